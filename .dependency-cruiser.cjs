@@ -1,0 +1,27 @@
+/** The arrows of docs/architecture.md. */
+module.exports = {
+  forbidden: [
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    {
+      name: 'safety-stands-alone',
+      severity: 'error',
+      from: { path: '^safety/' },
+      to: { path: '^(sim|adapters|src)/' },
+    },
+    { name: 'safety-has-no-io', severity: 'error', from: { path: '^safety/' }, to: { dependencyTypes: ['core'] } },
+    { name: 'sim-stands-alone', severity: 'error', from: { path: '^sim/' }, to: { path: '^(safety|adapters|src)/' } },
+    { name: 'adapters-below-src', severity: 'error', from: { path: '^adapters/' }, to: { path: '^src/' } },
+    {
+      name: 'planner-blind-to-the-twin',
+      severity: 'error',
+      from: { path: '^src/(planner|world)/' },
+      to: { path: '^(sim|adapters/twin)/' },
+    },
+    { name: 'no-tests-in-source', severity: 'error', from: { pathNot: '^test/' }, to: { path: '^test/' } },
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+  },
+};

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { idSchema, pointSchema, poseSchema, positive } from '../../safety/schema/basics.ts';
+import { obstacleSchema } from '../../safety/schema/site.ts';
+
+const atLeastZero = z.number().min(0);
+
+/** A carton's `twin` key: how it really is, where that differs from the inventory. */
+export const cartonTruthSchema = z.strictObject({
+  mass: positive.optional(),
+  friction: positive.optional(),
+  bolted: z.boolean().optional(),
+  pose: poseSchema.optional(),
+  missing: z.boolean().optional().describe('In the inventory, but not in the warehouse'),
+});
+
+export const personSchema = z.strictObject({
+  id: idSchema,
+  route: z.array(pointSchema).min(1).max(1000).describe('Walked there and back. One point means standing'),
+  speed: positive.default(1.2),
+  pause: atLeastZero.default(2).describe('Seconds of rest at each end'),
+  startAt: atLeastZero.default(0).describe('Seconds before the first step'),
+  stepOutWithin: positive.optional().describe('Waits at the first point until the robot is this near'),
+  once: z.boolean().default(false).describe('Stays at the last point'),
+});
+
+const sensor = z.enum(['base', 'arm', 'force', 'scan', 'camera', 'people']);
+const when = { at: atLeastZero.default(0).describe("Seconds on the twin's clock") };
+
+/** Something that happens to the twin from outside. */
+export const twinEventSchema = z.discriminatedUnion('type', [
+  z.strictObject({ ...when, type: z.literal('drop'), ...obstacleSchema.shape, seconds: positive.optional() }),
+  z.strictObject({ ...when, type: z.literal('bolt'), carton: idSchema, bolted: z.boolean().default(true) }),
+  z.strictObject({
+    ...when,
+    type: z.literal('glitch'),
+    sensor,
+    kind: z.enum(['stale', 'missing', 'nan']),
+    seconds: positive,
+  }),
+  z.strictObject({ ...when, type: z.literal('poseJump'), offset: poseSchema, seconds: positive.optional() }),
+  z.strictObject({ ...when, type: z.literal('veer'), turnRate: z.number(), seconds: positive }),
+]);
+
+const noise = z.strictObject({
+  position: atLeastZero.default(0.005),
+  yaw: atLeastZero.default(0.0035),
+  encoder: atLeastZero.default(0.0001),
+  force: atLeastZero.default(0.5),
+  scan: atLeastZero.default(0.01),
+  carton: atLeastZero.default(0.005).describe('At 1 m from the camera'),
+});
+
+/** The site file's top-level `twin` key. */
+export const twinOptionsSchema = z.strictObject({
+  floorFriction: positive.default(0.4),
+  noise: noise.prefault({}).describe('One standard deviation each'),
+  people: z.array(personSchema).default([]),
+  peopleFeed: z.boolean().default(true).describe('Whether the robot detects people, or has only its scan'),
+  events: z.array(twinEventSchema).default([]),
+});
+
+/** The hidden truth of a site. It reaches the twin and a side file of the log, and nothing else. */
+export const twinSetupSchema = twinOptionsSchema.extend({
+  cartons: z.array(cartonTruthSchema.extend({ id: idSchema })).default([]),
+});
+
+export type CartonTruth = z.infer<typeof cartonTruthSchema>;
+export type TwinEvent = z.infer<typeof twinEventSchema>;
+export type TwinSetup = z.infer<typeof twinSetupSchema>;

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+
+/** What a robot has beyond a base and a laser scanner, which every robot needs. */
+export const abilitiesSchema = z.strictObject({
+  arm: z.boolean(),
+  /** Why the arm cannot be used, in words for the operator. */
+  armNote: z.string().optional(),
+  force: z.boolean(),
+  camera: z.boolean(),
+  /** A feed of detected people. */
+  people: z.boolean(),
+  /** The robot's own top speed, where that is below the site's. */
+  maxSpeed: z.number().positive().optional(),
+});
+
+export type Abilities = z.infer<typeof abilitiesSchema>;
+
+export const ALL_ABILITIES: Abilities = { arm: true, force: true, camera: true, people: true };

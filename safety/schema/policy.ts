@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { positive } from './basics.ts';
+
+const maxForce = z.strictObject({
+  probe: positive.default(40).describe('Any probe, and any push of the arm'),
+  grip: positive.default(80),
+  lift: positive.default(150),
+});
+
+const wayOut = z.strictObject({ maxSpeed: positive.default(0.1), maxDistance: positive.max(10).default(1) });
+
+const people = z.strictObject({
+  presence: z
+    .enum(['anywhere', 'zones', 'none'])
+    .default('anywhere')
+    .describe('Where an unseen person may be. A person who is seen always counts'),
+  speed: positive.default(1.6).describe('How fast a person is assumed to approach, in m/s'),
+  margin: positive.default(0.2).describe('Added to the separation distance'),
+  radius: positive.default(0.25),
+  nearDistance: positive.default(1).describe('Within this distance of a person, maxForce applies'),
+  maxForce: positive.default(30),
+  creepSpeed: positive.default(0.1).describe('A blind corner never slows the robot below this'),
+});
+
+const approval = z.strictObject({
+  actions: z.array(z.enum(['navigate', 'jog', 'probe', 'pick', 'place'])).default([]),
+  forceAbove: positive.optional(),
+  speedAbove: positive.optional(),
+  roles: z
+    .array(z.enum(['operator', 'supervisor']))
+    .min(1)
+    .default(['supervisor'])
+    .describe('Who may approve'),
+  validFor: positive.default(60).describe('Seconds until an approval expires'),
+});
+
+const monitor = z.strictObject({
+  corridor: positive.default(0.05).describe('How far any part of the outline may stray from the permitted motion'),
+  stopMargin: positive.default(0.04).describe('The gap that the robot keeps to whatever the scan shows'),
+  maxPoseJump: positive.default(0.05),
+  maxHold: positive.default(8).describe('Seconds to wait for the way to clear before the action ends'),
+});
+
+/** Every limit is positive, so no value turns a check off. docs/rules.md gives the reason for each default. */
+export const policySchema = z.strictObject({
+  clearance: positive.max(100).default(0.1).describe('Least distance from the outline to anything, in metres'),
+  armClearance: positive.max(100).default(0.02).describe('The same for the extended arm and its load'),
+  maxSpeed: positive.default(1.2),
+  maxTurnRate: positive.default(1),
+  maxForce: maxForce.prefault({}),
+  maxProbeDistance: positive.default(0.02),
+  maxReadingAge: positive.default(0.25).describe('Seconds after which a reading is stale'),
+  permitStartsWithin: positive.default(2).describe('Seconds from a decision to the start of its motion'),
+  wayOut: wayOut.prefault({}),
+  people: people.prefault({}),
+  approval: approval.prefault({}),
+  monitor: monitor.prefault({}),
+});
+
+export type Policy = z.infer<typeof policySchema>;

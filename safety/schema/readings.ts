@@ -1,0 +1,74 @@
+import type { Point, Pose, Size } from './basics.ts';
+
+/** Gripper openings in metres. The pads pinch a carton's near wall, so they stop at `wall` when they hold one. */
+export const GRIPPER = { open: 0.06, wall: 0.02, closed: 0 } as const;
+
+interface Stamped {
+  /** When it was measured, in seconds on the link's clock. */
+  at: number;
+}
+
+export interface BaseReading extends Stamped {
+  /** In the map frame. */
+  pose: Pose;
+  speed: number;
+  turnRate: number;
+}
+
+export interface ArmReading extends Stamped {
+  /** The fingertip, ahead of the front edge. Negative over the deck. */
+  extension: number;
+  lift: number;
+  opening: number;
+  gripForce: number;
+}
+
+export interface ForceReading extends Stamped {
+  /** Along the arm; positive when it presses on something. */
+  push: number;
+  /** The weight or pull that hangs on the gripper. */
+  lift: number;
+}
+
+export interface ScanReading extends Stamped {
+  /** The scanner in the base frame. */
+  origin: Pose;
+  angleMin: number;
+  /** Positive: beams run counter-clockwise. */
+  angleStep: number;
+  rangeMax: number;
+  /** Infinity is no return, -Infinity too close to measure, and NaN a failed beam. */
+  ranges: ArrayLike<number>;
+}
+
+export interface Detection {
+  id: string;
+  /** In the base frame. */
+  pose: Pose;
+  /** The height of its underside. */
+  elevation: number;
+  size: Size;
+  color?: string;
+}
+
+export interface CameraReading extends Stamped {
+  cartons: Detection[];
+}
+
+export interface PeopleReading extends Stamped {
+  /** Their centres in the base frame. */
+  positions: Point[];
+}
+
+/** The latest of each sensor. One that is absent has never reported, or the robot lacks it. */
+export interface Readings {
+  now: number;
+  base?: BaseReading;
+  arm?: ArmReading;
+  force?: ForceReading;
+  scan?: ScanReading;
+  camera?: CameraReading;
+  people?: PeopleReading;
+}
+
+export type Sensor = Exclude<keyof Readings, 'now'>;

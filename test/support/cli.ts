@@ -1,0 +1,23 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { repoRoot } from './files.ts';
+
+/** Starts the CLI from source as one process, so that a signal sent to it reaches the product. */
+export function startCli(args, { env = {}, cwd = repoRoot } = {}) {
+  const entry = ['--import', import.meta.resolve('tsx'), join(repoRoot, 'src/cli/main.ts')];
+  const child = spawn(process.execPath, [...entry, ...args], { cwd, env: { ...process.env, ...env } });
+  const output = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr']) {
+    child[stream].setEncoding('utf8').on('data', (text) => {
+      output[stream] += text;
+    });
+  }
+  const done = new Promise((resolve) => child.on('close', (code, signal) => resolve({ code, signal, ...output })));
+  return { child, output, done };
+}
+
+export function runCli(args, { input = '', ...options } = {}) {
+  const { child, done } = startCli(args, options);
+  child.stdin.end(input);
+  return done;
+}

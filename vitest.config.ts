@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    setupFiles: ['test/support/home.ts'],
+    // Generous, because a timeout only guards against a hang. Speed is measured by the benchmarks.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
