@@ -1,0 +1,55 @@
+export interface Finding {
+  code: string;
+  /** The first record concerned, or null where no single one can be named. */
+  seq: number | null;
+  message: string;
+}
+
+const MAX_FINDINGS_PER_CODE = 100;
+const MAX_NOTES = 100;
+const MAX_MESSAGE_LENGTH = 1000;
+
+const clipped = (text: string): string =>
+  text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH)}…` : text;
+
+/** Collects findings and notes in bounded memory, and counts what it leaves out. */
+export class Findings {
+  private readonly kept: Finding[] = [];
+  private readonly counts = new Map<string, number>();
+  private readonly keptNotes: string[] = [];
+  private noteCount = 0;
+
+  get any(): boolean {
+    return this.kept.length > 0;
+  }
+
+  add(code: string, seq: number | null, message: string): void {
+    const count = (this.counts.get(code) ?? 0) + 1;
+    this.counts.set(code, count);
+    if (count <= MAX_FINDINGS_PER_CODE) this.kept.push({ code, seq, message: clipped(message) });
+  }
+
+  note(text: string): void {
+    if (++this.noteCount <= MAX_NOTES) this.keptNotes.push(clipped(text));
+  }
+
+  /** In the order of the log, so the first names the first bad record. */
+  list(): Finding[] {
+    const place = ({ seq }: Finding): number => seq ?? Number.MAX_SAFE_INTEGER;
+    return this.kept.toSorted((a, b) => place(a) - place(b));
+  }
+
+  notes(): string[] {
+    const notes = [...this.keptNotes];
+    if (this.noteCount > MAX_NOTES) notes.push(`${this.noteCount - MAX_NOTES} more notes are not listed.`);
+    for (const [code, count] of this.counts) {
+      const more = count - MAX_FINDINGS_PER_CODE;
+      if (more > 0) notes.push(`${more} more findings of ${code} are not listed.`);
+    }
+    return notes;
+  }
+}
+
+export function recordRange(first: number, last: number): string {
+  return first === last ? `record ${first}` : `records ${first} to ${last}`;
+}

@@ -1,0 +1,110 @@
+import { hash } from 'node:crypto';
+
+// RFC 6962, section 2.1. Hashes are lowercase hex, which Node makes faster than it makes a Buffer.
+
+export const HASH_PATTERN = /^[0-9a-f]{64}$/;
+
+export function sha256(bytes: Uint8Array | string): string {
+  return hash('sha256', bytes, 'hex');
+}
+
+export function leafHash(line: Uint8Array | string): string {
+  return sha256(typeof line === 'string' ? `\0${line}` : Buffer.concat([Buffer.of(0), line]));
+}
+
+const nodeInput = Buffer.alloc(65, 1);
+
+function nodeHash(left: string, right: string): string {
+  nodeInput.write(left, 1, 'hex');
+  nodeInput.write(right, 33, 'hex');
+  return sha256(nodeInput);
+}
+
+/** A growing tree that keeps one hash for each level. */
+export class MerkleTree {
+  size = 0;
+  /** Roots of the full subtrees, largest first. */
+  private peaks: string[] = [];
+
+  push(leaf: string): void {
+    let node = leaf;
+    for (let width = this.size; width % 2 === 1; width = (width - 1) / 2) {
+      node = nodeHash(this.peaks.pop() as string, node);
+    }
+    this.peaks.push(node);
+    this.size++;
+  }
+
+  root(): string {
+    return this.size === 0 ? sha256('') : this.peaks.reduceRight((right, left) => nodeHash(left, right));
+  }
+
+  clone(): MerkleTree {
+    const copy = new MerkleTree();
+    copy.size = this.size;
+    copy.peaks = [...this.peaks];
+    return copy;
+  }
+}
+
+/** The leaves under each sibling on the way from leaf `index` up to the root. */
+function siblingRanges(index: number, size: number): { from: number; to: number }[] {
+  const ranges = [];
+  for (let from = 0, to = size; to - from > 1; ) {
+    let half = 1;
+    while (half * 2 < to - from) half *= 2;
+    const split = from + half;
+    if (index < split) {
+      ranges.unshift({ from: split, to });
+      to = split;
+    } else {
+      ranges.unshift({ from, to: split });
+      from = split;
+    }
+  }
+  return ranges;
+}
+
+function isInTree(index: number, size: number): boolean {
+  return Number.isSafeInteger(index) && Number.isSafeInteger(size) && index >= 0 && index < size;
+}
+
+/** Builds the inclusion proof of one leaf as the leaves stream by. Leaves past `size` are ignored. */
+export class InclusionProver {
+  private readonly siblings: { from: number; to: number; tree: MerkleTree }[];
+  private readonly size: number;
+  private seen = 0;
+
+  constructor(index: number, size: number) {
+    if (!isInTree(index, size)) throw new RangeError(`A tree of ${size} leaves has no leaf ${index}.`);
+    this.size = size;
+    this.siblings = siblingRanges(index, size).map((range) => ({ ...range, tree: new MerkleTree() }));
+  }
+
+  push(leaf: string): void {
+    const at = this.seen++;
+    this.siblings.find(({ from, to }) => from <= at && at < to)?.tree.push(leaf);
+  }
+
+  /** Nothing until all `size` leaves have come. */
+  proof(): string[] | undefined {
+    return this.seen < this.size ? undefined : this.siblings.map(({ tree }) => tree.root());
+  }
+}
+
+export interface Inclusion {
+  leaf: string;
+  index: number;
+  size: number;
+  proof: readonly string[];
+  root: string;
+}
+
+export function verifyInclusion({ leaf, index, size, proof, root }: Inclusion): boolean {
+  if (!isInTree(index, size) || ![leaf, ...proof].every((digest) => HASH_PATTERN.test(digest))) return false;
+  const onLeft = siblingRanges(index, size).map(({ from }) => from < index);
+  if (onLeft.length !== proof.length) return false;
+  const climb = (node: string, sibling: string, level: number): string =>
+    onLeft[level] ? nodeHash(sibling, node) : nodeHash(node, sibling);
+  return proof.reduce(climb, leaf) === root;
+}

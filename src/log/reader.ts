@@ -1,0 +1,31 @@
+import { LogReadError } from './errors.ts';
+import { LineStream } from './lines.ts';
+import { parseRecord, type StoredRecord } from './record.ts';
+
+export { LogReadError } from './errors.ts';
+export type { StoredRecord } from './record.ts';
+export { readSideFile } from './side-files.ts';
+
+export interface ReadOptions {
+  /** Ends quietly at a last line that has no newline yet, as when a writer is at work. */
+  allowTorn?: boolean;
+}
+
+/** Every record in order, in flat memory. It checks envelopes and numbering; hashes and signatures are the audit's. */
+export async function* readRecords(dir: string, { allowTorn = false }: ReadOptions = {}): AsyncGenerator<StoredRecord> {
+  const lines = new LineStream(dir);
+  let seq = 0;
+  for await (const block of lines) {
+    for (; block.advance(); seq++) {
+      const record = parseRecord(block.line());
+      if (typeof record === 'string' || record.seq !== seq) {
+        const cause = typeof record === 'string' ? record : `record ${record.seq} stands in its place`;
+        throw new LogReadError('corrupt', `Record ${seq} of the log in ${dir} cannot be read: ${cause}.`);
+      }
+      yield record;
+    }
+  }
+  if (lines.torn.length > 0 && !allowTorn) {
+    throw new LogReadError('incomplete', `The log in ${dir} ends in the middle of record ${seq}.`);
+  }
+}

@@ -1,0 +1,69 @@
+import { isUtf8 } from 'node:buffer';
+import { isSideFileName } from './folder.ts';
+import { HASH_PATTERN } from './merkle.ts';
+
+export const LOG_FORMAT = 1;
+export const FIRST_PREV = '0'.repeat(64);
+export const MAX_LINE_BYTES = 16 << 20;
+
+export interface Envelope {
+  seq: number;
+  time: string;
+  prev: string;
+}
+
+/** A stored record whose envelope is sound. The rest is as it was parsed, and unchecked. */
+export interface StoredRecord extends Envelope {
+  type: string;
+  files?: Record<string, string>;
+  [field: string]: unknown;
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+// Checked by hand, since zod would double the cost of reading a line.
+function envelopeFault(value: unknown): string | undefined {
+  if (!isObject(value)) return 'it is not a JSON object';
+  const { seq, prev, time, type, files } = value;
+  if (typeof seq !== 'number' || !Number.isSafeInteger(seq) || seq < 0) return '"seq" is not a whole number';
+  if (typeof prev !== 'string' || !HASH_PATTERN.test(prev)) return '"prev" is not a hash';
+  if (typeof time !== 'string') return '"time" is not text';
+  if (typeof type !== 'string') return '"type" is not text';
+  if (files === undefined) return undefined;
+  const isEntry = ([name, digest]: [string, unknown]): boolean =>
+    isSideFileName(name) && typeof digest === 'string' && HASH_PATTERN.test(digest);
+  if (isObject(files) && Object.entries(files).every(isEntry)) return undefined;
+  return '"files" does not map plain file names to hashes';
+}
+
+/** The record on a line, or the reason why there is none. */
+export function parseRecord(line: Buffer): StoredRecord | string {
+  if (!isUtf8(line)) return 'it is not UTF-8';
+  let value: unknown;
+  try {
+    value = JSON.parse(line.toString());
+  } catch {
+    return 'it is not JSON';
+  }
+  return envelopeFault(value) ?? (value as StoredRecord);
+}
+
+function refuseNonFinite(key: string, value: unknown): unknown {
+  if (typeof value === 'number' && !Number.isFinite(value)) {
+    throw new RangeError(`A record cannot hold ${value}, found at "${key}".`);
+  }
+  return value;
+}
+
+/** The line for a record, without its newline. Throws for whatever would not read back as it was given. */
+export function formatRecord(record: Envelope & { type: string }): string {
+  const fault = envelopeFault(record);
+  if (fault) throw new TypeError(`A record cannot be logged: ${fault}.`);
+  const line = JSON.stringify(record);
+  // NaN and Infinity come out as null, so only such a line needs the slower walk.
+  if (line.includes('null')) JSON.stringify(record, refuseNonFinite);
+  if (Buffer.byteLength(line) > MAX_LINE_BYTES) throw new RangeError(`A record may take ${MAX_LINE_BYTES} bytes.`);
+  return line;
+}

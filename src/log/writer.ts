@@ -1,0 +1,95 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { InputError } from '../../adapters/input-error.ts';
+import { LogWriter, type WriterSettings } from './appender.ts';
+import { type Disk, realDisk } from './disk.ts';
+import { explained } from './errors.ts';
+import { Findings } from './findings.ts';
+import { DRAFT_FILE, listFolder, mayPrecedeLog } from './folder.ts';
+import { localSigningKey, localVerifierKeys } from './keyring.ts';
+import type { VerifierKey } from './keys.ts';
+import { lockFolder } from './lock.ts';
+import type { StoredRecord } from './record.ts';
+import { recover } from './recovery.ts';
+import { SegmentAppender } from './segments.ts';
+import { type VerifiedLog, verifyLog } from './verify.ts';
+
+export type { LogWriter } from './appender.ts';
+export type { Recovery } from './recovery.ts';
+
+export interface LogOptions extends Partial<WriterSettings> {
+  /** Whose checkpoint may be continued, besides `key`'s own. The default is the local keys, retired ones included. */
+  trustedKeys?: readonly VerifierKey[];
+  segmentBytes?: number;
+  /** Gets each existing record in order. If `openLog` then refuses, what was built from them must be dropped. */
+  onRecord?: (record: StoredRecord) => void;
+}
+
+/** Locks a log folder, verifies what it holds, recovers from a crash, and returns its one writer. */
+export async function openLog(folder: string, options: LogOptions = {}): Promise<LogWriter> {
+  const dir = resolve(folder);
+  const { disk = realDisk, segmentBytes = 64 << 20, wallClock = () => new Date() } = options;
+  const { checkpointEveryRecords = 1000, checkpointEveryMs = 2000 } = options;
+  const key = options.key ?? (await localSigningKey());
+  const keys = [key.verifier, ...(options.trustedKeys ?? (await localVerifierKeys()))];
+  const segments = new SegmentAppender(disk, dir, segmentBytes);
+  let unlock: (() => void) | undefined;
+  try {
+    await makeFolder(disk, dir);
+    unlock = await lockFolder(dir);
+    const log = await verifyForAppending(dir, keys, options.onRecord);
+    await disk.remove(join(dir, DRAFT_FILE));
+    const recovery = await recover(disk, dir, log);
+    await segments.resume();
+    await disk.syncFolder(dir);
+    const settings = { key, disk, wallClock, checkpointEveryRecords, checkpointEveryMs };
+    return new LogWriter({ dir, log, recovery, segments, unlock }, settings);
+  } catch (error) {
+    await segments.close().catch(() => {});
+    unlock?.();
+    throw explained(error, `Cannot open the log in ${dir}`);
+  }
+}
+
+/** A new folder lasts only once its parent is synced. */
+async function makeFolder(disk: Disk, dir: string): Promise<void> {
+  const topmost = await mkdir(dir, { recursive: true });
+  if (topmost === undefined) return;
+  for (let made = dir; made.length >= topmost.length; made = dirname(made)) await disk.syncFolder(dirname(made));
+}
+
+async function verifyForAppending(
+  dir: string,
+  keys: readonly VerifierKey[],
+  onRecord: LogOptions['onRecord'],
+): Promise<VerifiedLog> {
+  const findings = new Findings();
+  // A caller may choke on an edited record before the chain shows the edit, and the damage is the better answer.
+  let rejection: { error: unknown } | undefined;
+  const forward = (record: StoredRecord): void => {
+    try {
+      if (!findings.any && !rejection) onRecord?.(record);
+    } catch (error) {
+      rejection = { error };
+    }
+  };
+  const log = await verifyLog(dir, findings, { keys, onRecord: forward });
+  const [first] = findings.list();
+  if (log.checkpointMissing && log.scan.lastType === undefined) requireNoStrangers(dir);
+  if (first) {
+    throw new InputError(
+      `Cannot continue the log in ${dir} (${first.code}). ${first.message}\n` +
+        'Nothing was changed. "pickbridge audit" lists every finding; another folder starts a new log.',
+    );
+  }
+  if (rejection) throw rejection.error;
+  return log;
+}
+
+function requireNoStrangers(dir: string): void {
+  const stranger = listFolder(dir).find((name) => !mayPrecedeLog(name));
+  if (stranger === undefined) return;
+  throw new InputError(
+    `${dir} is not a log folder: it holds "${stranger}" and no record. Choose a new or empty folder.`,
+  );
+}
