@@ -1,0 +1,118 @@
+import { dirname } from 'node:path';
+import { z } from 'zod';
+import { poseSchema } from '../../safety/schema/basics.ts';
+import { type Grid, UNKNOWN_CELL } from '../../safety/schema/site.ts';
+import { InputError } from '../input-error.ts';
+import { didYouMean } from '../text.ts';
+import { pathFrom, readBytes } from './bytes.ts';
+import { readSource, validate } from './document.ts';
+import type { GreyImage } from './image.ts';
+import { decodeImage } from './image-formats.ts';
+import { counted, LIMITS } from './limits.ts';
+import { describeProblem, quoted, type Source } from './source.ts';
+
+/** The grey that ROS map savers give to cells that were never seen. */
+const UNMAPPED_GREY = 205;
+
+const threshold = z.number().min(0).max(1);
+export const resolutionSchema = z.number().min(0.001).max(10);
+
+const keys = {
+  image: z.string().min(1),
+  resolution: resolutionSchema,
+  origin: poseSchema,
+  occupied_thresh: threshold,
+  free_thresh: threshold,
+  negate: z.union([z.int(), z.boolean(), z.stringbool()], 'expected 0, 1, true or false.').transform(Boolean),
+  mode: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['trinary', 'scale', 'raw']))
+    .default('trinary'),
+};
+
+const mapFileSchema = z.looseObject(keys).refine((map) => map.free_thresh <= map.occupied_thresh, {
+  path: ['free_thresh'],
+  message: 'must not be above occupied_thresh.',
+});
+
+type MapFile = z.infer<typeof mapFileSchema>;
+
+export interface RosMap {
+  grid: Grid;
+  warnings: string[];
+}
+
+/** Reads a map_server YAML file and its image. In a mask, free and unknown cells mean the same: no rule. */
+export function loadRosMap(path: string, use: 'map' | 'mask' = 'map'): RosMap {
+  if (/\.(pgm|png)$/i.test(path))
+    throw new InputError(`${path}: is an image. Give the map's YAML file, which names it.`);
+  const source = readSource(path);
+  const file = validate(source, mapFileSchema);
+  const image = readImage(source, pathFrom(dirname(path), file.image));
+  const table = Int8Array.from({ length: image.white + 1 }, (_, level) => cellOf(level, image.white, file));
+  const { width, height } = image;
+  const grid = { width, height, resolution: file.resolution, origin: file.origin, cells: cellsOf(image, table) };
+
+  const warnings = Object.keys(file)
+    .filter((key) => !Object.hasOwn(keys, key))
+    .map((key) => {
+      const message = `the key ${quoted(key)} is ignored.${didYouMean(key, Object.keys(keys))}`;
+      return describeProblem(source, { path: [key], inKey: true, message });
+    });
+  const unmapped = use === 'map' ? unmappedButFree(image, table) : 0;
+  if (unmapped > 0) {
+    const cause = `${file.free_thresh} loads ${counted(unmapped)} unmapped cells (grey ${UNMAPPED_GREY}) as free.`;
+    const message = `${cause} With 0.196 they stay unknown, and so blocked.`;
+    warnings.push(describeProblem(source, { path: ['free_thresh'], message }));
+  }
+  if (image.coloured) {
+    const message = `${counted(image.coloured)} pixels have a colour, and are read as the mean of red, green and blue.`;
+    warnings.push(describeProblem(source, { path: ['image'], message }));
+  }
+  return { grid, warnings };
+}
+
+function readImage(source: Source, path: string): GreyImage {
+  try {
+    return decodeImage(readBytes(path, LIMITS.imageBytes), path);
+  } catch (cause) {
+    if (!(cause instanceof InputError)) throw cause;
+    throw new InputError(describeProblem(source, { path: ['image'], message: cause.message }), { cause });
+  }
+}
+
+function greyOf(level: number, white: number): number {
+  return Math.round((255 * level) / white);
+}
+
+function cellOf(level: number, white: number, file: MapFile): number {
+  if (file.mode === 'raw') return greyOf(level, white) <= 100 ? greyOf(level, white) : UNKNOWN_CELL;
+  // One division, so that a grey which is exactly on a threshold compares as equal to it.
+  const occupancy = (file.negate ? level : white - level) / white;
+  if (occupancy >= file.occupied_thresh) return 100;
+  if (occupancy <= file.free_thresh) return 0;
+  if (file.mode === 'trinary') return UNKNOWN_CELL;
+  return Math.round((100 * (occupancy - file.free_thresh)) / (file.occupied_thresh - file.free_thresh));
+}
+
+function cellsOf({ width, height, levels, seeThrough }: GreyImage, table: Int8Array): Int8Array {
+  const cells = new Int8Array(width * height);
+  for (let row = 0; row < height; row++) {
+    const end = (row + 1) * width;
+    for (let pixel = row * width, cell = (height - 1 - row) * width; pixel < end; pixel++, cell++) {
+      cells[cell] = seeThrough?.[pixel] ? UNKNOWN_CELL : (table[levels[pixel] ?? 0] ?? UNKNOWN_CELL);
+    }
+  }
+  return cells;
+}
+
+function unmappedButFree({ levels, white, seeThrough }: GreyImage, table: Int8Array): number {
+  const suspect = table.map((cell, level) => Number(cell === 0 && greyOf(level, white) === UNMAPPED_GREY));
+  if (!suspect.includes(1)) return 0;
+  let count = 0;
+  for (let pixel = 0; pixel < levels.length; pixel++) {
+    if (suspect[levels[pixel] ?? 0] && !seeThrough?.[pixel]) count++;
+  }
+  return count;
+}
