@@ -15,11 +15,10 @@ import { describeProblem, quoted, type Source } from './source.ts';
 const UNMAPPED_GREY = 205;
 
 const threshold = z.number().min(0).max(1);
-export const resolutionSchema = z.number().min(0.001).max(10);
 
 const keys = {
   image: z.string().min(1),
-  resolution: resolutionSchema,
+  resolution: z.number().min(0.001).max(10),
   origin: poseSchema,
   occupied_thresh: threshold,
   free_thresh: threshold,
@@ -40,6 +39,8 @@ type MapFile = z.infer<typeof mapFileSchema>;
 
 export interface RosMap {
   grid: Grid;
+  /** The same, but with the unmapped grey as unknown, whatever the thresholds say. */
+  mapped: Grid;
   warnings: string[];
 }
 
@@ -60,7 +61,8 @@ export function loadRosMap(path: string, use: 'map' | 'mask' = 'map'): RosMap {
       const message = `the key ${quoted(key)} is ignored.${didYouMean(key, Object.keys(keys))}`;
       return describeProblem(source, { path: [key], inKey: true, message });
     });
-  const unmapped = use === 'map' ? unmappedButFree(image, table) : 0;
+  const mapped = use === 'map' ? withoutUnmapped(grid, image, table) : grid;
+  const unmapped = mapped === grid ? 0 : differingCells(grid, mapped);
   if (unmapped > 0) {
     const cause = `${file.free_thresh} loads ${counted(unmapped)} unmapped cells (grey ${UNMAPPED_GREY}) as free.`;
     const message = `${cause} With 0.196 they stay unknown, and so blocked.`;
@@ -70,7 +72,7 @@ export function loadRosMap(path: string, use: 'map' | 'mask' = 'map'): RosMap {
     const message = `${counted(image.coloured)} pixels have a colour, and are read as the mean of red, green and blue.`;
     warnings.push(describeProblem(source, { path: ['image'], message }));
   }
-  return { grid, warnings };
+  return { grid, mapped, warnings };
 }
 
 function readImage(source: Source, path: string): GreyImage {
@@ -107,12 +109,14 @@ function cellsOf({ width, height, levels, seeThrough }: GreyImage, table: Int8Ar
   return cells;
 }
 
-function unmappedButFree({ levels, white, seeThrough }: GreyImage, table: Int8Array): number {
-  const suspect = table.map((cell, level) => Number(cell === 0 && greyOf(level, white) === UNMAPPED_GREY));
-  if (!suspect.includes(1)) return 0;
-  let count = 0;
-  for (let pixel = 0; pixel < levels.length; pixel++) {
-    if (suspect[levels[pixel] ?? 0] && !seeThrough?.[pixel]) count++;
-  }
-  return count;
+function withoutUnmapped(grid: Grid, image: GreyImage, table: Int8Array): Grid {
+  const isSuspect = (cell: number, level: number): boolean =>
+    cell === 0 && greyOf(level, image.white) === UNMAPPED_GREY;
+  if (!table.some(isSuspect)) return grid;
+  const cautious = table.map((cell, level) => (isSuspect(cell, level) ? UNKNOWN_CELL : cell));
+  return { ...grid, cells: cellsOf(image, cautious) };
+}
+
+function differingCells(a: Grid, b: Grid): number {
+  return a.cells.reduce((count, cell, index) => count + Number(cell !== b.cells[index]), 0);
 }

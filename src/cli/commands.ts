@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerInit } from './init.ts';
 
 /** Every command, in the order of `--help`. */
-export const COMMANDS: ((program: Command) => void)[] = [];
+export const COMMANDS: ((program: Command) => void)[] = [registerInit];

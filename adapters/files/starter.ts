@@ -1,0 +1,130 @@
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, parse, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { policySchema } from '../../safety/schema/policy.ts';
+import { InputError } from '../input-error.ts';
+import { packagedFile } from '../package.ts';
+import { fileError } from './bytes.ts';
+import { findPlacement, type Placement } from './placement.ts';
+import { loadRosMap } from './ros-map.ts';
+import { type LoadedSite, loadSite } from './site.ts';
+import { yamlSource } from './yaml-source.ts';
+
+export interface StarterOptions {
+  /** A ROS map_server YAML file. */
+  map?: string;
+  /** Replace a file that exists. */
+  force?: boolean;
+}
+
+const PLAIN_FLOOR = `# Two opposite corners. All outside is blocked.
+bounds: [[0, 0], [16, 10]]
+# map: map.yaml                  # a ROS map_server file, instead of the bounds or as well
+
+obstacles:
+  - { id: rack-a, polygon: [[9, 7], [14, 7], [14, 8], [9, 8]] }
+
+# Kinds: keepout, limit, restricted, approval, people.
+zones:
+  - { id: walkway, kind: limit, maxSpeed: 0.4, polygon: [[6, 0], [7.5, 0], [7.5, 10], [6, 10]] }
+  - { id: charger, kind: keepout, polygon: [[0, 8], [2.5, 8], [2.5, 10], [0, 10]] }`;
+
+const PLAIN_PLACEMENT: Placement = { robot: [3.5, 5, 0], carton: [11.5, 6.75, 0], bay: [2, 2, 0] };
+
+/** Writes a small site on which "move C-104 to bay 4" works, and reads it back. */
+export function writeStarterSite(path: string, { map, force = false }: StarterOptions = {}): LoadedSite {
+  if (map !== undefined && existsSync(map) && existsSync(path) && realpathSync(map) === realpathSync(path)) {
+    throw new InputError(`${path}: is the map itself. Give the site another name.`);
+  }
+  const placement = map === undefined ? PLAIN_PLACEMENT : placementOn(map);
+  const folder = dirname(path);
+  const floor = map === undefined ? PLAIN_FLOOR : mappedFloor(pathTo(map, folder));
+  const yaml = starterText(parse(path).name.slice(0, 100), floor, placement);
+  const $schema = schemaReference(folder);
+  const text = /\.json$/i.test(path)
+    ? `${JSON.stringify({ $schema, ...(yamlSource(yaml, path).data as object) }, null, 2)}\n`
+    : `# yaml-language-server: $schema=${$schema}\n${yaml}`;
+  try {
+    if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+    writeFileSync(path, text, { flag: force ? 'w' : 'wx' });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw fileError(path, error);
+    throw new InputError(`${path}: exists already. Give another name, or --force to replace it.`);
+  }
+  return loadSite(path);
+}
+
+function placementOn(map: string): Placement {
+  const placement = findPlacement(loadRosMap(map).mapped);
+  if (placement) return placement;
+  throw new InputError(
+    `${map}: has no free area for the default robot, a carton and a bay, which need a way 1.5 m wide and about 6 m long. ` +
+      'Check its resolution and negate. For a smaller robot, run init without --map, then set map and footprint.',
+  );
+}
+
+function pathTo(file: string, folder: string): string {
+  return relative(folder, file).replaceAll(sep, '/');
+}
+
+/** Relative where the package is installed within the project, so that the line works in every clone of it. */
+function schemaReference(folder: string): string {
+  const schema = packagedFile('schemas', 'site.schema.json');
+  const isWithin = (parent: string, child: string): boolean =>
+    !relative(parent, child).startsWith('..') && !isAbsolute(relative(parent, child));
+  const nearby = pathTo(schema, folder);
+  const inProject = isWithin(folder, schema) || (isWithin('.', schema) && isWithin('.', folder));
+  if (!inProject || /\s/.test(nearby)) return pathToFileURL(schema).href;
+  return nearby.startsWith('.') ? nearby : `./${nearby}`;
+}
+
+function mappedFloor(map: string): string {
+  return `# Occupied and unknown cells are blocked, and so is all outside the map.
+map: ${JSON.stringify(map)}
+# keepoutMask: keepout.yaml
+# speedMask: { file: speed.yaml, base: 100, multiplier: -1, unit: percent }
+
+# What the map does not show.
+obstacles:
+  # - { id: rack-a, polygon: [[9, 7], [14, 7], [14, 8], [9, 8]] }
+
+# Kinds: keepout, limit, restricted, approval, people.
+zones:
+  # - { id: walkway, kind: limit, maxSpeed: 0.4, polygon: [[6, 0], [7.5, 0], [7.5, 10], [6, 10]] }`;
+}
+
+function starterText(name: string, floor: string, { robot, carton, bay }: Placement): string {
+  const { clearance, maxSpeed, maxForce } = policySchema.parse({});
+  return `# A pickbridge site. Units are metres, radians, seconds, kilograms and newtons. A pose is [x, y, yaw].
+version: 1
+name: ${JSON.stringify(name)}
+
+${floor}
+
+# Where cartons are to end up.
+bays:
+  - { id: bay-4, pose: [${bay.join(', ')}], size: [1, 1] }
+
+robots:
+  - id: picker-1
+    pose: [${robot.join(', ')}]
+    # Around the point that the robot turns about, with x forward.
+    footprint: [[0.35, 0.3], [-0.35, 0.3], [-0.35, -0.3], [0.35, -0.3]]
+
+# What the inventory claims.
+cartons:
+  - id: C-104
+    sku: "000104"
+    pose: [${carton.join(', ')}]
+    size: [0.4, 0.3]
+    color: red
+    mass: 5
+    # twin: { bolted: true }     # how it really is; only the simulation sees this
+
+# These are the defaults. The path of a policy file may stand here instead.
+policy:
+  clearance: ${clearance}
+  maxSpeed: ${maxSpeed}
+  maxForce: { probe: ${maxForce.probe}, grip: ${maxForce.grip}, lift: ${maxForce.lift} }
+`;
+}

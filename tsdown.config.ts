@@ -1,0 +1,10 @@
+import { defineConfig } from 'tsdown';
+
+export default defineConfig({
+  entry: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+  platform: 'node',
+  target: 'node20',
+  // package.json names .js and .d.ts files, not .mjs.
+  fixedExtension: false,
+  dts: true,
+});
