@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import { registerAudit } from './audit.ts';
 import { registerInit } from './init.ts';
+import { registerKey } from './key.ts';
 
 /** Every command, in the order of `--help`. */
-export const COMMANDS: ((program: Command) => void)[] = [registerInit];
+export const COMMANDS: ((program: Command) => void)[] = [registerInit, registerAudit, registerKey];

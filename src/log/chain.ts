@@ -28,7 +28,7 @@ export class Chain {
   extend(leaf: string): void {
     if (this.link) this.blame(false);
     this.lastWasReported = false;
-    this.push(leaf, this.nextSeq);
+    this.push(leaf);
   }
 
   /** Takes any line: its record, or the reason why it has none. */
@@ -40,24 +40,30 @@ export class Chain {
       return;
     }
     this.broken = true;
-    // Next to damage that is already reported, a hash that does not fit says nothing new.
+    // Next to damage that is already reported, a line that does not fit says nothing new.
     const ownPrevEdited = readable && this.link?.mendedLeaf === record.prev;
     const explained = this.lastWasReported || ownPrevEdited;
     if (this.link) this.blame(ownPrevEdited);
     this.lastWasReported = false;
 
-    let seq = expected;
     if (!readable) {
       this.report('malformed', `Record ${expected} cannot be read: ${record}.`);
     } else if (record.seq === expected) {
       if (!explained) this.suspect(record, line);
     } else if (record.prev === this.lastLeaf) {
       this.report('edited', `Record ${expected} was edited: it is numbered ${record.seq}.`);
+    } else if (record.seq > expected) {
+      const range = recordRange(expected, record.seq - 1);
+      this.findings.add('integrity.gap', expected, `The log skips ${range}: deleted, moved, or in a lost segment.`);
+      this.nextSeq = record.seq;
     } else {
-      seq = record.seq;
-      this.reportJump(seq);
+      if (!explained) this.report('order', `Record ${record.seq} was moved or repeated: ${expected} belongs here.`);
+      // The numbering does not follow a stray line back, or sound records before it would be accused.
+      this.lastWasReported = true;
+      this.tree.push(leaf);
+      return;
     }
-    this.push(leaf, seq);
+    this.push(leaf);
   }
 
   /** `signedRoot` stands in for the record after the last, to tell which side of a final broken link was edited. */
@@ -65,26 +71,15 @@ export class Chain {
     if (this.link) this.blame(this.link.mendedRoot === signedRoot);
   }
 
-  private push(leaf: string, seq: number): void {
+  private push(leaf: string): void {
     this.tree.push(leaf);
     this.lastLeaf = leaf;
-    this.nextSeq = seq + 1;
+    this.nextSeq++;
   }
 
   private report(code: string, message: string): void {
     this.findings.add(`integrity.${code}`, this.nextSeq, message);
     this.lastWasReported = true;
-  }
-
-  private reportJump(seq: number): void {
-    const expected = this.nextSeq;
-    if (seq > expected) {
-      const range = recordRange(expected, seq - 1);
-      this.findings.add('integrity.gap', expected, `The log skips ${range}: deleted, moved, or in a lost segment.`);
-    } else {
-      const message = `Record ${seq} stands where record ${expected} belongs: it was moved or repeated.`;
-      this.findings.add('integrity.order', expected, message);
-    }
   }
 
   private suspect({ seq, prev }: StoredRecord, line: Buffer): void {
