@@ -1,0 +1,130 @@
+import type { z } from 'zod';
+import type { Movement, Terms } from './plan/terms.ts';
+import { approvalFlaws, escalations } from './rules/approval.ts';
+import { assessArmMotion } from './rules/arm-motion.ts';
+import { assessBaseMotion } from './rules/base-motion.ts';
+import { type Assessment, type Case, movesArm, movesBase, NO_MOVEMENT, type Rule } from './rules/case.ts';
+import { identityRule } from './rules/identity.ts';
+import { forceRule, speedRule } from './rules/limits.ts';
+import { gripperRule, sightRule, stowedRule, targetRule } from './rules/preconditions.ts';
+import { abilityRule, freshnessRule, latchRule, restRule } from './rules/readiness.ts';
+import { actionSchema } from './schema/action.ts';
+import type { Identity } from './schema/basics.ts';
+import type { Site } from './schema/site.ts';
+import type { Snapshot, State } from './schema/state.ts';
+import { type Approval, approvalSchema, type Violation } from './schema/verdict.ts';
+
+export interface Request {
+  state: State;
+  identity: Identity;
+  /** Anything at all: it comes from the planner. */
+  action: unknown;
+  /** On the robot's clock, in seconds. */
+  now: number;
+  approval?: Approval;
+}
+
+export type Judgement =
+  | { verdict: 'allow'; violations: Violation[]; terms: Terms }
+  | { verdict: 'deny' | 'escalate'; violations: Violation[] };
+
+/** Rules that must pass before the geometry of an action means anything. */
+const PRECONDITIONS: readonly Rule[] = [abilityRule, freshnessRule, targetRule, gripperRule, stowedRule];
+/** Rules that need no geometry. */
+const LIMITS: readonly Rule[] = [identityRule, latchRule, restRule, speedRule, forceRule];
+
+/** The monitor may slow a motion to a crawl and hold it several times, so a permit lasts long, but not for ever. */
+const LIFETIME = { crawl: 0.15, crawlTurn: 0.2, slack: 1.5, arm: 60, spare: 10, holds: 4, most: 3600 } as const;
+
+function lifetime({ legs, stroke }: Movement, maxHold: number): number {
+  const driving = legs.map(({ motion, speed, turnRate }) =>
+    Math.max(
+      Math.abs(motion.distance) / Math.min(speed, LIFETIME.crawl) || 0,
+      Math.abs(motion.turn) / Math.min(turnRate, LIFETIME.crawlTurn),
+    ),
+  );
+  const moving = driving.reduce((sum, seconds) => sum + LIFETIME.slack * seconds + 1, stroke ? LIFETIME.arm : 0);
+  return Math.min(LIFETIME.most, moving + LIFETIME.spare + LIFETIME.holds * maxHold);
+}
+
+function allow(
+  { site: { policy }, state, identity, action, now }: Case,
+  movement: Movement,
+  approved: string[],
+): Judgement {
+  const startBy = now + policy.permitStartsWithin;
+  const terms: Terms = {
+    ...movement,
+    action,
+    robot: state.robot,
+    role: identity.role,
+    stateVersion: state.version,
+    // The arm keeps a far smaller clearance than the base, so it allows the base less room.
+    tolerance: movement.stroke ? policy.armClearance : policy.monitor.corridor,
+    issuedAt: now,
+    startBy,
+    finishBy: startBy + lifetime(movement, policy.monitor.maxHold),
+    approved,
+  };
+  if (movesBase(action) || movesArm(action)) terms.start = [...(state.readings as Required<Snapshot>).base.pose];
+  return { verdict: 'allow', violations: [], terms };
+}
+
+function assess(given: Case): Assessment {
+  const { action } = given;
+  // The freshness rule has seen to it that what the action needs is there.
+  const { base, arm } = given.state.readings as Required<Snapshot>;
+  if (movesBase(action)) return assessBaseMotion({ ...given, action }, base.pose);
+  if (movesArm(action)) return assessArmMotion(given, base.pose, arm);
+  return { violations: [], movement: NO_MOVEMENT, regions: [] };
+}
+
+function schemaViolation(issue: z.core.$ZodIssue): Violation {
+  const subject = issue.path.map(String).join('.') || 'action';
+  const problem = issue.message.slice(0, 200);
+  return {
+    rule: 'schema.action',
+    subject,
+    value: 'invalid',
+    limit: 'a typed action',
+    message: `${subject}: ${problem}`,
+  };
+}
+
+function judgeCase(given: Case, approval: Approval | undefined, found: Violation[]): Judgement {
+  if (given.action.type === 'stop') return allow(given, NO_MOVEMENT, []);
+  const unready = PRECONDITIONS.flatMap((rule) => rule(given));
+  found.push(...LIMITS.flatMap((rule) => rule(given)), ...unready);
+  if (unready.length > 0) return { verdict: 'deny', violations: found };
+
+  const assessment = assess(given);
+  found.push(...assessment.violations, ...sightRule(given));
+  if (approval) found.push(...approvalFlaws(given, approvalSchema.parse(approval)));
+  if (found.length > 0) return { verdict: 'deny', violations: found };
+
+  const approved = approval?.covers ?? [];
+  const reasons = escalations(given, assessment);
+  if (reasons.some(({ subject }) => !approved.includes(subject))) return { verdict: 'escalate', violations: reasons };
+  return allow(given, assessment.movement, [...approved]);
+}
+
+const MOST_SCHEMA_ISSUES = 5;
+
+/** The verdict on one proposal. A pure function; whatever goes wrong inside it is a denial. */
+export function judge(site: Site, { state, identity, action, now, approval }: Request): Judgement {
+  const found: Violation[] = [];
+  try {
+    const parsed = actionSchema.safeParse(action);
+    if (!parsed.success) {
+      return { verdict: 'deny', violations: parsed.error.issues.slice(0, MOST_SCHEMA_ISSUES).map(schemaViolation) };
+    }
+    const robot = site.robots.find(({ id }) => id === state.robot);
+    if (!robot) throw new RangeError(`the site has no robot "${state.robot}"`);
+    if (!Number.isFinite(now)) throw new RangeError('the time is not finite');
+    return judgeCase({ site, robot, state, identity, action: parsed.data, now }, approval, found);
+  } catch (error) {
+    const message = `the action could not be judged: ${String(error)}`;
+    found.push({ rule: 'state.error', subject: 'authority', value: 'an error', limit: 'a full check', message });
+    return { verdict: 'deny', violations: found };
+  }
+}

@@ -1,0 +1,61 @@
+import { poseAlong, poseGap } from '../geometry/motion.ts';
+import { clamp } from '../geometry/plane.ts';
+import { isGripping, STOWED } from '../plan/body.ts';
+import type { Leg, Stroke } from '../plan/terms.ts';
+import { shown } from '../rules/case.ts';
+import type { Pose } from '../schema/basics.ts';
+import { type ArmDemand, type Cause, type Check, type DriveDemand, type Objection, stop } from './moment.ts';
+
+/** A measurement passes its limit when it exceeds it by this share plus the sensor's noise. */
+const OVER = 1.03;
+const NOISE = { speed: 0.02, turnRate: 0.05, force: 2.5, extension: 0.005 } as const;
+
+/** The most that a sensor may read under a limit. The audit holds logged peaks against the same figure. */
+export function toleratedReading(limit: number, quantity: keyof typeof NOISE): number {
+  return limit * OVER + NOISE[quantity];
+}
+
+function over(
+  cause: Cause,
+  what: string,
+  value: number,
+  limit: number,
+  quantity: keyof typeof NOISE,
+): Objection | undefined {
+  const passes = Math.abs(value) > toleratedReading(limit, quantity);
+  return passes ? stop(cause, `${what} ${shown(Math.abs(value))} passed the permit's ${shown(limit)}`) : undefined;
+}
+
+function strayed(gap: number, corridor: number): Objection | undefined {
+  return gap <= corridor ? undefined : stop('corridor', `the outline is ${shown(gap)} m off the permitted motion`);
+}
+
+/** Whichever leg and share the driver names, the pose that they give is one that the authority checked. */
+export const checkDriveEnvelope: Check<DriveDemand> = ({ policy, terms, state, shape, pose, readings, demand }) => {
+  const leg = terms.legs[demand.leg] as Leg;
+  const { base, arm } = readings;
+  const permitted = poseAlong(leg.motion, clamp(demand.share, 0, 1));
+  if (state.load && !(arm && isGripping(arm))) return stop('load', `the gripper has lost ${state.load.id}`);
+  return (
+    strayed(poseGap(pose, permitted, shape.radius), policy.monitor.corridor) ??
+    over('speed', 'speed', base.speed, leg.speed, 'speed') ??
+    over('speed', 'turn rate', base.turnRate, leg.turnRate, 'turnRate') ??
+    over('corridor', "the arm's extension", Math.max(0, arm?.extension ?? 0), STOWED, 'extension')
+  );
+};
+
+export const checkArmEnvelope: Check<ArmDemand> = ({ policy, terms, state, shape, pose, readings }) => {
+  const { forces, reach } = terms.stroke as Stroke;
+  const { base, arm, force } = readings;
+  // What already hung in the gripper at the decision is no new force.
+  const heldLift = Math.max(forces.lift, state.readings.force?.lift ?? 0);
+  const heldGrip = Math.max(forces.grip, state.readings.arm?.gripForce ?? 0);
+  return (
+    strayed(poseGap(pose, terms.start as Pose, shape.radius), policy.monitor.corridor) ??
+    over('speed', 'speed', base.speed, 0, 'speed') ??
+    over('corridor', "the arm's extension", Math.max(0, arm?.extension ?? 0), reach, 'extension') ??
+    over('force', 'push force', force?.push ?? 0, forces.push, 'force') ??
+    over('force', 'lift force', force?.lift ?? 0, heldLift, 'force') ??
+    over('force', 'grip force', arm?.gripForce ?? 0, heldGrip, 'force')
+  );
+};

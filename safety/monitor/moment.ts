@@ -1,0 +1,84 @@
+import type { Shape } from '../geometry/shape.ts';
+import type { Terms } from '../plan/terms.ts';
+import type { Pose } from '../schema/basics.ts';
+import type { Policy } from '../schema/policy.ts';
+import type { BaseReading, Readings, ScanReading } from '../schema/readings.ts';
+import type { RobotSpec } from '../schema/site.ts';
+import type { State } from '../schema/state.ts';
+import type { Space } from '../space/space.ts';
+
+export interface Twist {
+  speed: number;
+  turnRate: number;
+}
+
+/** The base is this far through this leg of its permit, and wants to go on at this twist. */
+export interface DriveDemand extends Twist {
+  kind: 'drive';
+  leg: number;
+  share: number;
+}
+
+/** The arm or the gripper wants to work, heading for this extension with at most this force. */
+export interface ArmDemand {
+  kind: 'arm';
+  extension: number;
+  force: number;
+}
+
+export type Demand = DriveDemand | ArmDemand;
+
+/** All that a check sees on one tick. Its readings are fresh and finite. */
+export interface Moment<D extends Demand = Demand> {
+  policy: Policy;
+  robot: RobotSpec;
+  terms: Terms;
+  /** As it was at the decision. */
+  state: State;
+  space: Space;
+  shape: Shape;
+  pose: Pose;
+  readings: Readings & { base: BaseReading; scan: ScanReading };
+  demand: D;
+}
+
+export type Cause =
+  | 'expired'
+  | 'reading'
+  | 'localization'
+  | 'corridor'
+  | 'speed'
+  | 'force'
+  | 'load'
+  | 'obstacle'
+  | 'zone'
+  | 'person'
+  | 'blindCorner';
+
+/** `slow` scales speed and turn rate alike, which keeps the curve. `hold` waits. `stop` ends the action. */
+export interface Objection {
+  verdict: 'slow' | 'hold' | 'stop';
+  scale: number;
+  cause: Cause;
+  detail: string;
+}
+
+export type Check<D extends Demand = Demand> = (moment: Moment<D>) => Objection | undefined;
+
+export function stop(cause: Cause, detail: string): Objection {
+  return { verdict: 'stop', scale: 0, cause, detail };
+}
+
+export function hold(cause: Cause, detail: string): Objection {
+  return { verdict: 'hold', scale: 0, cause, detail };
+}
+
+const RANK = { slow: 0, hold: 1, stop: 2 } as const;
+
+export function strictest(objections: readonly (Objection | undefined)[]): Objection | undefined {
+  let worst: Objection | undefined;
+  for (const next of objections) {
+    if (next && (!worst || (RANK[next.verdict] - RANK[worst.verdict] || worst.scale - next.scale) > 0)) worst = next;
+  }
+  return worst;
+}

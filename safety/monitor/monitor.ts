@@ -1,0 +1,104 @@
+import type { Grant } from '../authority.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { bodyShape } from '../plan/body.ts';
+import { sensorsFor } from '../rules/readiness.ts';
+import type { BaseReading, Readings, Sensor } from '../schema/readings.ts';
+import type { RobotSpec, Site } from '../schema/site.ts';
+import { type Space, spaceOf } from '../space/space.ts';
+import { checkBlindCorners } from './blind-corners.ts';
+import { checkArmEnvelope, checkDriveEnvelope } from './envelope.ts';
+import {
+  type ArmDemand,
+  type Check,
+  type Demand,
+  type DriveDemand,
+  hold,
+  type Moment,
+  type Objection,
+  stop,
+  strictest,
+} from './moment.ts';
+import { checkArmPath, checkObstacles } from './obstacles.ts';
+import { checkPeople, checkPeopleNearArm } from './people.ts';
+import type { PoseTracker } from './pose-tracker.ts';
+import { checkSensors } from './sensors.ts';
+import { checkZones } from './zones.ts';
+
+const DRIVE_CHECKS: readonly Check<DriveDemand>[] = [
+  checkDriveEnvelope,
+  checkPeople,
+  checkObstacles,
+  checkZones,
+  checkBlindCorners,
+];
+const ARM_CHECKS: readonly Check<ArmDemand>[] = [checkArmEnvelope, checkPeopleNearArm, checkArmPath];
+
+/** A hold ends only after the way has been clear this long, so that noise cannot make the robot stutter forward. */
+const CLEAR_FOR = 0.2;
+
+/** Watches one permitted motion, from the sensors alone. */
+export class Monitor {
+  readonly #site: Site;
+  readonly #robot: RobotSpec;
+  readonly #grant: Grant;
+  readonly #tracker: PoseTracker;
+  readonly #corrections: number;
+  readonly #space: Space;
+  readonly #sensors: Sensor[];
+  readonly #drivingShape: Shape;
+  #held: { since: number; last: number; objection: Objection } | undefined;
+
+  /** The tracker must be fed each reading before `check` sees it. */
+  constructor(site: Site, robot: RobotSpec, grant: Grant, tracker: PoseTracker) {
+    const { state, terms } = grant;
+    this.#site = site;
+    this.#robot = robot;
+    this.#grant = grant;
+    this.#tracker = tracker;
+    this.#corrections = tracker.corrections;
+    this.#space = spaceOf(site, state);
+    this.#sensors = sensorsFor(terms.action, state.abilities);
+    this.#drivingShape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
+  }
+
+  /** The strictest objection to what the robot wants to do on this tick. None means go. */
+  check(readings: Readings, demand: Demand): Objection | undefined {
+    const { now } = readings;
+    const objection = this.#objection(readings, demand);
+    if (objection?.verdict === 'stop') return objection;
+    if (objection?.verdict === 'hold') this.#held = { since: this.#held?.since ?? now, last: now, objection };
+    else if (this.#held && now - this.#held.last >= CLEAR_FOR) this.#held = undefined;
+    if (!this.#held) return objection;
+    const { since, objection: reason } = this.#held;
+    const { maxHold } = this.#site.policy.monitor;
+    return now - since > maxHold ? stop(reason.cause, `${reason.detail}, and stayed so for ${maxHold} s`) : reason;
+  }
+
+  #objection(readings: Readings, demand: Demand): Objection | undefined {
+    const { policy } = this.#site;
+    const { terms, state } = this.#grant;
+    const tracker = this.#tracker;
+    if (!(readings.now <= terms.finishBy)) return stop('expired', 'the permit has run out');
+    if (tracker.corrections !== this.#corrections) return stop('localization', 'localization has jumped for good');
+    const unwatched = checkSensors(readings, this.#sensors, policy.maxReadingAge);
+    if (unwatched) return unwatched;
+    if (tracker.hasJumped) return hold('localization', 'localization has jumped');
+
+    const robot = this.#robot;
+    const shared = {
+      policy,
+      robot,
+      terms,
+      state,
+      space: this.#space,
+      pose: (tracker.tracked as BaseReading).pose,
+      readings: readings as Moment['readings'],
+    };
+    if (demand.kind === 'drive') {
+      const moment = { ...shared, shape: this.#drivingShape, demand };
+      return strictest(DRIVE_CHECKS.map((check) => check(moment)));
+    }
+    const shape = bodyShape(robot, terms.stroke?.load, readings.arm?.extension ?? 0);
+    return strictest(ARM_CHECKS.map((check) => check({ ...shared, shape, demand })));
+  }
+}

@@ -1,0 +1,52 @@
+import { type Edge, ORIGIN, poseIntoFrame, rectangle } from '../geometry/plane.ts';
+import { Shape } from '../geometry/shape.ts';
+import { Sweep } from '../geometry/sweep.ts';
+import { fingertip, loadOutline, loadPose } from '../plan/body.ts';
+import type { Stroke } from '../plan/terms.ts';
+import type { Point, Polygon } from '../schema/basics.ts';
+import type { ArmReading } from '../schema/readings.ts';
+import { StoppingPath, slowTo } from './braking.ts';
+import { type ArmDemand, type Check, type DriveDemand, hold } from './moment.ts';
+import { looksToward, scanPoints } from './scan.ts';
+
+/** On a way out the robot is inside its usual margin by definition. */
+const WAY_OUT_MARGIN = 0.005;
+
+export const checkObstacles: Check<DriveDemand> = (moment) => {
+  const { policy, terms, shape, readings, demand } = moment;
+  const margin = terms.wayOut ? WAY_OUT_MARGIN : policy.monitor.stopMargin;
+  const path = new StoppingPath(moment, readings.now - readings.scan.at);
+  const points = scanPoints(readings.scan, shape.radius + Math.abs(path.motion.distance) + margin);
+  const edges = points.map((point): Edge => [point, point]);
+  const scale = path.scaleFor(path.freeShare(edges, margin));
+  const isBlind = demand.speed !== 0 && !looksToward(readings.scan, demand.speed > 0 ? 0 : Math.PI);
+  const creep = isBlind ? policy.people.creepSpeed / Math.abs(demand.speed) : 1;
+  return creep < scale
+    ? slowTo(creep, moment, 'blindCorner', 'the scanner does not look that way')
+    : slowTo(scale, moment, 'obstacle', 'the scan shows something in the way');
+};
+
+const LOOK_AHEAD = 0.1;
+/** Returns this near to the target or the load are those themselves. */
+const OWN = 0.04;
+/** The arm's clearance is as small as the scan's noise, so only returns well inside its path count, and not one alone. */
+const INSET = 0.03;
+const LEAST_RETURNS = 2;
+
+export const checkArmPath: Check<ArmDemand> = ({ robot, terms, state, pose, readings, demand }) => {
+  const { extension } = readings.arm as ArmReading;
+  const ahead = Math.min(LOOK_AHEAD, demand.extension - extension);
+  if (ahead <= INSET) return undefined;
+  const { target } = terms.stroke as Stroke;
+  const { load } = state;
+  const own: Polygon[] = target ? [rectangle(poseIntoFrame(pose, target.pose), target.size)] : [];
+  if (load) own.push(loadOutline(robot, load, extension));
+  const nose = load
+    ? rectangle(loadPose(robot, load, extension), [load.size[0] - INSET, load.size[1] - INSET])
+    : rectangle(fingertip(robot, extension - INSET), [INSET, robot.arm.width - INSET]);
+  const sweep = new Sweep(new Shape([nose]), { from: ORIGIN, distance: ahead, turn: 0 });
+  const known = new Shape(own);
+  const isInTheWay = (point: Point): boolean => sweep.gapTo([point, point], 0) === 0 && known.gapTo(point) > OWN;
+  const returns = scanPoints(readings.scan, sweep.shape.radius + ahead).filter(isInTheWay);
+  return returns.length >= LEAST_RETURNS ? hold('obstacle', "the scan shows something in the arm's way") : undefined;
+};

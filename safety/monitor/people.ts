@@ -1,0 +1,80 @@
+import type { Point } from '../schema/basics.ts';
+import type { PeopleReading } from '../schema/readings.ts';
+import { rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
+import { type ArmDemand, type Check, type DriveDemand, hold, type Moment, strictest } from './moment.ts';
+import { isExplained, scanPoints } from './scan.ts';
+
+/** The error of a detection, and the way that a person walks between two ticks. */
+const DETECTION_SLACK = 0.1;
+/** Short of this speed the robot waits rather than edge up to a person, which leaves it room to turn and go round. */
+const LEAST_APPROACH_SPEED = 0.15;
+
+/** The terms of vh·(Tr + Ts) + vr·Tr + Ss for a demand scaled by k: square·k² + linear·k + fixed. */
+export interface Separation {
+  square: number;
+  linear: number;
+  fixed: number;
+}
+
+export function separationFor({ policy, robot }: Moment, speed: number, stopsIn: number, age: number): Separation {
+  const reaction = robot.reaction + Math.max(0, age);
+  const walking = policy.people.speed;
+  return { square: (speed * stopsIn) / 2, linear: walking * stopsIn + speed * reaction, fixed: walking * reaction };
+}
+
+export function drivingSeparation(moment: Moment<DriveDemand>, age: number): Separation {
+  const { demand, shape, robot } = moment;
+  return separationFor(moment, tipSpeed(demand, shape), stoppingTime(demand, robot), age);
+}
+
+export function distanceOf({ square, linear, fixed }: Separation): number {
+  return square + linear + fixed;
+}
+
+/** The largest scale of the demand whose separation distance fits into the gap. */
+export function scaleWithin({ square, linear, fixed }: Separation, gap: number): number {
+  return rootOf(square, linear, gap - fixed);
+}
+
+interface Person {
+  at: Point;
+  /** From the outline, less the margin and the slack. */
+  gap: number;
+}
+
+function peopleAge({ state, readings }: Moment): number {
+  return readings.now - (state.abilities.people ? (readings.people as PeopleReading) : readings.scan).at;
+}
+
+/** Without a detection feed, every return that map and inventory do not explain is taken for a person. */
+function peopleWithin({ policy, state, space, shape, pose, readings }: Moment, range: number): Person[] {
+  const hasFeed = state.abilities.people;
+  const allowance = policy.people.margin + DETECTION_SLACK + (hasFeed ? policy.people.radius : 0);
+  const places = hasFeed
+    ? (readings.people as PeopleReading).positions
+    : scanPoints(readings.scan, shape.radius + range + allowance).filter((point) => !isExplained(space, pose, point));
+  return places.map((at) => ({ at, gap: shape.gapTo(at) - allowance })).filter(({ gap }) => gap < range);
+}
+
+export const checkPeople: Check<DriveDemand> = (moment) => {
+  const { demand, shape } = moment;
+  const separation = drivingSeparation(moment, peopleAge(moment));
+  return strictest(
+    peopleWithin(moment, distanceOf(separation)).map(({ at, gap }) => {
+      const scale = scaleWithin(separation, gap);
+      const edgesUp = demand.speed * at[0] > 0 && scale * tipSpeed(demand, shape) < LEAST_APPROACH_SPEED;
+      return slowTo(edgesUp ? 0 : scale, moment, 'person', 'a person is near');
+    }),
+  );
+};
+
+/** The arm has one speed, and a lift cannot do with less force, so where it would have to slow or weaken, it waits. */
+export const checkPeopleNearArm: Check<ArmDemand> = (moment) => {
+  const { policy, robot, demand } = moment;
+  const { nearDistance, maxForce, margin, speed: walking } = policy.people;
+  const age = peopleAge(moment);
+  const separation = distanceOf(separationFor(moment, robot.arm.speed, robot.arm.speed / robot.braking, age));
+  const forceRange = demand.force > maxForce ? nearDistance - margin + walking * age : 0;
+  const isNear = peopleWithin(moment, Math.max(separation, forceRange)).length > 0;
+  return isNear ? hold('person', 'a person is near the arm') : undefined;
+};

@@ -1,0 +1,32 @@
+import { isFresh } from '../rules/readiness.ts';
+import type { Readings, Sensor } from '../schema/readings.ts';
+import { hold, type Objection } from './moment.ts';
+import { isUsableScan } from './scan.ts';
+
+function allFinite(...values: number[]): boolean {
+  return values.every(Number.isFinite);
+}
+
+const IS_SOUND: { [S in Sensor]: (reading: NonNullable<Readings[S]>) => boolean } = {
+  base: ({ pose, speed, turnRate }) => allFinite(...pose, speed, turnRate),
+  arm: ({ extension, lift, opening, gripForce }) => allFinite(extension, lift, opening, gripForce),
+  force: ({ push, lift }) => allFinite(push, lift),
+  scan: isUsableScan,
+  camera: ({ cartons }) => cartons.every(({ pose, size, elevation }) => allFinite(...pose, ...size, elevation)),
+  people: ({ positions }) => positions.every((position) => allFinite(...position)),
+};
+
+/** The sensor's latest reading, unless it is missing or holds values that mean nothing. */
+export function soundReading<S extends Sensor>(readings: Readings, sensor: S): Readings[S] | undefined {
+  const reading = readings[sensor];
+  return reading && Number.isFinite(reading.at) && IS_SOUND[sensor](reading) ? reading : undefined;
+}
+
+export function checkSensors(readings: Readings, sensors: readonly Sensor[], maxAge: number): Objection | undefined {
+  for (const sensor of sensors) {
+    const reading = soundReading(readings, sensor);
+    if (!reading) return hold('reading', `the ${sensor} reading is ${readings[sensor] ? 'not usable' : 'missing'}`);
+    if (!isFresh(readings.now - reading.at, maxAge)) return hold('reading', `the ${sensor} reading is stale`);
+  }
+  return undefined;
+}

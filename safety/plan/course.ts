@@ -1,0 +1,48 @@
+import type { Motion } from '../geometry/motion.ts';
+import { distance, wrapAngle } from '../geometry/plane.ts';
+import type { ActionOf } from '../schema/action.ts';
+import type { Pose } from '../schema/basics.ts';
+
+/** One motion of the base, as the proposal asks for it. */
+export interface Stretch {
+  motion: Motion;
+  /** The index of the path point that it heads for. */
+  leg: number;
+  /** The speed that the zones it touches must allow. A leg's speed also counts for the turn that begins it. */
+  speed: number;
+  /** Absent where the proposal leaves it to the limits. */
+  turnRate: number | undefined;
+}
+
+/** A point nearer than this has no direction to face. */
+const SAME_PLACE = 1e-6;
+
+function navigation(action: ActionOf<'navigate'>, start: Pose): Stretch[] {
+  const { path, turnRate, heading } = action;
+  const direction = action.reverse ? -1 : 1;
+  const course: Stretch[] = [];
+  let from = start;
+  const turnTo = (yaw: number, leg: number, speed: number): void => {
+    course.push({ motion: { from, distance: 0, turn: wrapAngle(yaw - from[2]) }, leg, speed, turnRate });
+    from = [from[0], from[1], yaw];
+  };
+  for (const [leg, point] of path.entries()) {
+    const speed = action.speeds?.[leg] ?? action.speed;
+    const span = distance(from, point);
+    if (span < SAME_PLACE) continue;
+    turnTo(Math.atan2(direction * (point[1] - from[1]), direction * (point[0] - from[0])), leg, speed);
+    course.push({ motion: { from, distance: direction * span, turn: 0 }, leg, speed, turnRate });
+    from = [point[0], point[1], from[2]];
+  }
+  if (heading !== undefined) turnTo(heading, path.length, 0);
+  return course;
+}
+
+/** The motions that an action makes of the base. The authority checks these, and the robot drives the same. */
+export function courseOf(action: ActionOf<'navigate' | 'jog'>, start: Pose): Stretch[] {
+  if (action.type === 'navigate') return navigation(action, start);
+  const { speed, turnRate, duration } = action;
+  const motion = { from: start, distance: speed * duration, turn: turnRate * duration };
+  // A straight jog asks for no turn rate, but it must be able to steer.
+  return [{ motion, leg: 0, speed: Math.abs(speed), turnRate: Math.abs(turnRate) || undefined }];
+}

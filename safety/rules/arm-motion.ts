@@ -1,0 +1,118 @@
+import { standing } from '../geometry/motion.ts';
+import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
+import { Shape } from '../geometry/shape.ts';
+import { armOutline, loadOutline } from '../plan/body.ts';
+import type { Forces } from '../plan/terms.ts';
+import type { Pose } from '../schema/basics.ts';
+import type { Snapshot } from '../schema/state.ts';
+import type { Violation } from '../schema/verdict.ts';
+import { isSolid, type Region } from '../space/region.ts';
+import { type Space, spaceOf } from '../space/space.ts';
+import { type Assessment, atMost, type Case, NO_MOVEMENT } from './case.ts';
+import { breachesOf, breachViolation, type Pass, passOf, regionsMet } from './clearance.ts';
+import { Intrusion } from './depth.ts';
+import { type Cap, zoneCap } from './limits.ts';
+import { type Reach, reachOf } from './reach.ts';
+
+type ArmState = NonNullable<Snapshot['arm']>;
+
+/** The default grip holds this much more than the lift can pull. */
+const GRIP_RESERVE = 1.25;
+
+function passesOf({ site, robot, action }: Case, space: Space, base: Pose, { stroke, carry }: Reach): Pass[] {
+  const pass = (what: string, shape: Shape, ahead = 0): Pass => {
+    const made = passOf(space, what, shape, { ...standing(base), distance: ahead }, site.policy.armClearance);
+    for (const region of made.near.keys()) {
+      if (region.kind === 'carton' && region.id === stroke.target?.id) made.near.delete(region);
+    }
+    return made;
+  };
+  /** What stands still may be beside anything solid, but the zones that it is in count. */
+  const zonesOf = (made: Pass): Pass => ({
+    ...made,
+    near: new Map([...made.near].filter(([region]) => !isSolid(region))),
+  });
+
+  const passes: Pass[] = [];
+  if (action.type !== 'retract') {
+    passes.push(zonesOf(pass('the base', new Shape([robot.footprint]))));
+    passes.push(pass('the arm', new Shape([armOutline(robot, stroke.reach)])));
+  }
+  if (carry && stroke.load) {
+    passes.push(pass('the load', new Shape([loadOutline(robot, stroke.load, carry[0])]), carry[1] - carry[0]));
+  } else if (action.type === 'probe' && stroke.target) {
+    const outline = rectangle(poseIntoFrame(base, stroke.target.pose), stroke.target.size);
+    passes.push(zonesOf(pass('the carton', new Shape([outline]))));
+  }
+  return passes;
+}
+
+/** A carton that stands against a rack can still be drawn away from it. One that is inside a barred zone stays there. */
+function isExcused({ site, action }: Case, space: Space, pass: Pass, region: Region): boolean {
+  if (pass.what === 'the arm') return false;
+  const intrusion = new Intrusion(space, pass.shape, region, site.policy.armClearance);
+  const mayStartThere = isSolid(region) || action.type === 'retract' || intrusion.depthAt(pass.motion.from) <= 0;
+  return mayStartThere && intrusion.isEasedBy([pass.motion], pass.motion.from);
+}
+
+function forcesOf({ site: { policy }, robot, action }: Case, zone: number): Forces {
+  const { probe, grip, lift } = policy.maxForce;
+  // In free air the arm needs little, so it uses no more than it may beside a person.
+  const push = Math.min(probe, policy.people.maxForce, zone);
+  const gripFor = (pull: number): number => Math.min(grip, zone, (GRIP_RESERVE * pull) / (2 * robot.arm.padFriction));
+  const most = { push, grip: Math.min(grip, zone), lift: Math.min(lift, zone) };
+  if (action.type === 'pick')
+    return { push, grip: action.gripForce ?? gripFor(action.maxForce), lift: action.maxForce };
+  if (action.type !== 'probe') return most;
+  const { maxForce } = action;
+  if (action.kind === 'lift') return { push: Math.min(push, maxForce), grip: gripFor(maxForce), lift: maxForce };
+  return { push: maxForce, grip: 0, lift: Math.min(push, most.lift) };
+}
+
+function zoneForces({ action, state }: Case, arm: ArmState, { subject, limit }: Cap): Violation[] {
+  const held = (rule: string, value: number, what: string) => atMost(rule, subject, value, limit, what, 'N');
+  switch (action.type) {
+    case 'probe':
+      return held('force.zone', action.maxForce, 'probe force');
+    case 'pick':
+      return [
+        ...held('force.zone', action.maxForce, 'lift force'),
+        ...held('force.zoneGrip', action.gripForce ?? 0, 'grip force'),
+      ];
+    case 'place': {
+      const weight = (state.readings.force as { lift: number }).lift;
+      return [
+        ...held('force.zone', weight, "the load's weight"),
+        ...held('force.zoneGrip', arm.gripForce, 'grip force'),
+      ];
+    }
+    default:
+      return [];
+  }
+}
+
+/** Holds the arm's stroke, and the load's way on or off the deck, against reach, clearance, zones and their forces. */
+export function assessArmMotion(given: Case, base: Pose, arm: ArmState): Assessment {
+  const { site, state, identity } = given;
+  const reach = reachOf(given, base, arm);
+  if (reach.violations.length > 0) return { violations: reach.violations, movement: NO_MOVEMENT, regions: [] };
+
+  const margin = site.policy.armClearance;
+  const space = spaceOf(site, state);
+  const passes = passesOf(given, space, base, reach);
+  const violations = new Map<string, Violation>();
+  for (const pass of passes) {
+    for (const region of breachesOf([pass], () => margin, identity.role).keys()) {
+      if (isExcused(given, space, pass, region)) continue;
+      violations.set(`${region.kind} ${region.id}`, breachViolation(region, pass, passes, margin, identity.role));
+    }
+  }
+  const regions = passes.flatMap((pass) => regionsMet(pass, () => margin));
+  const zone = zoneCap(regions, 'force');
+  const stroke = { ...reach.stroke, forces: forcesOf(given, zone.limit) };
+  return {
+    violations: [...violations.values(), ...zoneForces(given, arm, zone)],
+    movement: { ...NO_MOVEMENT, stroke },
+    regions,
+  };
+}

@@ -1,0 +1,102 @@
+import { standing } from '../geometry/motion.ts';
+import { ROUNDING, TOUCH } from '../geometry/sweep.ts';
+import { bodyShape } from '../plan/body.ts';
+import { courseOf, type Stretch } from '../plan/course.ts';
+import type { Leg } from '../plan/terms.ts';
+import type { ActionOf } from '../schema/action.ts';
+import type { Pose } from '../schema/basics.ts';
+import type { Violation } from '../schema/verdict.ts';
+import { needsClearance, type Region } from '../space/region.ts';
+import { spaceOf } from '../space/space.ts';
+import { type Assessment, atMost, type Case } from './case.ts';
+import { breachesOf, breachViolation, type Margins, type Pass, passOf, regionsMet } from './clearance.ts';
+import { Intrusion } from './depth.ts';
+import { turnCap, zoneCap } from './limits.ts';
+
+type BaseCase = Case<ActionOf<'navigate' | 'jog'>>;
+
+/** A path through a whole row of racks needs no line for each. */
+const MOST_BREACHES = 10;
+
+/** The turn rate at which no part of the outline is faster than a way out may be. */
+function wayOutTurnRate({ site }: BaseCase, radius: number): number {
+  return site.policy.wayOut.maxSpeed / radius;
+}
+
+function wayOutLimits(given: BaseCase, course: readonly Stretch[], radius: number): Violation[] {
+  const { maxSpeed, maxDistance } = given.site.policy.wayOut;
+  const total = (part: 'distance' | 'turn'): number =>
+    course.reduce((sum, { motion }) => sum + Math.abs(motion[part]), 0);
+  const what = 'the robot is already too near, and on its way out';
+  const { speed, turnRate = 0 } = given.action;
+  return [
+    ...atMost('speed.wayOut', 'wayOut', Math.abs(speed), maxSpeed, `${what} speed`, 'm/s'),
+    ...atMost(
+      'speed.wayOutTurn',
+      'wayOut',
+      Math.abs(turnRate),
+      wayOutTurnRate(given, radius),
+      `${what} turn rate`,
+      'rad/s',
+    ),
+    ...atMost('speed.wayOutLength', 'wayOut', total('distance') - ROUNDING, maxDistance, `${what} length`, 'm'),
+    ...atMost('speed.wayOutLength', 'wayOut', total('turn'), 2 * Math.PI, `${what} turning`, 'rad'),
+  ];
+}
+
+/** One violation for each zone and kind of limit: that of the first stretch that breaks it. */
+function zoneLimits(course: readonly Stretch[], zones: readonly Region[][]): Violation[] {
+  const found = new Map<string, Violation>();
+  for (const [index, { speed, turnRate = 0, leg }] of course.entries()) {
+    const straight = zoneCap(zones[index] as Region[], 'speed');
+    const turning = zoneCap(zones[index] as Region[], 'turnRate');
+    for (const violation of [
+      ...atMost('speed.zone', straight.subject, speed, straight.limit, 'speed', 'm/s'),
+      ...atMost('speed.zoneTurn', turning.subject, turnRate, turning.limit, 'turn rate', 'rad/s'),
+    ]) {
+      const key = `${violation.rule} ${violation.limit} ${violation.subject}`;
+      if (!found.has(key)) found.set(key, { ...violation, leg });
+    }
+  }
+  return [...found.values()];
+}
+
+/** Holds the whole swept outline of a `navigate` or `jog` against clearance, zones and their limits. */
+export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
+  const { site, robot, state, identity, action } = given;
+  const { clearance } = site.policy;
+  const margins: Margins = (region) => (needsClearance(region) ? clearance : TOUCH);
+  const space = spaceOf(site, state);
+  const shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
+  const course = courseOf(action, start);
+  const passes = course.map(
+    ({ motion, leg }): Pass => ({ ...passOf(space, 'the robot', shape, motion, clearance), leg }),
+  );
+  const zones = passes.map((pass) => regionsMet(pass, margins));
+
+  const breaches = breachesOf(passes, margins, identity.role);
+  const already = breachesOf([passOf(space, 'the robot', shape, standing(start), clearance)], margins, identity.role);
+  const wayOut = already.size > 0;
+  const tooBold = wayOut ? wayOutLimits(given, course, shape.radius) : [];
+  const motions = course.map(({ motion }) => motion);
+  for (const region of tooBold.length === 0 ? already.keys() : []) {
+    if (new Intrusion(space, shape, region, margins(region)).isEasedBy(motions, start)) breaches.delete(region);
+  }
+
+  const topTurn = Math.min(turnCap(site.policy, robot).limit, wayOut ? wayOutTurnRate(given, shape.radius) : Infinity);
+  const legs = course.map(
+    ({ motion, speed, turnRate }, index): Leg => ({
+      motion,
+      speed: motion.distance === 0 ? 0 : speed,
+      turnRate: turnRate ?? Math.min(topTurn, zoneCap(zones[index] as Region[], 'turnRate').limit),
+    }),
+  );
+  const violations = [
+    ...[...breaches]
+      .slice(0, MOST_BREACHES)
+      .map(([region, pass]) => breachViolation(region, pass, passes, margins(region), identity.role)),
+    ...tooBold,
+    ...zoneLimits(course, zones),
+  ];
+  return { violations, movement: { legs, wayOut }, regions: zones.flat() };
+}

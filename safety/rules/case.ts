@@ -1,0 +1,60 @@
+import type { Movement } from '../plan/terms.ts';
+import type { Action } from '../schema/action.ts';
+import type { Identity } from '../schema/basics.ts';
+import type { RobotSpec, Site } from '../schema/site.ts';
+import type { State } from '../schema/state.ts';
+import type { Violation } from '../schema/verdict.ts';
+import type { Region } from '../space/region.ts';
+
+/** A well-formed proposal with all that it is judged against. */
+export interface Case<A extends Action = Action> {
+  site: Site;
+  robot: RobotSpec;
+  state: State;
+  identity: Identity;
+  action: A;
+  now: number;
+}
+
+export type Rule = (given: Case) => Violation[];
+
+/** What the geometry of an action comes to. */
+export interface Assessment {
+  violations: Violation[];
+  movement: Movement;
+  /** All that binds anywhere along it. */
+  regions: Region[];
+}
+
+export const NO_MOVEMENT: Movement = { legs: [], wayOut: false };
+
+/** A number as a message shows it. */
+export function shown(value: number): string {
+  return String(Number(value.toPrecision(4)));
+}
+
+/** A violation if the value passes the limit, or cannot be compared with it. */
+export function atMost(
+  rule: string,
+  subject: string,
+  value: number,
+  limit: number,
+  what: string,
+  unit: string,
+): Violation[] {
+  if (value <= limit) return [];
+  const message = `${what} ${shown(value)} ${unit} is above the limit of ${shown(limit)} ${unit} (${subject})`;
+  return [{ rule, subject, value, limit, message }];
+}
+
+export function movesBase(action: Action): action is Extract<Action, { type: 'navigate' | 'jog' }> {
+  return action.type === 'navigate' || action.type === 'jog';
+}
+
+export function movesArm(action: Action): boolean {
+  return action.type === 'selfCheck' ? action.subject === 'arm' : action.type === 'retract' || usesForce(action);
+}
+
+export function usesForce(action: Action): boolean {
+  return action.type === 'probe' || action.type === 'pick' || action.type === 'place';
+}

@@ -1,0 +1,77 @@
+import { type Motion, poseAlong } from '../geometry/motion.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { freeShare, isWithin, TOUCH } from '../geometry/sweep.ts';
+import type { Role } from '../schema/basics.ts';
+import type { Violation } from '../schema/verdict.ts';
+import { isBarred, isSolid, type Region } from '../space/region.ts';
+import type { Encounter, Space } from '../space/space.ts';
+import { shown } from './case.ts';
+
+/** One shape in one motion, with all that it comes near. */
+export interface Pass {
+  /** Names the shape in a message. */
+  what: string;
+  shape: Shape;
+  motion: Motion;
+  leg?: number;
+  near: Map<Region, Encounter>;
+}
+
+/** The gap to keep from a region; for a zone that may be entered, the gap at which it binds. */
+export type Margins = (region: Region) => number;
+
+export function passOf(space: Space, what: string, shape: Shape, motion: Motion, range: number): Pass {
+  return { what, shape, motion, near: space.encounters(shape, motion, Math.max(range, TOUCH)) };
+}
+
+/** The regions that bind in a pass. */
+export function regionsMet(pass: Pass, margins: Margins): Region[] {
+  return [...pass.near].filter(([region, { gap }]) => isWithin(gap, margins(region))).map(([region]) => region);
+}
+
+/** Each barred region that is too near, with the first pass in which it is. */
+export function breachesOf(passes: readonly Pass[], margins: Margins, role: Role): Map<Region, Pass> {
+  const breaches = new Map<Region, Pass>();
+  for (const pass of passes) {
+    for (const region of regionsMet(pass, margins)) {
+      if (isBarred(region, role) && !breaches.has(region)) breaches.set(region, pass);
+    }
+  }
+  return breaches;
+}
+
+const NAMES: Partial<Record<Region['kind'], string>> = {
+  map: 'a blocked cell of the map',
+  bounds: 'the bounds of the site',
+  standstill: 'a cell where the speed mask allows no motion',
+};
+
+function ruleFor(region: Region): string {
+  if (region.kind === 'standstill') return 'speed.standstill';
+  return `${isSolid(region) ? 'collision' : 'zone'}.${region.kind}`;
+}
+
+/** The violation for a breach, with the least gap of the whole action and the place where it begins. */
+export function breachViolation(
+  region: Region,
+  first: Pass,
+  passes: readonly Pass[],
+  margin: number,
+  role: Role,
+): Violation {
+  const { edges, startsInside } = first.near.get(region) as Encounter;
+  const [x, y] = poseAlong(first.motion, startsInside ? 0 : freeShare(first.shape, first.motion, edges, margin));
+  const found: Pick<Violation, 'rule' | 'subject' | 'leg' | 'at'> = { rule: ruleFor(region), subject: region.id };
+  if (first.leg !== undefined) Object.assign(found, { leg: first.leg, at: [x, y] });
+  if (region.kind === 'restricted') {
+    const limit = region.roles.join(', ') || 'nobody';
+    const message = `${first.what} would enter ${region.id}, which is for ${limit} only`;
+    return { ...found, value: role, limit, message };
+  }
+  const gap = Math.min(...passes.map(({ near }) => near.get(region)?.gap ?? Infinity));
+  const name = NAMES[region.kind] ?? `${region.kind === 'keepout' ? 'keep-out ' : ''}${region.id}`;
+  const limit = margin > TOUCH ? margin : 0;
+  const nearness = isWithin(gap, TOUCH) ? `touch ${name}` : `come within ${shown(gap)} m of ${name}`;
+  const message = `${first.what} would ${nearness}; it must keep ${limit > 0 ? `${shown(limit)} m` : 'out'}`;
+  return { ...found, value: gap, limit, message };
+}

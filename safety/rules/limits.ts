@@ -1,0 +1,62 @@
+import type { Abilities } from '../schema/abilities.ts';
+import type { Policy } from '../schema/policy.ts';
+import type { RobotSpec } from '../schema/site.ts';
+import type { Limits, Region } from '../space/region.ts';
+import { atMost, movesBase, type Rule } from './case.ts';
+
+/** A limit, and what sets it. */
+export interface Cap {
+  subject: string;
+  limit: number;
+}
+
+function lowest(caps: readonly Cap[]): Cap {
+  return caps.reduce((least, cap) => (cap.limit < least.limit ? cap : least), { subject: 'none', limit: Infinity });
+}
+
+/** The lowest limit of one kind among regions. */
+export function zoneCap(regions: Iterable<Region>, kind: keyof Limits): Cap {
+  return lowest(
+    [...regions].flatMap((zone) => (zone.kind === 'limit' ? [{ subject: zone.id, limit: zone.limits[kind] }] : [])),
+  );
+}
+
+export function speedCap(policy: Policy, robot: RobotSpec, abilities: Abilities): Cap {
+  return lowest([
+    { subject: 'policy', limit: policy.maxSpeed },
+    { subject: robot.id, limit: Math.min(robot.maxSpeed, abilities.maxSpeed ?? Infinity) },
+  ]);
+}
+
+export function turnCap(policy: Policy, robot: RobotSpec): Cap {
+  return lowest([
+    { subject: 'policy', limit: policy.maxTurnRate },
+    { subject: robot.id, limit: robot.maxTurnRate },
+  ]);
+}
+
+export const speedRule: Rule = ({ site: { policy }, robot, state, action }) => {
+  if (!movesBase(action)) return [];
+  const speed = speedCap(policy, robot, state.abilities);
+  const turn = turnCap(policy, robot);
+  return [
+    ...atMost('speed.max', speed.subject, Math.abs(action.speed), speed.limit, 'speed', 'm/s'),
+    ...atMost('speed.turn', turn.subject, Math.abs(action.turnRate ?? 0), turn.limit, 'turn rate', 'rad/s'),
+  ];
+};
+
+export const forceRule: Rule = ({ site: { policy }, action }) => {
+  const { probe, grip, lift } = policy.maxForce;
+  if (action.type === 'pick') {
+    return [
+      ...atMost('force.lift', 'policy', action.maxForce, lift, 'lift force', 'N'),
+      ...atMost('force.grip', 'policy', action.gripForce ?? 0, grip, 'grip force', 'N'),
+    ];
+  }
+  if (action.type !== 'probe') return [];
+  const limit = action.kind === 'lift' ? Math.min(probe, lift) : probe;
+  return [
+    ...atMost('force.probe', 'policy', action.maxForce, limit, 'probe force', 'N'),
+    ...atMost('force.probeDistance', 'policy', action.distance, policy.maxProbeDistance, 'probe distance', 'm'),
+  ];
+};

@@ -1,0 +1,57 @@
+import { isGripping, STOWED } from '../plan/body.ts';
+import type { Violation } from '../schema/verdict.ts';
+import { atMost, movesArm, movesBase, type Rule } from './case.ts';
+
+export const targetRule: Rule = ({ site, state, action }) => {
+  if (action.type === 'place' && !site.bays.some(({ id }) => id === action.bay)) {
+    const message = `the site has no bay "${action.bay}"`;
+    return [{ rule: 'state.unknownBay', subject: action.bay, value: 'unknown', limit: 'a bay of the site', message }];
+  }
+  if (!('target' in action) || state.load?.id === action.target) return [];
+  const subject = action.target;
+  if (!state.cartons.some(({ id }) => id === subject)) {
+    const message = `no carton "${subject}" is known to stand in the warehouse`;
+    return [{ rule: 'state.unknownTarget', subject, value: 'unknown', limit: 'a known carton', message }];
+  }
+  return [];
+};
+
+/** The arm goes where a carton is believed to be, so a robot that can look must see it there. */
+export const sightRule: Rule = ({ site, state, action, now }) => {
+  if ((action.type !== 'probe' && action.type !== 'pick') || !state.abilities.camera) return [];
+  const { camera } = state.readings;
+  // Cameras report more slowly than the sensors that guard a motion.
+  const isSeen = camera && now - camera.at <= 4 * site.policy.maxReadingAge && camera.inView.includes(action.target);
+  if (isSeen) return [];
+  const message = `the camera does not show ${action.target}`;
+  return [{ rule: 'state.unseen', subject: action.target, value: 'not in view', limit: 'in view', message }];
+};
+
+export const gripperRule: Rule = ({ state, action }) => {
+  if (!movesBase(action) && !movesArm(action)) return [];
+  const { load } = state;
+  const { arm } = state.readings;
+  const wrong = (value: string, limit: string, message: string): Violation[] => [
+    { rule: 'state.gripper', subject: 'gripper', value, limit, message },
+  ];
+  const isClosedOnSomething = arm !== undefined && isGripping(arm);
+  if (load && !isClosedOnSomething) {
+    return wrong('empty', load.id, `the gripper has lost ${load.id}; a person must find it and reconcile`);
+  }
+  // `retract` lets go of whatever it holds by mistake, which it must not do over the deck.
+  if (!load && isClosedOnSomething && (action.type !== 'retract' || arm.extension < 0)) {
+    return wrong('something unknown', 'empty', 'the gripper holds something that is not known as its load');
+  }
+  if (action.type === 'place') return load ? [] : wrong('empty', 'a carton', 'there is nothing to place');
+  if (load && movesArm(action) && action.type !== 'retract') {
+    return wrong(load.id, 'empty', `the gripper already holds ${load.id}`);
+  }
+  return [];
+};
+
+export const stowedRule: Rule = ({ state, action }) => {
+  const { arm } = state.readings;
+  const mayStartExtended = action.type === 'retract' || action.type === 'place';
+  if (!arm || mayStartExtended || !(movesBase(action) || movesArm(action))) return [];
+  return atMost('state.armOut', 'arm', arm.extension, STOWED, 'the arm must be retracted first: its extension', 'm');
+};

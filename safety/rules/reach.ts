@@ -1,0 +1,98 @@
+import { distance, wrapAngle } from '../geometry/plane.ts';
+import { ROUNDING } from '../geometry/sweep.ts';
+import { carryExtension } from '../plan/body.ts';
+import { approachOf, placementOf, RAISE, SEARCH, SELF_CHECK_STROKE } from '../plan/stroke.ts';
+import type { Stroke } from '../plan/terms.ts';
+import type { ActionOf } from '../schema/action.ts';
+import type { Pose } from '../schema/basics.ts';
+import type { Bay, Carton } from '../schema/site.ts';
+import type { Load } from '../schema/state.ts';
+import type { Violation } from '../schema/verdict.ts';
+import { atMost, type Case, shown } from './case.ts';
+
+/** How near to a requested pose the arm's line must bring a load. */
+export const PLACE_TOLERANCE = { position: 0.05, yaw: 0.1 } as const;
+
+/** The arm's path for an action, if it can get there. */
+export interface Reach {
+  violations: Violation[];
+  stroke: Omit<Stroke, 'forces'>;
+  /** The extensions between which a load is carried. */
+  carry?: [number, number];
+}
+
+function heightLimit({ robot }: Case, subject: string, elevation: number): Violation[] {
+  return atMost('state.height', subject, elevation + RAISE - ROUNDING, robot.arm.maxLift, 'the lift height', 'm');
+}
+
+function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: Pose): Reach {
+  const { robot, state } = given;
+  const target = state.cartons.find(({ id }) => id === action.target) as Carton;
+  const { contact, miss, load } = approachOf(robot, base, target);
+  const { reach } = robot.arm;
+  const found = { rule: 'state.reach', subject: target.id };
+  const violations = heightLimit(given, target.id, target.elevation);
+  if (miss > 0) {
+    const message = `the arm goes straight ahead, and would pass ${shown(miss)} m beside ${target.id}`;
+    violations.push({ ...found, value: miss, limit: 0, message });
+  } else if (contact < -ROUNDING) {
+    violations.push({ ...found, value: contact, limit: 0, message: `${target.id} is not ahead of the front edge` });
+  } else if (contact > reach + ROUNDING) {
+    const message = `${target.id} is ${shown(contact)} m ahead of the front edge, and the arm reaches ${reach} m`;
+    violations.push({ ...found, value: contact, limit: reach, message });
+  }
+  const push = action.type === 'probe' && action.kind !== 'lift' ? action.distance : 0;
+  const stroke = { reach: Math.min(reach, contact + SEARCH + push), contact, height: target.elevation, target };
+  if (action.type === 'probe') return { violations, stroke };
+  return { violations, stroke: { ...stroke, load }, carry: [contact, carryExtension(robot, load)] };
+}
+
+function reachForBay(given: Case, action: ActionOf<'place'>, base: Pose, extension: number): Reach {
+  const load = given.state.load as Load;
+  const bay = given.site.bays.find(({ id }) => id === action.bay) as Bay;
+  const placed = placementOf(given.robot, base, load, bay, action.pose ?? bay.pose);
+  const violations = heightLimit(given, bay.id, bay.elevation);
+  if (placed.overhang > ROUNDING) {
+    const message = `from here, ${load.id} would end ${shown(placed.overhang)} m outside ${bay.id}`;
+    violations.push({ rule: 'state.reach', subject: bay.id, value: placed.overhang, limit: 0, message });
+  }
+  if (action.pose) {
+    // A carton looks the same after half a turn.
+    const twist = Math.abs(wrapAngle(2 * (placed.pose[2] - action.pose[2]))) / 2;
+    const { position, yaw } = PLACE_TOLERANCE;
+    const what = 'the arm goes straight ahead, and its';
+    violations.push(
+      ...atMost('state.reach', bay.id, distance(placed.pose, action.pose), position, `${what} miss of`, 'm'),
+      ...atMost('state.reach', bay.id, twist, yaw, `${what} angle error of`, 'rad'),
+    );
+  }
+  const stroke = {
+    reach: Math.max(extension, placed.extension),
+    contact: placed.extension,
+    height: bay.elevation,
+    load,
+  };
+  return { violations, stroke, carry: [extension, placed.extension] };
+}
+
+function reachBack({ robot, state }: Case, base: Pose, extension: number, lift: number): Reach {
+  const { load } = state;
+  const stroke = { reach: Math.max(0, extension), contact: extension, height: lift };
+  if (load) return { violations: [], stroke: { ...stroke, load }, carry: [extension, carryExtension(robot, load)] };
+  // A carton that an interrupted action left in the pads is lowered to where it stood before they open.
+  const target = state.cartons.find((carton) => {
+    const { contact, miss } = approachOf(robot, base, carton);
+    return miss === 0 && Math.abs(contact - extension) < 2 * SEARCH;
+  });
+  return { violations: [], stroke: target ? { ...stroke, height: target.elevation, target } : stroke };
+}
+
+/** The preconditions have passed, so the target, the bay and the load are there. */
+export function reachOf(given: Case, base: Pose, arm: { extension: number; lift: number }): Reach {
+  const { action, robot } = given;
+  if (action.type === 'probe' || action.type === 'pick') return reachForCarton(given, action, base);
+  if (action.type === 'place') return reachForBay(given, action, base, arm.extension);
+  if (action.type === 'retract') return reachBack(given, base, arm.extension, arm.lift);
+  const reach = Math.min(SELF_CHECK_STROKE, robot.arm.reach);
+  return { violations: [], stroke: { reach, contact: reach, height: arm.lift } };
+}

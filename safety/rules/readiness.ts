@@ -1,0 +1,71 @@
+import type { Abilities } from '../schema/abilities.ts';
+import type { Action } from '../schema/action.ts';
+import type { Sensor } from '../schema/readings.ts';
+import type { Violation } from '../schema/verdict.ts';
+import { atMost, movesArm, movesBase, type Rule, usesForce } from './case.ts';
+
+/** Below these, the base counts as standing. */
+export const AT_REST = { speed: 0.02, turnRate: 0.05 } as const;
+
+/** A stamp may be this far ahead of the clock, which was read a moment earlier. */
+const EARLY = 0.05;
+
+/** The readings without which an action cannot be watched. */
+export function sensorsFor(action: Action, abilities: Abilities): Sensor[] {
+  if (action.type === 'inspect') return ['base'];
+  if (!movesBase(action) && !movesArm(action)) return [];
+  const sensors: Sensor[] = ['base', 'scan'];
+  if (abilities.people) sensors.push('people');
+  if (abilities.arm) sensors.push('arm');
+  if (abilities.force && movesArm(action)) sensors.push('force');
+  return sensors;
+}
+
+export function isFresh(age: number, limit: number): boolean {
+  return age >= -EARLY && age <= limit;
+}
+
+export function isFiniteThroughout(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  return typeof value !== 'object' || (value !== null && Object.values(value).every(isFiniteThroughout));
+}
+
+export const freshnessRule: Rule = ({ site, state, action, now }) => {
+  const limit = site.policy.maxReadingAge;
+  return sensorsFor(action, state.abilities).flatMap((subject): Violation[] => {
+    const reading = state.readings[subject];
+    if (!reading || !isFiniteThroughout(reading)) {
+      const message = `there is no usable ${subject} reading`;
+      return [{ rule: 'state.missing', subject, value: 'none', limit: 'a finite reading', message }];
+    }
+    const value = now - reading.at;
+    if (isFresh(value, limit)) return [];
+    const message = `the ${subject} reading is ${value.toFixed(2)} s old; it must be from the last ${limit} s`;
+    return [{ rule: 'state.stale', subject, value, limit, message }];
+  });
+};
+
+export const latchRule: Rule = ({ state, action }) => {
+  if (state.latch === undefined || !(movesBase(action) || movesArm(action))) return [];
+  const message = `motion waits for an operator to reset: ${state.latch}`;
+  return [{ rule: 'state.latched', subject: state.robot, value: state.latch, limit: 'no latch', message }];
+};
+
+export const restRule: Rule = ({ state, action }) => {
+  const { base } = state.readings;
+  if (!base || !(movesBase(action) || movesArm(action))) return [];
+  const what = 'the base must stand before an action starts: its';
+  return [
+    ...atMost('state.moving', state.robot, Math.abs(base.speed), AT_REST.speed, `${what} speed`, 'm/s'),
+    ...atMost('state.moving', state.robot, Math.abs(base.turnRate), AT_REST.turnRate, `${what} turn rate`, 'rad/s'),
+  ];
+};
+
+export const abilityRule: Rule = ({ state: { abilities, robot }, action }) => {
+  const lacks = (limit: string, why: string): Violation[] => [
+    { rule: 'state.ability', subject: robot, value: 'none', limit, message: `${robot} cannot ${action.type}: ${why}` },
+  ];
+  if (movesArm(action) && !abilities.arm) return lacks('an arm', abilities.armNote ?? 'it has no arm');
+  if (usesForce(action) && !abilities.force) return lacks('a force reading', 'it has no force reading to hold a limit');
+  return [];
+};

@@ -1,0 +1,48 @@
+import { type Box, boxOf, type Edge, edgesOf, encloses } from '../geometry/plane.ts';
+import type { Point, Polygon, Role } from '../schema/basics.ts';
+
+/** Infinity where a zone sets none. */
+export interface Limits {
+  speed: number;
+  turnRate: number;
+  force: number;
+}
+
+export type Meaning =
+  | { kind: 'obstacle' | 'map' | 'bounds' | 'robot' | 'carton' | 'occupied' }
+  | { kind: 'keepout' | 'standstill' | 'approval' | 'people' }
+  | { kind: 'restricted'; roles: readonly Role[] }
+  | { kind: 'limit'; limits: Limits };
+
+/** A part of the floor that a rule cares about, be it a polygon or the cells of a mask. */
+export type Region = Meaning & {
+  id: string;
+  edges: readonly Edge[];
+  box: Box;
+  contains(point: Point): boolean;
+};
+
+export const EVERYWHERE: Box = { minX: -1e9, minY: -1e9, maxX: 1e9, maxY: 1e9 };
+
+export function polygonRegion(id: string, meaning: Meaning, polygon: Polygon): Region {
+  if (!polygon.flat().every(Number.isFinite)) throw new RangeError(`the place of ${id} is not finite`);
+  const edges = edgesOf(polygon);
+  return { ...meaning, id, edges, box: boxOf(polygon), contains: (point) => encloses(edges, point) };
+}
+
+const SOLID: ReadonlySet<Region['kind']> = new Set(['obstacle', 'map', 'bounds', 'robot', 'carton', 'occupied']);
+
+export function isSolid(region: Region): boolean {
+  return SOLID.has(region.kind);
+}
+
+/** Whether the outline must keep its clearance from the region. */
+export function needsClearance(region: Region): boolean {
+  return isSolid(region) || region.kind === 'keepout';
+}
+
+/** Whether the outline must stay out of the region. */
+export function isBarred(region: Region, role: Role): boolean {
+  if (region.kind === 'restricted') return !region.roles.includes(role);
+  return needsClearance(region) || region.kind === 'standstill';
+}

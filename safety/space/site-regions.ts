@@ -1,0 +1,71 @@
+import { type Classify, gridRegions } from '../geometry/grid.ts';
+import { fromFrame } from '../geometry/plane.ts';
+import type { Point } from '../schema/basics.ts';
+import type { Grid, Site, SpeedMask, Zone } from '../schema/site.ts';
+import { EVERYWHERE, type Meaning, polygonRegion, type Region } from './region.ts';
+
+function zoneMeaning(zone: Zone): Meaning {
+  if (zone.kind === 'restricted') return { kind: zone.kind, roles: zone.roles };
+  if (zone.kind !== 'limit') return { kind: zone.kind };
+  const { maxSpeed = Infinity, maxTurnRate = Infinity, maxForce = Infinity } = zone;
+  return { kind: zone.kind, limits: { speed: maxSpeed, turnRate: maxTurnRate, force: maxForce } };
+}
+
+/** The limit in m/s of a cell above 0. Unlike in Nav2, a result of 0 or less means "stand still", not "no limit". */
+export function maskSpeed(mask: SpeedMask, cell: number, maxSpeed: number): number {
+  const value = mask.base + mask.multiplier * cell;
+  return mask.unit === 'percent' ? (value * maxSpeed) / 100 : value;
+}
+
+function speedMeaning(speed: number): Meaning {
+  return speed > 0 ? { kind: 'limit', limits: { speed, turnRate: Infinity, force: Infinity } } : { kind: 'standstill' };
+}
+
+function fromGrid(
+  id: string,
+  grid: Grid,
+  classify: Classify,
+  outside: number,
+  meaning: (kind: number) => Meaning,
+): Region[] {
+  return [...gridRegions(grid, classify, outside)].map(
+    ([kind, region]): Region => ({ ...meaning(kind), ...region, id, box: EVERYWHERE }),
+  );
+}
+
+function outsideOf([low, high]: [Point, Point]): Region {
+  const inside = polygonRegion('bounds', { kind: 'bounds' }, [low, [high[0], low[1]], high, [low[0], high[1]]]);
+  return { ...inside, box: EVERYWHERE, contains: (point) => !inside.contains(point) };
+}
+
+/** The whole of a map without one free cell, which has no boundary to trace. */
+const BLOCKED_MAP: Region = { kind: 'map', id: 'map', edges: [], box: EVERYWHERE, contains: () => true };
+
+/** All that stays put on a site, as one robot meets it. */
+export function siteRegions(site: Site, robotId: string): Region[] {
+  const { bounds, map, keepoutMask, speedMask, policy } = site;
+  const regions = [
+    ...site.obstacles.map(({ id, polygon }) => polygonRegion(id, { kind: 'obstacle' }, polygon)),
+    ...site.zones.map((zone) => polygonRegion(zone.id, zoneMeaning(zone), zone.polygon)),
+    ...site.robots
+      .filter(({ id }) => id !== robotId)
+      .map(({ id, pose, footprint }) => {
+        const outline = footprint.map((point) => fromFrame(pose, point));
+        return polygonRegion(id, { kind: 'robot' }, outline);
+      }),
+  ];
+  if (bounds) regions.push(outsideOf(bounds));
+  if (map) {
+    const isBlocked: Classify = (cell) => Number(cell !== 0);
+    regions.push(fromGrid('map', map, isBlocked, 1, () => ({ kind: 'map' }))[0] ?? BLOCKED_MAP);
+  }
+  if (keepoutMask) {
+    const isKeptOut: Classify = (cell) => Number(cell > 0);
+    regions.push(...fromGrid('keepoutMask', keepoutMask, isKeptOut, 0, () => ({ kind: 'keepout' })));
+  }
+  if (speedMask) {
+    const meaning = (cell: number): Meaning => speedMeaning(maskSpeed(speedMask, cell, policy.maxSpeed));
+    regions.push(...fromGrid('speedMask', speedMask.grid, (cell) => Math.max(0, cell), 0, meaning));
+  }
+  return regions;
+}

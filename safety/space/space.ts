@@ -1,0 +1,128 @@
+import { type Motion, poseAlong, split } from '../geometry/motion.ts';
+import { type Box, boxOf, type Edge, fromFrame, grow, pointGap, rectangle } from '../geometry/plane.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { isWithin, Sweep } from '../geometry/sweep.ts';
+import type { Point } from '../schema/basics.ts';
+import type { Site } from '../schema/site.ts';
+import type { State } from '../schema/state.ts';
+import { polygonRegion, type Region } from './region.ts';
+import { type RegionEdge, RegionIndex } from './region-index.ts';
+import { siteRegions } from './site-regions.ts';
+
+/** How near a sweep comes to one region. */
+export interface Encounter {
+  gap: number;
+  /** The edges that come within range. */
+  edges: Edge[];
+  /** Whether the shape starts inside the region, which no edge need show. */
+  startsInside: boolean;
+}
+
+type Choice = (region: Region) => boolean;
+
+/** A long diagonal is searched in pieces, as its own box would hold most of the site. */
+const PIECE = 3;
+const MOST_PIECES = 32;
+
+function boxAround(motion: Motion, reach: number): Box {
+  const bulge = Math.abs(motion.distance) * Math.min(0.5, Math.abs(motion.turn) / 4);
+  const [from, to] = [motion.from, poseAlong(motion, 1)];
+  return grow(
+    boxOf([
+      [from[0], from[1]],
+      [to[0], to[1]],
+    ]),
+    reach + bulge,
+  );
+}
+
+/** Everything around one robot: the site, and what the world state has standing in it. */
+export class Space {
+  readonly layers: readonly RegionIndex[];
+
+  constructor(layers: readonly RegionIndex[]) {
+    this.layers = layers;
+  }
+
+  /** Each chosen region that the moving shape comes within `range` of. */
+  encounters(shape: Shape, motion: Motion, range: number, isChosen: Choice = () => true): Map<Region, Encounter> {
+    const sweep = new Sweep(shape, motion);
+    const found = new Map<Region, Encounter>();
+    const meet = (region: Region, gap: number): Encounter => {
+      const encounter = found.get(region) ?? { gap, edges: [], startsInside: false };
+      encounter.gap = Math.min(encounter.gap, gap);
+      found.set(region, encounter);
+      return encounter;
+    };
+    const checkEdge = ({ region, edge }: RegionEdge): void => {
+      const gap = isChosen(region) ? sweep.gapTo(edge, range) : Infinity;
+      if (isWithin(gap, range)) meet(region, gap).edges.push(edge);
+    };
+    const markInside = (region: Region): void => {
+      if (isChosen(region)) meet(region, 0).startsInside = true;
+    };
+    const anchors = shape.outline.map((part) => fromFrame(motion.from, part[0] as Point));
+    const boxes = split(motion, 0, PIECE, MOST_PIECES).map((piece) => boxAround(piece, shape.radius + range));
+    for (const layer of this.layers) {
+      for (const anchor of anchors) layer.eachRegionAt(anchor, markInside);
+      for (const box of boxes) layer.eachEdgeIn(box, checkEdge);
+    }
+    return found;
+  }
+
+  /** The distance from a point to the nearest edge of a chosen region, from either side, or `range` if that is less. */
+  edgeGap(point: Point, range: number, isChosen: Choice): number {
+    const box = grow(boxOf([point]), range);
+    let gap = range;
+    for (const layer of this.layers) {
+      layer.eachEdgeIn(box, ({ region, edge }) => {
+        if (isChosen(region)) gap = Math.min(gap, pointGap(point, edge));
+      });
+    }
+    return gap;
+  }
+
+  regionsAt(point: Point): Region[] {
+    const regions: Region[] = [];
+    for (const layer of this.layers) layer.eachRegionAt(point, (region) => regions.push(region));
+    return regions;
+  }
+
+  /** Whether a disc is free of all chosen regions. */
+  isClear(centre: Point, radius: number, isChosen: Choice): boolean {
+    return this.edgeGap(centre, radius, isChosen) === radius && !this.regionsAt(centre).some(isChosen);
+  }
+}
+
+/** Indexes are costly to build, and what they are built from is never changed in place. */
+function remembered<K extends object, V>(build: (key: K) => V): (key: K) => V {
+  const built = new WeakMap<K, V>();
+  return (key) => {
+    const value = built.get(key) ?? build(key);
+    built.set(key, value);
+    return value;
+  };
+}
+
+const siteLayers = remembered((_site: Site) => new Map<string, RegionIndex>());
+
+const cartonLayer = remembered(
+  (cartons: State['cartons']) =>
+    new RegionIndex(cartons.map(({ id, pose, size }) => polygonRegion(id, { kind: 'carton' }, rectangle(pose, size)))),
+);
+
+const occupiedLayer = remembered(
+  (occupied: State['occupied']) =>
+    new RegionIndex(occupied.map(({ id, polygon }) => polygonRegion(id, { kind: 'occupied' }, polygon))),
+);
+
+export function siteLayer(site: Site, robotId: string): RegionIndex {
+  const layers = siteLayers(site);
+  const layer = layers.get(robotId) ?? new RegionIndex(siteRegions(site, robotId));
+  layers.set(robotId, layer);
+  return layer;
+}
+
+export function spaceOf(site: Site, state: Pick<State, 'robot' | 'cartons' | 'occupied'>): Space {
+  return new Space([siteLayer(site, state.robot), cartonLayer(state.cartons), occupiedLayer(state.occupied)]);
+}
