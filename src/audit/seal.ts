@@ -13,7 +13,7 @@ const recoverySchema = z.object({
 
 export function noteRecovery(record: StoredRecord, findings: Findings): void {
   const { unsigned, checkpointMissing, torn } = recoverySchema.safeParse(record).data ?? {};
-  const sentences = [`Record ${record.seq} is a recovery: the run before it did not close the log.`];
+  const sentences = [`Record ${record.seq} is a recovery: the log was not sealed when its run began.`];
   if (checkpointMissing) sentences.push('The checkpoint was missing: deleted, or lost before the first was written.');
   if (unsigned) {
     sentences.push(`The restart signed ${recordRange(...unsigned)} as found; a change before then would not show.`);
