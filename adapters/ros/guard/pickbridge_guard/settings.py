@@ -1,0 +1,72 @@
+"""What differs from robot to robot. Each field is a command-line option, the same on ROS 1 and ROS 2."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from dataclasses import dataclass, fields
+from typing import Sequence
+
+AXES = ("x", "y", "z", "-x", "-y", "-z")
+
+
+@dataclass(frozen=True)
+class Settings:
+    command_topic: str = "/pickbridge/command"
+    status_topic: str = "/pickbridge/status"
+    velocity_topic: str = "/cmd_vel"
+    stamped: bool = False
+    base_frame: str = "base_link"
+    base_only: bool = False
+    arm_action: str = "/arm_controller/follow_joint_trajectory"
+    gripper_action: str = "/gripper_controller/gripper_cmd"
+    joints_topic: str = "/joint_states"
+    force_topic: str = "/wrist_force"
+    extension_joint: str = "extension_joint"
+    lift_joint: str = "lift_joint"
+    push_axis: str = "x"
+    lift_axis: str = "z"
+    timeout: float = 0.25
+    sensor_timeout: float = 0.2
+    max_speed: float = 2
+    max_turn_rate: float = 2
+    max_arm_speed: float = 0.5
+    max_force: float = 500
+    extension_range: tuple[float, float] = (-0.6, 0.6)
+    lift_range: tuple[float, float] = (0, 1.5)
+    opening_range: tuple[float, float] = (0, 0.1)
+
+
+def finite(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ValueError(text)
+    return float(text)
+
+
+def positive(text: str) -> float:
+    if finite(text) <= 0:
+        raise ValueError(text)
+    return float(text)
+
+
+def parse_settings(arguments: Sequence[str]) -> Settings:
+    """Exits with status 2 and a message if an option is unknown or unusable."""
+    parser = argparse.ArgumentParser(prog="pickbridge-guard", allow_abbrev=False)
+    for field in fields(Settings):
+        flag, shown = "--" + field.name.replace("_", "-"), f"default: {field.default}"
+        if field.type == "bool":
+            parser.add_argument(flag, action="store_true")
+        elif field.type == "float":
+            parser.add_argument(flag, type=positive, default=field.default, metavar="N", help=shown)
+        elif field.name.endswith("_range"):
+            parser.add_argument(flag, type=finite, nargs=2, default=field.default, metavar=("LOW", "HIGH"), help=shown)
+        elif field.name.endswith("_axis"):
+            parser.add_argument(flag, choices=AXES, default=field.default, help=shown)
+        else:
+            parser.add_argument(flag, default=field.default, metavar="NAME", help=shown)
+    values = vars(parser.parse_args(arguments))
+    for name in [name for name in values if name.endswith("_range")]:
+        low, high = values[name] = tuple(values[name])
+        if low >= high:
+            parser.error(f"--{name.replace('_', '-')}: {low} is not below {high}")
+    return Settings(**values)

@@ -1,0 +1,89 @@
+"""The guard's core on a bench: a clock that the test moves, recording controllers, and the bridge's side by hand."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from pickbridge_guard.core import PERIOD, Guard
+from pickbridge_guard.ports import Grip, OnEnd, Ports, Stroke
+from pickbridge_guard.settings import Settings
+
+Goal = TypeVar("Goal")
+
+ARM = {"extension": 0.3, "lift": 0.2, "speed": 0.1, "maxPush": 3, "maxLift": 100}
+
+
+@dataclass
+class Recorder(Generic[Goal]):
+    up: bool = True
+    goals: list[Goal] = field(default_factory=list)
+    ends: list[OnEnd] = field(default_factory=list)
+    canceled: list[Goal] = field(default_factory=list)
+
+    def ready(self) -> bool:
+        return self.up
+
+    def send(self, goal: Goal, on_end: OnEnd) -> None:
+        self.goals.append(goal)
+        self.ends.append(on_end)
+
+    def cancel(self) -> None:
+        self.canceled.append(self.goals[-1])
+
+
+class Bench:
+    def __init__(self, settings: Settings | None = None, first_beat: int = 1000) -> None:
+        settings = settings or Settings()
+        self.now = 50.0
+        self.velocities: list[tuple[float, float]] = []
+        self.warnings: list[str] = []
+        self.status: dict[str, Any] = {}
+        self.arm, self.gripper = Recorder[Stroke](), Recorder[Grip]()
+        self.joints: dict[str, float] | None = {"extension_joint": 0.1, "lift_joint": 0.2}
+        self.force: tuple[float, float, float] | None = (0, 0, 0)
+        self.lease, self.seq = "a", 0
+        ports = Ports(
+            clock=lambda: self.now,
+            publish_velocity=lambda *velocity: self.velocities.append(velocity),
+            publish_status=lambda text: self.status.update(json.loads(text)),
+            warn=self.warnings.append,
+            arm=None if settings.base_only else self.arm,
+            gripper=None if settings.base_only else self.gripper,
+        )
+        self.guard = Guard(settings, ports, first_beat)
+        self.tick()
+
+    def tick(self) -> dict[str, Any]:
+        self.now += PERIOD
+        if self.joints is not None:
+            self.guard.on_joints(self.joints.items(), self.now)
+        if self.force is not None:
+            self.guard.on_force(self.force, self.now)
+        self.guard.tick()
+        return self.status
+
+    def text(self, op: str, **fields: object) -> str:
+        self.seq += 1
+        return json.dumps({"op": op, "lease": self.lease, "beat": self.status["beat"], "seq": self.seq, **fields})
+
+    def send(self, op: str, **fields: object) -> None:
+        self.guard.on_command(self.text(op, **fields))
+
+    def drive(self, speed: object = 0.5, **fields: object) -> None:
+        self.send("drive", **{"speed": speed, "turnRate": 0, **fields})
+
+    def move(self, **fields: object) -> None:
+        self.send("arm", **{**ARM, **fields})
+
+    def wait(self, seconds: float, *, heartbeat: bool = True) -> None:
+        for _ in range(round(seconds / PERIOD)):
+            if heartbeat:
+                self.send("heartbeat")
+            self.tick()
+
+    def goal(self, index: int = -1) -> tuple[str, str | None]:
+        goal = self.tick()["goals"][index]
+        return goal["state"], goal["reason"]
+
+    def moved(self) -> bool:
+        return any(velocity != (0, 0) for velocity in self.velocities) or bool(self.arm.goals or self.gripper.goals)
