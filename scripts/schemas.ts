@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { policyFileSchema, siteFileSchema } from '../adapters/files/site-file.ts';
 import { packagedFile } from '../adapters/package.ts';
+import { profileSchema } from '../adapters/ros/profile.ts';
 import { actionSchema } from '../safety/schema/action.ts';
 
 /** Each row becomes schemas/NAME.schema.json. Add one, then run `npm run schemas`. */
@@ -8,6 +9,7 @@ const SCHEMAS: Record<string, z.ZodType> = {
   site: siteFileSchema,
   policy: policyFileSchema,
   action: actionSchema,
+  profile: profileSchema,
 };
 
 export function schemaFiles(): { path: string; text: string }[] {

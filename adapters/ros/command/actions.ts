@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import type { Clock } from '../clock.ts';
+import { GOAL_STATUS, type RosVersion } from '../wire/dialect.ts';
+import type { Report } from './commander.ts';
+
+/** One action server, which runs one goal at a time. */
+export interface ActionClient {
+  /** Replaces the goal before it. `seconds` is how long the motion should take. */
+  send(goal: object, seconds: number): void;
+  cancel(): void;
+  /** Also ends goals that an earlier connection sent. */
+  cancelAll(): void;
+  running(): boolean;
+  pulse(): void;
+}
+
+export interface ActionOptions {
+  name: string;
+  /** As on ROS 1, without `Action`. */
+  type: string;
+  /** Some gripper controllers abort when they stall on what they hold. */
+  abortIsNormal: boolean;
+  deadline: number;
+  clock: Clock;
+  report: Report;
+  newId(): string;
+}
+
+const errorSchema = z.object({ error_code: z.number().default(0), error_string: z.string().default('') });
+
+export function silenceOf({ name, deadline }: ActionOptions): string {
+  return `${name} gave no answer to a goal within the deadline (deadlines.goal is ${deadline} s)`;
+}
+
+/** What was wrong with the end of a goal that we did not cancel. Success proves nothing, so it is not passed on. */
+export function faultOfResult(
+  { name, abortIsNormal }: ActionOptions,
+  version: RosVersion,
+  status: unknown,
+  result: unknown,
+): string | undefined {
+  const end = typeof status === 'number' ? GOAL_STATUS[version][status] : undefined;
+  if (end === undefined) return `${name} gave a result with no status that ends a goal`;
+  const { error_code: code, error_string: text } = errorSchema.safeParse(result).data ?? errorSchema.parse({});
+  const detail = code === 0 ? '' : ` (error ${code}${text === '' ? '' : `: ${text.slice(0, 200)}`})`;
+  if (end === 'succeeded') return code === 0 ? undefined : `${name} failed${detail}`;
+  return end === 'aborted' && abortIsNormal ? undefined : `the goal of ${name} was ${end}${detail}`;
+}

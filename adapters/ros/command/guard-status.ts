@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { Clock } from '../clock.ts';
+import type { Channel, Dropped } from '../wire/channel.ts';
+import { TYPES } from '../wire/dialect.ts';
+
+export const GUARD_PROTOCOL = 1;
+
+const word = z.string().max(200);
+const goal = z.object({
+  lease: word,
+  seq: z.number(),
+  op: z.enum(['arm', 'grip']),
+  state: z.enum(['active', 'done', 'replaced', 'capped', 'halted', 'refused', 'failed']),
+  reason: word.nullable(),
+});
+
+/** docs/ros-guard.md specifies it. */
+const statusSchema = z.object({
+  protocol: z.literal(GUARD_PROTOCOL),
+  beat: z.number().int(),
+  lease: word.nullable(),
+  seq: z.number().nullable(),
+  driving: z.boolean(),
+  stopped: z.object({ reason: word, lease: word.nullable() }).nullable(),
+  goals: z.array(goal).max(100),
+  dropped: z.object({ count: z.number(), reason: word.nullable() }).nullable(),
+  ready: z.object({ arm: z.boolean(), gripper: z.boolean(), force: z.boolean(), joints: z.boolean() }),
+  limits: z.looseObject({ timeout: z.number().positive(), speed: z.number(), turnRate: z.number() }),
+  output: word,
+});
+
+export type GuardStatus = z.infer<typeof statusSchema>;
+export type GuardGoal = z.infer<typeof goal>;
+
+export const textSchema = z.object({ data: z.string() });
+
+/** Reads the JSON inside a `std_msgs/String`. */
+export function parseText<T>(text: string, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Listens to the guard, which moves nothing and needs no lease. */
+export class GuardWatch {
+  status?: GuardStatus;
+  /** When a new beat last arrived. */
+  heardAt = Number.NEGATIVE_INFINITY;
+  /** Something speaks on the topic, but not this protocol. */
+  garbled = false;
+  listener?: (status: GuardStatus) => void;
+
+  constructor(channel: Channel, topic: string, clock: Clock, dropped: Dropped) {
+    channel.subscribeTo({ topic, type: TYPES.text }, textSchema, ({ data }) => {
+      const status = parseText(data, statusSchema);
+      this.garbled = status === undefined;
+      if (status === undefined) dropped.invalid++;
+      if (status === undefined || status.beat === this.status?.beat) return;
+      this.status = status;
+      this.heardAt = clock.now();
+      this.listener?.(status);
+    });
+  }
+}

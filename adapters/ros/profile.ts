@@ -1,0 +1,161 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { z } from 'zod';
+import type { Abilities } from '../../safety/schema/abilities.ts';
+import { idSchema, positive } from '../../safety/schema/basics.ts';
+import { readDocument } from '../files/document.ts';
+import { InputError } from '../input-error.ts';
+import { packagedFile } from '../package.ts';
+import { didYouMean } from '../text.ts';
+import { LARGEST_FRAME } from './wire/socket.ts';
+
+const rosName = z.string().regex(/^(\/[A-Za-z_]\w*)+$/, 'must be a full ROS name, such as /robot/odom');
+const frameName = z.string().regex(/^[^\s/]\S*$/, 'must be a TF frame without a leading slash, such as base_link');
+const seconds = positive.max(60);
+
+const axis = (joint: string) =>
+  z
+    .strictObject({
+      joints: z.array(idSchema).min(1).max(16).default([joint]).describe('Their positions are added up'),
+      scale: z
+        .number()
+        .refine((scale) => scale !== 0, 'must not be 0')
+        .default(1),
+      offset: z.number().default(0).describe('The reading is the sum times scale, plus offset'),
+    })
+    .prefault({});
+
+const forceAxis = (name: 'x' | 'z') =>
+  z
+    .strictObject({
+      axis: z.enum(['x', 'y', 'z']).default(name),
+      sign: z.literal([1, -1]).default(1),
+      tare: z.number().default(0).describe('Newtons taken off after the sign is applied'),
+    })
+    .prefault({});
+
+const arm = z.strictObject({
+  jointStates: rosName.default('/joint_states'),
+  extension: axis('extension_joint'),
+  lift: axis('lift_joint'),
+  gripper: axis('gripper_joint'),
+  trajectoryAction: rosName.default('/arm_controller/follow_joint_trajectory'),
+  gripperAction: rosName.default('/gripper_controller/gripper_cmd'),
+});
+
+const deadlines = z.strictObject({
+  connect: seconds.default(5).describe('From dialling until every reading has arrived'),
+  fresh: seconds.default(0.25).describe('Without the guard, no velocity is sent on older odometry'),
+  stall: seconds.default(1).describe('This long without fresh odometry, and the link is lost'),
+  transform: seconds.default(1.5).describe('A transform on /tf that is older is not used'),
+  service: seconds.default(2),
+  goal: seconds.default(2).describe("For an answer to a goal, on top of the motion's own time"),
+});
+
+/** Maps the typed actions and readings to one robot's topics and actions. docs/ros.md explains each key. */
+export const profileSchema = z
+  .strictObject({
+    version: z.literal(1),
+    name: idSchema,
+    notes: z.array(z.string().max(500)).default([]).describe('Shown as warnings on each connection'),
+    guard: z.boolean().describe('Whether commands go through the guard node on the robot'),
+    guardTopics: z
+      .strictObject({ command: rosName.default('/pickbridge/command'), status: rosName.default('/pickbridge/status') })
+      .prefault({}),
+    frames: z.strictObject({ map: frameName.default('map'), base: frameName.default('base_link') }).prefault({}),
+    tf: z.strictObject({ topic: rosName.default('/tf'), staticTopic: rosName.default('/tf_static') }).prefault({}),
+    base: z
+      .strictObject({
+        odometry: rosName.default('/odom'),
+        command: rosName.default('/cmd_vel'),
+        stamped: z.boolean().default(false).describe('TwistStamped instead of Twist'),
+        heartbeat: rosName.default('/pickbridge/heartbeat').describe('Without the guard: for a twist_mux lock'),
+        stopService: rosName.optional().describe('Without the guard: called without arguments to end a motion'),
+        maxSpeed: positive.optional(),
+      })
+      .prefault({}),
+    scan: z
+      .strictObject({
+        topic: rosName.default('/scan'),
+        cbor: z.boolean().default(true).describe('JSON cannot tell "no return" from "too close"'),
+      })
+      .prefault({}),
+    arm: arm.optional(),
+    armNote: z.string().max(500).optional().describe('Why there is no arm section, in words for the operator'),
+    force: z
+      .strictObject({ topic: rosName.default('/wrist_force'), push: forceAxis('x'), lift: forceAxis('z') })
+      .optional(),
+    cartons: z
+      .strictObject({
+        topic: rosName.default('/detections/cartons'),
+        idPrefix: z.string().max(100).default('C-').describe('Goes before an integer id'),
+        ids: z.record(z.string(), idSchema).default({}).describe("From the detector's id to the carton's"),
+        minScore: z.number().min(0).max(1).default(0),
+        floor: z.number().default(0).describe('The height of the floor in the base frame'),
+      })
+      .optional(),
+    people: z
+      .strictObject({
+        topic: rosName.default('/detections/people'),
+        optional: z.boolean().default(false).describe('Connect without it if it is silent'),
+      })
+      .optional(),
+    image: z
+      .strictObject({
+        topic: rosName.default('/camera/image_raw'),
+        compressed: z.boolean().default(false),
+        period: seconds.default(1),
+      })
+      .optional(),
+    deadlines: deadlines.prefault({}),
+    maxFrameBytes: z
+      .number()
+      .int()
+      .min(4096)
+      .max(LARGEST_FRAME)
+      .default(8 * 1024 * 1024),
+  })
+  .refine((profile) => profile.arm === undefined || profile.armNote === undefined, {
+    path: ['armNote'],
+    message: 'says why there is no arm, but the profile has one',
+  })
+  .refine(({ guard, arm }) => !guard || arm === undefined || Math.min(arm.extension.scale, arm.lift.scale) > 0, {
+    path: ['arm'],
+    message: 'the guard needs a positive scale for extension and lift, to know which way a force opposes them',
+  });
+
+export type Profile = z.infer<typeof profileSchema>;
+export type ArmProfile = z.infer<typeof arm>;
+export type Axis = ArmProfile['lift'];
+
+export const DEFAULT_PROFILE = 'twin';
+
+export function shippedProfiles(): string[] {
+  return readdirSync(packagedFile('profiles')).map((file) => file.replace(/\.yaml$/, ''));
+}
+
+export function loadProfile(nameOrFile: string = DEFAULT_PROFILE): Profile {
+  const shipped = shippedProfiles();
+  if (shipped.includes(nameOrFile)) return readDocument(packagedFile('profiles', `${nameOrFile}.yaml`), profileSchema);
+  if (existsSync(nameOrFile)) return readDocument(nameOrFile, profileSchema);
+  throw new InputError(
+    `--profile: "${nameOrFile}" is neither a file nor a shipped profile (${shipped.join(', ')}).` +
+      didYouMean(nameOrFile, shipped),
+  );
+}
+
+/** Where each joint of an axis stands when the axis reads `value`. Telescoping joints share the way evenly. */
+export function jointPosition({ joints, scale, offset }: Axis, value: number): number {
+  return (value - offset) / scale / joints.length;
+}
+
+export function abilitiesOf(profile: Profile, people: boolean): Abilities {
+  const { arm, armNote = `the profile "${profile.name}" has no arm`, base } = profile;
+  return {
+    arm: arm !== undefined,
+    ...(arm === undefined && { armNote }),
+    force: profile.force !== undefined,
+    camera: profile.cartons !== undefined,
+    people,
+    ...(base.maxSpeed !== undefined && { maxSpeed: base.maxSpeed }),
+  };
+}

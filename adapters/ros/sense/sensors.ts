@@ -1,0 +1,193 @@
+import type { z } from 'zod';
+import type { Readings, Sensor } from '../../../safety/schema/readings.ts';
+import { didYouMean } from '../../text.ts';
+import type { Clock } from '../clock.ts';
+import type { Profile } from '../profile.ts';
+import type { Channel, Dropped, Subscription } from '../wire/channel.ts';
+import { type RosVersion, TYPES } from '../wire/dialect.ts';
+import { toBase, toCartons, toForce, toPeople, toScan } from './convert.ts';
+import { FrameTree } from './frames.ts';
+import { ArmJoints } from './joints.ts';
+import * as messages from './messages.ts';
+import { type RobotClock, TopicClock } from './time.ts';
+import { compose, IDENTITY, invert, type Transform } from './transform.ts';
+
+export type CameraImage = { at: number; frame: string; data: Uint8Array } & (
+  | { encoding: string; width: number; height: number; step: number }
+  | { format: string }
+);
+
+export interface Problem {
+  kind: 'invalid' | 'stamp' | 'frame' | 'joints';
+  message: string;
+}
+
+/** One subscribed topic, and how it has fared. */
+export interface Feed extends Subscription {
+  sensor: Sensor | 'image';
+  /** The profile's key that names the topic. */
+  key: string;
+  clock: TopicClock;
+  count: number;
+  /** The newest stamp, on the topic's own clock. */
+  newest: number;
+  /** Why the latest message gave no reading. */
+  problem?: Problem;
+}
+
+export interface SensorOptions {
+  profile: Profile;
+  clock: Clock;
+  robotClock: RobotClock;
+  dropped: Dropped;
+  /** Filled in here. It outlives a connection, so that old readings age rather than vanish. */
+  latest: Omit<Readings, 'now'> & { image?: CameraImage };
+  onForce(): void;
+}
+
+type Accept<T> = (message: T, at: number) => Problem | undefined;
+
+/** Subscribes to a profile's sensors and keeps the latest reading of each. */
+export class Sensors {
+  readonly feeds: Feed[] = [];
+  version?: RosVersion;
+  private readonly tree = new FrameTree();
+  private baseInMap?: Transform;
+
+  constructor(private readonly options: SensorOptions) {}
+
+  /** All but the scan come as JSON: rosbridge on ROS 2 cannot put a covariance into CBOR. */
+  listen(channel: Channel): void {
+    const { profile, clock, latest } = this.options;
+    const { tf, base, scan, force, cartons, people, deadlines } = profile;
+    channel.subscribeTo({ topic: tf.staticTopic, type: TYPES.tf }, messages.tfSchema, (message) =>
+      this.tree.add(message, Number.POSITIVE_INFINITY),
+    );
+    channel.subscribeTo({ topic: tf.topic, type: TYPES.tf }, messages.tfSchema, (message) =>
+      this.tree.add(message, clock.now() + deadlines.transform),
+    );
+    const odometry = { sensor: 'base', key: 'base.odometry', topic: base.odometry, type: TYPES.odometry } as const;
+    this.follow(channel, odometry, messages.odometrySchema, (message, at) => this.locate(message, at));
+    const scans = { sensor: 'scan', key: 'scan.topic', type: TYPES.scan, ...scan } as const;
+    this.follow(channel, scans, messages.scanSchema, (message, at) =>
+      this.inBaseFrame(message.header, (scanner) => {
+        const reading = toScan(message, scanner);
+        if (reading === undefined) return { kind: 'frame', message: 'the scanner leans by more than 10°' };
+        latest.scan = { ...reading, at };
+      }),
+    );
+    this.listenToArm(channel);
+    if (force !== undefined) {
+      const feed = { sensor: 'force', key: 'force.topic', topic: force.topic, type: TYPES.force } as const;
+      this.follow(channel, feed, messages.wrenchSchema, (message, at) => {
+        latest.force = { ...toForce(message, force), at };
+        this.options.onForce();
+      });
+    }
+    if (cartons !== undefined) {
+      const feed = { sensor: 'camera', key: 'cartons.topic', topic: cartons.topic, type: TYPES.detections } as const;
+      this.follow(channel, feed, messages.cartonsSchema, (message, at) =>
+        this.inBaseFrame(message.header, (camera) => {
+          latest.camera = { cartons: toCartons(message, camera, cartons), at };
+        }),
+      );
+    }
+    if (people !== undefined) {
+      const feed = { sensor: 'people', key: 'people.topic', topic: people.topic, type: TYPES.detections } as const;
+      this.follow(channel, feed, messages.peopleSchema, (message, at) =>
+        this.inBaseFrame(message.header, (camera) => {
+          latest.people = { positions: toPeople(message, camera), at };
+        }),
+      );
+    }
+  }
+
+  listenToImages(channel: Channel, { topic, compressed, period }: NonNullable<Profile['image']>): void {
+    const type = compressed ? TYPES.compressedImage : TYPES.image;
+    const feed = { sensor: 'image', key: 'image.topic', topic, type, period, cbor: true } as const;
+    const schema = compressed ? messages.compressedImageSchema : messages.imageSchema;
+    this.follow<z.infer<typeof schema>>(channel, feed, schema, ({ header, ...image }, at) => {
+      this.options.latest.image = { ...image, frame: header.frame_id, at };
+    });
+  }
+
+  private listenToArm(channel: Channel): void {
+    const { profile, latest } = this.options;
+    if (profile.arm === undefined) return;
+    const joints = new ArmJoints(profile.arm);
+    const feed = { sensor: 'arm', key: 'arm.jointStates', topic: profile.arm.jointStates, type: TYPES.joints } as const;
+    this.follow(channel, feed, messages.jointStateSchema, (message, at) => {
+      joints.add(message, at);
+      const [missing] = joints.missing();
+      if (missing !== undefined) {
+        return { kind: 'joints', message: `it has no joint "${missing}".${didYouMean(missing, joints.others)}` };
+      }
+      latest.arm = joints.reading();
+    });
+  }
+
+  private follow<T extends { header: messages.Header }>(
+    channel: Channel,
+    source: Omit<Feed, 'clock' | 'count' | 'newest'>,
+    schema: z.ZodType<T>,
+    accept: Accept<T>,
+  ): void {
+    const { clock, robotClock, dropped } = this.options;
+    const feed: Feed = { ...source, clock: new TopicClock(robotClock), count: 0, newest: 0 };
+    const subscribed = clock.now();
+    const take = (message: T): Problem | undefined => {
+      const { seconds, version } = message.header.stamp;
+      this.version ??= version;
+      // The drivers that share the joint topic interleave their stamps, so each joint keeps its own order.
+      if (seconds <= (feed.sensor === 'arm' ? 0 : feed.newest)) {
+        return { kind: 'stamp', message: seconds === 0 ? 'its stamps are zero' : 'its stamps do not advance' };
+      }
+      feed.newest = seconds;
+      return accept(message, feed.clock.toLinkTime(seconds, clock.now()));
+    };
+    this.feeds.push(feed);
+    channel.subscribe(feed, (raw) => {
+      if (feed.count++ === 0) robotClock.noteRoundTrip(clock.now() - subscribed);
+      const parsed = schema.safeParse(raw);
+      if (!parsed.success) dropped.invalid++;
+      feed.problem = parsed.success ? take(parsed.data) : invalid(parsed.error);
+    });
+  }
+
+  private locate(odometry: messages.Odometry, at: number): Problem | undefined {
+    const { profile, clock, latest } = this.options;
+    const { map, base } = profile.frames;
+    const child = odometry.child_frame_id;
+    const odomInMap = this.tree.lookup(map, odometry.header.frame_id, clock.now());
+    if (odomInMap === undefined) return unjoined(map, odometry.header.frame_id);
+    const baseInChild = child === '' ? IDENTITY : this.tree.lookup(child, base, clock.now());
+    if (baseInChild === undefined) return unjoined(base, child);
+    this.baseInMap = compose(compose(odomInMap, odometry.pose.pose), baseInChild);
+    latest.base = { ...toBase(odometry, this.baseInMap, baseInChild), at };
+  }
+
+  private inBaseFrame(
+    { frame_id: frame }: messages.Header,
+    use: (frameInBase: Transform) => Problem | undefined,
+  ): Problem | undefined {
+    const { map, base } = this.options.profile.frames;
+    const now = this.options.clock.now();
+    const direct = this.tree.lookup(base, frame, now);
+    if (direct !== undefined) return use(direct);
+    // Some robots give their pose in the odometry message alone.
+    const inMap = this.tree.lookup(map, frame, now);
+    if (inMap === undefined || this.baseInMap === undefined) return unjoined(base, frame);
+    return use(compose(invert(this.baseInMap), inMap));
+  }
+}
+
+function unjoined(reference: string, frame: string): Problem {
+  return { kind: 'frame', message: `no recent TF joins its frame "${frame}" to "${reference}"` };
+}
+
+function invalid({ issues: [issue] }: z.ZodError): Problem {
+  return {
+    kind: 'invalid',
+    message: `its messages are invalid (${issue?.path.join('.') || 'all'}: ${issue?.message})`,
+  };
+}

@@ -1,0 +1,35 @@
+import type { Connection } from './connection.ts';
+
+/** Which promises are weaker on this robot than on one with the guard and every sensor. */
+export function weakerPromises(connection: Connection): string[] {
+  const { profile, latest } = connection.options;
+  const { arm, force, base, guard } = profile;
+  const { status } = connection.guard;
+  const ownClocks = connection.sensors.feeds.filter((feed) => feed.newest > 0 && !feed.clock.onRobotClock);
+  const warnings: [boolean, string][] = [
+    [
+      !guard,
+      "No guard: if the link dies, only the base's own timeout or a twist_mux lock on " +
+        `${base.heartbeat} stops it, and velocities that a stall held back can still arrive.`,
+    ],
+    [!guard && arm !== undefined, 'No guard: if the link dies, the arm finishes its goal, with no cap on its force.'],
+    [
+      !guard && arm !== undefined && force !== undefined,
+      'No guard: the bridge cancels the arm at a force cap one round trip late, so the force can overshoot it.',
+    ],
+    [
+      !guard && status !== undefined,
+      'The robot runs the guard, but this profile has "guard: false" and goes around it.',
+    ],
+    [arm !== undefined && force === undefined, 'No force reading: probes and picks are refused.'],
+    [arm !== undefined && profile.cartons === undefined, 'No carton detections: a move is never verified.'],
+    [latest.people === undefined, 'No feed of people: a person is seen only as a return in the scan.'],
+    [!profile.scan.cbor, 'The scan comes as JSON, so a beam without a return counts as failed, not as clear.'],
+    [
+      ownClocks.length > 0 && connection.robotClock.offset !== undefined,
+      `The stamps of ${ownClocks.map((feed) => feed.topic).join(', ')} are not on the robot's ROS clock, ` +
+        'so a constant lag before they are published goes unseen.',
+    ],
+  ];
+  return [...profile.notes, ...warnings.filter(([applies]) => applies).map(([, warning]) => warning)];
+}
