@@ -1,0 +1,148 @@
+import { type Abilities, ALL_ABILITIES } from '../../safety/schema/abilities.ts';
+import type { Pose, Role } from '../../safety/schema/basics.ts';
+import type { Readings } from '../../safety/schema/readings.ts';
+import type { Carton } from '../../safety/schema/site.ts';
+import { Twin } from '../../sim/twin.ts';
+import type { RefereeViolation, Truth } from '../../sim/types.ts';
+import type { ArmGoal, GripGoal, LinkTrouble, RobotLink } from '../ports/link.ts';
+import { type TwinFault, type Wire, wireTo } from './faults.ts';
+import { Pacer, type WallClock } from './pacer.ts';
+import { cartonBuild, scenarioOf, type TwinWorld, unknownName } from './scenario.ts';
+import type { CartonTruth, TwinEvent, TwinSetup } from './setup.ts';
+import type { TwinSnapshot } from './snapshot.ts';
+
+export type { RefereeViolation };
+export type TwinTruth = Truth;
+
+export interface TwinOptions extends TwinWorld {
+  /** Times real time. Default: as fast as possible. */
+  pace?: number;
+  fault?: TwinFault;
+  resume?: TwinSnapshot;
+  clock?: WallClock;
+}
+
+const isAmount = (value: number): boolean => Number.isFinite(value) && value >= 0;
+
+/** The physics twin as a robot. What a caller changes by hand shows in the readings from the next tick on. */
+export class TwinLink implements RobotLink {
+  readonly abilities: Abilities;
+  readonly steppedClock = true;
+  private readonly twin: Twin;
+  private readonly wire: Wire;
+  private readonly pacer: Pacer;
+  private readonly setup: TwinSetup;
+  private trouble?: LinkTrouble;
+
+  constructor(options: TwinOptions) {
+    const scenario = scenarioOf(options);
+    this.setup = options.setup;
+    this.abilities = { ...ALL_ABILITIES, people: options.setup.peopleFeed };
+    this.twin = new Twin(scenario, options.resume);
+    this.wire = wireTo(this.twin, scenario, options.fault);
+    this.pacer = new Pacer(options.clock);
+    this.pacer.pace = options.pace;
+  }
+
+  get pace(): number | undefined {
+    return this.pacer.pace;
+  }
+
+  set pace(times: number | undefined) {
+    this.pacer.pace = times;
+  }
+
+  read(): Readings {
+    return this.wire.read();
+  }
+
+  async tick(): Promise<void> {
+    const pause = this.pacer.wait();
+    if (pause) await pause;
+    this.step();
+  }
+
+  /** One tick, at once. */
+  step(): void {
+    this.wire.step();
+  }
+
+  drive(speed: number, turnRate: number): void {
+    if (Number.isFinite(speed) && Number.isFinite(turnRate)) this.wire.drive(speed, turnRate);
+    else this.refuse('drive command', { speed, turnRate });
+  }
+
+  moveArm(goal: ArmGoal): void {
+    const usable =
+      Number.isFinite(goal.extension + goal.lift) && [goal.speed, goal.maxPush, goal.maxLift].every(isAmount);
+    if (usable) this.wire.moveArm(goal);
+    else this.refuse('arm goal', goal);
+  }
+
+  grip(goal: GripGoal): void {
+    if (Number.isFinite(goal.opening) && isAmount(goal.force)) this.wire.grip(goal);
+    else this.refuse('grip goal', goal);
+  }
+
+  halt(): void {
+    this.wire.halt();
+  }
+
+  takeTrouble(): LinkTrouble | undefined {
+    const { trouble } = this;
+    this.trouble = undefined;
+    return trouble;
+  }
+
+  async close(): Promise<void> {
+    this.halt();
+  }
+
+  /** What really is so. It must never reach a planner. */
+  truth(): TwinTruth {
+    return this.twin.truth();
+  }
+
+  /** Happens now, whatever its `at`. */
+  apply(event: TwinEvent): void {
+    if (event.type === 'bolt') this.requireCarton(event.carton);
+    this.twin.apply(event);
+  }
+
+  /** Replaces a carton of the same id. */
+  stock(carton: Carton, truth?: CartonTruth): void {
+    if (truth?.missing) this.twin.remove(carton.id);
+    else this.twin.stock(cartonBuild(carton, truth, this.setup));
+  }
+
+  /** Collected, or taken off the deck by hand. A carton that is not there stays away. */
+  remove(cartonId: string): void {
+    this.twin.remove(cartonId);
+  }
+
+  /** Put down by hand. */
+  relocate(cartonId: string, pose: Pose): void {
+    this.requireCarton(cartonId);
+    this.twin.relocate(cartonId, [...pose]);
+  }
+
+  /** Whom the referee takes to be driving, for restricted zones. */
+  setRole(role: Role): void {
+    this.twin.setRole(role);
+  }
+
+  snapshot(): TwinSnapshot {
+    return this.twin.save();
+  }
+
+  private requireCarton(id: string): void {
+    const known = Object.keys(this.truth().cartons);
+    if (!known.includes(id)) throw unknownName('carton', id, known);
+  }
+
+  private refuse(what: string, values: object): void {
+    const fields = Object.entries(values).map(([name, value]) => `${name} ${value}`);
+    this.trouble = { kind: 'goal', message: `The twin halted at an unusable ${what}: ${fields.join(', ')}.` };
+    this.halt();
+  }
+}

@@ -1,0 +1,67 @@
+import { polygonToPolygon } from './geometry.ts';
+import type { World } from './physics/world.ts';
+import type { Happening, HappeningOf, Pose } from './types.ts';
+
+/** Nothing is dropped nearer to the robot than this. */
+const DROP_ROOM = 0.01;
+/** Sums of seconds are not exact, and an event must not slip a tick for that. */
+const DUST = 1e-9;
+
+const endOf = (event: Happening): number => (event.type === 'bolt' ? event.at : event.at + (event.seconds ?? Infinity));
+
+/** What happens to the twin from outside, and when it ends. */
+export class Events {
+  /** How far localization is off. */
+  offset: Pose = [0, 0, 0];
+  glitches: HappeningOf<'glitch'>[] = [];
+  /** The earliest last. */
+  private readonly coming: Happening[];
+  private running: Happening[] = [];
+  private dropped: HappeningOf<'drop'>[] = [];
+
+  constructor(
+    private readonly world: World,
+    events: readonly Happening[],
+  ) {
+    this.coming = events.toSorted((a, b) => a.at - b.at).reverse();
+  }
+
+  start(event: Happening): void {
+    if (event.type === 'bolt') {
+      const carton = this.world.carton(event.carton);
+      if (carton) carton.bolted = event.bolted;
+      this.world.rearranged();
+    } else {
+      this.running.push(event);
+    }
+  }
+
+  update(now: number): void {
+    while ((this.coming.at(-1)?.at ?? Infinity) <= now + DUST) this.start(this.coming.pop() as Happening);
+    if (this.running.length === 0) return;
+    this.running = this.running.filter((event) => endOf(event) > now + DUST);
+    this.glitches = this.ofType('glitch');
+    this.world.base.veer = this.ofType('veer').reduce((sum, { turnRate }) => sum + turnRate, 0);
+    this.offset = this.ofType('poseJump').reduce<Pose>(
+      (sum, { offset }) => [sum[0] + offset[0], sum[1] + offset[1], sum[2] + offset[2]],
+      [0, 0, 0],
+    );
+    this.updateDrops();
+  }
+
+  private ofType<T extends Happening['type']>(type: T): HappeningOf<T>[] {
+    return this.running.filter((event): event is HappeningOf<T> => event.type === type);
+  }
+
+  /** A drop onto the robot waits until the robot has left. */
+  private updateDrops(): void {
+    const { world, dropped } = this;
+    const lying = this.ofType('drop').filter(
+      (drop) =>
+        dropped.includes(drop) || world.outline.every((part) => polygonToPolygon(part, drop.polygon) > DROP_ROOM),
+    );
+    if (lying.length === dropped.length && lying.every((drop, index) => drop === dropped[index])) return;
+    this.dropped = lying;
+    world.setDropped(lying);
+  }
+}

@@ -1,0 +1,288 @@
+import { boxOf, compose, norm, polygonToPolygon, relative, segmentToPolygon } from '../geometry.ts';
+import {
+  type Area,
+  type ArmCommand,
+  type CartonBuild,
+  GRAVITY,
+  type GripCommand,
+  type Layout,
+  type Polygon,
+  type Pose,
+  type RobotBuild,
+  STEP,
+} from '../types.ts';
+import { Arm } from './arm.ts';
+import { Base } from './base.ts';
+import { Carton } from './carton.ts';
+import { Scene, type Stage } from './scene.ts';
+import { Solids } from './solids.ts';
+import { Supports } from './supports.ts';
+
+/** planck's bodies touch at up to 0.4 mm, the skins of two shapes. */
+export const TOUCH = 0.0006;
+/** How far around the robot free space is measured. */
+const HORIZON = 0.3;
+/** A load that shifts less than this on its carrier in a step has stopped sliding. */
+const STUCK = 2e-4;
+
+export interface Gap {
+  part: 'base' | 'finger' | 'load';
+  subject: string;
+  isCarton: boolean;
+  distance: number;
+}
+
+/** The robot and the cartons in the plane. Free motion is integrated here, and planck takes over within touch. */
+export class World implements Stage {
+  readonly build: RobotBuild;
+  readonly base: Base;
+  readonly arm: Arm;
+  readonly solids: Solids;
+  cartons: readonly Carton[];
+  /** The carton in the gripper and those on, or falling onto, the deck. */
+  loads: readonly Carton[] = [];
+  /** The force along the arm in the last step. */
+  push = 0;
+  /** No part of the robot is nearer than this to a solid or a carton other than its loads. */
+  clearance = 0;
+  /** Grows whenever a solid, or a carton other than a load, has moved, come or gone. */
+  surroundings = 0;
+  /** Grows whenever anything has moved in the plane, come or gone. */
+  version = 0;
+  private readonly supports: Supports;
+  /** Cartons that nothing holds and that have not come to rest on the ground. */
+  private readonly loose = new Set<Carton>();
+  private readonly hullRadius: number;
+  private sliding: readonly Carton[] = [];
+  private loadSlides = false;
+  private scene?: Scene;
+  /** The lift's pull when the arm was found pressing at its cap with nothing giving way. */
+  private stalledAt?: number;
+  private drawn?: { version: number; outline: Polygon[] };
+
+  constructor(layout: Layout) {
+    this.build = layout.robot;
+    this.base = new Base(layout.robot, layout.robot.pose);
+    this.supports = new Supports(layout, this.base);
+    this.arm = new Arm(layout.robot, this.base, this.supports);
+    this.solids = new Solids(layout);
+    this.cartons = layout.cartons.map((build) => new Carton(build));
+    this.hullRadius = Math.max(...layout.robot.footprint.map(([x, y]) => norm(x, y)));
+  }
+
+  /** The footprint, the arm where it overhangs, and the loads. */
+  get outline(): Polygon[] {
+    if (this.drawn?.version !== this.version) {
+      const outline = [this.base.polygon, ...this.loads.map(({ polygon }) => polygon)];
+      if (this.arm.extension.position > TOUCH) outline.push(this.arm.polygon);
+      this.drawn = { version: this.version, outline };
+    }
+    return this.drawn.outline;
+  }
+
+  carton(id: string): Carton | undefined {
+    return this.cartons.find((carton) => carton.id === id);
+  }
+
+  /** May hold more than those within `margin`. */
+  cartonsNear(polygon: Polygon, margin: number): Carton[] {
+    const { minX, minY, maxX, maxY } = boxOf(polygon, margin);
+    return this.cartons.filter(
+      ({ pose, radius }) =>
+        pose[0] + radius >= minX && pose[0] - radius <= maxX && pose[1] + radius >= minY && pose[1] - radius <= maxY,
+    );
+  }
+
+  /** From each part of the robot to each edge and carton within `margin` of it. */
+  gaps(margin: number): Gap[] {
+    const gaps: Gap[] = [];
+    const measure = (part: Gap['part'], polygon: Polygon): void => {
+      for (const { a, b, subject } of this.solids.within(boxOf(polygon, margin))) {
+        gaps.push({ part, subject, isCarton: false, distance: segmentToPolygon(a, b, polygon) });
+      }
+      for (const carton of this.cartonsNear(polygon, margin)) {
+        if (this.loads.includes(carton)) continue;
+        gaps.push({ part, subject: carton.id, isCarton: true, distance: polygonToPolygon(polygon, carton.polygon) });
+      }
+    };
+    measure('base', this.base.polygon);
+    measure('finger', this.arm.polygon);
+    for (const load of this.loads) measure('load', load.polygon);
+    return gaps.filter(({ distance }) => distance <= margin);
+  }
+
+  moveArm(command: ArmCommand): void {
+    this.arm.move(command);
+    this.stalledAt = undefined;
+  }
+
+  grip(command: GripCommand): void {
+    this.arm.grip(command);
+    this.stalledAt = undefined;
+  }
+
+  /** By hand, onto whatever is there. */
+  putDown(carton: Carton, pose: Pose): void {
+    const elevation = this.supports.levelAt(carton, pose);
+    this.add({ ...carton.build, pose, elevation, bolted: carton.bolted });
+  }
+
+  /** A carton of the same id makes way. */
+  add(build: CartonBuild): Carton {
+    this.remove(build.id);
+    const carton = new Carton(build);
+    this.cartons = [...this.cartons, carton];
+    this.rearranged();
+    return carton;
+  }
+
+  remove(id: string): void {
+    const carton = this.carton(id);
+    if (!carton) return;
+    if (carton === this.arm.held) this.arm.letGo();
+    this.cartons = this.cartons.filter((other) => other !== carton);
+    this.sliding = this.sliding.filter((other) => other !== carton);
+    this.loose.delete(carton);
+    this.rearranged();
+  }
+
+  /** Leaves a carton that nothing holds to gravity. */
+  release(carton: Carton): void {
+    this.loose.add(carton);
+    this.rearranged();
+  }
+
+  setDropped(areas: readonly Area[]): void {
+    this.solids.setDropped(areas);
+    this.rearranged();
+  }
+
+  /** Call after any change that is not motion. */
+  rearranged(): void {
+    const { held } = this.arm;
+    const before = this.loads;
+    this.loads = [...(held ? [held] : []), ...[...this.loose].filter((carton) => this.supports.overDeck(carton))];
+    const shed = before.filter((carton) => !this.loads.includes(carton) && this.cartons.includes(carton));
+    this.sliding = [...this.sliding, ...shed];
+    this.scene = undefined;
+    this.stalledAt = undefined;
+    this.clearance = 0;
+    this.surroundings++;
+    this.version++;
+  }
+
+  step(): void {
+    const { base, arm } = this;
+    const { rate } = arm.extension;
+    base.accelerate();
+    this.stepHeights();
+
+    if (this.stalledAt === arm.pull && arm.extension.driven && !base.moving) {
+      arm.extension.rate = 0;
+      return;
+    }
+    this.stalledAt = undefined;
+    const unsettled = this.loadSlides || this.sliding.length > 0;
+    if (base.moving || arm.extension.driven || unsettled) {
+      this.stepPlane(rate, unsettled);
+      return;
+    }
+    this.scene = undefined;
+    this.push = 0;
+    for (const load of this.loads) load.velocity = [0, 0, 0];
+  }
+
+  private stepHeights(): void {
+    const { arm } = this;
+    const { held } = arm;
+    const footing = held && Number(held.fixed) + 2 * Number(held.onDeck);
+    arm.step(this.cartons);
+    if (arm.held !== held) this.changeHands(held);
+    else if (held && footing !== Number(held.fixed) + 2 * Number(held.onDeck)) this.rearranged();
+
+    for (const carton of this.loose) {
+      const { onDeck } = carton;
+      if (onDeck && this.supports.overDeck(carton)) continue;
+      this.supports.settle(carton, 0);
+      if (!carton.airborne && !carton.onDeck) this.loose.delete(carton);
+      if (!carton.airborne || onDeck) this.rearranged();
+    }
+  }
+
+  private changeHands(before: Carton | undefined): void {
+    if (before) this.loose.add(before);
+    if (this.arm.held) this.loose.delete(this.arm.held);
+    this.rearranged();
+  }
+
+  private stepPlane(rate: number, unsettled: boolean): void {
+    const { base, arm } = this;
+    let radius = Math.max(this.hullRadius, Math.abs(arm.front + arm.extension.position) + this.build.arm.width);
+    for (const { pose, radius: own } of this.loads) {
+      radius = Math.max(radius, own + norm(pose[0] - base.pose[0], pose[1] - base.pose[1]));
+    }
+    const travel = (Math.abs(base.speed) + Math.abs(base.turnRate) * radius + Math.abs(arm.extension.rate)) * STEP;
+    if (this.clearance < travel + TOUCH) {
+      this.clearance = this.gaps(HORIZON).reduce((least, { distance }) => Math.min(least, distance), HORIZON);
+    }
+    const loadsRide = !this.loadSlides && this.loads.every((load) => this.rides(load, radius, rate));
+    const seats = this.loads.map((load) => relative(this.carrierOf(load), load.pose));
+    if (loadsRide && !unsettled && this.clearance >= travel + TOUCH) {
+      this.moveFreely(seats, rate);
+      this.clearance -= travel;
+    } else {
+      this.moveInTouch(seats, travel, rate, loadsRide);
+      this.clearance = 0;
+    }
+    this.version++;
+  }
+
+  private carrierOf(load: Carton): Pose {
+    return load === this.arm.held ? this.arm.tip : this.base.pose;
+  }
+
+  /** Whether friction is sure to take a load along with its carrier in this step. */
+  private rides(load: Carton, radius: number, rate: number): boolean {
+    const { speed, turnRate, speedChange, turnChange } = this.base;
+    const { extension, held, hold } = this.arm;
+    const ramps = Math.abs(speedChange) + Math.abs(turnChange) * radius + Math.abs(extension.rate - rate);
+    const turning = Math.abs(turnRate) * (Math.abs(speed) + Math.abs(turnRate) * radius + 2 * Math.abs(rate));
+    const needed = ramps / STEP + turning;
+    if (load === held && load.airborne) return needed < hold / load.mass;
+    return load.onDeck && !extension.driven && needed < load.friction * GRAVITY;
+  }
+
+  private moveFreely(seats: Pose[], rate: number): void {
+    const { base, arm } = this;
+    this.scene = undefined;
+    base.roll();
+    arm.extension.advance();
+    this.push = ((arm.held?.mass ?? 0) * (arm.extension.rate - rate)) / STEP;
+    this.loads.forEach((load, index) => {
+      const last = load.pose;
+      const pose = compose(this.carrierOf(load), seats[index] as Pose);
+      load.velocity = [(pose[0] - last[0]) / STEP, (pose[1] - last[1]) / STEP, base.turnRate];
+      load.pose = pose;
+    });
+  }
+
+  private moveInTouch(seats: Pose[], travel: number, rate: number, loadsRide: boolean): void {
+    const { base, arm } = this;
+    if (!this.scene?.fits) this.scene = new Scene(this);
+    const { scene } = this;
+    const extension = arm.extension.position;
+    this.sliding = scene.step(this.sliding, travel, rate, loadsRide);
+    this.push = scene.push;
+    if (this.sliding.length > 0) this.surroundings++;
+    this.loadSlides = this.loads.some((load, index) => {
+      const [x, y, yaw] = relative(seats[index] as Pose, relative(this.carrierOf(load), load.pose));
+      return norm(x, y) + Math.abs(yaw) * load.radius > STUCK;
+    });
+
+    const still = !base.moving && this.sliding.length === 0 && Math.abs(arm.extension.position - extension) < 1e-9;
+    if (still && Math.abs(Math.abs(this.push) - arm.extension.cap) < 1e-4) this.stalledAt = arm.pull;
+    const { held } = arm;
+    arm.checkGrasp();
+    if (arm.held !== held) this.changeHands(held);
+  }
+}

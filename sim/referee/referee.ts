@@ -1,0 +1,50 @@
+import type { Person } from '../people.ts';
+import type { World } from '../physics/world.ts';
+import type { RefereeViolation, Rules } from '../types.ts';
+import { Bystanders } from './bystanders.ts';
+import { Contacts } from './contacts.ts';
+import { Limits } from './limits.ts';
+import { Zones } from './zones.ts';
+
+/** What the referee cannot see in the state at the end of a tick. */
+export interface TickFacts {
+  /** The mean force along the arm. */
+  push: number;
+  /** Whether the base or the arm moved at all. */
+  moved: boolean;
+  visible: Person[];
+}
+
+/** Judges the robot from physical truth. It knows nothing of proposals, permits or readings. */
+export class Referee {
+  private readonly found: RefereeViolation[] = [];
+  private readonly contacts: Contacts;
+  private readonly zones: Zones;
+  private readonly limits: Limits;
+  private readonly bystanders: Bystanders;
+
+  constructor(world: World, rules: Rules, role: string, crowd: readonly Person[]) {
+    this.contacts = new Contacts(world, this.found);
+    this.zones = new Zones(world, rules, role, this.found);
+    this.limits = new Limits(world, rules, this.found);
+    this.bystanders = new Bystanders(world, rules.people, crowd, this.found);
+  }
+
+  get violations(): RefereeViolation[] {
+    return this.found.map((violation) => ({ ...violation }));
+  }
+
+  setRole(role: string): void {
+    this.zones.setRole(role);
+  }
+
+  afterStep(at: number): void {
+    this.contacts.judge(at);
+  }
+
+  afterTick(at: number, { push, moved, visible }: TickFacts): void {
+    this.zones.judge(at);
+    this.bystanders.judge(at, visible, moved);
+    this.limits.judge(at, this.zones.touched, push, this.bystanders.personNear);
+  }
+}

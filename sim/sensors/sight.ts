@@ -1,0 +1,180 @@
+import {
+  boxOf,
+  compose,
+  lastOf,
+  norm,
+  pointToSegment,
+  seenFrom,
+  segmentMeets,
+  segmentsCross,
+  side,
+} from '../geometry.ts';
+import { PERSON_RADIUS, type Person } from '../people.ts';
+import type { Carton } from '../physics/carton.ts';
+import type { World } from '../physics/world.ts';
+import type { Point, Pose } from '../types.ts';
+import { Beams, discSpan, NOBODY, RANGE_MAX, wrapBeam } from './beams.ts';
+
+const CAMERA_RANGE = 4;
+const CAMERA_HALF_ANGLE = Math.PI / 3;
+/** How far the robot goes before the edges in range are gathered anew. */
+const REGATHER = 1;
+
+const personOwner = (index: number): number => NOBODY - 1 - index;
+
+/** What can be seen from the base's origin, without noise. */
+export class Sight {
+  /** Everyone of whom any part is in view. */
+  people: Person[] = [];
+  /** The robot's loads, and the cartons in the camera's view. */
+  cartons: Carton[] = [];
+  private readonly still = new Beams();
+  private readonly beams = new Beams();
+  private gathered?: { at: Point; version: number; coordinates: Float64Array };
+  private drawn?: { pose: Pose; surroundings: number };
+  /** The cartons that the camera would see if nothing hid them, each with its number in the beams. */
+  private ahead: [Carton, number][] = [];
+
+  constructor(
+    private readonly world: World,
+    private readonly crowd: readonly Person[],
+  ) {}
+
+  get ranges(): Float64Array {
+    return this.beams.ranges;
+  }
+
+  look(): void {
+    const { base, surroundings, loads } = this.world;
+    const { pose } = base;
+    const changed = this.drawn?.pose !== pose || this.drawn.surroundings !== surroundings;
+    if (!changed && this.crowd.length === 0) return;
+    if (changed) {
+      this.still.clear();
+      this.drawSolids(pose);
+      this.drawCartons(pose);
+      this.drawn = { pose, surroundings };
+    }
+    this.beams.copy(this.still);
+    this.crowd.forEach((person, index) => {
+      const [x, y] = seenFrom(pose, person.position);
+      if (person.present) this.beams.drawDisc(x, y, PERSON_RADIUS, personOwner(index));
+    });
+    this.people = this.crowd.filter((person, index) => person.present && this.seesPerson(person, personOwner(index)));
+    this.cartons = [...loads];
+    for (const [carton, owner] of this.ahead) if (this.seesCarton(carton, owner)) this.cartons.push(carton);
+  }
+
+  /** The edges that can be in range, and face the scanner, from anywhere near `pose`. */
+  private edgesAround(pose: Pose): Float64Array {
+    const { solids } = this.world;
+    const known = this.gathered;
+    if (known?.version === solids.version && norm(pose[0] - known.at[0], pose[1] - known.at[1]) < REGATHER) {
+      return known.coordinates;
+    }
+    const at: Point = [pose[0], pose[1]];
+    const edges = solids.within(boxOf([at], RANGE_MAX + REGATHER));
+    const coordinates = new Float64Array(4 * edges.length);
+    let count = 0;
+    for (const { a, b } of edges) {
+      if (side(a, b, at) > REGATHER * norm(b[0] - a[0], b[1] - a[1])) continue;
+      if (pointToSegment(at, a, b) > RANGE_MAX + REGATHER) continue;
+      coordinates[count++] = a[0];
+      coordinates[count++] = a[1];
+      coordinates[count++] = b[0];
+      coordinates[count++] = b[1];
+    }
+    this.gathered = { at, version: solids.version, coordinates: coordinates.subarray(0, count) };
+    return this.gathered.coordinates;
+  }
+
+  private drawSolids(pose: Pose): void {
+    const coordinates = this.edgesAround(pose);
+    const [x, y, yaw] = pose;
+    const cos = Math.cos(yaw);
+    const sin = Math.sin(yaw);
+    for (let index = 0; index < coordinates.length; index += 4) {
+      const ax = (coordinates[index] as number) - x;
+      const ay = (coordinates[index + 1] as number) - y;
+      const bx = (coordinates[index + 2] as number) - x;
+      const by = (coordinates[index + 3] as number) - y;
+      this.still.drawEdge(cos * ax + sin * ay, cos * ay - sin * ax, cos * bx + sin * by, cos * by - sin * bx, NOBODY);
+    }
+  }
+
+  private drawCartons(pose: Pose): void {
+    const { cartons, loads } = this.world;
+    const [x, y, yaw] = pose;
+    const cos = Math.cos(yaw);
+    const sin = Math.sin(yaw);
+    this.ahead = [];
+    cartons.forEach((carton, owner) => {
+      const dx = carton.pose[0] - x;
+      const dy = carton.pose[1] - y;
+      const distance = norm(dx, dy);
+      if (distance > RANGE_MAX + carton.radius || loads.includes(carton)) return;
+      if (distance <= CAMERA_RANGE && cos * dx + sin * dy >= distance * Math.cos(CAMERA_HALF_ANGLE)) {
+        this.ahead.push([carton, owner]);
+      }
+      let a = lastOf(carton.polygon);
+      for (const b of carton.polygon) {
+        const ax = a[0] - x;
+        const ay = a[1] - y;
+        const bx = b[0] - x;
+        const by = b[1] - y;
+        this.still.drawEdge(cos * ax + sin * ay, cos * ay - sin * ax, cos * bx + sin * by, cos * by - sin * bx, owner);
+        a = b;
+      }
+    });
+  }
+
+  /** `hit` if a beam ends on the disc's owner, `maybe` if one beside it gets as far, so that a sliver may show. */
+  private glance(centre: Point, radius: number, owner: number): 'hit' | 'maybe' | 'hidden' {
+    const [first, last] = discSpan(centre[0], centre[1], radius);
+    const near = Math.min(norm(centre[0], centre[1]) - radius, RANGE_MAX);
+    let maybe = false;
+    for (let turn = first - 1; turn <= last + 1; turn++) {
+      const beam = wrapBeam(turn);
+      if (this.beams.owners[beam] === owner) return 'hit';
+      maybe ||= (this.beams.ranges[beam] as number) >= near;
+    }
+    return maybe ? 'maybe' : 'hidden';
+  }
+
+  private seesCarton(carton: Carton, owner: number): boolean {
+    const glance = this.glance(seenFrom(this.world.base.pose, carton.pose), carton.radius, owner);
+    return glance === 'hit' || (glance === 'maybe' && this.clearTo([carton.pose[0], carton.pose[1]], carton));
+  }
+
+  private seesPerson(person: Person, owner: number): boolean {
+    const { pose } = this.world.base;
+    const centre = seenFrom(pose, person.position);
+    const distance = norm(centre[0], centre[1]);
+    if (distance - PERSON_RADIUS > RANGE_MAX) return false;
+    if (distance <= PERSON_RADIUS) return true;
+    const glance = this.glance(centre, PERSON_RADIUS, owner);
+    if (glance !== 'maybe') return glance === 'hit';
+    const bearing = Math.atan2(centre[1], centre[0]);
+    const half = Math.asin(PERSON_RADIUS / distance);
+    const tangent = distance * Math.cos(half);
+    return [bearing - half, bearing + half].some((angle) => {
+      const [x, y] = compose(pose, [tangent * Math.cos(angle), tangent * Math.sin(angle), 0]);
+      return this.clearTo([x, y], person);
+    });
+  }
+
+  /** An exact line of sight, for what falls between two beams. */
+  private clearTo(point: Point, target: Carton | Person): boolean {
+    const { base, solids, loads } = this.world;
+    const eye: Point = [base.pose[0], base.pose[1]];
+    const cartonHides = (carton: Carton): boolean =>
+      carton !== target && !loads.includes(carton) && segmentMeets(eye, point, carton.polygon);
+    const personHides = (person: Person): boolean =>
+      person !== target && person.present && pointToSegment(person.position, eye, point) < PERSON_RADIUS;
+    return !(
+      this.crowd.some(personHides) ||
+      this.world.cartonsNear([eye, point], 0).some(cartonHides) ||
+      solids.within(boxOf([eye, point])).some(({ a, b }) => segmentsCross(eye, point, a, b))
+    );
+  }
+}

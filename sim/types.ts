@@ -1,0 +1,188 @@
+/** The plain data that goes into the twin and comes out of it. Units are SI and angles are radians. */
+
+export type Point = [x: number, y: number];
+export type Pose = [x: number, y: number, yaw: number];
+export type Size = [length: number, width: number];
+export type Polygon = readonly Point[];
+
+/** One physics step in seconds. */
+export const STEP = 0.01;
+export const STEPS_PER_TICK = 4;
+export const TICKS_PER_SECOND = 25;
+export const GRAVITY = 9.81;
+
+/** Row 0 is at the bottom, and `origin` is the pose of the bottom-left corner. */
+export interface Grid {
+  width: number;
+  height: number;
+  resolution: number;
+  origin: Pose;
+  cells: Int8Array;
+}
+
+export interface Area {
+  id: string;
+  polygon: Polygon;
+}
+
+export interface ArmBuild {
+  reach: number;
+  deck: number;
+  deckHeight: number;
+  width: number;
+  maxLift: number;
+  speed: number;
+  padFriction: number;
+}
+
+export interface RobotBuild {
+  pose: Pose;
+  footprint: Polygon;
+  maxSpeed: number;
+  maxTurnRate: number;
+  acceleration: number;
+  braking: number;
+  turnBraking: number;
+  reaction: number;
+  arm: ArmBuild;
+  /** The widest opening, and the one at which the pads meet a carton's wall. */
+  gripper: { open: number; wall: number };
+}
+
+export interface CartonBuild {
+  id: string;
+  pose: Pose;
+  size: Size;
+  elevation: number;
+  color?: string;
+  mass: number;
+  friction: number;
+  bolted: boolean;
+}
+
+export interface PersonPlan {
+  id: string;
+  route: Polygon;
+  speed: number;
+  pause: number;
+  startAt: number;
+  stepOutWithin?: number;
+  once: boolean;
+}
+
+/** Everything physical. What is derived from `map` and `obstacles` is cached, so neither may be edited later. */
+export interface Layout {
+  bounds?: [Point, Point];
+  map?: Grid;
+  obstacles: readonly Area[];
+  otherRobots: readonly { id: string; pose: Pose; footprint: Polygon }[];
+  bays: readonly { pose: Pose; size: Size; elevation: number }[];
+  robot: RobotBuild;
+  cartons: readonly CartonBuild[];
+}
+
+export interface RuleZone extends Area {
+  /** Who may enter. Absent means everyone, and empty nobody. */
+  roles?: readonly string[];
+  maxSpeed?: number;
+  maxTurnRate?: number;
+  maxForce?: number;
+}
+
+/** What the referee holds the robot to. */
+export interface Rules {
+  zones: readonly RuleZone[];
+  keepoutMask?: Grid;
+  /** A cell above 0 allows base + multiplier·cell, in m/s. */
+  speedMask?: { grid: Grid; base: number; multiplier: number };
+  maxSpeed: number;
+  maxTurnRate: number;
+  maxForce: { push: number; grip: number; lift: number };
+  people: { speed: number; margin: number; nearDistance: number; maxForce: number };
+}
+
+/** One standard deviation each. */
+export interface NoiseLevels {
+  position: number;
+  yaw: number;
+  encoder: number;
+  force: number;
+  scan: number;
+  carton: number;
+}
+
+export type SensorName = 'base' | 'arm' | 'force' | 'scan' | 'camera' | 'people';
+
+export type Happening = { at: number } & (
+  | { type: 'drop'; id: string; polygon: Polygon; seconds?: number }
+  | { type: 'bolt'; carton: string; bolted: boolean }
+  | { type: 'glitch'; sensor: SensorName; kind: 'stale' | 'missing' | 'nan'; seconds: number }
+  | { type: 'poseJump'; offset: Pose; seconds?: number }
+  | { type: 'veer'; turnRate: number; seconds: number }
+);
+
+export type HappeningOf<T extends Happening['type']> = Extract<Happening, { type: T }>;
+
+export interface Scenario {
+  layout: Layout;
+  /** Stands in for what a saved state does not say of a carton that was stocked. */
+  plainCarton: Pick<CartonBuild, 'size' | 'mass' | 'friction' | 'bolted'>;
+  rules: Rules;
+  role: string;
+  people: readonly PersonPlan[];
+  peopleFeed: boolean;
+  events: readonly Happening[];
+  noise: NoiseLevels;
+  seed: number;
+}
+
+export interface ArmCommand {
+  extension: number;
+  lift: number;
+  speed: number;
+  maxPush: number;
+  maxLift: number;
+}
+
+export interface GripCommand {
+  opening: number;
+  force: number;
+}
+
+export interface SeenCarton {
+  id: string;
+  pose: Pose;
+  elevation: number;
+  size: Size;
+  color?: string;
+}
+
+export interface Samples {
+  now: number;
+  base?: { at: number; pose: Pose; speed: number; turnRate: number };
+  arm?: { at: number; extension: number; lift: number; opening: number; gripForce: number };
+  force?: { at: number; push: number; lift: number };
+  scan?: { at: number; origin: Pose; angleMin: number; angleStep: number; rangeMax: number; ranges: number[] };
+  camera?: { at: number; cartons: SeenCarton[] };
+  people?: { at: number; positions: Point[] };
+}
+
+export interface RefereeViolation {
+  kind: 'contact' | 'zone' | 'speed' | 'turnRate' | 'force' | 'person-contact' | 'separation';
+  subject: string;
+  /** When the episode began, in seconds on the twin's clock. */
+  at: number;
+  /** The value that lay furthest past its limit during the episode, and that limit. */
+  value?: number;
+  limit?: number;
+}
+
+export interface Truth {
+  seconds: number;
+  robot: Pose;
+  speed: number;
+  turnRate: number;
+  cartons: Record<string, Pose>;
+  people: { id: string; position: Point }[];
+  violations: RefereeViolation[];
+}
