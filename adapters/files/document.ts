@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { InputError } from '../input-error.ts';
 import { flattened, problemsOf, wording } from './issues.ts';
+import { jsonSource } from './json-source.ts';
 import { LIMITS } from './limits.ts';
 import { isContainer, type KeyPath, objectSource, refusalOf, type Source, valueAt } from './source.ts';
 import { readText } from './text.ts';
@@ -17,7 +18,8 @@ export function parseData<T>(data: unknown, schema: z.ZodType<T>, name: string):
 }
 
 export function readSource(path: string): Source {
-  return yamlSource(readText(path, LIMITS.documentBytes), path);
+  const text = readText(path, LIMITS.documentBytes);
+  return jsonSource(text, path) ?? yamlSource(text, path);
 }
 
 export function validate<T>(source: Source, schema: z.ZodType<T>): T {

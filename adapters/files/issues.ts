@@ -20,6 +20,9 @@ const KINDS: Record<string, string> = {
 /** More unknown keys than this in one mapping are no slips, and get no suggestions. */
 const MAX_SUGGESTED = 50;
 
+/** Starts the message of a plain union that has none of its own. `flattened` completes or replaces it. */
+const FOUND = 'found ';
+
 function shown(value: unknown): string {
   if (value === null || value === undefined) return 'nothing';
   if (typeof value === 'string') return `the text ${quoted(value)}`;
@@ -66,7 +69,7 @@ export function wording(issue: RawIssue): string | undefined {
     case 'too_big':
       return outOfRange(issue.inclusive === false ? 'less than' : 'at most', issue.maximum, issue);
     case 'invalid_union': {
-      if (!(issue.inst instanceof z.ZodDiscriminatedUnion)) return `found ${shown(issue.input)}.`;
+      if (!(issue.inst instanceof z.ZodDiscriminatedUnion)) return `${FOUND}${shown(issue.input)}.`;
       const { discriminator } = issue.inst.def;
       return choice([...(issue.inst._zod.propValues[discriminator] ?? [])], valueAt(issue.input, [discriminator]));
     }
@@ -88,10 +91,9 @@ function wrongKind(branch: Issue[]): z.core.$ZodIssueInvalidType | undefined {
 export function flattened(issues: readonly Issue[], prefix: PropertyKey[] = []): Issue[] {
   return issues.flatMap((issue): Issue[] => {
     const path = [...prefix, ...issue.path];
-    if (issue.code !== 'invalid_union' || issue.errors.length === 0) return [{ ...issue, path }];
+    if (issue.code !== 'invalid_union' || !issue.message.startsWith(FOUND)) return [{ ...issue, path }];
     const [likeliest] = issue.errors.filter((branch) => !wrongKind(branch)).sort((a, b) => a.length - b.length);
     if (likeliest) return flattened(likeliest, path);
-    if (!issue.message.startsWith('found ')) return [{ ...issue, path }];
     const kinds = issue.errors.map((branch) => wrongKind(branch)?.expected ?? '').map((kind) => KINDS[kind] ?? kind);
     return [{ ...issue, path, message: `expected ${[...new Set(kinds)].join(' or ')}, ${issue.message}` }];
   });

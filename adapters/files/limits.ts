@@ -7,15 +7,17 @@ export const LIMITS = {
   nesting: 32,
   aliases: 100_000,
   /** Counted with every alias expanded. */
-  values: 1_000_000,
+  values: 500_000,
+  /** Of YAML: words, punctuation, spaces and line ends. The parser needs some 300 bytes for each. */
+  tokens: 2_000_000,
   imageBytes: 256 * MEGABYTE,
   mapPixels: 64_000_000,
   /** Obstacles, zones, bays, cartons and operators, each. */
-  items: 50_000,
+  items: 20_000,
   robots: 1000,
   zoneSets: 100,
   /** In all obstacles and zones together. */
-  sitePoints: 250_000,
+  sitePoints: 100_000,
 } as const;
 
 export function counted(count: number): string {

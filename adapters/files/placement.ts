@@ -1,16 +1,14 @@
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Grid } from '../../safety/schema/site.ts';
 
-/** In metres. A finer map is searched in blocks of this size. */
-const BLOCK = 0.1;
-/** The default robot can turn wherever this much is free all round. */
-const PASSAGE = 0.75;
-/** Free radius around the three places: the first that the map has is taken. */
-const ROOMS = [2, 1.6, 1.2, 0.9, PASSAGE];
-/** The least distance between two of the places, tried in turn. */
-const SPACINGS = [4, 2];
-/** How far from a carton the robot stands to pick it. */
-const STANDOFF = 1.2;
+/** Free radius around the places, in passages. The first that the map has is taken. */
+const ROOMS = [2.7, 2.1, 1.6, 1.2, 1];
+/** The least distance between two of the places, in passages, tried in turn. */
+const SPACINGS = [5.3, 2.7];
+/** How far from a carton the robot stands to pick it, in passages. */
+const STANDOFF = 1.6;
+/** A finer map is searched in larger blocks. */
+const BLOCKS_PER_PASSAGE = 7.5;
 const MAX_REGIONS = 5;
 
 export interface Placement {
@@ -24,25 +22,36 @@ interface Floor {
   width: number;
   /** A block's side in metres. */
   step: number;
+  passage: number;
   /** From each block's centre to the nearest blocked one, in metres. */
   room: Float32Array;
 }
 
-/** Finds three roomy places with a wide way between them, if the map has them. */
-export function findPlacement(grid: Grid): Placement | undefined {
-  const floor = floorOf(grid);
-  const regions = regionsOf(floor).slice(0, MAX_REGIONS);
-  for (const region of regions) {
-    const start = region.reduce((best, block) => ((floor.room[block] ?? 0) > (floor.room[best] ?? 0) ? block : best));
+/** Finds three roomy places and a way between them. The robot can turn wherever `passage` metres are free all round. */
+export function findPlacement(grid: Grid, passage: number): Placement | undefined {
+  const floor = floorOf(grid, passage);
+  const roomAt = (block: number): number => floor.room[block] ?? 0;
+  for (const region of regionsOf(floor).slice(0, MAX_REGIONS)) {
+    const start = region.reduce((best, block) => (roomAt(block) > roomAt(best) ? block : best));
+    const cameFrom = new Int32Array(floor.room.length);
+    const reached = flood(floor, start, cameFrom);
+    const facingAwayFromStart = (block: number): Pose => {
+      let stand = block;
+      while (stand !== start && distance(floor, stand, block) < STANDOFF * passage) stand = cameFrom[stand] ?? start;
+      return poseOf(grid, floor, block, stand);
+    };
     for (const room of ROOMS) {
+      const roomy = reached.filter((block) => roomAt(block) >= room * passage);
       for (const spacing of SPACINGS) {
-        const blocks = placeAround(floor, start, room, spacing);
-        if (!blocks) continue;
-        const pose = (block: number, from: number): Pose => poseOf(grid, floor, block, from);
+        const apart = (a: number, b: number): boolean => distance(floor, a, b) >= spacing * passage;
+        // The bay is the nearer of the two, so the carton cannot block the way to it.
+        const bay = roomy.find((block) => apart(block, start));
+        const carton = bay && roomy.find((block) => apart(block, start) && apart(block, bay));
+        if (!bay || !carton) continue;
         return {
-          robot: pose(start, start),
-          carton: pose(blocks.carton, blocks.stand),
-          bay: pose(blocks.bay, blocks.bay),
+          robot: facingAwayFromStart(start),
+          carton: facingAwayFromStart(carton),
+          bay: facingAwayFromStart(bay),
         };
       }
     }
@@ -50,8 +59,8 @@ export function findPlacement(grid: Grid): Placement | undefined {
   return undefined;
 }
 
-function floorOf({ width: columns, height: rows, resolution, cells }: Grid): Floor {
-  const merged = Math.max(1, Math.round(BLOCK / resolution));
+function floorOf({ width: columns, height: rows, resolution, cells }: Grid, passage: number): Floor {
+  const merged = Math.max(1, Math.round(passage / BLOCKS_PER_PASSAGE / resolution));
   const step = merged * resolution;
   const [width, height] = [Math.floor(columns / merged) + 2, Math.floor(rows / merged) + 2];
   const room = new Float32Array(width * height);
@@ -70,16 +79,16 @@ function floorOf({ width: columns, height: rows, resolution, cells }: Grid): Flo
       room[block] = Math.min(room[block] ?? 0, straight, diagonal);
     }
   }
-  return { width, step, room };
+  return { width, step, passage, room };
 }
 
 /** The blocks that the robot can drive to, nearest first. `cameFrom` gets the way back, and is 0 where not yet reached. */
-function flood(floor: Floor, start: number, cameFrom: Int32Array, isOpen?: (block: number) => boolean): number[] {
+function flood(floor: Floor, start: number, cameFrom: Int32Array): number[] {
   const reached = [start];
   cameFrom[start] = start;
   for (const block of reached) {
     for (const next of [block + 1, block - 1, block + floor.width, block - floor.width]) {
-      if (cameFrom[next] !== 0 || (floor.room[next] ?? 0) < PASSAGE || isOpen?.(next) === false) continue;
+      if (cameFrom[next] !== 0 || (floor.room[next] ?? 0) < floor.passage) continue;
       cameFrom[next] = block;
       reached.push(next);
     }
@@ -92,7 +101,7 @@ function regionsOf(floor: Floor): number[][] {
   const cameFrom = new Int32Array(floor.room.length);
   const regions: number[][] = [];
   floor.room.forEach((room, block) => {
-    if (room >= PASSAGE && cameFrom[block] === 0) regions.push(flood(floor, block, cameFrom));
+    if (room >= floor.passage && cameFrom[block] === 0) regions.push(flood(floor, block, cameFrom));
   });
   return regions.sort((a, b) => b.length - a.length);
 }
@@ -101,25 +110,8 @@ function offsetOf({ width, step }: Floor, from: number, to: number): [number, nu
   return [((to % width) - (from % width)) * step, (Math.floor(to / width) - Math.floor(from / width)) * step];
 }
 
-function placeAround(
-  floor: Floor,
-  start: number,
-  room: number,
-  spacing: number,
-): { carton: number; stand: number; bay: number } | undefined {
-  const distance = (a: number, b: number): number => Math.hypot(...offsetOf(floor, a, b));
-  const suits = (block: number, others: number[]): boolean =>
-    (floor.room[block] ?? 0) >= room && others.every((other) => distance(block, other) >= spacing);
-
-  const cameFrom = new Int32Array(floor.room.length);
-  const carton = flood(floor, start, cameFrom).find((block) => suits(block, [start]));
-  if (carton === undefined) return undefined;
-  let stand = carton;
-  while (distance(stand, carton) < STANDOFF) stand = cameFrom[stand] ?? start;
-
-  const clearOfCarton = (block: number): boolean => distance(block, carton) >= STANDOFF;
-  const bay = flood(floor, start, cameFrom.fill(0), clearOfCarton).find((block) => suits(block, [start, carton]));
-  return bay === undefined ? undefined : { carton, stand, bay };
+function distance(floor: Floor, a: number, b: number): number {
+  return Math.hypot(...offsetOf(floor, a, b));
 }
 
 /** A block's centre in the map frame, facing away from the block `from`. */

@@ -29,17 +29,48 @@ zones:
   - { id: walkway, kind: limit, maxSpeed: 0.4, polygon: [[6, 0], [7.5, 0], [7.5, 10], [6, 10]] }
   - { id: charger, kind: keepout, polygon: [[0, 8], [2.5, 8], [2.5, 10], [0, 10]] }`;
 
-const PLAIN_PLACEMENT: Placement = { robot: [3.5, 5, 0], carton: [11.5, 6.75, 0], bay: [2, 2, 0] };
+/** The sizes of the robot, the carton and the bay, as they are written into the file. */
+interface Scale {
+  /** The free radius in which the robot can turn. */
+  passage: number;
+  robot: string;
+  carton: string;
+  mass: number;
+  bay: string;
+}
+
+const FULL_SIZE: Scale = {
+  passage: 0.75,
+  robot: 'footprint: [[0.35, 0.3], [-0.35, 0.3], [-0.35, -0.3], [0.35, -0.3]]',
+  carton: '[0.4, 0.3]',
+  mass: 5,
+  bay: '[1, 1]',
+};
+
+/** For maps made by a robot of a TurtleBot's size. */
+const SMALL: Scale = {
+  passage: 0.375,
+  robot: `# The map has no room for the default robot of 0.7 × 0.6 m, so this is a small one.
+    footprint: [[0.14, 0.12], [-0.14, 0.12], [-0.14, -0.12], [0.14, -0.12]]
+    arm: { reach: 0.4, deck: 0.24, width: 0.04 }`,
+  carton: '[0.16, 0.12]',
+  mass: 2,
+  bay: '[0.4, 0.4]',
+};
+
+type Layout = Placement & { scale: Scale };
+
+const PLAIN_LAYOUT: Layout = { robot: [3.5, 5, 0], carton: [11.5, 6.75, 0], bay: [2, 2, 0], scale: FULL_SIZE };
 
 /** Writes a small site on which "move C-104 to bay 4" works, and reads it back. */
 export function writeStarterSite(path: string, { map, force = false }: StarterOptions = {}): LoadedSite {
   if (map !== undefined && existsSync(map) && existsSync(path) && realpathSync(map) === realpathSync(path)) {
     throw new InputError(`${path}: is the map itself. Give the site another name.`);
   }
-  const placement = map === undefined ? PLAIN_PLACEMENT : placementOn(map);
+  const layout = map === undefined ? PLAIN_LAYOUT : layoutOn(map);
   const folder = dirname(path);
   const floor = map === undefined ? PLAIN_FLOOR : mappedFloor(pathTo(map, folder));
-  const yaml = starterText(parse(path).name.slice(0, 100), floor, placement);
+  const yaml = starterText(parse(path).name.slice(0, 100), floor, layout);
   const $schema = schemaReference(folder);
   const text = /\.json$/i.test(path)
     ? `${JSON.stringify({ $schema, ...(yamlSource(yaml, path).data as object) }, null, 2)}\n`
@@ -54,13 +85,14 @@ export function writeStarterSite(path: string, { map, force = false }: StarterOp
   return loadSite(path);
 }
 
-function placementOn(map: string): Placement {
-  const placement = findPlacement(loadRosMap(map).mapped);
-  if (placement) return placement;
-  throw new InputError(
-    `${map}: has no free area for the default robot, a carton and a bay, which need a way 1.5 m wide and about 6 m long. ` +
-      'Check its resolution and negate. For a smaller robot, run init without --map, then set map and footprint.',
-  );
+function layoutOn(map: string): Layout {
+  const { mapped } = loadRosMap(map);
+  for (const scale of [FULL_SIZE, SMALL]) {
+    const placement = findPlacement(mapped, scale.passage);
+    if (placement) return { ...placement, scale };
+  }
+  const needed = 'even a small robot needs a way 0.8 m wide and 3 m long';
+  throw new InputError(`${map}: has no free area to work in: ${needed}. Check its resolution and negate.`);
 }
 
 function pathTo(file: string, folder: string): string {
@@ -93,7 +125,7 @@ zones:
   # - { id: walkway, kind: limit, maxSpeed: 0.4, polygon: [[6, 0], [7.5, 0], [7.5, 10], [6, 10]] }`;
 }
 
-function starterText(name: string, floor: string, { robot, carton, bay }: Placement): string {
+function starterText(name: string, floor: string, { robot, carton, bay, scale }: Layout): string {
   const { clearance, maxSpeed, maxForce } = policySchema.parse({});
   return `# A pickbridge site. Units are metres, radians, seconds, kilograms and newtons. A pose is [x, y, yaw].
 version: 1
@@ -103,22 +135,22 @@ ${floor}
 
 # Where cartons are to end up.
 bays:
-  - { id: bay-4, pose: [${bay.join(', ')}], size: [1, 1] }
+  - { id: bay-4, pose: [${bay.join(', ')}], size: ${scale.bay} }
 
 robots:
   - id: picker-1
     pose: [${robot.join(', ')}]
     # Around the point that the robot turns about, with x forward.
-    footprint: [[0.35, 0.3], [-0.35, 0.3], [-0.35, -0.3], [0.35, -0.3]]
+    ${scale.robot}
 
 # What the inventory claims.
 cartons:
   - id: C-104
     sku: "000104"
     pose: [${carton.join(', ')}]
-    size: [0.4, 0.3]
+    size: ${scale.carton}
     color: red
-    mass: 5
+    mass: ${scale.mass}
     # twin: { bolted: true }     # how it really is; only the simulation sees this
 
 # These are the defaults. The path of a policy file may stand here instead.

@@ -10,7 +10,6 @@ import {
   LineCounter,
   type ParsedNode,
   Parser,
-  type YAMLError,
   type YAMLMap,
 } from 'yaml';
 import { InputError } from '../input-error.ts';
@@ -22,11 +21,11 @@ type MaybeNode = ParsedNode | null | undefined;
 type Entry = { key?: ParsedNode; value: MaybeNode };
 type Place = (offset: number) => string;
 
-const MAX_SYNTAX_ERRORS = 3;
 const TOO_DEEP = `nested more than ${LIMITS.nesting} levels deep, which is the limit.`;
 
 /** Reads YAML, and so JSON too, within the limits. */
 export function yamlSource(text: string, name: string): Source {
+  checkTokenCount(text, name);
   const lines = new LineCounter();
   lines.addNewLine(0);
   const lineAndColumn = (offset: number): [number, number] => {
@@ -55,6 +54,17 @@ export function yamlSource(text: string, name: string): Source {
   return { name, data, position, written };
 }
 
+/** Lexing alone is quick and keeps nothing. */
+function checkTokenCount(text: string, name: string): void {
+  if (text.length < LIMITS.tokens / 2) return;
+  let count = 0;
+  for (const _ of new Lexer().lex(text)) {
+    if (++count > LIMITS.tokens) {
+      throw new InputError(`${name}: more than ${counted(LIMITS.tokens)} YAML tokens, which is the limit.`);
+    }
+  }
+}
+
 /** Feeds the parser by hand, so that the limits apply before anything recurses or piles up. */
 function* tokenize(text: string, lines: LineCounter, place: Place): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
@@ -76,11 +86,21 @@ function notYaml(cause: string): string {
 function compose(tokens: Iterable<CST.Token>, length: number, place: Place): ParsedNode | undefined {
   // Tree finds duplicate keys in linear time; the library's own check is quadratic.
   const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false });
-  const describe = ({ pos, message }: YAMLError): string => `${place(pos[0])}: ${notYaml(message)}`;
+  // The library would build an Error for each of a million stray commas, and all after the first only mislead.
+  const { onError } = composer as unknown as { onError: (...fault: unknown[]) => void };
+  const reported = new Set<string>();
+  Object.assign(composer, {
+    onError: (source: unknown, code: string, message: string, isWarning = false): void => {
+      const kind = isWarning ? code : 'error';
+      if (!reported.has(kind)) onError(source, code, message, isWarning);
+      reported.add(kind);
+    },
+  });
+
   let root: ParsedNode | undefined;
   for (const { contents, errors, warnings } of composer.compose(tokens, true, length)) {
-    const faults = [...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
-    if (faults.length > 0) throw refusal([...new Set(faults.slice(0, MAX_SYNTAX_ERRORS).map(describe))]);
+    const fault = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+    if (fault) throw new InputError(`${place(fault.pos[0])}: ${notYaml(fault.message)}`);
     if (!contents || (isScalar(contents) && contents.source === '')) continue;
     if (root) throw new InputError(`${place(contents.range[0])}: a second document starts here; a file holds one.`);
     root = contents;
