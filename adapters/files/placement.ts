@@ -1,3 +1,4 @@
+import { poseFromFrame } from '../../safety/geometry/plane.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Grid } from '../../safety/schema/site.ts';
 
@@ -115,16 +116,10 @@ function distance(floor: Floor, a: number, b: number): number {
 }
 
 /** A block's centre in the map frame, facing away from the block `from`. */
-function poseOf({ origin: [x, y, yaw] }: Grid, floor: Floor, block: number, from: number): Pose {
-  const [across, up] = offsetOf(floor, floor.width + 1, block).map((metres) => metres + floor.step / 2) as [
-    number,
-    number,
-  ];
+function poseOf(grid: Grid, floor: Floor, block: number, from: number): Pose {
+  const [across, up] = offsetOf(floor, floor.width + 1, block);
   const [dx, dy] = offsetOf(floor, from, block);
+  const [x, y, yaw] = poseFromFrame(grid.origin, [across + floor.step / 2, up + floor.step / 2, Math.atan2(dy, dx)]);
   const rounded = (value: number): number => Number(value.toFixed(2));
-  return [
-    rounded(x + across * Math.cos(yaw) - up * Math.sin(yaw)),
-    rounded(y + across * Math.sin(yaw) + up * Math.cos(yaw)),
-    rounded(yaw + Math.atan2(dy, dx)),
-  ];
+  return [rounded(x), rounded(y), rounded(yaw)];
 }
