@@ -5,7 +5,14 @@ import { jsonSource } from './json-source.ts';
 import { LIMITS } from './limits.ts';
 import { isContainer, type KeyPath, objectSource, refusalOf, type Source, valueAt } from './source.ts';
 import { readText } from './text.ts';
-import { yamlSource } from './yaml-source.ts';
+import { NOT_YAML, yamlSource } from './yaml-source.ts';
+
+/** What copying from a web page leaves behind. The parser trips over these elsewhere, and in other words. */
+const PASTING_SLIPS: [RegExp, string][] = [
+  [/^```/m, 'this is a Markdown code fence. Remove it.'],
+  [/(?:^|[:,-])[\u00a0\u202f]/m, 'this line has a no-break space where a plain space belongs.'],
+  [/(?:^|[ \t])\/[/*]/m, 'a comment starts with #, not with // or /*.'],
+];
 
 /** Reads a YAML or JSON file. Every fault is reported as `file:line:column: key.path: cause`, in one InputError. */
 export function readDocument<T>(path: string, schema: z.ZodType<T>): T {
@@ -19,7 +26,19 @@ export function parseData<T>(data: unknown, schema: z.ZodType<T>, name: string):
 
 export function readSource(path: string): Source {
   const text = readText(path, LIMITS.documentBytes);
-  return jsonSource(text, path) ?? yamlSource(text, path);
+  try {
+    return jsonSource(text, path) ?? yamlSource(text, path);
+  } catch (error) {
+    throw error instanceof InputError && error.message.includes(NOT_YAML) ? withLikelyCause(error, text, path) : error;
+  }
+}
+
+function withLikelyCause(error: InputError, text: string, path: string): InputError {
+  for (const [pattern, cause] of PASTING_SLIPS) {
+    const at = text.search(pattern);
+    if (at >= 0) return new InputError(`${error.message}\n${path}:${text.slice(0, at).split('\n').length}: ${cause}`);
+  }
+  return error;
 }
 
 export function validate<T>(source: Source, schema: z.ZodType<T>): T {

@@ -21,6 +21,7 @@ type MaybeNode = ParsedNode | null | undefined;
 type Entry = { key?: ParsedNode; value: MaybeNode };
 type Place = (offset: number) => string;
 
+export const NOT_YAML = 'not valid YAML or JSON';
 const TOO_DEEP = `nested more than ${LIMITS.nesting} levels deep, which is the limit.`;
 
 /** Reads YAML, and so JSON too, within the limits. */
@@ -80,7 +81,7 @@ function* tokenize(text: string, lines: LineCounter, place: Place): Generator<CS
 }
 
 function notYaml(cause: string): string {
-  return `not valid YAML or JSON: ${shortened(cause.replace(/\s+/g, ' '))}.`;
+  return `${NOT_YAML}: ${shortened(cause.replace(/\s+/g, ' '))}.`;
 }
 
 function compose(tokens: Iterable<CST.Token>, length: number, place: Place): ParsedNode | undefined {

@@ -56,6 +56,14 @@ describe('readDocument', () => {
     },
   );
 
+  it.each([
+    ['```yaml\nitems: []\n```', 'a.yaml:1: this is a Markdown code fence.'],
+    ['extra: a\nitems:\u00a0[]', 'a.yaml:2: this line has a no-break space'],
+    ['// mine\n{\n"items": []\n}', 'a.yaml:1: a comment starts with #'],
+  ])('names what pasting left in %j', (text, cause) => {
+    expect(refused(() => read(text))).toContain(cause);
+  });
+
   it('reads a list whose entries are all commented out as empty', () => {
     expect(read('---\nitems:\n  # - id: a\n---\n')).toEqual({ items: [] });
   });
