@@ -1,0 +1,158 @@
+"""A generic picker on PyBullet, with the real guard and, on ROS 1, a rosmaster: python -m robot
+
+For the by-hand suite it tells the truth on /test_robot/truth, and any message on /test_robot/reset starts it afresh.
+"""
+
+import json
+import queue
+import signal
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pybullet as pb
+import yaml
+from geometry_msgs.msg import Twist, WrenchStamped
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import JointState, LaserScan
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+from vision_msgs.msg import Detection3DArray
+
+from pickbridge_guard.settings import Settings
+from robot import senses
+from robot.world import CARTON, EXTENSION, LIFT, STEP, World
+from support import processes
+from support.node import Job, Node, seconds, start_node
+
+NAMES = Settings()
+SITE = yaml.safe_load(Path(__file__).with_name("site.yaml").read_text())
+JOINTS = [NAMES.extension_joint, NAMES.lift_joint]
+STEPS_A_CYCLE = 2
+CYCLE = STEPS_A_CYCLE * STEP
+
+
+class Robot:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._stroke: Job | None = None
+        self._grip: Job | None = None
+        self._reset(String(data=""))
+        self._force = node.publisher(NAMES.force_topic, WrenchStamped)
+        # Each with the number of cycles between its messages.
+        self._feeds: list[tuple[int, Callable[[Any], None], Callable[[World, Any], Any]]] = [
+            (2, node.publisher(NAMES.joints_topic, JointState), senses.joints),
+            (3, node.publisher("/odom", Odometry), senses.odometry),
+            (10, node.publisher("/tf", TFMessage), senses.tf),
+            (5, node.publisher("/scan", LaserScan), senses.scan),
+            (7, node.publisher("/detections/cartons", Detection3DArray), senses.cartons),
+            (7, node.publisher("/detections/people", Detection3DArray), senses.people),
+            (10, node.publisher("/test_robot/truth", String), self._truth),
+        ]
+        node.publisher("/tf_static", TFMessage, latched=True)(senses.static_tf(node.stamp()))
+        node.subscribe(NAMES.velocity_topic, Twist, self._later(self._on_velocity))
+        node.subscribe("/test_robot/reset", String, self._later(self._reset))
+        node.serve(NAMES.arm_action, "FollowJointTrajectory", is_one_stroke, self._later(self._on_stroke))
+        node.serve(NAMES.gripper_action, "GripperCommand", lambda _: True, self._later(self._on_grip))
+
+    def cycle(self, count: int) -> None:
+        while not self._work.empty():
+            self._work.get()()
+        self._follow_goals()
+        push = lift = 0.0
+        for _ in range(STEPS_A_CYCLE):
+            self._world.step()
+            forces = self._world.forces()
+            push, lift = push + forces[0] / STEPS_A_CYCLE, lift + forces[1] / STEPS_A_CYCLE
+        self._peak_push = max(self._peak_push, push)
+        stamp = self._node.stamp()
+        self._force(senses.wrench(push, lift, stamp))
+        for period, publish, measure in self._feeds:
+            if count % period == 0:
+                publish(measure(self._world, stamp))
+
+    def _later(self, handle: Callable[[Any], None]) -> Callable[[Any], None]:
+        """PyBullet is used from the main thread alone."""
+        return lambda message: self._work.put(lambda: handle(message))
+
+    def _reset(self, message: Any) -> None:
+        self._world, self._epoch = World(SITE), message.data
+        self._braked_at = self._driven_at = self._peak_push = 0.0
+
+    def _on_velocity(self, twist: Any) -> None:
+        command = (twist.linear.x, twist.angular.z)
+        if any(command):
+            self._driven_at = time.time()
+        elif any(self._world.command):
+            self._braked_at = time.time()
+        self._world.command = command
+
+    def _on_stroke(self, job: Job) -> None:
+        if self._stroke:
+            self._stroke.finish("canceled" if self._stroke.cancel_asked() else "aborted")
+        self._stroke = job
+        (point,) = job.goal.trajectory.points
+        for slide, target in zip((self._world.extension, self._world.lift), point.positions, strict=True):
+            slide.target, slide.speed = target, abs(target - slide.setpoint) / seconds(point.time_from_start)
+
+    def _on_grip(self, job: Job) -> None:
+        if self._grip:
+            self._grip.finish("aborted")
+        self._grip, self._world.pads = job, (job.goal.command.position, job.goal.command.max_effort)
+
+    def _follow_goals(self) -> None:
+        world, slides = self._world, (self._world.extension, self._world.lift)
+        if self._stroke and (self._stroke.cancel_asked() or all(slide.arrived() for slide in slides)):
+            self._stroke.finish("canceled" if self._stroke.cancel_asked() else "succeeded")
+            self._stroke = world.extension.target = world.lift.target = None
+        if self._grip and (world.opening == world.pads[0] or (world.grip_force() and world.pads[0] < world.opening)):
+            self._grip.finish("succeeded")
+            self._grip = None
+
+    def _truth(self, world: World, _: Any) -> Any:
+        places = {name: pb.getBasePositionAndOrientation(body)[0] for name, body in world.cartons.items()}
+        truth = {
+            "epoch": self._epoch,
+            "time": time.time(),
+            "pose": world.pose(),
+            "velocity": world.velocity(),
+            "extension": world.joint(EXTENSION),
+            "lift": world.joint(LIFT),
+            "armMoving": self._stroke is not None,
+            "gripForce": world.grip_force(),
+            "peakPush": self._peak_push,
+            "drivenAt": self._driven_at,
+            "brakedAt": self._braked_at,
+            "cartons": {name: (x, y, z - CARTON[2] / 2) for name, (x, y, z) in places.items()},
+            "collisions": sorted(world.collisions),
+        }
+        return String(data=json.dumps(truth))
+
+
+def is_one_stroke(goal: Any) -> bool:
+    points = goal.trajectory.points
+    return list(goal.trajectory.joint_names) == JOINTS and len(points) == 1 and seconds(points[0].time_from_start) > 0
+
+
+def main() -> None:
+    processes.require_isolation()
+    signalled = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: signalled.set())
+    pb.connect(pb.DIRECT)
+    with processes.master(), processes.guard():
+        node = start_node("test_robot")
+        robot, count, due = Robot(node), 0, time.monotonic()
+        while not signalled.is_set():
+            robot.cycle(count)
+            # After a long pause, lose the time instead of racing through it.
+            count, due = count + 1, max(due + CYCLE, time.monotonic() - 0.1)
+            time.sleep(max(0, due - time.monotonic()))
+        node.close()
+
+
+if __name__ == "__main__":
+    main()

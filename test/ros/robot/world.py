@@ -1,0 +1,168 @@
+"""The room and the picker in PyBullet. It shares nothing with the twin, and no drive here knows of a force cap."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pybullet as pb
+
+STEP = 0.005
+GRAVITY = 9.81
+CARTON = (0.4, 0.3, 0.25)
+X, Y, YAW, LIFT, EXTENSION = range(5)
+CHASSIS, FINGER = YAW, EXTENSION
+ARM_MASS = 1.0
+# In N/m, at each of four contact points. Cardboard gives a little, which leaves the guard time to halt the arm.
+STIFFNESS = 10_000
+OPEN, WALL = 0.06, 0.02
+PAD_SPEED, PAD_REACH, PAD_FRICTION = 0.15, 0.015, 0.8
+# Collision groups. Rays see only the scenery.
+SCENERY, ROBOT = 1, 2
+
+Vector = tuple[float, float, float]
+
+
+def toward(value: float, target: float, step: float) -> float:
+    return min(max(target, value - step), value + step)
+
+
+@dataclass
+class Slide:
+    """A position servo whose setpoint ramps to the target."""
+
+    setpoint: float
+    target: float | None = None
+    speed: float = 0
+    rate: float = 0
+
+    def advance(self) -> None:
+        if self.target is None:
+            self.rate = toward(self.rate, 0, 4 * STEP)
+        else:
+            left = self.target - self.setpoint
+            wanted = min(self.speed, math.sqrt(abs(left)), abs(left) / STEP)
+            self.rate = toward(self.rate, math.copysign(wanted, left), STEP)
+        self.setpoint += self.rate * STEP
+
+    def arrived(self) -> bool:
+        return self.target is None or (abs(self.target - self.setpoint) < 1e-5 and abs(self.rate) < 0.01)
+
+
+def add_box(centre: Vector, size: Vector, yaw: float = 0, mass: float = 0) -> int:
+    shape = pb.createCollisionShape(pb.GEOM_BOX, halfExtents=[side / 2 for side in size])
+    body: int = pb.createMultiBody(mass, shape, -1, centre, pb.getQuaternionFromEuler([0, 0, yaw]))
+    # Bullet multiplies the friction of two bodies, which makes 0.4.
+    pb.changeDynamics(body, -1, lateralFriction=math.sqrt(0.4), linearDamping=0, angularDamping=0)
+    pb.setCollisionFilterGroupMask(body, -1, SCENERY, SCENERY | ROBOT)
+    return body
+
+
+def add_block(left: float, bottom: float, right: float, top: float) -> int:
+    return add_box(((left + right) / 2, (bottom + top) / 2, 1), (right - left, top - bottom, 2))
+
+
+class World:
+    def __init__(self, site: dict[str, Any]) -> None:
+        pb.resetSimulation()
+        pb.setGravity(0, 0, -GRAVITY)
+        pb.setTimeStep(STEP)
+        self._build_room(site)
+        self.start: Vector = tuple(site["robots"][0]["pose"])
+        self.robot = pb.loadURDF(str(Path(__file__).with_name("picker.urdf")), useFixedBase=True)
+        self.lift, self.extension = Slide(0.1), Slide(0)
+        for joint, position in enumerate((*self.start, self.lift.setpoint, self.extension.setpoint)):
+            pb.resetJointState(self.robot, joint, position)
+            pb.setCollisionFilterGroupMask(self.robot, joint, ROBOT, SCENERY)
+            pb.changeDynamics(self.robot, joint, linearDamping=0, angularDamping=0)
+        pb.changeDynamics(self.robot, FINGER, contactStiffness=STIFFNESS, contactDamping=50, lateralFriction=0.3)
+        # The base keeps its last command for ever, so only the guard can stop it.
+        self.command = (0.0, 0.0)
+        self._speed = self._turn_rate = 0.0
+        self.opening, self.pads = OPEN, (OPEN, 0.0)
+        self._grasp: tuple[int, int] | None = None
+        self.collisions: set[str] = set()
+
+    def _build_room(self, site: dict[str, Any]) -> None:
+        (left, bottom), (right, top) = site["bounds"]
+        add_box((0, 0, -0.5), (100, 100, 1))
+        self._names = {
+            add_block(left - 1, bottom, left, top): "wall",
+            add_block(right, bottom, right + 1, top): "wall",
+            add_block(left, bottom - 1, right, bottom): "wall",
+            add_block(left, top, right, top + 1): "wall",
+        }
+        for obstacle in site["obstacles"]:
+            xs, ys = zip(*obstacle["polygon"], strict=True)
+            self._names[add_block(min(xs), min(ys), max(xs), max(ys))] = obstacle["id"]
+        self.cartons: dict[str, int] = {}
+        for carton in site["cartons"]:
+            x, y, yaw = carton["pose"]
+            mass = 0 if carton.get("twin", {}).get("bolted") else carton["mass"]
+            body = self.cartons[carton["id"]] = add_box((x, y, CARTON[2] / 2), CARTON, yaw, mass)
+            self._names[body] = carton["id"]
+
+    def joint(self, index: int) -> float:
+        return float(pb.getJointState(self.robot, index)[0])
+
+    def pose(self) -> Vector:
+        return self.joint(X), self.joint(Y), self.joint(YAW)
+
+    def velocity(self) -> tuple[float, float]:
+        x, y, turn_rate = (state[1] for state in pb.getJointStates(self.robot, [X, Y, YAW]))
+        return x * math.cos(self.joint(YAW)) + y * math.sin(self.joint(YAW)), turn_rate
+
+    def forces(self) -> tuple[float, float]:
+        """The push and the lift, from what the two motors gave in the last step."""
+        extension, lift = pb.getJointStates(self.robot, [EXTENSION, LIFT])
+        return extension[3], lift[3] - ARM_MASS * GRAVITY
+
+    def grip_force(self) -> float:
+        return self.pads[1] if self._grasp else 0.0
+
+    def step(self) -> None:
+        self._drive()
+        for joint, slide in ((LIFT, self.lift), (EXTENSION, self.extension)):
+            slide.advance()
+            pb.setJointMotorControl2(self.robot, joint, pb.POSITION_CONTROL, slide.setpoint, slide.rate, force=400)
+        self._move_pads()
+        pb.stepSimulation()
+        for contact in pb.getContactPoints(bodyA=self.robot, linkIndexA=CHASSIS):
+            if contact[9] > 0:
+                self.collisions.add(self._names.get(contact[2], "floor"))
+
+    def _drive(self) -> None:
+        speed, turn_rate = self.command
+        self._speed = toward(self._speed, speed, 1.2 * STEP)
+        self._turn_rate = toward(self._turn_rate, turn_rate, 2.5 * STEP)
+        yaw = self.joint(YAW)
+        rates = [self._speed * math.cos(yaw), self._speed * math.sin(yaw), self._turn_rate]
+        pb.setJointMotorControlArray(
+            self.robot, [X, Y, YAW], pb.VELOCITY_CONTROL, targetVelocities=rates, forces=[600, 600, 200]
+        )
+
+    def _move_pads(self) -> None:
+        """The pinch is a joint that gives way at the pads' friction."""
+        target, force = self.pads
+        if self._grasp and target > WALL:
+            pb.removeConstraint(self._grasp[0])
+            pb.setCollisionFilterPair(self.robot, self._grasp[1], FINGER, -1, 1)
+            self._grasp = None
+        if not self._grasp:
+            before, self.opening = self.opening, toward(self.opening, target, PAD_SPEED * STEP)
+            if before >= WALL > self.opening:
+                self._pinch()
+        if self._grasp:
+            pb.changeConstraint(self._grasp[0], maxForce=2 * PAD_FRICTION * force)
+
+    def _pinch(self) -> None:
+        for body in self.cartons.values():
+            if pb.getClosestPoints(self.robot, body, PAD_REACH, linkIndexA=FINGER):
+                carton = pb.invertTransform(*pb.getBasePositionAndOrientation(body))
+                place, turn = pb.multiplyTransforms(*carton, *pb.getLinkState(self.robot, FINGER)[:2])
+                joint = pb.createConstraint(
+                    self.robot, FINGER, body, -1, pb.JOINT_FIXED, (0, 0, 0), (0, 0, 0), place, (0, 0, 0, 1), turn
+                )
+                pb.setCollisionFilterPair(self.robot, body, FINGER, -1, 0)
+                self._grasp, self.opening = (joint, body), WALL
+                return
