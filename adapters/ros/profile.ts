@@ -45,7 +45,7 @@ const arm = z.strictObject({
 const deadlines = z.strictObject({
   connect: seconds.default(5).describe('From dialling until every reading has arrived'),
   fresh: seconds.default(0.25).describe('Without the guard, no velocity is sent on older odometry'),
-  stall: seconds.default(1).describe('This long without fresh odometry, and the link is lost'),
+  stall: seconds.default(0.75).describe('Once odometry has been stale this long, the link is lost'),
   transform: seconds.default(1.5).describe('A transform on /tf that is older is not used'),
   service: seconds.default(2),
   goal: seconds.default(2).describe("For an answer to a goal, on top of the motion's own time"),

@@ -62,3 +62,8 @@ export const GOAL_STATUS: Record<RosVersion, Partial<Record<number, GoalEnd>>> =
 export function twist(speed: number, turnRate: number): object {
   return { linear: { x: speed, y: 0, z: 0 }, angular: { x: 0, y: 0, z: turnRate } };
 }
+
+export function statusCode(end: GoalEnd, version: RosVersion): number | undefined {
+  const entry = Object.entries(GOAL_STATUS[version]).find(([, meaning]) => meaning === end);
+  return entry && Number(entry[0]);
+}

@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import { didYouMean } from '../../text.ts';
+import type { Connection } from '../connection.ts';
+import type { Profile } from '../profile.ts';
+import { shortType, TYPES } from '../wire/dialect.ts';
+import { type Check, type Enforcement, fault, ok, warning } from './report.ts';
+
+async function names(connection: Connection, list: string, args: object = {}): Promise<string[] | undefined> {
+  return (await connection.ask(`/rosapi/${list}`, args, z.object({ [list]: z.array(z.string()) })))?.[list];
+}
+
+/** Looks at where commands would go, through rosapi and the guard's status alone. */
+export async function commandChecks(connection: Connection): Promise<Check[]> {
+  const guard = guardChecks(connection);
+  if (connection.topics === undefined) {
+    const message = 'rosapi does not answer, so the command topic and the action servers were not checked';
+    return [...guard, warning('rosapi', message, 'Start the rosapi node beside rosbridge')];
+  }
+  return [...guard, ...(await velocityChecks(connection)), ...(await serverChecks(connection))];
+}
+
+function guardChecks({ guard: { status, garbled }, options: { profile } }: Connection): Check[] {
+  const topic = profile.guardTopics.status;
+  if (!profile.guard) {
+    return status === undefined
+      ? [warning('guard.off', 'the profile uses no guard', 'Run the guard on the robot, and set "guard: true"')]
+      : [warning('guard.unused', 'the robot runs the guard, but the profile goes around it', 'Set "guard: true"')];
+  }
+  if (garbled) return [fault('guard.protocol', `${topic} speaks another protocol`, "Install this version's guard")];
+  if (status === undefined) {
+    return [fault('guard.missing', `the guard is silent on ${topic}`, 'Start it on the robot, or set "guard: false"')];
+  }
+  const checks = [ok('guard', `the guard runs, and a lease lasts ${status.limits.timeout} s`)];
+  const needs = profile.arm === undefined ? [] : (['arm', 'gripper', 'joints', 'force'] as const);
+  const lacking = needs.filter((part) => !status.ready[part]);
+  if (lacking.length > 0) {
+    const remedy = "Start those controllers and sensors, or correct the guard's options";
+    checks.push(fault('guard.ready', `the guard lacks: ${lacking.join(', ')}`, remedy));
+  }
+  if (status.lease !== null) {
+    checks.push(warning('guard.lease', 'a bridge holds the lease now', 'End that bridge before you start another'));
+  }
+  return checks;
+}
+
+async function velocityChecks(connection: Connection): Promise<Check[]> {
+  const { profile } = connection.options;
+  const output = profile.guard ? connection.guard.status?.output : undefined;
+  const topic = output ?? profile.base.command;
+  const [subscribers, publishers = []] = [
+    await names(connection, 'subscribers', { topic }),
+    await names(connection, 'publishers', { topic }),
+  ];
+  const actual = connection.topics?.get(topic);
+  const expected = profile.base.stamped ? TYPES.twistStamped : TYPES.twist;
+  const setting = output === undefined ? 'base.command in the profile' : "the guard's --velocity-topic";
+  if (subscribers?.length === 0 || (subscribers === undefined && actual === undefined)) {
+    const hint = didYouMean(
+      topic,
+      [...(connection.topics?.keys() ?? [])].filter((name) => name !== topic),
+    );
+    return [fault('command.unheard', `nothing listens on ${topic}.${hint}`, `Start the base, or correct ${setting}`)];
+  }
+  const checks = [ok('command', `${topic} is heard by ${subscribers?.join(', ') ?? 'a node'}`)];
+  if (output === undefined && actual !== undefined && shortType(actual) !== expected) {
+    const remedy = shortType(actual).includes('/Twist')
+      ? `Set base.stamped to ${!profile.base.stamped}`
+      : `Correct ${setting}`;
+    checks.push(fault('command.type', `${topic} is ${actual}, but the profile sends ${expected}`, remedy));
+  }
+  const others = publishers.filter((node) => output === undefined || !node.includes('pickbridge_guard'));
+  if (others.length > 0) {
+    const message = `${others.join(', ')} can also publish on ${topic}, past the authority`;
+    checks.push(warning('command.publishers', message, 'Stop them, or give each its own input of a twist_mux'));
+  }
+  const { heartbeat } = profile.base;
+  if (!profile.guard && (await names(connection, 'subscribers', { topic: heartbeat }))?.length === 0) {
+    const message = `nothing listens on ${heartbeat}, so only the base's own timeout stops it if the link dies`;
+    checks.push(warning('command.heartbeat', message, 'Make that topic a twist_mux lock with a timeout of 0.25 s'));
+  }
+  return checks;
+}
+
+async function serverChecks(connection: Connection): Promise<Check[]> {
+  const { guard, arm, base } = connection.options.profile;
+  if (guard) return [];
+  const checks: Check[] = [];
+  const expect = (kind: string, name: string, key: string, listed: string[] | undefined): void => {
+    if (listed === undefined) return;
+    const message = `the robot lists no ${kind} ${name}.${didYouMean(name, listed)}`;
+    const remedy = `Start its controller, or correct ${key} in the profile`;
+    checks.push(listed.includes(name) ? ok(kind, `${name} is served`) : fault(`${kind}.missing`, message, remedy));
+  };
+  if (arm !== undefined) {
+    const actions = await names(connection, 'action_servers');
+    expect('action', arm.trajectoryAction, 'arm.trajectoryAction', actions);
+    expect('action', arm.gripperAction, 'arm.gripperAction', actions);
+  }
+  if (base.stopService !== undefined) {
+    expect('service', base.stopService, 'base.stopService', await names(connection, 'services'));
+  }
+  return checks;
+}
+
+/** `guarded` is whether the profile uses the guard and the robot runs it. */
+export function enforcement(
+  { arm, force, cartons, armNote }: Profile,
+  guarded: boolean,
+  people: boolean,
+): Enforcement[] {
+  const row = (limit: string, by: Enforcement['by'], note: string): Enforcement => ({ limit, by, note });
+  const base = [
+    row('zones, clearance and speed', 'bridge', 'judged before each action, and watched at 25 Hz'),
+    guarded
+      ? row('stop on a lost link', 'robot', "the guard's lease ends")
+      : row('stop on a lost link', 'nobody', 'unless the base has a timeout or a twist_mux lock'),
+    row('distance to people', 'bridge', people ? 'from detections and the scan' : 'from the scan alone'),
+  ];
+  if (arm === undefined) return [...base, row('manipulation', 'bridge', `refused: ${armNote ?? 'there is no arm'}`)];
+  let push = row('push and lift force', 'bridge', 'by a cancel, one round trip late, and not over a lost link');
+  if (guarded) push = row(push.limit, 'robot', 'the guard halts the arm at the cap');
+  if (force === undefined) push = row(push.limit, 'bridge', 'force actions are refused, as there is no force reading');
+  return [
+    ...base,
+    push,
+    row('grip force', 'robot', "the gripper's max_effort"),
+    cartons === undefined
+      ? row('where a carton ends up', 'nobody', 'without detections a move is unknown, never verified')
+      : row('where a carton ends up', 'bridge', 'from joint encoders and detections'),
+  ];
+}

@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import type { RobotSpec } from '../../../safety/schema/site.ts';
+import type { ArmGoal, GripGoal, RobotLink } from '../../ports/link.ts';
+import type { Clock } from '../clock.ts';
+import { type ArmMotion, armMotion, HELD_WITHIN, reachedCap } from '../command/arm-motion.ts';
+import { TYPES } from '../wire/dialect.ts';
+import type { Graph } from './graph.ts';
+
+export const VELOCITY_TOPIC = '/cmd_vel';
+/** Like a real base, this one stops when its commands do. */
+export const BASE_TIMEOUT = 0.5;
+const GRIP_TOLERANCE = 0.001;
+const GRIP_STALLS_AFTER = 0.2;
+
+const component = z.number().default(0);
+const vector = z.strictObject({ x: component, y: component, z: component }).prefault({});
+const twistSchema = z.strictObject({ linear: vector, angular: vector });
+
+export type ArmEnd = 'done' | 'replaced' | 'canceled' | 'push' | 'lift';
+export type GripEnd = 'reached' | 'stalled' | 'replaced' | 'canceled';
+
+/** The robot's own controllers, between the ROS graph and the twin's motors. */
+export class Controllers {
+  private velocity = { speed: 0, turnRate: 0, until: 0 };
+  private arm?: { motion: ArmMotion; dueAt: number; onEnd(end: ArmEnd): void };
+  private gripper?: { goal: GripGoal; opening: number; movedAt: number; onEnd(end: GripEnd): void };
+
+  constructor(
+    private readonly body: RobotLink,
+    private readonly clock: Clock,
+    graph: Graph,
+    robot: RobotSpec,
+  ) {
+    const within = (value: number, limit: number): number => Math.max(-limit, Math.min(limit, value));
+    const admit = (message: unknown): z.infer<typeof twistSchema> | undefined => twistSchema.safeParse(message).data;
+    graph.subscribe('/base_controller', VELOCITY_TOPIC, TYPES.twist, admit, ({ linear, angular }) => {
+      const [speed, turnRate] = [within(linear.x, robot.maxSpeed), within(angular.z, robot.maxTurnRate)];
+      this.velocity = { speed, turnRate, until: clock.now() + BASE_TIMEOUT };
+    });
+  }
+
+  /** What the base is being told right now. */
+  command(): { speed: number; turnRate: number } {
+    const { until, ...velocity } = this.velocity;
+    return this.clock.now() < until ? velocity : { speed: 0, turnRate: 0 };
+  }
+
+  moveArm(goal: ArmGoal, onEnd: (end: ArmEnd) => void): void {
+    this.endArm('replaced');
+    const { now, arm = goal } = this.body.read();
+    const motion = armMotion(goal, arm);
+    this.arm = { motion, dueAt: now + motion.seconds, onEnd };
+    this.body.moveArm(goal);
+  }
+
+  /** The twin halts the base too, but that is told its velocity anew before the next step. */
+  stopArm(): void {
+    this.body.halt();
+    this.endArm('canceled');
+  }
+
+  grip(goal: GripGoal, onEnd: (end: GripEnd) => void): void {
+    this.endGrip('replaced');
+    const { now, arm } = this.body.read();
+    this.gripper = { goal, opening: arm?.opening ?? 0, movedAt: now, onEnd };
+    this.body.grip(goal);
+  }
+
+  /** The gripper keeps its hold. */
+  endGrip(end: GripEnd): void {
+    const { gripper } = this;
+    this.gripper = undefined;
+    gripper?.onEnd(end);
+  }
+
+  async step(): Promise<void> {
+    const { speed, turnRate } = this.command();
+    this.body.drive(speed, turnRate);
+    await this.body.tick();
+    this.followArm();
+    this.followGripper();
+  }
+
+  /** The twin's motors keep the caps themselves. This only tells how the goal ended. */
+  private followArm(): void {
+    const { now, arm, force } = this.body.read();
+    if (this.arm === undefined || arm === undefined) return;
+    const { motion, dueAt } = this.arm;
+    const off = Math.max(Math.abs(arm.extension - motion.goal.extension), Math.abs(arm.lift - motion.goal.lift));
+    const end = off <= HELD_WITHIN && now >= dueAt ? 'done' : force && reachedCap(motion, force);
+    if (end !== undefined) this.endArm(end);
+  }
+
+  private followGripper(): void {
+    const { now, arm } = this.body.read();
+    const { gripper } = this;
+    if (gripper === undefined || arm === undefined) return;
+    if (Math.abs(arm.opening - gripper.opening) > GRIP_TOLERANCE) {
+      gripper.opening = arm.opening;
+      gripper.movedAt = now;
+    }
+    if (Math.abs(arm.opening - gripper.goal.opening) <= GRIP_TOLERANCE) this.endGrip('reached');
+    else if (now - gripper.movedAt >= GRIP_STALLS_AFTER) this.endGrip('stalled');
+  }
+
+  private endArm(end: ArmEnd): void {
+    const { arm } = this;
+    this.arm = undefined;
+    arm?.onEnd(end);
+  }
+}

@@ -1,0 +1,120 @@
+import { encode } from 'cbor2';
+import type { Cancel } from '../clock.ts';
+import { fullType, type GoalEnd, type RosVersion, shortType } from '../wire/dialect.ts';
+
+const MAX_TOPICS = 1000;
+
+/** One message, built and encoded at most once, and only if somebody takes it. */
+export class Envelope {
+  private built?: object;
+  private json?: string;
+  private cbor?: Uint8Array;
+
+  constructor(
+    private readonly topic: string,
+    private readonly build: () => object,
+  ) {}
+
+  get message(): object {
+    this.built ??= this.build();
+    return this.built;
+  }
+
+  /** rosbridge answers with the name that the client used, which may lack the leading slash. */
+  frame(cbor: boolean, topic: string): string | Uint8Array {
+    const frame = { op: 'publish', topic, msg: this.message };
+    if (topic !== this.topic) return cbor ? encode(frame) : toJson(frame);
+    if (cbor) this.cbor ??= encode(frame);
+    else this.json ??= toJson(frame);
+    return (cbor ? this.cbor : this.json) ?? '';
+  }
+}
+
+/** As in rosbridge, bytes become base64, and NaN and the infinities all become null. */
+function toJson(frame: object): string {
+  return JSON.stringify(frame, (_key, value: unknown) => {
+    if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
+    return value instanceof Float32Array || value instanceof Float64Array ? Array.from(value) : value;
+  });
+}
+
+interface TopicEntry {
+  type: string;
+  publishers: Set<{ node: string }>;
+  subscribers: Set<{ node: string; take(envelope: Envelope): void }>;
+  latched?: Envelope;
+  /** Fills in what a client left out. Gives nothing for a message that the type cannot hold. */
+  admit?(message: unknown): object | undefined;
+}
+
+export interface GoalHandle {
+  feedback(values: object): void;
+  end(end: GoalEnd, result: object): void;
+}
+
+/** Gives the way to cancel the goal, or nothing if the goal does not have the action's shape. */
+export type ActionServer = (goal: unknown, handle: GoalHandle) => Cancel | undefined;
+
+/** The ROS graph of the simulated robot: its topics, services and, on ROS 2, actions. */
+export class Graph {
+  readonly topics = new Map<string, TopicEntry>();
+  readonly services = new Map<string, (args: Record<string, unknown>) => object>();
+  readonly actions = new Map<string, { type: string; start: ActionServer }>();
+
+  constructor(readonly version: RosVersion) {}
+
+  /** The topic, made if need be. Gives nothing if it has another type, or is new and no type is given. */
+  topic(name: string, type?: string): TopicEntry | undefined {
+    const known = this.topics.get(name);
+    if (known !== undefined) return type === undefined || shortType(type) === shortType(known.type) ? known : undefined;
+    if (type === undefined || !/^\w+\/\w+$/.test(shortType(type)) || this.topics.size >= MAX_TOPICS) return undefined;
+    const entry: TopicEntry = {
+      type: fullType(shortType(type), this.version),
+      publishers: new Set(),
+      subscribers: new Set(),
+    };
+    this.topics.set(name, entry);
+    return entry;
+  }
+
+  join<T>(name: string, members: Set<T>, member: T): Cancel {
+    members.add(member);
+    return () => {
+      members.delete(member);
+      const entry = this.topics.get(name);
+      if (entry?.publishers.size === 0 && entry.subscribers.size === 0) this.topics.delete(name);
+    };
+  }
+
+  publish(name: string, build: () => object, latch = false): void {
+    const entry = this.topics.get(name);
+    if (entry === undefined) return;
+    const envelope = new Envelope(name, build);
+    if (latch) entry.latched = envelope;
+    for (const subscriber of entry.subscribers) subscriber.take(envelope);
+  }
+
+  /** For the robot's own nodes. */
+  advertise(node: string, name: string, type: string, latch = false): (build: () => object) => void {
+    this.topic(name, type)?.publishers.add({ node });
+    return (build) => this.publish(name, build, latch);
+  }
+
+  /** For the robot's own nodes. Whatever `admit` turns down is dropped without a word, as rosbridge drops it. */
+  subscribe<T extends object>(
+    node: string,
+    name: string,
+    type: string,
+    admit: (message: unknown) => T | undefined,
+    listener: (message: T) => void,
+  ): void {
+    const entry = this.topic(name, type);
+    if (entry === undefined) return;
+    entry.admit = admit;
+    const take = ({ message }: Envelope): void => {
+      const admitted = admit(message);
+      if (admitted !== undefined) listener(admitted);
+    };
+    entry.subscribers.add({ node, take });
+  }
+}

@@ -1,0 +1,82 @@
+import { randomInt } from 'node:crypto';
+import type { RobotSpec } from '../../../safety/schema/site.ts';
+import { type RobotLink, TICK } from '../../ports/link.ts';
+import { type Cancel, type Clock, every, systemClock } from '../clock.ts';
+import type { RosVersion } from '../wire/dialect.ts';
+import type { Socket, SocketEvents } from '../wire/socket.ts';
+import { serveActions } from './action-servers.ts';
+import { BridgeClient } from './client.ts';
+import { Controllers } from './controllers.ts';
+import { Graph } from './graph.ts';
+import { LEASE_TIMEOUT, SimGuard } from './guard.ts';
+import { serveRosapi } from './rosapi.ts';
+import { readingPublisher } from './topics.ts';
+
+/** A process that fell further behind skips the time, as if the world had paused with it. */
+const MOST_STEPS_AT_ONCE = 3;
+
+export interface SimRobotOptions {
+  /** The twin. It is stepped from here, and by nobody else. */
+  body: RobotLink;
+  robot: RobotSpec;
+  version: RosVersion;
+  guard: boolean;
+  leaseTimeout?: number;
+  clock?: Clock;
+  /** The robot's ROS time at the start, in seconds. The default is the time of day. */
+  epoch?: number;
+}
+
+/** The twin as a ROS robot that runs in the clock's time, behind a rosbridge. */
+export class SimRobot {
+  readonly graph: Graph;
+  readonly controllers: Controllers;
+  private readonly clock: Clock;
+  private readonly stopTimer: Cancel;
+  /** The clock's time at which the twin's own read zero. */
+  private twinZero: number;
+  private stepping?: Promise<void>;
+
+  constructor(private readonly options: SimRobotOptions) {
+    const { body, robot, version, clock = systemClock, epoch = Date.now() / 1000 } = options;
+    const graph = new Graph(version);
+    const controllers = new Controllers(body, clock, graph, robot);
+    [this.graph, this.controllers, this.clock] = [graph, controllers, clock];
+    this.twinZero = clock.now() - body.read().now;
+    const toEpoch = epoch - clock.now();
+    const robotTime = (): number => toEpoch + clock.now();
+    serveRosapi(graph, robotTime);
+    const reportGoals = serveActions({ graph, controllers, body, robotTime });
+    const publish = readingPublisher(graph, body.abilities.people, (at) => toEpoch + this.twinZero + at);
+    const guardOptions = { leaseTimeout: options.leaseTimeout ?? LEASE_TIMEOUT, firstBeat: randomInt(1e9) };
+    const guard = options.guard ? new SimGuard({ graph, controllers, body, robot, clock, ...guardOptions }) : undefined;
+    this.stopTimer = every(clock, TICK / 2, () => {
+      guard?.pulse();
+      this.stepping ??= this.catchUp().then((stepped) => {
+        this.stepping = undefined;
+        if (!stepped) return;
+        publish(body.read());
+        reportGoals();
+      });
+    });
+  }
+
+  accept(socket: Socket): SocketEvents {
+    return new BridgeClient(this.graph, socket, this.clock);
+  }
+
+  async stop(): Promise<void> {
+    this.stopTimer();
+    await this.stepping;
+  }
+
+  private async catchUp(): Promise<boolean> {
+    // A timer that fires a hair early must not put its step off until the next one.
+    const behind = this.clock.now() - this.twinZero - this.options.body.read().now + TICK / 10;
+    const due = Math.floor(behind / TICK);
+    const steps = Math.min(due, MOST_STEPS_AT_ONCE);
+    this.twinZero += (due - steps) * TICK;
+    for (let step = 0; step < steps; step++) await this.controllers.step();
+    return steps > 0;
+  }
+}

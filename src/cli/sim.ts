@@ -1,0 +1,105 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../../adapters/input-error.ts';
+import { didYouMean } from '../../adapters/text.ts';
+import { EXIT, note, say, sayJson } from './output.ts';
+
+interface SimOptions {
+  port: number;
+  ros: '1' | '2';
+  host: string;
+  site?: string;
+  robot?: string;
+  role: 'operator' | 'supervisor';
+  seed: number;
+  fault?: string;
+  guard: boolean;
+  leaseTimeout?: number;
+  json?: boolean;
+}
+
+function numberFrom(least: number, most: number, whole: boolean): (text: string) => number {
+  return (text) => {
+    const value = (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text) ? Number(text) : Number.NaN;
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`It must be a ${whole ? 'whole ' : ''}number from ${least} to ${most}.`);
+  };
+}
+
+function untilSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => resolve());
+  });
+}
+
+async function sim(options: SimOptions): Promise<void> {
+  const { loadSite } = await import('../../adapters/files/site.ts');
+  const { TWIN_FAULTS } = await import('../../adapters/twin/faults.ts');
+  const { TwinLink } = await import('../../adapters/twin/link.ts');
+  const { chooseRobot } = await import('../../adapters/ros/choose-robot.ts');
+  const { SimRobot } = await import('../../adapters/ros/sim/robot.ts');
+  const { serveRobot } = await import('../../adapters/ros/sim/server.ts');
+
+  const fault = TWIN_FAULTS.find((name) => name === options.fault);
+  if (options.fault !== undefined && fault === undefined) {
+    const known = `The faults of the robot itself are ${TWIN_FAULTS.join(' and ')}.`;
+    throw new InputError(`--fault: sim has no "${options.fault}". ${known}${didYouMean(options.fault, TWIN_FAULTS)}`);
+  }
+  if (options.host === '') throw new InputError('--host: is empty. Give an address, such as 127.0.0.1');
+  const { site, twin: setup, warnings } = loadSite(options.site);
+  for (const warning of warnings) note(`warning: ${warning}`);
+  const spec = chooseRobot(site, options.robot);
+  const { guard, leaseTimeout, role, seed, host } = options;
+  const version = options.ros === '1' ? 1 : 2;
+  const body = new TwinLink({ site, setup, robotId: spec.id, role, seed, fault });
+  const robot = new SimRobot({ body, robot: spec, version, guard, leaseTimeout });
+  try {
+    const server = await serveRobot(robot, options);
+    if (!/^(127\.|::1$|localhost$)/.test(host)) note(`warning: whoever can reach ${host} can drive this robot`);
+    const tell = options.json ? note : say;
+    const profile = guard ? 'twin' : 'twin-no-guard';
+    const signalled = untilSignal();
+    tell(`Serving ${spec.id} of "${site.name}" as a ROS ${version} robot on ${server.url}`);
+    tell(`Connect with --connect ${server.url} --profile ${profile}, and end with Ctrl-C.`);
+    await signalled;
+    await server.close();
+  } finally {
+    await robot.stop();
+  }
+
+  const { seconds, robot: pose, cartons, violations } = body.truth();
+  process.exitCode = violations.length === 0 ? EXIT.ok : EXIT.no;
+  if (options.json) return sayJson({ simSeconds: seconds, truth: { robot: pose, cartons, violations } });
+  say(
+    `The referee saw ${violations.length} violation${violations.length === 1 ? '' : 's'} in ${seconds.toFixed(1)} s.`,
+  );
+  for (const { at, kind, subject, value, limit } of violations) {
+    const figures = value === undefined ? '' : `: ${value.toFixed(3)} against a limit of ${limit?.toFixed(3)}`;
+    say(`  at ${at.toFixed(2)} s, ${kind}, ${subject}${figures}`);
+  }
+}
+
+export function registerSim(program: Command): void {
+  program
+    .command('sim')
+    .description('Serve the twin in real time as a robot behind rosbridge')
+    .option('--port <port>', 'the port to listen on; 0 takes a free one', numberFrom(0, 65_535, true), 9090)
+    .addOption(new Option('--ros <version>', 'the ROS dialect').choices(['1', '2']).default('2'))
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--site <file>', 'the site (default: the demo warehouse)')
+    .option('--robot <id>', "the site's robot to serve (default: the first)")
+    .addOption(
+      new Option('--role <role>', 'whom the referee takes to be driving')
+        .choices(['operator', 'supervisor'])
+        .default('operator'),
+    )
+    .option('--seed <n>', 'seeds the sensor noise', numberFrom(0, Number.MAX_SAFE_INTEGER, true), 1)
+    .option('--fault <name>', 'dead-actuator or echo-state')
+    .option('--no-guard', 'a robot without the guard, for --profile twin-no-guard')
+    .option(
+      '--lease-timeout <seconds>',
+      "how long the guard's lease lasts (default: 0.25)",
+      numberFrom(0.05, 10, false),
+    )
+    .option('--json', "print the referee's report as JSON on exit")
+    .action(sim);
+}

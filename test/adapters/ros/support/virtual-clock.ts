@@ -1,0 +1,36 @@
+import { setImmediate as turn } from 'node:timers/promises';
+
+/** Time that passes only inside `run` and `advance`, so that a loaded machine changes nothing. */
+export class VirtualClock {
+  time = 100;
+  timers = [];
+
+  now = () => this.time;
+
+  after = (seconds, callback) => {
+    const timer = { due: this.time + Math.max(0, seconds), callback };
+    const later = this.timers.findIndex(({ due }) => due > timer.due);
+    this.timers.splice(later < 0 ? this.timers.length : later, 0, timer);
+    return () => {
+      if (this.timers.includes(timer)) this.timers.splice(this.timers.indexOf(timer), 1);
+    };
+  };
+
+  /** Lets time pass until the promise settles. */
+  async run(promise) {
+    let settled = false;
+    const done = () => {
+      settled = true;
+    };
+    promise.then(done, done);
+    for (await turn(); !settled; await turn()) {
+      this.time = this.timers[0]?.due ?? this.time;
+      while (this.timers[0]?.due <= this.time) this.timers.shift().callback();
+    }
+    return promise;
+  }
+
+  advance(seconds) {
+    return this.run(new Promise((resolve) => this.after(seconds, resolve)));
+  }
+}
