@@ -9,6 +9,8 @@ const DUST = 1e-9;
 
 const endOf = (event: Happening): number => (event.type === 'bolt' ? event.at : event.at + (event.seconds ?? Infinity));
 
+export const foolsSensor = ({ type }: Happening): boolean => type === 'glitch' || type === 'poseJump';
+
 /** What happens to the twin from outside, and when it ends. */
 export class Events {
   /** How far localization is off. */

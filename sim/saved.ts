@@ -72,10 +72,7 @@ export function restore(world: World, saved: Saved, plain: Scenario['plainCarton
     const build = known ?? plain;
     const { id, pose, elevation, size = build.size, color = known?.color } = entry;
     const carton = world.add({ ...build, id, pose: [...pose], elevation, size, color });
-    if (!entry.loose) continue;
-    carton.airborne = true;
-    carton.shelf.elevation = 0;
-    world.release(carton);
+    if (entry.loose) world.letFall(carton);
   }
   const held = saved.held && world.carton(saved.held.id);
   if (saved.held && held) {

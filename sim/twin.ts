@@ -1,4 +1,4 @@
-import { Events } from './events.ts';
+import { Events, foolsSensor } from './events.ts';
 import { Person } from './people.ts';
 import { World } from './physics/world.ts';
 import { Referee } from './referee/referee.ts';
@@ -105,7 +105,9 @@ export class Twin {
 
   /** Happens now, whatever its `at`. */
   apply(event: Happening): void {
-    this.events.start({ ...event, at: this.seconds });
+    // The present readings are already out, so a sensor's fault is timed from the next ones.
+    const delay = foolsSensor(event) ? 1 : 0;
+    this.events.start({ ...event, at: (this.ticks + delay) / TICKS_PER_SECOND });
     this.events.update(this.seconds);
   }
 

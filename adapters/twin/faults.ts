@@ -1,7 +1,9 @@
 import { GRIPPER } from '../../safety/schema/readings.ts';
+import { foolsSensor } from '../../sim/events.ts';
 import { Twin } from '../../sim/twin.ts';
 import type { Scenario } from '../../sim/types.ts';
 import type { GripGoal, RobotLink } from '../ports/link.ts';
+import type { TwinEvent } from './setup.ts';
 
 export const TWIN_FAULTS = ['dead-actuator', 'echo-state'] as const;
 
@@ -13,12 +15,14 @@ const PADS_CLOSED = 0.001;
 /** The seam between the link and the twin, where a fault sits. */
 export interface Wire extends Pick<RobotLink, 'read' | 'drive' | 'moveArm' | 'grip' | 'halt'> {
   step(): void;
+  apply(event: TwinEvent): void;
 }
 
 function deadActuator(twin: Twin): Wire {
   return {
     read: () => twin.read(),
     step: () => twin.step(),
+    apply: (event) => twin.apply(event),
     drive: (speed, turnRate) => twin.drive(speed, turnRate),
     moveArm: () => {},
     grip: () => {},
@@ -35,7 +39,7 @@ function echoState(twin: Twin, scenario: Scenario): Wire {
       layout: { robot: scenario.layout.robot, obstacles: [], otherRobots: [], bays: [], cartons: [] },
       rules: { ...scenario.rules, zones: [], keepoutMask: undefined, speedMask: undefined },
       people: [],
-      events: scenario.events.filter(({ type }) => type === 'glitch' || type === 'poseJump'),
+      events: scenario.events.filter(foolsSensor),
     },
     { ...state, cartons: [], removed: [] },
   );
@@ -52,6 +56,10 @@ function echoState(twin: Twin, scenario: Scenario): Wire {
       twin.step();
       ghost.step();
       readings = lie();
+    },
+    apply: (event) => {
+      twin.apply(event);
+      if (foolsSensor(event)) ghost.apply(event);
     },
     drive: (speed, turnRate) => ghost.drive(speed, turnRate),
     moveArm: (goal) => ghost.moveArm(goal),

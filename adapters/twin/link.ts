@@ -106,7 +106,7 @@ export class TwinLink implements RobotLink {
   /** Happens now, whatever its `at`. */
   apply(event: TwinEvent): void {
     if (event.type === 'bolt') this.requireCarton(event.carton);
-    this.twin.apply(event);
+    this.wire.apply(event);
   }
 
   /** Replaces a carton of the same id. */

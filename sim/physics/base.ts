@@ -5,11 +5,15 @@ import { type Point, type Pose, type RobotBuild, STEP } from '../types.ts';
 const COMMAND_STEPS = 20;
 /** Rounding leaves this much of a ramp over, which must not cost another step. */
 const RAMP_DUST = 1e-9;
+/** What the solver leaves of a speed that a solid has stopped, in m/s. It needs no braking. */
+const REBOUND = 1e-4;
 
 /** A differential drive that follows its last command within its limits. */
 export class Base {
   speed = 0;
   turnRate = 0;
+  /** Whether the wheels were driven in the last step, even if something stopped them. */
+  driven = false;
   /** What the last call of `accelerate` added. */
   speedChange = 0;
   turnChange = 0;
@@ -55,7 +59,7 @@ export class Base {
     const turnRate = live ? this.command.turnRate + (speed === 0 ? 0 : this.veer) : 0;
 
     const { acceleration, braking, turnBraking } = this.build;
-    const reversing = speed * this.speed < 0;
+    const reversing = speed * this.speed < 0 && Math.abs(this.speed) > REBOUND;
     const nextSpeed = reversing ? 0 : speed;
     const limit = Math.abs(nextSpeed) < Math.abs(this.speed) ? braking : acceleration;
     const speedGap = nextSpeed - this.speed;
@@ -66,6 +70,7 @@ export class Base {
     this.turnChange = arrives ? turnGap : turnGap / steps;
     this.speed = arrives ? nextSpeed : this.speed + this.speedChange;
     this.turnRate = arrives ? turnRate : this.turnRate + this.turnChange;
+    this.driven = this.moving;
   }
 
   /** One step with nothing in the way. */

@@ -72,11 +72,16 @@ export class Scene {
     // Time-of-impact steps ignore joints, so they are kept for the one thing that is fast enough to need them.
     this.world.setContinuousPhysics(!this.parked);
 
-    const hull = polygonShapes(build.footprint);
-    this.chassis = this.addBody(base.pose, hull, OWN_BODY, this.parked ? 0 : BASE_MASS, BASE_INERTIA);
+    // A locked arm is one body with the base. The two share its mass and its centre, because the solver would make
+    // 80 kg bounce off a finger of 1 kg.
+    const share = this.locked ? 0.5 : 1;
+    const [mass, inertia] = [BASE_MASS * share, BASE_INERTIA * share];
+    this.chassis = this.addBody(base.pose, polygonShapes(build.footprint), OWN_BODY, this.parked ? 0 : mass, inertia);
     const length = Math.max(0, this.firstExtension) + FINGER_LENGTH;
-    const rod = boxShape(length, build.arm.width, -length / 2);
-    this.finger = this.addBody(arm.tip, [rod], OWN_BODY, FINGER_MASS, FINGER_INERTIA);
+    const rodTo = (tip: number): Shape[] => [boxShape(length, build.arm.width, tip - length / 2)];
+    this.finger = this.locked
+      ? this.addBody(base.pose, rodTo(arm.front + this.firstExtension), OWN_BODY, mass, inertia)
+      : this.addBody(arm.tip, rodTo(0), OWN_BODY, FINGER_MASS, FINGER_INERTIA);
     this.finger.setSleepingAllowed(false);
     this.slide = new PrismaticJoint(
       { enableMotor: !this.locked, enableLimit: this.locked, lowerTranslation: 0, upperTranslation: 0 },
@@ -131,7 +136,7 @@ export class Scene {
     const given = this.slide.getReactionForce(1 / STEP);
     const after = this.finger.getLinearVelocity();
     const gained = (after.x - before.x) * axis.x + (after.y - before.y) * axis.y;
-    this.push = given.x * axis.x + given.y * axis.y - (FINGER_MASS * gained) / STEP;
+    this.push = given.x * axis.x + given.y * axis.y - (this.finger.getMass() * gained) / STEP;
     this.readRobot(course);
     return this.readCartons();
   }

@@ -23,7 +23,10 @@ export class Supports {
 
   /** The height of the carton's own shelf, a bay or the floor at `pose`. */
   levelAt({ shelf, size }: Carton, pose: Pose): number {
-    if (contains(rectangleAt(shelf.pose, size), pose)) return shelf.elevation;
+    return contains(rectangleAt(shelf.pose, size), pose) ? shelf.elevation : this.groundAt(pose);
+  }
+
+  groundAt(pose: Pose): number {
     return this.bays.find(({ polygon }) => contains(polygon, pose))?.elevation ?? 0;
   }
 

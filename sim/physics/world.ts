@@ -146,8 +146,10 @@ export class World implements Stage {
     this.rearranged();
   }
 
-  /** Leaves a carton that nothing holds to gravity. */
-  release(carton: Carton): void {
+  /** For a carton that was added with no shelf under it. */
+  letFall(carton: Carton): void {
+    carton.airborne = true;
+    carton.shelf.elevation = this.supports.groundAt(carton.pose);
     this.loose.add(carton);
     this.rearranged();
   }
@@ -195,10 +197,10 @@ export class World implements Stage {
   private stepHeights(): void {
     const { arm } = this;
     const { held } = arm;
-    const footing = held && Number(held.fixed) + 2 * Number(held.onDeck);
+    const [wasFixed, wasOnDeck] = [held?.fixed, held?.onDeck];
     arm.step(this.cartons);
     if (arm.held !== held) this.changeHands(held);
-    else if (held && footing !== Number(held.fixed) + 2 * Number(held.onDeck)) this.rearranged();
+    else if (held?.fixed !== wasFixed || held?.onDeck !== wasOnDeck) this.rearranged();
 
     for (const carton of this.loose) {
       const { onDeck } = carton;
@@ -272,7 +274,8 @@ export class World implements Stage {
     const { scene } = this;
     const extension = arm.extension.position;
     this.sliding = scene.step(this.sliding, travel, rate, loadsRide);
-    this.push = scene.push;
+    // A stowed finger may be flush with the front edge, but it is the base that takes a blow there.
+    this.push = !arm.extension.driven && extension <= TOUCH ? 0 : scene.push;
     if (this.sliding.length > 0) this.surroundings++;
     this.loadSlides = this.loads.some((load, index) => {
       const [x, y, yaw] = relative(seats[index] as Pose, relative(this.carrierOf(load), load.pose));

@@ -51,6 +51,6 @@ export class Contacts {
   private offends({ part, subject, isCarton, distance }: Gap): boolean {
     if (distance > TOUCH && !this.episodes.isOpen(subject)) return false;
     if (part === 'load') return !this.neighbours.includes(subject);
-    return part === 'base' || !isCarton || this.world.base.moving;
+    return part === 'base' || !isCarton || this.world.base.driven;
   }
 }

@@ -160,12 +160,15 @@ describe('the gripper', () => {
     return { link, lift: arm.lift, pull: read.lift, height: height(link) };
   }
 
-  it.each([{ maxLift: 1.01 * weight }, { force: (1.01 * weight) / 1.6 }])('lifts with a hundredth to spare: %o', (limits) => {
-    const { lift, pull, height } = tryLift(limits);
-    expect(lift).toBeGreaterThan(0.019);
-    expect(height).toBeCloseTo(lift, 5);
-    expect(pull).toBeCloseTo(weight, 9);
-  });
+  it.each([{ maxLift: 1.01 * weight }, { force: (1.01 * weight) / 1.6 }])(
+    'lifts with a hundredth to spare: %o',
+    (limits) => {
+      const { lift, pull, height } = tryLift(limits);
+      expect(lift).toBeGreaterThan(0.019);
+      expect(height).toBeCloseTo(lift, 5);
+      expect(pull).toBeCloseTo(weight, 9);
+    },
+  );
 
   it.each([{ maxLift: 0.99 * weight }, { maxLift: 120, twin: { bolted: true } }])('stalls at the cap: %o', (limits) => {
     const { link, ...result } = tryLift(limits);
@@ -286,7 +289,10 @@ describe('carrying', () => {
     drive(link, 0.1, 0, 5);
     expect(pose(link)[0]).toBeCloseTo(1, 2);
     // The pads slip until their 128 N, less the 64 N of the wheels, have stopped 80 kg.
-    expect(link.truth().robot[0]).toBeCloseTo(0.255 + (0.1 * 0.1) / (2 * 0.8), 3);
+    // The moment of impact is known only to a step, which is 1 mm here.
+    const slip = (0.1 * 0.1) / (2 * 0.8) - 0.1 * 0.005;
+    expect(Math.abs(link.truth().robot[0] - 0.25 - slip)).toBeLessThan(0.001);
+    expect(link.read().force.push).toBeCloseTo(64, 1);
     expect(found(link)).toContain('contact wall');
   });
 });
