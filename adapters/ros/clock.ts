@@ -9,8 +9,18 @@ export interface Clock {
 export const systemClock: Clock = {
   now: () => performance.now() / 1000,
   after(seconds: number, callback: () => void): Cancel {
-    const timer = setTimeout(callback, Math.max(0, Math.ceil(seconds * 1000)));
-    return () => clearTimeout(timer);
+    // Node runs due timers before it reads its sockets. An immediate comes after, and so sees what has arrived.
+    let immediate: NodeJS.Immediate | undefined;
+    const timer = setTimeout(
+      () => {
+        immediate = setImmediate(callback);
+      },
+      Math.max(0, Math.ceil(seconds * 1000)),
+    );
+    return () => {
+      clearTimeout(timer);
+      clearImmediate(immediate);
+    };
   },
 };
 

@@ -11,7 +11,7 @@ import type { GuardGoal, GuardStatus, GuardWatch } from './guard-status.ts';
 const HEARTBEAT_AFTER = 0.03;
 /** An unused lease is given up, so that another bridge can have the robot. */
 const IDLE_RELEASE = 2;
-/** Statuses, about a second's worth, within which the guard must grant a lease. */
+/** Pulses, a second's worth, within which the guard must grant a lease. */
 const GRANT_WITHIN = 50;
 
 type GoalKind = GuardGoal['op'];
@@ -20,7 +20,7 @@ interface Lease {
   id: string;
   nextSeq: number;
   granted: boolean;
-  statusesUngranted: number;
+  pulsesUngranted: number;
   /** The highest `seq` that the guard has confirmed. */
   confirmed: number;
   driving: boolean;
@@ -108,10 +108,9 @@ export class GuardedCommander implements Commander {
     const { lease } = this;
     if (lease === undefined) return;
     const now = this.options.clock.now();
-    if (lease.settled && now - lease.usedAt > IDLE_RELEASE) this.release();
-    else if (now - lease.sentAt >= HEARTBEAT_AFTER || !lease.granted) {
-      this.send(lease, { op: lease.granted ? 'heartbeat' : 'begin' });
-    }
+    if (!lease.granted) this.askAgain(lease);
+    else if (lease.settled && now - lease.usedAt > IDLE_RELEASE) this.release();
+    else if (now - lease.sentAt >= HEARTBEAT_AFTER) this.send(lease, { op: 'heartbeat' });
   }
 
   doubt(): string | undefined {
@@ -155,7 +154,7 @@ export class GuardedCommander implements Commander {
     const lapsing = now - (this.lease?.echoedAt ?? now) > (watch.status?.limits.timeout ?? 0) / 2;
     if (this.lease?.granted && lapsing && this.meansRest(this.lease)) this.release();
     if (this.lease === undefined) {
-      const counts = { nextSeq: 0, statusesUngranted: 0, confirmed: -1, restSeq: -1 };
+      const counts = { nextSeq: 0, pulsesUngranted: 0, confirmed: -1, restSeq: -1 };
       const flags = { granted: false, driving: false, settled: false };
       this.lease = { id: newId(), ...counts, ...flags, running: {}, held: {}, sentAt: now, echoedAt: now, usedAt: now };
       this.send(this.lease, { op: 'begin' });
@@ -195,18 +194,23 @@ export class GuardedCommander implements Commander {
     lease.settled = this.meansRest(lease) && lease.confirmed >= lease.restSeq;
   }
 
-  private onForeignStatus(lease: Lease, { lease: holder, stopped }: GuardStatus): void {
-    const { report } = this.options;
+  private onForeignStatus(lease: Lease, { stopped }: GuardStatus): void {
     const reason = stopped?.lease === lease.id ? stopped.reason : undefined;
-    if (lease.granted || reason !== undefined) {
-      this.lease = undefined;
-      if (lease.settled) return;
-      report({ kind: 'lost', message: `the guard ended the lease and stopped the robot (${reason ?? 'restarted'})` });
-    } else if (++lease.statusesUngranted > GRANT_WITHIN) {
-      this.lease = undefined;
-      if (holder === null) report({ kind: 'lost', message: 'commands do not reach the guard in time' });
-      else report({ kind: 'goal', message: "another bridge holds the guard's lease" });
+    if (!lease.granted && reason === undefined) return;
+    this.lease = undefined;
+    const message = `the guard ended the lease and stopped the robot (${reason ?? 'restarted'})`;
+    if (!lease.settled) this.options.report({ kind: 'lost', message });
+  }
+
+  private askAgain(lease: Lease): void {
+    const { watch, report } = this.options;
+    if (++lease.pulsesUngranted <= GRANT_WITHIN) {
+      this.send(lease, { op: 'begin' });
+      return;
     }
+    this.release();
+    if (watch.status?.lease) report({ kind: 'goal', message: "another bridge holds the guard's lease" });
+    else report({ kind: 'lost', message: 'commands do not reach the guard in time' });
   }
 
   private followGoal(lease: Lease, kind: GoalKind, { goals, dropped }: GuardStatus): void {
