@@ -1,6 +1,6 @@
 """A generic picker on PyBullet, with the real guard and, on ROS 1, a rosmaster: python -m robot
 
-For the by-hand suite it tells the truth on /test_robot/truth, and any message on /test_robot/reset starts it afresh.
+For the by-hand suite it tells the truth on /test_robot/truth, and starts afresh on a message to /test_robot/reset.
 """
 
 import json
@@ -40,7 +40,8 @@ class Robot:
         self._work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._stroke: Job | None = None
         self._grip: Job | None = None
-        self._reset(String(data=""))
+        self._peak_push = 0.0
+        self._reset(String(data="{}"))
         self._force = node.publisher(NAMES.force_topic, WrenchStamped)
         # Each with the number of cycles between its messages.
         self._feeds: list[tuple[int, Callable[[Any], None], Callable[[World, Any], Any]]] = [
@@ -79,7 +80,8 @@ class Robot:
         return lambda message: self._work.put(lambda: handle(message))
 
     def _reset(self, message: Any) -> None:
-        self._world, self._epoch = World(SITE), message.data
+        wish = json.loads(message.data)
+        self._world, self._epoch = World(SITE, wish.get("pose")), wish.get("epoch")
         self._braked_at = self._driven_at = self._peak_push = 0.0
 
     def _on_velocity(self, twist: Any) -> None:

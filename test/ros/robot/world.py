@@ -63,12 +63,12 @@ def add_block(left: float, bottom: float, right: float, top: float) -> int:
 
 
 class World:
-    def __init__(self, site: dict[str, Any]) -> None:
+    def __init__(self, site: dict[str, Any], pose: Vector | None) -> None:
         pb.resetSimulation()
         pb.setGravity(0, 0, -GRAVITY)
         pb.setTimeStep(STEP)
         self._build_room(site)
-        self.start: Vector = tuple(site["robots"][0]["pose"])
+        self.start: Vector = pose or site["robots"][0]["pose"]
         self.robot = pb.loadURDF(str(Path(__file__).with_name("picker.urdf")), useFixedBase=True)
         self.lift, self.extension = Slide(0.1), Slide(0)
         for joint, position in enumerate((*self.start, self.lift.setpoint, self.extension.setpoint)):
