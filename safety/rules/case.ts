@@ -44,7 +44,8 @@ export function atMost(
 ): Violation[] {
   if (value <= limit) return [];
   const message = `${what} ${shown(value)} ${unit} is above the limit of ${shown(limit)} ${unit} (${subject})`;
-  return [{ rule, subject, value, limit, message }];
+  // JSON, and so the log, has no NaN or Infinity.
+  return [{ rule, subject, value: Number.isFinite(value) ? value : String(value), limit, message }];
 }
 
 export function movesBase(action: Action): action is Extract<Action, { type: 'navigate' | 'jog' }> {

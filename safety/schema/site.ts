@@ -94,6 +94,7 @@ export type Zone = z.infer<typeof zoneSchema>;
 export type Bay = z.infer<typeof baySchema>;
 export type RobotSpec = z.infer<typeof robotSchema>;
 export type Carton = z.infer<typeof cartonSchema>;
+export type CartonInput = z.input<typeof cartonSchema>;
 export type Operator = z.infer<typeof operatorSchema>;
 
 export const UNKNOWN_CELL = -1;

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import type { Abilities } from './abilities.ts';
-import type { Pose, Size } from './basics.ts';
+import { sizeSchema } from './basics.ts';
 import type { Carton, Obstacle } from './site.ts';
 
 const at = z.number().describe("When it was measured, on the robot's clock");
-const pose = z.tuple([z.number(), z.number(), z.number()]);
+export const measuredPose = z.tuple([z.number(), z.number(), z.number()]);
 
 /** The robot's own readings at one moment. A reading that was missing or not finite is absent. */
 export const snapshotSchema = z.object({
-  base: z.object({ at, pose, speed: z.number(), turnRate: z.number() }).optional(),
+  base: z.object({ at, pose: measuredPose, speed: z.number(), turnRate: z.number() }).optional(),
   arm: z.object({ at, extension: z.number(), lift: z.number(), opening: z.number(), gripForce: z.number() }).optional(),
   force: z.object({ at, push: z.number(), lift: z.number() }).optional(),
   scan: z.object({ at }).optional(),
@@ -18,12 +18,13 @@ export const snapshotSchema = z.object({
 
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-export interface Load {
-  id: string;
-  size: Size;
-  /** The carton's pose in the frame of the fingertip. */
-  grasp: Pose;
-}
+export const loadSchema = z.object({
+  id: z.string(),
+  size: sizeSchema,
+  grasp: measuredPose.describe("The carton's pose in the frame of the fingertip"),
+});
+
+export type Load = z.infer<typeof loadSchema>;
 
 /** All that the authority knows of the present. */
 export interface State {

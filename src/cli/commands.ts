@@ -1,15 +1,22 @@
 import type { Command } from 'commander';
 import { registerAudit } from './audit.ts';
+import { registerCheck } from './check.ts';
+import { registerReconcile, registerReset } from './desk.ts';
 import { registerDoctor } from './doctor.ts';
 import { registerInit } from './init.ts';
 import { registerKey } from './key.ts';
+import { registerRun } from './run.ts';
 import { registerSim } from './sim.ts';
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: ((program: Command) => void)[] = [
+  registerRun,
+  registerCheck,
   registerInit,
   registerAudit,
   registerKey,
+  registerReset,
+  registerReconcile,
   registerDoctor,
   registerSim,
 ];

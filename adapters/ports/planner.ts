@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import type { Action } from '../../safety/schema/action.ts';
+import type { Identity, Point } from '../../safety/schema/basics.ts';
+import type { RobotSpec, Site } from '../../safety/schema/site.ts';
+import type { State } from '../../safety/schema/state.ts';
+import type { Verdict, Violation } from '../../safety/schema/verdict.ts';
+import type { Effect } from './robot.ts';
+
+export const outcomeSchema = z.enum(['verified', 'failed', 'refused', 'abstained', 'unknown']);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+/** What a planner may add to the prediction that follows from the action itself. */
+export const forecastSchema = z.object({
+  moved: z.number().min(0).optional().describe('How far a probe will move the carton. Default: its whole distance'),
+  weight: z.number().min(0).optional().describe("What a lift will read, in newtons. Default: the inventory's mass"),
+});
+export type Forecast = z.infer<typeof forecastSchema>;
+
+const reading = z.union([z.number(), z.boolean()]);
+
+/** One prediction held against one reading. */
+export const checkSchema = z.object({
+  quantity: z.string(),
+  source: z.enum(['localization', 'scan', 'encoders', 'force', 'camera', 'link']),
+  predicted: reading,
+  observed: reading.nullable().describe('Null if there was no fresh reading'),
+  tolerance: z.number(),
+  binding: z.boolean().describe('Whether `verified` depends on it'),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+export interface Task {
+  carton: string;
+  bay: string;
+}
+
+export interface Proposal {
+  /** Anything: the authority is the one to say whether it is an action. */
+  action: unknown;
+  forecast?: Forecast;
+  why?: string;
+}
+
+/** A planner's last word. `done` is a claim, which the bridge holds against the evidence. */
+export interface Conclusion {
+  end: 'done' | 'failed' | 'refused' | 'abstained';
+  reason: string;
+}
+
+/** What became of one proposal. */
+export interface StepReport {
+  /** The proposal's `seq` in the log. */
+  proposal: number;
+  action: unknown;
+  verdict: Verdict;
+  violations: Violation[];
+  suggestion?: Action;
+  effect?: Effect;
+  checks?: Check[];
+  outcome: Outcome;
+  reason: string;
+}
+
+/** All that a planner gets to see. */
+export interface PlannerContext {
+  task: Task;
+  identity: Identity;
+  site: Site;
+  robot: RobotSpec;
+  state: State;
+  now: number;
+  /** Where people were last seen, in the map frame. */
+  people: Point[];
+  /** This task's steps so far. */
+  history: readonly StepReport[];
+  /** Aborts when the task is stopped. */
+  signal: AbortSignal;
+}
+
+export interface Planner {
+  readonly name: string;
+  /** Begins a task. The function is called for each step, until it concludes or the budget is spent. */
+  begin(): (context: PlannerContext) => Promise<Proposal | Conclusion>;
+}

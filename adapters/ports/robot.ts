@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import type { Permit } from '../../safety/authority.ts';
+import type { Abilities } from '../../safety/schema/abilities.ts';
+import type { Point } from '../../safety/schema/basics.ts';
+import type { Detection, ScanReading } from '../../safety/schema/readings.ts';
+import type { Snapshot } from '../../safety/schema/state.ts';
+
+/** What the arm felt at a carton. */
+const touchSchema = z.object({
+  felt: z.boolean().describe('Whether the finger met resistance'),
+  extension: z.number().describe('Where it came to rest'),
+  gripped: z.boolean().optional(),
+  slipped: z.boolean().optional().describe('Whether the pads came off during the lift'),
+  moved: z.number().optional().describe('How far the encoders say that the carton was pushed or raised'),
+  seenRise: z.number().optional().describe('How far the camera saw it raised'),
+  force: z.number().optional().describe('What the push or the lift took: at a stall, the cap; aloft, the weight'),
+});
+
+/** The effect receipt: what the sensors said while an action ran. It is evidence, not yet an outcome. */
+export const effectSchema = z.object({
+  status: z.enum(['completed', 'failed', 'stopped', 'refused', 'unknown']),
+  endedBy: z.enum(['skill', 'monitor', 'request', 'link', 'permit']).describe('The component that ended it'),
+  cause: z.string().optional(),
+  detail: z.string().optional(),
+  startedAt: z.number(),
+  interruptedAt: z.number().optional(),
+  endedAt: z.number().describe('When the robot stood again'),
+  peak: z.object({ speed: z.number(), turnRate: z.number(), push: z.number(), lift: z.number(), grip: z.number() }),
+  legPeaks: z
+    .array(z.tuple([z.number(), z.number(), z.number()]))
+    .describe('[leg, speed, turn rate] for each leg driven'),
+  closest: z.number().optional().describe('The least gap that the scan showed from the moving base, if under 1 m'),
+  track: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])).describe('[time, x, y, yaw]'),
+  holds: z.array(z.object({ cause: z.string(), at: z.number(), seconds: z.number() })),
+  slowed: z.record(z.string(), z.number()).describe('Seconds for which the monitor slowed the robot, by cause'),
+  armTravel: z.number().optional().describe("The range that the extension's encoder covered"),
+  touch: touchSchema.optional(),
+  sideGap: z.number().optional().describe('The free gap on the inspected side, up to 0.5 m'),
+  faultySensors: z.array(z.string()).optional().describe('Those that a self-check found missing, unsound or stale'),
+});
+
+export type Effect = z.infer<typeof effectSchema>;
+export type Touch = z.infer<typeof touchSchema>;
+
+/** A look around from a standstill. */
+export interface Sighting {
+  at: number;
+  readings: Snapshot;
+  /** Averaged over the camera's frames, in the base frame. */
+  cartons: (Detection & { frames: number })[];
+  /** In the base frame. */
+  people: Point[];
+  /** The first and the last usable scan. */
+  scans: ScanReading[];
+}
+
+/** A robot as the loop knows it: it takes permits and `stop`, and nothing else. */
+export interface RobotPort {
+  readonly id: string;
+  readonly abilities: Abilities;
+  /** Its readings and its clock at this moment. */
+  glance(): { now: number; readings: Snapshot };
+  /** Waits until it stands, then watches for a while. */
+  observe(seconds: number): Promise<Sighting>;
+  /** Resolves once it stands again. A bad permit gives the status `refused`. */
+  execute(permit: Permit): Promise<Effect>;
+  /** Brakes at once, waits for nothing, and keeps hold of a load. */
+  stop(reason: string): void;
+}

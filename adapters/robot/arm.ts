@@ -1,0 +1,108 @@
+import { soundReading } from '../../safety/monitor/sensors.ts';
+import type { ArmReading, CameraReading, ForceReading } from '../../safety/schema/readings.ts';
+import { type ArmGoal, type GripGoal, TICK } from '../ports/link.ts';
+import type { Controls } from './controls.ts';
+import { mean, steadyDetections } from './senses.ts';
+
+/** A joint that is this near to its goal is there, and one that moves less than this has not moved. */
+const RESOLUTION = 0.0006;
+/** Seconds without motion that mean a stall: short once a joint has moved, longer while a goal may be on its way. */
+const PATIENCE = { moving: 0.24, starting: 0.8 } as const;
+const FEELING_TICKS = 6;
+
+/** Readings averaged over a moment in which the arm stands. */
+export interface Feeling {
+  extension: number;
+  lift: number;
+  push: number;
+  pull: number;
+  /** The height at which the camera sees a carton. */
+  heightOf(id: string): number | undefined;
+}
+
+/** Joint moves that end on what the encoders say, whatever the robot claims about its goals. */
+export class Arm {
+  readonly #controls: Controls;
+  #joints: ArmReading;
+
+  constructor(controls: Controls, joints: ArmReading) {
+    this.#controls = controls;
+    this.#joints = joints;
+  }
+
+  /** The last sound reading. */
+  get joints(): ArmReading {
+    this.#joints = soundReading(this.#controls.readings, 'arm') ?? this.#joints;
+    return this.#joints;
+  }
+
+  /** Ends at the goal or at a stall. Gives the push forces that were read on the way. */
+  async move(goal: ArmGoal): Promise<number[]> {
+    const isRising = goal.lift > this.joints.lift + RESOLUTION;
+    const force = Math.max(goal.maxPush, isRising ? goal.maxLift : 0);
+    const left = ({ extension, lift }: ArmReading): number =>
+      Math.max(Math.abs(goal.extension - extension), Math.abs(goal.lift - lift));
+    return this.#work(goal.extension, force, left, () => this.#controls.link.moveArm(goal));
+  }
+
+  /** Ends with the pads at the goal, or stalled on something. */
+  async grip(goal: GripGoal): Promise<void> {
+    const isClosing = goal.opening < this.joints.opening;
+    const left = ({ opening }: ArmReading): number => Math.abs(goal.opening - opening);
+    await this.#work(this.joints.extension, isClosing ? goal.force : 0, left, () => this.#controls.link.grip(goal));
+  }
+
+  async feel(): Promise<Feeling> {
+    const controls = this.#controls;
+    const joints: ArmReading[] = [];
+    const forces: ForceReading[] = [];
+    const frames: CameraReading[] = [];
+    const since = controls.readings.now;
+    while (joints.length < FEELING_TICKS) {
+      await controls.tick();
+      if (controls.clear({ kind: 'arm', extension: this.joints.extension, force: 0 }) === 0) continue;
+      const [force, camera] = [controls.readings.force, soundReading(controls.readings, 'camera')];
+      joints.push(this.joints);
+      if (force) forces.push(force);
+      if (camera && camera.at > since) frames.push(camera);
+    }
+    return {
+      extension: mean(joints.map(({ extension }) => extension)),
+      lift: mean(joints.map(({ lift }) => lift)),
+      push: mean(forces.map(({ push }) => push)),
+      pull: mean(forces.map(({ lift }) => lift)),
+      heightOf: (id) => steadyDetections(frames).find((seen) => seen.id === id)?.elevation,
+    };
+  }
+
+  async #work(
+    extension: number,
+    force: number,
+    left: (joints: ArmReading) => number,
+    send: () => void,
+  ): Promise<number[]> {
+    const controls = this.#controls;
+    const pushes: number[] = [];
+    let isSent = false;
+    let best = left(this.joints);
+    let waitUntil = 0;
+    while (left(this.joints) > RESOLUTION / 2) {
+      if (controls.clear({ kind: 'arm', extension, force }) === 0) {
+        // A hold cancels the goal.
+        isSent = false;
+      } else if (!isSent) {
+        send();
+        isSent = true;
+        waitUntil = controls.readings.now + PATIENCE.starting;
+      } else if (left(this.joints) < best - RESOLUTION) {
+        best = left(this.joints);
+        waitUntil = this.joints.at + PATIENCE.moving;
+        pushes.push(controls.readings.force?.push ?? 0);
+      } else if (this.joints.at + TICK / 2 > waitUntil) {
+        break;
+      }
+      await controls.tick();
+    }
+    return pushes;
+  }
+}

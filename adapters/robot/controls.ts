@@ -1,0 +1,93 @@
+import type { Shape } from '../../safety/geometry/shape.ts';
+import type { Demand, Objection } from '../../safety/monitor/moment.ts';
+import type { Readings } from '../../safety/schema/readings.ts';
+import type { RobotSpec } from '../../safety/schema/site.ts';
+import type { RobotLink } from '../ports/link.ts';
+import type { Effect } from '../ports/robot.ts';
+import { Recorder } from './recorder.ts';
+import type { Senses } from './senses.ts';
+
+export type Ending = Pick<Effect, 'status' | 'endedBy' | 'cause' | 'detail'>;
+
+/** Unwinds a skill from wherever it is. */
+export class Interruption extends Error {
+  readonly ending: Ending;
+
+  constructor(ending: Ending) {
+    super(ending.detail);
+    this.ending = ending;
+  }
+}
+
+export type Watch = (readings: Readings, demand: Demand) => Objection | undefined;
+
+/** What a skill has in hand during one action. It must ask `clear` on every tick before it commands anything. */
+export class Controls {
+  readonly link: RobotLink;
+  readonly senses: Senses;
+  readonly robot: RobotSpec;
+  readonly shape: Shape;
+  readonly recorder: Recorder;
+  /** What the skill has found out so far. It is kept even if the action is cut short. */
+  readonly findings: Pick<Effect, 'touch' | 'sideGap' | 'faultySensors'> = {};
+  readings: Readings;
+  readonly #watch: Watch;
+  #stopRequest: string | undefined;
+  #isHeld = false;
+
+  constructor(senses: Senses, robot: RobotSpec, shape: Shape, watch: Watch) {
+    this.link = senses.link;
+    this.senses = senses;
+    this.robot = robot;
+    this.shape = shape;
+    this.recorder = new Recorder(shape);
+    this.readings = senses.read();
+    this.#watch = watch;
+  }
+
+  requestStop(reason: string): void {
+    this.#stopRequest ??= reason;
+  }
+
+  /** The share of the demand that may be commanded on this tick. At 0 the robot has been halted, and waits. */
+  clear(demand: Demand): number {
+    this.#checkInterruptions();
+    const { readings, recorder } = this;
+    const objection = this.#watch(readings, demand);
+    recorder.noteReadings(readings, this.senses.tracker.tracked, demand);
+    recorder.noteObjection(objection, readings.now);
+    if (objection?.verdict === 'stop') {
+      throw new Interruption({
+        status: 'stopped',
+        endedBy: 'monitor',
+        cause: objection.cause,
+        detail: objection.detail,
+      });
+    }
+    const isHeld = objection?.verdict === 'hold';
+    if (isHeld && !this.#isHeld) this.link.halt();
+    this.#isHeld = isHeld;
+    return objection?.scale ?? 1;
+  }
+
+  async tick(): Promise<void> {
+    this.readings = await this.senses.tick();
+    this.#checkInterruptions();
+  }
+
+  #checkInterruptions(): void {
+    const trouble = this.link.takeTrouble();
+    if (trouble) {
+      const status = trouble.kind === 'lost' ? 'unknown' : 'failed';
+      throw new Interruption({ status, endedBy: 'link', cause: trouble.kind, detail: trouble.message });
+    }
+    if (this.#stopRequest !== undefined) {
+      throw new Interruption({ status: 'stopped', endedBy: 'request', cause: 'request', detail: this.#stopRequest });
+    }
+  }
+}
+
+/** Ends an action that the robot could not carry out. */
+export function failure(cause: string, detail: string): Interruption {
+  return new Interruption({ status: 'failed', endedBy: 'skill', cause, detail });
+}

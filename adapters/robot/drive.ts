@@ -1,0 +1,137 @@
+import { type Motion, poseAlong, travel } from '../../safety/geometry/motion.ts';
+import { clamp, poseIntoFrame } from '../../safety/geometry/plane.ts';
+import type { DriveDemand } from '../../safety/monitor/moment.ts';
+import type { Leg } from '../../safety/plan/terms.ts';
+import type { Pose } from '../../safety/schema/basics.ts';
+import type { BaseReading } from '../../safety/schema/readings.ts';
+import { TICK } from '../ports/link.ts';
+import { type Controls, failure } from './controls.ts';
+
+/** A leg is done when no part of the outline has farther to go, in metres. */
+const ARRIVED = 0.003;
+/** Stops are planned with this share of the brakes, which leaves the rest for the monitor. */
+const COMFORT = 0.75;
+/** The last centimetres are closed at this rate in 1/s, as a braking curve is too steep there. */
+const CLOSING_RATE = 4;
+const STEERING = { perMetreOff: 2, mostYaw: 0.03, gain: 1.5, gainPerSpeed: 1.5 } as const;
+/** A base that is told to cover this distance over this time, and covers a tenth, is not obeying. */
+const STUCK = { metres: 0.1, seconds: 2 } as const;
+
+interface Stage extends Leg {
+  index: number;
+  /** The speed at which it may run on into the next leg. 0 means that it stops first. */
+  exitSpeed: number;
+}
+
+/** Drops turns too small to drive, so that straight legs in line join without a stop. */
+function stagesOf(legs: readonly Leg[], { shape, robot }: Controls): Stage[] {
+  const stages = legs
+    .map((leg, index): Stage => ({ ...leg, index, exitSpeed: 0 }))
+    .filter(({ motion }) => travel(motion, shape.radius) > ARRIVED);
+  for (let index = stages.length - 2; index >= 0; index -= 1) {
+    const [stage, next] = [stages[index] as Stage, stages[index + 1] as Stage];
+    const canStopFrom = Math.sqrt(
+      next.exitSpeed * next.exitSpeed + COMFORT * robot.braking * Math.abs(next.motion.distance),
+    );
+    if (stage.motion.distance * next.motion.distance > 0) stage.exitSpeed = Math.min(next.speed, canStopFrom);
+  }
+  return stages;
+}
+
+/** The share of the motion that best fits a pose, found from a share that is near it. */
+function shareAt(motion: Motion, near: number, pose: Pose, radius: number): number {
+  const [ahead, , turned] = poseIntoFrame(poseAlong(motion, near), pose);
+  const swing = motion.turn * radius;
+  return (
+    near + (ahead * motion.distance + turned * radius * swing) / (motion.distance * motion.distance + swing * swing)
+  );
+}
+
+/** The highest rate, in shares a second, that the limits on speed and on turning both allow. */
+function rateWithin({ distance, turn }: Motion, linear: number, angular: number): number {
+  return Math.min(
+    distance === 0 ? Infinity : linear / Math.abs(distance),
+    turn === 0 ? Infinity : angular / Math.abs(turn),
+  );
+}
+
+function wantedRate(stage: Stage, share: number, rate: number, { robot }: Controls): number {
+  const { motion, exitSpeed } = stage;
+  const left = Math.max(0, 1 - share - rate * robot.reaction);
+  const exitRate = exitSpeed === 0 ? 0 : exitSpeed / Math.abs(motion.distance);
+  const braking = COMFORT * rateWithin(motion, robot.braking, robot.turnBraking);
+  return Math.min(
+    rateWithin(motion, stage.speed, stage.turnRate),
+    Math.sqrt(exitRate * exitRate + 2 * braking * left),
+    exitRate + CLOSING_RATE * (1 - share),
+  );
+}
+
+function steering(stage: Stage, share: number, { pose, speed }: BaseReading): number {
+  if (stage.motion.distance === 0) return 0;
+  const [, aside, yaw] = poseIntoFrame(poseAlong(stage.motion, share), pose);
+  const towardPath = -Math.sign(stage.motion.distance) * STEERING.perMetreOff * aside;
+  return (
+    (STEERING.gain + STEERING.gainPerSpeed * Math.abs(speed)) *
+    (clamp(towardPath, -STEERING.mostYaw, STEERING.mostYaw) - yaw)
+  );
+}
+
+async function driveStage(controls: Controls, stage: Stage, entrySpeed: number): Promise<number> {
+  const { link, robot, shape, senses } = controls;
+  const { motion } = stage;
+  const span = travel(motion, shape.radius);
+  const speedUp = rateWithin(motion, robot.acceleration, robot.turnBraking) * TICK;
+  let rate = entrySpeed === 0 ? 0 : entrySpeed / Math.abs(motion.distance);
+  let share = 0;
+  let effort = { share, told: 0, seconds: 0 };
+  for (;;) {
+    const base = senses.tracker.tracked as BaseReading;
+    share = shareAt(motion, share, base.pose, shape.radius);
+    if ((1 - share) * span <= ARRIVED) return rate * Math.abs(motion.distance);
+
+    const wanted = wantedRate(stage, share, rate, controls);
+    const demand: DriveDemand = {
+      kind: 'drive',
+      leg: stage.index,
+      share,
+      speed: wanted * motion.distance,
+      turnRate: wanted * motion.turn,
+    };
+    const scale = controls.clear(demand);
+    rate = Math.min(wanted * scale, rate + speedUp);
+    if (scale > 0) {
+      const turnRate = rate * motion.turn + steering(stage, share, base);
+      link.drive(rate * motion.distance, clamp(turnRate, -stage.turnRate, stage.turnRate));
+      effort = { share: effort.share, told: effort.told + rate * TICK, seconds: effort.seconds + TICK };
+    }
+    if (effort.told * span >= STUCK.metres && effort.seconds >= STUCK.seconds) {
+      if (share - effort.share < effort.told / 10)
+        throw failure('stuck', 'the base was told to move, and odometry says that it did not');
+      effort = { share, told: 0, seconds: 0 };
+    }
+    await controls.tick();
+  }
+}
+
+/** The next leg's limits differ, so the base must have come to rest within this one's. */
+async function comeToRest(controls: Controls): Promise<void> {
+  for (let waited = 0; waited < 1; waited += TICK) {
+    const { speed, turnRate } = controls.senses.tracker.tracked as BaseReading;
+    if (waited > 0 && Math.abs(speed) < 0.01 && Math.abs(turnRate) < 0.03) return;
+    controls.link.drive(0, 0);
+    await controls.tick();
+    controls.recorder.noteReadings(controls.readings, controls.senses.tracker.tracked);
+  }
+}
+
+/** Drives the permitted legs in closed loop. */
+export async function drive(controls: Controls, legs: readonly Leg[]): Promise<void> {
+  let speed = 0;
+  for (const stage of stagesOf(legs, controls)) {
+    speed = await driveStage(controls, stage, speed);
+    if (stage.exitSpeed > 0) continue;
+    await comeToRest(controls);
+    speed = 0;
+  }
+}

@@ -1,0 +1,170 @@
+import { carryExtension, isGripping } from '../../safety/plan/body.ts';
+import { RAISE, SEARCH } from '../../safety/plan/stroke.ts';
+import type { Stroke } from '../../safety/plan/terms.ts';
+import type { ActionOf } from '../../safety/schema/action.ts';
+import { type ArmReading, GRIPPER } from '../../safety/schema/readings.ts';
+import type { Load } from '../../safety/schema/state.ts';
+import type { ArmGoal } from '../ports/link.ts';
+import type { Touch } from '../ports/robot.ts';
+import { Arm } from './arm.ts';
+import { type Controls, failure } from './controls.ts';
+import { rounded } from './recorder.ts';
+
+const SPEED = { feeling: 0.01, lifting: 0.04, lowering: 0.1 } as const;
+/** `touch` is well above the force sensor's noise, and below what slides a 1 kg carton. */
+const FORCE = { touch: 3, free: 20 } as const;
+/** A joint that ends farther than this from its goal was stopped by something. */
+const SHORT = 0.005;
+
+/** The arm's skills, within one permitted stroke. Each leaves the arm stowed, unless it is cut short. */
+export class Handling {
+  readonly #controls: Controls;
+  readonly #arm: Arm;
+  readonly #stroke: Stroke;
+  #isLoaded: boolean;
+
+  constructor(controls: Controls, stroke: Stroke, joints: ArmReading, isLoaded: boolean) {
+    this.#controls = controls;
+    this.#arm = new Arm(controls, joints);
+    this.#stroke = stroke;
+    this.#isLoaded = isLoaded;
+  }
+
+  async probe({ kind, distance, target }: ActionOf<'probe'>): Promise<void> {
+    const touch = await this.#touch();
+    if (kind === 'lift') {
+      await this.#pinch(touch);
+      if (touch.gripped) await this.#raise(touch, distance, target);
+    } else if (touch.felt) {
+      await this.#tap(touch, distance);
+    }
+    await this.#letGo();
+  }
+
+  async pick({ target }: ActionOf<'pick'>): Promise<void> {
+    const touch = await this.#touch();
+    await this.#pinch(touch);
+    if (touch.gripped) await this.#raise(touch, RAISE, target);
+    this.#isLoaded = touch.gripped === true && !touch.slipped && (touch.moved ?? 0) > RAISE - SHORT;
+    if (this.#isLoaded && (await this.#drawIn())) return;
+
+    const problem = this.#isLoaded
+      ? failure('snagged', 'it could not be drawn onto the deck, and was put back')
+      : undefined;
+    if (this.#isLoaded) await this.#go({ extension: touch.extension });
+    await this.#letGo();
+    if (problem) throw problem;
+    throw touch.gripped ? failure('resisted', 'it did not rise') : failure('missed', 'the gripper closed on nothing');
+  }
+
+  async place(): Promise<void> {
+    const { contact, height } = this.#stroke;
+    const above = Math.max(this.#controls.robot.arm.deckHeight, height + RAISE);
+    if ((await this.#go({ lift: above })) && (await this.#go({ extension: contact }))) return this.#letGo();
+    await this.#drawIn();
+    throw failure('snagged', 'the load could not be brought over its place');
+  }
+
+  async retract(): Promise<void> {
+    if (!this.#isLoaded) return this.#letGo();
+    if (!(await this.#drawIn())) throw failure('snagged', 'the load could not be drawn onto the deck');
+  }
+
+  async strokeInFreeAir(): Promise<void> {
+    const hasMoved = await this.#go({ extension: this.#stroke.reach });
+    await this.#go({ extension: 0 });
+    if (!hasMoved) throw failure('arm', 'the arm did not make its stroke');
+  }
+
+  #goal(change: Partial<ArmGoal>): ArmGoal {
+    const { push, lift } = this.#stroke.forces;
+    const { extension, lift: height } = this.#arm.joints;
+    const limit = this.#isLoaded ? Infinity : FORCE.free;
+    const { speed } = this.#controls.robot.arm;
+    return {
+      extension,
+      lift: height,
+      speed,
+      maxPush: Math.min(push, limit),
+      maxLift: Math.min(lift, limit),
+      ...change,
+    };
+  }
+
+  /** Whether the joints got there. */
+  async #go(change: Partial<ArmGoal>): Promise<boolean> {
+    const goal = this.#goal(change);
+    await this.#arm.move(goal);
+    const { extension, lift } = this.#arm.joints;
+    return Math.abs(extension - goal.extension) <= SHORT && Math.abs(lift - goal.lift) <= SHORT;
+  }
+
+  /** Comes near at speed, then feels its way until the finger is stopped. */
+  async #touch(): Promise<Touch> {
+    const { contact, height, reach, forces } = this.#stroke;
+    await this.#open();
+    const isNear = (await this.#go({ lift: height })) && (await this.#go({ extension: Math.max(0, contact - SEARCH) }));
+    if (!isNear) {
+      await this.#letGo();
+      throw failure('arm', 'the arm stopped before it came near the carton');
+    }
+    const farthest = Math.min(reach, contact + SEARCH);
+    await this.#go({ extension: farthest, speed: SPEED.feeling, maxPush: Math.min(FORCE.touch, forces.push) });
+    const { extension } = await this.#arm.feel();
+    const touch = { felt: extension < farthest - 0.001, extension: rounded(extension) };
+    this.#controls.findings.touch = touch;
+    return touch;
+  }
+
+  async #tap(touch: Touch, distance: number): Promise<void> {
+    const { reach, forces } = this.#stroke;
+    const extension = Math.min(reach, touch.extension + distance);
+    const pushes = await this.#arm.move(this.#goal({ extension, speed: SPEED.feeling, maxPush: forces.push }));
+    const peak = this.#controls.recorder.measured().peak.push;
+    const after = await this.#arm.feel();
+    touch.moved = rounded(after.extension - touch.extension);
+    touch.force = rounded(touch.moved > distance / 2 ? Math.max(after.push, ...pushes) : peak);
+  }
+
+  async #pinch(touch: Touch): Promise<void> {
+    await this.#arm.grip({ opening: GRIPPER.closed, force: this.#stroke.forces.grip });
+    touch.gripped = isGripping(this.#arm.joints);
+  }
+
+  async #raise(touch: Touch, distance: number, target: string): Promise<void> {
+    const before = await this.#arm.feel();
+    await this.#go({ lift: before.lift + distance, speed: SPEED.lifting, maxLift: this.#stroke.forces.lift });
+    const after = await this.#arm.feel();
+    const [low, high] = [before.heightOf(target), after.heightOf(target)];
+    touch.slipped = !isGripping(this.#arm.joints);
+    touch.moved = touch.slipped ? 0 : rounded(after.lift - before.lift);
+    touch.force = touch.moved > distance / 2 ? rounded(after.pull) : this.#controls.recorder.measured().peak.lift;
+    if (low !== undefined && high !== undefined) touch.seenRise = rounded(high - low);
+  }
+
+  async #drawIn(): Promise<boolean> {
+    const { robot } = this.#controls;
+    const extension = carryExtension(robot, this.#stroke.load as Load);
+    const clear = Math.max(robot.arm.deckHeight, this.#arm.joints.lift);
+    return (
+      (await this.#go({ lift: clear })) && (await this.#go({ extension })) && this.#go({ lift: robot.arm.deckHeight })
+    );
+  }
+
+  #open(): Promise<void> {
+    return this.#arm.grip({ opening: GRIPPER.open, force: Math.min(FORCE.free, this.#stroke.forces.push) });
+  }
+
+  /** Sets down whatever the pads hold, opens them, and stows the arm. */
+  async #letGo(): Promise<void> {
+    if (isGripping(this.#arm.joints) && !(await this.#go({ lift: this.#stroke.height, speed: SPEED.lowering }))) {
+      throw failure('arm', 'the lift did not come down, so the gripper stays closed');
+    }
+    await this.#open();
+    if (isGripping(this.#arm.joints)) throw failure('arm', 'the gripper did not open');
+    this.#isLoaded = false;
+    const isStowed =
+      (await this.#go({ extension: 0 })) && (await this.#go({ lift: this.#controls.robot.arm.deckHeight }));
+    if (!isStowed) throw failure('arm', 'the arm did not come back');
+  }
+}

@@ -1,0 +1,82 @@
+import { type Authority, type Grant, type Permit, PermitError } from '../../safety/authority.ts';
+import { Monitor } from '../../safety/monitor/monitor.ts';
+import { bodyShape } from '../../safety/plan/body.ts';
+import type { Abilities } from '../../safety/schema/abilities.ts';
+import type { RobotSpec } from '../../safety/schema/site.ts';
+import type { Snapshot } from '../../safety/schema/state.ts';
+import type { RobotLink } from '../ports/link.ts';
+import type { Effect, RobotPort, Sighting } from '../ports/robot.ts';
+import { Controls } from './controls.ts';
+import { perform } from './perform.ts';
+import { Senses } from './senses.ts';
+
+/** The receipt of an action that never began. */
+export function unstarted(ending: Pick<Effect, 'status' | 'endedBy' | 'cause' | 'detail'>, now: number): Effect {
+  const peak = { speed: 0, turnRate: 0, push: 0, lift: 0, grip: 0 };
+  return { ...ending, startedAt: now, endedAt: now, peak, legPeaks: [], track: [], holds: [], slowed: {} };
+}
+
+/** Any robot behind a link: it spends permits, runs their skills, and lets the monitor overrule every tick. */
+export class Robot implements RobotPort {
+  readonly id: string;
+  readonly abilities: Abilities;
+  readonly senses: Senses;
+  readonly #spec: RobotSpec;
+  readonly #authority: Authority;
+  readonly #stateVersion: () => number;
+  #running: Controls | undefined;
+
+  constructor(link: RobotLink, spec: RobotSpec, authority: Authority, stateVersion: () => number) {
+    this.id = spec.id;
+    this.abilities = link.abilities;
+    this.senses = new Senses(link, spec, authority.site.policy);
+    this.#spec = spec;
+    this.#authority = authority;
+    this.#stateVersion = stateVersion;
+  }
+
+  glance(): { now: number; readings: Snapshot } {
+    const readings = this.senses.read();
+    return { now: readings.now, readings: this.senses.snapshot(readings) };
+  }
+
+  observe(seconds: number): Promise<Sighting> {
+    return this.senses.observe(seconds);
+  }
+
+  async execute(permit: Permit): Promise<Effect> {
+    const { now, readings } = this.glance();
+    let grant: Grant;
+    try {
+      grant = this.#authority.redeem(permit, {
+        robot: this.id,
+        stateVersion: this.#stateVersion(),
+        pose: readings.base?.pose,
+        now,
+      });
+      if (this.#running) throw new PermitError('state', 'another action is under way');
+    } catch (error) {
+      if (!(error instanceof PermitError)) throw error;
+      return unstarted({ status: 'refused', endedBy: 'permit', cause: error.flaw, detail: error.message }, now);
+    }
+    const trouble = this.senses.link.takeTrouble();
+    if (trouble?.kind === 'lost') {
+      return unstarted({ status: 'refused', endedBy: 'link', cause: 'lost', detail: trouble.message }, now);
+    }
+
+    const { site } = this.#authority;
+    const monitor = new Monitor(site, this.#spec, grant, this.senses.tracker);
+    const shape = bodyShape(this.#spec, grant.state.load, grant.state.readings.arm?.extension ?? 0);
+    this.#running = new Controls(this.senses, this.#spec, shape, (latest, demand) => monitor.check(latest, demand));
+    try {
+      return await perform(this.#running, grant, site.policy);
+    } finally {
+      this.#running = undefined;
+    }
+  }
+
+  stop(reason: string): void {
+    this.senses.link.halt();
+    this.#running?.requestStop(reason);
+  }
+}

@@ -1,0 +1,122 @@
+import { wrapAngle } from '../../safety/geometry/plane.ts';
+import { PoseTracker } from '../../safety/monitor/pose-tracker.ts';
+import { soundReading } from '../../safety/monitor/sensors.ts';
+import { bodyShape } from '../../safety/plan/body.ts';
+import type { Policy } from '../../safety/schema/policy.ts';
+import type { CameraReading, Detection, Readings, ScanReading } from '../../safety/schema/readings.ts';
+import type { RobotSpec } from '../../safety/schema/site.ts';
+import type { Snapshot } from '../../safety/schema/state.ts';
+import { type RobotLink, TICK } from '../ports/link.ts';
+import type { Sighting } from '../ports/robot.ts';
+
+/** Stricter than the authority's idea of rest, so that the next decision finds the robot standing. */
+const STILL = { speed: 0.008, turnRate: 0.02 } as const;
+const LONGEST_SETTLING = 4;
+
+export function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
+function averaged(sightings: readonly Detection[]): Detection & { frames: number } {
+  const latest = sightings.at(-1) as Detection;
+  const of = (pick: (seen: Detection) => number): number => mean(sightings.map(pick));
+  // A box looks the same after half a turn, and a detector may report either.
+  const yaw = latest.pose[2] + of(({ pose }) => wrapAngle(2 * (pose[2] - latest.pose[2])) / 2);
+  return {
+    ...latest,
+    pose: [of(({ pose }) => pose[0]), of(({ pose }) => pose[1]), wrapAngle(yaw)],
+    elevation: of(({ elevation }) => elevation),
+    frames: sightings.length,
+  };
+}
+
+/** The cartons that are in most of the frames. */
+export function steadyDetections(frames: readonly CameraReading[]): Sighting['cartons'] {
+  const byId = new Map<string, Detection[]>();
+  for (const seen of frames.flatMap(({ cartons }) => cartons)) byId.set(seen.id, [...(byId.get(seen.id) ?? []), seen]);
+  return [...byId.values()].filter((sightings) => 2 * sightings.length > frames.length).map(averaged);
+}
+
+/** Reads a link, and keeps the tracked pose in step with it. */
+export class Senses {
+  readonly link: RobotLink;
+  readonly tracker: PoseTracker;
+  /** Called after every tick, as a live view needs. */
+  onTick: ((readings: Readings) => void) | undefined;
+
+  constructor(link: RobotLink, robot: RobotSpec, policy: Policy) {
+    this.link = link;
+    this.tracker = new PoseTracker(bodyShape(robot, undefined, 0).radius, policy.monitor.maxPoseJump);
+  }
+
+  read(): Readings {
+    const readings = this.link.read();
+    const base = soundReading(readings, 'base');
+    if (base) this.tracker.update(base);
+    return readings;
+  }
+
+  async tick(): Promise<Readings> {
+    await this.link.tick();
+    const readings = this.read();
+    this.onTick?.(readings);
+    return readings;
+  }
+
+  snapshot(readings: Readings): Snapshot {
+    const [arm, force, scan] = [
+      soundReading(readings, 'arm'),
+      soundReading(readings, 'force'),
+      soundReading(readings, 'scan'),
+    ];
+    const [camera, people] = [soundReading(readings, 'camera'), soundReading(readings, 'people')];
+    // While localization disagrees with the wheels, the robot does not know where it is.
+    const base = soundReading(readings, 'base') && !this.tracker.hasJumped ? this.tracker.tracked : undefined;
+    return {
+      ...(base && { base }),
+      ...(arm && { arm }),
+      ...(force && { force }),
+      ...(scan && { scan: { at: scan.at } }),
+      ...(camera && { camera: { at: camera.at, inView: camera.cartons.map(({ id }) => id) } }),
+      ...(people && { people: { at: people.at } }),
+    };
+  }
+
+  /** Ticks until a new reading shows the base at rest and localized, or for a few seconds if none does. */
+  async settle(onReading?: (readings: Readings) => void): Promise<void> {
+    const since = this.read().now;
+    for (let ticks = 0; ticks * TICK < LONGEST_SETTLING; ticks += 1) {
+      const readings = await this.tick();
+      onReading?.(readings);
+      const base = soundReading(readings, 'base');
+      const isStill = base && Math.abs(base.speed) <= STILL.speed && Math.abs(base.turnRate) <= STILL.turnRate;
+      if (isStill && base.at >= since && !this.tracker.hasJumped) return;
+    }
+  }
+
+  /** Only what is measured after the call counts, so that an old reading never passes for evidence. */
+  async observe(seconds: number): Promise<Sighting> {
+    await this.settle();
+    let readings = this.read();
+    const since = readings.now;
+    const frames = new Map<number, CameraReading>();
+    const scans = new Map<number, ScanReading>();
+    const { camera: hasCamera } = this.link.abilities;
+    // A slow sensor gets some extra time to report at all.
+    const isWaiting = (waited: number): boolean =>
+      waited < seconds || (waited < seconds + 1 && (scans.size === 0 || (hasCamera && frames.size === 0)));
+    for (let ticks = 0; isWaiting(ticks * TICK); ticks += 1) {
+      readings = await this.tick();
+      const [camera, scan] = [soundReading(readings, 'camera'), soundReading(readings, 'scan')];
+      if (camera && camera.at > since) frames.set(camera.at, camera);
+      if (scan && scan.at > since) scans.set(scan.at, scan);
+    }
+    return {
+      at: readings.now,
+      readings: this.snapshot(readings),
+      cartons: steadyDetections([...frames.values()]),
+      people: soundReading(readings, 'people')?.positions ?? [],
+      scans: [...scans.values()].filter((_, index) => index === 0 || index === scans.size - 1),
+    };
+  }
+}

@@ -1,0 +1,62 @@
+import { parseData } from '../../adapters/files/document.ts';
+import { InputError } from '../../adapters/input-error.ts';
+import { didYouMean } from '../../adapters/text.ts';
+import { mayUse } from '../../safety/rules/identity.ts';
+import { type Identity, identitySchema } from '../../safety/schema/basics.ts';
+import { cartonSchema } from '../../safety/schema/site.ts';
+import type { BodyOf } from '../records/record.ts';
+import { reconcileRecord } from '../records/run.ts';
+import type { World } from '../world/world.ts';
+import { standsInBay } from './outcome.ts';
+
+/** An identity may not do what it asked for. */
+export class NotAllowedError extends Error {
+  override readonly name = 'NotAllowedError';
+}
+
+export type Correction = Pick<BodyOf<'reconcile'>, 'carton' | 'pose' | 'elevation' | 'note'>;
+
+export function checkedIdentity(identity: Identity): Identity {
+  return parseData(identity, identitySchema, 'identity');
+}
+
+/** What people do with their hands, only people may report. */
+function operator(world: World, identity: Identity, deed: string): Identity {
+  const by = checkedIdentity(identity);
+  if (by.role !== 'operator' && by.role !== 'supervisor') {
+    throw new NotAllowedError(`${by.name} is a ${by.role}; it takes an operator or a supervisor to ${deed}.`);
+  }
+  if (!mayUse(by, world.run.robot)) throw new NotAllowedError(`${by.name} may not use ${world.run.robot}.`);
+  return by;
+}
+
+function requireKnown(world: World, id: string): void {
+  if (!world.cartons.has(id))
+    throw new InputError(`There is no carton "${id}".${didYouMean(id, world.cartons.keys())}`);
+}
+
+export function resetBody(world: World, identity: Identity): BodyOf<'reset'> {
+  return { type: 'reset', by: operator(world, identity, 'reset the robot') };
+}
+
+export function stockedBody(world: World, identity: Identity, given: unknown): BodyOf<'stocked'> {
+  const by = operator(world, identity, 'report a stocked carton');
+  const carton = parseData(given, cartonSchema, 'carton');
+  if (world.cartons.has(carton.id)) throw new InputError(`The carton "${carton.id}" is in the warehouse already.`);
+  return { type: 'stocked', by, carton };
+}
+
+export function collectedBody(world: World, identity: Identity, carton: string): BodyOf<'collected'> {
+  const by = operator(world, identity, 'report a collected carton');
+  requireKnown(world, carton);
+  const bay = world.site.bays.find(({ id }) => standsInBay(world, { carton, bay: id }));
+  if (!bay) throw new InputError(`The carton "${carton}" is in no bay. If it was taken from elsewhere, reconcile it.`);
+  return { type: 'collected', by, carton, bay: bay.id };
+}
+
+export function reconcileBody(world: World, identity: Identity, correction: Correction): BodyOf<'reconcile'> {
+  const by = operator(world, identity, 'reconcile a carton');
+  const body = parseData({ ...correction, type: 'reconcile', by }, reconcileRecord, 'correction');
+  requireKnown(world, body.carton);
+  return body;
+}

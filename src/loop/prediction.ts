@@ -1,0 +1,56 @@
+import { type Forecast, forecastSchema } from '../../adapters/ports/planner.ts';
+import { poseAlong } from '../../safety/geometry/motion.ts';
+import { poseFromFrame } from '../../safety/geometry/plane.ts';
+import { carryExtension, loadPose } from '../../safety/plan/body.ts';
+import { courseOf } from '../../safety/plan/course.ts';
+import { approachOf, placementOf } from '../../safety/plan/stroke.ts';
+import { isFiniteThroughout } from '../../safety/rules/readiness.ts';
+import { type Action, actionSchema } from '../../safety/schema/action.ts';
+import type { Pose } from '../../safety/schema/basics.ts';
+import type { RobotSpec, Site } from '../../safety/schema/site.ts';
+import type { State } from '../../safety/schema/state.ts';
+import type { Prediction } from '../records/step.ts';
+import { weightOf } from '../world/cartons.ts';
+
+function follows(action: Action, site: Site, robot: RobotSpec, state: State, base: Pose): Prediction {
+  if (action.type === 'navigate' || action.type === 'jog') {
+    const last = courseOf(action, base).at(-1);
+    return { robot: last ? poseAlong(last.motion, 1) : base };
+  }
+  if (action.type === 'place') {
+    const bay = site.bays.find(({ id }) => id === action.bay);
+    if (!bay || !state.load) return {};
+    return {
+      carton: { id: state.load.id, pose: placementOf(robot, base, state.load, bay, action.pose ?? bay.pose).pose },
+    };
+  }
+  const target = 'target' in action ? state.cartons.find(({ id }) => id === action.target) : undefined;
+  if (!target) return {};
+  const weight = target.mass === undefined ? {} : { weight: weightOf(target.mass) };
+  const carton = { id: target.id, pose: target.pose };
+  if (action.type === 'probe') return { carton, moved: action.distance, ...(action.kind === 'lift' && weight) };
+  if (action.type !== 'pick') return { carton };
+  const { load } = approachOf(robot, base, target);
+  return {
+    carton: { ...carton, pose: poseFromFrame(base, loadPose(robot, load, carryExtension(robot, load))) },
+    ...weight,
+  };
+}
+
+/**
+ * What a proposal says will happen. Where the robot and the carton end up follows from the action, so a planner cannot
+ * predict its way to `verified`. It may only say how far a probe will move a carton, and what that weighs.
+ */
+export function predictionOf(
+  proposed: unknown,
+  forecast: Forecast | undefined,
+  site: Site,
+  robot: RobotSpec,
+  state: State,
+): Prediction {
+  const action = actionSchema.safeParse(proposed).data;
+  const base = state.readings.base?.pose;
+  if (!action || !base) return {};
+  const prediction = { ...follows(action, site, robot, state, base), ...forecastSchema.safeParse(forecast).data };
+  return isFiniteThroughout(prediction) ? prediction : {};
+}

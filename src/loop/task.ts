@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import type { Conclusion, Outcome, Planner, PlannerContext, Proposal, Task } from '../../adapters/ports/planner.ts';
+import type { Identity } from '../../safety/schema/basics.ts';
+import type { RobotSpec, Site } from '../../safety/schema/site.ts';
+import { untilAborted } from './abort.ts';
+import { type Ending, taskEnding } from './outcome.ts';
+import { type Loop, lookAround, type TakenStep, takeStep } from './step.ts';
+
+export interface TaskResult extends Task {
+  outcome: Outcome;
+  reason: string;
+}
+
+export interface Order {
+  task: Task;
+  text: string;
+  identity: Identity;
+  planner: Planner;
+  signal: AbortSignal;
+}
+
+export const STEP_BUDGET = 60;
+
+const conclusionSchema = z.object({
+  end: z.enum(['done', 'failed', 'refused', 'abstained']),
+  reason: z.string().transform((text) => text.slice(0, 2000)),
+});
+
+const siteCopies = new WeakMap<Site, Site>();
+
+/** One copy for all steps, since its maps are large and a planner indexes them. */
+function plannersCopy(site: Site): Site {
+  const copy = siteCopies.get(site) ?? structuredClone(site);
+  siteCopies.set(site, copy);
+  return copy;
+}
+
+function contextOf(
+  { journal: { world }, robot }: Loop,
+  { task, identity, signal }: Order,
+  history: TakenStep[],
+): PlannerContext {
+  const { now, readings } = robot.glance();
+  // Copies, so that a planner which writes to its context changes nothing that the authority reads.
+  const own = structuredClone({ task, identity, state: world.state(readings), people: world.people, history });
+  const site = plannersCopy(world.site);
+  const spec = site.robots.find(({ id }) => id === robot.id) as RobotSpec;
+  return { ...own, site, robot: spec, now, signal };
+}
+
+/** Why the task cannot go on, whatever its planner wants. */
+function obstacleTo({ journal }: Loop, signal: AbortSignal, last: TakenStep | undefined): Ending | undefined {
+  if (last?.effect?.status === 'unknown') {
+    return {
+      outcome: 'unknown',
+      reason: `the link was lost during an action, and motion waits for an operator: ${last.reason}`,
+    };
+  }
+  if (journal.log.fault)
+    return { outcome: last ? 'failed' : 'refused', reason: `the log cannot be written: ${journal.log.fault.message}` };
+  if (signal.aborted) return { outcome: 'failed', reason: `stopped: ${signal.reason}` };
+  if (journal.world.run.shadow && last?.verdict === 'allow') return { outcome: 'refused', reason: last.reason };
+  return undefined;
+}
+
+async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]): Promise<Conclusion | Ending> {
+  const { journal } = loop;
+  const { identity, planner, signal } = order;
+  const next = planner.begin();
+  let seen = await lookAround(loop);
+  for (;;) {
+    const obstacle = obstacleTo(loop, signal, steps.at(-1));
+    if (obstacle) return obstacle;
+    const context = contextOf(loop, order, steps);
+    const shown = { observation: seen.seq, stateVersion: context.state.version, cartons: 'all' } as const;
+    let move: Proposal | Conclusion | undefined;
+    try {
+      move = await untilAborted(async () => next(context), signal);
+    } catch (error) {
+      return { outcome: 'failed', reason: `the planner failed: ${String(error).slice(0, 2000)}` };
+    }
+    if (signal.aborted) continue;
+    const conclusion = conclusionSchema.safeParse(move);
+    if (conclusion.success) return conclusion.data;
+    if (steps.length >= STEP_BUDGET)
+      return { outcome: 'failed', reason: `the budget of ${STEP_BUDGET} steps is spent` };
+
+    const origin = {
+      identity,
+      planner: planner.name,
+      task,
+      context: journal.record({ type: 'context', task, ...shown }).seq,
+      signal,
+    };
+    const step = await takeStep(loop, { action: undefined, ...move }, origin);
+    steps.push(step);
+    // A refusal takes no time, so without a look the planner would meet the very same state again.
+    seen = step.effect ? (journal.world.observation ?? seen) : await lookAround(loop);
+  }
+}
+
+/** Lets a planner take steps toward one task until it concludes, and records a result that the evidence supports. */
+export async function runTask(loop: Loop, order: Order): Promise<TaskResult> {
+  const { journal } = loop;
+  const { task, text, identity, planner } = order;
+  const { seq } = journal.record({ type: 'intent', identity, text, ...task, planner: planner.name });
+  const steps: TakenStep[] = [];
+  const ending = taskEnding(journal.world, task, steps, await work(loop, order, seq, steps));
+  journal.record({ type: 'result', task: seq, ...ending });
+  // A result that is not on disk has no receipt, and must not be reported as if it had.
+  const diskFault = await journal.log.sync().then(() => undefined, String);
+  if (diskFault && ending.outcome === 'verified')
+    return { ...task, outcome: 'unknown', reason: `the result could not be logged: ${diskFault}` };
+  return { ...task, outcome: ending.outcome, reason: ending.reason };
+}

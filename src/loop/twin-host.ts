@@ -1,0 +1,80 @@
+import { parseData } from '../../adapters/files/document.ts';
+import { TwinLink, type TwinOptions } from '../../adapters/twin/link.ts';
+import { type CartonTruth, cartonTruthSchema } from '../../adapters/twin/setup.ts';
+import type { TwinSnapshot } from '../../adapters/twin/snapshot.ts';
+import { readSideFile } from '../log/reader.ts';
+import type { BodyOf, LogRecord } from '../records/record.ts';
+import type { Journal } from './journal.ts';
+
+/** A record of something that a person did to a carton. */
+export type ByHand = BodyOf<'stocked' | 'collected' | 'reconcile'>;
+
+/** What a log says of the twin's world, gathered while it is read through. */
+export class TwinPast {
+  snapshot: TwinSnapshot | undefined;
+  /** Stocked cartons that are still there. The site file knows nothing of their mass or bolts. */
+  readonly stocked = new Map<string, BodyOf<'stocked'>>();
+  /** What people did after the last snapshot, such as at a desk while the bridge was down. */
+  since: ByHand[] = [];
+
+  note(record: LogRecord): void {
+    if (record.type === 'twin') {
+      this.snapshot = record.snapshot;
+      for (const deed of this.since) {
+        if (deed.type === 'stocked') this.stocked.set(deed.carton.id, deed);
+        else if (deed.type === 'collected' || !deed.pose) this.stocked.delete(deed.carton);
+      }
+      this.since = [];
+    } else if (record.type === 'stocked' || record.type === 'collected' || record.type === 'reconcile') {
+      this.since.push(record);
+    }
+  }
+}
+
+/** Keeps a twin and its log in step, so that a later run takes up the world where this one left it. */
+export class TwinHost {
+  readonly link: TwinLink;
+  readonly #dir: string;
+
+  constructor(options: Omit<TwinOptions, 'resume'>, dir: string, past: TwinPast) {
+    this.#dir = dir;
+    const stocked = [...past.stocked.values()];
+    const isNotRestocked = ({ id }: { id: string }): boolean => !past.stocked.has(id);
+    const site = {
+      ...options.site,
+      cartons: [...options.site.cartons.filter(isNotRestocked), ...stocked.map(({ carton }) => carton)],
+    };
+    const truths = stocked.map((record) => ({ ...this.#truthOf(record), id: record.carton.id }));
+    const setup = { ...options.setup, cartons: [...options.setup.cartons.filter(isNotRestocked), ...truths] };
+    // The twin caches what it derives from a site, so the caller's own is passed on where it can be.
+    this.link = new TwinLink({
+      ...options,
+      ...(stocked.length > 0 && { site, setup }),
+      ...(past.snapshot && { resume: past.snapshot }),
+    });
+    for (const deed of past.since) this.follow(deed);
+  }
+
+  save(journal: Journal): void {
+    journal.record({ type: 'twin', snapshot: this.link.snapshot() });
+  }
+
+  /** The hidden truth goes into a side file, never into a record. */
+  async withTruth(body: BodyOf<'stocked'>, truth: CartonTruth, journal: Journal): Promise<BodyOf<'stocked'>> {
+    const checked = parseData(truth, cartonTruthSchema, 'truth');
+    const { name, sha256 } = await journal.log.addFile('carton.json', JSON.stringify(checked));
+    return { ...body, truth: name, files: { [name]: sha256 } };
+  }
+
+  /** Does to the twin what the person did. */
+  follow(deed: ByHand): void {
+    if (deed.type === 'stocked') this.link.stock(deed.carton, this.#truthOf(deed));
+    else if (deed.type === 'collected' || !deed.pose) this.link.remove(deed.carton);
+    else if (Object.hasOwn(this.link.truth().cartons, deed.carton)) this.link.relocate(deed.carton, deed.pose);
+  }
+
+  #truthOf({ truth, files }: BodyOf<'stocked'>): CartonTruth {
+    if (truth === undefined) return {};
+    return cartonTruthSchema.parse(JSON.parse(readSideFile(this.#dir, truth, files?.[truth] ?? '').toString()));
+  }
+}

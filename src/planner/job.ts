@@ -1,0 +1,81 @@
+import type { Conclusion, PlannerContext, Proposal, StepReport } from '../../adapters/ports/planner.ts';
+import type { Violation } from '../../safety/schema/verdict.ts';
+
+/** Part of a plan: it yields proposals, and is resumed with the context that each has led to. */
+export type Steps<T> = AsyncGenerator<Proposal, T, PlannerContext>;
+
+/** Ends the plan from wherever it is. */
+export class GiveUp extends Error {
+  readonly conclusion: Conclusion;
+
+  constructor(end: Conclusion['end'], reason: string) {
+    super(reason);
+    this.conclusion = { end, reason };
+  }
+}
+
+const MOST_SETBACKS = 16;
+/** Denials that waiting may cure. */
+const PASSING = new Set(['state.missing', 'state.stale', 'state.moving']);
+
+/** The message of the rule that objects most often. */
+export function chiefObjection(objections: readonly Violation[]): string | undefined {
+  const count = ({ rule, subject }: Violation): number =>
+    objections.filter((other) => other.rule === rule && other.subject === subject).length;
+  return objections.toSorted((a, b) => count(b) - count(a))[0]?.message;
+}
+
+/** One task as the built-in planner works on it: its latest context, and its budget for things going wrong. */
+export class Job {
+  context: PlannerContext;
+  #setbacks = 0;
+
+  constructor(context: PlannerContext) {
+    this.context = context;
+  }
+
+  /** Proposes an action, waiting out sensors that are briefly quiet. An action that stays refused for good ends the job. */
+  async *act(proposal: Proposal): Steps<StepReport> {
+    for (;;) {
+      const report = yield* this.#propose(proposal);
+      const { verdict, violations } = report;
+      if (
+        verdict === 'escalate' ||
+        violations.some(({ rule }) => rule === 'state.latched' || rule.startsWith('identity.'))
+      ) {
+        throw new GiveUp('refused', report.reason);
+      }
+      if (!violations.some(({ rule }) => PASSING.has(rule))) {
+        yield* this.waitForReadings();
+        return report;
+      }
+      this.setback(report.reason);
+      yield* this.#pause();
+    }
+  }
+
+  /** Nothing can be planned without the pose and, if there is an arm, its joints. */
+  async *waitForReadings(): Steps<void> {
+    const isBlind = ({ state: { readings, abilities } }: PlannerContext): boolean =>
+      !readings.base || (abilities.arm && !readings.arm);
+    while (isBlind(this.context)) {
+      this.setback('the robot does not report its pose or its joints');
+      yield* this.#pause();
+    }
+  }
+
+  setback(reason: string): void {
+    this.#setbacks += 1;
+    if (this.#setbacks > MOST_SETBACKS)
+      throw new GiveUp('failed', `gave up after ${MOST_SETBACKS} setbacks; the last: ${reason}`);
+  }
+
+  async *#pause(): Steps<void> {
+    yield* this.#propose({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the sensors' });
+  }
+
+  async *#propose(proposal: Proposal): Steps<StepReport> {
+    this.context = yield proposal;
+    return this.context.history.at(-1) as StepReport;
+  }
+}

@@ -1,0 +1,91 @@
+import type { StepReport } from '../../adapters/ports/planner.ts';
+import { boxOf } from '../../safety/geometry/plane.ts';
+import { isGripping, STOWED } from '../../safety/plan/body.ts';
+import { GiveUp, type Job, type Steps } from './job.ts';
+import { type Destination, findRoute } from './route.ts';
+import { inSlices } from './slices.ts';
+import type { Berth } from './terrain.ts';
+import { isInViolation, moveToOpenFloor, wayOut } from './way-out.ts';
+
+/** From a centre, the radii at which the monitor lets the robot pass. An obstacle seen from one side may be larger. */
+const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9 } as const;
+
+function berthsOf({ context: { people, state, history } }: Job): Berth[] {
+  // People mostly walk on by themselves, so a route goes round them only once one has been in the way.
+  const wasHeldUp = history.some(({ effect }) => effect?.cause === 'person');
+  const radius = state.abilities.people ? BERTH.obstacle : BERTH.unexplained;
+  return [
+    ...(wasHeldUp ? people.map((centre) => ({ centre, radius: BERTH.person })) : []),
+    ...state.occupied.map(({ polygon }): Berth => {
+      const { minX, minY, maxX, maxY } = boxOf(polygon);
+      return { centre: [(minX + maxX) / 2, (minY + maxY) / 2], radius };
+    }),
+  ];
+}
+
+/** A robot that does not do as it is told, or does not go where it says, is not driven on. */
+function checkTrust({ effect, checks, reason }: StepReport): void {
+  const isDoubted = checks?.some(
+    ({ source, observed, tolerance }) => source === 'scan' && Number(observed) > tolerance,
+  );
+  if (effect?.cause === 'stuck') throw new GiveUp('failed', reason);
+  if (isDoubted)
+    throw new GiveUp('failed', 'odometry says that the robot has moved, but the scan does not bear that out');
+}
+
+/** Brings the arm in if an action that was cut short has left it out. */
+export async function* stowArm(job: Job): Steps<void> {
+  for (;;) {
+    const { load, readings } = job.context.state;
+    const { arm } = readings;
+    if (!arm || (arm.extension <= STOWED && isGripping(arm) === (load !== undefined))) return;
+    const report = yield* job.act({ action: { type: 'retract' }, why: 'bring the arm in' });
+    if (report.outcome === 'verified' || (report.outcome === 'unknown' && report.effect?.status === 'completed'))
+      return;
+    if (report.effect?.status !== 'stopped' && report.effect?.status !== 'refused') {
+      throw new GiveUp(report.effect ? 'failed' : 'refused', `the arm cannot be brought in: ${report.reason}`);
+    }
+    job.setback(report.reason);
+  }
+}
+
+/** Gets clear of a violation, and to where there is room to turn, so that a route can begin. */
+export async function* getClear(job: Job): Steps<void> {
+  for (;;) {
+    const isViolating = isInViolation(job.context);
+    const action = isViolating ? await inSlices(wayOut(job.context)) : moveToOpenFloor(job.context);
+    if (!action && isViolating)
+      throw new GiveUp('failed', 'the robot stands too near to something, and no permitted move gets it clear');
+    if (!action) return;
+    const report = yield* job.act({ action, why: isViolating ? 'creep out of a violation' : 'get room to turn' });
+    checkTrust(report);
+    if (!isViolating && report.outcome === 'verified') return;
+    job.setback(report.reason);
+  }
+}
+
+/** Drives one route. The destination is given back if the robot got there; if not, the caller plans afresh. */
+export async function* drive<D extends Destination>(
+  job: Job,
+  destinations: readonly D[],
+  name: string,
+): Steps<D | undefined> {
+  const route = await inSlices(findRoute(job.context, destinations, berthsOf(job)));
+  if (!route) {
+    if (job.context.state.occupied.length > 0) return yield* waitForWay(job, name);
+    const hasMoved = job.context.history.some(({ effect }) => effect);
+    throw new GiveUp(hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
+  }
+  const report = yield* job.act({ action: route.action, why: `drive to ${name}` });
+  checkTrust(report);
+  if (report.outcome === 'verified') return route.destination;
+  job.setback(`on the way to ${name}: ${report.reason}`);
+  return undefined;
+}
+
+/** What blocks the only way may yet be taken away. */
+async function* waitForWay(job: Job, name: string): Steps<undefined> {
+  job.setback(`something that is not on the map blocks every permitted route to ${name}`);
+  yield* job.act({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the way to clear' });
+  return undefined;
+}

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import type { Envelope } from '../log/record.ts';
+import { observationSchema } from './observation.ts';
+import * as run from './run.ts';
+import * as step from './step.ts';
+
+/** Every kind of record, without its envelope. docs/records.md describes each. */
+export const bodySchema = z.discriminatedUnion('type', [
+  run.runRecord,
+  run.recoveryRecord,
+  run.closeRecord,
+  step.intentRecord,
+  step.contextRecord,
+  step.proposalRecord,
+  step.decisionRecord,
+  step.approvalRecord,
+  step.permitRecord,
+  step.effectRecord,
+  observationSchema,
+  step.readbackRecord,
+  step.outcomeRecord,
+  step.resultRecord,
+  run.latchRecord,
+  run.resetRecord,
+  run.stockedRecord,
+  run.collectedRecord,
+  run.reconcileRecord,
+  run.twinRecord,
+]);
+
+export type Body = z.infer<typeof bodySchema>;
+export type LogRecord = Body & Envelope;
+export type BodyOf<T extends Body['type']> = Extract<Body, { type: T }>;
+export type RecordOf<T extends Body['type']> = BodyOf<T> & Envelope;

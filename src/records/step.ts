@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { checkSchema, forecastSchema, outcomeSchema } from '../../adapters/ports/planner.ts';
+import { effectSchema } from '../../adapters/ports/robot.ts';
+import { termsSchema } from '../../safety/plan/terms.ts';
+import { actionSchema } from '../../safety/schema/action.ts';
+import { identitySchema } from '../../safety/schema/basics.ts';
+import { measuredPose, snapshotSchema } from '../../safety/schema/state.ts';
+import { approvalSchema, verdictSchema, violationSchema } from '../../safety/schema/verdict.ts';
+
+/** The `seq` of an earlier record. */
+export const ref = z.number().int().min(0);
+
+export const predictionSchema = forecastSchema.extend({
+  robot: measuredPose.optional().describe('Where the base will stand'),
+  carton: z.object({ id: z.string(), pose: measuredPose }).optional().describe('Where the carton will be'),
+});
+
+export const intentRecord = z.object({
+  type: z.literal('intent'),
+  identity: identitySchema,
+  text: z.string(),
+  carton: z.string(),
+  bay: z.string(),
+  planner: z.string(),
+});
+
+export const contextRecord = z.object({
+  type: z.literal('context'),
+  task: ref,
+  observation: ref,
+  stateVersion: z.number(),
+  cartons: z
+    .union([z.literal('all'), z.array(z.string())])
+    .describe('The inventory records that the planner was shown'),
+});
+
+export const proposalRecord = z.object({
+  type: z.literal('proposal'),
+  task: ref.optional(),
+  context: ref.optional(),
+  identity: identitySchema,
+  planner: z.string(),
+  action: z.unknown().describe('As proposed, valid or not'),
+  prediction: predictionSchema,
+  why: z.string().optional(),
+});
+
+export const decisionRecord = z.object({
+  type: z.literal('decision'),
+  proposal: ref,
+  approval: ref.optional(),
+  now: z.number(),
+  stateVersion: z.number(),
+  readings: snapshotSchema,
+  verdict: verdictSchema,
+  violations: z.array(violationSchema),
+  suggestion: actionSchema.optional(),
+});
+
+export const approvalRecord = approvalSchema.extend({ type: z.literal('approval'), decision: ref });
+export const permitRecord = z.object({ type: z.literal('permit'), proposal: ref, decision: ref, terms: termsSchema });
+export const effectRecord = effectSchema.extend({ type: z.literal('effect'), permit: ref });
+
+export const readbackRecord = z.object({
+  type: z.literal('readback'),
+  permit: ref,
+  effect: ref.optional().describe('Absent for an action that a crash cut short'),
+  observation: ref,
+  checks: z.array(checkSchema),
+});
+
+export const outcomeRecord = z.object({
+  type: z.literal('outcome'),
+  proposal: ref,
+  readback: ref.optional(),
+  outcome: outcomeSchema,
+  reason: z.string(),
+});
+
+export const resultRecord = z.object({
+  type: z.literal('result'),
+  task: ref,
+  outcome: outcomeSchema,
+  reason: z.string(),
+  evidence: ref.optional().describe('The proposal whose readback shows the carton in its bay'),
+});
+
+export type Prediction = z.infer<typeof predictionSchema>;
