@@ -175,3 +175,14 @@ def test_the_status_keeps_the_latest_eight_goals(bench: Bench) -> None:
     for _ in range(20):
         bench.move()
     assert [goal["seq"] for goal in bench.tick()["goals"]] == list(range(14, 22))
+
+
+def test_a_held_joint_is_not_capped_even_at_zero(bench: Bench) -> None:
+    bench.move(**{**STILL, **UP}, maxPush=0)
+    assert bench.goal() == ("active", None)
+
+
+def test_a_grip_needs_its_controller(bench: Bench) -> None:
+    bench.gripper.up = False
+    bench.send("grip", opening=0, force=20)
+    assert (bench.goal(), bench.status["ready"]["gripper"]) == (("refused", "no-controller"), False)

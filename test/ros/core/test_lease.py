@@ -22,6 +22,21 @@ def test_nothing_moves_without_a_lease() -> None:
     assert bench.tick()["dropped"] == {"count": 3, "reason": "no-lease"}
 
 
+def test_a_begin_that_came_late_can_be_sent_again() -> None:
+    bench = Bench()
+    bench.send("begin", beat=0)
+    assert (bench.tick()["lease"], bench.status["stopped"]) == (None, None)
+    bench.send("begin")
+    assert bench.tick()["lease"] == "a"
+
+
+def test_a_stop_needs_no_lease() -> None:
+    bench = Bench()
+    bench.send("stop")
+    assert bench.velocities == [(0, 0)]
+    assert bench.tick()["stopped"] == {"reason": "outside-stop", "lease": None}
+
+
 def test_a_velocity_goes_out_at_once_and_is_repeated(bench: Bench) -> None:
     bench.drive(-0.4, turnRate=0.2)
     assert bench.velocities == [(-0.4, 0.2)]
