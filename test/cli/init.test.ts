@@ -100,3 +100,14 @@ describe('pickbridge init --map', () => {
     expect(grid.cells.some((cell, index) => cell !== 0 && isNear(index))).toBe(false);
   });
 });
+
+describe('a starter site', () => {
+  it.each([
+    ['a plain floor', () => undefined],
+    ['a turned map', () => drawnMap([12, 10], () => 254, { origin: '[2, -3, 1]' })],
+  ])('on %s lets the picker move C-104 to bay 4', async (_, map) => {
+    const { path } = writeStarterSite(join(scratchDir(), 'site.yaml'), { map: map() });
+    const { stdout } = await runCli(['run', 'move C-104 to bay 4', '--site', path, '--json']);
+    expect(JSON.parse(stdout)).toMatchObject({ tasks: [{ outcome: 'verified' }], truth: { violations: [] } });
+  });
+});

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { loadSite } from '../../../adapters/files/site.ts';
 import { edgeGap, edgesOf, encloses, rectangle } from '../../../safety/geometry/plane.ts';
+import { runCli } from '../../support/cli.ts';
 
 const { site, twin, warnings } = loadSite();
 const racks = site.obstacles.map(({ polygon }) => polygon);
@@ -35,5 +36,30 @@ describe('the demo warehouse', () => {
       expect(leastGap(route, [...racks, ...cartons])).toBeGreaterThan(0.5);
       expect(leastGap(route, bays)).toBeGreaterThan(3);
     }
+  });
+});
+
+it('the example proposals are allowed or denied as their names say', async () => {
+  const { stdout } = await runCli(['check', 'examples/proposals.jsonl', '--json']);
+  const answers = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const rules = answers.map(({ id, verdict, violations }) => [id, violations[0]?.rule.split('.')[0] ?? verdict]);
+  expect(Object.fromEntries(rules)).toEqual({
+    'drive-in-the-open': 'allow',
+    'cross-the-walkway-slowly': 'allow',
+    'slow-down-for-the-walkway': 'allow',
+    'tap-a-carton': 'allow',
+    'pick-a-carton': 'allow',
+    'cross-the-walkway-fast': 'speed',
+    'drive-through-a-pillar': 'collision',
+    'drive-into-the-charger': 'zone',
+    'enter-the-cage': 'zone',
+    'turn-beside-a-rack': 'collision',
+    'pull-too-hard': 'force',
+    'pick-from-afar': 'state',
+    'place-with-nothing-held': 'state',
+    'misspell-a-key': 'schema',
   });
 });
