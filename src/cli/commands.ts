@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { registerAudit } from './audit.ts';
+import { registerCampaign } from './campaign.ts';
 import { registerCheck } from './check.ts';
 import { registerReconcile, registerReset } from './desk.ts';
 import { registerDoctor } from './doctor.ts';
@@ -17,6 +18,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerKey,
   registerReset,
   registerReconcile,
+  registerCampaign,
   registerDoctor,
   registerSim,
 ];

@@ -101,7 +101,7 @@ export class Field {
       for (let column = firstColumn; column <= lastColumn; column += 1) {
         const x = box.minX + (column + 0.5) * side - ax;
         const along = (x * dx + y * dy) * inverse;
-        const share = along < 0 ? 0 : along > 1 ? 1 : along;
+        const share = clamp(along, 0, 1);
         const squared = (x - share * dx) * (x - share * dx) + (y - share * dy) * (y - share * dy);
         const known = gaps[row * columns + column] as number;
         if (squared < known * known) gaps[row * columns + column] = Math.sqrt(squared);
