@@ -3,11 +3,10 @@ import { foolsSensor } from '../../sim/events.ts';
 import { Twin } from '../../sim/twin.ts';
 import type { Scenario } from '../../sim/types.ts';
 import type { GripGoal, RobotLink } from '../ports/link.ts';
+import type { TwinFault } from './fault-names.ts';
 import type { TwinEvent } from './setup.ts';
 
-export const TWIN_FAULTS = ['dead-actuator', 'echo-state'] as const;
-
-export type TwinFault = (typeof TWIN_FAULTS)[number];
+export { TWIN_FAULTS, type TwinFault } from './fault-names.ts';
 
 /** Pads this near to the wall have reached it, whatever the encoder adds. */
 const PADS_CLOSED = 0.001;

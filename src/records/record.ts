@@ -26,6 +26,8 @@ export const bodySchema = z.discriminatedUnion('type', [
   run.collectedRecord,
   run.reconcileRecord,
   run.twinRecord,
+  run.twinControlRecord,
+  run.requestRecord,
 ]);
 
 export type Body = z.infer<typeof bodySchema>;

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { TWIN_FAULTS } from '../../adapters/twin/fault-names.ts';
+import { twinEventSchema } from '../../adapters/twin/setup.ts';
 import { twinSnapshotSchema } from '../../adapters/twin/snapshot.ts';
 import { abilitiesSchema } from '../../safety/schema/abilities.ts';
 import { identitySchema, idSchema, poseSchema } from '../../safety/schema/basics.ts';
@@ -43,6 +45,7 @@ export const latchRecord = z.object({
   cause: z.enum(['emergency', 'link']),
   reason: z.string(),
   by: identitySchema.optional(),
+  at: z.number().optional().describe("On the robot's clock"),
 });
 
 export const resetRecord = z.object({ type: z.literal('reset'), by: identitySchema });
@@ -72,5 +75,22 @@ export const reconcileRecord = z.object({
 });
 
 export const twinRecord = z.object({ type: z.literal('twin'), snapshot: twinSnapshotSchema });
+
+/** Something done to the running twin. It takes effect with the tick after `at`. */
+export const twinControlRecord = z.object({
+  type: z.literal('twinControl'),
+  by: identitySchema,
+  at: z.number().describe("On the twin's clock"),
+  event: twinEventSchema.optional(),
+  fault: z.enum(TWIN_FAULTS).nullable().optional().describe('The fault from now on. Null switches it off'),
+});
+
+/** Written just before the record that an API request leads to, so that a retry is known after a restart. */
+export const requestRecord = z.object({
+  type: z.literal('request'),
+  id: z.string().describe("The job's id"),
+  key: z.string().describe("The SHA-256 of the sender's name and idempotency key"),
+  digest: z.string().describe('The SHA-256 of the operation and its arguments'),
+});
 
 export type Source = z.infer<typeof sourceSchema>;

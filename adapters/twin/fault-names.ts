@@ -1,0 +1,3 @@
+export const TWIN_FAULTS = ['dead-actuator', 'echo-state'] as const;
+
+export type TwinFault = (typeof TWIN_FAULTS)[number];

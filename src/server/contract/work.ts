@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { checkSchema, forecastSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
+import { effectSchema } from '../../../adapters/ports/robot.ts';
+import { termsSchema } from '../../../safety/plan/terms.ts';
+import { actionSchema } from '../../../safety/schema/action.ts';
+import { identitySchema, idSchema, poseSchema } from '../../../safety/schema/basics.ts';
+import { verdictSchema, violationSchema } from '../../../safety/schema/verdict.ts';
+
+export const seqSchema = z.number().int().min(0);
+
+export const intentRequestSchema = z.strictObject({
+  text: z.string().min(1).max(500).describe('Such as "move C-104 to bay 4"'),
+});
+
+export const actionRequestSchema = z.strictObject({
+  action: z
+    .unknown()
+    .describe('One of the actions. A malformed one is denied under `schema.`, and logged like any other'),
+  why: z.string().max(2000).optional().describe('For the log'),
+  forecast: z.strictObject(forecastSchema.shape).optional(),
+});
+
+/** What the authority says to an action. */
+export const rulingSchema = z.object({
+  verdict: verdictSchema,
+  violations: z.array(violationSchema),
+  suggestion: actionSchema.optional().describe('The nearest action that would pass'),
+});
+
+export const dryRunSchema = rulingSchema.extend({
+  legs: termsSchema.shape.legs.optional().describe('With `allow`, the motions that would be permitted'),
+});
+
+/** What became of one action: a `StepReport`. */
+export const reportSchema = rulingSchema.extend({
+  proposal: seqSchema,
+  action: z.unknown(),
+  effect: effectSchema.optional(),
+  checks: z.array(checkSchema).optional(),
+  outcome: outcomeSchema,
+  reason: z.string(),
+});
+
+/** An intent or a single action, from its submission to its end. */
+export const jobSchema = z.object({
+  id: z.string(),
+  kind: z.enum(['intent', 'action']),
+  status: z.enum(['queued', 'running', 'awaiting-approval', 'done']),
+  by: z.string().describe('The name of whoever submitted it'),
+  submittedAt: z.string(),
+  seq: seqSchema.optional().describe('Its intent or proposal record, once it has begun. Ask for its receipt by this'),
+  text: z.string().optional(),
+  carton: z.string().optional(),
+  bay: z.string().optional(),
+  action: z.unknown().optional(),
+  outcome: outcomeSchema.optional().describe('Once it is done'),
+  reason: z.string().optional(),
+  report: reportSchema.optional().describe('For an action that is done, unless the server has restarted since'),
+});
+
+/** An escalated action that waits for a second person. */
+export const approvalViewSchema = z.object({
+  proposal: seqSchema,
+  proposer: identitySchema,
+  action: z.unknown(),
+  reasons: z.array(violationSchema),
+  expiresAt: z.string(),
+  mayApprove: z.boolean().describe('Whether an approval by you would count'),
+  whyNot: z.string().optional(),
+});
+
+export const routeRequestSchema = z
+  .strictObject({
+    carton: idSchema.optional().describe('To where the arm can pick this carton'),
+    bay: idSchema.optional().describe('To where the load can be set down in this bay; without a load, to face the bay'),
+    pose: poseSchema.optional(),
+  })
+  .refine((to) => Object.keys(to).length === 1, { message: 'give exactly one of carton, bay and pose' });
+
+export const routeSchema = z.object({
+  action: actionSchema.nullable().describe('The move to propose. Null if there is none'),
+  arrives: z.boolean().describe('False if the move only gets the robot clear, after which you ask again'),
+  next: actionSchema.optional().describe('At a bay, the `place` that fits there'),
+  reason: z.string().describe('What the move is for, or why there is none'),
+});
+
+export type ActionRequest = z.infer<typeof actionRequestSchema>;
+export type DryRun = z.infer<typeof dryRunSchema>;
+export type Report = z.infer<typeof reportSchema>;
+export type Job = z.infer<typeof jobSchema>;
+export type ApprovalView = z.infer<typeof approvalViewSchema>;
+export type RouteRequest = z.infer<typeof routeRequestSchema>;
+export type RouteAnswer = z.infer<typeof routeSchema>;
