@@ -1,0 +1,73 @@
+import type { Effect } from '../../adapters/ports/robot.ts';
+import { distance } from '../../safety/geometry/plane.ts';
+import { type Action, actionSchema } from '../../safety/schema/action.ts';
+
+export const figure = (value: number, decimals = 2): string => String(Number(value.toFixed(decimals)));
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function describePlace(place: readonly [number, number, ...number[]]): string {
+  return `(${figure(place[0])}, ${figure(place[1])})`;
+}
+
+export function describeAction(proposed: unknown): string {
+  const action: Action | undefined = actionSchema.safeParse(proposed).data;
+  switch (action?.type) {
+    case undefined:
+      return `not an action: ${JSON.stringify(proposed)?.slice(0, 120)}`;
+    case 'navigate': {
+      const end = action.path.at(-1);
+      if (!end) return `turn to ${figure(action.heading ?? 0)} rad`;
+      const legs = action.path.length > 1 ? ` in ${action.path.length} legs` : '';
+      return `${action.reverse ? 'reverse' : 'navigate'} to ${describePlace(end)}${legs} at up to ${figure(action.speed)} m/s`;
+    }
+    case 'jog':
+      return `jog at ${figure(action.speed)} m/s and ${figure(action.turnRate)} rad/s for ${figure(action.duration)} s`;
+    case 'inspect':
+      return `inspect ${action.target}${action.side ? ` on its ${action.side}` : ''}`;
+    case 'probe':
+      return `probe ${action.target} with a ${figure(action.distance * 1000, 1)} mm ${action.kind ?? 'tap'} of up to ${figure(action.maxForce, 1)} N`;
+    case 'pick':
+      return `pick ${action.target} with up to ${figure(action.maxForce, 1)} N`;
+    case 'place':
+      return `place in ${action.bay}`;
+    case 'selfCheck':
+      return `check the ${action.subject}`;
+    default:
+      return action?.type ?? '';
+  }
+}
+
+export function distanceDriven(track: Effect['track']): number {
+  return track
+    .slice(1)
+    .reduce((sum, [, x, y], index) => sum + distance([x, y], track[index]?.slice(1, 3) as [number, number]), 0);
+}
+
+export function describeEffect({
+  status,
+  detail,
+  startedAt,
+  endedAt,
+  track,
+  peak,
+  touch,
+  holds,
+  sideGap,
+}: Effect): string {
+  const parts = [`${status}${detail ? ` (${detail})` : ''} after ${figure(endedAt - startedAt, 1)} s`];
+  const driven = distanceDriven(track);
+  if (driven > 0.02) parts.push(`drove ${figure(driven)} m at up to ${figure(peak.speed)} m/s`);
+  if (touch?.slipped) parts.push(`the grip slipped at ${figure(touch.force ?? 0, 0)} N`);
+  else if (touch?.moved !== undefined)
+    parts.push(`the carton moved ${figure(Math.max(0, touch.moved) * 1000, 1)} mm at ${figure(touch.force ?? 0, 0)} N`);
+  else if (touch && !touch.felt) parts.push('felt nothing');
+  if (sideGap !== undefined) parts.push(`${figure(sideGap)} m free on that side`);
+  for (const cause of new Set(holds.map((hold) => hold.cause))) {
+    const seconds = holds.reduce((sum, hold) => sum + (hold.cause === cause ? hold.seconds : 0), 0);
+    parts.push(`held ${figure(seconds, 1)} s (${cause})`);
+  }
+  return parts.join(', ');
+}

@@ -1,0 +1,70 @@
+import type { AuditResult } from '../audit/audit.ts';
+import { count } from './describe.ts';
+import { type Entry, EntryReader, type Gaps } from './entries.ts';
+import { describeFilter, type Filter, Selection } from './filter.ts';
+import { concerns, type Line, tell, tellBriefly } from './story.ts';
+import { type Summary, Tally } from './summary.ts';
+
+export type Audited = Pick<AuditResult, 'records' | 'findings'>;
+
+/** Sees every entry, and whether the filter lets it through. */
+export type Visitor = (entry: Entry, isSelected: boolean) => void;
+
+export interface Request {
+  filter: Filter;
+  /** Tells the story of all that the filter lets through, or of the action that has this record. */
+  story?: true | number;
+  visit?: Visitor;
+  /** Awaited between blocks of the log, so that a writer can keep up. */
+  drain?: () => Promise<void>;
+}
+
+export interface Reading {
+  summary: Summary;
+  story?: Line[];
+  /** Why the figures may be wrong or incomplete. */
+  caveats: string[];
+}
+
+const MOST_STORY_ENTRIES = 1000;
+
+export const isDamaged = ({ findings }: Audited): boolean => findings.some(({ code }) => code.startsWith('integrity.'));
+
+function gapCaveats({ unreadable, stray, cutShort }: Gaps): string[] {
+  return [
+    unreadable > 0 && `Left out: ${count(unreadable, 'line')} that cannot be read as a record of this version.`,
+    stray > 0 && `Left out: ${count(stray, 'record')} that no readable action or task accounts for.`,
+    cutShort !== undefined && `The reading ended early: ${cutShort}`,
+  ].filter((text) => text !== false);
+}
+
+/** Reads an audited log once more, for what happened rather than for what is wrong. */
+export async function readLog(dir: string, audit: Audited, { filter, story, visit, drain }: Request): Promise<Reading> {
+  const selection = new Selection(filter);
+  const tally = new Tally();
+  const told: Line[][] = [];
+  let untold = 0;
+  const reader = new EntryReader((entry) => {
+    const isSelected = selection.includes(entry);
+    visit?.(entry, isSelected);
+    if (isSelected) tally.add(entry);
+    const isWanted =
+      typeof story === 'number' ? entry.kind === 'action' && concerns(entry, story) : story && isSelected;
+    if (!isWanted) return;
+    const lines = story === true ? tellBriefly(entry) : tell(entry);
+    if (lines.length > 0 && told.length >= MOST_STORY_ENTRIES) untold += 1;
+    else if (lines.length > 0) told.push(lines);
+  });
+  const gaps = await reader.read(dir, audit.records, drain);
+
+  const caveats = [...gapCaveats(gaps), ...selection.misses()];
+  if (isDamaged(audit))
+    caveats.unshift('The log failed its integrity check, so what is read from it may be false or incomplete.');
+  if (untold > 0) caveats.push(`The story leaves out ${count(untold, 'later step')}. --since shows those.`);
+  if (typeof story === 'number' && told.length === 0) caveats.push(`Record ${story} is no part of an action.`);
+  return { summary: tally.summary(), ...(story !== undefined && { story: told.flat() }), caveats };
+}
+
+export function scopeOf(filter: Filter): string {
+  return describeFilter(filter) || 'the whole log';
+}
