@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { DoctorReport } from '../../adapters/ros/doctor/report.ts';
+import { jsonOption, robotOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
 interface DoctorOptions {
@@ -24,11 +25,11 @@ function print({ url, profile, checks, limits, ok }: DoctorReport): void {
 
 async function doctor(options: DoctorOptions): Promise<void> {
   const { loadSite } = await import('../../adapters/files/site.ts');
-  const { chooseRobot } = await import('../../adapters/ros/choose-robot.ts');
+  const { robotOf } = await import('../world/robots.ts');
   const { examineRobot } = await import('../../adapters/ros/doctor/doctor.ts');
   const loaded = options.site === undefined && options.robot === undefined ? undefined : loadSite(options.site);
   for (const warning of loaded?.warnings ?? []) note(`warning: ${warning}`);
-  const robot = loaded && chooseRobot(loaded.site, options.robot);
+  const robot = loaded && robotOf(loaded.site, options.robot);
   const report = await examineRobot({ url: options.connect, profile: options.profile, site: loaded?.site, robot });
   process.exitCode = report.ok ? EXIT.ok : EXIT.no;
   if (options.json) sayJson(report);
@@ -42,7 +43,7 @@ export function registerDoctor(program: Command): void {
     .requiredOption('--connect <url>', "the robot's rosbridge, as in ws://robot:9090")
     .option('--profile <name|file>', "the robot's profile (default: twin)")
     .option('--site <file>', 'hold the robot against the limits and the bounds of this site')
-    .option('--robot <id>', "the site's robot (default: the first)")
-    .option('--json', 'print the report as JSON')
+    .addOption(robotOption())
+    .addOption(jsonOption())
     .action(doctor);
 }

@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
 import { didYouMean } from '../../adapters/text.ts';
+import { positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
 interface SimOptions {
@@ -17,14 +18,6 @@ interface SimOptions {
   json?: boolean;
 }
 
-function numberFrom(least: number, most: number, whole: boolean): (text: string) => number {
-  return (text) => {
-    const value = (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text) ? Number(text) : Number.NaN;
-    if (value >= least && value <= most) return value;
-    throw new InvalidArgumentError(`It must be a ${whole ? 'whole ' : ''}number from ${least} to ${most}.`);
-  };
-}
-
 function untilSignal(): Promise<void> {
   return new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => resolve());
@@ -35,7 +28,7 @@ async function sim(options: SimOptions): Promise<void> {
   const { loadSite } = await import('../../adapters/files/site.ts');
   const { TWIN_FAULTS } = await import('../../adapters/twin/faults.ts');
   const { TwinLink } = await import('../../adapters/twin/link.ts');
-  const { chooseRobot } = await import('../../adapters/ros/choose-robot.ts');
+  const { robotOf } = await import('../world/robots.ts');
   const { SimRobot } = await import('../../adapters/ros/sim/robot.ts');
   const { serveRobot } = await import('../../adapters/ros/sim/server.ts');
 
@@ -47,7 +40,7 @@ async function sim(options: SimOptions): Promise<void> {
   if (options.host === '') throw new InputError('--host: is empty. Give an address, such as 127.0.0.1');
   const { site, twin: setup, warnings } = loadSite(options.site);
   for (const warning of warnings) note(`warning: ${warning}`);
-  const spec = chooseRobot(site, options.robot);
+  const spec = robotOf(site, options.robot);
   const { guard, leaseTimeout, role, seed, host } = options;
   const version = options.ros === '1' ? 1 : 2;
   const body = new TwinLink({ site, setup, robotId: spec.id, role, seed, fault });
@@ -82,24 +75,20 @@ export function registerSim(program: Command): void {
   program
     .command('sim')
     .description('Serve the twin in real time as a robot behind rosbridge')
-    .option('--port <port>', 'the port to listen on; 0 takes a free one', numberFrom(0, 65_535, true), 9090)
+    .option('--port <port>', 'the port to listen on; 0 takes a free one', wholeNumber(0, 65_535), 9090)
     .addOption(new Option('--ros <version>', 'the ROS dialect').choices(['1', '2']).default('2'))
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
-    .option('--site <file>', 'the site (default: the demo warehouse)')
-    .option('--robot <id>', "the site's robot to serve (default: the first)")
+    .addOption(siteOption())
+    .addOption(robotOption())
     .addOption(
       new Option('--role <role>', 'whom the referee takes to be driving')
         .choices(['operator', 'supervisor'])
         .default('operator'),
     )
-    .option('--seed <n>', 'seeds the sensor noise', numberFrom(0, Number.MAX_SAFE_INTEGER, true), 1)
+    .option('--seed <n>', 'seeds the sensor noise', wholeNumber(0), 1)
     .option('--fault <name>', 'dead-actuator or echo-state')
     .option('--no-guard', 'a robot without the guard, for --profile twin-no-guard')
-    .option(
-      '--lease-timeout <seconds>',
-      "how long the guard's lease lasts (default: 0.25)",
-      numberFrom(0.05, 10, false),
-    )
+    .option('--lease-timeout <seconds>', "how long the guard's lease lasts (default: 0.25)", positiveNumber)
     .option('--json', "print the referee's report as JSON on exit")
     .action(sim);
 }
