@@ -127,7 +127,7 @@ export type Profile = z.infer<typeof profileSchema>;
 export type ArmProfile = z.infer<typeof arm>;
 export type Axis = ArmProfile['lift'];
 
-export const DEFAULT_PROFILE = 'twin';
+const DEFAULT_PROFILE = 'twin';
 
 export function shippedProfiles(): string[] {
   return readdirSync(packagedFile('profiles')).map((file) => file.replace(/\.yaml$/, ''));

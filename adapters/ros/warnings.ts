@@ -15,7 +15,7 @@ export function weakerPromises(connection: Connection): string[] {
     [!guard && arm !== undefined, 'No guard: if the link dies, the arm finishes its goal, with no cap on its force.'],
     [
       !guard && arm !== undefined && force !== undefined,
-      'No guard: the bridge cancels the arm at a force cap one round trip late, so the force can overshoot it.',
+      'No guard: the bridge cancels the arm at a force cap one round trip late, so against something rigid the force can overshoot it many times over.',
     ],
     [
       !guard && status !== undefined,

@@ -23,7 +23,7 @@ const statusSchema = z.object({
   driving: z.boolean(),
   stopped: z.object({ reason: word, lease: word.nullable() }).nullable(),
   goals: z.array(goal).max(100),
-  dropped: z.object({ count: z.number(), reason: word.nullable() }).nullable(),
+  dropped: z.object({ count: z.number(), reason: word.nullable() }),
   ready: z.object({ arm: z.boolean(), gripper: z.boolean(), force: z.boolean(), joints: z.boolean() }),
   limits: z.looseObject({ timeout: z.number().positive(), speed: z.number(), turnRate: z.number() }),
   output: word,

@@ -222,7 +222,7 @@ export class GuardedCommander implements Commander {
     // The status lists only the latest goals, and a grip may have been active for long.
     if (goal === undefined && goals.some((entry) => entry.lease === lease.id && entry.seq > seq)) return;
     const fault =
-      goal === undefined ? `never reached the guard (${dropped?.reason ?? 'lost on its way'})` : faultOf(goal);
+      goal === undefined ? `never reached the guard (${dropped.reason ?? 'lost on its way'})` : faultOf(goal);
     const subject = kind === 'arm' ? 'arm' : 'gripper';
     if (fault !== undefined) this.options.report({ kind: 'goal', message: `the ${subject}'s goal ${fault}` });
   }

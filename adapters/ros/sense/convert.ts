@@ -26,8 +26,8 @@ export function toScan(scan: Scan, scannerInBase: Transform): Unstamped<ScanRead
   // Seen from above, a scanner that hangs upside down sweeps the other way.
   const first = Math.sign(up) * scan.angle_min;
   const step = Math.sign(up) * scan.angle_increment;
-  const ranges = Float64Array.from(scan.ranges, (range) => {
-    if (range === null) return Number.NaN;
+  const ranges = new Float64Array(scan.ranges.length).map((_, beam) => {
+    const range = scan.ranges[beam] ?? Number.NaN;
     if (range < scan.range_min) return Number.NEGATIVE_INFINITY;
     return range > scan.range_max ? Number.POSITIVE_INFINITY : range;
   });

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { Cancel, Clock } from '../clock.ts';
-import { parseText } from '../command/guard-status.ts';
 import { shortType, statusCode } from '../wire/dialect.ts';
 import type { Frame, Socket, SocketEvents } from '../wire/socket.ts';
 import type { Envelope, Graph } from './graph.ts';
@@ -57,7 +56,7 @@ export class BridgeClient implements SocketEvents {
   ) {}
 
   frame(frame: Frame): void {
-    const request = parseText(String(frame), requestSchema);
+    const request = requestSchema.safeParse(parsePythonJson(String(frame))).data;
     if (request?.op === 'advertise') this.advertise(request.topic, request.type, request.latch);
     else if (request?.op === 'unadvertise') this.unadvertise(resolved(request.topic));
     else if (request?.op === 'publish') this.publish(request);
@@ -113,7 +112,8 @@ export class BridgeClient implements SocketEvents {
       if (this.clock.now() - sentAt < period || this.socket.backlog() > MAX_BACKLOG) return;
       sentAt = this.clock.now();
       const cbor = wishes.some((wish) => wish.compression === 'cbor');
-      this.socket.send(envelope.frame(cbor, topic));
+      const frame = envelope.frame(cbor, topic);
+      if (frame !== undefined) this.socket.send(frame);
     };
     const leave = this.graph.join(resolved(topic), entry.subscribers, { node: BRIDGE_NODE, take });
     this.subscribed.set(topic, { requests, leave });
@@ -159,6 +159,21 @@ export class BridgeClient implements SocketEvents {
   private reply(frame: object): void {
     if (this.socket.backlog() > 4 * MAX_BACKLOG) void this.socket.close();
     else this.socket.send(JSON.stringify(frame));
+  }
+}
+
+/** rosbridge reads JSON as Python does, so a bare NaN or Infinity is a number. */
+function parsePythonJson(text: string): unknown {
+  const mark = '\0number ';
+  const revive = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' && value.startsWith(mark) ? Number(value.slice(mark.length)) : value;
+  try {
+    if (!/NaN|Infinity/.test(text)) return JSON.parse(text);
+    const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?Infinity/g;
+    const quoted = text.replace(tokens, (token) => (token.startsWith('"') ? token : JSON.stringify(mark + token)));
+    return JSON.parse(quoted, revive);
+  } catch {
+    return undefined;
   }
 }
 

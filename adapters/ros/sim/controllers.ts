@@ -8,11 +8,11 @@ import type { Graph } from './graph.ts';
 
 export const VELOCITY_TOPIC = '/cmd_vel';
 /** Like a real base, this one stops when its commands do. */
-export const BASE_TIMEOUT = 0.5;
+const BASE_TIMEOUT = 0.5;
 const GRIP_TOLERANCE = 0.001;
 const GRIP_STALLS_AFTER = 0.2;
 
-const component = z.number().default(0);
+const component = z.custom<number>((value) => typeof value === 'number').default(0);
 const vector = z.strictObject({ x: component, y: component, z: component }).prefault({});
 const twistSchema = z.strictObject({ linear: vector, angular: vector });
 
@@ -34,6 +34,7 @@ export class Controllers {
     const within = (value: number, limit: number): number => Math.max(-limit, Math.min(limit, value));
     const admit = (message: unknown): z.infer<typeof twistSchema> | undefined => twistSchema.safeParse(message).data;
     graph.subscribe('/base_controller', VELOCITY_TOPIC, TYPES.twist, admit, ({ linear, angular }) => {
+      if (!Number.isFinite(linear.x + angular.z)) return;
       const [speed, turnRate] = [within(linear.x, robot.maxSpeed), within(angular.z, robot.maxTurnRate)];
       this.velocity = { speed, turnRate, until: clock.now() + BASE_TIMEOUT };
     });
@@ -54,9 +55,9 @@ export class Controllers {
   }
 
   /** The twin halts the base too, but that is told its velocity anew before the next step. */
-  stopArm(): void {
+  stopArm(end: ArmEnd = 'canceled'): void {
     this.body.halt();
-    this.endArm('canceled');
+    this.endArm(end);
   }
 
   grip(goal: GripGoal, onEnd: (end: GripEnd) => void): void {

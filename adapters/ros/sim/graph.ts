@@ -2,18 +2,18 @@ import { encode } from 'cbor2';
 import type { Cancel } from '../clock.ts';
 import { fullType, type GoalEnd, type RosVersion, shortType } from '../wire/dialect.ts';
 
+import type { Frame } from '../wire/socket.ts';
+
 const MAX_TOPICS = 1000;
+/** cbor2 takes a new chunk for every key of a map. */
+const SMALL_CHUNKS = { chunkSize: 64 };
 
 /** One message, built and encoded at most once, and only if somebody takes it. */
 export class Envelope {
   private built?: object;
-  private json?: string;
-  private cbor?: Uint8Array;
+  private readonly frames = new Map<string, Frame>();
 
-  constructor(
-    private readonly topic: string,
-    private readonly build: () => object,
-  ) {}
+  constructor(private readonly build: () => object) {}
 
   get message(): object {
     this.built ??= this.build();
@@ -21,13 +21,19 @@ export class Envelope {
   }
 
   /** rosbridge answers with the name that the client used, which may lack the leading slash. */
-  frame(cbor: boolean, topic: string): string | Uint8Array {
+  frame(cbor: boolean, topic: string): Frame | undefined {
+    const key = `${cbor} ${topic}`;
     const frame = { op: 'publish', topic, msg: this.message };
-    if (topic !== this.topic) return cbor ? encode(frame) : toJson(frame);
-    if (cbor) this.cbor ??= encode(frame);
-    else this.json ??= toJson(frame);
-    return (cbor ? this.cbor : this.json) ?? '';
+    if (cbor && hasCovariance(this.message)) return undefined;
+    if (!this.frames.has(key)) this.frames.set(key, cbor ? encode(frame, SMALL_CHUNKS) : toJson(frame));
+    return this.frames.get(key);
   }
+}
+
+/** rosbridge fails to put an array of fixed length into CBOR, and then sends nothing. */
+function hasCovariance(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return false;
+  return 'covariance' in value || Object.values(value).some(hasCovariance);
 }
 
 /** As in rosbridge, bytes become base64, and NaN and the infinities all become null. */
@@ -65,6 +71,7 @@ export class Graph {
 
   /** The topic, made if need be. Gives nothing if it has another type, or is new and no type is given. */
   topic(name: string, type?: string): TopicEntry | undefined {
+    if (this.version === 1 && type !== undefined && type !== shortType(type)) return undefined;
     const known = this.topics.get(name);
     if (known !== undefined) return type === undefined || shortType(type) === shortType(known.type) ? known : undefined;
     if (type === undefined || !/^\w+\/\w+$/.test(shortType(type)) || this.topics.size >= MAX_TOPICS) return undefined;
@@ -89,7 +96,7 @@ export class Graph {
   publish(name: string, build: () => object, latch = false): void {
     const entry = this.topics.get(name);
     if (entry === undefined) return;
-    const envelope = new Envelope(name, build);
+    const envelope = new Envelope(build);
     if (latch) entry.latched = envelope;
     for (const subscriber of entry.subscribers) subscriber.take(envelope);
   }

@@ -1,25 +1,27 @@
 import { z } from 'zod';
-import { GRIPPER } from '../../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
 import type { RobotLink } from '../../ports/link.ts';
 import type { Clock } from '../clock.ts';
 import { armMotion } from '../command/arm-motion.ts';
-import { GUARD_PROTOCOL, type GuardGoal, type GuardStatus, parseText, textSchema } from '../command/guard-status.ts';
+import { GUARD_PROTOCOL, type GuardGoal, type GuardStatus, parseText } from '../command/guard-status.ts';
 import { TYPES, twist } from '../wire/dialect.ts';
 import { MOTOR_FORCE } from './action-servers.ts';
 import { type ArmEnd, type Controllers, VELOCITY_TOPIC } from './controllers.ts';
 import type { Graph } from './graph.ts';
 
-export const GUARD_NODE = '/pickbridge_guard';
+const GUARD_NODE = '/pickbridge_guard';
 export const LEASE_TIMEOUT = 0.25;
 const SENSOR_TIMEOUT = 0.2;
 const ZEROS_FOR = 0.5;
 const GOALS_SHOWN = 8;
 const SPENT_REMEMBERED = 10_000;
+const SLOWEST_ARM = 0.0001;
 const POSITION_SLACK = 0.005;
 
 const ticket = { lease: z.string().min(1).max(64), beat: z.number().int(), seq: z.number().int().min(0) };
-const real = z.number();
+/** A missing or bad number makes a command invalid, not malformed. */
+const real = z.number().catch(Number.NaN);
+const stringSchema = z.strictObject({ data: z.string().default('') });
 const commandSchema = z.union([
   z.object({ op: z.enum(['begin', 'heartbeat', 'end']), ...ticket }),
   z.object({ op: z.literal('drive'), ...ticket, speed: real, turnRate: real }),
@@ -51,11 +53,14 @@ export class SimGuard {
   private velocity?: { speed: number; turnRate: number; until: number };
   private zerosUntil = Number.NEGATIVE_INFINITY;
   private stopped: GuardStatus['stopped'] = null;
-  private dropped: GuardStatus['dropped'] = null;
+  private dropped: GuardStatus['dropped'] = { count: 0, reason: null };
   private goals: GuardGoal[] = [];
   private cappedGoalRuns = false;
   private haltReason = 'stop';
-  private readonly limits: GuardStatus['limits'] & Record<'extension' | 'lift' | 'opening', Range>;
+  private readonly limits: GuardStatus['limits'] & { armSpeed: number } & Record<
+      'extension' | 'lift' | 'opening',
+      Range
+    >;
   private readonly publishStatus: (build: () => object) => void;
   private readonly publishVelocity: (build: () => object) => void;
 
@@ -66,19 +71,20 @@ export class SimGuard {
       timeout: leaseTimeout,
       speed: Math.max(2, robot.maxSpeed),
       turnRate: Math.max(2, robot.maxTurnRate),
+      armSpeed: Math.max(0.5, robot.arm.speed),
       force: MOTOR_FORCE,
       extension: [-robot.arm.deck, robot.arm.reach],
       lift: [0, robot.arm.maxLift],
-      opening: [GRIPPER.closed, GRIPPER.open],
+      opening: [0, 0.1],
     };
     this.publishStatus = graph.advertise(GUARD_NODE, '/pickbridge/status', TYPES.text);
     this.publishVelocity = graph.advertise(GUARD_NODE, VELOCITY_TOPIC, TYPES.twist);
-    const admit = (message: unknown): { data: string } | undefined => textSchema.safeParse(message).data;
+    const admit = (message: unknown): { data: string } | undefined => stringSchema.safeParse(message).data;
     graph.subscribe(GUARD_NODE, '/pickbridge/command', TYPES.text, admit, ({ data }) => {
       this.expire();
       const command = parseText(data, commandSchema);
       const reason = command === undefined ? 'malformed' : this.take(command);
-      if (reason !== undefined) this.dropped = { count: (this.dropped?.count ?? 0) + 1, reason };
+      if (reason !== undefined) this.dropped = { count: this.dropped.count + 1, reason };
     });
   }
 
@@ -176,7 +182,8 @@ export class SimGuard {
       fits = Math.abs(command.speed) <= limits.speed && Math.abs(command.turnRate) <= limits.turnRate;
     } else if (command.op === 'arm') {
       fits = inside(command.extension, limits.extension) && inside(command.lift, limits.lift);
-      fits &&= usable(command.speed, command.maxPush, command.maxLift);
+      fits &&= command.speed >= SLOWEST_ARM && command.speed <= limits.armSpeed;
+      fits &&= usable(command.maxPush, command.maxLift);
     } else if (command.op === 'grip') fits = inside(command.opening, limits.opening) && usable(command.force);
     return fits ? undefined : 'invalid';
   }
@@ -199,7 +206,7 @@ export class SimGuard {
     this.cappedGoalRuns = armMotion(target, body.read().arm ?? target).capped;
     const refusal = fault ?? this.blindness(this.cappedGoalRuns);
     if (refusal !== undefined) {
-      this.haltArm(refusal);
+      controllers.stopArm('replaced');
       end('refused', refusal);
       return;
     }
