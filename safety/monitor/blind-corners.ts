@@ -1,11 +1,10 @@
 import { fromFrame } from '../geometry/plane.ts';
 import type { Point } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
-import { isSolid } from '../space/region.ts';
 import { slowTo, tipSpeed } from './braking.ts';
 import type { Check, DriveDemand, Moment } from './moment.ts';
 import { distanceOf, drivingSeparation, scaleWithin } from './people.ts';
-import { alongBeam } from './scan.ts';
+import { alongBeam, isMapped } from './scan.ts';
 
 /** The edge of a shadow in the scan: one beam ends on a corner, and its neighbour goes on past it. */
 interface Shadow {
@@ -54,7 +53,7 @@ function hidingGap(moment: Moment, shadow: Shadow, best: number): number {
   const { radius, presence } = policy.people;
   const mayHoldPerson = (centre: Point): boolean =>
     // A little less than the full radius, since a map is coarser than a person.
-    space.isClear(centre, 0.7 * radius, isSolid) &&
+    space.isClear(centre, 0.7 * radius, isMapped) &&
     (presence === 'anywhere' || !space.isClear(centre, radius, ({ kind }) => kind === 'people'));
   const nearest = Math.max(shadow.near + radius / 2, fittingRange(readings.scan, shadow, radius));
   for (let range = nearest; range < shadow.far; range += radius / 2) {

@@ -1,7 +1,7 @@
 import { fromFrame, length } from '../geometry/plane.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
-import { isSolid } from '../space/region.ts';
+import { isSolid, type Region } from '../space/region.ts';
 import type { Space } from '../space/space.ts';
 
 /** A wider run of failed beams could hide a leg or a post. */
@@ -47,7 +47,12 @@ export function looksToward({ origin, angleMin, angleStep, ranges }: ScanReading
   return (offset < 0 ? offset + 2 * Math.PI : offset) <= ranges.length * angleStep;
 }
 
+/** Solid by map or inventory. What was only seen in an earlier scan may be a person, or may have gone. */
+export function isMapped(region: Region): boolean {
+  return isSolid(region) && region.kind !== 'occupied';
+}
+
 /** Whether map or inventory account for a return. The allowance grows with range, as an error in yaw does. */
 export function isExplained(space: Space, pose: Pose, point: Point): boolean {
-  return !space.isClear(fromFrame(pose, point), 0.07 + 0.012 * length(point[0], point[1]), isSolid);
+  return !space.isClear(fromFrame(pose, point), 0.07 + 0.012 * length(point[0], point[1]), isMapped);
 }

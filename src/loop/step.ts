@@ -48,13 +48,29 @@ export interface Origin {
 export type TakenStep = StepReport & Step;
 
 /** Seconds of looking: enough frames to average the camera's noise away where a carton is about to be touched. */
-const LOOK = { glance: 0.24, close: 0.64 } as const;
+const LOOK = { glance: 0.24, close: 0.64, patience: 3 } as const;
 const MOST_WHY = 2000;
 
 export async function lookAround(loop: Loop, seconds: number = LOOK.glance): Promise<RecordOf<'observation'>> {
-  const observation = loop.journal.record(observationOf(loop.journal.world, await loop.robot.observe(seconds)));
+  const from = loop.robot.glance().now;
+  const sighting = await loop.robot.observe(seconds);
+  // The twin saves itself first, so that a crash in between never leaves it behind what is believed.
   loop.onRest();
-  return observation;
+  return loop.journal.record(observationOf(loop.journal.world, sighting, { from, seconds }));
+}
+
+/** Looks again while a sensor is quiet, since a readback without it could only say `unknown`. */
+async function lookWithAllSensors(loop: Loop, seconds: number): Promise<RecordOf<'observation'>> {
+  const { world } = loop.journal;
+  const sensors = (['base', 'scan', 'arm', 'camera'] as const).filter(
+    (each) => each === 'base' || each === 'scan' || loop.robot.abilities[each],
+  );
+  for (let looks = 1; ; looks += 1) {
+    const seen = await lookAround(loop, seconds);
+    const isWhole = sensors.every((sensor) => (seen.readings[sensor]?.at ?? -Infinity) > seen.at - seconds);
+    if (isWhole || world.latch || seen.at - seen.look.from > LOOK.patience || looks * seconds > LOOK.patience)
+      return seen;
+  }
 }
 
 /** Looks at what came of a permit, and records how that compares with the prediction. */
@@ -65,7 +81,10 @@ export async function readBackPermit(
   effect?: RecordOf<'effect'>,
 ): Promise<RecordOf<'readback'>> {
   const { terms } = permit;
-  const after = await lookAround(loop, terms.action.type === 'inspect' || terms.stroke ? LOOK.close : LOOK.glance);
+  const after = await lookWithAllSensors(
+    loop,
+    terms.action.type === 'inspect' || terms.stroke ? LOOK.close : LOOK.glance,
+  );
   const { site, robot } = loop.journal.world;
   const checks = readBack({ site, robot, hasCamera: loop.robot.abilities.camera, terms, prediction, effect, after });
   return loop.journal.record({
@@ -191,7 +210,7 @@ export async function takeStep(loop: Loop, proposed: Proposal, { signal, ...orig
   const receipt = await robot.execute(permit);
   const effect = journal.record({ type: 'effect', permit: issued.seq, ...receipt });
   if (effect.cause === 'lost')
-    journal.record({ type: 'latch', cause: 'link', reason: `the link was lost: ${effect.detail}` });
+    journal.record({ type: 'latch', cause: 'link', at: effect.endedAt, reason: `the link was lost: ${effect.detail}` });
   const readback = await readBackPermit(loop, issued, prediction, effect);
   return end(actionEnding(effect, readback.checks), receipt, readback);
 }

@@ -12,10 +12,10 @@ import { isInBay, weightOf } from '../world/cartons.ts';
 import { wayToBay } from './deliver.ts';
 import { cartonDocks, gentlePick, judgeAt } from './docks.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
+import { straightMove } from './manoeuvre.ts';
 import { inSlices } from './slices.ts';
 import { poseOf, Surroundings } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
-import { straightMove } from './way-out.ts';
 
 const PROBE = { tap: 0.002, lift: 0.01 } as const;
 /** A first lift uses this much more than the claimed weight, in share and in newtons. */
@@ -204,7 +204,7 @@ export class Fetch {
   async *#backAway(): Steps<void> {
     const around = new Surroundings(this.#job.context);
     if (!around.isFree({ from: around.start, distance: -BACK_AWAY, turn: 0 })) return yield* getClear(this.#job);
-    yield* this.#job.act({ action: straightMove(around, -BACK_AWAY), why: 'back away from it' });
+    yield* this.#job.act({ action: straightMove(around, around.start, -BACK_AWAY), why: 'back away from it' });
   }
 }
 

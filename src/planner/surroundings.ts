@@ -1,11 +1,12 @@
 import { type Motion, standing } from '../../safety/geometry/motion.ts';
 import { distance } from '../../safety/geometry/plane.ts';
 import type { Shape } from '../../safety/geometry/shape.ts';
+import { isWithin, TOUCH } from '../../safety/geometry/sweep.ts';
 import { bodyShape } from '../../safety/plan/body.ts';
 import type { Identity, Point, Pose } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
-import { isBarred, type Region } from '../../safety/space/region.ts';
+import { isBarred, needsClearance, type Region } from '../../safety/space/region.ts';
 import { type Space, spaceOf } from '../../safety/space/space.ts';
 
 /** What planning needs of a planner's context. */
@@ -34,6 +35,8 @@ export class Surroundings {
   readonly start: Pose;
   readonly margin: number;
   readonly mayAskApproval: boolean;
+  /** Where the robot stands already, it may have used up what was kept spare. */
+  readonly #startMargin: number;
 
   constructor(situation: Situation, mayAskApproval = false) {
     const { site, robot, state } = situation;
@@ -43,17 +46,28 @@ export class Surroundings {
     this.start = poseOf(situation);
     this.margin = site.policy.clearance + SPARE;
     this.mayAskApproval = mayAskApproval;
+    const near = this.space.encounters(this.shape, standing(this.start), this.margin, this.isClosed);
+    this.#startMargin = Math.max(TOUCH, Math.min(this.margin - SPARE / 2, ...[...near.values()].map(({ gap }) => gap)));
   }
 
   readonly isClosed = (region: Region): boolean =>
     region.kind === 'approval' ? !this.mayAskApproval : isBarred(region, this.situation.identity.role);
 
   isFree(motion: Motion): boolean {
-    return this.space.encounters(this.shape, motion, this.#marginAt(motion.from), this.isClosed).size === 0;
+    const margin = this.#marginAt(motion.from);
+    const { clearance } = this.situation.site.policy;
+    const near = this.space.encounters(this.shape, motion, Math.max(margin, clearance), this.isClosed);
+    return [...near].every(
+      ([region, { gap }]) => !isWithin(gap, needsClearance(region) ? Math.max(margin, clearance) : margin),
+    );
   }
 
   canTurnAt(place: Point | Pose): boolean {
-    return this.space.isClear([place[0], place[1]], this.shape.radius + this.#marginAt(place), this.isClosed);
+    return this.space.isClear(
+      [place[0], place[1]],
+      this.shape.radius + Math.max(this.margin - SPARE / 2, this.#marginAt(place)),
+      this.isClosed,
+    );
   }
 
   /** How far to drive straight from a pose, in one direction, until there is room to turn. */
@@ -67,8 +81,7 @@ export class Surroundings {
     return undefined;
   }
 
-  /** Where the robot stands already, it may have used up what was kept spare. */
   #marginAt(place: Point | Pose): number {
-    return distance(place, this.start) === 0 ? this.margin - 0.9 * SPARE : this.margin;
+    return distance(place, this.start) === 0 ? this.#startMargin : this.margin;
   }
 }

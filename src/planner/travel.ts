@@ -2,13 +2,17 @@ import type { StepReport } from '../../adapters/ports/planner.ts';
 import { boxOf } from '../../safety/geometry/plane.ts';
 import { isGripping, STOWED } from '../../safety/plan/body.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
+import { moveToOpenFloor } from './manoeuvre.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices } from './slices.ts';
 import type { Berth } from './terrain.ts';
-import { isInViolation, moveToOpenFloor, wayOut } from './way-out.ts';
+import { isInViolation, wayOut } from './way-out.ts';
 
 /** From a centre, the radii at which the monitor lets the robot pass. An obstacle seen from one side may be larger. */
 const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9 } as const;
+
+/** Shunting out of a corner may take this many moves before it counts as trouble. */
+const FREE_MOVES = 4;
 
 function berthsOf({ context: { people, state, history } }: Job): Berth[] {
   // People mostly walk on by themselves, so a route goes round them only once one has been in the way.
@@ -51,7 +55,7 @@ export async function* stowArm(job: Job): Steps<void> {
 
 /** Gets clear of a violation, and to where there is room to turn, so that a route can begin. */
 export async function* getClear(job: Job): Steps<void> {
-  for (;;) {
+  for (let moves = 1; ; moves += 1) {
     const isViolating = isInViolation(job.context);
     const action = isViolating ? await inSlices(wayOut(job.context)) : moveToOpenFloor(job.context);
     if (!action && isViolating)
@@ -59,8 +63,8 @@ export async function* getClear(job: Job): Steps<void> {
     if (!action) return;
     const report = yield* job.act({ action, why: isViolating ? 'creep out of a violation' : 'get room to turn' });
     checkTrust(report);
-    if (!isViolating && report.outcome === 'verified') return;
-    job.setback(report.reason);
+    if (report.outcome !== 'verified' || moves > FREE_MOVES)
+      job.setback(report.outcome === 'verified' ? 'there is no room to turn' : report.reason);
   }
 }
 

@@ -5,7 +5,6 @@ import { Intrusion } from '../../safety/rules/depth.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import { judgeAt } from './docks.ts';
 import type { Sliced } from './slices.ts';
-import { atAllowedSpeeds } from './speeds.ts';
 import { type Situation, Surroundings } from './surroundings.ts';
 
 type Move = ActionOf<'navigate' | 'jog'>;
@@ -62,17 +61,4 @@ export function* wayOut(situation: Situation): Sliced<Move | undefined> {
     yield;
   }
   return undefined;
-}
-
-/** A straight move to the nearest place with room to turn, if the robot has none where it stands. */
-export function moveToOpenFloor(situation: Situation): Move | undefined {
-  const around = new Surroundings(situation, true);
-  const { start } = around;
-  const [back = Infinity, ahead = Infinity] = [around.straightExit(start, -1), around.straightExit(start, 1)];
-  const span = Math.min(back, ahead);
-  return span === 0 || span === Infinity ? undefined : straightMove(around, back <= ahead ? -back : ahead);
-}
-
-export function straightMove(around: Surroundings, ahead: number): Move {
-  return atAllowedSpeeds(around, { path: [fromFrame(around.start, [ahead, 0])], ...(ahead < 0 && { reverse: true }) });
 }

@@ -25,7 +25,7 @@ export function custodyAfter(
   { readings: { arm, base }, cartons }: Pick<Observation, 'readings' | 'cartons'>,
 ): Custody {
   const unchanged = before ? { load: before } : {};
-  if (!arm || !base) return unchanged;
+  if (!arm) return unchanged;
   const load = before ?? (terms && isGripping(arm) && hasLifted(terms, arm) ? terms.stroke?.load : undefined);
   if (!load) return {};
 
@@ -33,7 +33,7 @@ export function custodyAfter(
   if (isGripping(arm)) {
     return { load: seen ? { ...load, grasp: poseIntoFrame(fingertip(robot, arm.extension), seen.pose) } : load };
   }
-  if (seen && boxOf(rectangle(seen.pose, seen.size)).minX >= frontEdge(robot)) {
+  if (seen && base && boxOf(rectangle(seen.pose, seen.size)).minX >= frontEdge(robot)) {
     return {
       setDown: { id: load.id, pose: poseFromFrame(base.pose, seen.pose), elevation: Math.max(0, seen.elevation) },
     };

@@ -23,14 +23,14 @@ function cartonsAround(world: World, seen: readonly SeenCarton[], base: Pose, he
 }
 
 /** Turns a look around into the record from which the world state is updated. */
-export function observationOf(world: World, sighting: Sighting): Observation {
+export function observationOf(world: World, sighting: Sighting, asked: Observation['look']): Observation {
   const { at, readings, scans, people } = sighting;
   const cartons = sighting.cartons.filter(
     ({ id, size }) => idSchema.safeParse(id).success && sizeSchema.safeParse(size).success,
   );
   const terms = world.unsettled?.terms;
   const custody = custodyAfter(world.robot, world.load, terms, { readings, cartons });
-  const seen = { type: 'observation', at, readings, cartons, ...custody } as const;
+  const seen = { type: 'observation', look: asked, at, readings, cartons, ...custody } as const;
   if (!readings.base) return { ...seen, people: [], occupied: [], cleared: [] };
 
   const { pose } = readings.base;

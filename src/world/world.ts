@@ -16,7 +16,7 @@ export class World {
   latch: RecordOf<'latch'> | undefined;
   load: Load | undefined;
   observation: RecordOf<'observation'> | undefined;
-  /** The last permit, until an observation with the robot's readings has shown what came of it. */
+  /** The last permit to move, until an observation with the robot's readings has shown what came of it. */
   unsettled: RecordOf<'permit'> | undefined;
   /** Proposals without an outcome, and tasks without a result. */
   readonly open = new Map<number, 'proposal' | 'intent'>();
@@ -78,7 +78,7 @@ export class World {
         this.open.delete(record.task);
         break;
       case 'permit':
-        this.unsettled = record;
+        if (record.terms.start) this.unsettled = record;
         break;
       case 'latch':
       case 'reset':
