@@ -1,5 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { InputError } from '../../adapters/input-error.ts';
+import type { Policy } from '../../safety/schema/policy.ts';
 import { type Checkpoint, MAX_CHECKPOINT_BYTES, parseCheckpoint } from '../log/checkpoint.ts';
 import { explained } from '../log/errors.ts';
 import { type Finding, Findings } from '../log/findings.ts';
@@ -7,8 +9,11 @@ import { localVerifierKeys } from '../log/keyring.ts';
 import { parseVerifierKey } from '../log/keys.ts';
 import type { StoredRecord } from '../log/record.ts';
 import { verifyLog } from '../log/verify.ts';
-import { PASSES, type PassFactory, PassRunner } from './passes.ts';
+import type { PassFactory } from './pass.ts';
+import type { Replay } from './replay.ts';
+import type { Resimulation } from './resimulate.ts';
 import { checkSeal, noteRecovery } from './seal.ts';
+import type { PolicyAnswer } from './what-if.ts';
 
 export type { Finding } from '../log/findings.ts';
 
@@ -18,8 +23,14 @@ export interface AuditOptions {
   /** The path of a checkpoint that was kept outside the log. */
   checkpoint?: string;
   integrityOnly?: boolean;
+  /** Also answers which verdicts this policy would have changed. */
+  policy?: Policy;
+  /** Also runs a twin's log again from its seed. */
+  resimulate?: boolean;
   /** Run in place of `PASSES`. */
   passes?: readonly PassFactory[];
+  /** How long the checks may take over one block of the log. */
+  blockSeconds?: number;
 }
 
 export interface AuditResult {
@@ -32,6 +43,8 @@ export interface AuditResult {
   checked: string[];
   /** The trusted key that signed the folder's checkpoint. */
   signedBy: string | null;
+  policy?: PolicyAnswer;
+  resimulated?: Resimulation;
 }
 
 async function readOutsideCheckpoint(path: string): Promise<Checkpoint> {
@@ -43,19 +56,55 @@ async function readOutsideCheckpoint(path: string): Promise<Checkpoint> {
   }
 }
 
-/** Audits a log folder in one read-only pass. Throws InputError only if the folder or an option cannot be used. */
+interface Checks {
+  replay: Replay;
+  families: string[];
+  policy: PolicyAnswer | undefined;
+}
+
+/** Loaded on demand, so that checking integrity alone starts quickly. */
+async function startChecks(dir: string, findings: Findings, options: AuditOptions): Promise<Checks> {
+  const [{ PASSES }, { Replay }, { WhatIf }] = await Promise.all([
+    import('./passes.ts'),
+    import('./replay.ts'),
+    import('./what-if.ts'),
+  ]);
+  const whatIf = options.policy && new WhatIf(options.policy);
+  const passes = [...(options.passes ?? PASSES).map((start) => start({ dir, findings })), ...(whatIf ? [whatIf] : [])];
+  return {
+    replay: new Replay(passes, { dir, findings }, options.blockSeconds),
+    families: [...new Set(passes.map(({ family }) => family))],
+    policy: whatIf?.answer,
+  };
+}
+
+async function resimulated(dir: string, findings: Findings, replay: Replay): Promise<Resimulation | undefined> {
+  if (!replay.isWhole) {
+    findings.note('The log was not simulated again, since not all of it could be read.');
+    return undefined;
+  }
+  const { resimulate } = await import('./resimulate.ts');
+  return resimulate(dir, replay.records, findings);
+}
+
+/** Audits a log folder without changing it. Throws InputError only if the folder or an option cannot be used. */
 export async function auditLog(dir: string, options: AuditOptions = {}): Promise<AuditResult> {
+  if (options.integrityOnly && (options.policy || options.resimulate)) {
+    throw new InputError('--integrity-only reads no decisions, so it cannot go with --policy or --resimulate.');
+  }
   const keys = options.keys?.map((key) => parseVerifierKey(key, 'The key given')) ?? (await localVerifierKeys());
   const outside = options.checkpoint === undefined ? undefined : await readOutsideCheckpoint(options.checkpoint);
   const findings = new Findings();
-  const passes = new PassRunner(options.integrityOnly ? [] : (options.passes ?? PASSES), { dir, findings });
-  const onRecord = (record: StoredRecord): void => {
+  const { replay, families = [], policy } = options.integrityOnly ? {} : await startChecks(dir, findings, options);
+  const onRecord = (record: StoredRecord, bytes: number): void => {
     if (record.type === 'recovery') noteRecovery(record, findings);
-    passes.record(record);
+    replay?.add(record, bytes);
   };
-  const log = await verifyLog(dir, findings, { keys, outside, onRecord, skim: options.integrityOnly });
+  const onBlock = (): void => replay?.flush();
+  const log = await verifyLog(dir, findings, { keys, outside, onRecord, onBlock, skim: options.integrityOnly });
   checkSeal(dir, log, findings);
-  await passes.finish();
+  replay?.finish();
+  const again = options.resimulate && replay ? await resimulated(dir, findings, replay) : undefined;
 
   const records = log.scan.chain.tree.size;
   return {
@@ -63,8 +112,10 @@ export async function auditLog(dir: string, options: AuditOptions = {}): Promise
     records,
     findings: findings.list(),
     notes: [...anchorNotes(outside, records), ...findings.notes()],
-    checked: ['integrity', ...passes.families],
+    checked: ['integrity', ...families],
     signedBy: log.signer?.text ?? null,
+    ...(policy && { policy }),
+    ...(again && { resimulated: again }),
   };
 }
 

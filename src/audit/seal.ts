@@ -37,7 +37,7 @@ export function checkSeal(dir: string, log: VerifiedLog, findings: Findings): vo
   if (scan.torn.length > 0) {
     findings.add('integrity.torn', nextSeq, `The log ends in ${scan.torn.length} bytes without a newline.`);
   }
-  if (!findings.any && scan.lastType !== 'close') {
+  if (!findings.anyOf('integrity') && scan.lastType !== 'close') {
     findings.note(
       'The log is signed to its end, but its last run has no close record. The run is still going, or it was ' +
         'killed, or the log was cut back to an earlier checkpoint.',

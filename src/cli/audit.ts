@@ -1,26 +1,57 @@
 import type { Command } from 'commander';
 import type { AuditResult } from '../audit/audit.ts';
+import type { PolicyAnswer } from '../audit/what-if.ts';
+import { addReadingOptions, type ReadingFlags, showReading } from '../report/cli.ts';
+import { jsonOption } from './options.ts';
 import { EXIT, say, sayJson } from './output.ts';
 
-interface AuditFlags {
+interface AuditFlags extends ReadingFlags {
   key?: string[];
   checkpoint?: string;
-  integrityOnly?: boolean;
-  json?: boolean;
+  policy?: string;
+  resimulate?: boolean;
 }
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-function sayResult({ ok, records, findings, notes, checked, signedBy }: AuditResult): void {
+function sayResult({ ok, records, findings, notes, checked, signedBy, resimulated }: AuditResult): void {
   const verdict = ok ? 'PASSED' : `FAILED with ${counted(findings.length, 'finding')}`;
   say(`${verdict}: ${counted(records, 'record')} checked for ${checked.join(', ')}.`);
   if (signedBy) say(`Checkpoint signed by ${signedBy}`);
+  if (resimulated) {
+    const { runs, effects, observations } = resimulated;
+    const reproduced = `${counted(effects, 'effect')} and ${counted(observations, 'observation')}`;
+    say(`The twin reproduced ${reproduced} in ${counted(runs, 'run')}.`);
+  }
   for (const { code, seq, message } of findings) say(`${code}${seq === null ? '' : ` at record ${seq}`}: ${message}`);
   for (const text of notes) say(`note: ${text}`);
 }
 
+function sayPolicy(file: string, { decisions, changed, changes }: PolicyAnswer): void {
+  say();
+  say(`Under ${file}, ${changed} of ${counted(decisions, 'verdict')} would differ.`);
+  for (const { seq, action, was, would, violations } of changes) {
+    const why = violations.map(({ message }) => message).join('; ');
+    say(`  #${seq} ${action ?? 'proposal'}: ${was} -> ${would}${why && `: ${why}`}`);
+  }
+  if (changed > changes.length) say(`  ${changed - changes.length} more are not listed.`);
+}
+
+async function audit(dir: string, flags: AuditFlags): Promise<void> {
+  const { key: keys, checkpoint, integrityOnly, resimulate, json } = flags;
+  const { auditLog } = await import('../audit/audit.ts');
+  const policy =
+    flags.policy === undefined ? undefined : (await import('../../adapters/files/site.ts')).loadPolicy(flags.policy);
+  const result = await auditLog(dir, { keys, checkpoint, integrityOnly, policy, resimulate });
+  process.exitCode = result.ok ? EXIT.ok : EXIT.no;
+  if (!json) sayResult(result);
+  if (!json && flags.policy !== undefined && result.policy) sayPolicy(flags.policy, result.policy);
+  const reading = await showReading(dir, result, flags);
+  if (json) sayJson({ ...result, ...reading });
+}
+
 export function registerAudit(program: Command): void {
-  program
+  const command = program
     .command('audit')
     .description('Check a receipt log, offline and without changing it. Exits 1 on any finding.')
     .argument('<dir>', 'the log folder')
@@ -31,12 +62,7 @@ export function registerAudit(program: Command): void {
     )
     .option('--checkpoint <file>', 'a checkpoint kept elsewhere, which shows a rollback or a rewrite')
     .option('--integrity-only', 'check only the chain, the checkpoint and the side files')
-    .option('--json', 'print one JSON document')
-    .action(async (dir: string, { key, checkpoint, integrityOnly, json }: AuditFlags) => {
-      const { auditLog } = await import('../audit/audit.ts');
-      const result = await auditLog(dir, { keys: key, checkpoint, integrityOnly });
-      if (json) sayJson(result);
-      else sayResult(result);
-      process.exitCode = result.ok ? EXIT.ok : EXIT.no;
-    });
+    .option('--policy <file>', 'also list the verdicts that this policy would have changed')
+    .option('--resimulate', "also run a twin's log again from its seed, and compare");
+  addReadingOptions(command).addOption(jsonOption()).action(audit);
 }

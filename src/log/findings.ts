@@ -23,6 +23,10 @@ export class Findings {
     return this.kept.length > 0;
   }
 
+  anyOf(family: string): boolean {
+    return this.kept.some(({ code }) => code.startsWith(`${family}.`));
+  }
+
   add(code: string, seq: number | null, message: string): void {
     const count = (this.counts.get(code) ?? 0) + 1;
     this.counts.set(code, count);
@@ -33,10 +37,11 @@ export class Findings {
     if (++this.noteCount <= MAX_NOTES) this.keptNotes.push(clipped(text));
   }
 
-  /** In the order of the log, so the first names the first bad record. */
+  /** In the order of the log, so the first names the first bad record. Damage comes before what follows from it. */
   list(): Finding[] {
     const place = ({ seq }: Finding): number => seq ?? Number.MAX_SAFE_INTEGER;
-    return this.kept.toSorted((a, b) => place(a) - place(b));
+    const rank = ({ code }: Finding): number => Number(!code.startsWith('integrity.'));
+    return this.kept.toSorted((a, b) => place(a) - place(b) || rank(a) - rank(b));
   }
 
   notes(): string[] {

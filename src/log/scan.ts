@@ -10,7 +10,9 @@ export interface ScanOptions {
   /** Parses only the records that the storage layer must read, so `onRecord` sees only some. */
   skim?: boolean;
   /** Gets each readable record, before the log as a whole is known to be sound. */
-  onRecord?: (record: StoredRecord) => void;
+  onRecord?: (record: StoredRecord, bytes: number) => void;
+  /** Called after each few hundred kilobytes of records, and after the last. */
+  onBlock?: () => void;
 }
 
 const ALWAYS_PARSED = new Set(['run', 'recovery']);
@@ -46,6 +48,7 @@ export class Scan {
         this.takeLine(block);
         if (sizes.includes(tree.size)) this.roots.set(tree.size, tree.root());
       }
+      this.options.onBlock?.();
     }
     this.torn = lines.torn;
   }
@@ -78,7 +81,7 @@ export class Scan {
     if (options.skim) this.skimmer.learn(record);
     if (record.type === 'run') this.checkFormat(seq, record.format);
     if (record.files) for (const [name, digest] of Object.entries(record.files)) this.checkFile(seq, name, digest);
-    options.onRecord?.(record);
+    options.onRecord?.(record, line.length);
   }
 
   private checkFormat(seq: number, format: unknown): void {

@@ -1,0 +1,127 @@
+import { AUTHORITY_VERSION } from '../../../safety/decide.ts';
+import { type Judgement, judge, type Request } from '../../../safety/judge.ts';
+import type { Terms } from '../../../safety/plan/terms.ts';
+import type { Violation } from '../../../safety/schema/verdict.ts';
+import type { Findings } from '../../log/findings.ts';
+import { predictionOf } from '../../loop/prediction.ts';
+import type { LogRecord, RecordOf } from '../../records/record.ts';
+import type { World } from '../../world/world.ts';
+import { described, difference } from '../difference.ts';
+import type { AuditPass } from '../pass.ts';
+import type { Trail, TrailStep } from '../trail.ts';
+
+/** What the authority was asked at a decision. An approval counts only in the step that it was given for. */
+export function requestOf(decision: RecordOf<'decision'>, { proposal, approval }: TrailStep, world: World): Request {
+  return {
+    state: world.state(decision.readings),
+    identity: proposal.identity,
+    action: proposal.action,
+    now: decision.now,
+    ...(approval && approval.seq === decision.approval && { approval }),
+  };
+}
+
+const rulesOf = (violations: Violation[]): string => [...new Set(violations.map(({ rule }) => rule))].sort().join(', ');
+
+function disagreement(logged: RecordOf<'decision'>, judged: Judgement): string | undefined {
+  if (logged.verdict !== judged.verdict) {
+    const why = judged.violations.map(({ message }) => message).join('; ');
+    return `The verdict is "${logged.verdict}", but the rules give "${judged.verdict}"${why && `: ${why}`}.`;
+  }
+  const [given, found] = [rulesOf(logged.violations), rulesOf(judged.violations)];
+  return given === found ? undefined : `The verdict names the rules [${given}], but rests on [${found}].`;
+}
+
+/** What a permit binds under any version of the rules. */
+const bindings = ({ action, robot, role, stateVersion, issuedAt, start }: Terms): Partial<Terms> => ({
+  action,
+  robot,
+  role,
+  stateVersion,
+  issuedAt,
+  start,
+});
+
+/** Judges each proposal again, and holds the verdict, the approval and the permit's terms against the result. */
+export class DecisionCheck implements AuditPass {
+  readonly family = 'authority';
+  readonly #findings: Findings;
+  #judged: Judgement | undefined;
+  /** How far the logged state version has strayed, so that one lost change is one finding. */
+  #drift = 0;
+
+  constructor(findings: Findings) {
+    this.#findings = findings;
+  }
+
+  record(record: LogRecord, trail: Trail): void {
+    const step = trail.stepOf(record);
+    if (record.type === 'approval') this.#checkApproval(record, step);
+    else if (record.type === 'decision' && step) this.#checkDecision(record, step, trail.world);
+    else if (record.type === 'permit' && step) this.#checkTerms(record, trail.world);
+  }
+
+  #checkApproval({ seq, decision, covers }: RecordOf<'approval'>, step: TrailStep | undefined): void {
+    const shown = new Set(step?.decision?.violations.map(({ subject }) => subject));
+    const extra = covers.find((subject) => !shown.has(subject));
+    if (!step) {
+      this.#findings.add('authority.approval', seq, `Record ${decision} is no escalation that awaits an approval.`);
+    } else if (extra !== undefined) {
+      this.#findings.add('authority.approval', seq, `The approval covers "${extra}", which was not asked for.`);
+    }
+  }
+
+  #checkDecision(decision: RecordOf<'decision'>, step: TrailStep, world: World): void {
+    const { seq, approval, stateVersion } = decision;
+    if (stateVersion - world.version !== this.#drift && stateVersion !== world.version) {
+      const message = `The decision was made in state version ${stateVersion}, but the log leads to ${world.version}.`;
+      this.#findings.add('authority.state', seq, message);
+    }
+    this.#drift = stateVersion - world.version;
+
+    const request = requestOf(decision, step, world);
+    if (!step.decision) this.#checkPrediction(step.proposal, request, world);
+    const judged = judge(world.site, request);
+    this.#judged = judged;
+    const flaw = disagreement(decision, judged);
+    if (approval !== undefined && !request.approval) {
+      const message = `The decision rests on record ${approval}, which is no approval of this proposal. An approval serves once.`;
+      this.#findings.add('authority.approval', seq, message);
+    } else if (flaw) {
+      const isUnapproved = judged.verdict === 'escalate' || rulesOf(judged.violations) === 'identity.approver';
+      const code = decision.verdict === 'allow' && isUnapproved ? 'authority.approval' : 'authority.verdict';
+      this.#reportRuling(code, seq, flaw, world);
+    }
+  }
+
+  #checkPrediction({ seq, prediction }: RecordOf<'proposal'>, { action, state }: Request, world: World): void {
+    const { robot, carton } = predictionOf(action, undefined, world.site, world.robot, state);
+    const other = difference({ robot: prediction.robot, carton: prediction.carton }, { robot, carton });
+    if (!other) return;
+    const message = `The prediction does not follow from the action and the state: ${described(other)}.`;
+    this.#reportRuling('authority.prediction', seq, message, world);
+  }
+
+  #checkTerms({ seq, terms }: RecordOf<'permit'>, world: World): void {
+    if (this.#judged?.verdict !== 'allow') return;
+    const expected = { ...this.#judged.terms, stateVersion: world.version + this.#drift };
+    const other = difference(terms, expected);
+    if (!other) return;
+    const unbound = difference(bindings(terms), bindings(expected));
+    const message = `The permit is not what the rules give for its decision: ${described(unbound ?? other)}.`;
+    if (unbound) this.#findings.add('authority.terms', seq, message);
+    else this.#reportRuling('authority.terms', seq, message, world);
+  }
+
+  /** Under other rules it stays a finding, or a forger would only have to name another version. */
+  #reportRuling(code: string, seq: number, message: string, { run }: World): void {
+    if (run.authority === AUTHORITY_VERSION) {
+      this.#findings.add(code, seq, message);
+    } else {
+      const caveat =
+        `The run used authority version ${run.authority}, and this audit has version ${AUTHORITY_VERSION}, so this ` +
+        `is no sign of tampering; pickbridge ${run.version} can check it.`;
+      this.#findings.add('authority.version', seq, `${caveat} ${message}`);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+import { isGripping } from '../../safety/plan/body.ts';
+import type { Findings } from '../log/findings.ts';
+import { standsInBay } from '../loop/outcome.ts';
+import type { LogRecord, RecordOf } from '../records/record.ts';
+import { custodyAfter } from '../world/load.ts';
+import type { World } from '../world/world.ts';
+import { described, difference } from './difference.ts';
+import type { AuditPass } from './pass.ts';
+import type { Trail } from './trail.ts';
+
+type Custody = Pick<RecordOf<'observation'>, 'load' | 'setDown'>;
+
+/** What is wrong with the custody that an observation claims, as a code and its message. */
+function custodyFlaw(logged: Custody, due: Custody, before: string | undefined): [string, string] | undefined {
+  const [held, dueHeld] = [logged.load?.id, due.load?.id];
+  if (held !== undefined && held !== before && held !== dueHeld) {
+    return ['appeared', `${held} became the load, but no pick and no reading of the gripper show that.`];
+  }
+  if (dueHeld !== undefined && held !== dueHeld) {
+    return ['vanished', `The readings make ${dueHeld} the load, but the record drops it.`];
+  }
+  if (due.setDown && held === undefined && logged.setDown?.id !== due.setDown.id) {
+    return ['vanished', `${due.setDown.id} left the gripper, but the record does not say where it went.`];
+  }
+  const other = difference({ load: logged.load, setDown: logged.setDown }, due);
+  return other && ['misplaced', `The record does not put the carton where the readings do: ${described(other)}.`];
+}
+
+/** Follows every carton from its stocking to its collection. */
+export class CustodyCheck implements AuditPass {
+  readonly family = 'custody';
+  readonly #findings: Findings;
+  /** The load that the gripper no longer holds, and the record that first showed that. */
+  #lost: { id: string; seq: number } | undefined;
+  /** The cartons before the latest restart, until the record after it shows what the new site file changed. */
+  #beforeRestart: { seq: number; ids: Set<string> } | undefined;
+
+  constructor(findings: Findings) {
+    this.#findings = findings;
+  }
+
+  record(record: LogRecord, { world }: Trail): void {
+    this.#noteSiteEdits(world);
+    const report = (code: string, message: string): void => this.#findings.add(`custody.${code}`, record.seq, message);
+    switch (record.type) {
+      case 'run':
+        if (record.site !== world.run.site)
+          this.#beforeRestart = { seq: record.seq, ids: new Set(world.cartons.keys()) };
+        break;
+      case 'observation':
+        this.#checkObservation(record, world);
+        break;
+      case 'stocked':
+        if (world.cartons.has(record.carton.id))
+          report('duplicate', `${record.carton.id} was stocked, but it was in the warehouse already.`);
+        break;
+      case 'collected':
+        if (!world.cartons.has(record.carton))
+          report('unknown', `${record.carton} was collected, but it was not in the warehouse.`);
+        else if (!standsInBay(world, record))
+          report(
+            'collected',
+            `${record.carton} was collected from ${record.bay}, but ${whereabouts(record.carton, world)}.`,
+          );
+        break;
+      case 'reconcile':
+        if (!world.cartons.has(record.carton))
+          report('unknown', `${record.carton} was reconciled, but it was not in the warehouse.`);
+        if (record.carton === this.#lost?.id) this.#lost = undefined;
+        break;
+    }
+  }
+
+  finish({ world }: Trail): void {
+    this.#noteSiteEdits(world);
+    const { load, unsettled, observation } = world;
+    if (this.#lost) {
+      const { id, seq } = this.#lost;
+      const message = `${id} left the gripper and has not been seen since. A person must find it, and record that with "pickbridge reconcile".`;
+      this.#findings.add('custody.lost', seq, message);
+    } else if (unsettled?.terms.stroke?.load) {
+      const { id } = unsettled.terms.stroke.load;
+      this.#findings.note(
+        `The log ends before the robot has seen what the permit in record ${unsettled.seq} did to ${id}.`,
+      );
+    } else if (load) {
+      this.#findings.note(`${load.id} is on the robot's deck at the end of the log.`);
+    } else if (observation?.readings.arm && isGripping(observation.readings.arm)) {
+      this.#findings.note(
+        `At the last look, in record ${observation.seq}, the gripper was closed on something that is not its load.`,
+      );
+    }
+  }
+
+  #checkObservation(observation: RecordOf<'observation'>, world: World): void {
+    const { seq, load, readings, cartons } = observation;
+    const due = custodyAfter(world.robot, world.load, world.unsettled?.terms, observation);
+    const flaw = custodyFlaw(observation, due, world.load?.id);
+    if (flaw) this.#findings.add(`custody.${flaw[0]}`, seq, flaw[1]);
+
+    if (!load || (readings.arm && isGripping(readings.arm))) this.#lost = undefined;
+    else if (readings.arm && readings.base && load.id === due.load?.id) this.#lost ??= { id: load.id, seq };
+
+    for (const { id } of readings.base ? cartons : []) {
+      if (!world.cartons.has(id))
+        this.#findings.note(`The camera found ${id} in record ${seq}, and the inventory did not have it.`);
+    }
+  }
+
+  #noteSiteEdits({ cartons }: World): void {
+    if (!this.#beforeRestart) return;
+    const { seq, ids } = this.#beforeRestart;
+    this.#beforeRestart = undefined;
+    const edits = {
+      adds: [...cartons.keys()].filter((id) => !ids.has(id)),
+      drops: [...ids].filter((id) => !cartons.has(id)),
+    };
+    for (const [verb, changed] of Object.entries(edits)) {
+      if (changed.length > 0)
+        this.#findings.note(`The site file of the run in record ${seq} ${verb} cartons: ${changed.join(', ')}.`);
+    }
+  }
+}
+
+function whereabouts(id: string, { load, cartons }: World): string {
+  if (load?.id === id) return "it was on the robot's deck";
+  const place = cartons.get(id)?.pose.slice(0, 2);
+  return `it stood at (${place?.map((value) => value.toFixed(2)).join(', ')})`;
+}

@@ -1,0 +1,50 @@
+import { counted } from '../../adapters/files/limits.ts';
+import { pointCountProblems } from '../../adapters/files/site-checks.ts';
+import type { Grid, Site } from '../../safety/schema/site.ts';
+import { loggedSite } from '../loop/journal.ts';
+import type { RecordOf } from '../records/record.ts';
+import type { World } from '../world/world.ts';
+
+/** Whoever holds the key can sign anything. Past one of these the audit gives up with a finding. */
+export const AUDIT_LIMITS = {
+  open: 10_000,
+  cartons: 200_000,
+  occupiedCells: 200_000,
+  /** In one map or mask. The authority indexes an edge for each. */
+  mapCorners: 2_000_000,
+  /** The loop cuts an action off at a quarter of a million characters. */
+  proposalBytes: 1 << 20,
+  /** For one block of the log, which takes milliseconds. */
+  blockSeconds: 120,
+  /** Of the twin's clock, from one record to the next. */
+  idleSeconds: 24 * 3600,
+} as const;
+
+function requireAtMost(count: number, limit: number, what: string): void {
+  if (count > limit) throw new RangeError(`the log has more than ${counted(limit)} ${what}.`);
+}
+
+export function requireBoundedWorld({ open, cartons, cells }: World): void {
+  requireAtMost(open.size, AUDIT_LIMITS.open, 'proposals and tasks without an end');
+  requireAtMost(cartons.size, AUDIT_LIMITS.cartons, 'cartons in the warehouse at once');
+  requireAtMost(cells.size, AUDIT_LIMITS.occupiedCells, 'occupied cells at once');
+}
+
+function cornersOf({ width, cells }: Grid): number {
+  let corners = 0;
+  for (let at = 0; at < cells.length; at += 1) {
+    const [here, left, below, across] = [cells[at], cells[at - 1], cells[at - width], cells[at - width - 1]];
+    if (!(here === left && below === across) && !(here === below && left === across)) corners += 1;
+  }
+  return corners;
+}
+
+export function siteWithinLimits(dir: string, run: RecordOf<'run'>): Site {
+  const site = loggedSite(dir, run);
+  const [tooMany] = pointCountProblems([...site.obstacles, ...site.zones]);
+  if (tooMany) throw new RangeError(`${run.site}: ${tooMany.message}`);
+  for (const grid of [site.map, site.keepoutMask, site.speedMask?.grid]) {
+    if (grid) requireAtMost(cornersOf(grid), AUDIT_LIMITS.mapCorners, 'corners in one map');
+  }
+  return site;
+}

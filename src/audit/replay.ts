@@ -1,0 +1,102 @@
+import { createContext, Script } from 'node:vm';
+import { errorCode, messageOf } from '../log/errors.ts';
+import { LOG_FORMAT, type StoredRecord } from '../log/record.ts';
+import { AUDIT_LIMITS } from './limits.ts';
+import type { AuditPass, PassContext } from './pass.ts';
+import { Trail } from './trail.ts';
+import { typed } from './typed.ts';
+
+const CALL = new Script('job()');
+
+/** Rebuilds the world from the records and shows each to the passes. A check that cannot finish is a finding. */
+export class Replay {
+  /** False once a record has been left out. */
+  isWhole = true;
+  readonly #context: PassContext;
+  readonly #seconds: number;
+  readonly #sandbox = createContext({ job: () => this.#takeWaiting() });
+  #passes: AuditPass[];
+  #trail: Trail | undefined;
+  #waiting: [StoredRecord, number][] = [];
+  #seq = -1;
+
+  constructor(passes: AuditPass[], context: PassContext, seconds: number = AUDIT_LIMITS.blockSeconds) {
+    this.#passes = passes;
+    this.#context = context;
+    this.#seconds = seconds;
+  }
+
+  /** How many records the passes have been given. */
+  get records(): number {
+    return this.#seq + 1;
+  }
+
+  add(record: StoredRecord, bytes: number): void {
+    if (this.#passes.length > 0) this.#waiting.push([record, bytes]);
+  }
+
+  /** Works through the records added so far. A script's timeout is the one way to end geometry that runs for hours. */
+  flush(): void {
+    if (this.#waiting.length === 0) return;
+    try {
+      CALL.runInContext(this.#sandbox, { timeout: Math.ceil(1000 * this.#seconds) });
+    } catch (error) {
+      const isSlow = errorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+      this.#drop(this.#passes, this.#seq, isSlow ? `it took more than ${this.#seconds} s here.` : messageOf(error));
+    }
+    this.#waiting = [];
+  }
+
+  finish(): void {
+    const trail = this.#trail;
+    for (const pass of this.#passes) {
+      try {
+        if (trail) pass.finish?.(trail);
+      } catch (error) {
+        this.#drop([pass], null, messageOf(error));
+      }
+    }
+  }
+
+  #takeWaiting(): void {
+    for (const [record, bytes] of this.#waiting) if (this.#passes.length > 0) this.#take(record, bytes);
+  }
+
+  #take(stored: StoredRecord, bytes: number): void {
+    const { dir, findings } = this.#context;
+    const { seq } = stored;
+    // The scan has reported both of these, and judging on would only accuse sound records.
+    if (seq !== ++this.#seq || (stored.type === 'run' && stored.format !== LOG_FORMAT)) {
+      findings.note(`From record ${this.#seq} on, only integrity was checked: the state there cannot be rebuilt.`);
+      this.#passes = [];
+      this.isWhole = false;
+      return;
+    }
+    const record = typed(stored, bytes);
+    if (typeof record === 'string') {
+      findings.add('authority.format', seq, `Record ${seq} does not fit the format, and was left out: ${record}.`);
+      this.isWhole = false;
+    } else if (this.#trail) {
+      for (const pass of this.#passes) {
+        try {
+          pass.record(record, this.#trail);
+        } catch (error) {
+          this.#drop([pass], seq, messageOf(error));
+        }
+      }
+      this.#trail.apply(record);
+    } else if (record.type === 'run') {
+      this.#trail = new Trail(dir, record);
+    } else {
+      throw new RangeError('no run record has opened the log, so there is no site to judge by.');
+    }
+  }
+
+  #drop(dropped: AuditPass[], seq: number | null, why: string): void {
+    this.#passes = this.#passes.filter((pass) => !dropped.includes(pass));
+    this.isWhole = false;
+    for (const family of new Set(dropped.map((pass) => pass.family))) {
+      this.#context.findings.add(`${family}.unchecked`, seq, `The ${family} check could not go on: ${why}`);
+    }
+  }
+}

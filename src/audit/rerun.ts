@@ -1,0 +1,141 @@
+import { parseData } from '../../adapters/files/document.ts';
+import { type RobotLink, TICK } from '../../adapters/ports/link.ts';
+import { Robot } from '../../adapters/robot/robot.ts';
+import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
+import { twinSetupSchema } from '../../adapters/twin/setup.ts';
+import { Authority } from '../../safety/authority.ts';
+import type { Request } from '../../safety/judge.ts';
+import { readSideFile } from '../log/reader.ts';
+import { type ByHand, TwinHost, type TwinPast } from '../loop/twin-host.ts';
+import type { RecordOf } from '../records/record.ts';
+import type { Source } from '../records/run.ts';
+import { observationOf } from '../world/observe.ts';
+import type { World } from '../world/world.ts';
+import { described, difference } from './difference.ts';
+import { AUDIT_LIMITS } from './limits.ts';
+
+/** The twin did not do what the log says. */
+export class Divergence extends Error {}
+
+function requireSame(logged: object, simulated: object): void {
+  const other = difference(logged, simulated);
+  if (other) throw new Divergence(described(other));
+}
+
+function bodyOf({ seq: _seq, time: _time, prev: _prev, ...body }: RecordOf<'observation' | 'effect'>): object {
+  return body;
+}
+
+/** One run of a log, on a new twin. Each method throws a Divergence if the twin answers otherwise than the log. */
+export class Rerun {
+  readonly #world: World;
+  readonly #host: TwinHost;
+  readonly #authority: Authority;
+  readonly #robot: Robot;
+  /** A control is logged when it is applied, which is before the receipt of the action or look that it falls into. */
+  readonly #controls: RecordOf<'twinControl'>[] = [];
+  /** What a person did is followed by a look, and is done to the twin as that begins. */
+  #deeds: ByHand[] = [];
+  #snapshot: RecordOf<'twin'> | undefined;
+  #stop: { at: number; reason: string } | undefined;
+  #until = 0;
+  #version = 0;
+
+  constructor(dir: string, world: World, source: Extract<Source, { kind: 'twin' }>, past: TwinPast) {
+    const { site, run } = world;
+    const stored = JSON.parse(readSideFile(dir, source.setup, run.files[source.setup] ?? '').toString());
+    const setup = parseData(stored, twinSetupSchema, source.setup);
+    const fault = TWIN_FAULTS.find((each) => each === source.fault);
+    this.#world = world;
+    this.#host = new TwinHost(
+      { site, setup, robotId: run.robot, role: 'operator', seed: source.seed, fault },
+      dir,
+      past,
+    );
+    this.#authority = new Authority(site);
+    this.#robot = new Robot(this.#scriptedLink(), world.robot, this.#authority, () => this.#version);
+  }
+
+  control(record: RecordOf<'twinControl'>): void {
+    this.#controls.push(record);
+  }
+
+  byHand(deed: ByHand): void {
+    this.#deeds.push(deed);
+  }
+
+  /** A snapshot is logged just before the observation at whose end it was taken. */
+  snapshot(record: RecordOf<'twin'>): void {
+    this.#snapshot = record;
+  }
+
+  async look(logged: RecordOf<'observation'>): Promise<void> {
+    await this.#idleUntil(logged.look.from);
+    for (const deed of this.#deeds.splice(0)) this.#host.follow(deed);
+    this.#allowUntil(logged.at);
+    const sighting = await this.#robot.observe(logged.look.seconds);
+    requireSame(bodyOf(logged), observationOf(this.#world, sighting, logged.look));
+    if (this.#snapshot) requireSame({ snapshot: this.#snapshot.snapshot }, { snapshot: this.#host.link.snapshot() });
+    this.#snapshot = undefined;
+  }
+
+  async decide({ now, readings }: RecordOf<'decision'>): Promise<void> {
+    await this.#idleUntil(now);
+    requireSame({ now, readings }, this.#robot.glance());
+  }
+
+  async act(logged: RecordOf<'effect'>, request: Request): Promise<void> {
+    const { permit } = this.#authority.authorize(request);
+    if (!permit) throw new Divergence('the rules do not permit the action');
+    await this.#idleUntil(logged.startedAt);
+    this.#allowUntil(logged.endedAt);
+    // Only a permit that was refused can have met a state other than its own.
+    this.#version = logged.endedBy === 'permit' ? this.#world.version : request.state.version;
+    const { endedBy, interruptedAt: at, detail: reason = '' } = logged;
+    this.#stop = endedBy === 'request' && at !== undefined ? { at, reason } : undefined;
+    const effect = await this.#robot.execute(permit);
+    this.#stop = undefined;
+    requireSame(bodyOf(logged), { type: 'effect', permit: logged.permit, ...effect });
+  }
+
+  get seconds(): number {
+    return this.#host.link.read().now;
+  }
+
+  #allowUntil(time: number): void {
+    if (time - this.seconds > AUDIT_LIMITS.idleSeconds) {
+      throw new RangeError(`the twin's clock moves on by more than ${AUDIT_LIMITS.idleSeconds} s at once.`);
+    }
+    this.#until = time;
+  }
+
+  async #idleUntil(time: number): Promise<void> {
+    this.#allowUntil(time);
+    while (this.seconds < time - TICK / 2) await this.#robot.senses.tick();
+  }
+
+  /** Whatever came from outside came between two ticks: after the commands of one, before the physics of the next. */
+  #beforeTick(): void {
+    const next = this.seconds + TICK;
+    if (next > this.#until + TICK / 2) {
+      throw new Divergence(`it ends at ${this.#until} s in the log, and goes on in the simulation`);
+    }
+    while ((this.#controls[0]?.at ?? Infinity) < next - TICK / 2) {
+      this.#host.follow(this.#controls.shift() as RecordOf<'twinControl'>);
+    }
+    if (this.#stop && next > this.#stop.at - TICK / 2) {
+      this.#robot.stop(this.#stop.reason);
+      this.#stop = undefined;
+    }
+  }
+
+  #scriptedLink(): RobotLink {
+    const { link } = this.#host;
+    const tick = link.tick.bind(link);
+    link.tick = () => {
+      this.#beforeTick();
+      return tick();
+    };
+    return link;
+  }
+}

@@ -1,0 +1,114 @@
+import { InputError } from '../../adapters/input-error.ts';
+import { VERSION } from '../../adapters/package.ts';
+import type { Request } from '../../safety/judge.ts';
+import { messageOf } from '../log/errors.ts';
+import type { Findings } from '../log/findings.ts';
+import { readRecords } from '../log/reader.ts';
+import { typedRecord } from '../loop/journal.ts';
+import { TwinPast } from '../loop/twin-host.ts';
+import type { LogRecord, RecordOf } from '../records/record.ts';
+import { requestOf } from './authority/decisions.ts';
+import { Divergence, Rerun } from './rerun.ts';
+import { Trail } from './trail.ts';
+
+/** How much of a log the twin reproduced. */
+export interface Resimulation {
+  runs: number;
+  effects: number;
+  observations: number;
+}
+
+class NotTheTwin extends InputError {}
+
+/** Takes each run of a log through a twin of its own, which starts where the bridge started it. */
+class Resimulator {
+  readonly counts: Resimulation = { runs: 0, effects: 0, observations: 0 };
+  readonly #dir: string;
+  readonly #findings: Findings;
+  readonly #past = new TwinPast();
+  #trail: Trail | undefined;
+  /** Gone once the twin has diverged, as the rest of that run would differ too. */
+  #rerun: Rerun | undefined;
+  #request: Request | undefined;
+
+  constructor(dir: string, findings: Findings) {
+    this.#dir = dir;
+    this.#findings = findings;
+  }
+
+  async take(record: LogRecord): Promise<void> {
+    const trail = this.#trail;
+    try {
+      if (trail && this.#rerun) await this.#repeat(record, this.#rerun, trail);
+    } catch (error) {
+      if (!(error instanceof Divergence)) throw error;
+      this.#rerun = undefined;
+      this.#report(record, error, (trail as Trail).world.run);
+    }
+    trail?.apply(record);
+    this.#past.note(record);
+    if (record.type === 'run') this.#restart(record);
+  }
+
+  #restart(run: RecordOf<'run'>): void {
+    const { source } = run;
+    if (source.kind === 'robot') {
+      throw new NotTheTwin(
+        `--resimulate needs a log of the twin, and the run in record ${run.seq} of ${this.#dir} was on a connected ` +
+          'robot, which has no seed to start from. Audit it without --resimulate.',
+      );
+    }
+    this.#trail ??= new Trail(this.#dir, run);
+    this.#rerun = source.kind === 'twin' ? new Rerun(this.#dir, this.#trail.world, source, this.#past) : undefined;
+    if (this.#rerun) this.counts.runs += 1;
+  }
+
+  async #repeat(record: LogRecord, rerun: Rerun, trail: Trail): Promise<void> {
+    const step = trail.stepOf(record);
+    switch (record.type) {
+      case 'twin':
+        return rerun.snapshot(record);
+      case 'twinControl':
+        return rerun.control(record);
+      case 'stocked':
+      case 'collected':
+      case 'reconcile':
+        return rerun.byHand(record);
+      case 'observation':
+        await rerun.look(record);
+        this.counts.observations += 1;
+        return;
+      case 'decision':
+        this.#request = step && requestOf(record, step, trail.world);
+        return rerun.decide(record);
+      case 'effect':
+        if (!step || !this.#request) throw new Divergence('the action has no permit');
+        await rerun.act(record, this.#request);
+        this.counts.effects += 1;
+        return;
+    }
+  }
+
+  #report({ seq, type }: LogRecord, { message }: Divergence, { version }: RecordOf<'run'>): void {
+    const caveat =
+      version === VERSION ? '' : ` The run used pickbridge ${version}, whose twin may differ from this one.`;
+    const text = `The twin does not reproduce this ${type}: ${message}. The rest of its run was not simulated.${caveat}`;
+    this.#findings.add('authority.resimulation', seq, text);
+  }
+}
+
+/** Runs the first `records` records of a twin's log again. Throws an InputError for the log of a connected robot. */
+export async function resimulate(dir: string, records: number, findings: Findings): Promise<Resimulation> {
+  const resimulator = new Resimulator(dir, findings);
+  let seq = 0;
+  try {
+    for await (const stored of readRecords(dir, { allowTorn: true })) {
+      await resimulator.take(typedRecord(stored, dir));
+      if (++seq >= records) break;
+    }
+  } catch (error) {
+    if (error instanceof NotTheTwin) throw error;
+    findings.add('authority.unchecked', seq, `The simulation could not go on: ${messageOf(error)}`);
+  }
+  return resimulator.counts;
+}
