@@ -72,10 +72,10 @@ export const SITE_CSS: string = (Object.keys(PAINTS) as Paint[])
 
 export const hatchFill = (id: string, hatch: Hatch): string => `url(#${id}-${hatch})`;
 
-export function definitions(id: string, tile: number): Markup {
+export function definitions(id: string, tile: number, hasStyle: boolean): Markup {
   const patterns = Object.entries(HATCHES).map(
     ([name, path]) =>
       markup`<pattern id="${id}-${name}" width="${tile}" height="${tile}" viewBox="0 0 10 10" patternUnits="userSpaceOnUse"><path class="site-${name}" stroke="${COLOURS[name as Hatch]}" fill="none" stroke-width="0.9" opacity="0.6" d="${path}"/></pattern>`,
   );
-  return markup`<defs><style>${new Markup(SITE_CSS)}</style>${patterns}</defs>`;
+  return markup`<defs>${hasStyle && markup`<style>${new Markup(SITE_CSS)}</style>`}${patterns}</defs>`;
 }

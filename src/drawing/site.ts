@@ -23,6 +23,8 @@ export interface DrawingOptions {
   overlay?: Content;
   /** Default: true. */
   labels?: boolean;
+  /** False leaves the `<style>` out, for a page that forbids one and loads `SITE_CSS` itself. */
+  style?: boolean;
   /** Begins the ids of its patterns. Two drawings on one page need different ones. */
   id?: string;
 }
@@ -118,12 +120,12 @@ function named(site: Site, cartons: NonNullable<DrawingOptions['cartons']>, robo
 
 /** The site as one `<svg>`, in metres with y up. It needs nothing of Node, and ids and names stay text. */
 export function siteSvg(site: Site, options: DrawingOptions = {}): string {
-  const { cartons = site.cartons, robots = site.robots, overlay, labels = true, id = 'site' } = options;
+  const { cartons = site.cartons, robots = site.robots, overlay, labels = true, style = true, id = 'site' } = options;
   const frame = frameOf(site);
   const { view, unit } = frame;
   const viewBox = [view.minX, -view.maxY, view.maxX - view.minX, view.maxY - view.minY].map(rounded).join(' ');
   return markup`<svg xmlns="http://www.w3.org/2000/svg" class="site" viewBox="${viewBox}" role="img" aria-label="Map of ${site.name}" font-family="system-ui, sans-serif">
-${definitions(id, rounded(0.8 * unit) || 0.001)}
+${definitions(id, rounded(0.8 * unit) || 0.001, style)}
 <g transform="scale(1 -1)">
 ${ground(site, id)}
 ${cartons.map((carton) => area('carton', carton.id, rectangle(carton.pose, carton.size)))}
