@@ -10,6 +10,8 @@ const PULSE = 0.02;
 const LONGEST_LAP = 0.05;
 /** How long an optional topic that the robot does not list is waited for. */
 const OPTIONAL_GRACE = 0.5;
+/** The share of the connect deadline that a needed topic gets if the robot does not list it. */
+const UNLISTED_SHARE = 0.4;
 
 export interface SessionOptions extends Omit<ConnectionOptions, 'onClosed' | 'onForce'> {
   shadow: boolean;
@@ -38,7 +40,7 @@ export class Session {
     const { clock, profile } = this.options;
     const { connection } = this;
     const awake = new AwakeTime(clock, 5 * LONGEST_LAP);
-    const late = (): boolean => awake.now() > profile.deadlines.connect;
+    const late = (): boolean => awake.now() > profile.deadlines.connect * (this.lacksTopic() ? UNLISTED_SHARE : 1);
     let dialling = true;
     const stopTimer = every(clock, PULSE, () => {
       awake.lap();
@@ -78,11 +80,16 @@ export class Session {
     await this.connection.close();
   }
 
+  private lacksTopic(): boolean {
+    const { sensors, topics } = this.connection;
+    return sensors.feeds.some((feed) => !feed.optional && feed.count === 0 && topics?.has(feed.topic) === false);
+  }
+
   private missingReadings(waited: number): string[] {
     const { profile } = this.options;
     const { connection } = this;
     const needed = (feed: Feed): boolean => {
-      if (feed.sensor !== 'people' || !profile.people?.optional || feed.count > 0) return feed.sensor !== 'image';
+      if (!feed.optional || feed.count > 0 || feed.sensor === 'image') return feed.sensor !== 'image';
       return waited < (connection.topics?.has(feed.topic) ? profile.deadlines.connect / 2 : OPTIONAL_GRACE);
     };
     const maxAge = (feed: Feed): number => profile.deadlines[feed.sensor === 'base' ? 'fresh' : 'connect'];

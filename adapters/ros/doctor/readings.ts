@@ -40,9 +40,8 @@ export async function observe(connection: Connection, seconds: number): Promise<
 }
 
 export function topicCheck({ feed, topic, rate, age = 0 }: Observed, connection: Connection, maxAge: number): Check {
-  const { profile } = connection.options;
   const isImage = feed.sensor === 'image';
-  const optional = isImage || (feed.sensor === 'people' && profile.people?.optional && feed.count === 0);
+  const optional = isImage || (feed.optional && feed.count === 0);
   const limit = isImage ? 2 * (feed.period ?? 0) + 1 : maxAge;
   const found = feedFault(feed, connection, limit);
   if (found !== undefined && found.code !== 'stale') {

@@ -27,6 +27,8 @@ export interface Feed extends Subscription {
   sensor: Sensor | 'image';
   /** The profile's key that names the topic. */
   key: string;
+  /** The link connects without it. */
+  optional?: boolean;
   clock: TopicClock;
   count: number;
   /** The newest stamp, on the topic's own clock. */
@@ -93,7 +95,7 @@ export class Sensors {
       );
     }
     if (people !== undefined) {
-      const feed = { sensor: 'people', key: 'people.topic', topic: people.topic, type: TYPES.detections } as const;
+      const feed = { sensor: 'people', key: 'people.topic', type: TYPES.detections, ...people } as const;
       this.follow(channel, feed, messages.peopleSchema, (message, at) =>
         this.inBaseFrame(message.header, (camera) => {
           latest.people = { positions: toPeople(message, camera), at };
@@ -104,7 +106,7 @@ export class Sensors {
 
   listenToImages(channel: Channel, { topic, compressed, period }: NonNullable<Profile['image']>): void {
     const type = compressed ? TYPES.compressedImage : TYPES.image;
-    const feed = { sensor: 'image', key: 'image.topic', topic, type, period, cbor: true } as const;
+    const feed = { sensor: 'image', key: 'image.topic', topic, type, period, cbor: true, optional: true } as const;
     const schema = compressed ? messages.compressedImageSchema : messages.imageSchema;
     this.follow<z.infer<typeof schema>>(channel, feed, schema, ({ header, ...image }, at) => {
       this.options.latest.image = { ...image, frame: header.frame_id, at };

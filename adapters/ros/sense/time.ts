@@ -36,20 +36,25 @@ export class RobotClock {
  * so a frame that sat in a backlog is as old as its stamp says, whenever it arrives.
  */
 export class TopicClock {
-  /** False if the stamps are not on the robot's ROS clock, so that a lag before publishing cannot be seen. */
-  onRobotClock = false;
   private quickest = Number.POSITIVE_INFINITY;
   private lastArrival = 0;
 
   constructor(private readonly robot: RobotClock) {}
 
+  /** False if the stamps are not on the robot's ROS clock, so that a lag before publishing cannot be seen. */
+  get onRobotClock(): boolean {
+    return this.lag() > -SHARP_PROBE && this.lag() < LONGEST_PIPELINE;
+  }
+
   toLinkTime(stamp: number, arrival: number): number {
-    const { offset, moved, roundTrip } = this.robot;
+    const { moved, roundTrip } = this.robot;
     this.quickest = Math.min(this.quickest + DRIFT * (arrival - this.lastArrival), arrival - stamp - moved);
     this.lastArrival = arrival;
-    const delivery = this.quickest + moved;
-    const lag = offset === undefined ? Number.NaN : delivery - offset;
-    this.onRobotClock = lag > -SHARP_PROBE && lag < LONGEST_PIPELINE;
-    return stamp + delivery - (this.onRobotClock ? Math.max(lag, 0) : roundTrip);
+    return stamp + this.quickest + moved - (this.onRobotClock ? Math.max(this.lag(), 0) : roundTrip);
+  }
+
+  /** From a stamp to its arrival, at best, if it is on the robot's clock. */
+  private lag(): number {
+    return this.quickest + this.robot.moved - (this.robot.offset ?? Number.NaN);
   }
 }

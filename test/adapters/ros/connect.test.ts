@@ -82,6 +82,16 @@ describe('what a link says of itself', () => {
     expect(link.warnings).toEqual([]);
   });
 
+  it("has none either if the robot's clock is first read between two readings", async () => {
+    const { connect, proxy, clock } = startRobot();
+    proxy.onDelivery = (message, { connection: { down } }) => {
+      if (message?.service !== '/rosapi/topics' || message.op !== 'call_service') return;
+      down.blocked = true;
+      clock.after(0.045, () => Object.assign(down, { blocked: false }).flush());
+    };
+    expect((await connect()).warnings).toEqual([]);
+  });
+
   it('names the weaker promises without the guard, and without a feed of people', async () => {
     const { link } = await startLink({ guard: false, site: { ...OPEN_FLOOR, twin: { peopleFeed: false } } });
     expect(link.abilities.people).toBe(false);
