@@ -7,7 +7,7 @@ import { until } from './client.ts';
 import { Relay } from './relay.ts';
 import { SITE, TestRobot, url } from './robot.ts';
 
-const BAY = [2.5, 4.8];
+const BAY = { left: 2, bottom: 4.3, right: 3, top: 5.3 };
 
 let robot: TestRobot;
 let relay: Relay;
@@ -68,11 +68,13 @@ test('a carton is moved and verified, and the log passes its audit', async () =>
   startMove('C-104');
   const { code, stderr, task, truth } = await finish();
   expect([code, task.outcome, truth.collisions], stderr).toEqual([0, 'verified', []]);
-  const [x, y, height] = truth.cartons['C-104'];
-  const off = Math.hypot(x - BAY[0], y - BAY[1]);
+  const [[left, bottom, underside], [right, top]] = truth.cartons['C-104'];
+  const margin = Math.min(left - BAY.left, bottom - BAY.bottom, BAY.right - right, BAY.top - top);
   const seconds = (performance.now() - start) / 1000;
-  console.log(`ROS ${robot.version}, moved in ${seconds.toFixed(0)} s, ${(off * 1000).toFixed(0)} mm off the centre`);
-  expect([off < 0.25, height, truth.gripForce]).toEqual([true, expect.closeTo(0, 2), 0]);
+  console.log(
+    `ROS ${robot.version}, moved in ${seconds.toFixed(0)} s, ${(margin * 1000).toFixed(0)} mm inside the bay`,
+  );
+  expect([margin > 0, underside, truth.gripForce]).toEqual([true, expect.closeTo(0, 2), 0]);
   const audit = await runCli(['audit', log, '--json']);
   expect(JSON.parse(audit.stdout)).toMatchObject({ ok: true, findings: [] });
 });

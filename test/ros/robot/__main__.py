@@ -23,7 +23,7 @@ from vision_msgs.msg import Detection3DArray
 
 from pickbridge_guard.settings import Settings
 from robot import senses
-from robot.world import CARTON, EXTENSION, LIFT, STEP, World
+from robot.world import EXTENSION, LIFT, STEP, World
 from support import processes
 from support.node import Job, Node, seconds, start_node
 
@@ -59,7 +59,7 @@ class Robot:
         node.serve(NAMES.arm_action, "FollowJointTrajectory", is_one_stroke, self._later(self._on_stroke))
         node.serve(NAMES.gripper_action, "GripperCommand", lambda _: True, self._later(self._on_grip))
 
-    def cycle(self, count: int) -> None:
+    def cycle(self, count: int, due: float) -> None:
         while not self._work.empty():
             self._work.get()()
         self._follow_goals()
@@ -69,7 +69,8 @@ class Robot:
             forces = self._world.forces()
             push, lift = push + forces[0] / STEPS_A_CYCLE, lift + forces[1] / STEPS_A_CYCLE
         self._peak_push = max(self._peak_push, push)
-        stamp = self._node.stamp()
+        # A late cycle is stamped with the time that it stands for, or the robot would seem to jump.
+        stamp = self._node.stamp(age=time.monotonic() - due)
         self._force(senses.wrench(push, lift, stamp))
         for period, publish, measure in self._feeds:
             if count % period == 0:
@@ -115,7 +116,6 @@ class Robot:
             self._grip = None
 
     def _truth(self, world: World, _: Any) -> Any:
-        places = {name: pb.getBasePositionAndOrientation(body)[0] for name, body in world.cartons.items()}
         truth = {
             "epoch": self._epoch,
             "time": time.time(),
@@ -128,7 +128,7 @@ class Robot:
             "peakPush": self._peak_push,
             "drivenAt": self._driven_at,
             "brakedAt": self._braked_at,
-            "cartons": {name: (x, y, z - CARTON[2] / 2) for name, (x, y, z) in places.items()},
+            "cartons": {name: pb.getAABB(body) for name, body in world.cartons.items()},
             "collisions": sorted(world.collisions),
         }
         return String(data=json.dumps(truth))
@@ -149,9 +149,9 @@ def main() -> None:
         node = start_node("test_robot")
         robot, count, due = Robot(node), 0, time.monotonic()
         while not signalled.is_set():
-            robot.cycle(count)
-            # After a long pause, lose the time instead of racing through it.
-            count, due = count + 1, max(due + CYCLE, time.monotonic() - 0.1)
+            robot.cycle(count, due)
+            # After a very long pause, lose the time instead of racing through it.
+            count, due = count + 1, max(due + CYCLE, time.monotonic() - 1)
             time.sleep(max(0, due - time.monotonic()))
         node.close()
 

@@ -17,6 +17,8 @@ ARM_MASS = 1.0
 STIFFNESS = 10_000
 OPEN, WALL = 0.06, 0.02
 PAD_SPEED, PAD_REACH, PAD_FRICTION = 0.15, 0.015, 0.8
+# The pads lose a wall that has slid this far between them.
+PAD_SLIP = 0.015
 # Collision groups. Rays see only the scenery.
 SCENERY, ROBOT = 1, 2
 
@@ -144,16 +146,21 @@ class World:
     def _move_pads(self) -> None:
         """The pinch is a joint that gives way at the pads' friction."""
         target, force = self.pads
-        if self._grasp and target > WALL:
+        if self._grasp and (target > WALL or self._slip(*self._grasp) > PAD_SLIP):
             pb.removeConstraint(self._grasp[0])
             pb.setCollisionFilterPair(self.robot, self._grasp[1], FINGER, -1, 1)
             self._grasp = None
         if not self._grasp:
             before, self.opening = self.opening, toward(self.opening, target, PAD_SPEED * STEP)
-            if before >= WALL > self.opening:
+            if before > WALL >= self.opening:
                 self._pinch()
         if self._grasp:
             pb.changeConstraint(self._grasp[0], maxForce=2 * PAD_FRICTION * force)
+
+    def _slip(self, joint: int, body: int) -> float:
+        held_at = pb.getConstraintInfo(joint)[7]
+        spot = pb.multiplyTransforms(*pb.getBasePositionAndOrientation(body), held_at, (0, 0, 0, 1))[0]
+        return math.dist(spot, pb.getLinkState(self.robot, FINGER)[0])
 
     def _pinch(self) -> None:
         for body in self.cartons.values():

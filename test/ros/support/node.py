@@ -26,7 +26,8 @@ class Node(Protocol):
     def serve(self, name: str, kind: str, accepts: Callable[[Any], bool], start: Callable[[Job], None]) -> None:
         """Serves the control_msgs action called `kind`."""
 
-    def stamp(self) -> Any: ...
+    def stamp(self, age: float = 0) -> Any:
+        """The ROS time of `age` seconds ago."""
 
     def close(self) -> None: ...
 

@@ -34,8 +34,8 @@ class Ros1Node:
 
         actionlib.ActionServer(name, getattr(msg, f"{kind}Action"), on_goal, auto_start=False).start()
 
-    def stamp(self) -> Any:
-        return rospy.Time.now()
+    def stamp(self, age: float = 0) -> Any:
+        return rospy.Time.now() - rospy.Duration.from_sec(age)
 
     def close(self) -> None:
         rospy.signal_shutdown("done")

@@ -5,6 +5,7 @@ from typing import Any
 import rclpy
 from control_msgs import action
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
@@ -54,8 +55,8 @@ class Ros2Node:
         )
         self._executor.wake()
 
-    def stamp(self) -> Any:
-        return self._node.get_clock().now().to_msg()
+    def stamp(self, age: float = 0) -> Any:
+        return (self._node.get_clock().now() - Duration(seconds=age)).to_msg()
 
     def close(self) -> None:
         self._executor.shutdown()
