@@ -1,4 +1,5 @@
 import { type Authority, type Grant, type Permit, PermitError } from '../../safety/authority.ts';
+import type { Objection } from '../../safety/monitor/moment.ts';
 import { Monitor } from '../../safety/monitor/monitor.ts';
 import { bodyShape } from '../../safety/plan/body.ts';
 import type { Abilities } from '../../safety/schema/abilities.ts';
@@ -25,6 +26,8 @@ export class Robot implements RobotPort {
   readonly #authority: Authority;
   readonly #stateVersion: () => number;
   #running: Controls | undefined;
+  #objection: Objection | undefined;
+  #looks = 0;
 
   constructor(link: RobotLink, spec: RobotSpec, authority: Authority, stateVersion: () => number) {
     this.id = spec.id;
@@ -35,13 +38,28 @@ export class Robot implements RobotPort {
     this.#stateVersion = stateVersion;
   }
 
+  /** Whether an action or a look is ticking the link. */
+  get isBusy(): boolean {
+    return this.#running !== undefined || this.#looks > 0;
+  }
+
+  /** What the monitor said on the last tick of the action under way. */
+  get objection(): Objection | undefined {
+    return this.#objection;
+  }
+
   glance(): { now: number; readings: Snapshot } {
     const readings = this.senses.read();
     return { now: readings.now, readings: this.senses.snapshot(readings) };
   }
 
-  observe(seconds: number): Promise<Sighting> {
-    return this.senses.observe(seconds);
+  async observe(seconds: number): Promise<Sighting> {
+    this.#looks += 1;
+    try {
+      return await this.senses.observe(seconds);
+    } finally {
+      this.#looks -= 1;
+    }
   }
 
   async execute(permit: Permit): Promise<Effect> {
@@ -67,11 +85,15 @@ export class Robot implements RobotPort {
     const { site } = this.#authority;
     const monitor = new Monitor(site, this.#spec, grant, this.senses.tracker);
     const shape = bodyShape(this.#spec, grant.state.load, grant.state.readings.arm?.extension ?? 0);
-    this.#running = new Controls(this.senses, this.#spec, shape, (latest, demand) => monitor.check(latest, demand));
+    this.#running = new Controls(this.senses, this.#spec, shape, (latest, demand) => {
+      this.#objection = monitor.check(latest, demand);
+      return this.#objection;
+    });
     try {
       return await perform(this.#running, grant, site.policy);
     } finally {
       this.#running = undefined;
+      this.#objection = undefined;
     }
   }
 

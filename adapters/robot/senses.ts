@@ -43,6 +43,7 @@ export class Senses {
   readonly tracker: PoseTracker;
   /** Called after every tick, as a live view needs. */
   onTick: ((readings: Readings) => void) | undefined;
+  #ticking: Promise<Readings> | undefined;
 
   constructor(link: RobotLink, robot: RobotSpec, policy: Policy) {
     this.link = link;
@@ -56,8 +57,16 @@ export class Senses {
     return readings;
   }
 
-  async tick(): Promise<Readings> {
-    await this.link.tick();
+  /** Whoever asks while a tick is under way shares it, so that the clock never runs at double speed. */
+  tick(): Promise<Readings> {
+    this.#ticking ??= this.#tickOnce();
+    return this.#ticking;
+  }
+
+  async #tickOnce(): Promise<Readings> {
+    await this.link.tick().finally(() => {
+      this.#ticking = undefined;
+    });
     const readings = this.read();
     this.onTick?.(readings);
     return readings;

@@ -3,7 +3,7 @@ import type { Pose, Role } from '../../safety/schema/basics.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { Carton } from '../../safety/schema/site.ts';
 import { Twin } from '../../sim/twin.ts';
-import type { RefereeViolation, Truth } from '../../sim/types.ts';
+import type { RefereeViolation, Scenario, Truth } from '../../sim/types.ts';
 import type { ArmGoal, GripGoal, LinkTrouble, RobotLink } from '../ports/link.ts';
 import { type TwinFault, type Wire, wireTo } from './faults.ts';
 import { Pacer, type WallClock } from './pacer.ts';
@@ -29,13 +29,16 @@ export class TwinLink implements RobotLink {
   readonly abilities: Abilities;
   readonly steppedClock = true;
   private readonly twin: Twin;
-  private readonly wire: Wire;
+  private readonly scenario: Scenario;
+  private wire: Wire;
   private readonly pacer: Pacer;
   private readonly setup: TwinSetup;
   private trouble?: LinkTrouble;
+  private gate?: { opened: Promise<void>; open: () => void };
 
   constructor(options: TwinOptions) {
     const scenario = scenarioOf(options);
+    this.scenario = scenario;
     this.setup = options.setup;
     this.abilities = { ...ALL_ABILITIES, people: options.setup.peopleFeed };
     this.twin = new Twin(scenario, options.resume);
@@ -52,6 +55,26 @@ export class TwinLink implements RobotLink {
     this.pacer.pace = times;
   }
 
+  /** While it is held, no tick ends. */
+  hold(isHeld: boolean): void {
+    if (!isHeld) {
+      this.gate?.open();
+      this.gate = undefined;
+    } else if (!this.gate) {
+      let open = (): void => {};
+      const opened = new Promise<void>((resolve) => {
+        open = resolve;
+      });
+      this.gate = { opened, open };
+    }
+  }
+
+  /** The motors are halted first, since the new wiring knows nothing of their last command. */
+  switchFault(fault: TwinFault | undefined): void {
+    this.twin.halt();
+    this.wire = wireTo(this.twin, this.scenario, fault);
+  }
+
   read(): Readings {
     return this.wire.read();
   }
@@ -59,6 +82,7 @@ export class TwinLink implements RobotLink {
   async tick(): Promise<void> {
     const pause = this.pacer.wait();
     if (pause) await pause;
+    while (this.gate) await this.gate.opened;
     this.step();
   }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { positive } from './basics.ts';
+import { idSchema, positive, roleSchema } from './basics.ts';
 
 const maxForce = z.strictObject({
   probe: positive.default(40).describe('Any probe, and any push of the arm'),
@@ -32,6 +32,7 @@ const approval = z.strictObject({
     .default(['supervisor'])
     .describe('Who may approve'),
   validFor: positive.default(60).describe('Seconds until an approval expires'),
+  waitFor: positive.max(86_400).default(120).describe('Seconds for which an action waits for its approval'),
 });
 
 const monitor = z.strictObject({
@@ -39,6 +40,32 @@ const monitor = z.strictObject({
   stopMargin: positive.default(0.04).describe('The gap that the robot keeps to whatever the scan shows'),
   maxPoseJump: positive.default(0.05),
   maxHold: positive.default(8).describe('Seconds to wait for the way to clear before the action ends'),
+});
+
+export const CAMERA_FEEDS = ['detections', 'image'] as const;
+export const CARTON_FIELDS = ['sku', 'color', 'mass'] as const;
+
+const names = z.array(idSchema).optional();
+
+const cartonChoice = z
+  .strictObject({
+    task: z.boolean().optional().describe("The task's own carton"),
+    ids: names,
+    skus: names,
+    zones: names.describe('Cartons whose centre is in one of these zones'),
+  })
+  .describe('The cartons that any of these keys names');
+
+const contextRule = z.strictObject({
+  roles: z.array(roleSchema).min(1),
+  task: z
+    .strictObject({ cartons: names, skus: names, bays: names })
+    .optional()
+    .describe('Holds only during a task that fits every key given'),
+  cameras: z.array(z.enum(CAMERA_FEEDS)).default([...CAMERA_FEEDS]),
+  cartons: z.union([z.enum(['all', 'task', 'none']), cartonChoice]).default('all'),
+  except: cartonChoice.optional(),
+  fields: z.array(z.enum(CARTON_FIELDS)).default([...CARTON_FIELDS]),
 });
 
 /** Every limit is positive, so no value turns a check off. docs/rules.md gives the reason for each default. */
@@ -55,6 +82,12 @@ export const policySchema = z.strictObject({
   people: people.prefault({}),
   approval: approval.prefault({}),
   monitor: monitor.prefault({}),
+  context: z
+    .array(contextRule)
+    .default([])
+    .describe('What each role is shown. The first rule that fits holds. A role that no rule names is shown everything'),
 });
 
 export type Policy = z.infer<typeof policySchema>;
+export type ContextRule = z.infer<typeof contextRule>;
+export type CartonChoice = z.infer<typeof cartonChoice>;

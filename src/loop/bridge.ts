@@ -9,14 +9,21 @@ import { type Decision, decide } from '../../safety/decide.ts';
 import { type Identity, identitySchema } from '../../safety/schema/basics.ts';
 import type { CartonInput, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
+import { Disclosure } from '../context/disclosure.ts';
+import { type PermittedView, plainIntent } from '../context/view.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
+import type { BodyOf, RecordOf } from '../records/record.ts';
+import { Approvals } from './approvals.ts';
 import { type Correction, checkedIdentity, collectedBody, reconcileBody, resetBody, stockedBody } from './by-hand.ts';
-import { findBay, findCarton, type Names, parseIntent } from './intent.ts';
+import { tickWhileIdle } from './idle.ts';
+import { takeInformedStep } from './informed.ts';
 import type { Journal, Listener } from './journal.ts';
 import { plainCopy } from './plain-copy.ts';
-import { type Approver, type Loop, lookAround, readBackPermit, takeStep } from './step.ts';
+import { type Approver, type Loop, lookAround, type Origin, readBackPermit, type TakenStep, takeStep } from './step.ts';
 import { runTask, type TaskResult } from './task.ts';
+import { TwinControls } from './twin-controls.ts';
 import type { ByHand, TwinHost } from './twin-host.ts';
+import { type Work, WorkQueue } from './work-queue.ts';
 
 export interface BridgeParts {
   journal: Journal;
@@ -25,24 +32,47 @@ export interface BridgeParts {
   approver: Approver | undefined;
 }
 
-export interface RunOptions {
+/** What the server needs beyond the library's promises. */
+export interface Inside {
+  journal: Journal;
+  robot: Robot;
+  disclosure: Disclosure;
+  approvals: Approvals;
+  twin: TwinControls | undefined;
+}
+
+/** The API request that a piece of work answers, which is logged just before it. */
+interface Requested {
+  request?: BodyOf<'request'>;
+}
+
+interface WorkOptions extends Requested {
+  /** Cancels this piece of work alone. If it is under way, the robot brakes. */
+  signal?: AbortSignal;
+}
+
+export interface RunOptions extends WorkOptions {
   planner?: Planner;
 }
 
-export interface ProposeOptions {
+export interface ProposeOptions extends WorkOptions {
   /** The name under which the log lists whoever made the proposal up. */
   planner?: string;
 }
 
+/** Seconds for which a look around still serves the next proposal. */
+const JUST_NOW = 0.1;
+
 /** One robot, its authority and its log. Work is done one piece at a time, in the order in which it was asked for. */
 export class Bridge {
+  /** @internal */
+  readonly inside: Inside;
   readonly #journal: Journal;
   readonly #link: RobotLink;
   readonly #twin: TwinHost | undefined;
   readonly #loop: Loop;
-  #queue: Promise<unknown> = Promise.resolve();
-  /** Aborted by a stop, which so ends both the work under way and all that was waiting. */
-  #work = new AbortController();
+  readonly #queue: WorkQueue;
+  readonly #idling = new AbortController();
   #closing: Promise<void> | undefined;
 
   /** Use `openBridge`. */
@@ -50,10 +80,22 @@ export class Bridge {
     const { world } = journal;
     const authority = new Authority(world.site);
     const robot = new Robot(link, world.robot, authority, () => world.version);
+    const approvals = new Approvals(journal, robot, approver);
+    const controls = twin && new TwinControls(twin, journal);
+    this.inside = { journal, robot, approvals, disclosure: new Disclosure(journal), twin: controls };
     this.#journal = journal;
     this.#link = link;
     this.#twin = twin;
-    this.#loop = { journal, authority, robot, approver, onRest: () => twin?.save(journal) };
+    this.#loop = { journal, authority, robot, approver: approvals.ask, onRest: () => twin?.save(journal) };
+    this.#queue = new WorkQueue((reason, ended) => {
+      robot.stop(reason);
+      controls?.hurry(ended);
+    });
+    // An unpaced twin's clock stands still unless there is work, which is what makes its runs reproducible.
+    if (link.steppedClock && controls?.pace === undefined) return;
+    tickWhileIdle(robot, journal, this.#idling.signal).catch((error: unknown) => {
+      process.emitWarning(`pickbridge stopped reading its robot while idle: ${String(error)}`);
+    });
   }
 
   get site(): Site {
@@ -84,36 +126,40 @@ export class Bridge {
     return this.#enqueue(() => this.#look());
   }
 
-  /** The task that an intent names. Throws an InputError if it names none. */
-  understand(intent: string | Task): Task {
-    const names: Names = { cartons: [...this.#journal.world.cartons.values()], bays: this.site.bays };
-    if (typeof intent === 'string') return parseIntent(intent, names);
-    return { carton: findCarton(intent.carton, names), bay: findBay(intent.bay, names) };
+  /** The task that an intent names, among the cartons that `identity` is shown. Throws an InputError if it names none. */
+  understand(intent: string | Task, identity?: Identity): Task {
+    return this.inside.disclosure.understand(intent, identity?.role);
   }
 
   /** Carries out an intent such as "move C-104 to bay 4". */
   async run(
     intent: string | Task,
     identity: Identity,
-    { planner = builtInPlanner }: RunOptions = {},
+    { planner = builtInPlanner, signal: cancel, request }: RunOptions = {},
   ): Promise<TaskResult> {
-    const task = this.understand(intent);
-    const text = typeof intent === 'string' ? intent : `move ${task.carton} to ${task.bay}`;
-    return this.#enqueueAs(identity, (who, signal) =>
-      runTask(this.#loop, { task, text, identity: who, planner, signal }),
-    );
+    const who = checkedIdentity(identity);
+    const task = this.understand(intent, who);
+    const text = typeof intent === 'string' ? intent : plainIntent(task);
+    // A planner sees no more than whoever it works for, and no more than the policy lets any planner see.
+    const view = (): PermittedView => this.inside.disclosure.view([who.role, 'planner'], task);
+    return this.#enqueueAs(who, cancel, (signal) => {
+      if (request) this.#journal.record(request);
+      return runTask(this.#loop, { task, text, identity: who, planner, signal, view });
+    });
   }
 
   /** Proposes one action, and carries it out if the authority allows it. */
-  propose(proposal: Proposal, identity: Identity, { planner = 'direct' }: ProposeOptions = {}): Promise<StepReport> {
-    return this.#enqueueAs(identity, async (who, signal) => {
-      // An unpaced twin has not changed since its last look.
-      if (!this.#link.steppedClock || this.#journal.world.observation?.at !== this.#link.read().now) await this.#look();
-      const { carton: _forTasksOnly, ...report } = await takeStep(this.#loop, proposal, {
-        identity: who,
-        planner,
-        signal,
-      });
+  async propose(
+    proposal: Proposal,
+    identity: Identity,
+    { planner = 'direct', signal: cancel, request }: ProposeOptions = {},
+  ): Promise<StepReport> {
+    const who = checkedIdentity(identity);
+    return this.#enqueueAs(who, cancel, async (signal) => {
+      const age = this.#link.read().now - (this.#journal.world.observation?.at ?? -Infinity);
+      if (age > JUST_NOW) await this.#look();
+      if (request) this.#journal.record(request);
+      const { carton: _forTasksOnly, ...report } = await this.#step(proposal, { identity: who, planner, signal });
       await this.#journal.log.sync().catch(() => {});
       return report;
     });
@@ -129,8 +175,7 @@ export class Bridge {
   /** Brakes, and ends the work under way and all that waits. It does not latch. */
   stop(reason = 'a stop was requested'): void {
     this.#loop.robot.stop(reason);
-    this.#work.abort(reason);
-    if (!this.#closing) this.#work = new AbortController();
+    this.#queue.abortAll(reason);
   }
 
   /** Brakes at once and latches, also across a restart, until `reset`. Anyone may. Resolves once that is on disk. */
@@ -138,42 +183,44 @@ export class Bridge {
     this.stop('emergency stop');
     const by = identitySchema.safeParse(identity).data;
     const reason = `emergency stop by ${by?.name ?? 'someone unnamed'}${why ? ` (${why.slice(0, 500)})` : ''}`;
-    this.#journal.record({ type: 'latch', cause: 'emergency', reason, ...(by && { by }) });
+    this.#journal.record({ type: 'latch', cause: 'emergency', reason, at: this.#link.read().now, ...(by && { by }) });
     await this.#journal.log.sync();
   }
 
   /** Lifts the latch. It takes an operator or a supervisor. */
-  async reset(identity: Identity): Promise<void> {
+  async reset(identity: Identity, { request }: Requested = {}): Promise<void> {
     const { world } = this.#journal;
     const body = resetBody(world, identity);
     if (!world.latch) return;
     // What the link reported before the reset is what the operator has just answered for.
     if (world.latch.cause === 'link') this.#link.takeTrouble();
+    if (request) this.#journal.record(request);
     this.#journal.record(body);
     await this.#journal.log.sync();
   }
 
   /** Records that a carton was put into the warehouse. On the twin it appears there, with `truth` as its hidden side. */
-  stock(carton: CartonInput, identity: Identity, truth?: CartonTruth): Promise<void> {
-    return this.#enqueueByHand(async () => {
+  stock(carton: CartonInput, identity: Identity, truth?: CartonTruth, options?: Requested): Promise<void> {
+    return this.#enqueueByHand(options, async () => {
       const body = stockedBody(this.#journal.world, identity, carton);
       return truth && this.#twin ? this.#twin.withTruth(body, truth, this.#journal) : body;
     });
   }
 
   /** Records that a carton was taken from its bay. */
-  collect(carton: string, identity: Identity): Promise<void> {
-    return this.#enqueueByHand(async () => collectedBody(this.#journal.world, identity, carton));
+  collect(carton: string, identity: Identity, options?: Requested): Promise<void> {
+    return this.#enqueueByHand(options, async () => collectedBody(this.#journal.world, identity, carton));
   }
 
   /** Records where a person put a carton or, without a pose, that they took it away. */
-  reconcile(correction: Correction, identity: Identity): Promise<void> {
-    return this.#enqueueByHand(async () => reconcileBody(this.#journal.world, identity, correction));
+  reconcile(correction: Correction, identity: Identity, options?: Requested): Promise<void> {
+    return this.#enqueueByHand(options, async () => reconcileBody(this.#journal.world, identity, correction));
   }
 
   /** Stops the robot, lets the work under way record its end, and seals the log. */
   close(): Promise<void> {
-    this.#closing ??= this.#queue.then(async () => {
+    this.#closing ??= this.#queue.drained.then(async () => {
+      this.#idling.abort();
       await this.#link.close();
       await this.#journal.close();
     });
@@ -186,27 +233,37 @@ export class Bridge {
     await (unsettled ? readBackPermit(this.#loop, unsettled, {}) : lookAround(this.#loop));
   }
 
-  #enqueue<T>(job: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    if (this.#closing) return Promise.reject(new InputError('The bridge is closed.'));
-    const { signal } = this.#work;
-    const done = this.#queue.then(() => job(signal));
-    this.#queue = done.catch(() => {});
-    return done;
+  /** A person who may see everything needs no record of what was shown. */
+  #step(proposal: Proposal, origin: Origin): Promise<TakenStep> {
+    const { role } = origin.identity;
+    const view = this.inside.disclosure.view([role]);
+    if (view.isWhole && role !== 'planner') return takeStep(this.#loop, proposal, origin);
+    const { world } = this.#journal;
+    const shown = view.shown(world.state(this.#loop.robot.glance().readings));
+    const observation = (world.observation as RecordOf<'observation'>).seq;
+    return takeInformedStep(this.#loop, view, { type: 'context', observation, ...shown }, proposal, origin);
   }
 
-  async #enqueueAs<T>(identity: Identity, job: (who: Identity, signal: AbortSignal) => Promise<T>): Promise<T> {
-    const who = checkedIdentity(identity);
+  #enqueue<T>(work: Work<T>, cancel?: AbortSignal): Promise<T> {
+    return this.#closing ? Promise.reject(new InputError('The bridge is closed.')) : this.#queue.add(work, cancel);
+  }
+
+  #enqueueAs<T>({ role }: Identity, cancel: AbortSignal | undefined, work: Work<T>): Promise<T> {
     return this.#enqueue((signal) => {
-      this.#twin?.link.setRole(who.role);
-      return job(who, signal);
-    });
+      this.#twin?.link.setRole(role);
+      return work(signal);
+    }, cancel);
   }
 
-  #enqueueByHand(bodyOf: () => Promise<ByHand>): Promise<void> {
+  #enqueueByHand(options: Requested | undefined, bodyOf: () => Promise<ByHand>): Promise<void> {
     return this.#enqueue(async () => {
-      const record = this.#journal.record(await bodyOf());
+      const body = await bodyOf();
+      if (options?.request) this.#journal.record(options.request);
+      const record = this.#journal.record(body);
       this.#twin?.follow(record);
-      await this.#look();
+      const look = this.#look();
+      this.inside.twin?.hurry(look);
+      await look;
       await this.#journal.log.sync();
     });
   }

@@ -21,7 +21,7 @@ export function checkedIdentity(identity: Identity): Identity {
 }
 
 /** What people do with their hands, only people may report. */
-function operator(world: World, identity: Identity, deed: string): Identity {
+export function operator(world: World, identity: Identity, deed: string): Identity {
   const by = checkedIdentity(identity);
   if (by.role !== 'operator' && by.role !== 'supervisor') {
     throw new NotAllowedError(`${by.name} is a ${by.role}; it takes an operator or a supervisor to ${deed}.`);

@@ -6,6 +6,7 @@ import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { TwinFault } from '../../adapters/twin/faults.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import { siteLayer } from '../../safety/space/space.ts';
+import { requireSoundRules } from '../context/grant.ts';
 import { homeFolder } from '../home.ts';
 import { explained } from '../log/errors.ts';
 import type { LogOptions } from '../log/writer.ts';
@@ -89,7 +90,10 @@ async function start(options: BridgeOptions, history: History, past: TwinPast, r
   // Indexing a large map takes a moment, which must not fall between a reading and its decision.
   siteLayer(journal.world.site, robot);
   const bridge = new Bridge({ journal, link, twin, approver });
-  await bridge.look();
+  await bridge.look().catch(async (error: unknown) => {
+    await bridge.close().catch(() => {});
+    throw error;
+  });
   return bridge;
 }
 
@@ -99,6 +103,7 @@ export async function openBridge(options: BridgeOptions): Promise<Bridge> {
   try {
     const { site } = options.site;
     const robot = robotOf(site, options.robot).id;
+    requireSoundRules(site);
     if (options.link && options.fault) throw new InputError('A fault can be switched on in the twin only.');
     const past = new TwinPast();
     let earlier: Source['kind'] | undefined;

@@ -2,9 +2,12 @@ import { z } from 'zod';
 import type { Conclusion, Outcome, Planner, PlannerContext, Proposal, Task } from '../../adapters/ports/planner.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
+import type { PermittedView } from '../context/view.ts';
+import type { BodyOf } from '../records/record.ts';
 import { untilAborted } from './abort.ts';
+import { takeInformedStep } from './informed.ts';
 import { type Ending, taskEnding } from './outcome.ts';
-import { type Loop, lookAround, type TakenStep, takeStep } from './step.ts';
+import { type Loop, lookAround, type TakenStep } from './step.ts';
 
 export interface TaskResult extends Task {
   outcome: Outcome;
@@ -17,6 +20,8 @@ export interface Order {
   identity: Identity;
   planner: Planner;
   signal: AbortSignal;
+  /** What the planner may see now. */
+  view(): PermittedView;
 }
 
 export const STEP_BUDGET = 60;
@@ -29,21 +34,27 @@ const conclusionSchema = z.object({
 const siteCopies = new WeakMap<Site, Site>();
 
 /** One copy for all steps, since its maps are large and a planner indexes them. */
-function plannersCopy(site: Site): Site {
-  const copy = siteCopies.get(site) ?? structuredClone(site);
+function plannersCopy(site: Site, view: PermittedView): Site {
+  const copy =
+    siteCopies.get(site) ??
+    structuredClone({ ...site, cartons: [], operators: [], policy: { ...site.policy, context: [] } });
   siteCopies.set(site, copy);
+  copy.cartons = structuredClone(view.cartons(site.cartons));
   return copy;
 }
 
 function contextOf(
   { journal: { world }, robot }: Loop,
   { task, identity, signal }: Order,
-  history: TakenStep[],
+  view: PermittedView,
+  steps: TakenStep[],
 ): PlannerContext {
   const { now, readings } = robot.glance();
+  const state = view.state(world.state(readings));
+  const history = steps.map((step) => view.report(step));
   // Copies, so that a planner which writes to its context changes nothing that the authority reads.
-  const own = structuredClone({ task, identity, state: world.state(readings), people: world.people, history });
-  const site = plannersCopy(world.site);
+  const own = structuredClone({ task, identity, state, people: world.people, history });
+  const site = plannersCopy(world.site, view);
   const spec = site.robots.find(({ id }) => id === robot.id) as RobotSpec;
   return { ...own, site, robot: spec, now, signal };
 }
@@ -71,8 +82,11 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
   for (;;) {
     const obstacle = obstacleTo(loop, signal, steps.at(-1));
     if (obstacle) return obstacle;
-    const context = contextOf(loop, order, steps);
-    const shown = { observation: seen.seq, stateVersion: context.state.version, cartons: 'all' } as const;
+    const view = order.view();
+    if (!view.shows(order.task.carton))
+      return { outcome: 'refused', reason: `the policy does not show ${order.task.carton} to the planner` };
+    const context = contextOf(loop, order, view, steps);
+    const shown: BodyOf<'context'> = { type: 'context', task, observation: seen.seq, ...view.shown(context.state) };
     let move: Proposal | Conclusion | undefined;
     try {
       move = await untilAborted(async () => next(context), signal);
@@ -85,14 +99,8 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
     if (steps.length >= STEP_BUDGET)
       return { outcome: 'failed', reason: `the budget of ${STEP_BUDGET} steps is spent` };
 
-    const origin = {
-      identity,
-      planner: planner.name,
-      task,
-      context: journal.record({ type: 'context', task, ...shown }).seq,
-      signal,
-    };
-    const step = await takeStep(loop, { action: undefined, ...move }, origin);
+    const origin = { identity, planner: planner.name, task, signal };
+    const step = await takeInformedStep(loop, view, shown, { action: undefined, ...move }, origin);
     steps.push(step);
     // A refusal takes no time, so without a look the planner would meet the very same state again.
     seen = step.effect ? (journal.world.observation ?? seen) : await lookAround(loop);

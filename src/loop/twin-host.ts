@@ -1,6 +1,7 @@
 import { parseData } from '../../adapters/files/document.ts';
+import type { TwinFault } from '../../adapters/twin/faults.ts';
 import { TwinLink, type TwinOptions } from '../../adapters/twin/link.ts';
-import { type CartonTruth, cartonTruthSchema } from '../../adapters/twin/setup.ts';
+import { type CartonTruth, cartonTruthSchema, type TwinEvent } from '../../adapters/twin/setup.ts';
 import type { TwinSnapshot } from '../../adapters/twin/snapshot.ts';
 import { readSideFile } from '../log/reader.ts';
 import type { BodyOf, LogRecord } from '../records/record.ts';
@@ -16,8 +17,14 @@ export class TwinPast {
   readonly stocked = new Map<string, BodyOf<'stocked'>>();
   /** What people did after the last snapshot, such as at a desk while the bridge was down. */
   since: ByHand[] = [];
+  /** What was done to the running twin. No snapshot holds a bolt or a dropped obstacle. */
+  events: TwinEvent[] = [];
 
   note(record: LogRecord): void {
+    if (record.type === 'twinControl' && record.event) this.events.push(record.event);
+    if (record.type === 'stocked') {
+      this.events = this.events.filter((event) => event.type !== 'bolt' || event.carton !== record.carton.id);
+    }
     if (record.type === 'twin') {
       this.snapshot = record.snapshot;
       for (const deed of this.since) {
@@ -34,6 +41,9 @@ export class TwinPast {
 /** Keeps a twin and its log in step, so that a later run takes up the world where this one left it. */
 export class TwinHost {
   readonly link: TwinLink;
+  /** What was done to it while it ran, in this run and earlier ones. */
+  readonly events: TwinEvent[];
+  fault: TwinFault | undefined;
   readonly #dir: string;
 
   constructor(options: Omit<TwinOptions, 'resume'>, dir: string, past: TwinPast) {
@@ -45,11 +55,20 @@ export class TwinHost {
       cartons: [...options.site.cartons.filter(isNotRestocked), ...stocked.map(({ carton }) => carton)],
     };
     const truths = stocked.map((record) => ({ ...this.#truthOf(record), id: record.carton.id }));
-    const setup = { ...options.setup, cartons: [...options.setup.cartons.filter(isNotRestocked), ...truths] };
+    // The clock goes on from the last snapshot, which may be earlier than an event.
+    const resumedAt = past.snapshot?.seconds ?? 0;
+    this.events = past.events.map((event) => ({ ...event, at: Math.min(event.at, resumedAt) }));
+    this.fault = options.fault;
+    const setup = {
+      ...options.setup,
+      cartons: [...options.setup.cartons.filter(isNotRestocked), ...truths],
+      events: [...options.setup.events, ...this.events],
+    };
     // The twin caches what it derives from a site, so the caller's own is passed on where it can be.
     this.link = new TwinLink({
       ...options,
-      ...(stocked.length > 0 && { site, setup }),
+      setup,
+      ...(stocked.length > 0 && { site }),
       ...(past.snapshot && { resume: past.snapshot }),
     });
     for (const deed of past.since) this.follow(deed);
@@ -67,10 +86,22 @@ export class TwinHost {
   }
 
   /** Does to the twin what the person did. */
-  follow(deed: ByHand): void {
-    if (deed.type === 'stocked') this.link.stock(deed.carton, this.#truthOf(deed));
+  follow(deed: ByHand | BodyOf<'twinControl'>): void {
+    if (deed.type === 'twinControl') this.#control(deed);
+    else if (deed.type === 'stocked') this.link.stock(deed.carton, this.#truthOf(deed));
     else if (deed.type === 'collected' || !deed.pose) this.link.remove(deed.carton);
     else if (Object.hasOwn(this.link.truth().cartons, deed.carton)) this.link.relocate(deed.carton, deed.pose);
+  }
+
+  #control({ event, fault }: BodyOf<'twinControl'>): void {
+    if (event) {
+      this.link.apply(event);
+      this.events.push(event);
+    }
+    if (fault !== undefined) {
+      this.fault = fault ?? undefined;
+      this.link.switchFault(this.fault);
+    }
   }
 
   #truthOf({ truth, files }: BodyOf<'stocked'>): CartonTruth {

@@ -28,6 +28,8 @@ export const bodySchema = z.discriminatedUnion('type', [
   run.twinRecord,
   run.twinControlRecord,
   run.requestRecord,
+  run.refusalRecord,
+  run.declineRecord,
 ]);
 
 export type Body = z.infer<typeof bodySchema>;

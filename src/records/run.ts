@@ -93,4 +93,22 @@ export const requestRecord = z.object({
   digest: z.string().describe('The SHA-256 of the operation and its arguments'),
 });
 
+/** A proposal that named a carton outside its permitted context. It never reached the authority. */
+export const refusalRecord = z.object({
+  type: z.literal('refusal'),
+  task: ref.optional(),
+  context: ref,
+  identity: identitySchema,
+  planner: z.string(),
+  action: z.unknown(),
+  reason: z.string(),
+});
+
+export const declineRecord = z.object({
+  type: z.literal('decline'),
+  proposal: ref,
+  by: identitySchema.optional().describe('Absent if nobody answered in time'),
+  reason: z.string(),
+});
+
 export type Source = z.infer<typeof sourceSchema>;

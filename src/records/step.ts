@@ -26,12 +26,15 @@ export const intentRecord = z.object({
 
 export const contextRecord = z.object({
   type: z.literal('context'),
-  task: ref,
+  task: ref.optional().describe('Absent for a single action'),
   observation: ref,
   stateVersion: z.number(),
   cartons: z
     .union([z.literal('all'), z.array(z.string())])
     .describe('The inventory records that the planner was shown'),
+  fields: z.array(z.string()).optional().describe('Their fields, besides id, pose, size and elevation'),
+  cameras: z.array(z.string()).optional().describe('The camera feeds that were open to it'),
+  image: z.string().optional().describe('The SHA-256 of the last image that it took for this step'),
 });
 
 export const proposalRecord = z.object({
