@@ -61,9 +61,16 @@ export interface StepReport {
   reason: string;
 }
 
+export interface Picture {
+  mediaType: string;
+  /** In base64. */
+  data: string;
+}
+
 /** All that a planner gets to see. */
 export interface PlannerContext {
   task: Task;
+  /** As whom the planner acts. */
   identity: Identity;
   site: Site;
   robot: RobotSpec;
@@ -71,6 +78,8 @@ export interface PlannerContext {
   now: number;
   /** Where people were last seen, in the map frame. */
   people: Point[];
+  /** The camera's view. Absent, or resolving to nothing, if there is none or the policy withholds it. */
+  image?: () => Promise<Picture | undefined>;
   /** This task's steps so far. */
   history: readonly StepReport[];
   /** Aborts when the task is stopped. */
@@ -79,6 +88,13 @@ export interface PlannerContext {
 
 export interface Planner {
   readonly name: string;
+  /** A model acts with the planner role at most, whoever asked for the task. */
+  readonly isModel?: boolean;
   /** Begins a task. The function is called for each step, until it concludes or the budget is spent. */
   begin(): (context: PlannerContext) => Promise<Proposal | Conclusion>;
+}
+
+/** Who asked, with the role under which this planner's proposals are judged. */
+export function actingIdentity(asker: Identity, planner: Planner): Identity {
+  return planner.isModel && asker.role !== 'viewer' ? { ...asker, role: 'planner' } : asker;
 }

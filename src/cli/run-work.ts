@@ -10,9 +10,10 @@ import { narrate } from './narrate.ts';
 import { openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
+import { type PlannerFlags, plannerFor } from './planner-options.ts';
 import { parseProposalLine } from './proposal-lines.ts';
 
-interface RunFlags extends RobotFlags {
+interface RunFlags extends RobotFlags, PlannerFlags {
   script?: string;
   site?: string;
   operator?: string;
@@ -100,6 +101,9 @@ export async function run(intent: string, flags: RunFlags): Promise<void> {
   if ((intent === '') === (flags.script === undefined)) {
     throw new InputError('Give either an intent, as in: pickbridge run "move C-104 to bay 4", or --script FILE.');
   }
+  if (flags.script !== undefined && flags.planner !== undefined)
+    throw new InputError('A script needs no --planner: its lines are the proposals.');
+  const planner = await plannerFor(flags);
   const loaded = loadSite(flags.site);
   const identity = identityFor(loaded.site, flags.operator);
   const script = flags.script === undefined ? undefined : readScript(flags.script);
@@ -120,7 +124,7 @@ export async function run(intent: string, flags: RunFlags): Promise<void> {
     try {
       const work = script
         ? runScript(bridge, script, identity, interrupt.signal)
-        : bridge.run(intent, identity).then((result) => [result]);
+        : bridge.run(intent, identity, { planner }).then((result) => [result]);
       if (interrupt.signal.aborted) stop();
       tasks = await work;
     } finally {

@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
 import { jsonOption, operatorOption, positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
+import { addPlannerOptions } from './planner-options.ts';
 
 export function registerRun(program: Command): void {
-  program
+  const command = program
     .command('run')
     .description('Carry out an intent on the twin or on a ROS robot. Exits 1 unless it is verified.')
     .argument('[intent...]', 'such as "move C-104 to bay 4"')
@@ -23,4 +24,5 @@ export function registerRun(program: Command): void {
     .option('--shadow', 'judge and log the proposals, and send nothing to the robot')
     .addOption(jsonOption())
     .action(async (words: string[], flags) => (await import('./run-work.ts')).run(words.join(' '), flags));
+  addPlannerOptions(command);
 }
