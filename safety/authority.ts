@@ -6,7 +6,7 @@ import type { Terms } from './plan/terms.ts';
 import type { Pose } from './schema/basics.ts';
 import type { RobotSpec, Site } from './schema/site.ts';
 import type { State } from './schema/state.ts';
-import type { Approval } from './schema/verdict.ts';
+import { approvalSchema } from './schema/verdict.ts';
 
 /** Leave to carry out one action, once. Its worth lies in being the very object that the authority handed out. */
 export interface Permit {
@@ -44,7 +44,8 @@ export class PermitError extends Error {
 export class Authority {
   readonly site: Site;
   readonly #issued = new WeakMap<Permit, Grant & { isSpent: boolean }>();
-  readonly #usedApprovals = new WeakSet<Approval>();
+  /** By content, since a copy of an approval is the same approval. People give them, so there are few. */
+  readonly #usedApprovals = new Set<string>();
 
   constructor(site: Site) {
     this.site = site;
@@ -53,11 +54,13 @@ export class Authority {
   /** Decides, and adds a permit to an `allow`. An approval that has bought a permit is ignored from then on. */
   authorize(request: Request): { decision: Decision; permit?: Permit } {
     const { approval, ...unapproved } = request;
-    const decision = decide(this.site, approval && this.#usedApprovals.has(approval) ? unapproved : request);
+    const given = approvalSchema.safeParse(approval).data;
+    const key = given && JSON.stringify([given.by.name, given.proposer, given.robot, given.action, given.at]);
+    const decision = decide(this.site, key && this.#usedApprovals.has(key) ? unapproved : request);
     if (decision.verdict !== 'allow') return { decision };
-    if (approval) this.#usedApprovals.add(approval);
-    const permit: Permit = { terms: decision.terms };
-    // The robot is given this copy, so nothing that the holder does to the permit can change what is driven.
+    if (key) this.#usedApprovals.add(key);
+    // Each side gets a copy, so nothing that the holder does to the permit changes the state or what is driven.
+    const permit: Permit = { terms: structuredClone(decision.terms) };
     this.#issued.set(permit, { terms: structuredClone(decision.terms), state: request.state, isSpent: false });
     return { decision, permit };
   }

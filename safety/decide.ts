@@ -11,10 +11,12 @@ export type Decision = Judgement & { suggestion?: Action };
 /** The verdict on a proposal and, with a denial, the nearest action that would pass. Pure; it moves nothing. */
 export function decide(site: Site, request: Request): Decision {
   const judgement = judge(site, request);
-  // Only a proposal that could be judged in full can be improved on.
-  const isImprovable =
-    judgement.verdict === 'deny' &&
-    !judgement.violations.some(({ rule }) => rule === 'state.error' || rule === 'schema.action');
-  const suggestion = isImprovable ? suggest(site, request, judgement.violations) : undefined;
-  return suggestion ? { ...judgement, suggestion } : judgement;
+  if (judgement.verdict !== 'deny') return judgement;
+  try {
+    const suggestion = suggest(site, request, judgement.violations);
+    return suggestion ? { ...judgement, suggestion } : judgement;
+  } catch {
+    // The denial stands without one.
+    return judgement;
+  }
 }

@@ -8,7 +8,7 @@ import { identityRule } from './rules/identity.ts';
 import { forceRule, speedRule } from './rules/limits.ts';
 import { gripperRule, sightRule, stowedRule, targetRule } from './rules/preconditions.ts';
 import { abilityRule, freshnessRule, latchRule, restRule } from './rules/readiness.ts';
-import { actionSchema } from './schema/action.ts';
+import { actionSchema, MAX_PATH_POINTS } from './schema/action.ts';
 import type { Identity } from './schema/basics.ts';
 import type { Site } from './schema/site.ts';
 import type { Snapshot, State } from './schema/state.ts';
@@ -79,7 +79,16 @@ function assess(given: Case): Assessment {
   return { violations: [], movement: NO_MOVEMENT, regions: [] };
 }
 
-function schemaViolation(issue: z.core.$ZodIssue): Violation {
+type Issue = Pick<z.core.$ZodIssue, 'path' | 'message'>;
+
+/** zod looks at every item of a list before it looks at the length. */
+function overlongLists(action: unknown): Issue[] {
+  return ['path', 'speeds']
+    .filter((key) => Object(action)[key]?.length > MAX_PATH_POINTS)
+    .map((key) => ({ path: [key], message: `has more than ${MAX_PATH_POINTS} items` }));
+}
+
+function schemaViolation(issue: Issue): Violation {
   const subject = issue.path.map(String).join('.') || 'action';
   const problem = issue.message.slice(0, 200);
   return {
@@ -91,11 +100,21 @@ function schemaViolation(issue: z.core.$ZodIssue): Violation {
   };
 }
 
+const MOST_SCHEMA_ISSUES = 5;
+
+function malformed(issues: readonly Issue[]): Judgement {
+  return { verdict: 'deny', violations: issues.slice(0, MOST_SCHEMA_ISSUES).map(schemaViolation) };
+}
+
+/** A value that is refused and this large could overflow in the geometry. */
+const ABSURD = 1e6;
+
 function judgeCase(given: Case, approval: Approval | undefined, found: Violation[]): Judgement {
   if (given.action.type === 'stop') return allow(given, NO_MOVEMENT, []);
   const unready = PRECONDITIONS.flatMap((rule) => rule(given));
   found.push(...LIMITS.flatMap((rule) => rule(given)), ...unready);
-  if (unready.length > 0) return { verdict: 'deny', violations: found };
+  const isAbsurd = found.some(({ value }) => Number(value) > ABSURD);
+  if (unready.length > 0 || isAbsurd) return { verdict: 'deny', violations: found };
 
   const assessment = assess(given);
   found.push(...assessment.violations, ...sightRule(given));
@@ -108,22 +127,20 @@ function judgeCase(given: Case, approval: Approval | undefined, found: Violation
   return allow(given, assessment.movement, [...approved]);
 }
 
-const MOST_SCHEMA_ISSUES = 5;
-
 /** The verdict on one proposal. A pure function; whatever goes wrong inside it is a denial. */
 export function judge(site: Site, { state, identity, action, now, approval }: Request): Judgement {
   const found: Violation[] = [];
   try {
+    const overlong = overlongLists(action);
+    if (overlong.length > 0) return malformed(overlong);
     const parsed = actionSchema.safeParse(action);
-    if (!parsed.success) {
-      return { verdict: 'deny', violations: parsed.error.issues.slice(0, MOST_SCHEMA_ISSUES).map(schemaViolation) };
-    }
+    if (!parsed.success) return malformed(parsed.error.issues);
     const robot = site.robots.find(({ id }) => id === state.robot);
     if (!robot) throw new RangeError(`the site has no robot "${state.robot}"`);
     if (!Number.isFinite(now)) throw new RangeError('the time is not finite');
     return judgeCase({ site, robot, state, identity, action: parsed.data, now }, approval, found);
   } catch (error) {
-    const message = `the action could not be judged: ${String(error)}`;
+    const message = `the action could not be judged: ${error instanceof Error ? error.message : 'it threw'}`;
     found.push({ rule: 'state.error', subject: 'authority', value: 'an error', limit: 'a full check', message });
     return { verdict: 'deny', violations: found };
   }

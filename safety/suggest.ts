@@ -1,118 +1,100 @@
 import { distance } from './geometry/plane.ts';
-import { type Judgement, judge, type Request } from './judge.ts';
-import { type Action, type ActionOf, actionSchema } from './schema/action.ts';
-import type { Point, Pose } from './schema/basics.ts';
+import { judge, type Request } from './judge.ts';
+import { extentOf, LEAST_MOVE, type Move, shortened } from './plan/shorten.ts';
+import { movesBase, rounded } from './rules/case.ts';
+import { type Action, actionSchema } from './schema/action.ts';
+import type { Pose } from './schema/basics.ts';
 import type { Site } from './schema/site.ts';
+import type { Snapshot } from './schema/state.ts';
 import type { Violation } from './schema/verdict.ts';
 
-/** A move shorter than this is no help. */
-const LEAST_MOVE = 0.01;
-const MOST_ROUNDS = 4;
+type Found = readonly Violation[];
 
-/** The lowest limit that the violations of these rules name. */
-function limitOf(violations: readonly Violation[], ...rules: string[]): number {
-  return Math.min(...violations.filter(({ rule }) => rules.includes(rule)).map(({ limit }) => Number(limit)));
+/** The action, slowed or weakened until it passes, if that is enough. */
+type Tame = (action: Action) => Action | undefined;
+
+/** The rules that set a limit on each number of an action. */
+const LIMITED_BY = {
+  speed: ['speed.max', 'speed.zone', 'speed.wayOut', 'speed.approval'],
+  turnRate: ['speed.turn', 'speed.zoneTurn', 'speed.wayOutTurn'],
+  maxForce: ['force.probe', 'force.lift', 'force.zone', 'force.approval'],
+  gripForce: ['force.grip', 'force.zoneGrip', 'force.approval'],
+  distance: ['force.probeDistance'],
+  extent: ['speed.wayOutLength'],
+};
+/** Under these, no gentler form of an action passes. */
+const HOPELESS = /^(schema\.|state\.|identity\.ro)/;
+const MOST_HALVINGS = 14;
+
+function capped(value: number, what: keyof typeof LIMITED_BY, found: Found): number {
+  const limits = found.filter(({ rule }) => LIMITED_BY[what].includes(rule)).map(({ limit }) => Number(limit));
+  return Math.sign(value) * Math.min(Math.abs(value), ...limits);
 }
 
-const speedLimit = (found: readonly Violation[]): number => limitOf(found, 'speed.max', 'speed.zone', 'speed.wayOut');
-const turnLimit = (found: readonly Violation[]): number =>
-  limitOf(found, 'speed.turn', 'speed.zoneTurn', 'speed.wayOutTurn');
-
-/** The path up to `most` metres along it. */
-function cut(path: readonly Point[], start: Pose, most: number): Point[] {
-  const kept: Point[] = [];
-  let from: Point | Pose = start;
-  let left = most;
-  for (const point of path) {
-    const span = distance(from, point);
-    if (span > left) {
-      const share = left / span;
-      const end: Point = [from[0] + share * (point[0] - from[0]), from[1] + share * (point[1] - from[1])];
-      return left < LEAST_MOVE ? kept : [...kept, end];
-    }
-    kept.push(point);
-    left -= span;
-    from = point;
+/** The action with each of its numbers brought down to the limits that the violations name. */
+function lowered(action: Action, found: Found): Action {
+  if (action.type === 'jog') {
+    const { speed, turnRate } = action;
+    // Slowing both alike keeps the curve.
+    const [forSpeed, forTurn] = [capped(speed, 'speed', found), capped(turnRate, 'turnRate', found)];
+    const scale = Math.min(speed === 0 ? 1 : forSpeed / speed, turnRate === 0 ? 1 : forTurn / turnRate);
+    if (scale === 1) return action;
+    // Capped again, as the product may round to just above a limit.
+    return {
+      ...action,
+      speed: capped(rounded(speed * scale), 'speed', found),
+      turnRate: capped(rounded(turnRate * scale), 'turnRate', found),
+    };
   }
-  return kept;
+  const lower: Record<string, unknown> = { ...action };
+  for (const what of Object.keys(LIMITED_BY) as (keyof typeof LIMITED_BY)[]) {
+    if (what in action) lower[what] = capped(lower[what] as number, what, found);
+  }
+  if ('speeds' in action) lower.speeds = action.speeds?.map((speed) => capped(speed, 'speed', found));
+  return lower as Action;
 }
 
-/** How far along the path the first breach begins, less a little. */
-function lengthBeforeBreach(path: readonly Point[], start: Pose, found: readonly Violation[]): number {
-  const lengths = found.map(({ leg, at }) => {
+/** How far the move gets before its first breach, less a little. One at the start may be what the move leaves. */
+function extentBeforeBreach(move: Move, start: Pose, found: Found): number {
+  if (move.type === 'jog') return Infinity;
+  const extents = found.map(({ leg, at }) => {
     if (!at) return Infinity;
-    const points = [start, ...path.slice(0, leg), at];
-    return points.slice(1).reduce((sum, point, index) => sum + distance(points[index] as Point, point), 0);
+    const intoLeg = distance(move.path[(leg as number) - 1] ?? start, at);
+    return extentOf(move, start, leg) + Math.max(0, intoLeg - LEAST_MOVE / 2);
   });
-  return Math.min(...lengths) - LEAST_MOVE / 2;
+  return capped(Math.min(...extents.filter((extent) => extent > 0)), 'extent', found);
 }
 
-/** A move out of a violation is first made slow and short: until then, the violation itself counts against it. */
-function isBoldWayOut(found: readonly Violation[]): boolean {
-  return found.some(({ subject }) => subject === 'wayOut');
-}
-
-function tamerNavigation(action: ActionOf<'navigate'>, start: Pose, found: readonly Violation[]): Action {
-  const { heading, speeds, turnRate, ...rest } = action;
-  const speed = Math.min(action.speed, speedLimit(found));
-  const most = isBoldWayOut(found)
-    ? limitOf(found, 'speed.wayOutLength')
-    : lengthBeforeBreach(action.path, start, found);
-  const path = cut(action.path, start, most);
-  return {
-    ...rest,
-    path,
-    speed,
-    ...(speeds && { speeds: speeds.slice(0, path.length).map((each) => Math.min(each, speed)) }),
-    ...(turnRate !== undefined && { turnRate: Math.min(turnRate, turnLimit(found)) }),
-    ...(heading !== undefined && most === Infinity && { heading }),
-  };
-}
-
-const JOG_HALVINGS = 8;
-
-function tamerJog(action: ActionOf<'jog'>, found: readonly Violation[], passes: (jog: Action) => boolean): Action {
-  const { speed, turnRate, duration } = action;
-  // Slowing both alike keeps the curve.
-  const scale = Math.min(1, speedLimit(found) / Math.abs(speed), turnLimit(found) / Math.abs(turnRate));
-  if (scale < 1) {
-    const slowed = (value: number, limit: number): number =>
-      Math.sign(value) * Math.min(Math.abs(value) * scale, limit);
-    return { ...action, speed: slowed(speed, speedLimit(found)), turnRate: slowed(turnRate, turnLimit(found)) };
+/** The longest part of a move that passes. A limit that binds only beyond its end does not slow it. */
+function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Action | undefined {
+  const attempt = (extent: number): Action | undefined => tame(shortened(move, start, extent));
+  const most = Math.min(extentOf(move, start), extentBeforeBreach(move, start, found));
+  const whole = attempt(most);
+  if (whole) return whole;
+  let best: Action | undefined;
+  let reached = 0;
+  for (let step = most / 2, done = 0; step >= LEAST_MOVE / 2 && done < MOST_HALVINGS; step /= 2, done += 1) {
+    const passing = attempt(reached + step);
+    if (passing) [best, reached] = [passing, reached + step];
   }
-  let longest = 0;
-  for (let step = duration / 2, done = 0; done < JOG_HALVINGS; step /= 2, done += 1) {
-    if (passes({ ...action, duration: longest + step })) longest += step;
-  }
-  return { ...action, duration: longest };
-}
-
-function weaker(action: ActionOf<'probe' | 'pick'>, found: readonly Violation[]): Action {
-  const maxForce = Math.min(action.maxForce, limitOf(found, 'force.probe', 'force.lift', 'force.zone'));
-  if (action.type === 'probe') {
-    return { ...action, maxForce, distance: Math.min(action.distance, limitOf(found, 'force.probeDistance')) };
-  }
-  if (action.gripForce === undefined) return { ...action, maxForce };
-  return { ...action, maxForce, gripForce: Math.min(action.gripForce, limitOf(found, 'force.grip', 'force.zoneGrip')) };
+  return best;
 }
 
 /** The nearest action that passes: the same one slower, weaker or shorter. It is judged before it is offered. */
-export function suggest(site: Site, request: Request, violations: readonly Violation[]): Action | undefined {
+export function suggest(site: Site, request: Request, violations: Found): Action | undefined {
   const { approval: _forTheOriginalOnly, ...plain } = request;
-  const tryOut = (action: Action): Judgement => judge(site, { ...plain, action });
-  const start = request.state.readings.base?.pose;
-  let action = actionSchema.safeParse(request.action).data;
-  let found = violations;
-  for (let round = 0; action && start && round < MOST_ROUNDS; round += 1) {
-    const before: string = JSON.stringify(action);
-    if (found.some(({ rule }) => rule === 'state.armOut')) action = { type: 'retract' };
-    else if (action.type === 'navigate') action = tamerNavigation(action, start, found);
-    else if (action.type === 'jog') action = tamerJog(action, found, (jog) => tryOut(jog).verdict === 'allow');
-    else if (action.type === 'probe' || action.type === 'pick') action = weaker(action, found);
-    if (JSON.stringify(action) === before) return undefined;
-    const judgement = tryOut(action);
-    if (judgement.verdict === 'allow') return action;
-    found = judgement.violations;
-  }
-  return undefined;
+  // Each round lowers a number to one of finitely many limits, so this ends.
+  const tame: Tame = (action) => {
+    const { verdict, violations: found } = judge(site, { ...plain, action });
+    if (verdict === 'allow') return action;
+    const lower = lowered(action, found);
+    return JSON.stringify(lower) === JSON.stringify(action) ? undefined : tame(lower);
+  };
+  if (violations.some(({ rule }) => rule === 'state.armOut')) return tame({ type: 'retract' });
+  if (violations.some(({ rule }) => HOPELESS.test(rule))) return undefined;
+  // Only a zone's limit depends on how far the action goes.
+  const everywhere = violations.filter(({ rule }) => !rule.startsWith('speed.zone'));
+  const action = lowered(actionSchema.parse(request.action), everywhere);
+  if (!movesBase(action)) return tame(action);
+  return longestPart(action, (request.state.readings as Required<Snapshot>).base.pose, violations, tame);
 }

@@ -9,8 +9,9 @@ export const ROUNDING = 1e-9;
 /** The margin that means "must not touch". */
 export const TOUCH = 2 * ROUNDING;
 
+/** A touch is within any margin, however small, and so is a gap that is not a number. */
 export function isWithin(gap: number, margin: number): boolean {
-  return gap < margin - ROUNDING;
+  return !(gap >= Math.max(margin, TOUCH) - ROUNDING);
 }
 
 /** The least distance between an edge and the arc that `start` draws as it turns about the origin. */
@@ -32,11 +33,15 @@ function arcGap(start: Point, turn: number, edge: Edge): number {
   const foot = -(a[0] * x + a[1] * y);
   const height = length(a[0] + foot * x, a[1] + foot * y);
   const halfChord = Math.sqrt(Math.max(0, (radius - height) * (radius + height)));
-  for (const along of [0, span, foot - halfChord, foot + halfChord]) {
-    const point: Point = [a[0] + along * x, a[1] + along * y];
-    const radialGap = Math.abs(length(point[0], point[1]) - radius);
-    if (along >= 0 && along <= span && radialGap < gap && isPassed(point)) gap = radialGap;
-  }
+  const consider = (along: number, radialGap: number): void => {
+    if (along < 0 || along > span || radialGap >= gap) return;
+    if (isPassed([a[0] + along * x, a[1] + along * y])) gap = radialGap;
+  };
+  consider(0, Math.abs(length(a[0], a[1]) - radius));
+  consider(span, Math.abs(length(edge[1][0], edge[1][1]) - radius));
+  // A crossing is given as exactly 0: on a wide arc, measuring it would leave more rounding than a touch allows.
+  consider(foot - halfChord, Math.max(0, height - radius));
+  consider(foot + halfChord, Math.max(0, height - radius));
   return gap;
 }
 

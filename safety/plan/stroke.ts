@@ -1,4 +1,4 @@
-import { boxOf, clamp, edgesOf, intoFrame, poseFromFrame, poseIntoFrame, rectangle } from '../geometry/plane.ts';
+import { boxOf, edgesOf, intoFrame, poseFromFrame, poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { Bay, Carton, RobotSpec } from '../schema/site.ts';
 import type { Load } from '../schema/state.ts';
@@ -55,7 +55,7 @@ export function bayOverhang(bay: Bay, carton: Pick<Carton, 'pose' | 'size'>): nu
 export function placementOf(robot: RobotSpec, base: Pose, load: Load, bay: Bay, goal: Point | Pose): Placement {
   const wanted = intoFrame(base)(goal)[0] - loadPose(robot, load, 0)[0];
   const clearOfBase = frontEdge(robot) + SET_DOWN_GAP - boxOf(loadOutline(robot, load, 0)).minX;
-  const extension = clamp(wanted, clearOfBase, robot.arm.reach);
+  const extension = Math.max(clearOfBase, Math.min(wanted, robot.arm.reach));
   const pose = poseFromFrame(base, loadPose(robot, load, extension));
   return { extension, pose, overhang: bayOverhang(bay, { pose, size: load.size }) };
 }

@@ -1,14 +1,13 @@
-import type { Movement } from '../plan/terms.ts';
+import type { Movement, Stroke } from '../plan/terms.ts';
 import type { Approval, Violation } from '../schema/verdict.ts';
 import { type Assessment, atMost, type Case } from './case.ts';
 import { mayUse } from './identity.ts';
 import { isFresh } from './readiness.ts';
 
 function peaks({ action }: Case, { legs, stroke }: Movement): { speed: number; force: number } {
-  const isChosen = stroke !== undefined && 'maxForce' in action;
   return {
     speed: Math.max(0, ...legs.map(({ speed }) => speed)),
-    force: isChosen ? Math.max(action.maxForce, stroke.forces.grip) : 0,
+    force: 'maxForce' in action ? Math.max(action.maxForce, (stroke as Stroke).forces.grip) : 0,
   };
 }
 
@@ -35,13 +34,18 @@ export function escalations(given: Case, { movement, regions }: Assessment): Vio
   ];
 }
 
+/** Case, spaces at the ends and Unicode forms do not make a second person. */
+function plain(name: string): string {
+  return name.normalize('NFKC').trim().toLowerCase();
+}
+
 /** Why an approval does not count for this proposal, if it does not. */
 export function approvalFlaws({ site, robot, identity, action, now }: Case, approval: Approval): Violation[] {
   const { by } = approval;
   const { roles, validFor } = site.policy.approval;
   const demands: [boolean, string][] = [
     [by.authenticated === true, 'from an authenticated identity'],
-    [by.name.toLowerCase() !== identity.name.toLowerCase(), 'from someone other than the proposer'],
+    [plain(by.name) !== plain(identity.name), 'from someone other than the proposer'],
     [roles.some((role) => role === by.role), `from a ${roles.join(' or ')}`],
     [mayUse(by, robot.id), `from someone who may use ${robot.id}`],
     [approval.proposer === identity.name && approval.robot === robot.id, 'for this proposer and robot'],

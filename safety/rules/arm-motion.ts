@@ -19,7 +19,7 @@ type ArmState = NonNullable<Snapshot['arm']>;
 /** The default grip holds this much more than the lift can pull. */
 const GRIP_RESERVE = 1.25;
 
-function passesOf({ site, robot, action }: Case, space: Space, base: Pose, { stroke, carry }: Reach): Pass[] {
+function passesOf({ site, robot }: Case, space: Space, base: Pose, { stroke, carry, push }: Reach): Pass[] {
   const pass = (what: string, shape: Shape, ahead = 0): Pass => {
     const made = passOf(space, what, shape, { ...standing(base), distance: ahead }, site.policy.armClearance);
     for (const region of made.near.keys()) {
@@ -27,22 +27,21 @@ function passesOf({ site, robot, action }: Case, space: Space, base: Pose, { str
     }
     return made;
   };
-  /** What stands still may be beside anything solid, but the zones that it is in count. */
+  /** The base and a probed carton may be against anything solid, but the zones that they are in count. */
   const zonesOf = (made: Pass): Pass => ({
     ...made,
     near: new Map([...made.near].filter(([region]) => !isSolid(region))),
   });
 
-  const passes: Pass[] = [];
-  if (action.type !== 'retract') {
-    passes.push(zonesOf(pass('the base', new Shape([robot.footprint]))));
-    passes.push(pass('the arm', new Shape([armOutline(robot, stroke.reach)])));
-  }
+  const passes = [
+    zonesOf(pass('the base', new Shape([robot.footprint]))),
+    pass('the arm', new Shape([armOutline(robot, stroke.reach)])),
+  ];
   if (carry && stroke.load) {
     passes.push(pass('the load', new Shape([loadOutline(robot, stroke.load, carry[0])]), carry[1] - carry[0]));
-  } else if (action.type === 'probe' && stroke.target) {
+  } else if (push !== undefined && stroke.target) {
     const outline = rectangle(poseIntoFrame(base, stroke.target.pose), stroke.target.size);
-    passes.push(zonesOf(pass('the carton', new Shape([outline]))));
+    passes.push(zonesOf(pass('the carton', new Shape([outline]), push)));
   }
   return passes;
 }
@@ -93,7 +92,7 @@ function zoneForces({ action, state }: Case, arm: ArmState, { subject, limit }: 
 
 /** Holds the arm's stroke, and the load's way on or off the deck, against reach, clearance, zones and their forces. */
 export function assessArmMotion(given: Case, base: Pose, arm: ArmState): Assessment {
-  const { site, state, identity } = given;
+  const { site, state, identity, action } = given;
   const reach = reachOf(given, base, arm);
   if (reach.violations.length > 0) return { violations: reach.violations, movement: NO_MOVEMENT, regions: [] };
 
@@ -101,18 +100,20 @@ export function assessArmMotion(given: Case, base: Pose, arm: ArmState): Assessm
   const space = spaceOf(site, state);
   const passes = passesOf(given, space, base, reach);
   const violations = new Map<string, Violation>();
-  for (const pass of passes) {
+  // An empty arm may always come back, though with no more force than its zones allow.
+  const judged = action.type === 'retract' ? passes.filter(({ what }) => what === 'the load') : passes;
+  for (const pass of judged) {
     for (const region of breachesOf([pass], () => margin, identity.role).keys()) {
       if (isExcused(given, space, pass, region)) continue;
       violations.set(`${region.kind} ${region.id}`, breachViolation(region, pass, passes, margin, identity.role));
     }
   }
-  const regions = passes.flatMap((pass) => regionsMet(pass, () => margin));
-  const zone = zoneCap(regions, 'force');
+  const regionsOf = (among: Pass[]): Region[] => among.flatMap((pass) => regionsMet(pass, () => margin));
+  const zone = zoneCap(regionsOf(passes), 'force');
   const stroke = { ...reach.stroke, forces: forcesOf(given, zone.limit) };
   return {
     violations: [...violations.values(), ...zoneForces(given, arm, zone)],
     movement: { ...NO_MOVEMENT, stroke },
-    regions,
+    regions: regionsOf(judged),
   };
 }

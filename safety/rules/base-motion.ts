@@ -1,5 +1,5 @@
 import { standing } from '../geometry/motion.ts';
-import { ROUNDING, TOUCH } from '../geometry/sweep.ts';
+import { TOUCH } from '../geometry/sweep.ts';
 import { bodyShape } from '../plan/body.ts';
 import { courseOf, type Stretch } from '../plan/course.ts';
 import type { Leg } from '../plan/terms.ts';
@@ -8,7 +8,7 @@ import type { Pose } from '../schema/basics.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { needsClearance, type Region } from '../space/region.ts';
 import { spaceOf } from '../space/space.ts';
-import { type Assessment, atMost, type Case } from './case.ts';
+import { type Assessment, atMost, type Case, rounded } from './case.ts';
 import { breachesOf, breachViolation, type Margins, type Pass, passOf, regionsMet } from './clearance.ts';
 import { Intrusion } from './depth.ts';
 import { turnCap, zoneCap } from './limits.ts';
@@ -39,8 +39,8 @@ function wayOutLimits(given: BaseCase, course: readonly Stretch[], radius: numbe
       `${what} turn rate`,
       'rad/s',
     ),
-    ...atMost('speed.wayOutLength', 'wayOut', total('distance') - ROUNDING, maxDistance, `${what} length`, 'm'),
-    ...atMost('speed.wayOutLength', 'wayOut', total('turn'), 2 * Math.PI, `${what} turning`, 'rad'),
+    ...atMost('speed.wayOutLength', 'wayOut', rounded(total('distance')), maxDistance, `${what} length`, 'm'),
+    ...atMost('speed.wayOutTurning', 'wayOut', total('turn'), 2 * Math.PI, `${what} turning`, 'rad'),
   ];
 }
 

@@ -33,6 +33,11 @@ export function shown(value: number): string {
   return String(Number(value.toPrecision(4)));
 }
 
+/** A worked-out length without its floating-point dust, so that it can be exactly at a limit. */
+export function rounded(value: number): number {
+  return Number(value.toFixed(9));
+}
+
 /** A violation if the value passes the limit, or cannot be compared with it. */
 export function atMost(
   rule: string,
@@ -43,7 +48,8 @@ export function atMost(
   unit: string,
 ): Violation[] {
   if (value <= limit) return [];
-  const message = `${what} ${shown(value)} ${unit} is above the limit of ${shown(limit)} ${unit} (${subject})`;
+  const show = shown(value) === shown(limit) ? String : shown;
+  const message = `${what} ${show(value)} ${unit} is above the limit of ${show(limit)} ${unit} (${subject})`;
   // JSON, and so the log, has no NaN or Infinity.
   return [{ rule, subject, value: Number.isFinite(value) ? value : String(value), limit, message }];
 }

@@ -8,7 +8,7 @@ import type { Pose } from '../schema/basics.ts';
 import type { Bay, Carton } from '../schema/site.ts';
 import type { Load } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
-import { atMost, type Case, shown } from './case.ts';
+import { atMost, type Case, rounded, shown } from './case.ts';
 
 /** How near to a requested pose the arm's line must bring a load. */
 export const PLACE_TOLERANCE = { position: 0.05, yaw: 0.1 } as const;
@@ -19,10 +19,12 @@ export interface Reach {
   stroke: Omit<Stroke, 'forces'>;
   /** The extensions between which a load is carried. */
   carry?: [number, number];
+  /** How far a probe pushes its carton. */
+  push?: number;
 }
 
 function heightLimit({ robot }: Case, subject: string, elevation: number): Violation[] {
-  return atMost('state.height', subject, elevation + RAISE - ROUNDING, robot.arm.maxLift, 'the lift height', 'm');
+  return atMost('state.height', subject, rounded(elevation + RAISE), robot.arm.maxLift, 'the lift height', 'm');
 }
 
 function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: Pose): Reach {
@@ -43,7 +45,7 @@ function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: P
   }
   const push = action.type === 'probe' && action.kind !== 'lift' ? action.distance : 0;
   const stroke = { reach: Math.min(reach, contact + SEARCH + push), contact, height: target.elevation, target };
-  if (action.type === 'probe') return { violations, stroke };
+  if (action.type === 'probe') return { violations, stroke, push };
   return { violations, stroke: { ...stroke, load }, carry: [contact, carryExtension(robot, load)] };
 }
 
@@ -51,7 +53,17 @@ function reachForBay(given: Case, action: ActionOf<'place'>, base: Pose, extensi
   const load = given.state.load as Load;
   const bay = given.site.bays.find(({ id }) => id === action.bay) as Bay;
   const placed = placementOf(given.robot, base, load, bay, action.pose ?? bay.pose);
-  const violations = heightLimit(given, bay.id, bay.elevation);
+  const violations = [
+    ...heightLimit(given, bay.id, bay.elevation),
+    ...atMost(
+      'state.reach',
+      bay.id,
+      placed.extension,
+      given.robot.arm.reach,
+      'to clear the base, an extension of',
+      'm',
+    ),
+  ];
   if (placed.overhang > ROUNDING) {
     const message = `from here, ${load.id} would end ${shown(placed.overhang)} m outside ${bay.id}`;
     violations.push({ rule: 'state.reach', subject: bay.id, value: placed.overhang, limit: 0, message });

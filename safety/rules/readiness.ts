@@ -1,6 +1,8 @@
 import type { Abilities } from '../schema/abilities.ts';
 import type { Action } from '../schema/action.ts';
+import { poseSchema } from '../schema/basics.ts';
 import type { Sensor } from '../schema/readings.ts';
+import { snapshotSchema } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { atMost, movesArm, movesBase, type Rule, usesForce } from './case.ts';
 
@@ -30,11 +32,14 @@ export function isFiniteThroughout(value: unknown): boolean {
   return typeof value !== 'object' || (value !== null && Object.values(value).every(isFiniteThroughout));
 }
 
+/** A pose beyond the range of a site file would drown the rules in rounding. */
+const USABLE = { ...snapshotSchema.shape, base: snapshotSchema.shape.base.unwrap().extend({ pose: poseSchema }) };
+
 export const freshnessRule: Rule = ({ site, state, action, now }) => {
   const limit = site.policy.maxReadingAge;
   return sensorsFor(action, state.abilities).flatMap((subject): Violation[] => {
     const reading = state.readings[subject];
-    if (!reading || !isFiniteThroughout(reading)) {
+    if (!reading || !USABLE[subject].safeParse(reading).success) {
       const message = `there is no usable ${subject} reading`;
       return [{ rule: 'state.missing', subject, value: 'none', limit: 'a finite reading', message }];
     }

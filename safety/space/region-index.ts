@@ -25,17 +25,22 @@ export class RegionIndex {
   readonly regions: readonly Region[];
   readonly eachEdgeIn: Search<RegionEdge>;
   readonly #eachRegionIn: Search<Region>;
+  readonly #unbounded: readonly Region[];
 
   constructor(regions: readonly Region[]) {
     this.regions = regions;
     const edges = regions.flatMap((region) => region.edges.map((edge) => ({ region, edge })));
     this.eachEdgeIn = indexed(edges, ({ edge }) => boxOf(edge));
-    this.#eachRegionIn = indexed(regions, (region) => region.box);
+    this.#unbounded = regions.filter(({ box }) => !box);
+    const bounded = regions.filter(({ box }) => box);
+    this.#eachRegionIn = indexed(bounded, ({ box }) => box as Box);
   }
 
   eachRegionAt(point: Point, visit: (region: Region) => void): void {
-    this.#eachRegionIn(boxOf([point]), (region) => {
+    const consider = (region: Region): void => {
       if (region.contains(point)) visit(region);
-    });
+    };
+    this.#eachRegionIn(boxOf([point]), consider);
+    this.#unbounded.forEach(consider);
   }
 }

@@ -18,11 +18,10 @@ export type Meaning =
 export type Region = Meaning & {
   id: string;
   edges: readonly Edge[];
-  box: Box;
+  /** Absent for a region that may be anywhere, such as all outside the bounds. */
+  box: Box | undefined;
   contains(point: Point): boolean;
 };
-
-export const EVERYWHERE: Box = { minX: -1e9, minY: -1e9, maxX: 1e9, maxY: 1e9 };
 
 export function polygonRegion(id: string, meaning: Meaning, polygon: Polygon): Region {
   if (!polygon.flat().every(Number.isFinite)) throw new RangeError(`the place of ${id} is not finite`);

@@ -2,7 +2,7 @@ import { type Classify, gridRegions } from '../geometry/grid.ts';
 import { fromFrame } from '../geometry/plane.ts';
 import type { Point } from '../schema/basics.ts';
 import type { Grid, Site, SpeedMask, Zone } from '../schema/site.ts';
-import { EVERYWHERE, type Meaning, polygonRegion, type Region } from './region.ts';
+import { type Meaning, polygonRegion, type Region } from './region.ts';
 
 function zoneMeaning(zone: Zone): Meaning {
   if (zone.kind === 'restricted') return { kind: zone.kind, roles: zone.roles };
@@ -14,7 +14,8 @@ function zoneMeaning(zone: Zone): Meaning {
 /** The limit in m/s of a cell above 0. Unlike in Nav2, a result of 0 or less means "stand still", not "no limit". */
 export function maskSpeed(mask: SpeedMask, cell: number, maxSpeed: number): number {
   const value = mask.base + mask.multiplier * cell;
-  return mask.unit === 'percent' ? (value * maxSpeed) / 100 : value;
+  // Rounded, so that 18% of 1.2 allows the 0.216 that a person would write.
+  return Number((mask.unit === 'percent' ? (value * maxSpeed) / 100 : value).toFixed(12));
 }
 
 function speedMeaning(speed: number): Meaning {
@@ -29,17 +30,17 @@ function fromGrid(
   meaning: (kind: number) => Meaning,
 ): Region[] {
   return [...gridRegions(grid, classify, outside)].map(
-    ([kind, region]): Region => ({ ...meaning(kind), ...region, id, box: EVERYWHERE }),
+    ([kind, region]): Region => ({ ...meaning(kind), ...region, id, box: undefined }),
   );
 }
 
 function outsideOf([low, high]: [Point, Point]): Region {
   const inside = polygonRegion('bounds', { kind: 'bounds' }, [low, [high[0], low[1]], high, [low[0], high[1]]]);
-  return { ...inside, box: EVERYWHERE, contains: (point) => !inside.contains(point) };
+  return { ...inside, box: undefined, contains: (point) => !inside.contains(point) };
 }
 
 /** The whole of a map without one free cell, which has no boundary to trace. */
-const BLOCKED_MAP: Region = { kind: 'map', id: 'map', edges: [], box: EVERYWHERE, contains: () => true };
+const BLOCKED_MAP: Region = { kind: 'map', id: 'map', edges: [], box: undefined, contains: () => true };
 
 /** All that stays put on a site, as one robot meets it. */
 export function siteRegions(site: Site, robotId: string): Region[] {

@@ -1,5 +1,5 @@
 import { type Motion, poseAlong, split } from '../geometry/motion.ts';
-import { type Box, boxOf, type Edge, fromFrame, grow, pointGap, rectangle } from '../geometry/plane.ts';
+import { type Box, boundaryGap, boxOf, type Edge, fromFrame, grow, rectangle } from '../geometry/plane.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { isWithin, Sweep } from '../geometry/sweep.ts';
 import type { Point } from '../schema/basics.ts';
@@ -70,16 +70,21 @@ export class Space {
     return found;
   }
 
-  /** The distance from a point to the nearest edge of a chosen region, from either side, or `range` if that is less. */
-  edgeGap(point: Point, range: number, isChosen: Choice): number {
+  /** The edges of chosen regions within `range` of a point, and perhaps a few beyond. */
+  edgesAround(point: Point, range: number, isChosen: Choice): Edge[] {
     const box = grow(boxOf([point]), range);
-    let gap = range;
+    const edges: Edge[] = [];
     for (const layer of this.layers) {
       layer.eachEdgeIn(box, ({ region, edge }) => {
-        if (isChosen(region)) gap = Math.min(gap, pointGap(point, edge));
+        if (isChosen(region)) edges.push(edge);
       });
     }
-    return gap;
+    return edges;
+  }
+
+  /** The distance from a point to the nearest edge of a chosen region, from either side, or `range` if that is less. */
+  edgeGap(point: Point, range: number, isChosen: Choice): number {
+    return Math.min(range, boundaryGap(point, this.edgesAround(point, range, isChosen)));
   }
 
   regionsAt(point: Point): Region[] {
