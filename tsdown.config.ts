@@ -7,4 +7,6 @@ export default defineConfig({
   // package.json names .js and .d.ts files, not .mjs.
   fixedExtension: false,
   dts: true,
+  // Only its own files: Vite builds dist/console.
+  clean: ['dist/*.*'],
 });
