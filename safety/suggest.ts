@@ -11,7 +11,7 @@ import type { Violation } from './schema/verdict.ts';
 type Found = readonly Violation[];
 
 /** The action, slowed or weakened until it passes, if that is enough. */
-type Tame = (action: Action) => Action | undefined;
+type Tame = <A extends Action>(action: A) => A | undefined;
 
 /** The rules that set a limit on each number of an action. */
 const LIMITED_BY = {
@@ -32,7 +32,7 @@ function capped(value: number, what: keyof typeof LIMITED_BY, found: Found): num
 }
 
 /** The action with each of its numbers brought down to the limits that the violations name. */
-function lowered(action: Action, found: Found): Action {
+function lowered<A extends Action>(action: A, found: Found): A {
   if (action.type === 'jog') {
     const { speed, turnRate } = action;
     // Slowing both alike keeps the curve.
@@ -51,7 +51,7 @@ function lowered(action: Action, found: Found): Action {
     if (what in action) lower[what] = capped(lower[what] as number, what, found);
   }
   if ('speeds' in action) lower.speeds = action.speeds?.map((speed) => capped(speed, 'speed', found));
-  return lower as Action;
+  return lower as A;
 }
 
 /** How far the move gets before its first breach, less a little. One at the start may be what the move leaves. */
@@ -67,17 +67,17 @@ function extentBeforeBreach(move: Move, start: Pose, found: Found): number {
 
 /** The longest part of a move that passes. A limit that binds only beyond its end does not slow it. */
 function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Action | undefined {
-  const attempt = (extent: number): Action | undefined => tame(shortened(move, start, extent));
+  const attempt = (extent: number): Move | undefined => tame(shortened(move, start, extent));
   const most = Math.min(extentOf(move, start), extentBeforeBreach(move, start, found));
   const whole = attempt(most);
   if (whole) return whole;
-  let best: Action | undefined;
+  let best: Move | undefined;
   let reached = 0;
   for (let step = most / 2, done = 0; step >= LEAST_MOVE / 2 && done < MOST_HALVINGS; step /= 2, done += 1) {
     const passing = attempt(reached + step);
     if (passing) [best, reached] = [passing, reached + step];
   }
-  return best;
+  return best && extentOf(best, start) >= LEAST_MOVE ? best : undefined;
 }
 
 /** The nearest action that passes: the same one slower, weaker or shorter. It is judged before it is offered. */

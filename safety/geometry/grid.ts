@@ -10,10 +10,16 @@ export interface GridRegion {
   contains(point: Point): boolean;
 }
 
+/** A straight piece of one class's boundary that is still being followed. */
+interface Run {
+  kind: number;
+  start: number;
+}
+
 /** The regions of a grid by class. Their boundaries follow whole squares, merged into the longest straight runs. */
 export function gridRegions(grid: Grid, classify: Classify, outside: number): Map<number, GridRegion> {
   const { width, height, resolution, origin, cells } = grid;
-  const classes = Uint8Array.from(cells, classify);
+  const classes = cells.map(classify);
   const classAt = (column: number, row: number): number =>
     column >= 0 && column < width && row >= 0 && row < height ? (classes[row * width + column] as number) : outside;
   const intoGrid = intoFrame(origin);
@@ -30,19 +36,21 @@ export function gridRegions(grid: Grid, classify: Classify, outside: number): Ma
     regions.set(kind, region);
   };
 
-  /** Walks each grid line of one direction, once for the cells on either side of it. */
+  /** Walks each grid line of one direction. Where the cells on its two sides differ, it bounds the class of each. */
   const trace = (lines: number, steps: number, at: typeof classAt, point: typeof corner): void => {
     for (let line = 0; line <= lines; line += 1) {
-      for (const own of [line - 1, line]) {
-        let run = 0;
-        let start = 0;
-        for (let step = 0; step <= steps; step += 1) {
-          const kind = at(step, line - 1) === at(step, line) ? 0 : at(step, own);
-          if (kind === run) continue;
-          if (run !== 0) add(run, [point(start, line), point(step, line)]);
-          run = kind;
-          start = step;
-        }
+      const low: Run = { kind: 0, start: 0 };
+      const high: Run = { kind: 0, start: 0 };
+      const extend = (run: Run, kind: number, step: number): void => {
+        if (kind === run.kind) return;
+        if (run.kind !== 0) add(run.kind, [point(run.start, line), point(step, line)]);
+        Object.assign(run, { kind, start: step });
+      };
+      for (let step = 0; step <= steps; step += 1) {
+        const before = at(step, line - 1);
+        const after = at(step, line);
+        extend(low, before === after ? 0 : before, step);
+        extend(high, before === after ? 0 : after, step);
       }
     }
   };

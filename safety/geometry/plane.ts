@@ -96,16 +96,27 @@ export function encloses(boundary: readonly Edge[], point: Point): boolean {
   return inside;
 }
 
-export function nearestOnEdge(point: Point, edge: Edge): Point {
-  const a = edge[0];
-  const x = edge[1][0] - a[0];
-  const y = edge[1][1] - a[1];
-  const share = clamp(((point[0] - a[0]) * x + (point[1] - a[1]) * y) / (x * x + y * y) || 0, 0, 1);
+/** The share of the vector (x, y) that comes nearest to (toX, toY). */
+function nearestShare(x: number, y: number, toX: number, toY: number): number {
+  const along = toX * x + toY * y;
+  return along > 0 ? Math.min(1, along / (x * x + y * y)) : 0;
+}
+
+export function nearestOnEdge(point: Point, [a, b]: Edge): Point {
+  const [x, y] = [b[0] - a[0], b[1] - a[1]];
+  const share = nearestShare(x, y, point[0] - a[0], point[1] - a[1]);
   return [a[0] + share * x, a[1] + share * y];
 }
 
+/** The innermost loop of every check, so it allocates nothing. */
 export function pointGap(point: Point, edge: Edge): number {
-  return distance(point, nearestOnEdge(point, edge));
+  const a = edge[0];
+  const x = edge[1][0] - a[0];
+  const y = edge[1][1] - a[1];
+  const toX = point[0] - a[0];
+  const toY = point[1] - a[1];
+  const share = nearestShare(x, y, toX, toY);
+  return length(toX - share * x, toY - share * y);
 }
 
 /** The distance to the nearest of the edges, from either side. */

@@ -14,34 +14,35 @@ export function isWithin(gap: number, margin: number): boolean {
   return !(gap >= Math.max(margin, TOUCH) - ROUNDING);
 }
 
+/** Whether `start`, as it turns about the origin, comes to the bearing of (x, y). */
+function isPassed(start: Point, turn: number, x: number, y: number): boolean {
+  const angle = Math.atan2(Math.sign(turn) * (start[0] * y - start[1] * x), start[0] * x + start[1] * y);
+  return (angle < 0 ? angle + 2 * Math.PI : angle) <= Math.abs(turn);
+}
+
 /** The least distance between an edge and the arc that `start` draws as it turns about the origin. */
 function arcGap(start: Point, turn: number, edge: Edge): number {
   const radius = length(start[0], start[1]);
-  const isPassed = (point: Point): boolean => {
-    const cross = start[0] * point[1] - start[1] * point[0];
-    const angle = Math.atan2(Math.sign(turn) * cross, start[0] * point[0] + start[1] * point[1]);
-    return (angle < 0 ? angle + 2 * Math.PI : angle) <= Math.abs(turn);
-  };
   let gap = Math.min(pointGap(start, edge), pointGap(fromFrame([0, 0, turn], start), edge));
 
   // Between its ends, the arc is nearest to the edge at an end of the edge, at the foot of the perpendicular from the
   // centre, or where the two cross.
+  for (const end of edge) {
+    const radialGap = Math.abs(length(end[0], end[1]) - radius);
+    if (radialGap < gap && isPassed(start, turn, end[0], end[1])) gap = radialGap;
+  }
   const a = edge[0];
   const span = distance(a, edge[1]);
-  const x = (edge[1][0] - a[0]) / span || 0;
-  const y = (edge[1][1] - a[1]) / span || 0;
+  const x = (edge[1][0] - a[0]) / span;
+  const y = (edge[1][1] - a[1]) / span;
   const foot = -(a[0] * x + a[1] * y);
   const height = length(a[0] + foot * x, a[1] + foot * y);
   const halfChord = Math.sqrt(Math.max(0, (radius - height) * (radius + height)));
-  const consider = (along: number, radialGap: number): void => {
-    if (along < 0 || along > span || radialGap >= gap) return;
-    if (isPassed([a[0] + along * x, a[1] + along * y])) gap = radialGap;
-  };
-  consider(0, Math.abs(length(a[0], a[1]) - radius));
-  consider(span, Math.abs(length(edge[1][0], edge[1][1]) - radius));
-  // A crossing is given as exactly 0: on a wide arc, measuring it would leave more rounding than a touch allows.
-  consider(foot - halfChord, Math.max(0, height - radius));
-  consider(foot + halfChord, Math.max(0, height - radius));
+  for (const along of [foot - halfChord, foot + halfChord]) {
+    const isOnBoth = along > 0 && along < span && isPassed(start, turn, a[0] + along * x, a[1] + along * y);
+    // A crossing is given as exactly 0: on a wide arc, measuring it would leave more rounding than a touch allows.
+    if (isOnBoth) gap = Math.min(gap, Math.max(0, height - radius));
+  }
   return gap;
 }
 
@@ -83,15 +84,13 @@ export class Sweep {
     // Two shapes that start apart are always nearest at a corner of one. So follow each corner of the robot past the
     // edge, and each end of the edge, moving the opposite way, past the robot's sides.
     const local: Edge = [a, b];
+    const isPoint = edge[0] === edge[1];
     let gap = Infinity;
     for (const side of this.shape.edges) {
-      gap = Math.min(
-        gap,
-        edgeGap(side, local),
-        this.#trackGap(side[0], 1, local),
-        this.#trackGap(a, -1, side),
-        this.#trackGap(b, -1, side),
-      );
+      gap = Math.min(gap, this.#trackGap(a, -1, side));
+      if (gap === 0) break;
+      if (isPoint) continue;
+      gap = Math.min(gap, edgeGap(side, local), this.#trackGap(b, -1, side), this.#trackGap(side[0], 1, local));
     }
     return gap;
   }
@@ -99,9 +98,14 @@ export class Sweep {
   #trackGap(point: Point, direction: 1 | -1, edge: Edge): number {
     const { distance: ahead, turn } = this.motion;
     if (Math.abs(turn) < LEAST_TURN) return edgeGap([point, [point[0] + direction * ahead, point[1]]], edge);
-    const aboutCentre = (p: Point): Point => [p[0], p[1] - ahead / turn];
-    return arcGap(aboutCentre(point), direction * turn, [aboutCentre(edge[0]), aboutCentre(edge[1])]);
+    const centre = ahead / turn;
+    return arcGap(about(centre, point), direction * turn, [about(centre, edge[0]), about(centre, edge[1])]);
   }
+}
+
+/** The point as seen from a centre of turning that lies this far to the left. */
+function about(centre: number, point: Point): Point {
+  return [point[0], point[1] - centre];
 }
 
 const RESOLUTION = 0.002;

@@ -1,4 +1,5 @@
 import { standing } from '../geometry/motion.ts';
+import type { Shape } from '../geometry/shape.ts';
 import { TOUCH } from '../geometry/sweep.ts';
 import { bodyShape } from '../plan/body.ts';
 import { courseOf, type Stretch } from '../plan/course.ts';
@@ -6,8 +7,8 @@ import type { Leg } from '../plan/terms.ts';
 import type { ActionOf } from '../schema/action.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Violation } from '../schema/verdict.ts';
-import { needsClearance, type Region } from '../space/region.ts';
-import { spaceOf } from '../space/space.ts';
+import { isBarred, needsClearance, type Region } from '../space/region.ts';
+import { type Space, spaceOf } from '../space/space.ts';
 import { type Assessment, atMost, type Case, rounded } from './case.ts';
 import { breachesOf, breachViolation, type Margins, type Pass, passOf, regionsMet } from './clearance.ts';
 import { Intrusion } from './depth.ts';
@@ -27,7 +28,7 @@ function wayOutLimits(given: BaseCase, course: readonly Stretch[], radius: numbe
   const { maxSpeed, maxDistance } = given.site.policy.wayOut;
   const total = (part: 'distance' | 'turn'): number =>
     course.reduce((sum, { motion }) => sum + Math.abs(motion[part]), 0);
-  const what = 'the robot is already too near, and on its way out';
+  const what = 'the robot is already too near or inside, and may only ease out:';
   const { speed, turnRate = 0 } = given.action;
   return [
     ...atMost('speed.wayOut', 'wayOut', Math.abs(speed), maxSpeed, `${what} speed`, 'm/s'),
@@ -61,6 +62,16 @@ function zoneLimits(course: readonly Stretch[], zones: readonly Region[][]): Vio
   return [...found.values()];
 }
 
+function passesAlong({ site, identity }: BaseCase, space: Space, shape: Shape, course: readonly Stretch[]): Pass[] {
+  // A barred region that has been touched has no more to tell, and measuring on through it is costly.
+  const touched = new Set<Region>();
+  return course.map(({ motion, leg }) => {
+    const near = space.encounters(shape, motion, site.policy.clearance, (region) => !touched.has(region));
+    for (const [region, { gap }] of near) if (gap === 0 && isBarred(region, identity.role)) touched.add(region);
+    return { what: 'the robot', shape, motion, leg, near };
+  });
+}
+
 /** Holds the whole swept outline of a `navigate` or `jog` against clearance, zones and their limits. */
 export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
   const { site, robot, state, identity, action } = given;
@@ -69,9 +80,7 @@ export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
   const space = spaceOf(site, state);
   const shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
   const course = courseOf(action, start);
-  const passes = course.map(
-    ({ motion, leg }): Pass => ({ ...passOf(space, 'the robot', shape, motion, clearance), leg }),
-  );
+  const passes = passesAlong(given, space, shape, course);
   const zones = passes.map((pass) => regionsMet(pass, margins));
 
   const breaches = breachesOf(passes, margins, identity.role);

@@ -21,7 +21,7 @@ export interface Pass {
 export type Margins = (region: Region) => number;
 
 export function passOf(space: Space, what: string, shape: Shape, motion: Motion, range: number): Pass {
-  return { what, shape, motion, near: space.encounters(shape, motion, Math.max(range, TOUCH)) };
+  return { what, shape, motion, near: space.encounters(shape, motion, range) };
 }
 
 /** The regions that bind in a pass. */
