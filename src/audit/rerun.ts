@@ -14,6 +14,8 @@ import type { World } from '../world/world.ts';
 import { described, difference } from './difference.ts';
 import { AUDIT_LIMITS } from './limits.ts';
 
+type Deed = ByHand | RecordOf<'twinControl'>;
+
 /** The twin did not do what the log says. */
 export class Divergence extends Error {}
 
@@ -32,10 +34,8 @@ export class Rerun {
   readonly #host: TwinHost;
   readonly #authority: Authority;
   readonly #robot: Robot;
-  /** A control is logged when it is applied, which is before the receipt of the action or look that it falls into. */
-  readonly #controls: RecordOf<'twinControl'>[] = [];
-  /** What a person did is followed by a look, and is done to the twin as that begins. */
-  #deeds: ByHand[] = [];
+  /** What people did, which is logged before the receipt of the action or the look that it falls into. */
+  readonly #deeds: { at: number | undefined; deed: Deed }[] = [];
   #snapshot: RecordOf<'twin'> | undefined;
   #stop: { at: number; reason: string } | undefined;
   #until = 0;
@@ -56,12 +56,9 @@ export class Rerun {
     this.#robot = new Robot(this.#scriptedLink(), world.robot, this.#authority, () => this.#version);
   }
 
-  control(record: RecordOf<'twinControl'>): void {
-    this.#controls.push(record);
-  }
-
-  byHand(deed: ByHand): void {
-    this.#deeds.push(deed);
+  /** A report on a carton has no time. The look that follows it begins at once, and so gives one. */
+  follow(deed: Deed): void {
+    this.#deeds.push({ at: deed.type === 'twinControl' ? deed.at : undefined, deed });
   }
 
   /** A snapshot is logged just before the observation at whose end it was taken. */
@@ -70,17 +67,18 @@ export class Rerun {
   }
 
   async look(logged: RecordOf<'observation'>): Promise<void> {
+    for (const entry of this.#deeds) entry.at ??= logged.look.from;
     await this.#idleUntil(logged.look.from);
-    for (const deed of this.#deeds.splice(0)) this.#host.follow(deed);
     this.#allowUntil(logged.at);
     const sighting = await this.#robot.observe(logged.look.seconds);
     requireSame(bodyOf(logged), observationOf(this.#world, sighting, logged.look));
-    if (this.#snapshot) requireSame({ snapshot: this.#snapshot.snapshot }, { snapshot: this.#host.link.snapshot() });
-    this.#snapshot = undefined;
+    if (this.#snapshot?.seq !== logged.seq - 1) return;
+    requireSame({ snapshot: this.#snapshot.snapshot }, { snapshot: this.#host.link.snapshot() });
   }
 
   async decide({ now, readings }: RecordOf<'decision'>): Promise<void> {
     await this.#idleUntil(now);
+    this.#followDue();
     requireSame({ now, readings }, this.#robot.glance());
   }
 
@@ -120,13 +118,16 @@ export class Rerun {
     if (next > this.#until + TICK / 2) {
       throw new Divergence(`it ends at ${this.#until} s in the log, and goes on in the simulation`);
     }
-    while ((this.#controls[0]?.at ?? Infinity) < next - TICK / 2) {
-      this.#host.follow(this.#controls.shift() as RecordOf<'twinControl'>);
-    }
+    this.#followDue();
     if (this.#stop && next > this.#stop.at - TICK / 2) {
       this.#robot.stop(this.#stop.reason);
       this.#stop = undefined;
     }
+  }
+
+  #followDue(): void {
+    const waiting = this.#deeds.findIndex(({ at = Infinity }) => at > this.seconds + TICK / 2);
+    for (const { deed } of this.#deeds.splice(0, waiting < 0 ? this.#deeds.length : waiting)) this.#host.follow(deed);
   }
 
   #scriptedLink(): RobotLink {

@@ -69,11 +69,10 @@ class Resimulator {
       case 'twin':
         return rerun.snapshot(record);
       case 'twinControl':
-        return rerun.control(record);
       case 'stocked':
       case 'collected':
       case 'reconcile':
-        return rerun.byHand(record);
+        return rerun.follow(record);
       case 'observation':
         await rerun.look(record);
         this.counts.observations += 1;

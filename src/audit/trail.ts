@@ -8,6 +8,7 @@ export interface TrailStep {
   /** The latest: an approval brings a second. */
   decision?: RecordOf<'decision'>;
   approval?: RecordOf<'approval'>;
+  decline?: RecordOf<'decline'>;
   permit?: RecordOf<'permit'>;
   effect?: RecordOf<'effect'>;
   readback?: RecordOf<'readback'>;
@@ -78,12 +79,16 @@ function requireRobot({ robot, run }: World): void {
   if (!robot) throw new RangeError(`the site of the run has no robot "${run.robot}".`);
 }
 
-function continues({ proposal, decision, approval, permit, effect, readback }: TrailStep, record: LogRecord): boolean {
+function continues(step: TrailStep, record: LogRecord): boolean {
+  const { proposal, decision, approval, decline, permit, effect, readback } = step;
+  const isWaiting = decision?.verdict === 'escalate' && !decline && !permit;
   switch (record.type) {
     case 'decision':
-      return record.proposal === proposal.seq && (!decision || (decision.verdict === 'escalate' && !permit));
+      return record.proposal === proposal.seq && (!decision || isWaiting);
     case 'approval':
-      return record.decision === decision?.seq && decision.verdict === 'escalate' && !approval;
+      return record.decision === decision?.seq && isWaiting && !approval;
+    case 'decline':
+      return record.proposal === proposal.seq && isWaiting && !approval;
     case 'permit':
       return record.proposal === proposal.seq && record.decision === decision?.seq && !permit;
     case 'effect':

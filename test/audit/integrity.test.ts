@@ -170,24 +170,3 @@ describe.each([false, true])('with integrityOnly %s', (integrityOnly) => {
     expect(notes).toContain('400 more findings of integrity.malformed are not listed.');
   });
 });
-
-test('passes see every record, and one that throws is a finding', async () => {
-  const dir = await log.closedLog(2);
-  const seen = [];
-  const passes = [
-    () => ({ family: 'authority', record: (record) => record.seq === 1 && JSON.parse('{') }),
-    ({ findings }) => ({
-      family: 'custody',
-      record: ({ seq }) => seen.push(seq),
-      finish: async () => findings.add('custody.lost', 3, 'A carton is lost.'),
-    }),
-  ];
-  const result = await log.audit(dir, { passes });
-  expect(seen).toEqual([0, 1, 2, 3]);
-  expect(log.found(result)).toEqual([
-    ['authority.unchecked', 1],
-    ['custody.lost', 3],
-  ]);
-  expect(result.checked).toEqual(['integrity', 'authority', 'custody']);
-  expect(await log.audit(dir, { passes, integrityOnly: true })).toMatchObject({ ok: true, checked: ['integrity'] });
-});

@@ -1,21 +1,27 @@
-import { NotAllowedError, resetBody } from '../../loop/by-hand.ts';
+import { NotAllowedError, operator } from '../../loop/by-hand.ts';
+import type { LogRecord } from '../../records/record.ts';
 import type { AuditPass, PassContext } from '../pass.ts';
 
-const DEEDS = new Set(['reset', 'stocked', 'collected', 'reconcile']);
+const DEEDS: Partial<Record<LogRecord['type'], string>> = {
+  reset: 'reset the robot',
+  stocked: 'report a stocked carton',
+  collected: 'report a collected carton',
+  reconcile: 'reconcile a carton',
+  decline: 'decline an action',
+  twinControl: 'change the twin',
+};
 
-/** Whether those who lifted a latch, or reported on a carton, were allowed to. The same people may do both. */
+/** Whether those who lifted a latch, reported on a carton, or otherwise stepped in, were allowed to. */
 export function checkPeople({ findings }: PassContext): AuditPass {
   return {
     family: 'authority',
     record(record, { world }) {
-      if (!('by' in record) || !record.by || !DEEDS.has(record.type)) return;
-      const { seq, type, by } = record;
+      const deed = DEEDS[record.type];
       try {
-        resetBody(world, by);
+        if (deed && 'by' in record && record.by) operator(world, record.by, deed);
       } catch (error) {
         if (!(error instanceof NotAllowedError)) throw error;
-        const message = `The ${type} record is by ${by.name} (${by.role}), and it takes an operator or a supervisor who may use ${world.run.robot}.`;
-        findings.add('authority.identity', seq, message);
+        findings.add('authority.identity', record.seq, `The ${record.type} record does not count: ${error.message}`);
       }
     },
   };

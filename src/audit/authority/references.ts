@@ -7,11 +7,15 @@ function isOfType(trail: Trail, from: number, seq: number, type: LogRecord['type
   return seq < from && (trail.typeAt(seq) ?? type) === type;
 }
 
-function proposalFlaw({ seq, task, context, identity }: RecordOf<'proposal'>, trail: Trail): string | undefined {
+function proposalFlaw(record: RecordOf<'proposal' | 'refusal'>, trail: Trail): string | undefined {
+  const { seq, task, context, identity } = record;
   if (context !== undefined && !isOfType(trail, seq, context, 'context')) return `record ${context} is no context`;
   if (task === undefined) return undefined;
   if (task !== trail.task?.seq) return `record ${task} is not the task in hand`;
-  const other = difference({ identity }, { identity: trail.task.identity });
+  const asker = trail.task.identity;
+  // A model acts for the asker in the role of a planner.
+  const role = identity.role === 'planner' && asker.role !== 'viewer' ? identity.role : asker.role;
+  const other = difference({ identity }, { identity: { ...asker, role } });
   return other && `it is not made in the name of whoever gave the task: ${described(other)}`;
 }
 
@@ -28,14 +32,18 @@ function flawOf(record: LogRecord, trail: Trail): string | undefined {
   const { world } = trail;
   switch (record.type) {
     case 'context':
-      if (record.task !== trail.task?.seq) return `record ${record.task} is not the task in hand`;
+      if (record.task !== undefined && record.task !== trail.task?.seq)
+        return `record ${record.task} is not the task in hand`;
       return isOfType(trail, record.seq, record.observation, 'observation')
         ? undefined
         : `record ${record.observation} is no observation`;
     case 'proposal':
+    case 'refusal':
       return proposalFlaw(record, trail);
     case 'decision':
       return trail.stepOf(record) ? undefined : `record ${record.proposal} is no proposal that awaits a decision`;
+    case 'decline':
+      return trail.stepOf(record) ? undefined : `record ${record.proposal} is no proposal that awaits an approval`;
     case 'readback':
       return readbackFlaw(record, trail);
     case 'outcome':

@@ -36,6 +36,8 @@ export class StandstillCheck implements AuditPass {
   #truth: RecordOf<'twin'> | undefined;
   /** What the permits since the twin's last snapshot allowed to move. */
   #free = { base: false, arm: false };
+  /** Switching a fault changes the twin's readings without a tick. */
+  #rewiredAt: number | undefined;
 
   constructor(findings: Findings) {
     this.#findings = findings;
@@ -47,6 +49,9 @@ export class StandstillCheck implements AuditPass {
         this.#free.base ||= record.terms.start !== undefined;
         this.#free.arm ||= movesArm(record.terms.action);
         if (record.terms.legs.length > 0) this.#measured = undefined;
+        break;
+      case 'twinControl':
+        if (record.fault !== undefined) this.#rewiredAt = record.at;
         break;
       case 'twin':
         this.#checkTruth(record, trail);
@@ -96,9 +101,10 @@ export class StandstillCheck implements AuditPass {
       );
     } else if (now < look.at) {
       report(`The decision is dated ${shown(look.at - now)} s before the observation in record ${look.seq}.`);
-    } else if (world.run.source.kind === 'twin' && now === look.at && difference(readings, look.readings)) {
+    } else if (world.run.source.kind === 'twin' && now === look.at && now !== this.#rewiredAt) {
       const other = difference(readings, look.readings);
-      report(`The readings differ from those of the same instant in record ${look.seq}: ${other && described(other)}.`);
+      if (other)
+        report(`The readings differ from those of the same instant in record ${look.seq}: ${described(other)}.`);
       return;
     }
     this.#checkPose(decision, world);
