@@ -4,8 +4,10 @@ import { registerCampaign } from './campaign.ts';
 import { registerCheck } from './check.ts';
 import { registerReconcile, registerReset } from './desk.ts';
 import { registerDoctor } from './doctor.ts';
+import { registerExport, registerVerify } from './export.ts';
 import { registerInit } from './init.ts';
 import { registerKey } from './key.ts';
+import { registerLint } from './lint.ts';
 import { registerRun } from './run.ts';
 import { registerSim } from './sim.ts';
 
@@ -14,7 +16,10 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerRun,
   registerCheck,
   registerInit,
+  registerLint,
   registerAudit,
+  registerExport,
+  registerVerify,
   registerKey,
   registerReset,
   registerReconcile,

@@ -53,7 +53,7 @@ function cells(grid: Grid, isChosen: (cell: number) => boolean, name: string, st
   return path && markup`<path ${style} transform="${placedAt(grid.origin)}" d="${path}"><title>${name}</title></path>`;
 }
 
-function zoneName(zone: Zone): string {
+export function zoneName(zone: Zone): string {
   if (zone.kind === 'restricted') return `${zone.id}: for ${zone.roles.join(', ') || 'nobody'}`;
   if (zone.kind !== 'limit') return `${zone.id}: ${zone.kind}`;
   const { maxSpeed, maxTurnRate, maxForce } = zone;

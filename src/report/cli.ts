@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { AuditResult } from '../audit/audit.ts';
 import { wholeNumber } from '../cli/options.ts';
-import { say } from '../cli/output.ts';
 import type { Filter } from './filter.ts';
 import type { Reading } from './reading.ts';
 
@@ -34,6 +33,9 @@ function instant(isEnd: boolean): (text: string) => string {
   };
 }
 
+/** As it is printed, with or without its `#`. */
+export const recordNumber = (text: string): number => wholeNumber(0)(text.replace(/^#/, ''));
+
 export function addFilterOptions(command: Command): Command {
   return command
     .option('--carton <id>', 'read only what concerns this carton')
@@ -60,9 +62,7 @@ export function filterOf({ carton, operator, robot, since, until }: Filter): Fil
 export function addReadingOptions(command: Command): Command {
   return addFilterOptions(command)
     .addOption(new Option('--story <carton>', 'tell all that happened to one carton').conflicts(['carton', 'action']))
-    .option('--action <seq>', 'tell all about the action that this record belongs to', (text) =>
-      wholeNumber(0)(text.replace(/^#/, '')),
-    )
+    .option('--action <seq>', 'tell all about the action that this record belongs to', recordNumber)
     .option('--summary', 'give the summary even with --integrity-only, --story or --action')
     .option('--html <file>', 'write a self-contained report');
 }
@@ -75,17 +75,7 @@ export async function showReading(dir: string, result: AuditResult, flags: Readi
   const isSummed = flags.summary || (story === undefined && (isFiltered || !flags.integrityOnly));
   if (!isSummed && story === undefined && flags.html === undefined) return {};
 
-  const [{ readLog, scopeOf }, { storyLines, summaryLines }] = await Promise.all([
-    import('./reading.ts'),
-    import('./text.ts'),
-  ]);
-  const reading = await readLog(dir, result, { filter, story });
-  if (!flags.json) {
-    say();
-    for (const caveat of reading.caveats) say(`warning: ${caveat}`);
-    if (isSummed) for (const line of [`Summary of ${scopeOf(filter)}`, ...summaryLines(reading.summary)]) say(line);
-    if (isSummed && reading.story) say();
-    for (const line of storyLines(reading.story ?? [])) say(line);
-  }
-  return { ...reading, ...(isFiltered && { filter }) };
+  const { show } = await import('./show.ts');
+  const reading = await show(dir, result, { filter, story, isSummed, html: flags.html, isQuiet: flags.json });
+  return { ...reading, ...(isFiltered && { filter }), ...(flags.html !== undefined && { html: flags.html }) };
 }

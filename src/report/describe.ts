@@ -4,6 +4,13 @@ import { type Action, actionSchema } from '../../safety/schema/action.ts';
 
 export const figure = (value: number, decimals = 2): string => String(Number(value.toFixed(decimals)));
 
+const LONGEST_TEXT = 1000;
+
+/** A record may hold megabytes of someone's text. */
+export function clipped(text: string): string {
+  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}… (${text.length} characters)` : text;
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 }

@@ -25,6 +25,7 @@ export interface ActionEntry extends About {
   /** Two if an approval led to a second one. The last counts. */
   decisions: RecordOf<'decision'>[];
   approval?: RecordOf<'approval'>;
+  decline?: RecordOf<'decline'>;
   permit?: RecordOf<'permit'>;
   effect?: RecordOf<'effect'>;
   observation?: RecordOf<'observation'>;
@@ -59,13 +60,13 @@ export interface Gaps {
 /** One bridge does one thing at a time, so only a damaged log has more than a few open. */
 const MOST_OPEN = 64;
 const MOST_DECISIONS = 8;
-const UNREAD = new Set(['twin', 'context', 'close']);
+const UNREAD = new Set(['twin', 'context', 'request', 'close']);
 
 const distinct = (names: (string | undefined)[]): string[] => [...new Set(names)].filter((name) => name !== undefined);
 
 export function recordsOf(entry: ActionEntry): LogRecord[] {
-  const { proposal, decisions, approval, permit, effect, observation, readback, outcome } = entry;
-  return [proposal, ...decisions, approval, permit, effect, observation, readback, outcome]
+  const { proposal, decisions, approval, decline, permit, effect, observation, readback, outcome } = entry;
+  return [proposal, ...decisions, approval, decline, permit, effect, observation, readback, outcome]
     .filter((record) => record !== undefined)
     .sort((a, b) => a.seq - b.seq);
 }
@@ -133,6 +134,7 @@ export class EntryReader {
         break;
       case 'decision':
       case 'approval':
+      case 'decline':
       case 'permit':
       case 'effect':
         if (!this.#attach(record)) this.gaps.stray += 1;
@@ -158,17 +160,19 @@ export class EntryReader {
     let cartons = [this.#load];
     if ('carton' in record) cartons = [typeof record.carton === 'string' ? record.carton : record.carton.id];
     if (record.type === 'readback') cartons = this.#permitted?.cartons ?? [];
-    // A stop or a crash in the middle of a task is part of its carton's story.
-    if (record.type === 'latch' || record.type === 'recovery')
+    // A stop, a crash or a refusal in the middle of a task is part of its carton's story.
+    if (['latch', 'recovery', 'refusal'].includes(record.type))
       cartons.push(...[...this.#tasks.values()].map(({ intent }) => intent.carton));
-    return { ...this.#about(record, cartons, 'by' in record ? record.by?.name : undefined), kind: 'event', record };
+    const person = 'identity' in record ? record.identity : 'by' in record ? record.by : undefined;
+    return { ...this.#about(record, cartons, person?.name), kind: 'event', record };
   }
 
   /** Adds a record to the open action that it belongs to, if there is one. */
   #attach(record: LogRecord): boolean {
     const running = this.#actions.get(this.#permitted?.seq ?? -1);
     let entry: ActionEntry | undefined;
-    if (record.type === 'decision' || record.type === 'permit') entry = this.#actions.get(record.proposal);
+    if (record.type === 'decision' || record.type === 'decline' || record.type === 'permit')
+      entry = this.#actions.get(record.proposal);
     else if (record.type === 'approval')
       entry = [...this.#actions.values()].find(({ decisions }) => decisions.at(-1)?.seq === record.decision);
     else if (record.type === 'effect' || record.type === 'readback')
@@ -182,7 +186,7 @@ export class EntryReader {
     }
     if (record.type in entry) return false;
     Object.assign(entry, { [record.type]: record });
-    if (record.type === 'approval') entry.people.push(record.by.name);
+    if ('by' in record && record.by) entry.people.push(record.by.name);
     if (record.type === 'permit') this.#permitted = entry;
     return true;
   }

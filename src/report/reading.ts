@@ -2,7 +2,8 @@ import type { AuditResult } from '../audit/audit.ts';
 import { count } from './describe.ts';
 import { type Entry, EntryReader, type Gaps } from './entries.ts';
 import { describeFilter, type Filter, Selection } from './filter.ts';
-import { concerns, type Line, tell, tellBriefly } from './story.ts';
+import type { Line } from './lines.ts';
+import { concerns, tell, tellBriefly } from './story.ts';
 import { type Summary, Tally } from './summary.ts';
 
 export type Audited = Pick<AuditResult, 'records' | 'findings'>;

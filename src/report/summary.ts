@@ -26,6 +26,8 @@ export interface Summary {
   approvals: number;
   /** The denied proposals that each rule objected to, the most first. */
   denials: { rule: string; count: number; firstSeq: number }[];
+  /** Proposals that named something outside their permitted context, and never reached the authority. */
+  refusals: number;
   /** The least gaps that the scan showed from the moving base, in metres. */
   closest: Extreme[];
   /** In newtons, with what that action's permit allowed. */
@@ -46,7 +48,7 @@ function noEndings(): Record<Ending, number> {
 }
 
 /** A forged log may make up any number of names. */
-function rowFor<T>(rows: Map<string, T>, name: string, blank: (name: string) => T): T {
+export function rowFor<T>(rows: Map<string, T>, name: string, blank: (name: string) => T): T {
   const key = rows.has(name) || rows.size < MOST_NAMES ? name : '(others)';
   const row = rows.get(key) ?? blank(key);
   rows.set(key, row);
@@ -66,6 +68,7 @@ export class Tally {
     actions: noEndings(),
     verdicts: { allow: 0, deny: 0, escalate: 0 },
     approvals: 0,
+    refusals: 0,
     closest: [],
     peakForces: {},
     peakSpeed: null,
@@ -82,6 +85,7 @@ export class Tally {
     if (entry.kind === 'task') sums.tasks[entry.result?.outcome ?? 'open'] += 1;
     else if (entry.kind === 'action') this.#addAction(entry);
     else if (entry.record.type === 'latch') sums.latches += 1;
+    else if (entry.record.type === 'refusal') sums.refusals += 1;
     else if (entry.record.type === 'recovery') sums.recoveries += 1;
   }
 

@@ -1,5 +1,5 @@
 import { count, figure } from './describe.ts';
-import type { Line } from './story.ts';
+import type { Line } from './lines.ts';
 import type { Extreme, Summary } from './summary.ts';
 
 // The reading as lines for a terminal. They are made printable where they are printed.
@@ -21,7 +21,8 @@ function section(title: string, rows: readonly string[]): string[] {
 }
 
 export function summaryLines(summary: Summary): string[] {
-  const { from, to, tasks, actions, verdicts, approvals, denials, closest, peakSpeed, latches, recoveries } = summary;
+  const { from, to, tasks, actions, verdicts, approvals, denials, closest, peakSpeed, latches, recoveries, refusals } =
+    summary;
   if (from === null || to === null) return ['Nothing to sum up.'];
   const width = Math.max(0, ...denials.map(({ rule }) => Math.min(rule.length, 40)));
   const forces = Object.entries(summary.peakForces).map(([force, peak]) => {
@@ -41,6 +42,7 @@ export function summaryLines(summary: Summary): string[] {
       'Denials',
       denials.map(({ rule, count: times, firstSeq }) => `${rule.padEnd(width)}  ${times}, first #${firstSeq}`),
     ),
+    ...section('Refusals', refusals > 0 ? [`${count(refusals, 'proposal')} outside the permitted context`] : []),
     ...section(
       'Closest',
       closest.map((each) => `${each.value.toFixed(2)} m, in ${where(each)}`),
@@ -66,6 +68,7 @@ export function summaryLines(summary: Summary): string[] {
 const OF_AN_ACTION = new Set<Line['type']>([
   'decision',
   'approval',
+  'decline',
   'permit',
   'effect',
   'observation',

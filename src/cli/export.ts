@@ -1,0 +1,94 @@
+import { extname } from 'node:path';
+import { type Command, Option } from 'commander';
+import { InputError } from '../../adapters/input-error.ts';
+import { addFilterOptions, filterOf, recordNumber } from '../report/cli.ts';
+import type { ExportOptions, Format } from '../report/export/export.ts';
+import type { Filter } from '../report/filter.ts';
+import { jsonOption } from './options.ts';
+import { EXIT, note, say, sayJson } from './output.ts';
+
+interface ExportFlags extends Filter {
+  out?: string;
+  format?: Format;
+  receipt?: number;
+  key?: string[];
+  json?: boolean;
+}
+
+const MOST_FINDINGS_SHOWN = 5;
+
+const keyOption = (): Option =>
+  new Option('--key <verifier-key>', 'trust this key in place of the local ones; may be repeated').argParser(
+    (key: string, earlier: string[] = []) => [...earlier, key],
+  );
+
+/** Waits for a slow reader, so that a large export is never held in memory. */
+function toStandardOutput(data: string | Uint8Array): Promise<void> {
+  return new Promise((resolve) => process.stdout.write(data, () => resolve()));
+}
+
+function whatToExport({ out, format, receipt, json }: ExportFlags): ExportOptions['what'] {
+  if (out === undefined && json) throw new InputError('With --json, name the file to write with --out.');
+  if (receipt !== undefined) return { receipt };
+  const what = format ?? (extname(out ?? '').toLowerCase() === '.mcap' ? 'mcap' : 'csv');
+  if (what === 'mcap' && out === undefined && process.stdout.isTTY)
+    throw new InputError('MCAP is binary. Name a file with --out.');
+  return what;
+}
+
+async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
+  const { out, key: keys, json } = flags;
+  const what = whatToExport(flags);
+  const [exporting, { count }] = await Promise.all([
+    import('../report/export/export.ts'),
+    import('../report/describe.ts'),
+  ]);
+  const result = await exporting.exportLog(dir, { what, filter: filterOf(flags), keys, to: out ?? toStandardOutput });
+  process.exitCode = result.ok ? EXIT.ok : EXIT.no;
+  if (json) return sayJson({ ...result, file: out });
+  for (const { code, message } of result.findings.slice(0, MOST_FINDINGS_SHOWN)) note(`warning: ${code}: ${message}`);
+  for (const caveat of result.caveats) note(`warning: ${caveat}`);
+  const content =
+    result.actions === undefined ? `the receipt of record ${flags.receipt}` : count(result.actions, 'action');
+  if (out !== undefined)
+    say(`Wrote ${content} to ${out}${result.ok ? '' : ', from a log that FAILED its integrity check'}.`);
+}
+
+async function verify(file: string, { key, json }: Pick<ExportFlags, 'key' | 'json'>): Promise<void> {
+  const { verifyReceiptFile } = await import('../report/export/verify.ts');
+  const result = await verifyReceiptFile(file, key);
+  process.exitCode = result.ok ? EXIT.ok : EXIT.no;
+  if (json) return sayJson(result);
+  if (!result.ok) return say(`NOT VERIFIED: ${result.reason.replace(/\s*\n\s*/g, ' ')}`);
+  say(`VERIFIED: this is record ${result.record.seq} of the ${result.records} in ${result.log}.`);
+  say(`Signed by ${result.signedBy}`);
+  say(JSON.stringify(result.record));
+  say('That shows what was logged. Whether it was right takes an audit of the whole log.');
+}
+
+export function registerExport(program: Command): void {
+  const command = program
+    .command('export')
+    .description('Write a log as CSV or MCAP, or one record as a receipt. Exits 1 if the log is damaged.')
+    .argument('<dir>', 'the log folder')
+    .option('-o, --out <file>', 'the file to write (default: standard output)')
+    .addOption(
+      new Option('--format <name>', 'default: mcap if the file ends in .mcap, else csv').choices(['csv', 'mcap']),
+    )
+    .addOption(
+      new Option('--receipt <seq>', 'write this record with the proof that the signed log holds it')
+        .argParser(recordNumber)
+        .conflicts(['format', 'carton', 'operator', 'robot', 'since', 'until']),
+    );
+  addFilterOptions(command).addOption(keyOption()).addOption(jsonOption()).action(exportLog);
+}
+
+export function registerVerify(program: Command): void {
+  program
+    .command('verify')
+    .description('Check one receipt from "export --receipt", without its log. Exits 1 unless it holds.')
+    .argument('<file>', 'the receipt')
+    .addOption(keyOption())
+    .addOption(jsonOption())
+    .action(verify);
+}

@@ -1,0 +1,37 @@
+import type { AuditResult } from '../audit/audit.ts';
+import { say } from '../cli/output.ts';
+import { Collector } from './html/collect.ts';
+import { reportPage } from './html/page.ts';
+import { writeOutFile } from './out-file.ts';
+import { type Reading, type Request, readLog, scopeOf } from './reading.ts';
+import { storyLines, summaryLines } from './text.ts';
+
+export interface Showing extends Pick<Request, 'filter' | 'story'> {
+  isSummed: boolean;
+  isQuiet?: boolean;
+  /** The path of the report to write. */
+  html?: string;
+}
+
+export function writeReport(dir: string, audit: AuditResult, request: Request, path: string): Promise<Reading> {
+  return writeOutFile(path, { path: dir, name: 'the log' }, async (write) => {
+    const collected = new Collector(dir, audit.findings);
+    const reading = await readLog(dir, audit, { ...request, visit: collected.visit });
+    await write(reportPage({ dir, audit, reading, collected, scope: scopeOf(request.filter) }));
+    return reading;
+  });
+}
+
+export async function show(dir: string, audit: AuditResult, showing: Showing): Promise<Reading> {
+  const { filter, story, isSummed, isQuiet, html } = showing;
+  const request = { filter, story };
+  const reading = await (html === undefined ? readLog(dir, audit, request) : writeReport(dir, audit, request, html));
+  const paragraphs = [
+    reading.caveats.map((caveat) => `warning: ${caveat}`),
+    isSummed ? [`Summary of ${scopeOf(filter)}`, ...summaryLines(reading.summary)] : [],
+    storyLines(reading.story ?? []),
+    html === undefined ? [] : [`Wrote ${html}`],
+  ];
+  for (const lines of isQuiet ? [] : paragraphs) for (const line of lines.length > 0 ? ['', ...lines] : []) say(line);
+  return reading;
+}
