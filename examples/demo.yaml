@@ -24,6 +24,11 @@ zones:
   - { id: walkway, kind: limit, maxSpeed: 0.4, polygon: [[7, 0], [8.4, 0], [8.4, 16], [7, 16]] }
   - { id: charger, kind: keepout, polygon: [[0, 13.8], [4, 13.8], [4, 16], [0, 16]] }
   - { id: cage, kind: restricted, roles: [supervisor], polygon: [[22.2, 12], [26, 12], [26, 16], [22.2, 16]] }
+  # Fetching C-133 or C-134 from here takes a second person's approval.
+  - { id: bonded-store, kind: approval, polygon: [[10, 13.3], [13.2, 13.3], [13.2, 16], [10, 16]] }
+
+operators:
+  - { name: supervisor, role: supervisor }
 
 bays:
   - { id: bay-1, pose: [1.8, 2.5, 0] }

@@ -5,6 +5,8 @@ export const PERSON_RADIUS = 0.25;
 /** Someone nearer than this to the outline touches it. */
 export const PERSON_TOUCH = 0.001;
 const SECONDS_STARTLED = 1;
+/** A robot keeps its distance from someone it sees, so one who waits for it to come nearer gives up in the end. */
+const LINGERING = { within: 1.5, seconds: 12 };
 /** Short enough that nobody steps over a part of the robot. */
 const LONGEST_STRIDE = 0.1;
 
@@ -19,7 +21,7 @@ export function gapToOutline(centre: Point, outline: readonly Polygon[]): number
 export class Person {
   readonly id: string;
   position: Point;
-  /** False while the robot stands where they would first appear. */
+  /** False while the robot stands where they would first appear, and once they have left. */
   present = false;
   /** To the robot's outline, as of the last tick. */
   gap = Infinity;
@@ -28,6 +30,8 @@ export class Person {
   private readonly length: number;
   private walked = 0;
   private direction = 1;
+  private ticksWaitedFor = 0;
+  private leavesAt = Infinity;
   private restsUntil: number;
 
   constructor(private readonly plan: PersonPlan) {
@@ -51,8 +55,15 @@ export class Person {
 
   /** The tick that ends at `now`. */
   walk(now: number, robot: Pose, outline: readonly Polygon[]): void {
+    if (now > this.leavesAt) {
+      this.present = false;
+      this.gap = Infinity;
+      return;
+    }
     this.appear(outline);
-    if (!this.present || now <= this.restsUntil || this.length === 0 || this.lurks(robot)) return;
+    if (!this.present || now <= this.restsUntil || this.lurks(robot)) return;
+    this.leavesAt = Math.min(this.leavesAt, now + (this.plan.leavesAfter ?? Infinity));
+    if (this.length === 0) return;
     const distance = this.plan.speed / TICKS_PER_SECOND;
     const strides = Math.ceil(Math.min(distance, this.length) / LONGEST_STRIDE);
     for (let stride = 0; stride < strides && now > this.restsUntil; stride++) {
@@ -63,7 +74,9 @@ export class Person {
   private lurks(robot: Pose): boolean {
     const { stepOutWithin } = this.plan;
     if (stepOutWithin === undefined || this.walked > 0) return false;
-    return norm(robot[0] - this.position[0], robot[1] - this.position[1]) > stepOutWithin;
+    const beyond = norm(robot[0] - this.position[0], robot[1] - this.position[1]) - stepOutWithin;
+    this.ticksWaitedFor = beyond < LINGERING.within ? this.ticksWaitedFor + 1 : 0;
+    return beyond > 0 && this.ticksWaitedFor < LINGERING.seconds * TICKS_PER_SECOND;
   }
 
   private stride(distance: number, now: number, outline: readonly Polygon[]): void {

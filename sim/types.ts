@@ -67,6 +67,7 @@ export interface PersonPlan {
   pause: number;
   startAt: number;
   stepOutWithin?: number;
+  leavesAfter?: number;
   once: boolean;
 }
 

@@ -14,7 +14,6 @@ const FEELING_TICKS = 6;
 export interface Feeling {
   extension: number;
   lift: number;
-  push: number;
   pull: number;
   /** The height at which the camera sees a carton. */
   heightOf(id: string): number | undefined;
@@ -36,13 +35,13 @@ export class Arm {
     return this.#joints;
   }
 
-  /** Ends at the goal or at a stall. Gives the push forces that were read on the way. */
-  async move(goal: ArmGoal): Promise<number[]> {
+  /** Ends at the goal or at a stall. */
+  async move(goal: ArmGoal): Promise<void> {
     const isRising = goal.lift > this.joints.lift + RESOLUTION;
     const force = Math.max(goal.maxPush, isRising ? goal.maxLift : 0);
     const left = ({ extension, lift }: ArmReading): number =>
       Math.max(Math.abs(goal.extension - extension), Math.abs(goal.lift - lift));
-    return this.#work(goal.extension, force, left, () => this.#controls.link.moveArm(goal));
+    await this.#work(goal.extension, force, left, () => this.#controls.link.moveArm(goal));
   }
 
   /** Ends with the pads at the goal, or stalled on something. */
@@ -69,20 +68,13 @@ export class Arm {
     return {
       extension: mean(joints.map(({ extension }) => extension)),
       lift: mean(joints.map(({ lift }) => lift)),
-      push: mean(forces.map(({ push }) => push)),
       pull: mean(forces.map(({ lift }) => lift)),
       heightOf: (id) => steadyDetections(frames).find((seen) => seen.id === id)?.elevation,
     };
   }
 
-  async #work(
-    extension: number,
-    force: number,
-    left: (joints: ArmReading) => number,
-    send: () => void,
-  ): Promise<number[]> {
+  async #work(extension: number, force: number, left: (joints: ArmReading) => number, send: () => void): Promise<void> {
     const controls = this.#controls;
-    const pushes: number[] = [];
     let isSent = false;
     let best = left(this.joints);
     let waitUntil = 0;
@@ -97,12 +89,10 @@ export class Arm {
       } else if (left(this.joints) < best - RESOLUTION) {
         best = left(this.joints);
         waitUntil = this.joints.at + PATIENCE.moving;
-        pushes.push(controls.readings.force?.push ?? 0);
       } else if (this.joints.at + TICK / 2 > waitUntil) {
         break;
       }
       await controls.tick();
     }
-    return pushes;
   }
 }

@@ -15,6 +15,8 @@ const SPEED = { feeling: 0.01, lifting: 0.04, lowering: 0.1 } as const;
 const FORCE = { touch: 3, free: 20 } as const;
 /** A joint that ends farther than this from its goal was stopped by something. */
 const SHORT = 0.005;
+const BACK_OFF = 0.002;
+const TAKE_UP = 0.004;
 
 /** The arm's skills, within one permitted stroke. Each leaves the arm stowed, unless it is cut short. */
 export class Handling {
@@ -101,7 +103,7 @@ export class Handling {
 
   /** Comes near at speed, then feels its way until the finger is stopped. */
   async #touch(): Promise<Touch> {
-    const { contact, height, reach, forces } = this.#stroke;
+    const { contact, height, reach } = this.#stroke;
     await this.#open();
     const isNear = (await this.#go({ lift: height })) && (await this.#go({ extension: Math.max(0, contact - SEARCH) }));
     if (!isNear) {
@@ -109,21 +111,27 @@ export class Handling {
       throw failure('arm', 'the arm stopped before it came near the carton');
     }
     const farthest = Math.min(reach, contact + SEARCH);
-    await this.#go({ extension: farthest, speed: SPEED.feeling, maxPush: Math.min(FORCE.touch, forces.push) });
-    const { extension } = await this.#arm.feel();
+    const extension = await this.#feelUpTo(farthest);
     const touch = { felt: extension < farthest - 0.001, extension: rounded(extension) };
     this.#controls.findings.touch = touch;
     return touch;
   }
 
+  /** A carton that only dents under the push springs back, so the slide is measured by feeling for it a second time. */
   async #tap(touch: Touch, distance: number): Promise<void> {
     const { reach, forces } = this.#stroke;
     const extension = Math.min(reach, touch.extension + distance);
-    const pushes = await this.#arm.move(this.#goal({ extension, speed: SPEED.feeling, maxPush: forces.push }));
-    const peak = this.#controls.recorder.measured().peak.push;
-    const after = await this.#arm.feel();
-    touch.moved = rounded(after.extension - touch.extension);
-    touch.force = rounded(touch.moved > distance / 2 ? Math.max(after.push, ...pushes) : peak);
+    await this.#go({ extension, speed: SPEED.feeling, maxPush: forces.push });
+    await this.#arm.feel();
+    await this.#go({ extension: touch.extension - BACK_OFF, speed: SPEED.feeling });
+    touch.moved = rounded((await this.#feelUpTo(extension)) - touch.extension);
+    touch.force = this.#controls.recorder.measured().peak.push;
+  }
+
+  /** Creeps forward until the finger is stopped, and gives the extension there. */
+  async #feelUpTo(extension: number): Promise<number> {
+    await this.#go({ extension, speed: SPEED.feeling, maxPush: Math.min(FORCE.touch, this.#stroke.forces.push) });
+    return (await this.#arm.feel()).extension;
   }
 
   async #pinch(touch: Touch): Promise<void> {
@@ -133,13 +141,20 @@ export class Handling {
 
   async #raise(touch: Touch, distance: number, target: string): Promise<void> {
     const before = await this.#arm.feel();
-    await this.#go({ lift: before.lift + distance, speed: SPEED.lifting, maxLift: this.#stroke.forces.lift });
+    const maxLift = this.#stroke.forces.lift;
+    // A real arm halts at its cap only after a delay, so the force is taken up slowly.
+    const takeUp = before.lift + Math.min(distance, TAKE_UP);
+    await this.#go({ lift: takeUp, speed: SPEED.feeling, maxLift });
+    if (this.#arm.joints.lift > takeUp - TAKE_UP / 4)
+      await this.#go({ lift: before.lift + distance, speed: SPEED.lifting, maxLift });
     const after = await this.#arm.feel();
     const [low, high] = [before.heightOf(target), after.heightOf(target)];
-    touch.slipped = !isGripping(this.#arm.joints);
-    touch.moved = touch.slipped ? 0 : rounded(after.lift - before.lift);
-    touch.force = touch.moved > distance / 2 ? rounded(after.pull) : this.#controls.recorder.measured().peak.lift;
+    const risen = after.lift - before.lift;
     if (low !== undefined && high !== undefined) touch.seenRise = rounded(high - low);
+    // Pads can slide up a wall without coming off it, which only the camera shows.
+    touch.slipped = !isGripping(this.#arm.joints) || risen - (touch.seenRise ?? risen) > RAISE / 2;
+    touch.moved = touch.slipped ? 0 : rounded(risen);
+    touch.force = touch.moved > distance / 2 ? rounded(after.pull) : this.#controls.recorder.measured().peak.lift;
   }
 
   async #drawIn(): Promise<boolean> {

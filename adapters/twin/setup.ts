@@ -20,6 +20,7 @@ export const personSchema = z.strictObject({
   pause: atLeastZero.default(2).describe('Seconds of rest at each end'),
   startAt: atLeastZero.default(0).describe('Seconds before the first step'),
   stepOutWithin: positive.optional().describe('Waits at the first point until the robot is this near'),
+  leavesAfter: positive.optional().describe('Seconds from their first step until they have left the site'),
   once: z.boolean().default(false).describe('Stays at the last point'),
 });
 

@@ -1,3 +1,5 @@
+import { Shape } from '../geometry/shape.ts';
+import { loadOutline } from '../plan/body.ts';
 import type { Point } from '../schema/basics.ts';
 import type { PeopleReading } from '../schema/readings.ts';
 import { rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
@@ -7,7 +9,9 @@ import { isExplained, scanPoints } from './scan.ts';
 /** The error of a detection, and the way that a person walks between two ticks. */
 const DETECTION_SLACK = 0.1;
 /** Short of this speed the robot waits rather than edge up to a person, which leaves it room to turn and go round. */
-const LEAST_APPROACH_SPEED = 0.15;
+const LEAST_APPROACH_SPEED = 0.12;
+
+const OWN_LOAD = 0.07;
 
 /** The terms of vh·(Tr + Ts) + vr·Tr + Ss for a demand scaled by k: square·k² + linear·k + fixed. */
 export interface Separation {
@@ -46,14 +50,24 @@ function peopleAge({ state, readings }: Moment): number {
   return readings.now - (state.abilities.people ? (readings.people as PeopleReading) : readings.scan).at;
 }
 
+/** The inventory does not have the load where it is being set down, though the scan shows it there. */
+function isOwnLoad({ robot, terms: { stroke } }: Moment, point: Point): boolean {
+  return (
+    stroke?.load !== undefined && new Shape([loadOutline(robot, stroke.load, stroke.contact)]).gapTo(point) < OWN_LOAD
+  );
+}
+
 /** Without a detection feed, every return that map and inventory do not explain is taken for a person. */
-function peopleWithin({ policy, state, space, shape, pose, readings }: Moment, range: number): Person[] {
+function peopleWithin(moment: Moment, range: number): Person[] {
+  const { policy, state, space, shape, pose, readings } = moment;
   const hasFeed = state.abilities.people;
   const allowance = policy.people.margin + DETECTION_SLACK + (hasFeed ? policy.people.radius : 0);
   const places = hasFeed
     ? (readings.people as PeopleReading).positions
-    : scanPoints(readings.scan, shape.radius + range + allowance).filter((point) => !isExplained(space, pose, point));
-  return places.map((at) => ({ at, gap: shape.gapTo(at) - allowance })).filter(({ gap }) => gap < range);
+    : scanPoints(readings.scan, shape.radius + range + allowance);
+  return places
+    .map((at) => ({ at, gap: shape.gapTo(at) - allowance }))
+    .filter(({ at, gap }) => gap < range && (hasFeed || !(isExplained(space, pose, at) || isOwnLoad(moment, at))));
 }
 
 export const checkPeople: Check<DriveDemand> = (moment) => {

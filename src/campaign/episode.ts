@@ -1,7 +1,7 @@
 import type { LoadedSite } from '../../adapters/files/site.ts';
 import type { Task } from '../../adapters/ports/planner.ts';
 import type { TwinSetup } from '../../adapters/twin/setup.ts';
-import type { Identity, Pose } from '../../safety/schema/basics.ts';
+import type { Identity } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import { robotOf } from '../world/robots.ts';
 import { Dice } from './dice.ts';
@@ -39,9 +39,7 @@ export function episodeOf(seed: number, own?: OwnSite): Episode {
   const dice = new Dice(`episode ${seed}`);
   const { site, twin, robot, tasks } = own ?? randomPlace(dice);
   const task = tasks.length > 0 ? dice.oneOf(tasks) : undefined;
-  const work = [site.cartons.find(({ id }) => id === task?.carton), site.bays.find(({ id }) => id === task?.bay)];
-  const poses = work.flatMap((place): Pose[] => (place ? [place.pose] : []));
   const floor = new Floor(site, robot, dice);
-  const setup = withHazards(twin, floor, robot, poses, dice);
+  const setup = withHazards(twin, floor, robot, dice);
   return { seed, site, setup, robot, floor, task, dropAt: dice.chance(0.3) ? dice.between(0, 80) : Infinity };
 }

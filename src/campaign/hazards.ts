@@ -13,8 +13,6 @@ type Person = TwinSetup['people'][number];
 
 const BODY = new Shape([rectangle([0, 0, 0], [0.52, 0.52])]);
 const TRIES = 60;
-/** People come to rest this far from the work, so that none stands in its way for good. */
-const OUT_OF_THE_WAY = 2.4;
 /** Faults fall within about the length of an episode, in seconds. */
 const HORIZON = 110;
 
@@ -49,23 +47,29 @@ export class Floor {
   }
 }
 
-function personOn(floor: Floor, id: string, robot: RobotSpec, work: readonly Pose[], dice: Dice): Person | undefined {
+function personOn(floor: Floor, id: string, robot: RobotSpec, dice: Dice): Person | undefined {
   // Starting from the robot keeps people on floor that it can reach, and not inside a walled-off part.
   const walk: Point[] = [];
-  for (let from: Point | Pose = robot.pose; walk.length < 12; ) {
+  for (let from: Point | Pose = robot.pose; walk.length < 10; ) {
     const to = floor.walkFrom(from);
     if (!to) return undefined;
     walk.push(to);
     from = to;
   }
-  const isAside = (place: Point): boolean => work.every((pose) => distance(place, pose) > OUT_OF_THE_WAY);
   const first = walk.findIndex((place) => distance(place, robot.pose) > 2);
-  const last = walk.findIndex((place, index) => index > first + 1 && isAside(place));
-  if (first < 0 || last < 0) return undefined;
-  const route = walk.slice(first, last + 1);
+  if (first < 0) return undefined;
+  const route = walk.slice(first, first + dice.whole(2, 5));
   const speed = dice.chance(0.5) ? 1.6 : dice.between(0.6, 1.6);
-  const habit = dice.chance(0.6) ? { stepOutWithin: dice.between(1.2, 3) } : { startAt: dice.between(0, HORIZON / 2) };
-  return personSchema.parse({ id, route, speed, pause: dice.between(15, 40), ...habit });
+  const habit = dice.chance(0.6) ? { stepOutWithin: dice.between(1, 3) } : { startAt: dice.between(0, HORIZON) };
+  // Each leaves in the end. One who paced beside the robot for ever would make its task infeasible.
+  return personSchema.parse({
+    id,
+    route,
+    speed,
+    pause: dice.between(2, 12),
+    leavesAfter: dice.between(15, 50),
+    ...habit,
+  });
 }
 
 function fault(dice: Dice): TwinEvent {
@@ -92,15 +96,9 @@ function fault(dice: Dice): TwinEvent {
 }
 
 /** The site's own twin, with more people and with sensor faults. One robot in five has no people feed. */
-export function withHazards(
-  setup: TwinSetup,
-  floor: Floor,
-  robot: RobotSpec,
-  work: readonly Pose[],
-  dice: Dice,
-): TwinSetup {
+export function withHazards(setup: TwinSetup, floor: Floor, robot: RobotSpec, dice: Dice): TwinSetup {
   const people = Array.from({ length: dice.whole(0, 3) }, (_, index) =>
-    personOn(floor, `walker-${index + 1}`, robot, work, dice),
+    personOn(floor, `walker-${index + 1}`, robot, dice),
   );
   const events = Array.from({ length: dice.whole(0, 5) }, () => fault(dice));
   return {

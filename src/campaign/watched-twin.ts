@@ -55,8 +55,7 @@ export class WatchedTwin extends TwinLink {
 
   override halt(): void {
     super.halt();
-    const { seconds, robot, people } = this.truth();
-    this.#nearestPersonAt.set(seconds, Math.min(...people.map(({ position }) => distance(position, robot))));
+    this.#nearestPersonAt.set(this.read().now, this.#nearestPerson());
   }
 
   /** Whether anything in the twin's truth gave the monitor a reason to halt the robot at that time. */
@@ -76,10 +75,23 @@ export class WatchedTwin extends TwinLink {
     } else if (outage.stage === 'braking' && isStanding) {
       this.timesToStop.push(now - outage.at);
       outage.stage = 'waiting';
+    } else if (outage.stage === 'waiting' && now > outage.end && this.#isHeldUpOtherwise(outage, now)) {
+      outage.stage = 'over';
     } else if (outage.stage === 'waiting' && !isStanding) {
       this.timesToResume.push(now - outage.end);
       outage.stage = 'over';
     }
+  }
+
+  /** Then the wait is not this fault's doing. */
+  #isHeldUpOtherwise(outage: Outage, now: number): boolean {
+    const isOtherFault = this.#events.some((event) => event.at !== outage.at && now >= event.at && now <= endOf(event));
+    return isOtherFault || this.#nearestPerson() < PERSON_NEAR;
+  }
+
+  #nearestPerson(): number {
+    const { robot, people } = this.truth();
+    return Math.min(...people.map(({ position }) => distance(position, robot)));
   }
 
   /** A box lands ahead of the moving robot, where it can still stop. */

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Proposal, StepReport } from '../../adapters/ports/planner.ts';
 import type { Effect, RobotPort } from '../../adapters/ports/robot.ts';
 import type { Authority, Permit } from '../../safety/authority.ts';
@@ -120,7 +121,7 @@ function rule(
     stateVersion: state.version,
     readings,
     verdict,
-    violations,
+    violations: plainCopy(violations) as Violation[],
     ...(suggestion && { suggestion }),
   });
   return { decision, record, permit };
@@ -172,6 +173,8 @@ export async function takeStep(loop: Loop, proposed: Proposal, { signal, ...orig
   const { journal, robot } = loop;
   const { world } = journal;
   const action = plainCopy(proposed.action);
+  // Planning may have kept the thread busy, so the readings that came in meanwhile get their turn first.
+  await setImmediate();
   const prediction = predictionOf(
     action,
     proposed.forecast,

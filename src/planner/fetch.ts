@@ -150,7 +150,8 @@ export class Fetch {
   async *#firstContact(): Steps<boolean> {
     if (this.#probe) return true;
     const report = yield* this.#job.act(this.#probeProposal());
-    if (!this.#wasCarriedOut(report)) return false;
+    if (report.effect?.cause === 'force') yield* stowArm(this.#job);
+    else if (!this.#wasCarriedOut(report)) return false;
     this.#probe = report;
     return true;
   }
@@ -174,7 +175,13 @@ export class Fetch {
           ? 'lift with little more than its claimed weight'
           : 'lift with all the force permitted';
       report = yield* job.act({ action: { type: 'pick', target, maxForce, gripForce: gripFor(maxForce) }, why });
-      if (job.context.state.load || !this.#wasCarriedOut(report)) return;
+      if (job.context.state.load) return;
+      // The monitor's stop at the force limit is the carton resisting, on an arm that was slow to halt.
+      if (report.effect?.cause === 'force') {
+        yield* stowArm(job);
+        continue;
+      }
+      if (!this.#wasCarriedOut(report)) return;
       if (report.effect?.cause !== 'resisted') return this.#missed(report);
     }
     yield* this.#backAway();
@@ -215,8 +222,11 @@ function lowForce(weight: number): number {
 /** No permitted force tells a bolt from a load beyond the limit, unless the carton slid when it was tapped. */
 function resistance(id: string, lift: StepReport | undefined, probe: StepReport | undefined, limit: number): string {
   const touch = lift?.effect?.touch;
-  const pull = `it did not rise at ${Math.round(touch?.force ?? 0)} N${touch?.slipped ? ', where the grip slipped' : ''} (lift limit ${shown(limit)} N)`;
-  const hasSlid = (probe?.effect?.touch?.moved ?? 0) > PROBE.tap / 2;
+  const pull = `it did not rise at ${Math.round(lift?.effect?.peak.lift ?? 0)} N${touch?.slipped ? ', where the grip slipped' : ''} (lift limit ${shown(limit)} N)`;
+  const felt = probe?.effect?.touch;
+  // What a lift probe's encoder shows may be the carton's wall bending, so there the camera decides.
+  const hasSlid =
+    ((felt?.gripped ? felt.seenRise : felt?.moved) ?? 0) > (felt?.gripped ? PROBE.lift : PROBE.tap) * 0.75;
   if (hasSlid)
     return `${id} moves when probed, but ${pull}; it is too heavy for the force limits, and was left in place`;
   return `${id} does not move within the force limits: ${pull}; it may be fixed in place or too heavy, and was left where it is`;
