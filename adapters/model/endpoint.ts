@@ -4,7 +4,8 @@ import { type ImageMode, MODEL_DEFAULTS } from './defaults.ts';
 import { checkedKey, parseWithoutKey, withoutKey } from './key.ts';
 import { type Reply, replyOf } from './reply.ts';
 import { type Feature, featureToDrop, type Question, requestOf } from './request.ts';
-import { boundedFetch, checkedBaseUrl, isOpenToTheNetwork, MOST_REPLY_BYTES, OversizedReply } from './transport.ts';
+import { LONGEST_TIMER, milliseconds } from './timer.ts';
+import { boundedFetch, checkedBaseUrl, isLoopback, MOST_REPLY_BYTES, OversizedReply } from './transport.ts';
 
 export interface EndpointOptions {
   model: string;
@@ -36,10 +37,6 @@ interface Miss {
 
 const BACKOFF = { first: 0.5, longest: 30 } as const;
 const MOST_QUOTED = 300;
-const LONGEST_TIMER = 2_147_483_647;
-
-/** A timer overflows at about 25 days, and would fire at once. */
-export const milliseconds = (seconds: number): number => Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER);
 
 /** The client keeps only the `error` field of a body, and not every endpoint puts its complaint there. */
 class Client extends OpenAI {
@@ -76,10 +73,11 @@ export class Endpoint {
   constructor(options: EndpointOptions) {
     const url = checkedBaseUrl(options.baseUrl);
     this.#options = options;
-    this.#key = checkedKey(options.apiKey);
+    this.#key = checkedKey(options.apiKey, 'The API key');
     this.#host = url.host;
     this.#without = new Set(options.images === 'off' ? ['images'] : []);
-    if (this.#key && isOpenToTheNetwork(url)) options.warn?.(`the API key goes to ${url.host} unencrypted`);
+    if (this.#key && url.protocol === 'http:' && !isLoopback(url))
+      options.warn?.(`the API key goes to ${url.host} unencrypted`);
     this.#client = new Client({
       baseURL: url.origin + url.pathname,
       defaultQuery: Object.fromEntries(url.searchParams),

@@ -4,10 +4,10 @@ import { InputError } from '../input-error.ts';
 const SHORTEST_SECRET = 6;
 
 /** The key as it goes into a header. fetch would refuse a bad one with a message that quotes it. */
-export function checkedKey(given: string | undefined): string | undefined {
+export function checkedKey(given: string | undefined, name: string): string | undefined {
   const key = given?.trim();
   if (key && !/^[\x20-\x7e]+$/.test(key))
-    throw new InputError('The API key holds a line break or another character that no key has. Copy it again.');
+    throw new InputError(`${name} holds a line break or another character that no key has. Copy it again.`);
   return key || undefined;
 }
 

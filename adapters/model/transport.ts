@@ -15,8 +15,8 @@ export function checkedBaseUrl(address: string): URL {
   return url;
 }
 
-export function isOpenToTheNetwork({ protocol, hostname }: URL): boolean {
-  return protocol === 'http:' && !/^(?:localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
 }
 
 /**

@@ -8,12 +8,15 @@ import { registerExport, registerVerify } from './export.ts';
 import { registerInit } from './init.ts';
 import { registerKey } from './key.ts';
 import { registerLint } from './lint.ts';
+import { registerMcp } from './mcp.ts';
 import { registerRun } from './run.ts';
+import { registerServe } from './serve.ts';
 import { registerSim } from './sim.ts';
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: ((program: Command) => void)[] = [
   registerRun,
+  registerServe,
   registerCheck,
   registerInit,
   registerLint,
@@ -26,4 +29,5 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerCampaign,
   registerDoctor,
   registerSim,
+  registerMcp,
 ];

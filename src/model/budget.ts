@@ -1,7 +1,8 @@
 import { MODEL_DEFAULTS } from '../../adapters/model/defaults.ts';
-import { type Endpoint, EndpointError, milliseconds } from '../../adapters/model/endpoint.ts';
+import { type Endpoint, EndpointError } from '../../adapters/model/endpoint.ts';
 import type { Reply } from '../../adapters/model/reply.ts';
 import type { Question } from '../../adapters/model/request.ts';
+import { milliseconds } from '../../adapters/model/timer.ts';
 import { count } from '../report/describe.ts';
 
 export interface BudgetOptions {

@@ -1,0 +1,59 @@
+import { Console } from 'node:console';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { loadSite } from '../../adapters/files/site.ts';
+import { InputError } from '../../adapters/input-error.ts';
+import { idSchema } from '../../safety/schema/basics.ts';
+import { attach, type Backend, TOKEN_VARIABLE } from '../mcp/attach.ts';
+import { Errands } from '../mcp/errands.ts';
+import { Picker } from '../mcp/picker.ts';
+import { mcpServer } from '../mcp/server.ts';
+import { apiInProcess } from '../server/api.ts';
+import { narrate } from './narrate.ts';
+import { openBridgeFor, type RobotFlags } from './open-bridge.ts';
+import { EXIT, note } from './output.ts';
+
+interface McpFlags extends RobotFlags {
+  attach?: string;
+  name: string;
+  wait: number;
+  site?: string;
+}
+
+async function ownTwin(flags: McpFlags): Promise<Backend> {
+  const loaded = loadSite(flags.site);
+  for (const warning of loaded.warnings) note(`warning: ${warning}`);
+  const bridge = await openBridgeFor(loaded, flags, (record) => narrate(record).forEach(note));
+  note(`Log: ${bridge.logDir}`);
+  const { call, close } = await apiInProcess({ bridge, identity: { name: flags.name, role: 'planner' } });
+  return { picker: await Picker.reach(call), close };
+}
+
+export async function mcp(flags: McpFlags): Promise<void> {
+  if (!idSchema.safeParse(flags.name.trim()).success) throw new InputError('--name needs 1 to 200 characters.');
+  // Standard output is the protocol's, even if a library should print.
+  globalThis.console = new Console(process.stderr);
+  let leave = (): void => {};
+  const left = new Promise<void>((resolve) => {
+    leave = resolve;
+  });
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, leave);
+  process.stdin.once('end', leave).once('error', leave);
+  process.stdout.once('error', leave);
+
+  const { picker, close } = await (flags.attach === undefined
+    ? ownTwin(flags)
+    : attach(flags.attach, flags.name, process.env[TOKEN_VARIABLE]));
+  const errands = new Errands(flags.wait);
+  const server = mcpServer(picker, errands);
+  server.onerror = ({ message }) => note(`warning: ${message.slice(0, 300)}`);
+  server.onclose = leave;
+  await server.connect(new StdioServerTransport());
+  await left;
+
+  process.stdin.destroy();
+  await errands.halt('the MCP client has gone');
+  await close().catch((error: Error) => {
+    note(`error: ${error.message}`);
+    process.exitCode = EXIT.no;
+  });
+}

@@ -1,0 +1,121 @@
+import { InputError } from '../../adapters/input-error.ts';
+import type { Picture } from '../../adapters/ports/planner.ts';
+import type { Site } from '../../safety/schema/site.ts';
+import type { Call } from '../server/client.ts';
+import {
+  type ActionRequest,
+  type Job,
+  type Me,
+  type Report,
+  type RouteRequest,
+  siteOfView,
+} from '../server/contract.ts';
+import { cartonsBrief, reportBrief, robotBrief, type Scene, siteBrief } from '../tools/briefing.ts';
+import { goTo } from '../tools/go-to.ts';
+import { robotOf } from '../world/robots.ts';
+
+const MOST_CARTONS = 40;
+export const POLL_SECONDS = 10;
+
+const OPERATIONS = {
+  intent: { get: 'getIntent', cancel: 'cancelIntent' },
+  action: { get: 'getAction', cancel: 'cancelAction' },
+} as const;
+
+/** A picker as a planner's token reaches it through the API. The server decides what it may see and do. */
+export class Picker {
+  readonly #call: Call;
+  readonly #me: Me;
+  readonly #site: Site;
+
+  private constructor(call: Call, me: Me, site: Site) {
+    this.#call = call;
+    this.#me = me;
+    this.#site = site;
+  }
+
+  static async reach(call: Call): Promise<Picker> {
+    const me = await call('me');
+    const { name, role } = me.identity;
+    if (role !== 'planner') {
+      throw new InputError(
+        `The token is that of ${name}, whose role is ${role}. An MCP client needs a planner's token.`,
+      );
+    }
+    return new Picker(call, me, siteOfView(await call('site')));
+  }
+
+  async state(search = ''): Promise<object> {
+    const state = await this.#call('state');
+    const { identity, source, robot } = this.#me;
+    const site = this.#site;
+    const scene: Scene = { site, robot: robotOf(site, robot), state, identity, people: state.people };
+    const found = state.cartons.filter(({ id, sku, color }) =>
+      [id, sku, color].some((text) => text?.toLowerCase().includes(search.toLowerCase())),
+    );
+    return {
+      isSimulated: source === 'twin',
+      site: siteBrief(scene),
+      robot: robotBrief(scene),
+      jobs: state.jobs.map(({ kind, status, by }) => ({ kind, status, by })),
+      cartonsFound: found.length,
+      cartons: cartonsBrief(scene, found, MOST_CARTONS),
+    };
+  }
+
+  async camera(): Promise<Picture | null> {
+    return (await this.#call('camera')).image;
+  }
+
+  findRoute(to: RouteRequest): Promise<object> {
+    return this.#call('findRoute', { body: to });
+  }
+
+  async act(proposal: ActionRequest, signal: AbortSignal): Promise<object> {
+    return reportBrief(await this.#propose(proposal, signal));
+  }
+
+  async goTo(to: RouteRequest, signal: AbortSignal): Promise<object> {
+    const trip = goTo(() => this.#call('findRoute', { body: to, signal }));
+    let move = await trip.next();
+    while (!move.done) move = await trip.next(await this.#propose(move.value, signal));
+    return move.value;
+  }
+
+  async runIntent(text: string, signal: AbortSignal): Promise<object> {
+    const job = await this.#see(() => this.#call('submitIntent', { body: { text } }), signal);
+    const { seq: receipt, carton, bay, outcome, reason } = job;
+    return { receipt, carton, bay, outcome, reason };
+  }
+
+  /** The server ends all work before it queues this action. */
+  stop(): Promise<object> {
+    return this.act({ action: { type: 'stop' } }, new AbortController().signal);
+  }
+
+  emergencyStop(reason: string | undefined): Promise<object> {
+    return this.#call('stop', { body: { reason } as never });
+  }
+
+  async #propose(body: ActionRequest, signal: AbortSignal): Promise<Report> {
+    const { report, outcome, reason } = await this.#see(() => this.#call('submitAction', { body }), signal);
+    if (!report) throw new InputError(`The action ended as ${outcome}: ${reason}`);
+    return report;
+  }
+
+  /** Sees a job through. The submission itself is never aborted, since only its answer says which job to cancel. */
+  async #see(submit: () => Promise<Job>, signal: AbortSignal): Promise<Job> {
+    if (signal.aborted) throw new InputError(`Nothing more was proposed: ${signal.reason}.`);
+    let job = await submit();
+    const { get, cancel } = OPERATIONS[job.kind];
+    const follow = { params: { id: job.id }, query: { wait: POLL_SECONDS } };
+    try {
+      while (job.status !== 'done') job = await this.#call(get, { ...follow, signal });
+    } catch {
+      // Whether it was called off or merely lost from sight, it must not go on unwatched.
+      job = await this.#call(cancel, { params: follow.params });
+      while (job.status !== 'done') job = await this.#call(get, follow);
+    }
+    return job;
+  }
+}
