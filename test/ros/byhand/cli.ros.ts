@@ -44,7 +44,8 @@ async function finish() {
 /** Does `fault` while the robot is under way, and gives the truth once it stands. */
 async function brakeAfter(name, fault) {
   startMove('C-104');
-  await until('the robot to be under way', () => robot.truth.velocity[0] > 0.4, 60);
+  await until('the robot to be under way', () => robot.truth.velocity[0] > 0.4 || running.child.exitCode !== null, 60);
+  expect(running.child.exitCode, running.output.stderr).toBeNull();
   const faultAt = Date.now() / 1000;
   fault();
   await sleep(2500);

@@ -150,7 +150,7 @@ export const PROBES = {
   'a Twist with 1e30': twistEcho('{"linear": {"y": 1e30}}'),
   'a TwistStamped on a Twist topic': twistEcho('{"twist": {"angular": {"z": 1}}}'),
   'a String on a new topic': echoOf('/probe_text', 'std_msgs/String', '{"data": "é"}'),
-  'a String with a stray field': echoOf('/probe_text', 'std_msgs/String', '{"data": "a", "more": 1}'),
+  'a String with a stray field': echoOf(COMMAND, 'std_msgs/String', '{"data": "a", "more": 1}'),
   'an unknown service': answerOf('/no_such_service'),
   'rosapi/topics': answerOf('/rosapi/topics', {}, ({ topics, types }) => types[topics.indexOf('/odom')]),
   'rosapi/topic_type': answerOf('/rosapi/topic_type', { topic: '/scan' }),

@@ -107,6 +107,17 @@ def test_other_drivers_may_share_the_joint_topic(bench: Bench) -> None:
     assert bench.arm.goals[0].seconds == pytest.approx(2)
 
 
+def test_the_stages_of_a_telescope_are_added_up() -> None:
+    bench = Bench(Settings(extension_joint="inner,outer"))
+    bench.send("begin")
+    bench.joints = {"inner": 0.05, "lift_joint": 0.2}
+    assert not bench.tick()["ready"]["joints"]
+    bench.joints["outer"] = 0.15
+    bench.tick()
+    bench.move(extension=0.3)
+    assert bench.arm.goals[0].seconds == pytest.approx(1)
+
+
 def test_the_force_axes_can_be_remapped() -> None:
     bench = Bench(Settings(push_axis="-z", lift_axis="y"))
     bench.send("begin")

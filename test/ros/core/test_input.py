@@ -88,7 +88,16 @@ def test_options_become_settings() -> None:
 
 @pytest.mark.parametrize(
     "line",
-    ["--timeout 0", "--timeout inf", "--max-force nan", "--lift-range 1 0", "--push-axis w", "--max-sped 1"],
+    [
+        "--timeout 0",
+        "--timeout inf",
+        "--max-force nan",
+        "--lift-range 1 0",
+        "--push-axis w",
+        "--max-sped 1",
+        "--lift-joint a,a",
+        "--lift-joint a,",
+    ],
 )
 def test_a_bad_option_is_named(line: str, capsys: pytest.CaptureFixture[str]) -> None:
     with pytest.raises(SystemExit, match="2"):

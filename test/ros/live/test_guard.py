@@ -99,6 +99,14 @@ def test_goals_reach_their_controllers_and_their_ends_come_back(rig: Rig) -> Non
     rig.await_goal(rig.send("arm", **ARM), "failed", "rejected")
 
 
+@pytest.mark.parametrize("guard", [("--extension-joint", "extension_joint,stage")], indirect=True)
+def test_the_stages_of_a_telescope_share_a_goal(rig: Rig) -> None:
+    rig.begin()
+    trajectory = start_stroke(rig, extension=0.4, lift=0)[1].goal.trajectory
+    goal = dict(zip(trajectory.joint_names, trajectory.points[0].positions, strict=True))
+    assert goal == {"extension_joint": 0.2, "stage": 0.2, "lift_joint": 0}
+
+
 def test_the_arm_halts_at_its_cap_and_backs_off(rig: Rig) -> None:
     rig.begin()
     seq, stroke = start_stroke(rig, speed=0.01)

@@ -96,7 +96,7 @@ class Rig:
 
     def _run(self) -> None:
         while not self._closed.wait(0.04):
-            joints = JointState(name=["lift_joint", "wheel", "extension_joint"], position=[0.2, 7.0, 0.1])
+            joints = JointState(name=["lift_joint", "stage", "extension_joint"], position=[0.2, 0.05, 0.1])
             force = WrenchStamped()
             joints.header.stamp = force.header.stamp = self.node.stamp()
             self._joints(joints)

@@ -25,7 +25,7 @@ class Guard:
     def __init__(self, settings: Settings, ports: Ports, first_beat: int) -> None:
         self._settings, self._ports = settings, ports
         self._leases = Leases(settings.timeout, first_beat)
-        self._arm = Arm(ports.arm, ports.clock, settings.sensor_timeout)
+        self._arm = Arm(ports.arm, ports.clock, settings)
         self._gripper = Gripper(ports.gripper)
         self._velocity: tuple[float, float] | None = None
         self._velocity_until = self._zeros_until = -math.inf
@@ -55,10 +55,8 @@ class Guard:
     def on_joints(self, positions: Iterable[tuple[str, float]], stamp: float) -> None:
         """Takes any subset of the joints, since several drivers may share the topic."""
         for name, position in positions:
-            if name == self._settings.extension_joint:
-                self._arm.extension.take(position, stamp)
-            elif name == self._settings.lift_joint:
-                self._arm.lift.take(position, stamp)
+            if name in self._arm.positions:
+                self._arm.positions[name].take(position, stamp)
 
     def on_force(self, force: tuple[float, float, float], stamp: float) -> None:
         self._arm.push.take(_along(self._settings.push_axis, force), stamp)

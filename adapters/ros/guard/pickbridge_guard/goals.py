@@ -8,6 +8,7 @@ from typing import Callable
 
 from .commands import ArmGoal, RefusalError
 from .ports import Controller, Grip, Stroke
+from .settings import Settings
 
 # A joint this near its target is held, so encoder noise does not count as a motion against a cap.
 HELD = 0.0005
@@ -36,7 +37,7 @@ class Outcome:
 
 
 class Reading:
-    """One measured number, which counts only while it is finite and recent."""
+    """One measured number, which turns to NaN when it is no longer recent."""
 
     def __init__(self, clock: Callable[[], float], timeout: float) -> None:
         self._clock, self._timeout = clock, timeout
@@ -48,8 +49,8 @@ class Reading:
             self._until = self._clock() + self._timeout
         self._value, self._stamp = value, stamp
 
-    def get(self) -> float | None:
-        return self._value if math.isfinite(self._value) and self._clock() < self._until else None
+    def get(self) -> float:
+        return self._value if self._clock() < self._until else math.nan
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,9 @@ class Motion:
 
 
 class Arm:
-    def __init__(self, controller: Controller[Stroke] | None, clock: Callable[[], float], timeout: float) -> None:
-        self.extension, self.lift = Reading(clock, timeout), Reading(clock, timeout)
+    def __init__(self, controller: Controller[Stroke] | None, clock: Callable[[], float], settings: Settings) -> None:
+        timeout, self._axes = settings.sensor_timeout, settings.axes()
+        self.positions = {joint: Reading(clock, timeout) for axis in self._axes for joint in axis}
         self.push, self.pull = Reading(clock, timeout), Reading(clock, timeout)
         self._controller = controller
         self._motion: Motion | None = None
@@ -72,10 +74,11 @@ class Arm:
         return self._controller is not None and self._controller.ready()
 
     def joints(self) -> tuple[float, float] | None:
-        return _both(self.extension, self.lift)
+        extension, lift = (sum(self.positions[joint].get() for joint in axis) for axis in self._axes)
+        return _if_finite(extension, lift)
 
     def forces(self) -> tuple[float, float] | None:
-        return _both(self.push, self.pull)
+        return _if_finite(self.push.get(), self.pull.get())
 
     def start(self, goal: ArmGoal, outcome: Outcome) -> None:
         if self._controller is None or not self.ready():
@@ -149,6 +152,5 @@ def _travel(start: float, target: float) -> float:
     return target - start if abs(target - start) > HELD else 0
 
 
-def _both(first: Reading, second: Reading) -> tuple[float, float] | None:
-    a, b = first.get(), second.get()
-    return None if a is None or b is None else (a, b)
+def _if_finite(first: float, second: float) -> tuple[float, float] | None:
+    return (first, second) if math.isfinite(first) and math.isfinite(second) else None

@@ -36,6 +36,10 @@ class Settings:
     lift_range: tuple[float, float] = (0, 1.5)
     opening_range: tuple[float, float] = (0, 0.1)
 
+    def axes(self) -> tuple[list[str], list[str]]:
+        """The joints of the extension and of the lift. Several are the stages of a telescope."""
+        return self.extension_joint.split(","), self.lift_joint.split(",")
+
 
 def finite(text: str) -> float:
     if not math.isfinite(float(text)):
@@ -69,4 +73,8 @@ def parse_settings(arguments: Sequence[str]) -> Settings:
         low, high = values[name] = tuple(values[name])
         if low >= high:
             parser.error(f"--{name.replace('_', '-')}: {low} is not below {high}")
-    return Settings(**values)
+    settings = Settings(**values)
+    joints = [joint for axis in settings.axes() for joint in axis]
+    if "" in joints or len(set(joints)) < len(joints):
+        parser.error("--extension-joint and --lift-joint: each joint must be named once")
+    return settings

@@ -35,9 +35,11 @@ def velocity_message(settings: Settings, speed: float, turn_rate: float, stamp: 
 
 
 def fill_stroke(goal: Any, stroke: Stroke, settings: Settings, duration: Any) -> Any:
+    axes = zip(settings.axes(), (stroke.extension, stroke.lift))
+    shares = {joint: total / len(axis) for axis, total in axes for joint in axis}
     # With no velocities a controller interpolates in a straight line, so it never exceeds the goal's speed.
-    point = JointTrajectoryPoint(positions=[stroke.extension, stroke.lift], time_from_start=duration)
-    goal.trajectory.joint_names = [settings.extension_joint, settings.lift_joint]
+    point = JointTrajectoryPoint(positions=list(shares.values()), time_from_start=duration)
+    goal.trajectory.joint_names = list(shares)
     goal.trajectory.points = [point]
     return goal
 
