@@ -1,0 +1,47 @@
+import { emergencyStop } from './link/commands.ts';
+import { me, sheet, type Tab, tab } from './store.ts';
+
+function goTo(id: string, inTab?: Tab): void {
+  if (inTab) tab.value = inTab;
+  // After the tab has been drawn.
+  setTimeout(() => document.getElementById(id)?.focus());
+}
+
+const SHORTCUTS: Record<string, () => void> = {
+  '/': () => goTo('intent', 'move'),
+  k: () => goTo('drive-forward', 'drive'),
+  m: () => goTo('map'),
+  t: () => {
+    sheet.value = undefined;
+    goTo('timeline');
+  },
+  x: () => {
+    sheet.value = undefined;
+  },
+  '?': () => {
+    sheet.value = { kind: 'help' };
+  },
+};
+
+export function hasModifier({ ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  return ctrlKey || metaKey || altKey;
+}
+
+function onKey(event: KeyboardEvent): void {
+  if (!me.value) return;
+  if (event.key === 'Escape') {
+    event.preventDefault();
+    if (!event.repeat) emergencyStop();
+    return;
+  }
+  const isTyping = event.target instanceof HTMLInputElement && event.target.type !== 'radio';
+  const shortcut = event.key?.length === 1 ? SHORTCUTS[event.key.toLowerCase()] : undefined;
+  if (!shortcut || isTyping || hasModifier(event)) return;
+  event.preventDefault();
+  shortcut();
+}
+
+/** In the capture phase, so that nothing on the page can swallow the stop key. */
+export function listenForKeys(): void {
+  addEventListener('keydown', onKey, { capture: true });
+}

@@ -1,0 +1,62 @@
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import { rectangle, wrapAngle } from '../../../safety/geometry/plane.ts';
+import { fingertip, loadOutline, STOWED } from '../../../safety/plan/body.ts';
+import type { Point, Pose } from '../../../safety/schema/basics.ts';
+import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
+import { pointList, robotShape, rounded } from '../../drawing/shapes.ts';
+import type { Frame } from '../../server/contract.ts';
+import { frame, robot } from '../store.ts';
+
+/** On a large site the robot itself is a speck, so a ring of at least this radius marks it. */
+const RING_PIXELS = 20;
+
+function Arm({ spec, extension }: { spec: RobotSpec; extension: number }): JSX.Element {
+  const { width } = spec.arm;
+  return (
+    <g class="arm">
+      <polygon points={pointList(rectangle(fingertip(spec, extension / 2), [extension, width]))} />
+      <polygon points={pointList(rectangle(fingertip(spec, extension - width / 4), [width / 2, 2 * width]))} />
+    </g>
+  );
+}
+
+function Robot({ spec, pose, now, pixel }: { spec: RobotSpec; pose: Pose; now: Frame; pixel: number }): JSX.Element {
+  // Unwrapped, so that the transition between two frames turns the short way.
+  const yaw = useRef(pose[2]);
+  yaw.current += wrapAngle(pose[2] - yaw.current);
+  const extension = now.arm?.extension ?? 0;
+  const radius = Math.max(...spec.footprint.map((corner) => Math.hypot(...corner)));
+  return (
+    <g class="robot" style={{ transform: `translate(${pose[0]}px, ${pose[1]}px) rotate(${yaw.current}rad)` }}>
+      <circle class="halo" r={Math.max(1.35 * radius, RING_PIXELS * pixel)} />
+      <g dangerouslySetInnerHTML={{ __html: robotShape(spec).text }} />
+      {extension > STOWED && <Arm spec={spec} extension={extension} />}
+      {now.load && <polygon class="carton load" points={pointList(loadOutline(spec, now.load, extension))} />}
+    </g>
+  );
+}
+
+function Person({ at: [x, y], radius }: { at: Point; radius: number }): JSX.Element {
+  return (
+    <g class="person" transform={`translate(${x} ${y}) scale(${radius} ${-radius})`}>
+      <circle r="1" />
+      <path d="M-.55 .55a.55 .5 0 0 1 1.1 0zM0-.66a.3 .3 0 1 0 .001 0z" />
+    </g>
+  );
+}
+
+/** All that changes with every frame. */
+export function Live({ site, pixel }: { site: Site; pixel: number }): JSX.Element | null {
+  const now = frame.value;
+  if (!now || !robot.value) return null;
+  return (
+    <g>
+      <path class="scan" d={now.scan.map(([x, y]) => `M${rounded(x)} ${rounded(y)}h.001`).join('')} />
+      {now.people.map((at, index) => (
+        <Person key={index} at={at} radius={Math.max(site.policy.people.radius, 11 * pixel)} />
+      ))}
+      {now.pose && <Robot spec={robot.value} pose={now.pose} now={now} pixel={pixel} />}
+    </g>
+  );
+}

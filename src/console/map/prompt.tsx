@@ -1,0 +1,66 @@
+import type { JSX } from 'preact';
+import type { Site } from '../../../safety/schema/site.ts';
+import type { StateView } from '../../server/contract.ts';
+import { isInBay } from '../../world/cartons.ts';
+import { attempt } from '../link/commands.ts';
+import { call } from '../link/connection.ts';
+import { CloseButton, plain } from '../panels/parts.tsx';
+import { chosenCarton, isDropping, isStale, may } from '../store.ts';
+import { sendChosenTo } from './choosing.ts';
+
+const MOST_BAY_BUTTONS = 8;
+
+function forget(): void {
+  chosenCarton.value = undefined;
+  isDropping.value = false;
+}
+
+/** Says what the next click on the map will do, and offers the same as buttons. */
+export function Prompt({ site, state }: { site: Site; state: StateView }): JSX.Element | null {
+  if (isDropping.value) {
+    return (
+      <section class="prompt floating" aria-label="Drop an obstacle">
+        <p>Click the floor to drop the obstacle there.</p>
+        <CloseButton label="Drop nothing" onClick={forget} />
+      </section>
+    );
+  }
+  const carton = state.cartons.find(({ id }) => id === chosenCarton.value);
+  if (!carton) return null;
+  const { id, sku, color, mass } = carton;
+  const bay = site.bays.find((each) => isInBay(each, carton));
+  const isBolted = state.twin?.bolted.includes(id);
+  const facts = [color, mass && `${mass} kg`, sku && `SKU ${sku}`, bay && `in ${bay.id}`, isBolted && 'bolted'];
+  return (
+    <section class="prompt floating" aria-label="Chosen carton">
+      <p aria-live="polite">
+        <strong>{plain(id)}</strong> <span class="muted">{plain(facts.filter(Boolean).join(' · '))}</span>
+      </p>
+      <fieldset class="row" disabled={isStale.value}>
+        {may('submitIntent') && <span>Click a bay to move it there</span>}
+        {may('submitIntent') &&
+          site.bays.length <= MOST_BAY_BUTTONS &&
+          site.bays.map((each) => (
+            <button type="button" key={each.id} disabled={each === bay} onClick={() => sendChosenTo(each.id)}>
+              {plain(each.id)}
+            </button>
+          ))}
+        {bay && may('collect') && (
+          <button type="button" class="quiet" onClick={() => attempt(call('collect', { params: { id } }))}>
+            Report it collected
+          </button>
+        )}
+        {may('twinEvent') && (
+          <button
+            type="button"
+            class="quiet"
+            onClick={() => attempt(call('twinEvent', { body: { type: 'bolt', carton: id, bolted: !isBolted } }))}
+          >
+            {isBolted ? 'Unbolt it' : 'Bolt it down'}
+          </button>
+        )}
+      </fieldset>
+      <CloseButton label="Choose no carton" onClick={forget} />
+    </section>
+  );
+}

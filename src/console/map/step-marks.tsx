@@ -1,0 +1,49 @@
+import type { JSX } from 'preact';
+import { type Motion, poseAlong } from '../../../safety/geometry/motion.ts';
+import { rectangle } from '../../../safety/geometry/plane.ts';
+import type { Pose } from '../../../safety/schema/basics.ts';
+import type { Site } from '../../../safety/schema/site.ts';
+import { placedAt, pointList } from '../../drawing/shapes.ts';
+import type { StateView } from '../../server/contract.ts';
+import { breachOf, motionsOf, startOf, subjectsOf, traceOf } from '../model/paths.ts';
+import { robot, shownStep } from '../store.ts';
+
+function Ghost({ pose, kind }: { pose: Pose; kind: string }): JSX.Element {
+  return (
+    <polygon class={`ghost ${kind}`} transform={placedAt(pose)} points={pointList(robot.value?.footprint ?? [])} />
+  );
+}
+
+function Path({ motions, kind, pixel }: { motions: Motion[]; kind: string; pixel: number }): JSX.Element | null {
+  const last = motions.at(-1);
+  if (!last) return null;
+  return (
+    <g class={`path ${kind}`}>
+      <polyline points={pointList(traceOf(motions))} />
+      <path d="M9 0L-6 7L-3 0L-6-7z" transform={`${placedAt(poseAlong(last, 1))} scale(${pixel})`} />
+    </g>
+  );
+}
+
+/** One step on the map: what was proposed, what was permitted or why not, and what was driven. */
+export function StepMarks({ site, state, pixel }: { site: Site; state: StateView; pixel: number }): JSX.Element | null {
+  const step = shownStep.value;
+  if (!step?.decision) return null;
+  const { action, decision, permit, effect } = step;
+  const start = startOf(step);
+  const breach = decision.verdict === 'deny' ? breachOf(step) : undefined;
+  const target = permit?.terms.stroke?.target;
+  return (
+    <g class={`marks ${decision.verdict}`}>
+      {subjectsOf(decision.violations, site, state).map((outline, index) => (
+        <polygon key={index} class="subject" points={pointList(outline)} />
+      ))}
+      {target && <polygon class="target" points={pointList(rectangle(target.pose, target.size))} />}
+      <Path kind="permitted" motions={permit?.terms.legs.map(({ motion }) => motion) ?? []} pixel={pixel} />
+      <Path kind="suggested" motions={motionsOf(decision.suggestion, start)} pixel={pixel} />
+      <Path kind="proposed" motions={motionsOf(action, start)} pixel={pixel} />
+      {effect && <polyline class="driven" points={pointList(effect.track.map(([, x, y]) => [x, y]))} />}
+      {breach && <Ghost pose={breach} kind="breach" />}
+    </g>
+  );
+}

@@ -1,0 +1,47 @@
+import type { JSX } from 'preact';
+import { count } from '../../report/describe.ts';
+import { call } from '../link/connection.ts';
+import { Icon } from './icon.tsx';
+import { Badge, plain, saveFile } from './parts.tsx';
+import { useAnswer } from './use-answer.ts';
+
+const MOST_FINDINGS = 100;
+
+export function Audit(): JSX.Element {
+  const { value, error } = useAnswer((signal) => call('audit', { signal }));
+  if (!value) return <p class="empty">{error ? plain(error) : 'Signing a checkpoint, and checking the log…'}</p>;
+  const { ok, records, findings, notes, checked, signedBy, checkpoint } = value;
+  return (
+    <div class="stack">
+      <div class={`result ${ok ? 'good' : 'bad'}`} role="status">
+        <Icon name={ok ? 'check' : 'cross'} />
+        <p>
+          <strong>{ok ? 'The log holds' : 'The log does not hold'}</strong>
+          {count(records, 'record')}, {count(findings.length, 'finding')}
+        </p>
+      </div>
+      {findings.slice(0, MOST_FINDINGS).map(({ code, seq, message }, index) => (
+        <p key={index}>
+          <Badge tone="bad">{code}</Badge> {seq !== null && `#${seq}: `}
+          {plain(message)}
+        </p>
+      ))}
+      {findings.length > MOST_FINDINGS && <p class="hint">"pickbridge audit" lists the others.</p>}
+      <h3>Checked</h3>
+      <p>{checked.join(', ')}</p>
+      {notes.map((note, index) => (
+        <p key={index} class="note">
+          {plain(note)}
+        </p>
+      ))}
+      <h3>Signed by</h3>
+      <pre>{signedBy ?? 'nobody'}</pre>
+      <h3>Checkpoint</h3>
+      <pre>{checkpoint}</pre>
+      <button type="button" onClick={() => saveFile(`checkpoint-${records}`, checkpoint)}>
+        <Icon name="download" /> Save the checkpoint
+      </button>
+      <p class="hint">Kept on another machine, it shows if this log is ever rolled back.</p>
+    </div>
+  );
+}

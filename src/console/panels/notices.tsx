@@ -1,0 +1,76 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { figure } from '../../report/describe.ts';
+import type { StateView } from '../../server/contract.ts';
+import { attempt } from '../link/commands.ts';
+import { call } from '../link/connection.ts';
+import { connected, frame, isStale, may, notice, silentSeconds } from '../store.ts';
+import { Icon, type IconName } from './icon.tsx';
+import { CloseButton, plain } from './parts.tsx';
+
+interface BannerProps {
+  tone: 'bad' | 'warn';
+  icon?: IconName;
+  title: string;
+  text: string;
+  children?: ComponentChildren;
+}
+
+function Banner({ tone, icon = 'alert', title, text, children }: BannerProps): JSX.Element {
+  return (
+    <section class={`banner floating ${tone}`} aria-label={title}>
+      <Icon name={icon} />
+      <div>
+        <h2>
+          <span role="alert">{title}</span>
+        </h2>
+        <p class="sentence">{plain(text)}</p>
+      </div>
+      {children}
+    </section>
+  );
+}
+
+function Staleness(): JSX.Element | null {
+  const now = frame.value;
+  if (!now) return null;
+  if (isStale.value) {
+    const cause = connected.value ? 'The server is silent' : 'The connection is lost, and is being tried again';
+    const text = `${cause}. What you see is ${silentSeconds.value} s old, and the robot may have moved.`;
+    return <Banner tone="warn" title="This view is stale" text={text} />;
+  }
+  if (!now.stale) return null;
+  const text = now.age === null ? 'It reports no pose.' : `Its last pose is ${figure(now.age, 0)} s old.`;
+  return <Banner tone="warn" title="The robot's readings are stale" text={`${text} No motion is allowed meanwhile.`} />;
+}
+
+function dismiss(): void {
+  notice.value = undefined;
+}
+
+/** What no one who looks at the map may miss. */
+export function Notices({ state: { latch, logFault } }: { state: StateView }): JSX.Element {
+  return (
+    <div class="notices">
+      <Staleness />
+      {logFault !== undefined && (
+        <Banner tone="bad" title="The log cannot be written, so nothing moves" text={logFault} />
+      )}
+      {latch !== undefined && (
+        <Banner tone="bad" icon="stop" title="Stopped and latched" text={latch}>
+          {may('reset') ? (
+            <button type="button" class="primary" disabled={isStale.value} onClick={() => attempt(call('reset'))}>
+              Reset
+            </button>
+          ) : (
+            <span class="muted">An operator can reset it.</span>
+          )}
+        </Banner>
+      )}
+      {notice.value !== undefined && (
+        <Banner tone="warn" title="That did not work" text={notice.value}>
+          <CloseButton label="Dismiss the message" onClick={dismiss} />
+        </Banner>
+      )}
+    </div>
+  );
+}

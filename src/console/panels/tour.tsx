@@ -1,0 +1,69 @@
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Site } from '../../../safety/schema/site.ts';
+import type { StateView, TwinView } from '../../server/contract.ts';
+import { attempt, moveCarton, propose } from '../link/commands.ts';
+import { call } from '../link/connection.ts';
+import { type Errand, errandFor, mischiefFor } from '../model/offers.ts';
+import { isStale, may } from '../store.ts';
+import { Icon, type IconName } from './icon.tsx';
+import { plain } from './parts.tsx';
+
+/** In real time a move takes most of a minute. */
+const TOUR_PACE = 4;
+
+function Offer(props: { icon: IconName; title: string; note: string; onClick: () => void }): JSX.Element {
+  return (
+    <button type="button" class="offer" onClick={props.onClick}>
+      <Icon name={props.icon} />
+      <span>
+        {plain(props.title)} <small>{props.note}</small>
+      </span>
+    </button>
+  );
+}
+
+/** Ready things to try. They are offered on the twin only, since a real floor is no place to play. */
+export function Tour({ site, state, twin }: { site: Site; state: StateView; twin: TwinView }): JSX.Element | null {
+  const offers = useMemo(() => {
+    const pose = state.readings.base?.pose;
+    if (!pose) return undefined;
+    const errand = (needsApproval: boolean): Errand | undefined =>
+      state.abilities.arm ? errandFor(site, state, pose, needsApproval) : undefined;
+    return { usual: errand(false), guarded: errand(true), mischief: mischiefFor(site, pose) };
+  }, [site, state]);
+  if (!offers) return null;
+
+  const hurries = twin.pace < TOUR_PACE && may('setTwin');
+  const run = async ({ carton, bay }: Errand): Promise<void> => {
+    await moveCarton(carton, bay);
+    if (hurries) await call('setTwin', { body: { pace: TOUR_PACE } });
+  };
+  const move = (errand: Errand | undefined, icon: IconName, note: string): JSX.Element | undefined =>
+    errand && (
+      <Offer
+        icon={icon}
+        title={`Move ${errand.carton} to ${errand.bay}`}
+        note={hurries ? `${note}, at ${TOUR_PACE}× speed` : note}
+        onClick={() => attempt(run(errand))}
+      />
+    );
+  return (
+    <section aria-label="Try it">
+      <h2>Try it</h2>
+      <fieldset class="offers" disabled={isStale.value || state.latch !== undefined}>
+        {move(offers.usual, 'play', 'Watch a whole move')}
+        {offers.mischief.map(({ title, action }, index) => (
+          <Offer
+            key={index}
+            icon="alert"
+            title={title}
+            note="Unsafe: see it refused"
+            onClick={() => attempt(propose(action, 'an unsafe example from the console'))}
+          />
+        ))}
+        {move(offers.guarded, 'shield', 'Needs an approval')}
+      </fieldset>
+    </section>
+  );
+}

@@ -1,0 +1,75 @@
+import type { JSX } from 'preact';
+import { fromFrame } from '../../../safety/geometry/plane.ts';
+import { frontEdge } from '../../../safety/plan/body.ts';
+import { count } from '../../report/describe.ts';
+import type { TwinSettings, TwinView } from '../../server/contract.ts';
+import { attempt, dropObstacle, OBSTACLE_SECONDS } from '../link/commands.ts';
+import { call } from '../link/connection.ts';
+import { chosenCarton, frame, isDropping, isStale, robot } from '../store.ts';
+import { Icon } from './icon.tsx';
+import { Badge, Choice } from './parts.tsx';
+
+const PACES = [0.5, 1, 2, 4, 10];
+const DROP_AHEAD = 1.5;
+
+function change(body: Partial<TwinSettings>): void {
+  attempt(call('setTwin', { body }));
+}
+
+function dropAhead(): void {
+  const pose = frame.peek()?.pose;
+  if (pose && robot.value) attempt(dropObstacle(fromFrame(pose, [frontEdge(robot.value) + DROP_AHEAD, 0])));
+}
+
+function aim(): void {
+  chosenCarton.value = undefined;
+  isDropping.value = !isDropping.value;
+}
+
+export function Twin({ twin: { paused, pace, fault, faults, violations } }: { twin: TwinView }): JSX.Element {
+  const paces = [...new Set([...PACES, pace])].sort((a, b) => a - b);
+  return (
+    <section aria-label="Twin">
+      <h2>
+        Twin <Badge tone={violations === 0 ? 'good' : 'bad'}>referee: {count(violations, 'violation')}</Badge>
+      </h2>
+      <fieldset class="stack" disabled={isStale.value}>
+        <div class="pacing">
+          <button
+            type="button"
+            class="square"
+            aria-label={paused ? 'Resume' : 'Pause'}
+            title={paused ? 'Resume' : 'Pause'}
+            onClick={() => change({ paused: !paused })}
+          >
+            <Icon name={paused ? 'play' : 'pause'} />
+          </button>
+          <Choice
+            label="Speed"
+            options={paces.map((each) => [each, `${each}×`] as const)}
+            value={pace}
+            onChoose={(chosen) => change({ pace: chosen })}
+          />
+        </div>
+        <Choice
+          label="Fault"
+          options={[[null, 'none'], ...faults.map((name) => [name as TwinSettings['fault'], name] as const)]}
+          value={fault}
+          onChoose={(chosen) => change({ fault: chosen })}
+        />
+        <fieldset>
+          <legend>Drop an obstacle for {OBSTACLE_SECONDS} s</legend>
+          <div class="row even">
+            <button type="button" onClick={dropAhead}>
+              In its way
+            </button>
+            <button type="button" aria-pressed={isDropping.value} onClick={aim}>
+              Where I click
+            </button>
+          </div>
+        </fieldset>
+      </fieldset>
+      <p class="hint">To bolt a carton down, click it on the map.</p>
+    </section>
+  );
+}
