@@ -5,24 +5,23 @@ import { deliver } from './deliver.ts';
 import { Fetch } from './fetch.ts';
 import { GiveUp, Job, type Steps } from './job.ts';
 
-/** Why this identity could not have this robot pick anything, wherever it stood. */
-function standingObjection({ site, state, identity, task, now }: PlannerContext): string | undefined {
-  const { violations } = judge(site, {
-    state,
-    identity,
-    now,
-    action: { type: 'pick', target: task.carton, maxForce: 1 },
-  });
-  return violations.find(
+/** If this identity could not have this robot pick anything, wherever it stood, the authority says so on the record. */
+async function* askIfHopeless(job: Job): Steps<void> {
+  const { site, state, identity, task, now } = job.context;
+  const action = { type: 'pick', target: task.carton, maxForce: 1 };
+  const { verdict, violations } = judge(site, { state, identity, now, action });
+  const lasting = violations.find(
     ({ rule }) => rule.startsWith('identity.') || rule === 'state.latched' || rule === 'state.ability',
-  )?.message;
+  );
+  if (verdict !== 'deny' || !lasting) return;
+  yield { action, why: 'ask whether picking is possible at all' };
+  throw new GiveUp('refused', lasting.message);
 }
 
 async function* moveCarton(job: Job): Steps<string> {
   const { task, site, state } = job.context;
   const bay = site.bays.find(({ id }) => id === task.bay) as Bay;
-  const objection = standingObjection(job.context);
-  if (objection) throw new GiveUp('refused', objection);
+  yield* askIfHopeless(job);
   if (state.load && state.load.id !== task.carton) {
     throw new GiveUp(
       'refused',

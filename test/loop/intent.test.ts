@@ -1,0 +1,63 @@
+import { describe, expect, it } from 'vitest';
+import { InputError } from '../../adapters/input-error.ts';
+import { parseIntent } from '../../src/loop/intent.ts';
+
+const names = {
+  cartons: [
+    { id: 'C-104', sku: '399573' },
+    { id: 'C-21', sku: '77' },
+    { id: 'C-1040', sku: '77' },
+    { id: 'ready to ship' },
+    { id: 'A-7' },
+    { id: 'B-7' },
+  ],
+  bays: [{ id: 'bay-4' }, { id: 'bay-14' }, { id: 'Dock A' }],
+};
+
+describe('intents as people type them', () => {
+  it.each([
+    'move C-104 to bay 4',
+    'Move carton c-104 to Bay four',
+    '  MOVE   C104 TO BAY-4. ',
+    'please bring the box C 104 to the fourth bay, thanks!',
+    'could you take C–104 over to bay #04?',
+    'pick up C-104 and put it in bay number 4',
+    'move "C-104" into \'bay-4\'',
+    'C-104 -> 4',
+    'c_104 to 4th bay',
+    'move carton 104 to bay4',
+    'move C -104 to bay -4',
+    'move carton one oh four to bay four',
+    'move C one hundred and four to bay 4',
+    'deliver SKU 399573 to bay 4',
+    'move Ｃ-１０４ to bay\u00a04',
+  ])('%s', (text) => {
+    expect(parseIntent(text, names)).toEqual({ carton: 'C-104', bay: 'bay-4' });
+  });
+
+  it('tells apart ids that only begin alike, and reads ids that hold a linking word', () => {
+    expect(parseIntent('move C-1040 to bay fourteen', names)).toEqual({ carton: 'C-1040', bay: 'bay-14' });
+    expect(parseIntent('move c twenty-one to dock a', names)).toEqual({ carton: 'C-21', bay: 'Dock A' });
+    expect(parseIntent('move ready to ship to bay 4', names)).toEqual({ carton: 'ready to ship', bay: 'bay-4' });
+  });
+
+  it.each([
+    ['move C-140 to bay 4', /no carton "C-140".*Did you mean "C-1040"/],
+    ['move C-104 to bay 5', /no bay "bay 5".*Did you mean "bay-4"/],
+    ['move 7 to bay 4', /could mean A-7 or B-7/],
+    ['move sku 77 to bay 4', /could mean C-21 or C-1040/],
+    ['move D-104 to bay 4', /no carton "D-104"/],
+    ['move C-104 to bay 1.4', /no bay/],
+    ["don't move C-104 to bay 4", /Cannot understand/],
+    ['never move C-104 to bay 4', /Cannot understand/],
+    ['move C-104 and C-21 to bay 4', /no carton/],
+    ['move C-104 to bay 4 or bay 14', /no bay/],
+    ['is C-104 in bay 4?', /Cannot understand/],
+    ['move C-104', /Cannot understand.*as in "move C-104 to bay-4"/],
+    ['', /Cannot understand/],
+    ['move '.repeat(200), /500 characters/],
+  ])('refuses %s', (text, message) => {
+    expect(() => parseIntent(text, names)).toThrow(InputError);
+    expect(() => parseIntent(text, names)).toThrow(message);
+  });
+});
