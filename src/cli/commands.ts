@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerApprove } from './approve.ts';
 import { registerAudit } from './audit.ts';
 import { registerCampaign } from './campaign.ts';
 import { registerCheck } from './check.ts';
@@ -12,6 +13,7 @@ import { registerMcp } from './mcp.ts';
 import { registerRun } from './run.ts';
 import { registerServe } from './serve.ts';
 import { registerSim } from './sim.ts';
+import { registerToken } from './token.ts';
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: ((program: Command) => void)[] = [
@@ -24,6 +26,8 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerExport,
   registerVerify,
   registerKey,
+  registerToken,
+  registerApprove,
   registerReset,
   registerReconcile,
   registerCampaign,

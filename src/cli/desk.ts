@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Body } from '../records/record.ts';
+import type { Call } from '../server/client.ts';
 import type { World } from '../world/world.ts';
 import { identityFor, jsonOption, operatorOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
@@ -9,6 +10,7 @@ import { EXIT, note, say, sayJson } from './output.ts';
 interface DeskFlags {
   log?: string;
   connect?: string;
+  url?: string;
   operator?: string;
   json?: boolean;
 }
@@ -32,25 +34,61 @@ function parsePose(text: string): Pose {
   return [x, y, yaw];
 }
 
-async function atDesk<B extends Body>(
-  flags: DeskFlags,
-  bodyOf: (world: World) => B | undefined,
-  told: (body?: B) => string,
-): Promise<void> {
-  const [{ recordAtDesk }, { NotAllowedError }, { lastingLogFolder }] = await Promise.all([
-    import('../loop/desk.ts'),
-    import('../loop/by-hand.ts'),
+/** One deed, as it is done to a closed log and as it is done through a server. */
+interface Deed<B extends Body> {
+  bodyOf(world: World): B | undefined;
+  /** Gives the seq of its record. */
+  ask(call: Call): Promise<{ seq: number | null }>;
+  told(body?: B): string;
+}
+
+async function throughServer<B extends Body>(call: Call, { ask }: Deed<B>): Promise<B | undefined> {
+  const { seq } = await ask(call);
+  if (seq === null) return undefined;
+  const { records } = await call('records', { query: { after: seq - 1, limit: 1 } });
+  return records[0] as Body as B | undefined;
+}
+
+/** Does the deed wherever the log is: with the server that holds it, or else in its folder. */
+async function carryOut<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<{ body?: B; log?: string }> {
+  const [{ asClaimed, clientFor, localServer, tokenFromEnvironment }, { lastingLogFolder }] = await Promise.all([
+    import('./remote.ts'),
     import('./open-bridge.ts'),
   ]);
-  const dir = flags.log ?? (flags.connect === undefined ? undefined : lastingLogFolder(flags.connect));
-  if (dir === undefined) throw new InputError("Name the log with --log DIR, or a robot's own log with --connect URL.");
+  const token = tokenFromEnvironment();
+  if (flags.url !== undefined) {
+    if (!token) throw new InputError('--url needs a token in PICKBRIDGE_TOKEN.');
+    return { body: await throughServer(clientFor(flags.url, token), deed) };
+  }
+  const log = flags.log ?? (flags.connect === undefined ? undefined : lastingLogFolder(flags.connect));
+  const server = await localServer(log);
+  if (server) {
+    const work = (call: Call): Promise<B | undefined> => throughServer(call, deed);
+    const hasToken = token !== undefined && flags.operator === undefined;
+    const body = await (hasToken ? work(clientFor(server.url, token)) : asClaimed(server, flags.operator, work));
+    return { body, log: server.log };
+  }
+  if (log === undefined) {
+    throw new InputError(
+      "No server is running here. Name the log with --log DIR, or a robot's own with --connect URL.",
+    );
+  }
+  const { recordAtDesk } = await import('../loop/desk.ts');
+  return { body: await recordAtDesk(log, deed.bodyOf), log };
+}
+
+async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<void> {
+  const [{ NotAllowedError }, { ApiError }] = await Promise.all([
+    import('../loop/by-hand.ts'),
+    import('../server/client.ts'),
+  ]);
   try {
-    const body = await recordAtDesk(dir, bodyOf);
-    if (flags.json) sayJson({ recorded: body ?? null, log: dir });
-    else say(told(body));
+    const { body, log } = await carryOut(flags, deed);
+    if (flags.json) sayJson({ recorded: body ?? null, log });
+    else say(deed.told(body));
   } catch (error) {
-    if (!(error instanceof NotAllowedError)) throw error;
-    if (flags.json) sayJson({ recorded: null, log: dir, reason: error.message });
+    if (!(error instanceof NotAllowedError || error instanceof ApiError)) throw error;
+    if (flags.json) sayJson({ recorded: null, log: flags.log, reason: error.message });
     else note(`refused: ${error.message}`);
     process.exitCode = EXIT.no;
   }
@@ -58,8 +96,15 @@ async function atDesk<B extends Body>(
 
 function withDeskOptions(command: Command): Command {
   return command
-    .option('--log <dir>', 'the log folder')
+    .option('--log <dir>', 'the log folder, closed or held by a server (default: that of the server that runs here)')
     .addOption(new Option('--connect <url>', 'in place of --log: the log that is kept for this robot').conflicts('log'))
+    .addOption(
+      new Option('--url <url>', 'a server elsewhere, with the token in PICKBRIDGE_TOKEN').conflicts([
+        'log',
+        'connect',
+        'operator',
+      ]),
+    )
     .addOption(operatorOption())
     .addOption(jsonOption());
 }
@@ -69,11 +114,11 @@ export function registerReset(program: Command): void {
     .description('Lift the latch that an emergency stop or a lost link has set. It takes an operator.')
     .action(async (flags: DeskFlags) => {
       const { resetBody } = await import('../loop/by-hand.ts');
-      await atDesk(
-        flags,
-        (world) => world.latch && resetBody(world, identityFor(world.site, flags.operator)),
-        (body) => (body ? `Reset by ${body.by.name}. The robot may move again.` : 'Nothing is latched.'),
-      );
+      await atDesk(flags, {
+        bodyOf: (world) => world.latch && resetBody(world, identityFor(world.site, flags.operator)),
+        ask: (call) => call('reset'),
+        told: (body) => (body ? `Reset by ${body.by.name}. The robot may move again.` : 'Nothing is latched.'),
+      });
     });
 }
 
@@ -92,19 +137,19 @@ export function registerReconcile(program: Command): void {
         import('../loop/by-hand.ts'),
         import('../loop/intent.ts'),
       ]);
-      await atDesk(
-        flags,
-        (world) => {
+      const { at: pose, elevation, note: why } = flags;
+      await atDesk(flags, {
+        bodyOf(world) {
           const carton = findCarton(name, { cartons: [...world.cartons.values()], bays: [] });
-          return reconcileBody(world, identityFor(world.site, flags.operator), {
-            carton,
-            pose: flags.at,
-            elevation: flags.elevation,
-            note: flags.note,
-          });
+          return reconcileBody(world, identityFor(world.site, flags.operator), { carton, pose, elevation, note: why });
         },
-        (body) =>
+        async ask(call) {
+          const { cartons, load } = await call('state');
+          const id = findCarton(name, { cartons: [...cartons, ...(load ? [load] : [])], bays: [] });
+          return call('reconcile', { params: { id }, body: { pose: pose ?? null, elevation, note: why } });
+        },
+        told: (body) =>
           `Recorded: ${body?.carton} ${body?.pose ? `stands at (${body.pose.join(', ')})` : 'has left the warehouse'}.`,
-      );
+      });
     });
 }

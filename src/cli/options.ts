@@ -31,7 +31,7 @@ function localUser(): string {
 }
 
 /** A name on the command line is a claim, so it is never authenticated. */
-export function identityFor(site: Site, name: string = localUser()): Identity {
+export function identityFor(site: Pick<Site, 'operators'>, name: string = localUser()): Identity {
   if (name.trim() === '' || name.length > 200) throw new InputError('--operator needs a name of 1 to 200 characters.');
   return (
     site.operators.find((operator) => operator.name.toLowerCase() === name.trim().toLowerCase()) ?? {

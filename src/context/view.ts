@@ -93,7 +93,7 @@ export class PermittedView {
   }
 
   /** The report of one's own proposal. What was proposed, and a refusal that only echoes it, tell one nothing new. */
-  report<R extends StepReport>(report: R): R {
+  report<R extends Pick<StepReport, 'action' | 'violations'>>(report: R): R {
     const isEcho = report.violations.some(({ rule }) => rule === OUTSIDE_CONTEXT);
     return isEcho || this.isWhole ? report : { ...this.redact(report), action: report.action };
   }

@@ -1,6 +1,12 @@
 import { InputError } from '../../adapters/input-error.ts';
 import type { RobotLink } from '../../adapters/ports/link.ts';
-import type { Planner, Proposal, StepReport, Task } from '../../adapters/ports/planner.ts';
+import {
+  actingIdentity,
+  type Planner,
+  type Proposal,
+  type StepReport,
+  type Task,
+} from '../../adapters/ports/planner.ts';
 import { Robot } from '../../adapters/robot/robot.ts';
 import type { TwinTruth } from '../../adapters/twin/link.ts';
 import type { CartonTruth } from '../../adapters/twin/setup.ts';
@@ -53,6 +59,8 @@ interface WorkOptions extends Requested {
 
 export interface RunOptions extends WorkOptions {
   planner?: Planner;
+  /** For the log: the words that a task was understood from. */
+  text?: string;
 }
 
 export interface ProposeOptions extends WorkOptions {
@@ -135,16 +143,18 @@ export class Bridge {
   async run(
     intent: string | Task,
     identity: Identity,
-    { planner = builtInPlanner, signal: cancel, request }: RunOptions = {},
+    { planner = builtInPlanner, signal: cancel, request, text: words }: RunOptions = {},
   ): Promise<TaskResult> {
     const who = checkedIdentity(identity);
     const task = this.understand(intent, who);
-    const text = typeof intent === 'string' ? intent : plainIntent(task);
+    const text = typeof intent === 'string' ? intent : (words ?? plainIntent(task));
     // A planner sees no more than whoever it works for, and no more than the policy lets any planner see.
     const view = (): PermittedView => this.inside.disclosure.view([who.role, 'planner'], task);
-    return this.#enqueueAs(who, cancel, (signal) => {
+    const acting = actingIdentity(who, planner);
+    const order = { task, text, asker: who, identity: acting, planner, view, link: this.#link };
+    return this.#enqueueAs(acting, cancel, (signal) => {
       if (request) this.#journal.record(request);
-      return runTask(this.#loop, { task, text, identity: who, planner, signal, view });
+      return runTask(this.#loop, { ...order, signal });
     });
   }
 

@@ -1,8 +1,11 @@
 import { z } from 'zod';
+import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { Conclusion, Outcome, Planner, PlannerContext, Proposal, Task } from '../../adapters/ports/planner.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
+import { permittedImage } from '../context/camera.ts';
 import type { PermittedView } from '../context/view.ts';
+import { sha256 } from '../log/merkle.ts';
 import type { BodyOf } from '../records/record.ts';
 import { untilAborted } from './abort.ts';
 import { takeInformedStep } from './informed.ts';
@@ -17,7 +20,11 @@ export interface TaskResult extends Task {
 export interface Order {
   task: Task;
   text: string;
+  asker: Identity;
+  /** As whom the planner acts. */
   identity: Identity;
+  /** For its camera. */
+  link: RobotLink;
   planner: Planner;
   signal: AbortSignal;
   /** What the planner may see now. */
@@ -87,6 +94,13 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
       return { outcome: 'refused', reason: `the policy does not show ${order.task.carton} to the planner` };
     const context = contextOf(loop, order, view, steps);
     const shown: BodyOf<'context'> = { type: 'context', task, observation: seen.seq, ...view.shown(context.state) };
+    if (view.grant.cameras.includes('image')) {
+      context.image = async () => {
+        const picture = await permittedImage(order.link, view);
+        if (picture) shown.image = sha256(Buffer.from(picture.data, 'base64'));
+        return picture;
+      };
+    }
     let move: Proposal | Conclusion | undefined;
     try {
       move = await untilAborted(async () => next(context), signal);
@@ -110,8 +124,8 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
 /** Lets a planner take steps toward one task until it concludes, and records a result that the evidence supports. */
 export async function runTask(loop: Loop, order: Order): Promise<TaskResult> {
   const { journal } = loop;
-  const { task, text, identity, planner } = order;
-  const { seq } = journal.record({ type: 'intent', identity, text, ...task, planner: planner.name });
+  const { task, text, asker, planner } = order;
+  const { seq } = journal.record({ type: 'intent', identity: asker, text, ...task, planner: planner.name });
   const steps: TakenStep[] = [];
   const ending = taskEnding(journal.world, task, steps, await work(loop, order, seq, steps));
   journal.record({ type: 'result', task: seq, ...ending });

@@ -85,10 +85,10 @@ export class TwinControls {
     if ((fault ?? undefined) !== this.fault) this.#apply({ ...this.#control(identity), fault });
   }
 
-  /** Makes it happen now, and gives the seq of its record. */
-  happen(event: TwinEvent, identity: Identity, request?: BodyOf<'request'>): number {
+  /** Makes it happen now, whatever its `at`. */
+  happen(event: TwinEvent, identity: Identity, request?: BodyOf<'request'>): void {
     const control = this.#control(identity);
-    return this.#apply({ ...control, event: { ...this.#checked(event), at: control.at } }, request);
+    this.#apply({ ...control, event: { ...this.#checked(event), at: control.at } }, request);
   }
 
   #checked(event: TwinEvent): TwinEvent {
@@ -108,10 +108,10 @@ export class TwinControls {
     return { type: 'twinControl', by, at: this.#host.link.read().now };
   }
 
-  #apply(control: BodyOf<'twinControl'>, request?: BodyOf<'request'>): number {
+  #apply(control: BodyOf<'twinControl'>, request?: BodyOf<'request'>): void {
     this.#host.follow(control);
     if (request) this.#journal.record(request);
-    return this.#journal.record(control).seq;
+    this.#journal.record(control);
   }
 
   #update(): void {

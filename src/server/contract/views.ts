@@ -26,9 +26,11 @@ export const meSchema = z.object({
   version: z.string(),
 });
 
+export const PACE = { least: 0.1, most: 100 } as const;
+
 export const twinSettingsSchema = z.object({
   paused: z.boolean(),
-  pace: z.number().min(0.1).max(100).describe('Times real time'),
+  pace: z.number().min(PACE.least).max(PACE.most).describe('Times real time'),
   fault: z.enum(TWIN_FAULTS).nullable(),
 });
 

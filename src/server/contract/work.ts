@@ -15,6 +15,7 @@ export const intentRequestSchema = z.strictObject({
 export const actionRequestSchema = z.strictObject({
   action: z
     .unknown()
+    .nonoptional('is missing; expected an action such as {"type": "retract"}.')
     .describe('One of the actions. A malformed one is denied under `schema.`, and logged like any other'),
   why: z.string().max(2000).optional().describe('For the log'),
   forecast: z.strictObject(forecastSchema.shape).optional(),

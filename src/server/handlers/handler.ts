@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import type { Identity } from '../../../safety/schema/basics.ts';
+import type { Session } from '../../identity/sessions.ts';
+import type { BodyOf } from '../../records/record.ts';
+import type { Operation, ParamsOf, ParsedBodyOf, QueryOf, ResponseOf } from '../contract.ts';
+import { Refused } from '../refused.ts';
+import type { RequestMark } from '../retries.ts';
+import type { Station } from '../station.ts';
+
+/** A request that is authorized and parsed. */
+export interface Call<O extends Operation> {
+  station: Station;
+  session: Session;
+  identity: Identity;
+  params: ParamsOf<O>;
+  query: QueryOf<O>;
+  body: ParsedBodyOf<O>;
+  /** Present if it came with an idempotency key. */
+  mark: RequestMark | undefined;
+  /** Aborts when the caller has gone. */
+  gone: AbortSignal | undefined;
+}
+
+/** The rest belong to HTTP itself. */
+export type Handled = Exclude<Operation, 'health' | 'openapi' | 'metrics' | 'stream'>;
+export type Handlers<O extends Handled = Handled> = {
+  [Each in O]: (call: Call<Each>) => ResponseOf<Each> | Promise<ResponseOf<Each>>;
+};
+
+export function requestOf(mark: RequestMark | undefined, id: string = randomUUID()): BodyOf<'request'> | undefined {
+  return mark && { type: 'request', id, ...mark };
+}
+
+/** Bounds how many calls of a costly kind are at work in one station. */
+export function atMost(most: number, what: string): <T>(station: Station, work: () => Promise<T>) => Promise<T> {
+  const counts = new WeakMap<Station, number>();
+  return async (station, work) => {
+    const add = (step: number): unknown => counts.set(station, (counts.get(station) ?? 0) + step);
+    if ((counts.get(station) ?? 0) >= most)
+      throw new Refused('busy', `${most} ${what} are under way already. Try again.`);
+    add(1);
+    try {
+      return await work();
+    } finally {
+      add(-1);
+    }
+  };
+}

@@ -1,0 +1,143 @@
+import { InputError } from '../../../adapters/input-error.ts';
+import { didYouMean } from '../../../adapters/text.ts';
+import type { TwinControls } from '../../loop/twin-controls.ts';
+import type { BodyOf, LogRecord } from '../../records/record.ts';
+import { BOUNDS, type TwinView } from '../contract.ts';
+import { blaming, Refused } from '../refused.ts';
+import type { Station } from '../station.ts';
+import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
+
+type Deed = (options: { request: BodyOf<'request'> | undefined }) => unknown;
+type Caller = Pick<Call<'reset'>, 'station' | 'identity' | 'mark'>;
+
+const reportInLine = atMost(BOUNDS.queue, 'reports');
+
+/** Does a deed once for its key, and gives the seq of the record that it wrote. */
+function recorded(
+  { station, mark }: Caller,
+  isIts: (record: LogRecord) => boolean,
+  field: string,
+  deed: Deed,
+): Promise<{ seq: number | null }> {
+  return station.retries.once(mark, async () => {
+    const { journal } = station.bridge.inside;
+    let seq: number | null = null;
+    const unlisten = journal.listen((record) => {
+      if (isIts(record)) seq = record.seq;
+    });
+    try {
+      await blaming(field, () => deed({ request: requestOf(mark) }));
+    } catch (error) {
+      throw journal.log.fault ? new Refused('unavailable', journal.log.fault.message) : error;
+    } finally {
+      unlisten();
+    }
+    return { seq };
+  });
+}
+
+/** The loop's own error would suggest names from the whole inventory. */
+function requireShown({ station, identity }: Caller, id: string): void {
+  const { disclosure, journal } = station.bridge.inside;
+  const shown = disclosure
+    .view([identity.role])
+    .cartons([...journal.world.cartons.values()])
+    .map((carton) => carton.id);
+  if (!shown.includes(id)) throw new InputError(`There is no carton "${id}".${didYouMean(id, shown)}`);
+}
+
+function reported(
+  call: Call<'collect'> | Call<'reconcile'>,
+  type: 'collected' | 'reconcile',
+  deed: (options: Parameters<Deed>[0]) => Promise<void>,
+): Promise<{ seq: number | null }> {
+  const { id } = call.params;
+  const isIts = (record: LogRecord): boolean => record.type === type && record.carton === id;
+  return recorded(call, isIts, 'params.id', (options) => {
+    requireShown(call, id);
+    return reportInLine(call.station, () => deed(options));
+  });
+}
+
+function requirePending({
+  station,
+  params: { seq },
+}: Call<'approve'> | Call<'decline'>): Station['bridge']['inside']['approvals'] {
+  const { approvals } = station.bridge.inside;
+  if (approvals.pending?.proposal === seq) return approvals;
+  throw new Refused('not-found', `Proposal ${seq} does not wait for an approval. It may have expired.`, 'params.seq');
+}
+
+const twinOf = ({ bridge }: Station): TwinControls => bridge.inside.twin as TwinControls;
+
+/** What people do: stop, reset, approve, report on cartons, and work the twin. */
+export const peopleHandlers = {
+  async stop({ station, identity, body }) {
+    const durable = await station.emergencyStop(identity, body?.reason);
+    const { latch } = station.bridge.inside.journal.world;
+    return { latch: station.view(identity).redact(latch?.reason ?? 'emergency stop'), durable };
+  },
+  reset: (call) =>
+    recorded(
+      call,
+      ({ type }) => type === 'reset',
+      'body',
+      (options) => call.station.bridge.reset(call.identity, options),
+    ),
+
+  listApprovals: ({ station, identity }) => ({ approvals: station.approvals(identity) }),
+  approve(call) {
+    requirePending(call).approve(call.identity);
+    return { proposal: call.params.seq };
+  },
+  decline(call) {
+    requirePending(call).decline(call.identity);
+    return { proposal: call.params.seq };
+  },
+
+  stock(call) {
+    const { station, identity } = call;
+    const { twin: truth, ...carton } = call.body;
+    const isIts = (record: LogRecord): boolean => record.type === 'stocked' && record.carton.id === carton.id;
+    if (truth && !station.bridge.inside.twin)
+      throw new Refused('invalid', 'body.twin: this is not the twin.', 'body.twin');
+    return recorded(call, isIts, 'body.id', (options) =>
+      reportInLine(station, () => station.bridge.stock(carton, identity, truth, options)),
+    );
+  },
+  collect: (call) =>
+    reported(call, 'collected', (options) => call.station.bridge.collect(call.params.id, call.identity, options)),
+  reconcile(call) {
+    const correction = { ...call.body, carton: call.params.id, pose: call.body.pose ?? undefined };
+    return reported(call, 'reconcile', (options) => call.station.bridge.reconcile(correction, call.identity, options));
+  },
+
+  twin: ({ station, identity }) => station.twin(identity) as TwinView,
+  setTwin({ station, identity, body: { paused, pace, fault } }) {
+    const twin = twinOf(station);
+    if (fault !== undefined) twin.switchFault(fault, identity);
+    if (pace !== undefined) twin.pace = pace;
+    if (paused !== undefined) twin.paused = paused;
+    station.changed();
+    return station.twin(identity) as TwinView;
+  },
+  twinEvent(call) {
+    const { station, identity, body: event } = call;
+    const field = {
+      bolt: 'body.carton',
+      drop: 'body.polygon',
+      veer: 'body.turnRate',
+      glitch: 'body',
+      poseJump: 'body',
+    };
+    return recorded(
+      call,
+      ({ type }) => type === 'twinControl',
+      field[event.type],
+      ({ request }) => {
+        if (event.type === 'bolt') requireShown(call, event.carton);
+        twinOf(station).happen(event, identity, request);
+      },
+    );
+  },
+} satisfies Partial<Handlers>;

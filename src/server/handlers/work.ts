@@ -1,0 +1,107 @@
+import { isContainer } from '../../../adapters/files/source.ts';
+import { outsideContext } from '../../loop/informed.ts';
+import { plainCopy } from '../../loop/plain-copy.ts';
+import { routeTo } from '../../tools/route.ts';
+import { BOUNDS, type Job } from '../contract.ts';
+import { blaming, Refused } from '../refused.ts';
+import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
+
+type ById = Call<'cancelIntent'> | Call<'cancelAction'>;
+type Waiting = Pick<Call<'getIntent'>, 'station' | 'identity' | 'query' | 'gone'>;
+
+/** How long a cancellation waits for the robot to stand, so that its answer can hold the outcome. */
+const WIND_DOWN_SECONDS = 5;
+const routeSearch = atMost(BOUNDS.searches, 'route searches');
+
+function jobNamed({ station, params: { id } }: Pick<ById, 'station' | 'params'>, kind: Job['kind']): Job {
+  const job = station.jobs.get(id) ?? station.retries.job(id);
+  if (job?.kind !== kind) throw new Refused('not-found', `There is no ${kind} with this id.`, 'params.id');
+  return job;
+}
+
+async function followed({ station, identity, query, gone }: Waiting, job: Job): Promise<Job> {
+  await station.jobs.wait(job, query.wait ?? 0, gone);
+  return station.job(identity, job);
+}
+
+function cancelled(call: ById, kind: Job['kind']): Promise<Job> {
+  const job = jobNamed(call, kind);
+  const { name, role } = call.identity;
+  if (role === 'planner' && job.by !== name) throw new Refused('forbidden', 'A planner may cancel only its own work.');
+  call.station.jobs.cancel(job, `cancelled by ${name}`);
+  return followed({ ...call, query: { wait: WIND_DOWN_SECONDS } }, job);
+}
+
+/** Without their reports, which are bulky. */
+function listed({ station, identity }: Call<'listIntents'> | Call<'listActions'>, kind: Job['kind']): { jobs: Job[] } {
+  const jobs = station.jobs.list(kind).slice(0, BOUNDS.jobsListed);
+  return { jobs: jobs.map(({ report: _bulky, ...job }) => station.job(identity, job)) };
+}
+
+export const workHandlers = {
+  async submitIntent(call) {
+    const { station, session, identity, mark } = call;
+    const { bridge, jobs, planner } = station;
+    const { text } = call.body;
+    const job = await station.retries.once(mark, () =>
+      blaming('body.text', () => {
+        const task = bridge.understand(text, identity);
+        return jobs.submit({ kind: 'intent', text, ...task }, session, async (signal, id) => {
+          const options = { planner, signal, text, request: requestOf(mark, id) };
+          const { outcome, reason } = await bridge.run(task, identity, options);
+          return { outcome, reason };
+        });
+      }),
+    );
+    return followed(call, job);
+  },
+  listIntents: (call) => listed(call, 'intent'),
+  getIntent: (call) => followed(call, jobNamed(call, 'intent')),
+  cancelIntent: (call) => cancelled(call, 'intent'),
+
+  async submitAction(call) {
+    const { station, session, identity, mark, body } = call;
+    const action = plainCopy(body.action);
+    const job = await station.retries.once(mark, async () => {
+      // A stop that stood in the queue would come when there is nothing left to stop.
+      if (isContainer(action) && action.type === 'stop') station.halt(`${identity.name} proposed a stop`);
+      return station.jobs.submit({ kind: 'action', action }, session, async (signal, id) => {
+        const options = { planner: 'api', signal, request: requestOf(mark, id) };
+        const report = await station.bridge.propose({ ...body, action }, identity, options);
+        return { outcome: report.outcome, reason: report.reason, report };
+      });
+    });
+    return followed(call, job);
+  },
+  listActions: (call) => listed(call, 'action'),
+  getAction: (call) => followed(call, jobNamed(call, 'action')),
+  cancelAction: (call) => cancelled(call, 'action'),
+
+  dryRun({ station: { bridge }, identity, body: { action } }) {
+    const view = bridge.inside.disclosure.view([identity.role]);
+    const outside = outsideContext(view, action);
+    if (outside) return { verdict: 'deny', violations: [outside] };
+    // Judging cannot be done in slices, and the monitor must not wait for it.
+    const isLong = isContainer(action) && Array.isArray(action.path) && action.path.length > BOUNDS.pointsWhileMoving;
+    if (isLong && bridge.inside.robot.isBusy) {
+      const message = `While the robot is at work, a dry run may have ${BOUNDS.pointsWhileMoving} points.`;
+      throw new Refused('conflict', message, 'body.action.path');
+    }
+    const decision = bridge.check(action, identity);
+    const { verdict, violations, suggestion } = decision;
+    return view.redact({
+      verdict,
+      violations,
+      suggestion,
+      legs: 'terms' in decision ? decision.terms.legs : undefined,
+    });
+  },
+
+  findRoute({ station, identity, body }) {
+    const { journal, robot, disclosure } = station.bridge.inside;
+    const { world } = journal;
+    const state = disclosure.view([identity.role]).state(world.state(robot.glance().readings));
+    const situation = { site: world.site, robot: world.robot, state, identity };
+    return routeSearch(station, () => blaming(`body.${Object.keys(body)[0]}`, () => routeTo(situation, body)));
+  },
+} satisfies Partial<Handlers>;

@@ -1,0 +1,192 @@
+import websocket from '@fastify/websocket';
+import Fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+  type RouteOptions,
+} from 'fastify';
+import type { Session, Sessions } from '../../identity/sessions.ts';
+import { OPERATIONS, objectionTo } from '../access.ts';
+import { answer, isHandled } from '../api.ts';
+import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOCOL } from '../contract.ts';
+import type { Streams } from '../live/streams.ts';
+import type { Metrics } from '../metrics.ts';
+import { asRefused, parsed, Refused } from '../refused.ts';
+import type { Station } from '../station.ts';
+import { hastyBody, parseJson } from './body.ts';
+import { registerConsole } from './console.ts';
+import { describedSchema, registerOpenApi } from './openapi.ts';
+import { originObjection, SECURITY_HEADERS } from './origin.ts';
+import { signIn } from './sign-in.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    session: Session;
+  }
+  interface FastifyContextConfig {
+    operation?: Operation;
+  }
+}
+
+export interface AppParts {
+  station: Station;
+  sessions: Sessions;
+  streams: Streams;
+  metrics: Metrics;
+  /** The host names that the server goes by, besides addresses and localhost. */
+  names: readonly string[];
+  consoleDir: string;
+}
+
+const REQUEST_TIMEOUT_MS = 30_000;
+/** An id of 200 characters, each of which may take nine to spell in a URL. */
+const LONGEST_PARAMETER = 1800;
+
+function refusalOf(error: FastifyError): Refused {
+  const known = asRefused(error);
+  if (known) return known;
+  if (error.statusCode === 413) return new Refused('too-large', `body: may have ${BOUNDS.bodyBytes} bytes.`, 'body');
+  if (error.statusCode !== undefined && error.statusCode < 500) {
+    return new Refused('invalid', error.message, error.code?.startsWith('FST_ERR_CTP') ? 'body' : undefined);
+  }
+  process.emitWarning(`pickbridge could not answer a request: ${error.stack}`);
+  return new Refused('internal', 'The server could not answer. Its standard error says why.');
+}
+
+function refuse(reply: FastifyReply, { status, problem }: Refused): FastifyReply {
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (status === 429) reply.header('retry-after', '1');
+  return reply.headers(SECURITY_HEADERS).code(status).send(problem);
+}
+
+function noSuchRoute(request: FastifyRequest, reply: FastifyReply): FastifyReply {
+  const path = request.url.replace(/\?.*/s, '');
+  const methods = Object.values(ROUTES)
+    .filter((route) => new RegExp(`^${route.path.replace(/:\w+/g, '[^/]+')}$`).test(path))
+    .map(({ method }) => method);
+  if (methods.length === 0)
+    return refuse(reply, new Refused('not-found', 'There is no such route. /openapi.json lists them.'));
+  reply.header('allow', methods.join(', '));
+  return refuse(reply, new Refused('wrong-method', `This route takes ${methods.join(' or ')}.`));
+}
+
+/** Runs before a body is read, so a stranger's is never parsed, and a stop does not wait for its own. */
+async function admit(
+  { station, sessions, streams, names }: AppParts,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<FastifyReply | undefined> {
+  reply.headers(SECURITY_HEADERS);
+  const foreign = originObjection(request.headers, names);
+  if (foreign) throw foreign;
+  const { operation } = request.routeOptions.config;
+  if (request.ws && operation !== 'stream')
+    throw new Refused('invalid', 'Only /v1/stream is a WebSocket.', 'headers.upgrade');
+  if (operation ? ROUTES[operation].roles === 'open' : !request.url.startsWith('/v1/')) return undefined;
+
+  const session = await signIn(sessions, request.headers, operation === 'stop');
+  request.session = session;
+  const objection = operation && objectionTo(operation, session.identity, station.bridge);
+  if (objection) throw objection;
+  if (operation === 'stream') {
+    request.query = parsed('query', ROUTES.stream.query, { ...(request.query as object) });
+    if (request.ws) streams.requireRoom(session);
+  }
+  if (operation !== 'stop') return undefined;
+  station.halt('emergency stop');
+  return reply.send(await answer(station, session, 'stop', { body: await hastyBody(request.raw) }));
+}
+
+function handlersOf(
+  operation: Operation,
+  app: FastifyInstance,
+  { station, streams, metrics }: AppParts,
+): Pick<RouteOptions, 'handler' | 'wsHandler'> {
+  if (isHandled(operation)) {
+    const { status = 200 }: Route = ROUTES[operation];
+    return {
+      async handler({ session, params, query, body, headers }, reply) {
+        const gone = new AbortController();
+        reply.raw.once('close', () => gone.abort());
+        const key = headers['idempotency-key']?.toString();
+        return reply
+          .code(status)
+          .send(await answer(station, session, operation, { params, query, body, key, signal: gone.signal }));
+      },
+    };
+  }
+  switch (operation) {
+    case 'health':
+      return {
+        handler(_request, reply) {
+          const ok = !station.closing.signal.aborted && !station.bridge.inside.journal.log.fault;
+          return reply.code(ok ? 200 : 503).send({ ok });
+        },
+      };
+    case 'openapi':
+      return { handler: async () => app.swagger() };
+    case 'metrics':
+      return {
+        handler: async (_request, reply) =>
+          reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
+      };
+    case 'stream':
+      return {
+        handler: (_request, reply) =>
+          refuse(reply, new Refused('upgrade-required', 'Open this route as a WebSocket.', 'headers.upgrade')),
+        wsHandler: (socket, { session, query }) => streams.accept(socket, session, query as QueryOf<'stream'>),
+      };
+  }
+}
+
+/** It keeps no access log, so no header or URL can end up in one. */
+export async function buildApp(parts: AppParts): Promise<FastifyInstance> {
+  const app = Fastify({
+    bodyLimit: BOUNDS.bodyBytes,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    forceCloseConnections: true,
+    exposeHeadRoutes: false,
+    routerOptions: { maxParamLength: LONGEST_PARAMETER },
+    frameworkErrors: (_error, _request, reply) =>
+      void refuse(reply as FastifyReply, new Refused('invalid', 'The URL cannot be read.', 'url')),
+  });
+  // The schemas describe the routes here. `answer` parses with them, for HTTP and for callers in this process alike.
+  app.setValidatorCompiler(() => () => true);
+  app.setSerializerCompiler(() => JSON.stringify);
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'string' }, async (_request: FastifyRequest, text: string) =>
+    parseJson(text),
+  );
+  app.setErrorHandler((error: FastifyError, _request, reply) => refuse(reply, refusalOf(error)));
+  app.setNotFoundHandler(noSuchRoute);
+  app.decorateRequest('session');
+
+  await app.register(websocket, {
+    options: {
+      maxPayload: BOUNDS.commandBytes,
+      // The other protocol on offer is the token, which must not be sent back.
+      handleProtocols: (offered) => offered.has(STREAM_PROTOCOL) && STREAM_PROTOCOL,
+    },
+  });
+  await registerOpenApi(app);
+  app.addHook('onRequest', (request, reply) => admit(parts, request, reply));
+  app.addHook('onResponse', async ({ routeOptions }, { statusCode }) =>
+    parts.metrics.countRequest(routeOptions.config.operation ?? 'other', statusCode),
+  );
+  for (const operation of OPERATIONS) {
+    const { method, path: url } = ROUTES[operation];
+    app.route({
+      method,
+      url,
+      schema: describedSchema(operation),
+      config: { operation },
+      ...handlersOf(operation, app, parts),
+    });
+  }
+  await registerConsole(app, parts.consoleDir);
+  await app.ready();
+  // Made now and kept, since making it would hold up a moving robot's monitor.
+  app.swagger();
+  return app;
+}

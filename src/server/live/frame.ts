@@ -1,0 +1,62 @@
+import { fromFrame, poseFromFrame } from '../../../safety/geometry/plane.ts';
+import { scanPoints } from '../../../safety/monitor/scan.ts';
+import { soundReading } from '../../../safety/monitor/sensors.ts';
+import { loadPose } from '../../../safety/plan/body.ts';
+import { isFresh } from '../../../safety/rules/readiness.ts';
+import type { Point, Pose } from '../../../safety/schema/basics.ts';
+import type { PermittedView } from '../../context/view.ts';
+import type { Inside } from '../../loop/bridge.ts';
+import type { RecordOf } from '../../records/record.ts';
+import type { Frame } from '../contract.ts';
+
+const MOST_RETURNS = 360;
+
+const millimetres = (value: number): number => Math.round(value * 1000) / 1000;
+
+function onMap(pose: Pose | undefined, points: readonly Point[]): Point[] {
+  if (!pose) return [];
+  const stride = Math.ceil(points.length / MOST_RETURNS);
+  return points
+    .filter((_, index) => index % stride === 0)
+    .map((point) => fromFrame(pose, point).map(millimetres) as Point);
+}
+
+/** The robot at this moment, from its own readings alone. */
+export function frameOf({ journal: { world }, robot, twin }: Inside, permit: RecordOf<'permit'> | undefined): Frame {
+  const { policy } = world.site;
+  const readings = robot.senses.read();
+  const { now } = readings;
+  const { base, arm, force } = robot.senses.snapshot(readings);
+  const scan = soundReading(readings, 'scan');
+  const { load } = world;
+  const { objection } = robot;
+  return {
+    now,
+    age: base ? now - base.at : null,
+    stale: !base || !isFresh(now - base.at, policy.maxReadingAge),
+    paused: twin?.paused ?? false,
+    ...(base && { pose: base.pose, speed: base.speed, turnRate: base.turnRate }),
+    ...(arm && { arm: { extension: arm.extension, lift: arm.lift, opening: arm.opening } }),
+    ...(load && {
+      load: {
+        ...load,
+        ...(base && arm && { pose: poseFromFrame(base.pose, loadPose(world.robot, load, arm.extension)) }),
+      },
+    }),
+    scan: onMap(base?.pose, scan ? scanPoints(scan, scan.rangeMax) : []),
+    people: onMap(base?.pose, soundReading(readings, 'people')?.positions ?? []),
+    ...(force && { forces: { push: force.push, grip: arm?.gripForce ?? 0, lift: force.lift } }),
+    caps: permit?.terms.stroke?.forces ?? {
+      push: policy.maxForce.probe,
+      grip: policy.maxForce.grip,
+      lift: policy.maxForce.lift,
+    },
+    ...(permit && { permit: permit.seq }),
+    ...(objection && { objection }),
+  };
+}
+
+/** Only the load and the monitor's words can name a carton. */
+export function permittedFrame(frame: Frame, view: PermittedView): Frame {
+  return { ...frame, ...view.redact({ load: frame.load, objection: frame.objection }) };
+}

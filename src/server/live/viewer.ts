@@ -1,0 +1,128 @@
+import type { RawData, WebSocket } from 'ws';
+import type { Session } from '../../identity/sessions.ts';
+import { objectionToDriving } from '../access.ts';
+import { BOUNDS, CLOSE, commandSchema, type QueryOf, type StreamEvent } from '../contract.ts';
+import { parseJson } from '../http/body.ts';
+import { asRefused, parsed } from '../refused.ts';
+import type { Station } from '../station.ts';
+import { Driver } from './driver.ts';
+
+const RECORDS_AT_FIRST = 200;
+/** A frame or a state behind more than this would be old when it arrived. */
+const FRESH_BYTES = 64 * 1024;
+const CLOSING_PATIENCE_MS = 1000;
+
+/** One client of the stream. Its backlog is its place in the log, so a slow one costs no memory and holds up nothing. */
+export class Viewer {
+  readonly session: Session;
+  readonly wantsFrames: boolean;
+  readonly closed: Promise<void>;
+  /** Of the last state that it was sent. */
+  revision: number | undefined;
+  readonly #socket: WebSocket;
+  readonly #station: Station;
+  readonly #driver: Driver;
+  #sent: number;
+  #isLive = false;
+  #pumping: Promise<void> | undefined;
+  #hasAnswered = true;
+
+  constructor(socket: WebSocket, station: Station, session: Session, { after, frames }: QueryOf<'stream'>) {
+    const { head, identity: log } = station.records;
+    this.session = session;
+    this.wantsFrames = frames !== 'off';
+    this.#socket = socket;
+    this.#station = station;
+    this.#driver = new Driver(station, session.identity, (status) => this.#reply(status));
+    this.#sent = Math.min(head, after ?? Math.max(-1, head - RECORDS_AT_FIRST));
+
+    const signOut = (): void => this.close(CLOSE.revoked, 'the token was revoked');
+    this.closed = new Promise((resolve) => {
+      socket.once('close', () => {
+        this.#driver.release("the driver's connection ended");
+        session.ended.removeEventListener('abort', signOut);
+        resolve();
+      });
+    });
+    socket.on('message', (data) => this.#obey(data));
+    socket.on('pong', () => {
+      this.#hasAnswered = true;
+    });
+    session.ended.addEventListener('abort', signOut);
+    if (session.ended.aborted) signOut();
+    this.#reply({ type: 'hello', me: station.me(session.identity), log, head });
+  }
+
+  get isKeepingUp(): boolean {
+    return this.#socket.bufferedAmount <= FRESH_BYTES;
+  }
+
+  get #isOpen(): boolean {
+    return this.#socket.readyState === this.#socket.OPEN;
+  }
+
+  send(text: string): void {
+    if (this.#isOpen) this.#socket.send(text);
+  }
+
+  /** Sends the records that it lacks. */
+  catchUp(): Promise<void> {
+    this.#pumping ??= this.#pump()
+      .catch(() => this.#socket.terminate())
+      .finally(() => {
+        this.#pumping = undefined;
+      });
+    return this.#pumping;
+  }
+
+  /** Drops a client that has not answered since the last call. It can resume where it was. */
+  checkPulse(): void {
+    if (!this.#hasAnswered) this.#socket.terminate();
+    else if (this.#isOpen) this.#socket.ping();
+    this.#hasAnswered = false;
+  }
+
+  close(code: number, reason: string): void {
+    this.#driver.release(reason);
+    this.#socket.close(code, reason);
+    const timer = setTimeout(() => this.#socket.terminate(), CLOSING_PATIENCE_MS);
+    void this.closed.then(() => clearTimeout(timer));
+  }
+
+  async #pump(): Promise<void> {
+    for await (const stored of this.#station.records.after(this.#sent)) {
+      if (!this.#isOpen) return;
+      this.#sent = stored.seq;
+      const record = this.#station.record(this.session.identity, stored);
+      if (!record) continue;
+      const text = JSON.stringify({ type: 'record', record } satisfies StreamEvent);
+      if (this.#socket.bufferedAmount + text.length <= BOUNDS.backlogBytes) this.#socket.send(text);
+      else await new Promise((resolve) => this.#socket.send(text, resolve));
+    }
+    if (!this.#isLive) this.send(JSON.stringify({ type: 'live', seq: this.#sent } satisfies StreamEvent));
+    this.#isLive = true;
+  }
+
+  #reply(event: StreamEvent): void {
+    if (this.#socket.bufferedAmount <= BOUNDS.backlogBytes) this.send(JSON.stringify(event));
+  }
+
+  #obey(data: RawData): void {
+    if (!this.#isOpen) return;
+    const { identity } = this.session;
+    try {
+      const command = parsed('message', commandSchema, parseJson(data.toString(), 'message'));
+      if (command.type === 'stop') void this.#station.emergencyStop(identity);
+      else if (command.type === 'release') this.#driver.release();
+      else {
+        const objection = objectionToDriving(identity, this.#station.bridge);
+        if (objection) throw objection;
+        this.#driver.drive({ speed: command.speed, turnRate: command.turnRate });
+      }
+    } catch (error) {
+      const refused = asRefused(error);
+      if (!refused) throw error;
+      this.#reply({ type: 'problem', ...refused.problem });
+    }
+  }
+}

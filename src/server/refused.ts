@@ -1,0 +1,72 @@
+import type { z } from 'zod';
+import { flattened, problemsOf, wording } from '../../adapters/files/issues.ts';
+import { InputError } from '../../adapters/input-error.ts';
+import { NotAllowedError } from '../loop/by-hand.ts';
+import type { Problem } from './contract.ts';
+
+const STATUS = {
+  invalid: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  'not-found': 404,
+  'wrong-method': 405,
+  conflict: 409,
+  'too-large': 413,
+  'key-reused': 422,
+  'upgrade-required': 426,
+  'queue-full': 429,
+  busy: 429,
+  internal: 500,
+  unavailable: 503,
+} as const;
+
+/** A request that the server will not carry out. */
+export class Refused extends Error {
+  override readonly name = 'Refused';
+  readonly status: number;
+  readonly problem: Problem;
+
+  constructor(error: keyof typeof STATUS, message: string, field?: string) {
+    super(message);
+    this.status = STATUS[error];
+    this.problem = { error, message, ...(field !== undefined && { field }) };
+  }
+}
+
+/** What the loop throws, in the API's terms. `field` is the part of the request that the loop was given. */
+export function asRefused(error: unknown, field?: string): Refused | undefined {
+  if (error instanceof Refused) return error;
+  if (error instanceof NotAllowedError) return new Refused('forbidden', error.message);
+  return error instanceof InputError ? new Refused('invalid', error.message, field) : undefined;
+}
+
+export async function blaming<T>(field: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw asRefused(error, field) ?? error;
+  }
+}
+
+const MOST_LISTED = 5;
+const LONGEST_KEY = 80;
+
+/** Parses one part of a request, or throws a refusal that names the field. */
+export function parsed<T>(part: string, schema: z.ZodType<T>, data: unknown): T {
+  let result: z.ZodSafeParseResult<T>;
+  try {
+    result = schema.safeParse(data, { error: wording });
+  } catch (error) {
+    if (error instanceof RangeError) throw new Refused('invalid', `${part}: has too many faults to list.`, part);
+    throw error;
+  }
+  if (result.success) return result.data;
+  const faults = problemsOf(flattened(result.error.issues.slice(0, MOST_LISTED)), data)
+    .slice(0, MOST_LISTED)
+    .map(({ path, message }) => {
+      const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key).slice(0, LONGEST_KEY)}`));
+      return { field: part + steps.join(''), message };
+    });
+  const message = faults.map(({ field, message: cause }) => `${field}: ${cause}`).join(' ');
+  throw new Refused('invalid', message, faults[0]?.field ?? part);
+}

@@ -1,0 +1,86 @@
+import type { AddressInfo } from 'node:net';
+import { hostname } from 'node:os';
+import type { FastifyInstance } from 'fastify';
+import type { Registry } from 'prom-client';
+import { InputError } from '../../adapters/input-error.ts';
+import { packagedFile } from '../../adapters/package.ts';
+import type { Planner } from '../../adapters/ports/planner.ts';
+import type { Sessions } from '../identity/sessions.ts';
+import { errorCode, messageOf } from '../log/errors.ts';
+import type { Bridge } from '../loop/bridge.ts';
+import { builtInPlanner } from '../planner/built-in.ts';
+import { buildApp } from './http/app.ts';
+import { Streams } from './live/streams.ts';
+import { Metrics } from './metrics.ts';
+import { Station } from './station.ts';
+
+export interface ServerOptions {
+  /** The server then owns it, and the sessions too. */
+  bridge: Bridge;
+  sessions: Sessions;
+  planner?: Planner;
+  /** Default: loopback. */
+  host?: string;
+  /** Tried in turn until one is free. 0 is any. */
+  ports: readonly number[];
+  /** Further names that the server goes by. */
+  allowedHosts?: readonly string[];
+  consoleDir?: string;
+  recordsKept?: number;
+}
+
+export interface Server {
+  url: string;
+  registry: Registry;
+  /** Stops the robot and seals the log, then lets the clients go. */
+  close(reason?: string): Promise<void>;
+}
+
+export const isLoopback = (host: string): boolean => /^(localhost|::1|127(\.\d{1,3}){3})$/i.test(host);
+
+async function listen(app: FastifyInstance, host: string, [port = 0, ...others]: readonly number[]): Promise<string> {
+  try {
+    await app.listen({ host, port });
+  } catch (error) {
+    const isTaken = errorCode(error) === 'EADDRINUSE';
+    if (isTaken && others.length > 0) return listen(app, host, others);
+    const cause = isTaken ? 'it is in use. Choose another with --port.' : messageOf(error);
+    throw new InputError(`Cannot listen on ${host}, port ${port}: ${cause}`);
+  }
+  const { address, port: bound } = app.server.address() as AddressInfo;
+  const reachable = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${bound}`;
+}
+
+export async function startServer(options: ServerOptions): Promise<Server> {
+  const { bridge, sessions, planner = builtInPlanner, host = '127.0.0.1', ports, allowedHosts = [] } = options;
+  const { consoleDir = packagedFile('dist', 'console') } = options;
+  let station: Station | undefined;
+  let streams: Streams | undefined;
+  let app: FastifyInstance | undefined;
+  let closing: Promise<void> | undefined;
+  const shutDown = async (reason?: string): Promise<void> => {
+    try {
+      await (station ? station.close(reason) : bridge.close());
+    } finally {
+      await streams?.close();
+      await app?.close();
+      sessions.close();
+    }
+  };
+  try {
+    const opened = await Station.open(bridge, planner, options.recordsKept);
+    station = opened;
+    bridge.inside.approvals.attend(() => opened.changed());
+    await sessions.open();
+    const metrics = new Metrics(station);
+    streams = new Streams(station, metrics);
+    const names = [...allowedHosts, ...(isLoopback(host) ? [] : [host, hostname()])];
+    app = await buildApp({ station, sessions, streams, metrics, names, consoleDir });
+    const url = await listen(app, host, ports);
+    return { url, registry: metrics.registry, close: (reason) => (closing ??= shutDown(reason)) };
+  } catch (error) {
+    await shutDown().catch(() => {});
+    throw error;
+  }
+}

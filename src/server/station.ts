@@ -1,0 +1,188 @@
+import { VERSION } from '../../adapters/package.ts';
+import type { Planner, Task } from '../../adapters/ports/planner.ts';
+import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
+import type { Identity } from '../../safety/schema/basics.ts';
+import { type PermittedView, plainIntent } from '../context/view.ts';
+import type { Bridge } from '../loop/bridge.ts';
+import type { LogRecord } from '../records/record.ts';
+import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
+import {
+  type ApprovalView,
+  type Job,
+  type Me,
+  PACE,
+  type SiteView,
+  type StateView,
+  type TwinView,
+  viewOfSite,
+} from './contract.ts';
+import { Jobs } from './jobs.ts';
+import { RecordStore } from './record-store.ts';
+import { Retries } from './retries.ts';
+
+/** A stop is answered after this long even if the disk has not taken its latch. */
+const DISK_PATIENCE_MS = 1000;
+
+/** One bridge as its clients see it, whatever they are connected by. All that leaves here has passed a permitted view. */
+export class Station {
+  readonly bridge: Bridge;
+  readonly planner: Planner;
+  readonly records: RecordStore;
+  readonly jobs = new Jobs(() => this.changed());
+  readonly retries = new Retries();
+  readonly site: SiteView;
+  /** Goes up whenever the state may have changed. */
+  revision = 0;
+  /** Goes up with every stop, latching or not. */
+  halts = 0;
+  readonly closing = new AbortController();
+
+  private constructor(bridge: Bridge, planner: Planner, recordsKept?: number) {
+    this.bridge = bridge;
+    this.planner = planner;
+    this.records = new RecordStore(bridge.logDir, recordsKept);
+    this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.inside.robot.id);
+  }
+
+  static async open(bridge: Bridge, planner: Planner, recordsKept?: number): Promise<Station> {
+    const station = new Station(bridge, planner, recordsKept);
+    const { journal } = bridge.inside;
+    let isPast = true;
+    await station.records.follow(journal, (record) => {
+      if (isPast) station.retries.restore(record);
+      station.jobs.note(record);
+      station.changed();
+    });
+    isPast = false;
+    return station;
+  }
+
+  changed(): void {
+    this.revision += 1;
+  }
+
+  /** Brakes, and ends all work. It does not latch. */
+  halt(reason: string): void {
+    this.bridge.stop(reason);
+    this.jobs.cancelAll(reason);
+    this.halts += 1;
+  }
+
+  /** Resolves to whether the latch is on disk. Pressing the button again and again writes one record. */
+  async emergencyStop(identity: Identity, why?: string): Promise<boolean> {
+    const { world, log } = this.bridge.inside.journal;
+    this.halt('emergency stop');
+    const isRepeated = world.latch?.by?.name === identity.name;
+    const written = isRepeated ? log.sync() : this.bridge.emergencyStop(identity, why);
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, DISK_PATIENCE_MS, false);
+      written
+        .then(
+          () => resolve(true),
+          () => resolve(false),
+        )
+        .finally(() => clearTimeout(timer));
+    });
+  }
+
+  /** What an identity may see now: by its role, and by the task that the robot is working on. */
+  view({ role }: Identity): PermittedView {
+    const span = this.records.taskAt(this.records.head);
+    return this.#view(role, span?.last === undefined ? span?.task : undefined);
+  }
+
+  /** The view under which a record is shown. Another run may have had other cartons, so it is whole or nothing. */
+  viewAt({ role }: Identity, seq: number): PermittedView | undefined {
+    const view = this.#view(role, this.records.taskAt(seq)?.task);
+    return view.isWhole || seq >= this.bridge.inside.journal.world.run.seq ? view : undefined;
+  }
+
+  record(identity: Identity, record: LogRecord): LogRecord | undefined {
+    return this.viewAt(identity, record.seq)?.record(record);
+  }
+
+  me(identity: Identity): Me {
+    const { bridge } = this;
+    const may: string[] = OPERATIONS.filter((operation) => !objectionTo(operation, identity, bridge));
+    return {
+      identity,
+      may: objectionToDriving(identity, bridge) ? may : [...may, 'drive'],
+      robot: bridge.inside.robot.id,
+      source: bridge.inside.twin ? 'twin' : 'robot',
+      planner: this.planner.name,
+      shadow: bridge.inside.journal.world.run.shadow === true,
+      version: VERSION,
+    };
+  }
+
+  state(identity: Identity): StateView {
+    const { journal, robot } = this.bridge.inside;
+    const { world, log } = journal;
+    const view = this.view(identity);
+    const { now, readings } = robot.glance();
+    const state = view.state(world.state(readings));
+    const twin = view.seesTruth ? this.twin(identity) : undefined;
+    return {
+      seq: this.records.head,
+      now,
+      ...state,
+      cartons: [...state.cartons],
+      occupied: [...state.occupied],
+      people: world.people,
+      jobs: this.jobs.active.map((job) => this.job(identity, job)),
+      approvals: this.approvals(identity),
+      ...(this.jobs.driver !== undefined && { driver: this.jobs.driver }),
+      ...(log.fault && { logFault: log.fault.message }),
+      ...(twin && { twin }),
+    };
+  }
+
+  job({ name, role }: Identity, job: Job): Job {
+    const { carton, bay, report } = job;
+    const task = carton !== undefined && bay !== undefined ? { carton, bay } : undefined;
+    const view = this.#view(role, task);
+    const isEscalated = job.status === 'running' && this.bridge.inside.approvals.pending !== undefined;
+    const current: Job = { ...job, status: isEscalated ? 'awaiting-approval' : job.status };
+    if (view.isWhole) return current;
+    const shown = { ...view.redact({ ...current, ...(task && { text: plainIntent(task) }) }), id: job.id };
+    if (job.by !== name) return shown;
+    const own = report && view.report(report);
+    return { ...shown, text: job.text, action: job.action, ...(own && { report: own, reason: own.reason }) };
+  }
+
+  approvals(identity: Identity): ApprovalView[] {
+    const { approvals } = this.bridge.inside;
+    const { pending } = approvals;
+    if (!pending) return [];
+    const whyNot = approvals.objectionTo(identity);
+    const shown = this.view(identity).redact({ ...pending, expiresAt: pending.expiresAt.toISOString() });
+    return [{ ...shown, mayApprove: whyNot === undefined, ...(whyNot !== undefined && { whyNot }) }];
+  }
+
+  twin(identity: Identity): TwinView | undefined {
+    const { twin } = this.bridge.inside;
+    if (!twin) return undefined;
+    const { paused, pace, fault = null, dropped, bolted } = twin;
+    const view = this.view(identity);
+    return {
+      paused,
+      pace: pace ?? PACE.most,
+      fault,
+      faults: [...TWIN_FAULTS],
+      dropped,
+      bolted: bolted.filter((id) => view.shows(id)),
+      violations: this.bridge.truth()?.violations.length ?? 0,
+    };
+  }
+
+  /** Stops the robot, lets the work under way record its end, and seals the log. */
+  close(reason = 'the server is shutting down'): Promise<void> {
+    this.closing.abort();
+    this.halt(reason);
+    return this.bridge.close();
+  }
+
+  #view(role: Identity['role'], task: Task | undefined): PermittedView {
+    return this.bridge.inside.disclosure.view([role], task);
+  }
+}
