@@ -3,6 +3,7 @@ import { policyFileSchema, siteFileSchema } from '../adapters/files/site-file.ts
 import { packagedFile } from '../adapters/package.ts';
 import { profileSchema } from '../adapters/ros/profile.ts';
 import { actionSchema } from '../safety/schema/action.ts';
+import { storedRecordSchema } from '../src/audit/record-schema.ts';
 
 /** Each row becomes schemas/NAME.schema.json. Add one, then run `npm run schemas`. */
 const SCHEMAS: Record<string, z.ZodType> = {
@@ -10,6 +11,7 @@ const SCHEMAS: Record<string, z.ZodType> = {
   policy: policyFileSchema,
   action: actionSchema,
   profile: profileSchema,
+  record: storedRecordSchema,
 };
 
 export function schemaFiles(): { path: string; text: string }[] {

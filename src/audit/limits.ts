@@ -1,7 +1,8 @@
 import { counted } from '../../adapters/files/limits.ts';
 import { pointCountProblems } from '../../adapters/files/site-checks.ts';
+import { decodeSite } from '../../adapters/files/site-codec.ts';
 import type { Grid, Site } from '../../safety/schema/site.ts';
-import { loggedSite } from '../loop/journal.ts';
+import { readSideFile } from '../log/reader.ts';
 import type { RecordOf } from '../records/record.ts';
 import type { World } from '../world/world.ts';
 
@@ -12,13 +13,19 @@ export const AUDIT_LIMITS = {
   occupiedCells: 200_000,
   /** In one map or mask. The authority indexes an edge for each. */
   mapCorners: 2_000_000,
+  /** In one side file. A parser that lists a fault for each needs some 300 bytes apiece. */
+  fileValues: 2_000_000,
   /** The loop cuts an action off at a quarter of a million characters. */
   proposalBytes: 1 << 20,
   /** For one block of the log, which takes milliseconds. */
   blockSeconds: 120,
   /** Of the twin's clock, from one record to the next. */
   idleSeconds: 24 * 3600,
+  /** Of wall time, to simulate what lies between two records. */
+  simulationSeconds: 600,
 } as const;
+
+const [COMMA, BRACKET] = Buffer.from(',[');
 
 function requireAtMost(count: number, limit: number, what: string): void {
   if (count > limit) throw new RangeError(`the log has more than ${counted(limit)} ${what}.`);
@@ -39,8 +46,17 @@ function cornersOf({ width, cells }: Grid): number {
   return corners;
 }
 
+/** The bytes of a JSON side file that a record names. */
+export function fileWithinLimits(dir: string, name: string, files: Record<string, string> = {}): Buffer {
+  const bytes = readSideFile(dir, name, files[name] ?? '');
+  let values = 0;
+  for (let at = 0; at < bytes.length; at += 1) if (bytes[at] === COMMA || bytes[at] === BRACKET) values += 1;
+  requireAtMost(values, AUDIT_LIMITS.fileValues, `values in ${name}`);
+  return bytes;
+}
+
 export function siteWithinLimits(dir: string, run: RecordOf<'run'>): Site {
-  const site = loggedSite(dir, run);
+  const site = decodeSite(fileWithinLimits(dir, run.site, run.files), run.site);
   const [tooMany] = pointCountProblems([...site.obstacles, ...site.zones]);
   if (tooMany) throw new RangeError(`${run.site}: ${tooMany.message}`);
   for (const grid of [site.map, site.keepoutMask, site.speedMask?.grid]) {

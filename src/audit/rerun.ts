@@ -5,14 +5,13 @@ import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import { twinSetupSchema } from '../../adapters/twin/setup.ts';
 import { Authority } from '../../safety/authority.ts';
 import type { Request } from '../../safety/judge.ts';
-import { readSideFile } from '../log/reader.ts';
 import { type ByHand, TwinHost, type TwinPast } from '../loop/twin-host.ts';
 import type { RecordOf } from '../records/record.ts';
 import type { Source } from '../records/run.ts';
 import { observationOf } from '../world/observe.ts';
 import type { World } from '../world/world.ts';
 import { described, difference } from './difference.ts';
-import { AUDIT_LIMITS } from './limits.ts';
+import { AUDIT_LIMITS, fileWithinLimits } from './limits.ts';
 
 type Deed = ByHand | RecordOf<'twinControl'>;
 
@@ -38,12 +37,14 @@ export class Rerun {
   readonly #deeds: { at: number | undefined; deed: Deed }[] = [];
   #snapshot: RecordOf<'twin'> | undefined;
   #stop: { at: number; reason: string } | undefined;
+  /** How far the twin's clock, and the wall clock, may go for the record in hand. */
   #until = 0;
+  #deadline = 0;
   #version = 0;
 
   constructor(dir: string, world: World, source: Extract<Source, { kind: 'twin' }>, past: TwinPast) {
     const { site, run } = world;
-    const stored = JSON.parse(readSideFile(dir, source.setup, run.files[source.setup] ?? '').toString());
+    const stored = JSON.parse(fileWithinLimits(dir, source.setup, run.files).toString());
     const setup = parseData(stored, twinSetupSchema, source.setup);
     const fault = TWIN_FAULTS.find((each) => each === source.fault);
     this.#world = world;
@@ -105,6 +106,7 @@ export class Rerun {
       throw new RangeError(`the twin's clock moves on by more than ${AUDIT_LIMITS.idleSeconds} s at once.`);
     }
     this.#until = time;
+    this.#deadline = performance.now() + 1000 * AUDIT_LIMITS.simulationSeconds;
   }
 
   async #idleUntil(time: number): Promise<void> {
@@ -118,6 +120,8 @@ export class Rerun {
     if (next > this.#until + TICK / 2) {
       throw new Divergence(`it ends at ${this.#until} s in the log, and goes on in the simulation`);
     }
+    if (performance.now() > this.#deadline)
+      throw new RangeError(`it took more than ${AUDIT_LIMITS.simulationSeconds} s here.`);
     this.#followDue();
     if (this.#stop && next > this.#stop.at - TICK / 2) {
       this.#robot.stop(this.#stop.reason);

@@ -8,6 +8,7 @@ import { typedRecord } from '../loop/journal.ts';
 import { TwinPast } from '../loop/twin-host.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
 import { requestOf } from './authority/decisions.ts';
+import { fileWithinLimits } from './limits.ts';
 import { Divergence, Rerun } from './rerun.ts';
 import { Trail } from './trail.ts';
 
@@ -38,6 +39,7 @@ class Resimulator {
 
   async take(record: LogRecord): Promise<void> {
     const trail = this.#trail;
+    if (record.type === 'stocked' && record.truth) fileWithinLimits(this.#dir, record.truth, record.files);
     try {
       if (trail && this.#rerun) await this.#repeat(record, this.#rerun, trail);
     } catch (error) {

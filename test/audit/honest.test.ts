@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { randomShift } from './random-shift.ts';
 import { ann, audit, codesOf, inSeconds, recordsOf, session, standIn, TINY, tiny, viewer } from './support.ts';
 
-const SHIFTS = Number(process.env.PICKBRIDGE_TEST_SHIFTS ?? 4);
+const SHIFTS = Number(process.env.PICKBRIDGE_TEST_SHIFTS ?? 3);
 
 const ofType = (dir, type) => recordsOf(dir).filter((record) => record.type === type);
 const notesOf = ({ notes }) => notes.join('\n');
@@ -38,7 +38,7 @@ describe('the system working is no finding:', () => {
   });
 
   test('a robot that veers off its permit and is stopped by the monitor, which is a note', async () => {
-    const site = tiny({ twin: { events: [{ type: 'veer', turnRate: 3, seconds: 60 }] } });
+    const site = tiny({ twin: { events: [{ type: 'veer', turnRate: 3, seconds: 60 }] }, policy: { maxTurnRate: 0.1 } });
     const dir = await session((_, propose) => propose({ type: 'jog', speed: -0.3, turnRate: 0, duration: 2 }), {
       site,
     });

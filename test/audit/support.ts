@@ -41,7 +41,7 @@ export const logOptions = { key: log.key, trustedKeys: [], disk: log.quickDisk }
 
 /** Runs `work` on a bridge, closes it, and gives the log's folder. */
 export async function session(work, options = {}) {
-  const bridge = await openBridge({ site: tiny(), log: scratchDir(), logOptions, ...options });
+  const bridge = await openBridge({ site: tiny(), logOptions, ...options, log: options.log ?? scratchDir() });
   try {
     await work(bridge, (action, identity = ann) => bridge.propose({ action: ACTIONS[action] ?? action }, identity));
   } finally {
@@ -77,7 +77,9 @@ export const set = (record, changes) => Object.assign(record, changes);
 export const after = (records, record, type) =>
   records.slice(records.indexOf(record)).find((each) => each.type === type);
 
-const REFERENCES = 'task context proposal decision approval permit effect observation readback evidence'.split(' ');
+export const REFERENCES = 'task context proposal decision approval permit effect observation readback evidence'.split(
+  ' ',
+);
 
 /**
  * A validly signed copy of a log, as its key holder could make it. `edit` may change, add and remove records, and gets

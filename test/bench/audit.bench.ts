@@ -1,49 +1,17 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { listSegments } from '../../src/log/folder.ts';
-import { generateSigningKey } from '../../src/log/keys.ts';
-import { openLog } from '../../src/log/writer.ts';
-import { repoRoot } from '../support/files.ts';
+import { withBundledCli } from '../audit/bundle.ts';
+import { writeLongLog } from '../audit/long-log.ts';
+import { key } from '../log/support.ts';
 
 // Usage: tsx test/bench/audit.bench.ts [RECORDS]
 
 const RECORDS = Number(process.argv[2] ?? 1_000_000);
-const LINE_BYTES = 680;
-const TARGET_RATIO = 2.5;
-const TARGET_MB = 200;
-
-/** Shaped like a decision, since the cost of skimming and parsing depends on the content. */
-function decision(index) {
-  const path = Array.from({ length: 10 }, (_, point) => [((index * 37 + point) % 20_000) / 1000, point + 0.125]);
-  return {
-    type: 'decision',
-    proposal: index,
-    verdict: 'allow',
-    operator: 'operator',
-    action: { type: 'navigate', path, speed: 0.5 },
-    limits: { maxSpeed: 1.2, maxForce: { probe: 40, grip: 80, lift: 150 }, clearance: 0.1 },
-    closest: { subject: 'rack-a', distance: 0.412 },
-    violations: [],
-    reason: '',
-  };
-}
-
-async function writeLog(dir, key) {
-  const writer = await openLog(dir, { key, trustedKeys: [] });
-  const envelopeBytes = JSON.stringify({ seq: RECORDS - 1, time: new Date(), prev: '0'.repeat(64) }).length;
-  const filler = 'the path is free of people and of obstacles; '.repeat(20);
-  writer.append({ type: 'run', format: 1, key: writer.verifierKey });
-  for (let index = 1; index < RECORDS - 1; index++) {
-    const body = decision(index);
-    body.reason = filler.slice(0, LINE_BYTES - envelopeBytes - JSON.stringify(body).length);
-    writer.append(body);
-    if (index % 1000 === 0) await writer.sync();
-  }
-  writer.append({ type: 'close' });
-  await writer.close();
-}
+const TARGET = { overSha256sum: 2.5, overJq: 1, megabytes: 200 };
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
 /** Runs a whole process, start-up included. CPU time is given too, since it suffers less from a busy machine. */
 function timed(...command) {
@@ -54,34 +22,39 @@ function timed(...command) {
   return { wall, cpu: user + system, megabytes: Number(/peak (\d+)/.exec(stderr)?.[1]) / 1000 };
 }
 
-const dir = mkdtempSync(join(tmpdir(), 'pickbridge-bench-'));
-try {
-  const key = generateSigningKey();
-  await writeLog(dir, key);
-  const segments = listSegments(dir).map((name) => join(dir, name));
-  const peer = timed('sha256sum', ...segments);
-  // Some builds of sha256sum use the processor's SHA instructions and some do not. OpenSSL shows what those give.
-  const fastPeer = spawnSync('openssl', ['version']).status === 0 && timed('openssl', 'dgst', '-sha256', ...segments);
-  const peak = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
-  const cli = [
-    process.execPath,
-    '--import',
-    peak,
-    '--import',
-    import.meta.resolve('tsx'),
-    join(repoRoot, 'src/cli/main.ts'),
-  ];
-  const ours = timed(...cli, 'audit', dir, '--integrity-only', '--key', key.verifier.text);
+const has = (program, flag) => spawnSync(program, [flag]).status === 0;
+const against = (value, target) => `target ${target}: ${value <= target ? 'met' : 'MISSED'}`;
 
-  const seconds = ({ wall, cpu }) => `${wall.toFixed(2)} s (${cpu.toFixed(2)} s of CPU)`;
-  const against = (value, target) => `target ${target}: ${value <= target ? 'met' : 'MISSED'}`;
-  const ratio = ours.wall / peer.wall;
-  console.log(`${RECORDS} records of ${LINE_BYTES} bytes`);
-  console.log(`sha256sum               ${seconds(peer)}`);
-  if (fastPeer) console.log(`openssl dgst -sha256    ${seconds(fastPeer)}`);
-  console.log(`audit --integrity-only  ${seconds(ours)}`);
-  console.log(`ratio                   ${ratio.toFixed(2)}, ${against(ratio, TARGET_RATIO)}`);
-  console.log(`peak memory             ${ours.megabytes.toFixed(0)} MB, ${against(ours.megabytes, TARGET_MB)}`);
+function row(name, result) {
+  const { wall, cpu, megabytes } = result;
+  const memory = megabytes ? `, ${megabytes.toFixed(0)} MB, ${against(megabytes, TARGET.megabytes)}` : '';
+  console.log(`${name.padEnd(24)}${wall.toFixed(2)} s (${cpu.toFixed(2)} s of CPU)${memory}`);
+  return result;
+}
+
+function ratio(ours, peer, target) {
+  const [wall, cpu] = [ours.wall / peer.wall, ours.cpu / peer.cpu];
+  console.log(`${'  ratio'.padEnd(24)}${wall.toFixed(2)} (${cpu.toFixed(2)} by CPU), ${against(wall, target)}`);
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'pickbridge-bench-'));
+try {
+  const { dir, records } = await writeLongLog(folder, RECORDS);
+  const segments = listSegments(dir).map((name) => join(dir, name));
+  const bytes = segments.reduce((sum, path) => sum + statSync(path).size, 0);
+  console.log(`${records} records of ${Math.round(bytes / records)} bytes on average`);
+  await withBundledCli((cli) => {
+    const audit = [process.execPath, '--import', PRINT_PEAK, cli, 'audit', dir, '--key', key.verifier.text];
+    // Some builds of sha256sum use the processor's SHA instructions and some do not. OpenSSL shows what those give.
+    if (has('openssl', 'version')) row('openssl dgst -sha256', timed('openssl', 'dgst', '-sha256', ...segments));
+    const hashing = row('sha256sum', timed('sha256sum', ...segments));
+    ratio(row('audit --integrity-only', timed(...audit, '--integrity-only')), hashing, TARGET.overSha256sum);
+
+    const quietJq = ['bash', '-c', 'jq -c . "$@" > /dev/null', 'bash'];
+    const jq = has('jq', '--version') && row('jq -c .', timed(...quietJq, ...segments));
+    const full = row('audit', timed(...audit));
+    if (jq) ratio(full, jq, TARGET.overJq);
+  });
 } finally {
-  rmSync(dir, { recursive: true, force: true });
+  rmSync(folder, { recursive: true, force: true });
 }

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { generateSigningKey } from '../../src/log/keys.ts';
+import { forge, session, set, standIn } from '../audit/support.ts';
 import { closedLog, editLines, key } from '../log/support.ts';
 import { runCli } from '../support/cli.ts';
 import { scratchDir } from '../support/files.ts';
@@ -39,4 +40,35 @@ test.each([
   const result = await audit(args(await closedLog()));
   expect(result).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
   expect(result.stderr).not.toMatch(/\n\s+at /);
+});
+
+const fullAudit = (dir, ...args) => runCli(['audit', dir, ...trust, ...args]);
+
+test('--policy and --resimulate give answers, and exit 0', async () => {
+  const policy = join(scratchDir(), 'slow.yaml');
+  writeFileSync(policy, 'maxSpeed: 0.1\n');
+  const { code, stdout } = await fullAudit(
+    await session((_, propose) => propose('back')),
+    '--policy',
+    policy,
+    '--resimulate',
+  );
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /^PASSED: .* integrity, authority, custody\..*reproduced 1 effect and 2 observations in 1 run/s,
+  );
+  expect(stdout).toMatch(/1 of 1 verdict would differ\.\n {2}#\d+ jog: allow -> deny: speed 0.2/);
+});
+
+test('a wrong allow exits 1 though it is validly signed', async () => {
+  const honest = await session((_, propose) => propose('tooFast'));
+  const { dir, seq } = forge(honest, ({ nth }) => set(nth('decision'), { verdict: 'allow' }));
+  const { code, stdout } = await fullAudit(dir, '--json');
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({ ok: false, findings: [{ code: 'authority.verdict', seq }] });
+});
+
+test("--resimulate on a connected robot's log exits 2", async () => {
+  const result = await fullAudit(await session(() => {}, { link: standIn() }), '--resimulate');
+  expect(result).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(/needs a log of the twin/) });
 });
