@@ -46,7 +46,7 @@ export function approvalFlaws({ site, robot, identity, action, now }: Case, appr
   const demands: [boolean, string][] = [
     [by.authenticated === true, 'from an authenticated identity'],
     [plain(by.name) !== plain(identity.name), 'from someone other than the proposer'],
-    [roles.some((role) => role === by.role), `from a ${roles.join(' or ')}`],
+    [roles.some((role) => role === by.role), `from an identity with the role ${roles.join(' or ')}`],
     [mayUse(by, robot.id), `from someone who may use ${robot.id}`],
     [approval.proposer === identity.name && approval.robot === robot.id, 'for this proposer and robot'],
     // Both went through the same schema, which fixes the order of keys.

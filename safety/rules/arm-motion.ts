@@ -1,6 +1,7 @@
 import { standing } from '../geometry/motion.ts';
 import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
+import { ROUNDING } from '../geometry/sweep.ts';
 import { armOutline, loadOutline } from '../plan/body.ts';
 import type { Forces } from '../plan/terms.ts';
 import type { Pose } from '../schema/basics.ts';
@@ -49,9 +50,11 @@ function passesOf({ site, robot }: Case, space: Space, base: Pose, { stroke, car
 /** A carton that stands against a rack can still be drawn away from it. One that is inside a barred zone stays there. */
 function isExcused({ site, action }: Case, space: Space, pass: Pass, region: Region): boolean {
   if (pass.what === 'the arm') return false;
-  const intrusion = new Intrusion(space, pass.shape, region, site.policy.armClearance);
-  const mayStartThere = isSolid(region) || action.type === 'retract' || intrusion.depthAt(pass.motion.from) <= 0;
-  return mayStartThere && intrusion.isEasedBy([pass.motion], pass.motion.from);
+  const { armClearance } = site.policy;
+  const intrusion = new Intrusion(space, pass.shape, region, armClearance);
+  const depth = intrusion.depthAt(pass.motion.from);
+  const mayStartThere = isSolid(region) || action.type === 'retract' || depth <= ROUNDING;
+  return depth > -armClearance && mayStartThere && intrusion.isEasedBy([pass.motion], pass.motion.from);
 }
 
 function forcesOf({ site: { policy }, robot, action }: Case, zone: number): Forces {

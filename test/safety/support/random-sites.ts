@@ -1,5 +1,6 @@
 import seedrandom from 'seedrandom';
 import { oblong, placed } from './brute-force.ts';
+import { points } from './scene.ts';
 
 export function diceOf(seed) {
   const random = seedrandom(seed);
@@ -16,16 +17,15 @@ export function diceOf(seed) {
 /** A simple polygon, mostly concave, of either winding. */
 function star(dice, pose, least, most) {
   const count = Math.floor(dice.between(4, 10));
-  const points = Array.from({ length: count }, (_, index) => {
+  const tips = Array.from({ length: count }, (_, index) => {
     const [angle, reach] = [((index + dice.between(0, 0.8)) * 2 * Math.PI) / count, dice.between(least, most)];
     return [reach * Math.cos(angle), reach * Math.sin(angle)];
   });
-  return placed(pose, dice.chance(0.5) ? points : points.reverse());
+  return placed(pose, dice.chance(0.5) ? tips : tips.reverse());
 }
 
-const pairs = (...numbers) => numbers.flatMap((x, index) => (index % 2 === 0 ? [[x, numbers[index + 1]]] : []));
-const ALCOVE = pairs(-1, -1, 1, -1, 1, -0.9, -0.9, -0.9, -0.9, 0.9, 1, 0.9, 1, 1, -1, 1);
-const FORKS = pairs(0.6, 0.3, -0.3, 0.3, -0.3, -0.3, 0.6, -0.3, 0.6, -0.2, 0.1, -0.2, 0.1, 0.2, 0.6, 0.2);
+const ALCOVE = points(-1, -1, 1, -1, 1, -0.9, -0.9, -0.9, -0.9, 0.9, 1, 0.9, 1, 1, -1, 1);
+const FORKS = points(0.6, 0.3, -0.3, 0.3, -0.3, -0.3, 0.6, -0.3, 0.6, -0.2, 0.1, -0.2, 0.1, 0.2, 0.6, 0.2);
 
 const anyObstacle = (dice) =>
   dice.oneOf([
@@ -72,7 +72,7 @@ const anyZone = (dice) =>
 /** The parts of a site, as `siteOf` takes them. */
 export function anySite(dice, { hasGrids = true } = {}) {
   const site = {
-    bounds: pairs(-7, -6.5, 7.5, 7),
+    bounds: points(-7, -6.5, 7.5, 7),
     policy: { clearance: dice.oneOf([0.08, 0.1, 0.1, 0.2]) },
     robot: { footprint: anyFootprint(dice) },
     others: dice.upTo(1, () => ({ id: 'r2', pose: dice.pose(), footprint: anyFootprint(dice) })),

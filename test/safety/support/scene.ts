@@ -5,12 +5,10 @@ import { assumedAt, firstState } from '../../../src/world/assumed.ts';
 
 export const OPERATOR = { name: 'olga', role: 'operator' };
 
-export const corners = (x0, y0, x1, y1) => [
-  [x0, y0],
-  [x1, y0],
-  [x1, y1],
-  [x0, y1],
-];
+/** Points from x, y, x, y, and so on. */
+export const points = (...numbers) => numbers.flatMap((x, index) => (index % 2 === 0 ? [[x, numbers[index + 1]]] : []));
+export const edge = points;
+export const corners = (x0, y0, x1, y1) => points(x0, y0, x1, y0, x1, y1, x0, y1);
 
 /** An obstacle or, with a kind, a zone. */
 export const box = (id, x0, y0, x1, y1, more = {}) => ({ id, polygon: corners(x0, y0, x1, y1), ...more });
@@ -31,10 +29,7 @@ export const gridOf = (rows, resolution = 1, origin = [0, 0, 0]) => ({
 export function siteOf({ policy = {}, robot = {}, others = [], cartons = [], bays = [], ...rest } = {}) {
   return {
     name: 'hall',
-    bounds: [
-      [-20, -20],
-      [20, 20],
-    ],
+    bounds: points(-20, -20, 20, 20),
     obstacles: [],
     zones: [],
     operators: [],
