@@ -27,6 +27,8 @@ const SITE = {
 };
 const FAULTS = ['cut', 'stall', 'kill'];
 
+const isCruising = ({ speed, told }) => speed > SPEED - 0.005 && told === SPEED;
+
 /** Worse than the real loop: it goes on driving through a loss, until it is told the next speed. */
 async function drive(url, profile) {
   const link = await connectRos({ url, profile, robot: parseSite(SITE).site.robots[0] });
@@ -101,9 +103,14 @@ async function measure(version, guard, count, site) {
   let driver = await startDriver();
   for (let index = 0; index < count; index++) {
     const fault = FAULTS[index % FAULTS.length];
-    driver.send(index % 2 ? -SPEED : SPEED);
-    await robot.until(({ speed }) => speed > SPEED - 0.005);
-    await sleep(200 + 100 * random());
+    // A machine that keeps a process waiting for the length of a lease ends that lease.
+    let falseStops = -1;
+    do {
+      falseStops++;
+      driver.send(index % 2 ? -SPEED : SPEED);
+      await Promise.race([robot.until(isCruising), sleep(5000, undefined, { ref: false })]);
+      await sleep(200 + 100 * random());
+    } while (!isCruising(robot.seen));
     const start = performance.now();
     if (fault === 'kill') driver.kill('SIGKILL');
     else proxy.each(fault === 'cut' ? 'destroy' : 'pause');
@@ -120,7 +127,8 @@ async function measure(version, guard, count, site) {
     proxy.each('resume');
     if (fault === 'kill') driver = await startDriver();
     await sleep(1200);
-    results.push({ fault, braking, told: after.told > 0, moved: after.speed > 0.02 });
+    results.push({ fault, braking, falseStops, told: after.told > 0, moved: after.speed > 0.02 });
+    console.error(`ROS ${version}, ${fault} ${index + 1}: ${braking.toFixed(0)} ms, ${falseStops} false stops`);
   }
   driver.kill();
   robot.close();
@@ -151,6 +159,7 @@ async function main(args) {
       'worst ms': times.at(-1),
       'over 300 ms': times.filter((time) => time > 300).length,
       'old command reached the base': own.filter(({ told }) => told).length,
+      'false stops': own.reduce((sum, { falseStops }) => sum + falseStops, 0),
       'moved afterwards': own.filter(({ moved }) => moved).length,
     };
   });

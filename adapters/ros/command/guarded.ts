@@ -97,7 +97,7 @@ export class GuardedCommander implements Commander {
       this.command({ data: JSON.stringify({ op: 'stop' }) });
       return;
     }
-    const sockets = this.meansRest(lease) ? [this.command] : [this.stop, this.command];
+    const sockets = lease.settled ? [this.command] : [this.stop, this.command];
     lease.restSeq = this.send(lease, { op: 'stop' }, sockets);
     lease.driving = false;
     lease.running.arm = undefined;

@@ -196,9 +196,10 @@ describe('the lease', () => {
 });
 
 describe.each(KINDS)('a stop on ROS $version, guard $guard', (kind) => {
-  it('gets through while the socket of the commands is jammed', async () => {
+  it('gets through while a zero velocity is jammed in the socket of the commands', async () => {
     const { link, proxy, robot, clock } = await cruising(kind);
     proxy.sent.findLast(isMotion).connection.up.blocked = true;
+    link.drive(0, 0);
     link.halt();
     await clock.advance(0.002);
     expect(robot.controllers.command().speed).toBe(0);
