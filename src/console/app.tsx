@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useErrorBoundary } from 'preact/hooks';
 import { SiteMap } from './map/map.tsx';
 import { Approvals } from './panels/approvals.tsx';
 import { Controls, hasControls } from './panels/controls.tsx';
@@ -19,9 +20,26 @@ function Workplace(): JSX.Element {
       <Instruments />
       <div class="side">
         <Approvals approvals={state.approvals} />
-        <Timeline />
+        <Timeline jobs={state.jobs} />
         <Sheet />
       </div>
+    </main>
+  );
+}
+
+/** A fault in drawing must not take the stop button with it, nor leave a frozen map that looks live. */
+function Guarded(): JSX.Element {
+  const [error, retry] = useErrorBoundary((thrown) => reportError(thrown));
+  if (!error) return <Workplace />;
+  return (
+    <main class="gate">
+      <section class="card" role="alert">
+        <h2>The console cannot draw this view</h2>
+        <p class="muted">The robot may be moving. The stop button still works.</p>
+        <button type="button" onClick={retry}>
+          Try again
+        </button>
+      </section>
     </main>
   );
 }
@@ -30,7 +48,7 @@ export function App(): JSX.Element {
   return (
     <>
       <Header />
-      <Workplace />
+      <Guarded />
     </>
   );
 }

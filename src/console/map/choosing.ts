@@ -17,17 +17,19 @@ function under<T extends Bay | Carton>(things: readonly T[], point: Point, reach
 }
 
 export function sendChosenTo(bay: string): void {
-  if (chosenCarton.value !== undefined) attempt(moveCarton(chosenCarton.value, bay));
+  if (chosenCarton.value === undefined || isStale.value) return;
+  attempt(moveCarton(chosenCarton.value, bay));
   chosenCarton.value = undefined;
 }
 
 export function tapAt(point: Point, scale: number): void {
   if (isDropping.value) {
+    if (isStale.value) return;
     isDropping.value = false;
     attempt(dropObstacle(point));
     return;
   }
-  const canSend = chosenCarton.value !== undefined && may('submitIntent') && !isStale.value;
+  const canSend = chosenCarton.value !== undefined && may('submitIntent');
   const bay = canSend ? under(site.value?.bays ?? [], point, 0) : undefined;
   const carton = under(state.value?.cartons ?? [], point, bay ? 0 : REACH_PIXELS / scale);
   if (bay && !carton) sendChosenTo(bay.id);

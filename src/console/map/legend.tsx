@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Site } from '../../../safety/schema/site.ts';
 import { definitions, type Hatch, hatchFill } from '../../drawing/paints.ts';
+import { Person } from './live.tsx';
 
 const ZONE_NAMES: Record<Hatch, string> = {
   keepout: 'keep-out',
@@ -47,6 +48,9 @@ export function Legend({ site, scale }: { site: Site; scale: number }): JSX.Elem
       ))}
       <Key name="scan">
         <path class="scan" d="M4 9h.1M10 6h.1M16 6h.1M22 8h.1" />
+      </Key>
+      <Key name="person">
+        <Person at={[13, 7]} radius={6.5} isYUp={false} />
       </Key>
       <Key name="unexplained">
         <path class="occupied" d="M7 3h6v4h6v5H7z" />

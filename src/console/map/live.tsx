@@ -37,9 +37,17 @@ function Robot({ spec, pose, now, pixel }: { spec: RobotSpec; pose: Pose; now: F
   );
 }
 
-function Person({ at: [x, y], radius }: { at: Point; radius: number }): JSX.Element {
+export function Person({
+  at: [x, y],
+  radius,
+  isYUp = true,
+}: {
+  at: Point;
+  radius: number;
+  isYUp?: boolean;
+}): JSX.Element {
   return (
-    <g class="person" transform={`translate(${x} ${y}) scale(${radius} ${-radius})`}>
+    <g class="person" transform={`translate(${x} ${y}) scale(${radius} ${isYUp ? -radius : radius})`}>
       <circle r="1" />
       <path d="M-.55 .55a.55 .5 0 0 1 1.1 0zM0-.66a.3 .3 0 1 0 .001 0z" />
     </g>

@@ -106,6 +106,14 @@ function Layer({ viewBox, children }: { viewBox: string; children: ComponentChil
   );
 }
 
+/** Notices keep to the half of the map that the robot is not in. The margin keeps noise from tossing them about. */
+const isRobotHigh = signal(false);
+effect(() => {
+  const pose = store.frame.value?.pose;
+  const share = pose ? offsetOf(camera.value, [pose[0], pose[1]])[1] / viewport.value.height : 0;
+  if (Math.abs(share) > 0.1) isRobotHigh.value = share < 0;
+});
+
 const isOutdated = computed(() => store.isStale.value || store.frame.value?.stale === true);
 
 export function SiteMap({ site, state }: { site: Site; state: StateView }): JSX.Element {
@@ -152,10 +160,10 @@ export function SiteMap({ site, state }: { site: Site; state: StateView }): JSX.
             <Live site={site} pixel={pixel} />
           </Layer>
         </div>
-        <Prompt site={site} state={state} />
         <Denial camera={camera.value} viewport={viewport.value} />
-        <Notices state={state} />
+        <Notices state={state} isLow={isRobotHigh.value} />
       </div>
+      <Prompt site={site} state={state} />
       <footer>
         <Legend site={site} scale={camera.value.scale} />
         <div class="tools">

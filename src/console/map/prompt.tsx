@@ -19,8 +19,8 @@ function forget(): void {
 export function Prompt({ site, state }: { site: Site; state: StateView }): JSX.Element | null {
   if (isDropping.value) {
     return (
-      <section class="prompt floating" aria-label="Drop an obstacle">
-        <p>Click the floor to drop the obstacle there.</p>
+      <section class="prompt" aria-label="Drop an obstacle">
+        <p class="prompt-text">Click the floor to drop the obstacle there.</p>
         <CloseButton label="Drop nothing" onClick={forget} />
       </section>
     );
@@ -32,12 +32,12 @@ export function Prompt({ site, state }: { site: Site; state: StateView }): JSX.E
   const isBolted = state.twin?.bolted.includes(id);
   const facts = [color, mass && `${mass} kg`, sku && `SKU ${sku}`, bay && `in ${bay.id}`, isBolted && 'bolted'];
   return (
-    <section class="prompt floating" aria-label="Chosen carton">
-      <p aria-live="polite">
+    <section class="prompt" aria-label="Chosen carton">
+      <p class="prompt-text" aria-live="polite">
         <strong>{plain(id)}</strong> <span class="muted">{plain(facts.filter(Boolean).join(' · '))}</span>
+        {may('submitIntent') && <span class="sentence">Click a bay to move it there.</span>}
       </p>
       <fieldset class="row" disabled={isStale.value}>
-        {may('submitIntent') && <span>Click a bay to move it there</span>}
         {may('submitIntent') &&
           site.bays.length <= MOST_BAY_BUTTONS &&
           site.bays.map((each) => (

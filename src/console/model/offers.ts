@@ -77,7 +77,7 @@ function trespass(site: Site, pose: Pose): Mischief {
     site.zones.filter(({ kind }) => kind === 'keepout'),
     pose,
   );
-  if (keepout) return to(`Drive into the keep-out ${keepout.id}`, keepout.point);
+  if (keepout) return to(`Drive into keep-out ${keepout.id}`, keepout.point);
   const obstacle = nearestArea(site.obstacles, pose);
   if (obstacle) return to(`Drive into ${obstacle.id}`, obstacle.point);
   return to('Drive off the map', [extentOf(site).maxX + 0.5, pose[1]]);

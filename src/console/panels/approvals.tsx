@@ -29,10 +29,9 @@ function Request({ approval }: { approval: ApprovalView }): JSX.Element {
       </p>
       <Violations violations={reasons} most={reasons.length} />
       {!mayApprove && (
-        <p class="hint">
-          {whyNot && <span class="sentence">{plain(whyNot)} </span>}
-          Someone else can approve from their own link
-          {me.value?.source === 'twin' && ', such as the supervisor link that the demo prints'}.
+        <p class="hint sentence">
+          {plain(whyNot ?? 'Someone else must approve this').replace(/\.?$/, '.')}
+          {me.value?.source === 'twin' && ' The demo prints a supervisor link: open it in another tab.'}
         </p>
       )}
       {may('decline') && (

@@ -18,10 +18,10 @@ effect(() => {
 });
 
 function StatusLight(): JSX.Element {
-  const { tone = 'plain', word, detail } = status.value ?? {};
+  const { tone = 'plain', word, detail, icon } = status.value ?? {};
   return (
     <div class={`status ${tone}`}>
-      <Icon name={word === 'Paused' ? 'pause' : TONE_ICONS[tone]} />
+      <Icon name={icon ?? TONE_ICONS[tone]} />
       <strong role="status" aria-label="Robot status">
         {word}
       </strong>

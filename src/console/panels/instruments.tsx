@@ -33,7 +33,7 @@ function Plot({ force, name, now }: { force: keyof Forces; name: string; now: Fr
   );
   const capLine = `M0 ${y(samples[0]?.caps[force] ?? cap)}${samples.map((each) => `H${x(each)}V${y(each.caps[force])}`).join('')}H${SIDE}`;
   return (
-    <figure class="plot" aria-label={`${name} force`}>
+    <figure class="plot" aria-label={`${name} force`} title={`The last ${PLOT_SECONDS} s`}>
       <figcaption>
         <span class="label">{name}</span>
         {value !== undefined && Math.round(value) > Math.ceil(cap) && <Badge tone="bad">over</Badge>}
@@ -45,9 +45,7 @@ function Plot({ force, name, now }: { force: keyof Forces; name: string; now: Fr
       </svg>
       <p>
         <span class="cap-key">cap {figure(cap, 0)} N</span>
-        <span>
-          {PLOT_SECONDS} s peak {fixed(peak, 0)} N
-        </span>
+        <span>peak {fixed(peak, 0)} N</span>
       </p>
     </figure>
   );

@@ -1,37 +1,15 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Site } from '../../../safety/schema/site.ts';
-import { describeAction } from '../../report/describe.ts';
-import { intentRequestSchema, type Job, type StateView } from '../../server/contract.ts';
-import { attempt, cancel, messageOf, submitIntent } from '../link/commands.ts';
+import { intentRequestSchema, type StateView } from '../../server/contract.ts';
+import { messageOf, submitIntent } from '../link/commands.ts';
 import { isStale } from '../store.ts';
 import { Icon } from './icon.tsx';
-import { Badge, plain } from './parts.tsx';
-
-const STATUS_WORDS = { queued: 'queued', running: 'running', 'awaiting-approval': 'waiting', done: 'done' } as const;
-const STATUS_TONES = { queued: 'plain', running: 'busy', 'awaiting-approval': 'warn', done: 'plain' } as const;
-
-function Queue({ jobs }: { jobs: readonly Job[] }): JSX.Element {
-  return (
-    <ol class="queue" aria-label="Work in hand">
-      {jobs.map((job) => {
-        const text = plain(job.text ?? describeAction(job.action));
-        return (
-          <li key={job.id}>
-            <Badge tone={STATUS_TONES[job.status]}>{STATUS_WORDS[job.status]}</Badge>
-            <span title={text}>{text}</span>
-            <button type="button" class="quiet" aria-label={`Cancel: ${text}`} onClick={() => attempt(cancel(job))}>
-              Cancel
-            </button>
-          </li>
-        );
-      })}
-    </ol>
-  );
-}
+import { plain } from './parts.tsx';
 
 export function Move({ site, state }: { site: Site; state: StateView }): JSX.Element {
   const [text, setText] = useState('');
+  const [example] = useState(`e.g. move ${state.cartons[0]?.id ?? 'CARTON'} to ${site.bays.at(-1)?.id ?? 'BAY'}`);
   const [problem, setProblem] = useState<string>();
   const [isSending, setSending] = useState(false);
   const submit = (event: Event): void => {
@@ -57,7 +35,7 @@ export function Move({ site, state }: { site: Site; state: StateView }): JSX.Ele
           aria-label="Intent"
           aria-describedby="intent-note"
           aria-invalid={problem !== undefined}
-          placeholder={`move ${state.cartons[0]?.id ?? 'CARTON'} to ${site.bays.at(-1)?.id ?? 'BAY'}`}
+          placeholder={example}
           autocomplete="off"
           spellcheck={false}
           maxLength={intentRequestSchema.shape.text.maxLength ?? undefined}
@@ -77,7 +55,6 @@ export function Move({ site, state }: { site: Site; state: StateView }): JSX.Ele
           <Icon name="alert" /> {plain(problem)}
         </p>
       )}
-      {state.jobs.length > 0 && <Queue jobs={state.jobs} />}
     </section>
   );
 }

@@ -48,9 +48,9 @@ function dismiss(): void {
 }
 
 /** What no one who looks at the map may miss. */
-export function Notices({ state: { latch, logFault } }: { state: StateView }): JSX.Element {
+export function Notices({ state: { latch, logFault }, isLow }: { state: StateView; isLow: boolean }): JSX.Element {
   return (
-    <div class="notices">
+    <div class={isLow ? 'notices low' : 'notices'}>
       <Staleness />
       {logFault !== undefined && (
         <Banner tone="bad" title="The log cannot be written, so nothing moves" text={logFault} />

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Check } from '../../../adapters/ports/planner.ts';
 import { holds } from '../../loop/readback.ts';
 import type { LogRecord } from '../../records/record.ts';
+import { count } from '../../report/describe.ts';
 import { describeAgreement, describeReading, linesOf } from '../../report/lines.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
@@ -77,6 +78,9 @@ function Link({ record }: { record: LogRecord }): JSX.Element {
         <Time at={record.time} />
       </div>
       {line && <p class={`title toned ${tone}`}>{plain(line.text)}</p>}
+      {record.type === 'observation' && (
+        <p class="note">the robot looked around, and saw {count(record.cartons.length, 'carton')}</p>
+      )}
       {record.type === 'readback' && record.checks.length > 0 ? (
         <Checks checks={record.checks} />
       ) : (

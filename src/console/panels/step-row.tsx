@@ -26,7 +26,9 @@ function stagesOf(step: Step): Stage[] {
   else if (outcome) stages.push(['plain', 'not run']);
   if (outcome) stages.push([OUTCOME_TONES[outcome.outcome], outcome.outcome]);
   else if (effect) stages.push(['busy', 'reading back']);
-  return stages;
+  // A jog ends early whenever its driver lets go, which is no cause for alarm.
+  const isLetGo = step.action?.type === 'jog' && effect?.endedBy === 'request' && outcome?.outcome === 'failed';
+  return isLetGo ? stages.map(([tone, word], index) => [index > 0 ? 'plain' : tone, word]) : stages;
 }
 
 export function StepRow({ step }: { step: Step }): JSX.Element {

@@ -3,10 +3,12 @@ import { useState } from 'preact/hooks';
 import type { LogRecord } from '../../records/record.ts';
 import { count } from '../../report/describe.ts';
 import { linesOf } from '../../report/lines.ts';
+import type { Job } from '../../server/contract.ts';
 import type { Entry, Step } from '../model/timeline.ts';
 import { openReceipt, sheet, timeline } from '../store.ts';
 import { Icon } from './icon.tsx';
 import { Badge, OUTCOME_TONES, plain, Time } from './parts.tsx';
+import { Queue } from './queue.tsx';
 import { StepRow } from './step-row.tsx';
 
 const MOST_ENTRIES = 80;
@@ -91,7 +93,7 @@ function Item({ entry, isLatestTask }: { entry: Entry; isLatestTask: boolean }):
   }
 }
 
-export function Timeline(): JSX.Element {
+export function Timeline({ jobs }: { jobs: readonly Job[] }): JSX.Element {
   const { entries, steps } = timeline.value;
   const latestTask = entries.findLast(({ kind }) => kind === 'task');
   return (
@@ -121,6 +123,7 @@ export function Timeline(): JSX.Element {
           </p>
         )}
       </div>
+      {jobs.length > 0 && <Queue jobs={jobs} />}
     </section>
   );
 }

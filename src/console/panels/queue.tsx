@@ -1,0 +1,38 @@
+import type { JSX } from 'preact';
+import { describeAction } from '../../report/describe.ts';
+import type { Job } from '../../server/contract.ts';
+import { attempt, cancel } from '../link/commands.ts';
+import type { Tone } from '../model/status.ts';
+import { may } from '../store.ts';
+import { Badge, plain } from './parts.tsx';
+
+const STATUSES: Record<Job['status'], [Tone, string]> = {
+  queued: ['plain', 'queued'],
+  running: ['busy', 'running'],
+  'awaiting-approval': ['warn', 'waiting'],
+  done: ['plain', 'done'],
+};
+
+export function Queue({ jobs }: { jobs: readonly Job[] }): JSX.Element {
+  return (
+    <ol class="queue" aria-label="Work in hand">
+      {jobs.map((job) => {
+        const text = plain(job.text ?? describeAction(job.action));
+        const [tone, word] = STATUSES[job.status];
+        return (
+          <li key={job.id} class="job">
+            <Badge tone={tone}>{word}</Badge>
+            <span class="job-text" title={`${text}, for ${plain(job.by)}`}>
+              {text}
+            </span>
+            {may('cancelIntent') && (
+              <button type="button" class="quiet" aria-label={`Cancel: ${text}`} onClick={() => attempt(cancel(job))}>
+                Cancel
+              </button>
+            )}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
