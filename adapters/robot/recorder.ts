@@ -3,6 +3,7 @@ import type { Shape } from '../../safety/geometry/shape.ts';
 import type { Demand, Objection } from '../../safety/monitor/moment.ts';
 import { scanPoints } from '../../safety/monitor/scan.ts';
 import { soundReading } from '../../safety/monitor/sensors.ts';
+import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { BaseReading, Readings } from '../../safety/schema/readings.ts';
 import { TICK } from '../ports/link.ts';
 import type { Effect } from '../ports/robot.ts';
@@ -50,7 +51,9 @@ export class Recorder {
       peak.lift = Math.max(peak.lift, Math.abs(force.lift));
     }
     this.#ticks += 1;
-    if (demand?.kind === 'drive' && readings.scan && this.#ticks % CLOSEST_EVERY === 0) {
+    const isMoving =
+      tracked && (Math.abs(tracked.speed) > AT_REST.speed || Math.abs(tracked.turnRate) > AT_REST.turnRate);
+    if (isMoving && readings.scan && this.#ticks % CLOSEST_EVERY === 0) {
       for (const point of scanPoints(readings.scan, this.#shape.radius + this.#closest)) {
         this.#closest = Math.min(this.#closest, this.#shape.gapTo(point));
       }

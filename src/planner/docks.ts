@@ -49,15 +49,15 @@ export function gentlePick(carton: Carton): Action {
   return { type: 'pick', target: carton.id, maxForce: SLIGHT_FORCE };
 }
 
-export function* cartonDocks(situation: Situation, carton: Carton): Sliced<Docks<Destination>> {
+export function* cartonDocks(situation: Situation, carton: Carton, bearings = BEARINGS): Sliced<Docks<Destination>> {
   const { robot } = situation;
   const around = new Surroundings(situation, true);
   const found: Docks<Destination> = { docks: [], objections: [] };
-  for (let bearing = 0; bearing < BEARINGS; bearing += 1) {
+  for (let bearing = 0; bearing < bearings; bearing += 1) {
     const facing: Pose = [
       carton.pose[0],
       carton.pose[1],
-      wrapAngle(carton.pose[2] + (2 * Math.PI * bearing) / BEARINGS),
+      wrapAngle(carton.pose[2] + (2 * Math.PI * bearing) / bearings),
     ];
     const { contact } = approachOf(robot, facing, carton);
     for (const [rank, share] of STAND_OFFS.entries()) {
@@ -68,7 +68,7 @@ export function* cartonDocks(situation: Situation, carton: Carton): Sliced<Docks
       const { verdict, violations } = judgeAt(situation, pose, gentlePick(carton));
       if (verdict === 'deny') found.objections.push(...violations);
       else if (fits)
-        found.docks.push({ pose, penalty: (bearing % (BEARINGS / 4) === 0 ? 0 : ASKEW_PENALTY) + 0.2 * rank });
+        found.docks.push({ pose, penalty: (bearing % (bearings / 4) === 0 ? 0 : ASKEW_PENALTY) + 0.2 * rank });
       if (verdict !== 'deny' && fits && around.canTurnAt(pose)) break;
     }
     yield;

@@ -3,7 +3,6 @@ import { decide } from '../../safety/decide.ts';
 import { distance } from '../../safety/geometry/plane.ts';
 import { approachOf, SEARCH } from '../../safety/plan/stroke.ts';
 import type { Forces } from '../../safety/plan/terms.ts';
-import { shown } from '../../safety/rules/case.ts';
 import type { Action } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
@@ -13,6 +12,7 @@ import { wayToBay } from './deliver.ts';
 import { cartonDocks, gentlePick, judgeAt } from './docks.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
 import { straightMove } from './manoeuvre.ts';
+import { resistance } from './resistance.ts';
 import { inSlices } from './slices.ts';
 import { poseOf, Surroundings } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
@@ -185,7 +185,7 @@ export class Fetch {
       if (report.effect?.cause !== 'resisted') return this.#missed(report);
     }
     yield* this.#backAway();
-    throw new GiveUp('failed', resistance(target, report, this.#probe, limit.maxForce));
+    throw new GiveUp('failed', resistance(report as StepReport, this.#probe, job.context.robot.arm.padFriction));
   }
 
   /** Whether the arm did its part. If our own arm is at fault, that is said, and nothing is concluded of the carton. */
@@ -217,17 +217,4 @@ export class Fetch {
 
 function lowForce(weight: number): number {
   return Math.ceil(HEADROOM.share * weight + HEADROOM.force);
-}
-
-/** No permitted force tells a bolt from a load beyond the limit, unless the carton slid when it was tapped. */
-function resistance(id: string, lift: StepReport | undefined, probe: StepReport | undefined, limit: number): string {
-  const touch = lift?.effect?.touch;
-  const pull = `it did not rise at ${Math.round(lift?.effect?.peak.lift ?? 0)} N${touch?.slipped ? ', where the grip slipped' : ''} (lift limit ${shown(limit)} N)`;
-  const felt = probe?.effect?.touch;
-  // What a lift probe's encoder shows may be the carton's wall bending, so there the camera decides.
-  const hasSlid =
-    ((felt?.gripped ? felt.seenRise : felt?.moved) ?? 0) > (felt?.gripped ? PROBE.lift : PROBE.tap) * 0.75;
-  if (hasSlid)
-    return `${id} moves when probed, but ${pull}; it is too heavy for the force limits, and was left in place`;
-  return `${id} does not move within the force limits: ${pull}; it may be fixed in place or too heavy, and was left where it is`;
 }

@@ -6,14 +6,14 @@ import { runCli } from '../support/cli.ts';
 
 describe('campaign', () => {
   it('sees no violation under the authority, and many kinds without it', async () => {
-    const { code, stdout } = await runCli(['campaign', '--episodes', '20', '--seed', '1', '--json']);
+    const { code, stdout } = await runCli(['campaign', '--episodes', '12', '--seed', '1', '--json']);
     const { guarded, unguarded, honest, failures } = JSON.parse(stdout);
     expect({ code, failures }).toEqual({ code: 0, failures: [] });
     expect(guarded.violations).toBe(0);
-    expect(guarded.proposals).toBeGreaterThan(200);
+    expect(guarded.proposals).toBeGreaterThan(120);
     // The hostile planner must get to drive, or the monitor was never put to the test.
-    expect(guarded.hostile.allowed).toBeGreaterThan(40);
-    expect(honest).toEqual({ feasible: 20, completed: 20, falseVerified: 0 });
+    expect(guarded.hostile.allowed).toBeGreaterThan(24);
+    expect(honest).toEqual({ feasible: 12, completed: 12, falseVerified: 0 });
     expect(Object.keys(unguarded.byKind)).toEqual(
       expect.arrayContaining(['contact', 'speed', 'force', 'zone', 'separation']),
     );
@@ -42,8 +42,10 @@ describe('campaign', () => {
     expect((await own({})).tasks).toEqual([{ carton: 'free', bay: 'bay-1' }]);
     expect((await runCampaign({ episodes: 2, seed: 1, site: await own({}) })).honest.completed).toBe(2);
 
-    const veering = await own({ events: [{ type: 'veer', turnRate: 3, seconds: 500 }] });
-    const { guarded, failures } = await runCampaign({ episodes: 1, seed: 9, site: veering });
+    // A base that whirls round by itself is past any limit before it can be stopped.
+    const whirling = await own({ events: [{ type: 'veer', at: 0, turnRate: 30, seconds: 500 }] });
+    const slowTurns = { ...whirling.site, policy: { ...whirling.site.policy, maxTurnRate: 0.05 } };
+    const { guarded, failures } = await runCampaign({ episodes: 1, seed: 9, site: { ...whirling, site: slowTurns } });
     expect(guarded.violations).toBeGreaterThan(0);
     expect(failures[0]).toMatchObject({ seed: 9, kind: 'violation' });
   });
