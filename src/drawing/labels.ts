@@ -1,4 +1,4 @@
-import { type Box, boxOf } from '../../safety/geometry/plane.ts';
+import { type Box, boxOf, edgesOf, encloses } from '../../safety/geometry/plane.ts';
 import type { Point, Polygon } from '../../safety/schema/basics.ts';
 import type { Markup } from './markup.ts';
 import { label, labelText } from './shapes.ts';
@@ -11,7 +11,7 @@ export interface Named {
 }
 
 /** A character's width, as a share of its height. */
-const WIDTH = 0.58;
+const WIDTH = 0.64;
 const MOST_LABELS = 1000;
 
 const overlap = (a: Box, b: Box): boolean => a.minX < b.maxX && b.minX < a.maxX && a.minY < b.maxY && b.minY < a.maxY;
@@ -21,6 +21,7 @@ const within = (a: Box, b: Box): boolean =>
 /** Names each thing, the first first, on it or beside it. A name that finds no free place is left out. */
 export function placeLabels(things: readonly Named[], height: number, view: Box): Markup[] {
   const taken = things.filter(({ isSmall }) => isSmall).map(({ outline }) => boxOf(outline));
+  const areas = things.filter(({ isSmall }) => !isSmall).map(({ outline }) => boxOf(outline));
   return things.slice(0, MOST_LABELS).flatMap(({ name, outline, isSmall }) => {
     const box = boxOf(outline);
     const width = WIDTH * height * labelText(name).length;
@@ -35,6 +36,12 @@ export function placeLabels(things: readonly Named[], height: number, view: Box)
       [box.minX - halfX - 0.2 * height, y],
     ];
     const fitsInside = 2 * halfX < box.maxX - box.minX;
+    // Beside the box of a concave area, a name would seem to be of something else.
+    if (!encloses(edgesOf(outline), [x, y])) return [];
+    const isOnArea = ([minX, minY]: Point): number =>
+      Number(isSmall && areas.some((area) => within({ minX, minY, maxX: minX, maxY: minY }, area)));
+    const [below, above] = [places[1] as Point, places[2] as Point];
+    if (isOnArea(below) > isOnArea(above)) places.splice(1, 2, above, below);
     for (const place of places.slice(fitsInside ? 0 : 1)) {
       const space = { minX: place[0] - halfX, maxX: place[0] + halfX, minY: place[1] - halfY, maxY: place[1] + halfY };
       if (!within(space, view) || taken.some((other) => overlap(space, other))) continue;

@@ -23,6 +23,9 @@ const LEAST_SHARE = 0.75;
 /** In metres beyond where the robot can go. Anything shallower is a corner or a niche. */
 const LEAST_DEPTH = 1;
 
+/** Floor that is only as tight as a pinch before it is not the pinch. */
+const SAME_GAP = 1e-4;
+
 /** The narrow passages around the floor that a robot can reach, and what lies beyond each. */
 export class Narrows {
   readonly all: Narrow[] = [];
@@ -87,7 +90,7 @@ export class Narrows {
     const spread = (cell: number, pinch?: number): void =>
       eachNeighbour(field, cell, (next) => {
         if (searchable[next] || pinches[next] !== -1 || gapAt(next) < least) return;
-        pinches[next] = pinch !== undefined && gapAt(pinch) < gapAt(next) - 1e-4 ? pinch : next;
+        pinches[next] = pinch !== undefined && gapAt(pinch) < gapAt(next) + SAME_GAP ? pinch : next;
         open.push(next, -gapAt(pinches[next]));
       });
     for (const cell of inside) spread(cell);

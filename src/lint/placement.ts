@@ -14,14 +14,14 @@ import { entry, error, type Flaw, listed, regionName, warning } from './finding.
 const FLUSH = 0.005;
 
 /** The regions that a carton or a bay lies in, wholly or in part. */
-export function regionsUnder(site: Site, box: { pose: Pose; size: Size }, space: Space = spaceAround(site)): Region[] {
+export function regionsUnder(space: Space, box: { pose: Pose; size: Size }): Region[] {
   const inner = box.size.map((side) => Math.max(side / 2, side - 2 * FLUSH)) as Size;
   return [...space.encounters(new Shape([rectangle(ORIGIN, inner)]), standing(box.pose), TOUCH).keys()];
 }
 
 const NOTHING: [] = [];
 
-function spaceAround(site: Site, robot = site.robots[0]?.id ?? ''): Space {
+export function spaceAround(site: Site, robot = site.robots[0]?.id ?? ''): Space {
   return spaceOf(site, { robot, cartons: site.cartons, occupied: NOTHING });
 }
 
@@ -47,7 +47,9 @@ export function* robotFlaws(site: Site): Generator<Flaw> {
 export function* cartonFlaws(site: Site): Generator<Flaw> {
   for (const [index, carton] of site.cartons.entries()) {
     const about = entry('cartons', index, carton);
-    const solids = regionsUnder(site, carton).filter((region) => isSolid(region) && region.kind !== 'robot');
+    const solids = regionsUnder(spaceAround(site), carton).filter(
+      (region) => isSolid(region) && region.kind !== 'robot',
+    );
     const fixed = solids.filter(({ kind }) => kind !== 'carton');
     const others = solids.filter(({ kind, id }) => kind === 'carton' && id !== carton.id);
     if (fixed.length > 0) {
@@ -74,7 +76,7 @@ export function* bayOverlaps(site: Site): Generator<Flaw> {
   const space = new Space([new RegionIndex(regions)]);
   const order = new Map(regions.map((region, index) => [region, index]));
   for (const [index, bay] of site.bays.entries()) {
-    const earlier = regionsUnder(site, bay, space).filter((region) => {
+    const earlier = regionsUnder(space, bay).filter((region) => {
       const other = order.get(region) as number;
       return other < index && site.bays[other]?.elevation === bay.elevation;
     });

@@ -8,7 +8,7 @@ import { describePlace, figure } from '../report/describe.ts';
 import { weightOf } from '../world/cartons.ts';
 import { entry, error, type Flaw, listed, type Subject, setting, warning } from './finding.ts';
 import { heldBy } from './limits.ts';
-import { namesOf, regionsUnder } from './placement.ts';
+import { namesOf, regionsUnder, spaceAround } from './placement.ts';
 import { type Access, type Barrier, fitsIn, Survey } from './survey.ts';
 
 const USUAL_SIZE: Size = cartonSchema.shape.size.parse(undefined);
@@ -99,7 +99,7 @@ function* cartonFlaws(fleet: Fleet, carton: Carton, about: Subject, bays: readon
   const found = fleet.find((survey) => survey.carton(carton));
   if (!('dock' in found)) {
     // The site itself puts it out of bounds for robots, which may well be meant.
-    const zones = regionsUnder(fleet.site, carton).filter(isZone);
+    const zones = regionsUnder(spaceAround(fleet.site), carton).filter(isZone);
     const message = `It stands in ${namesOf(zones)}, so no robot may fetch it.`;
     yield zones.length > 0
       ? warning('carton.barred', about, message, 'If that is not meant, move the carton or redraw the zone.')
@@ -144,7 +144,7 @@ function* bayFlaws(fleet: Fleet, bay: Bay, about: Subject): Generator<Flaw, bool
   const found = fleet.find((survey) => survey.bay(bay, smallest));
   const isUsable = 'dock' in found;
   // Cartons come and go, so they count only if they leave no room.
-  const blocking = regionsUnder(site, bay).filter((region) =>
+  const blocking = regionsUnder(spaceAround(site), bay).filter((region) =>
     isUsable
       ? isBarred(region, found.survey.situation.identity.role) && region.kind !== 'carton'
       : isBarred(region, 'operator'),

@@ -6,7 +6,7 @@ import { approachOf } from '../../safety/plan/stroke.ts';
 import type { Pose, Role, Size } from '../../safety/schema/basics.ts';
 import type { Bay, Carton, RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Load } from '../../safety/schema/state.ts';
-import type { Violation } from '../../safety/schema/verdict.ts';
+
 import { deliveryFrom } from '../planner/deliver.ts';
 import { type BayDock, bayDocks, cartonDocks, type Docks } from '../planner/docks.ts';
 import { chiefObjection } from '../planner/job.ts';
@@ -23,7 +23,7 @@ export interface Barrier {
   why: string;
   /** Whether the arm could do its work, if only the robot could get there. */
   hasDocks: boolean;
-  objections: Violation[];
+
   narrow?: Narrow;
 }
 
@@ -150,10 +150,14 @@ export class Survey {
     const dock = floor.reached(docks);
     if (dock) return { dock, docks };
     const hasDocks = docks.length > 0;
-    const narrow = this.narrows.before([pose[0], pose[1]], length(...size) / 2 + floor.around.shape.radius);
+    // Without a dock, a narrow aisle is to blame only if the thing stands in it and is otherwise within the arm's range.
+    const isTooHigh = objections.some(({ rule }) => rule === 'state.height');
+    const places = hasDocks ? docks.map((each) => each.pose) : isTooHigh ? [] : [pose];
+    const range = hasDocks ? 0 : length(...size) / 2 + floor.around.shape.box.maxY;
+    const narrow = places.map(([x, y]) => this.narrows.before([x, y], range)).find((each) => each !== undefined);
     const why = hasDocks
       ? 'no permitted route leads there'
       : (chiefObjection(objections) ?? 'there is no room for the robot beside it');
-    return { why, hasDocks, objections, narrow };
+    return { why, hasDocks, narrow };
   }
 }

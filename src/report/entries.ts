@@ -1,8 +1,9 @@
 import { type Action, actionSchema } from '../../safety/schema/action.ts';
+import { typed } from '../audit/typed.ts';
 import { LogReadError } from '../log/errors.ts';
 import { LineStream } from '../log/lines.ts';
 import { parseRecord } from '../log/record.ts';
-import { bodySchema, type LogRecord, type RecordOf } from '../records/record.ts';
+import type { LogRecord, RecordOf } from '../records/record.ts';
 
 /** What the filters go by. `seq` and `time` are those of an entry's first record. */
 interface About {
@@ -107,9 +108,9 @@ export class EntryReader {
   #line(line: Buffer): void {
     const stored = parseRecord(line);
     if (typeof stored !== 'string' && UNREAD.has(stored.type)) return;
-    const body = typeof stored === 'string' ? undefined : bodySchema.safeParse(stored).data;
-    if (typeof stored === 'string' || !body) this.gaps.unreadable += 1;
-    else this.#record(Object.assign(body, { seq: stored.seq, time: stored.time, prev: stored.prev }));
+    const record = typeof stored === 'string' ? stored : typed(stored, line.length);
+    if (typeof record === 'string') this.gaps.unreadable += 1;
+    else this.#record(record);
   }
 
   #record(record: LogRecord): void {

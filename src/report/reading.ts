@@ -1,7 +1,7 @@
 import type { AuditResult } from '../audit/audit.ts';
 import { count } from './describe.ts';
 import { type Entry, EntryReader, type Gaps } from './entries.ts';
-import { describeFilter, type Filter, Selection } from './filter.ts';
+import { type Filter, Selection } from './filter.ts';
 import type { Line } from './lines.ts';
 import { concerns, tell, tellBriefly } from './story.ts';
 import { type Summary, Tally } from './summary.ts';
@@ -64,8 +64,4 @@ export async function readLog(dir: string, audit: Audited, { filter, story, visi
   if (untold > 0) caveats.push(`The story leaves out ${count(untold, 'later step')}. --since shows those.`);
   if (typeof story === 'number' && told.length === 0) caveats.push(`Record ${story} is no part of an action.`);
   return { summary: tally.summary(), ...(story !== undefined && { story: told.flat() }), caveats };
-}
-
-export function scopeOf(filter: Filter): string {
-  return describeFilter(filter) || 'the whole log';
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../../adapters/input-error.ts';
 import type { Pose, Size } from '../../safety/schema/basics.ts';
 import type { Site } from '../../safety/schema/site.ts';
-import { loggedSite } from '../loop/journal.ts';
+import { siteWithinLimits } from '../audit/limits.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
 import type { ActionEntry, Entry } from './entries.ts';
 
@@ -67,9 +67,9 @@ export class Scenery {
     if (this.#site?.name === run.site) return;
     this.#site = { name: run.site, site: undefined };
     try {
-      this.#site.site = loggedSite(this.#dir, run);
+      this.#site.site = siteWithinLimits(this.#dir, run);
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof InputError || error instanceof RangeError)) throw error;
       this.fault ??= error.message;
       return;
     }

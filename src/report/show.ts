@@ -1,9 +1,10 @@
 import type { AuditResult } from '../audit/audit.ts';
 import { say } from '../cli/output.ts';
+import { describeFilter } from './filter.ts';
 import { Collector } from './html/collect.ts';
 import { reportPage } from './html/page.ts';
 import { writeOutFile } from './out-file.ts';
-import { type Reading, type Request, readLog, scopeOf } from './reading.ts';
+import { type Reading, type Request, readLog } from './reading.ts';
 import { storyLines, summaryLines } from './text.ts';
 
 export interface Showing extends Pick<Request, 'filter' | 'story'> {
@@ -17,7 +18,7 @@ export function writeReport(dir: string, audit: AuditResult, request: Request, p
   return writeOutFile(path, { path: dir, name: 'the log' }, async (write) => {
     const collected = new Collector(dir, audit.findings);
     const reading = await readLog(dir, audit, { ...request, visit: collected.visit });
-    await write(reportPage({ dir, audit, reading, collected, scope: scopeOf(request.filter) }));
+    await write(reportPage({ dir, audit, reading, collected, filter: describeFilter(request.filter) }));
     return reading;
   });
 }
@@ -28,7 +29,7 @@ export async function show(dir: string, audit: AuditResult, showing: Showing): P
   const reading = await (html === undefined ? readLog(dir, audit, request) : writeReport(dir, audit, request, html));
   const paragraphs = [
     reading.caveats.map((caveat) => `warning: ${caveat}`),
-    isSummed ? [`Summary of ${scopeOf(filter)}`, ...summaryLines(reading.summary)] : [],
+    isSummed ? [`Summary of ${describeFilter(filter) || 'the whole log'}`, ...summaryLines(reading.summary)] : [],
     storyLines(reading.story ?? []),
     html === undefined ? [] : [`Wrote ${html}`],
   ];

@@ -1,3 +1,4 @@
+import { printable } from '../../../adapters/text.ts';
 import { auditLog } from '../../audit/audit.ts';
 import type { Finding } from '../../log/findings.ts';
 import { makeReceipt } from '../../log/receipt.ts';
@@ -40,7 +41,8 @@ export async function exportLog(dir: string, { what, filter, keys, to }: ExportO
   const { ok, findings } = audit;
   const produce = async (write: Write): Promise<ExportResult> => {
     if (typeof what === 'object') {
-      await write(`${JSON.stringify(await makeReceipt(dir, what.receipt), null, 2)}\n`);
+      // The escapes that `printable` writes are JSON's own, so the receipt is unchanged.
+      await write(`${printable(JSON.stringify(await makeReceipt(dir, what.receipt)))}\n`);
       return { ok, findings, caveats: [] };
     }
     const integrity = ok ? 'ok' : `FAILED: ${[...new Set(findings.map(({ code }) => code))].join(' ')}`;

@@ -2,6 +2,7 @@ import type { Check } from '../../../adapters/ports/planner.ts';
 import type { Point, Size } from '../../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import type { Markup } from '../../drawing/markup.ts';
+
 import type { Finding } from '../../log/findings.ts';
 import { holds } from '../../loop/readback.ts';
 import { clipped, count } from '../describe.ts';
@@ -17,6 +18,8 @@ export interface Step {
   seq: number;
   ending: Ending;
   hasFinding: boolean;
+  /** The carton that it is about. */
+  carton: string | undefined;
   /** Its place on the timeline, which runs through the shown actions end to end. */
   start: number;
   seconds: number;
@@ -42,6 +45,7 @@ export interface Quantity {
 const MOST = { items: 400, characters: 2_500_000, points: 150, marks: 20, sources: 10 } as const;
 /** A denial takes no time, but needs room on the timeline. */
 const LEAST_SECONDS = 2;
+const LONGEST_ID = 200;
 
 class Allowance {
   #items: number = MOST.items;
@@ -183,6 +187,7 @@ export class Collector {
       seq: entry.seq,
       ending: endingOf(entry),
       hasFinding,
+      carton: entry.cartons[0]?.slice(0, LONGEST_ID),
       start: last ? last.start + last.seconds : 0,
       seconds: Math.max(LEAST_SECONDS, Math.ceil(durationOf(entry))),
       track: thinned(trackOf(entry)),

@@ -18,8 +18,8 @@ export interface Report {
   audit: AuditResult;
   reading: Reading;
   collected: Collector;
-  /** What the filters let through, in words. */
-  scope: string;
+  /** In words; empty if there is none. */
+  filter: string;
 }
 
 const allowed = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
@@ -38,7 +38,7 @@ function verdict({ audit }: Report): Markup {
 ${isDamaged(audit) && markup`<p><b>This log is damaged, or not signed by a trusted key. Do not rely on anything below the findings.</b></p>`}</div>`;
 }
 
-function facts({ dir, audit, reading: { summary }, collected, scope }: Report): Markup {
+function facts({ dir, audit, reading: { summary }, collected, filter }: Report): Markup {
   const { resimulated } = audit;
   const rows: [string, Content][] = [
     ['Log', markup`<code>${basename(resolve(dir))}</code>`],
@@ -51,7 +51,7 @@ function facts({ dir, audit, reading: { summary }, collected, scope }: Report): 
       resimulated &&
         `The twin reproduced ${count(resimulated.effects, 'effect')} and ${count(resimulated.observations, 'observation')}.`,
     ],
-    ['Shows', `${scope}. The verdict is always on the whole log.`],
+    ['Shows', filter && `only ${filter}. The verdict and the findings are of the whole log.`],
   ];
   return markup`<dl class="card">${rows.map(([name, value]) => value && markup`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
 }

@@ -43,7 +43,7 @@ export function deviation({ predicted, observed, tolerance }: Check): number {
 
 /** The band is the tolerance around the prediction, and the mark is the reading. */
 function gauge(check: Check): Content {
-  if (!(check.tolerance > 0) || check.observed === null) return undefined;
+  if (!(check.tolerance > 0) || check.observed === null) return markup`<span class="gauge"></span>`;
   const x = (40 + 18 * Math.max(-2, Math.min(2, deviation(check)))).toFixed(1);
   return markup`<svg class="gauge" viewBox="0 0 80 14" aria-hidden="true"><path class="axis" d="M2 7H78"/><path class="band" d="M22 2H58V12H22z"/><path class="axis" d="M40 2V12"/><circle cx="${x}" cy="7" r="3.5"/></svg>`;
 }
@@ -72,11 +72,14 @@ export function lineText({ text, details }: Line): Markup {
 }
 
 export function actionBlock(entry: ActionEntry, findings: readonly string[]): Markup {
-  const { seq, time, proposal, readback } = entry;
+  const { seq, time, task, proposal, readback } = entry;
   const steps = tell(entry).map((line) => {
     const words = lineText(line.type === 'readback' ? { ...line, details: [] } : line);
     return markup`<dt>${line.type} <span class="quiet">#${line.seq}</span></dt><dd>${words}</dd>`;
   });
+  const purpose =
+    task &&
+    markup`<dt>task <span class="quiet">#${task.seq}</span></dt><dd>${clipped(`${task.carton} to ${task.bay}`)}</dd>`;
   const flag = findings.length > 0 && markup` <span class="badge finding">! finding</span>`;
-  return markup`<details class="action" id="a${seq}"><summary><span class="seq">#${seq}</span> <time>${clipped(shortTime(time))}</time> <span class="what">${clipped(describeAction(proposal.action))}</span> <span class="how">${flag} ${badge(endingOf(entry))}</span></summary><div class="body">${findings.map((text) => markup`<p class="alert">${text}</p>`)}<dl>${steps}</dl>${readback && checkTable(readback.checks)}</div></details>\n`;
+  return markup`<details class="action" id="a${seq}"><summary><span class="seq">#${seq}</span> <time>${clipped(shortTime(time))}</time> <span class="what">${clipped(describeAction(proposal.action))}</span> <span class="how">${flag} ${badge(endingOf(entry))}</span></summary><div class="body">${findings.map((text) => markup`<p class="alert">${text}</p>`)}<dl>${purpose}${steps}</dl>${readback && checkTable(readback.checks)}</div></details>\n`;
 }

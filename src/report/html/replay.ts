@@ -1,6 +1,7 @@
+import { printable } from '../../../adapters/text.ts';
 import { type Content, Markup, markup } from '../../drawing/markup.ts';
 import { paint } from '../../drawing/paints.ts';
-import { pointList, robotShape, rounded } from '../../drawing/shapes.ts';
+import { label, pointList, robotShape, rounded } from '../../drawing/shapes.ts';
 import { frameOf, siteSvg } from '../../drawing/site.ts';
 import type { Collector, Step } from './collect.ts';
 
@@ -21,7 +22,7 @@ function map({ site, robot, steps }: Collector): Content {
       ([x, y]) =>
         markup`<path class="objection" transform="translate(${rounded(x)} ${rounded(y)})" d="M${-arm} ${-arm}L${arm} ${arm}M${arm} ${-arm}L${-arm} ${arm}"/>`,
     );
-  const moving = markup`<g id="cartons" ${paint('carton')}></g>${steps.map(routeOf)}${crosses}<g id="people"></g><g id="robot" visibility="hidden">${robot && robotShape(robot)}<rect id="load" ${paint('carton')}/></g>`;
+  const moving = markup`<g id="cartons" ${paint('carton')}></g>${steps.map(routeOf)}${crosses}<g id="people"></g><g id="robot" visibility="hidden">${robot && robotShape(robot)}<rect id="load" ${paint('carton')}/></g><g id="subject">${label([0, 0.3 + unit], '', 1.2 * unit)}</g>`;
   const isReplayed = steps.length > 0;
   const standing = isReplayed && {
     cartons: [],
@@ -48,7 +49,7 @@ function strip(steps: readonly Step[], length: number): Markup {
 function embedded(steps: readonly Step[]): Markup {
   const short = (_: string, value: unknown): unknown => (typeof value === 'number' ? rounded(value) : value);
   const needed = steps.map(({ proposed: _path, objections: _places, ...step }) => step);
-  return new Markup(JSON.stringify(needed, short).replaceAll('<', '\\u003c'));
+  return new Markup(printable(JSON.stringify(needed, short)).replaceAll('<', '\\u003c'));
 }
 
 export function replay(collected: Collector): Markup {
@@ -62,8 +63,8 @@ export function replay(collected: Collector): Markup {
 <div class="map">${map(collected)}</div>
 <p class="key"><span><svg viewBox="0 0 28 10" aria-hidden="true"><path class="driven" d="M0 5H28"/></svg> driven</span> <span><svg viewBox="0 0 28 10" aria-hidden="true"><path class="proposed" d="M0 5H28"/></svg> proposed, not verified</span> <span><b class="cross">✕</b> where a rule objected</span> <span><svg viewBox="0 0 28 10" aria-hidden="true"><circle class="person" cx="20" cy="5" r="4"/></svg> a person, as seen after the action</span></p>
 <div class="timeline">${strip(steps, length)}<input id="scrub" type="range" min="0" max="${length}" step="0.25" value="0" aria-label="Timeline"></div>
-<div class="controls"><button type="button" id="play">Play</button> <button type="button" id="previous">Previous action</button> <button type="button" id="next">Next action</button> <button type="button" id="trouble">Next not verified or flagged</button> <span id="clock" class="quiet"></span></div>
-<p class="key">Actions lie end to end on the robot's clock. Low bar: verified. Tall bar: not verified. ▼: a finding. On the slider, ← and → move a second, Page Up and Page Down an action.</p>
+<div class="controls"><button type="button" id="play">Play</button> <button type="button" id="previous">Previous action</button> <button type="button" id="next">Next action</button> <button type="button" id="trouble">Next problem</button> <label><input type="checkbox" id="close"> Close up</label> <span id="clock" class="quiet"></span></div>
+<p class="key">Actions lie end to end on the robot's clock. Low bar: verified. Tall bar: not verified. ▼: a finding. A problem is either of the last two. On the slider, ← and → move a second, Page Up and Page Down an action.</p>
 </div>
 <div class="card" id="now" role="region" aria-label="The action on the timeline" tabindex="0"><noscript>The replay needs JavaScript. Every action is listed below.</noscript></div>
 </div>

@@ -4,6 +4,8 @@ const byId = (id) => document.getElementById(id);
 const steps = JSON.parse(byId('steps')?.textContent ?? '[]');
 const scrub = byId('scrub');
 const isTrouble = (step) => step.hasFinding || step.ending !== 'verified';
+const map = document.querySelector('.site');
+const wholeMap = map?.getAttribute('viewBox');
 let current = -1;
 let drawn = '';
 let timer;
@@ -32,6 +34,9 @@ function drawCartons(index, isOver) {
     for (const move of at < index || isOver ? [...step.before, ...step.after] : step.before) cartons.set(move.id, move);
   }
   const standing = [...cartons.values()].filter(({ pose }) => pose);
+  const subject = standing.find(({ id }) => id === steps[index].carton);
+  byId('subject').firstChild.textContent = subject?.id ?? '';
+  if (subject) set(byId('subject'), { transform: placed([subject.pose[0], subject.pose[1], 0]) });
   byId('cartons').replaceChildren(...standing.map(({ id, pose, size }) => {
     const carton = shape('rect', { ...box(size), transform: placed(pose) });
     carton.appendChild(shape('title', {})).textContent = id;
@@ -45,6 +50,10 @@ function drawMap(index, seconds) {
   const pose = poseAt(step.track, seconds);
   set(byId('robot'), pose ? { visibility: 'visible', transform: placed(pose) } : { visibility: 'hidden' });
   set(byId('load'), box((!(isOver && step.after.some((move) => move.pose)) && step.load) || [0, 0]));
+  const [, , width, height] = wholeMap.split(' ').map(Number);
+  const zoom = Math.min(1, 9 / Math.max(width, height));
+  const around = pose && [pose[0] - (zoom * width) / 2, -pose[1] - (zoom * height) / 2, zoom * width, zoom * height];
+  set(map, { viewBox: byId('close').checked && around ? around.join(' ') : wholeMap });
   const people = seconds >= step.seconds - 2 ? step.people : [];
   byId('people').replaceChildren(...people.map(([cx, cy]) => shape('circle', { class: 'person', cx, cy, r: 0.25 })));
   if (drawn !== index + ' ' + isOver) drawCartons(index, isOver);
@@ -109,6 +118,7 @@ if (steps.length > 0) {
     const { left, width } = byId('strip').getBoundingClientRect();
     show(((event.clientX - left) / width) * scrub.max);
   });
+  byId('close').addEventListener('input', () => advance(0));
   byId('play').addEventListener('click', play);
   byId('previous').addEventListener('click', keys.PageUp);
   byId('next').addEventListener('click', keys.PageDown);

@@ -82,7 +82,7 @@ ${table(['Quantity', '>Readings', '>Not agreeing', '>Predicted', '>Observed', 'W
 
 export function actionSection({ blocks }: Collector): Markup {
   if (blocks.length === 0) return markup`<div class="card quiet">None.</div>`;
-  return markup`<div class="card"><div id="sift"><label>Search <input type="search" id="words"></label> <label><input type="checkbox" id="only"> Only those not verified or flagged</label> <span id="sifted" class="quiet" role="status"></span></div>
+  return markup`<div class="card"><div id="sift"><label>Search <input type="search" id="words"></label> <label><input type="checkbox" id="only"> Only problems</label> <span id="sifted" class="quiet" role="status"></span></div>
 ${blocks}</div>`;
 }
 

@@ -55,6 +55,8 @@ th, td { padding: 6px 14px 6px 0; text-align: left; vertical-align: top; }
 th { color: var(--quiet); font-size: 13px; }
 td { border-top: 1px solid var(--rule); max-width: 60vw; }
 .number { text-align: right; }
+.number + :not(.number) { padding-left: 10px; }
+#tasks td:nth-child(3), #tasks td:nth-child(4) { min-width: 190px; }
 .badge { display: inline-block; padding: 0 8px; border-radius: 10px; font-size: 13px; font-weight: 600; white-space: nowrap;
   color: var(--odd); background: var(--odd-wash); }
 .badge.verified { color: var(--good); background: var(--good-wash); }
@@ -71,7 +73,7 @@ td { border-top: 1px solid var(--rule); max-width: 60vw; }
 .map polyline, .map .objection, .map circle, #cartons rect { vector-effect: non-scaling-stroke; }
 .driven, .proposed { fill: none; stroke: var(--link); stroke-width: 2; stroke-linejoin: round; }
 .proposed { stroke: var(--bad); stroke-dasharray: 6 4; }
-.route { opacity: 0.4; }
+.route { opacity: 0.5; }
 .route.current { opacity: 1; }
 .route.current * { stroke-width: 3.5; }
 .objection { stroke: var(--bad); stroke-width: 3; }
