@@ -1,6 +1,10 @@
+import { Agent, fetch, type RequestInit as Init } from 'undici';
 import { InputError } from '../input-error.ts';
 
 export const MOST_REPLY_BYTES = 1024 * 1024;
+
+/** Node's own fetch gives up after 300 s, whatever the timeout. A model on a CPU may take longer. */
+const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 export class OversizedReply extends Error {}
 
@@ -24,7 +28,7 @@ export function isLoopback({ hostname }: URL): boolean {
  * only to the address that was named.
  */
 export async function boundedFetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {
-  const response = await fetch(input, { ...init, redirect: 'manual' });
+  const response = await fetch(String(input), { ...(init as Init), dispatcher, redirect: 'manual' });
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
@@ -32,5 +36,8 @@ export async function boundedFetch(input: string | URL | Request, init?: Request
     if (bytes > MOST_REPLY_BYTES) throw new OversizedReply();
     chunks.push(chunk);
   }
-  return new Response(bytes > 0 ? Buffer.concat(chunks) : null, { status: response.status, headers: response.headers });
+  return new Response(bytes > 0 ? Buffer.concat(chunks) : null, {
+    status: response.status,
+    headers: [...response.headers],
+  });
 }

@@ -3,7 +3,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { idSchema } from '../../safety/schema/basics.ts';
-import { attach, type Backend, TOKEN_VARIABLE } from '../mcp/attach.ts';
+import { attach, type Backend, runningHere, TOKEN_VARIABLE } from '../mcp/attach.ts';
 import { Errands } from '../mcp/errands.ts';
 import { Picker } from '../mcp/picker.ts';
 import { mcpServer } from '../mcp/server.ts';
@@ -13,7 +13,7 @@ import { openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { EXIT, note } from './output.ts';
 
 interface McpFlags extends RobotFlags {
-  attach?: string;
+  attach?: string | true;
   name: string;
   wait: number;
   site?: string;
@@ -42,7 +42,7 @@ export async function mcp(flags: McpFlags): Promise<void> {
 
   const { picker, close } = await (flags.attach === undefined
     ? ownTwin(flags)
-    : attach(flags.attach, flags.name, process.env[TOKEN_VARIABLE]));
+    : attach(flags.attach === true ? await runningHere() : flags.attach, flags.name, process.env[TOKEN_VARIABLE]));
   const errands = new Errands(flags.wait);
   const server = mcpServer(picker, errands);
   server.onerror = ({ message }) => note(`warning: ${message.slice(0, 300)}`);

@@ -3,6 +3,7 @@ import { checkedKey } from '../../adapters/model/key.ts';
 import { isLoopback } from '../../adapters/model/transport.ts';
 import { TokenFolder } from '../identity/tokens.ts';
 import { ApiError, apiClient, type Call } from '../server/client.ts';
+import { runningServers } from '../server/running.ts';
 import { Picker, POLL_SECONDS } from './picker.ts';
 
 export const TOKEN_VARIABLE = 'PICKBRIDGE_MCP_TOKEN';
@@ -14,11 +15,20 @@ export interface Backend {
 
 const PATIENCE_MS = 3000 * POLL_SECONDS;
 
+/** The address of this user's one running server. */
+export async function runningHere(): Promise<string> {
+  const [url, ...others] = (await runningServers()).map((server) => server.url);
+  if (!url) throw new InputError('No "pickbridge serve" is running. Start one, or give its address after --attach.');
+  if (others.length > 0)
+    throw new InputError(`Several servers are running. Give one after --attach: ${[url, ...others].join(', ')}.`);
+  return url;
+}
+
 /** Only the origin is kept, so a pasted console link does not bring its operator's token along. */
 function serverAt(address: string): URL {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol === 'http:' || url?.protocol === 'https:') return new URL(url.origin);
-  throw new InputError('--attach needs the address of "pickbridge serve", such as http://127.0.0.1:8080.');
+  throw new InputError('--attach needs the address of "pickbridge serve", such as http://127.0.0.1:8470.');
 }
 
 /** A server on this machine reads the same token folder, so a token can be made for just this run. */

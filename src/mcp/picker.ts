@@ -110,12 +110,12 @@ export class Picker {
     const { get, cancel } = OPERATIONS[job.kind];
     const follow = { params: { id: job.id }, query: { wait: POLL_SECONDS } };
     try {
-      while (job.status !== 'done') job = await this.#call(get, { ...follow, signal });
+      while (job.status !== 'done' && !signal.aborted) job = await this.#call(get, { ...follow, signal });
     } catch {
-      // Whether it was called off or merely lost from sight, it must not go on unwatched.
-      job = await this.#call(cancel, { params: follow.params });
-      while (job.status !== 'done') job = await this.#call(get, follow);
+      // A job that is lost from sight is cancelled like one that was called off: it must not go on unwatched.
     }
+    if (job.status !== 'done') job = await this.#call(cancel, { params: follow.params });
+    while (job.status !== 'done') job = await this.#call(get, follow);
     return job;
   }
 }

@@ -39,6 +39,13 @@ test('a model moves a carton, and the log shows who asked and which model propos
   expect(await auditLog(bridge.logDir)).toMatchObject({ ok: true, findings: [] });
 });
 
+test('a task that fails with a load leaves it on the deck, and the next delivers it', async () => {
+  const move = wholeMove('C-1', 'bay-1');
+  const { run, bridge } = await rig([...move.slice(0, 3), concludes('done'), ...move.slice(3)]);
+  expect([(await run()).outcome, bridge.state().load?.id]).toEqual(['failed', 'C-1']);
+  expect(await run()).toMatchObject({ outcome: 'verified' });
+});
+
 test('a denial comes back with its suggestion, which passes as it is', async () => {
   const { run, ofType, requests } = await rig([
     calls('navigate', { ...AHEAD, speed: 9, why: 'hurry' }),

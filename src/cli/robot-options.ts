@@ -1,0 +1,25 @@
+import { Option } from 'commander';
+import { positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
+
+/** The site, the robot and its log, and the twin's settings. */
+export function twinOptions(usualPace: number | 'unpaced' = 'unpaced'): Option[] {
+  const twinOnly = [
+    new Option('--seed <n>', "the twin's seed (default: 1)").argParser(wholeNumber(0)),
+    new Option('--pace <n>', `run the twin at n times real time (default: ${usualPace})`).argParser(positiveNumber),
+    new Option('--fault <name>', 'switch on a fault in the twin'),
+  ];
+  return [
+    siteOption(),
+    robotOption(),
+    new Option('--log <dir>', 'the log folder; an existing log is continued'),
+    ...twinOnly.map((option) => option.conflicts('connect')),
+  ];
+}
+
+export function connectOptions(): Option[] {
+  return [
+    new Option('--connect <url>', 'drive a ROS robot through the rosbridge at this ws:// or wss:// address'),
+    new Option('--profile <name|file>', "the robot's ROS profile (default: twin)"),
+    new Option('--shadow', 'judge and log the proposals, and send nothing to the robot'),
+  ];
+}
