@@ -9,6 +9,7 @@ import type { Bridge } from '../loop/bridge.ts';
 import { PACE } from '../server/contract.ts';
 import { announce } from '../server/running.ts';
 import { isLoopback, startServer } from '../server/serve.ts';
+import { interruptibly } from './interrupt.ts';
 import { narrate } from './narrate.ts';
 import { openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';
@@ -37,7 +38,6 @@ interface Welcome {
 
 const PORTS_TRIED = 20;
 const SHORTEST_TOKEN = 16;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** The log shows by this name that the second person was whoever started the demo. */
 const DEMO_SUPERVISOR: Identity = { name: 'demo-supervisor', role: 'supervisor' };
 /** The console shows every step. The terminal gets what a person must not miss. */
@@ -146,13 +146,6 @@ async function serveUntil(interrupt: AbortSignal, flags: ServeFlags, defaultPort
   }
 }
 
-export async function serve(flags: ServeFlags, defaultPort: number): Promise<void> {
-  const interrupt = new AbortController();
-  const onSignal = (name: string): void => interrupt.abort(`interrupted by ${name === 'SIGINT' ? 'Ctrl-C' : name}`);
-  for (const name of SIGNALS) process.on(name, onSignal);
-  try {
-    await serveUntil(interrupt.signal, flags, defaultPort);
-  } finally {
-    for (const name of SIGNALS) process.off(name, onSignal);
-  }
+export function serve(flags: ServeFlags, defaultPort: number): Promise<void> {
+  return interruptibly((interrupt) => serveUntil(interrupt, flags, defaultPort));
 }

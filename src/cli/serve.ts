@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
-import { jsonOption, operatorOption, positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
+import { jsonOption, operatorOption, wholeNumber } from './options.ts';
 import { addPlannerOptions } from './planner-options.ts';
+import { connectOptions, twinOptions } from './robot-options.ts';
 
-export const DEFAULT_PORT = 8470;
+const DEFAULT_PORT = 8470;
 /** Fast enough to see a carton moved in half a minute, and slow enough to follow. */
-export const DEFAULT_PACE = 4;
+const DEFAULT_PACE = 4;
 
 export function registerServe(program: Command): void {
   const command = program
@@ -27,21 +28,8 @@ export function registerServe(program: Command): void {
         'connect',
       ),
     )
-    .addOption(siteOption())
-    .addOption(robotOption())
-    .addOption(operatorOption())
-    .option('--log <dir>', 'the log folder; an existing log is continued')
-    .addOption(new Option('--seed <n>', "the twin's seed (default: 1)").argParser(wholeNumber(0)).conflicts('connect'))
-    .addOption(
-      new Option('--pace <n>', `run the twin at n times real time (default: ${DEFAULT_PACE})`)
-        .argParser(positiveNumber)
-        .conflicts('connect'),
-    )
-    .addOption(new Option('--fault <name>', 'switch on a fault in the twin').conflicts('connect'))
-    .option('--connect <url>', 'drive a ROS robot through the rosbridge at this ws:// or wss:// address')
-    .option('--profile <name|file>', "the robot's ROS profile (default: twin)")
-    .option('--shadow', 'judge and log the proposals, and send nothing to the robot')
-    .addOption(jsonOption())
     .action(async (flags) => (await import('./serve-work.ts')).serve({ pace: DEFAULT_PACE, ...flags }, DEFAULT_PORT));
+  for (const option of [...twinOptions(DEFAULT_PACE), ...connectOptions(), operatorOption(), jsonOption()])
+    command.addOption(option);
   addPlannerOptions(command);
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { type FSWatcher, watch } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { hasExpired, hashOf, newToken, type TokenFolder } from './tokens.ts';
 
@@ -41,11 +42,12 @@ export class Sessions {
     for (const { hash } of await this.#folder.list()) await this.#load(hash);
     this.#timer = setInterval(() => void this.#refresh(), RECHECK_MS).unref();
     try {
+      await mkdir(this.#folder.dir, { recursive: true, mode: 0o700 });
       this.#watcher = watch(this.#folder.dir, { persistent: false }, (_event, name) => {
         if (name?.endsWith('.json')) this.#load(name.slice(0, -'.json'.length)).catch(() => {});
       }).on('error', () => {});
     } catch {
-      // The folder is not there yet, or cannot be watched. The timer covers both.
+      // The timer covers a folder that cannot be watched.
     }
   }
 

@@ -93,13 +93,13 @@ export class TwinControls {
 
   #checked(event: TwinEvent): TwinEvent {
     if (event.type === 'veer' && Math.abs(event.turnRate) > MOST.veer)
-      throw new InputError(`turnRate: may be at most ${MOST.veer} rad/s either way.`);
+      throw new InputError(`The turn rate may be at most ${MOST.veer} rad/s either way.`);
     if (event.type !== 'drop') return event;
     if (this.dropped.length >= MOST.dropped)
       throw new InputError(`${MOST.dropped} dropped obstacles lie there already.`);
     const polygon = [...withoutRepeats(event.polygon)];
     const fault = polygon.length > MOST.corners ? `may have at most ${MOST.corners} points.` : polygonFault(polygon);
-    if (fault) throw new InputError(`polygon: ${fault}`);
+    if (fault) throw new InputError(`The polygon ${fault}`);
     return { ...event, polygon };
   }
 

@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { setPriority } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { packagedFile } from '../../adapters/package.ts';
 import { readCheckpoint } from '../log/checkpoint.ts';
@@ -9,7 +8,6 @@ import { Refused } from './refused.ts';
 import type { Station } from './station.ts';
 
 const MOST_OUTPUT_BYTES = 16 << 20;
-const LOW_PRIORITY = 10;
 
 function cliArguments(): string[] {
   if (!import.meta.url.endsWith('.ts')) return [packagedFile('dist', 'cli.js')];
@@ -21,23 +19,13 @@ function cliArguments(): string[] {
 function runAudit(dir: string, key: string, signal: AbortSignal): Promise<Omit<AuditView, 'checkpoint'>> {
   return new Promise((resolve, reject) => {
     const args = [...cliArguments(), 'audit', dir, '--json', '--key', key];
-    const { pid } = execFile(
-      process.execPath,
-      args,
-      { maxBuffer: MOST_OUTPUT_BYTES, signal },
-      (error, stdout, stderr) => {
-        try {
-          resolve(auditViewSchema.omit({ checkpoint: true }).parse(JSON.parse(stdout)));
-        } catch {
-          reject(new Refused('unavailable', `The audit did not finish: ${stderr.trim().slice(0, 500) || error?.name}`));
-        }
-      },
-    );
-    try {
-      if (pid !== undefined) setPriority(pid, LOW_PRIORITY);
-    } catch {
-      // It may run at a lower priority already.
-    }
+    execFile(process.execPath, args, { maxBuffer: MOST_OUTPUT_BYTES, signal }, (error, stdout, stderr) => {
+      try {
+        resolve(auditViewSchema.omit({ checkpoint: true }).parse(JSON.parse(stdout)));
+      } catch {
+        reject(new Refused('unavailable', `The audit did not finish: ${stderr.trim().slice(0, 500) || error?.name}`));
+      }
+    });
   });
 }
 

@@ -40,6 +40,12 @@ export function asRefused(error: unknown, field?: string): Refused | undefined {
   return error instanceof InputError ? new Refused('invalid', error.message, field) : undefined;
 }
 
+/** A fault of ours. Its details go to standard error and not to the client, who may not be meant to see them. */
+export function unexpected(error: unknown): Refused {
+  process.emitWarning(`pickbridge could not answer a request: ${error instanceof Error ? error.stack : error}`);
+  return new Refused('internal', 'The server could not answer. Its standard error says why.');
+}
+
 export async function blaming<T>(field: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();

@@ -47,12 +47,16 @@ export const readingHandlers = {
   }),
 
   async records({ station, identity, query: { after = -1, limit = DEFAULT_PAGE } }) {
-    const stored = await between(station, after + 1, after + limit);
-    return {
-      records: stored.flatMap((record) => station.record(identity, record) ?? []),
-      next: stored.at(-1)?.seq ?? after,
-      head: station.records.head,
-    };
+    const records: LogRecord[] = [];
+    let [next, characters] = [after, 0];
+    for await (const stored of station.records.after(after)) {
+      const record = station.record(identity, stored);
+      if (record) records.push(record);
+      next = stored.seq;
+      characters += record ? JSON.stringify(record).length : 0;
+      if (next - after >= limit || characters >= BOUNDS.backlogBytes) break;
+    }
+    return { records, next, head: station.records.head };
   },
 
   async receipt(call) {

@@ -12,7 +12,7 @@ import { answer, isHandled } from '../api.ts';
 import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOCOL } from '../contract.ts';
 import type { Streams } from '../live/streams.ts';
 import type { Metrics } from '../metrics.ts';
-import { asRefused, parsed, Refused } from '../refused.ts';
+import { asRefused, parsed, Refused, unexpected } from '../refused.ts';
 import type { Station } from '../station.ts';
 import { hastyBody, parseJson } from './body.ts';
 import { registerConsole } from './console.ts';
@@ -50,8 +50,7 @@ function refusalOf(error: FastifyError): Refused {
   if (error.statusCode !== undefined && error.statusCode < 500) {
     return new Refused('invalid', error.message, error.code?.startsWith('FST_ERR_CTP') ? 'body' : undefined);
   }
-  process.emitWarning(`pickbridge could not answer a request: ${error.stack}`);
-  return new Refused('internal', 'The server could not answer. Its standard error says why.');
+  return unexpected(error);
 }
 
 function refuse(reply: FastifyReply, { status, problem }: Refused): FastifyReply {

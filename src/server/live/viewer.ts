@@ -3,7 +3,7 @@ import type { Session } from '../../identity/sessions.ts';
 import { objectionToDriving } from '../access.ts';
 import { BOUNDS, CLOSE, commandSchema, type QueryOf, type StreamEvent } from '../contract.ts';
 import { parseJson } from '../http/body.ts';
-import { asRefused, parsed } from '../refused.ts';
+import { asRefused, parsed, unexpected } from '../refused.ts';
 import type { Station } from '../station.ts';
 import { Driver } from './driver.ts';
 
@@ -120,9 +120,7 @@ export class Viewer {
         this.#driver.drive({ speed: command.speed, turnRate: command.turnRate });
       }
     } catch (error) {
-      const refused = asRefused(error);
-      if (!refused) throw error;
-      this.#reply({ type: 'problem', ...refused.problem });
+      this.#reply({ type: 'problem', ...(asRefused(error) ?? unexpected(error)).problem });
     }
   }
 }
