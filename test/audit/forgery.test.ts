@@ -72,6 +72,14 @@ describe('a validly signed log', () => {
     ]);
   });
 
+  test('passes if the base rocks during a pick or the hold on a load varies during a drive, but not if it spins', async () => {
+    const withTurn = (turnRate) =>
+      forge(logs.script, ({ nth }) => set(nth('effect').peak, { turnRate }) && set(nth('effect', 1).peak, { grip: 75 }))
+        .dir;
+    expect(codesOf(await audit(withTurn(0.1)))).toEqual([]);
+    expect(codesOf(await audit(withTurn(0.3)))).toEqual(['authority.speed']);
+  });
+
   test('passes with a peak at the edge of what the monitor tolerates', async () => {
     const { dir } = forge(logs.latch, ({ nth }) => set(nth('effect').peak, { speed: 0.226 }));
     expect((await audit(dir)).findings).toEqual([]);

@@ -7,6 +7,7 @@ import type { Point } from '../../../safety/schema/basics.ts';
 import type { Snapshot } from '../../../safety/schema/state.ts';
 import type { RecordOf } from '../../records/record.ts';
 import type { AuditPass, PassContext } from '../pass.ts';
+import { CLEARLY_MOVING } from './standstill.ts';
 
 type Effect = RecordOf<'effect'>;
 
@@ -32,7 +33,7 @@ function over(what: string, value: number, limit: number, quantity: keyof typeof
   };
 }
 
-function speedExcess({ peak, legPeaks }: Effect, { action, legs }: Terms): Excess | undefined {
+function speedExcess({ peak, legPeaks }: Effect, { action, legs, stroke }: Terms): Excess | undefined {
   // A stop is there for a robot that moves.
   if (action.type === 'stop') return undefined;
   for (const [index, speed, turnRate] of legPeaks) {
@@ -43,9 +44,12 @@ function speedExcess({ peak, legPeaks }: Effect, { action, legs }: Terms): Exces
     if (excess) return excess;
   }
   const most = (limit: 'speed' | 'turnRate'): number => legs.reduce((top, leg) => Math.max(top, leg[limit]), 0);
+  // Where the monitor does not watch a rate, an honest robot may rock a little without being stopped.
+  const isSpeedWatched = legs.length > 0 || stroke !== undefined || peak.speed > CLEARLY_MOVING.speed;
+  const isTurnWatched = legs.length > 0 || peak.turnRate > CLEARLY_MOVING.turnRate;
   return (
-    over('the speed', peak.speed, most('speed'), 'speed') ??
-    over('the turn rate', peak.turnRate, most('turnRate'), 'turnRate')
+    (isSpeedWatched ? over('the speed', peak.speed, most('speed'), 'speed') : undefined) ??
+    (isTurnWatched ? over('the turn rate', peak.turnRate, most('turnRate'), 'turnRate') : undefined)
   );
 }
 
@@ -56,8 +60,8 @@ function forceExcess({ peak }: Effect, { stroke }: Terms, { arm, force }: Snapsh
   return (
     over('the push force', peak.push, push, 'force') ??
     over('the lift force', peak.lift, Math.max(lift, force?.lift ?? 0), 'force') ??
-    // Without a fresh arm reading at the decision, nothing says how hard the load was held.
-    (arm || stroke ? over('the grip force', peak.grip, held, 'force') : undefined)
+    // A permit to drive sets no limit on the hold of a load.
+    (stroke && over('the grip force', peak.grip, held, 'force'))
   );
 }
 

@@ -17,11 +17,11 @@ type Base = NonNullable<Snapshot['base']>;
 const TRUE_SHIFT = 0.005;
 /** The tracker takes 2 s to accept a jump of localization, so no standing robot's pose leaps in less than this. */
 const QUICKEST_CORRECTION = 1.5;
-/** Wheels that report this many times the speed of rest are turning. */
-const CLEARLY = 5;
+/** Far above the noise of odometry at rest. */
+export const CLEARLY_MOVING = { speed: 0.1, turnRate: 0.25 } as const;
 
-const isMoving = ({ speed, turnRate }: Base, times = 1): boolean =>
-  Math.abs(speed) > times * AT_REST.speed || Math.abs(turnRate) > times * AT_REST.turnRate;
+const isMoving = ({ speed, turnRate }: Base, above: Pick<Base, 'speed' | 'turnRate'> = AT_REST): boolean =>
+  Math.abs(speed) > above.speed || Math.abs(turnRate) > above.turnRate;
 
 function gapBetween(a: Pose, b: Pose, world: World): number {
   return poseGap(a, b, Math.max(...world.robot.footprint.map(([x, y]) => Math.hypot(x, y))));
@@ -85,7 +85,7 @@ export class StandstillCheck implements AuditPass {
 
   /** A look waits for the robot to stand. People do push a latched robot, and in shadow mode another drives it. */
   #checkWheels({ seq, at, readings: { base } }: RecordOf<'observation'>, { world, look }: Trail): void {
-    if (!base || !isMoving(base, CLEARLY) || !isFresh(at - base.at, world.site.policy.maxReadingAge)) return;
+    if (!base || !isMoving(base, CLEARLY_MOVING) || !isFresh(at - base.at, world.site.policy.maxReadingAge)) return;
     if (world.run.shadow || world.latch || !look) return;
     const rates = `${shown(base.speed)} m/s and ${shown(base.turnRate)} rad/s`;
     this.#findings.add('authority.motion', seq, `The wheels read ${rates} while no permit was in use.`);
