@@ -21,6 +21,10 @@ if (sources.some((path) => changedAt(path) > builtAt)) {
   if (status !== 0) console.error('The console could not be built. The API is served all the same.');
 }
 
+// npm passes a SIGTERM on to its shell alone, whose end would leave the server running.
+const shell = process.ppid;
+setInterval(() => process.ppid !== shell && process.kill(process.pid, 'SIGTERM'), 250).unref();
+
 // In this process, so that a signal reaches the server itself.
 process.argv.splice(2, 0, 'serve');
 await import('../src/cli/main.ts');
