@@ -1,4 +1,4 @@
-import type { Point, Polygon, Pose } from '../schema/basics.ts';
+import type { Point, Pose } from '../schema/basics.ts';
 import { type Edge, edgesOf, fromFrame, intoFrame } from './plane.ts';
 import type { Shape } from './shape.ts';
 
@@ -8,19 +8,25 @@ const JUST_PAST = 1e-7;
 
 type Span = [number, number];
 
-/** How far along x the point is from the edge, if it would meet it. */
-function shiftOnto([x, y]: Point, [a, b]: Edge): number[] {
-  const share = (y - a[1]) / (b[1] - a[1]);
-  return share >= 0 && share <= 1 ? [a[0] + share * (b[0] - a[0]) - x] : [];
+/** Widens the span by the shift along x that takes the point onto the edge, or the edge onto the point, if one does. */
+function widen(span: Span, point: Point, edge: Edge, direction: 1 | -1): void {
+  const a = edge[0];
+  const share = (point[1] - a[1]) / (edge[1][1] - a[1]);
+  if (!(share >= 0 && share <= 1)) return;
+  const shift = direction * (a[0] + share * (edge[1][0] - a[0]) - point[0]);
+  span[0] = Math.min(span[0], shift);
+  span[1] = Math.max(span[1], shift);
 }
 
 /** From the first to the last shift along x at which the part meets the edge. Empty, from Infinity, if it never does. */
-function blockedSpan(part: Polygon, edge: Edge): Span {
-  const shifts = edgesOf(part).flatMap((side) => [
-    ...shiftOnto(side[0], edge),
-    ...edge.flatMap((end) => shiftOnto(end, side)).map((shift) => -shift),
-  ]);
-  return [Math.min(...shifts), Math.max(...shifts)];
+function blockedSpan(part: readonly Edge[], edge: Edge): Span {
+  const span: Span = [Infinity, -Infinity];
+  for (const side of part) {
+    widen(span, side[0], edge, 1);
+    widen(span, edge[0], side, -1);
+    widen(span, edge[1], side, -1);
+  }
+  return span;
 }
 
 /** The least shift, of all directions, that takes a shape out of an area; `range` if that is less. */
@@ -35,17 +41,17 @@ export function penetration(
   for (let index = 0; index < DIRECTIONS; index += 1) {
     const way: Pose = [pose[0], pose[1], (2 * Math.PI * index) / DIRECTIONS];
     const intoWay = intoFrame(way);
-    const parts = outline.map((part) => part.map(intoWay));
+    const parts = outline.map((part) => edgesOf(part.map(intoWay)));
     const isInside = (shift: number): boolean =>
       parts.some((part) => {
-        const [x, y] = part[0] as Point;
+        const [[x, y]] = part[0] as Edge;
         return area.contains(fromFrame(way, [x + shift + JUST_PAST, y]));
       });
     const spans: Span[] = [];
     for (const edge of area.edges) {
       const local: Edge = [intoWay(edge[0]), intoWay(edge[1])];
       if (isBeside(local, shape.radius, least)) continue;
-      spans.push(...parts.map((part) => blockedSpan(part, local)));
+      for (const part of parts) spans.push(blockedSpan(part, local));
     }
     least = Math.min(least, firstFree(spans, isInside));
   }

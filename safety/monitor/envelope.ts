@@ -4,6 +4,7 @@ import { isGripping, STOWED } from '../plan/body.ts';
 import type { Leg, Stroke } from '../plan/terms.ts';
 import { shown } from '../rules/case.ts';
 import type { Pose } from '../schema/basics.ts';
+import type { ArmReading } from '../schema/readings.ts';
 import { type ArmDemand, type Cause, type Check, type DriveDemand, type Objection, stop } from './moment.ts';
 
 /** A measurement passes its limit when it exceeds it by this share plus the sensor's noise. */
@@ -46,16 +47,18 @@ export const checkDriveEnvelope: Check<DriveDemand> = ({ policy, terms, state, s
 
 export const checkArmEnvelope: Check<ArmDemand> = ({ policy, terms, state, shape, pose, readings }) => {
   const { forces, reach } = terms.stroke as Stroke;
-  const { base, arm, force } = readings;
+  const { base, force } = readings;
+  // No stroke is permitted or watched without a reading of the arm.
+  const [arm, armBefore] = [readings.arm as ArmReading, state.readings.arm as ArmReading];
   // What already hung in the gripper at the decision is no new force.
   const heldLift = Math.max(forces.lift, state.readings.force?.lift ?? 0);
-  const heldGrip = Math.max(forces.grip, state.readings.arm?.gripForce ?? 0);
+  const heldGrip = Math.max(forces.grip, armBefore.gripForce);
   return (
     strayed(poseGap(pose, terms.start as Pose, shape.radius), policy.monitor.corridor) ??
     over('speed', 'speed', base.speed, 0, 'speed') ??
-    over('corridor', "the arm's extension", Math.max(0, arm?.extension ?? 0), reach, 'extension') ??
+    over('corridor', "the arm's extension", Math.max(0, arm.extension), reach, 'extension') ??
     over('force', 'push force', force?.push ?? 0, forces.push, 'force') ??
     over('force', 'lift force', force?.lift ?? 0, heldLift, 'force') ??
-    over('force', 'grip force', arm?.gripForce ?? 0, heldGrip, 'force')
+    over('force', 'grip force', arm.gripForce, heldGrip, 'force')
   );
 };

@@ -1,8 +1,9 @@
 import type { Grant } from '../authority.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { bodyShape } from '../plan/body.ts';
-import { sensorsFor } from '../rules/readiness.ts';
-import type { BaseReading, Readings, Sensor } from '../schema/readings.ts';
+import type { Stroke } from '../plan/terms.ts';
+import { isFresh, sensorsFor } from '../rules/readiness.ts';
+import type { ArmReading, BaseReading, Readings, Sensor } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { checkBlindCorners } from './blind-corners.ts';
@@ -83,6 +84,10 @@ export class Monitor {
     const unwatched = checkSensors(readings, this.#sensors, policy.maxReadingAge);
     if (unwatched) return unwatched;
     if (tracker.hasJumped) return hold('localization', 'localization has jumped');
+    const { at, pose } = tracker.tracked as BaseReading;
+    // The tracker ignores all that is older than its last reading, even if that one's stamp was wrong.
+    if (!isFresh(readings.now - at, policy.maxReadingAge))
+      return hold('localization', 'the tracked pose is out of date');
 
     const robot = this.#robot;
     const shared = {
@@ -91,14 +96,14 @@ export class Monitor {
       terms,
       state,
       space: this.#space,
-      pose: (tracker.tracked as BaseReading).pose,
+      pose,
       readings: readings as Moment['readings'],
     };
     if (demand.kind === 'drive') {
       const moment = { ...shared, shape: this.#drivingShape, demand };
       return strictest(DRIVE_CHECKS.map((check) => check(moment)));
     }
-    const shape = bodyShape(robot, terms.stroke?.load, readings.arm?.extension ?? 0);
+    const shape = bodyShape(robot, (terms.stroke as Stroke).load, (readings.arm as ArmReading).extension);
     return strictest(ARM_CHECKS.map((check) => check({ ...shared, shape, demand })));
   }
 }

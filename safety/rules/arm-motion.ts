@@ -102,13 +102,13 @@ export function assessArmMotion(given: Case, base: Pose, arm: ArmState): Assessm
   const margin = site.policy.armClearance;
   const space = spaceOf(site, state);
   const passes = passesOf(given, space, base, reach);
-  const violations = new Map<string, Violation>();
+  const violations = new Map<Region, Violation>();
   // An empty arm may always come back, though with no more force than its zones allow.
   const judged = action.type === 'retract' ? passes.filter(({ what }) => what === 'the load') : passes;
   for (const pass of judged) {
     for (const region of breachesOf([pass], () => margin, identity.role).keys()) {
-      if (isExcused(given, space, pass, region)) continue;
-      violations.set(`${region.kind} ${region.id}`, breachViolation(region, pass, passes, margin, identity.role));
+      if (violations.has(region) || isExcused(given, space, pass, region)) continue;
+      violations.set(region, breachViolation(region, pass, passes, margin, identity.role));
     }
   }
   const regionsOf = (among: Pass[]): Region[] => among.flatMap((pass) => regionsMet(pass, () => margin));

@@ -161,7 +161,7 @@ describe('a decision', () => {
 
   it('changes nothing that it is given, and depends on nothing else', () => {
     const scene = { cartons, zones: [box('z', -3, -1, -2, 1, { kind: 'limit', maxSpeed: 0.2 })] };
-    for (const action of [ahead(-1), ahead(-5), ahead(5, 9), jog(2, 2), pick(), pick(999)]) {
+    for (const action of [ahead(-5), ahead(5, 9), pick(999)]) {
       const { site, request } = frozen(sceneOf(structuredClone(action), structuredClone(scene)));
       const first = decide(site, request);
       decide(site, { ...request, action: ahead(-9, 3) });

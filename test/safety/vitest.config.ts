@@ -8,6 +8,11 @@ export default defineConfig({
     isolate: false,
     maxWorkers: 1,
     testTimeout: 180_000,
-    coverage: { include: ['safety/**'], reporter: [['text', { skipFull: true }]], thresholds: { 100: true } },
+    coverage: {
+      include: ['safety/**'],
+      exclude: ['test/**'],
+      reporter: [['text', { skipFull: true }]],
+      thresholds: { 100: true },
+    },
   },
 });

@@ -138,8 +138,8 @@ describe("the arm's clearance", () => {
 
   it('keeps a robot that stands in a barred zone from working', () => {
     const to = (x) => beside({ zones: [box('z', -2, -1, x, 1, { kind: 'restricted', roles: [] })] });
-    expect(ruling(pick(), to(-0.36))).toBe('allow');
-    expect(objections(pick(), to(-0.34))[0][4]).toBe('the base would enter z, which is for nobody only');
+    expect([-0.35, -0.34].map((x) => ruling(pick(), to(x)))).toEqual(['allow', 'zone.restricted']);
+    expect(objections(pick(), to(2))[0][4]).toBe('the base would enter z, which is for nobody only');
   });
 });
 

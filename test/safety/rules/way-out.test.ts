@@ -161,7 +161,11 @@ describe('a robot inside a barred zone', () => {
   });
 
   it('is told where it stands', () => {
-    expect(decision(ahead(1), keepout(-9, -9, 9, 9)).violations[0]).toMatchObject({ rule: ZONE, leg: 0, at: [0, 0] });
+    expect(decision(ahead(0.02), keepout(-9, -9, 9, 9)).violations[0]).toMatchObject({
+      rule: ZONE,
+      leg: 0,
+      at: [0, 0],
+    });
   });
 });
 
