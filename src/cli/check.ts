@@ -1,7 +1,8 @@
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
 import type { Command } from 'commander';
+import { didYouMean } from '../../adapters/text.ts';
 import type { Decision } from '../../safety/decide.ts';
+import type { Site } from '../../safety/schema/site.ts';
+import type { Violation } from '../../safety/schema/verdict.ts';
 import { identityFor, operatorOption, robotOption, siteOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
@@ -14,25 +15,11 @@ interface CheckFlags {
 
 type Answer = { id: unknown } & Pick<Decision, 'verdict' | 'violations' | 'suggestion'>;
 
-/** Lines from standard input are given out as they come, so a program can wait for each answer. */
-async function* standardInput(): AsyncGenerator<string> {
-  const chunks = process.stdin[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
-  const { value: first = Buffer.alloc(0) } = await chunks.next();
-  async function* whole(): AsyncGenerator<Buffer> {
-    yield first;
-    yield* chunks;
-  }
-  const isWide = first.subarray(0, 4).includes(0) || first[0] === 0xff || first[0] === 0xfe;
-  if (!isWide) {
-    for await (const line of createInterface({ input: Readable.from(whole()), crlfDelay: Infinity }))
-      yield line.replace(/^\uFEFF/, '');
-    return;
-  }
-  const [{ decodeText }, { buffer }] = await Promise.all([
-    import('../../adapters/files/text.ts'),
-    import('node:stream/consumers'),
-  ]);
-  yield* decodeText(await buffer(whole()), 'standard input').split('\n');
+function withNearestName({ cartons, bays }: Site, violation: Violation): Violation {
+  const known = { 'state.unknownTarget': cartons, 'state.unknownBay': bays }[violation.rule] ?? [];
+  const names = known.map(({ id }) => id);
+  const hint = didYouMean(violation.subject, names);
+  return hint ? { ...violation, message: `${violation.message}.${hint}` } : violation;
 }
 
 function sayAnswer({ id, verdict, violations, suggestion }: Answer, line: number): void {
@@ -42,10 +29,9 @@ function sayAnswer({ id, verdict, violations, suggestion }: Answer, line: number
 }
 
 async function check(file: string, flags: CheckFlags): Promise<void> {
-  const [{ loadSite }, { readText }, { decide }, { robotOf }, { assumedAt, firstState }, { parseProposalLine }] =
+  const [{ loadSite }, { decide }, { robotOf }, { assumedAt, firstState }, { linesOf, parseProposalLine }] =
     await Promise.all([
       import('../../adapters/files/site.ts'),
-      import('../../adapters/files/text.ts'),
       import('../../safety/decide.ts'),
       import('../world/robots.ts'),
       import('../world/assumed.ts'),
@@ -58,20 +44,23 @@ async function check(file: string, flags: CheckFlags): Promise<void> {
   const first = firstState(site, robot);
 
   let number = 0;
-  for await (const text of file === '-' ? standardInput() : readText(file).split('\n')) {
+  let isEmpty = true;
+  for await (const text of linesOf(file)) {
     number += 1;
     if (text.trim() === '') continue;
+    isEmpty = false;
     const line = parseProposalLine(text, number);
     let answer: Answer = { id: line.id, verdict: 'deny', violations: line.flaw ? [line.flaw] : [] };
     if (!line.flaw) {
       const state = line.from ? assumedAt(first, robot, line.from, first.readings.camera?.inView) : first;
       const { verdict, violations, suggestion } = decide(site, { state, identity, action: line.action, now: 0 });
-      answer = { id: line.id, verdict, violations, suggestion };
+      answer = { id: line.id, verdict, violations: violations.map((each) => withNearestName(site, each)), suggestion };
     }
     if (flags.json) sayJson(answer);
     else sayAnswer(answer, number);
     if (answer.verdict !== 'allow') process.exitCode = EXIT.no;
   }
+  if (isEmpty) note('warning: there was no proposal to judge.');
 }
 
 export function registerCheck(program: Command): void {
