@@ -69,6 +69,8 @@ class World:
         pb.resetSimulation()
         pb.setGravity(0, 0, -GRAVITY)
         pb.setTimeStep(STEP)
+        # Bullet would stop iterating early, and a slow pull on a fixed carton would then read almost no force.
+        pb.setPhysicsEngineParameter(solverResidualThreshold=0)
         self._build_room(site)
         self.start: Vector = pose or site["robots"][0]["pose"]
         self.robot = pb.loadURDF(str(Path(__file__).with_name("picker.urdf")), useFixedBase=True)
