@@ -130,7 +130,7 @@ ${definitions(id, rounded(0.8 * unit) || 0.001, style)}
 ${ground(site, id)}
 ${cartons.map((carton) => area('carton', carton.id, rectangle(carton.pose, carton.size)))}
 ${robots.map((robot) => markup`<g transform="${placedAt(robot.pose)}"><title>${robot.id}</title>${robotShape(robot)}</g>`)}
-${labels && [placeLabels(named(site, cartons, robots), unit, view), legend(site, frame, id)]}
+${labels && [placeLabels(named(site, cartons, robots), unit, { ...view, minY: view.minY + 2 * unit }), legend(site, frame, id)]}
 <g class="site-overlay">${overlay}</g>
 </g>
 </svg>`.text;

@@ -31,6 +31,8 @@ export type Access<D> = { dock: D; docks: D[] } | Barrier;
 
 const MOST_MOVES_TO_GET_CLEAR = 12;
 const MOST_PICK_POSES = 4;
+/** Most cartons can be taken square, and then the other bearings need no look. */
+const SQUARE_BEARINGS = 4;
 /** Loads whose outlines reach this nearly as far share one flood, of the larger. */
 const RADIUS_STEP = 0.05;
 
@@ -76,7 +78,9 @@ export class Survey {
   }
 
   carton(carton: Carton): Access<Destination> {
-    return this.#access(this.#floor, atOnce(cartonDocks(this.situation, carton)), carton);
+    const { docks } = atOnce(cartonDocks(this.situation, carton, SQUARE_BEARINGS));
+    const dock = docks.find(({ pose }) => this.#floor.surelyReaches(pose));
+    return dock ? { dock, docks } : this.#access(this.#floor, atOnce(cartonDocks(this.situation, carton)), carton);
   }
 
   /** For a carton of this size, gripped in the middle of either side. */
@@ -93,8 +97,10 @@ export class Survey {
 
   /** Why a carton that can be picked from these docks could be taken to none of the bays, if so. */
   undeliverable(carton: Carton, docks: readonly Destination[], bays: readonly Bay[]): string | undefined {
-    const best = docks.toSorted((a, b) => a.penalty - b.penalty).slice(0, MOST_PICK_POSES);
-    if (best.some(({ pose }) => this.#surelyDelivers(carton, pose, bays))) return undefined;
+    const bestOf = (all: readonly Destination[]): Destination[] =>
+      all.toSorted((a, b) => a.penalty - b.penalty).slice(0, MOST_PICK_POSES);
+    if (bestOf(docks).some(({ pose }) => this.#surelyDelivers(carton, pose, bays))) return undefined;
+    const best = bestOf(atOnce(cartonDocks(this.situation, carton)).docks);
     let why: string | undefined;
     for (const bay of bays) {
       for (const { pose } of best) {

@@ -45,7 +45,7 @@ function facts({ dir, audit, reading: { summary }, collected, filter }: Report):
     ['Site', collected.site && clipped(collected.site.name)],
     ['Robot', [...collected.sources].join('; ')],
     ['Period', summary.from && summary.to && clipped(`${shortTime(summary.from)} to ${shortTime(summary.to)} UTC`)],
-    ['Signed by', audit.signedBy ? markup`<code>${audit.signedBy}</code>` : 'no trusted key'],
+    ['Checkpoint', audit.signedBy ? markup`signed by <code>${audit.signedBy}</code>` : 'signed by no trusted key'],
     [
       'Run again',
       resimulated &&

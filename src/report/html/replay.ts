@@ -22,7 +22,7 @@ function map({ site, robot, steps }: Collector): Content {
       ([x, y]) =>
         markup`<path class="objection" transform="translate(${rounded(x)} ${rounded(y)})" d="M${-arm} ${-arm}L${arm} ${arm}M${arm} ${-arm}L${-arm} ${arm}"/>`,
     );
-  const moving = markup`<g id="cartons" ${paint('carton')}></g>${steps.map(routeOf)}${crosses}<g id="people"></g><g id="robot" visibility="hidden">${robot && robotShape(robot)}<rect id="load" ${paint('carton')}/></g><g id="subject">${label([0, 0.3 + unit], '', 1.2 * unit)}</g>`;
+  const moving = markup`<g id="cartons" ${paint('carton')}></g>${steps.map(routeOf)}${crosses}<g id="people"></g><g id="robot" visibility="hidden">${robot && robotShape(robot)}<rect id="load" ${paint('carton')}/></g><g id="subject" data-offset="${rounded(0.25 + unit)}">${label([0, 0], '', 1.2 * unit)}</g>`;
   const isReplayed = steps.length > 0;
   const standing = isReplayed && {
     cartons: [],

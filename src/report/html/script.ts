@@ -36,7 +36,11 @@ function drawCartons(index, isOver) {
   const standing = [...cartons.values()].filter(({ pose }) => pose);
   const subject = standing.find(({ id }) => id === steps[index].carton);
   byId('subject').firstChild.textContent = subject?.id ?? '';
-  if (subject) set(byId('subject'), { transform: placed([subject.pose[0], subject.pose[1], 0]) });
+  if (subject) {
+    const [x, y] = subject.pose;
+    const awayFromRobot = steps[index].track.at(-1)?.[2] > y ? -1 : 1;
+    set(byId('subject'), { transform: placed([x, y + awayFromRobot * byId('subject').dataset.offset, 0]) });
+  }
   byId('cartons').replaceChildren(...standing.map(({ id, pose, size }) => {
     const carton = shape('rect', { ...box(size), transform: placed(pose) });
     carton.appendChild(shape('title', {})).textContent = id;
