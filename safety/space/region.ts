@@ -24,9 +24,10 @@ export type Region = Meaning & {
 };
 
 export function polygonRegion(id: string, meaning: Meaning, polygon: Polygon): Region {
-  if (!polygon.flat().every(Number.isFinite)) throw new RangeError(`the place of ${id} is not finite`);
+  const box = boxOf(polygon);
+  if (!Object.values(box).every(Number.isFinite)) throw new RangeError(`the place of ${id} is not finite`);
   const edges = edgesOf(polygon);
-  return { ...meaning, id, edges, box: boxOf(polygon), contains: (point) => encloses(edges, point) };
+  return { id, edges, box, contains: (point) => encloses(edges, point), ...meaning };
 }
 
 const SOLID: ReadonlySet<Region['kind']> = new Set(['obstacle', 'map', 'bounds', 'robot', 'carton', 'occupied']);

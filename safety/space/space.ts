@@ -3,7 +3,7 @@ import { type Box, boundaryGap, boxOf, type Edge, fromFrame, grow, rectangle } f
 import type { Shape } from '../geometry/shape.ts';
 import { isWithin, Sweep } from '../geometry/sweep.ts';
 import type { Point } from '../schema/basics.ts';
-import type { Site } from '../schema/site.ts';
+import type { Carton, Obstacle, Site } from '../schema/site.ts';
 import type { State } from '../schema/state.ts';
 import { polygonRegion, type Region } from './region.ts';
 import { type RegionEdge, RegionIndex } from './region-index.ts';
@@ -25,7 +25,9 @@ const PIECE = 3;
 const MOST_PIECES = 32;
 
 function boxAround(motion: Motion, reach: number): Box {
-  const bulge = Math.abs(motion.distance) * Math.min(0.5, Math.abs(motion.turn) / 4);
+  // An arc strays from its chord by less than twice its sagitta, and by no more than its diameter.
+  const turn = Math.abs(motion.turn);
+  const bulge = Math.abs(motion.distance) * Math.min(turn / 4, 2 / turn);
   const [from, to] = [motion.from, poseAlong(motion, 1)];
   return grow(
     boxOf([
@@ -111,15 +113,16 @@ function remembered<K extends object, V>(build: (key: K) => V): (key: K) => V {
 
 const siteLayers = remembered((_site: Site) => new Map<string, RegionIndex>());
 
-const cartonLayer = remembered(
-  (cartons: State['cartons']) =>
-    new RegionIndex(cartons.map(({ id, pose, size }) => polygonRegion(id, { kind: 'carton' }, rectangle(pose, size)))),
-);
+/** A new list mostly holds the same things as the last. */
+function layerOf<T extends object>(regionOf: (thing: T) => Region): (things: readonly T[]) => RegionIndex {
+  const region = remembered(regionOf);
+  return remembered((things: readonly T[]) => new RegionIndex(things.map(region)));
+}
 
-const occupiedLayer = remembered(
-  (occupied: State['occupied']) =>
-    new RegionIndex(occupied.map(({ id, polygon }) => polygonRegion(id, { kind: 'occupied' }, polygon))),
+const cartonLayer = layerOf(({ id, pose, size }: Carton) =>
+  polygonRegion(id, { kind: 'carton' }, rectangle(pose, size)),
 );
+const occupiedLayer = layerOf(({ id, polygon }: Obstacle) => polygonRegion(id, { kind: 'occupied' }, polygon));
 
 export function siteLayer(site: Site, robotId: string): RegionIndex {
   const layers = siteLayers(site);
