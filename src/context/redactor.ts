@@ -67,14 +67,13 @@ export class Redactor {
       // `camera` is also an ability, which is no secret.
       (!this.#hiddenKeys.has(key) || typeof item === 'boolean') &&
       !(isAboutHidden && (key === 'weight' || CARTON_FIELDS.some((field) => field === key)));
-    return Object.fromEntries(
-      Object.entries(value)
-        .filter(isKept)
-        .map(([key, item]) => [
-          this.#text(key),
-          STRUCTURAL.has(key) && typeof item === 'string' ? item : this.#walk(item),
-        ]),
-    );
+    const kept = Object.entries(value).filter(isKept);
+    return Object.fromEntries(kept.map(([key, item]) => [this.#text(key), this.#field(key, item)]));
+  }
+
+  #field(key: string, item: unknown): unknown {
+    if (STRUCTURAL.has(key) && typeof item === 'string') return item;
+    return this.#walk(key === 'inView' && Array.isArray(item) ? item.filter((id) => !this.#isStranger(id)) : item);
   }
 
   #isLeftOut(item: unknown): boolean {
@@ -83,10 +82,16 @@ export class Redactor {
     const isWeighing = typeof item.quantity === 'string' && item.quantity.startsWith('weight');
     return (
       this.hides(item.id) ||
+      ('frames' in item && this.#isStranger(item.id)) ||
       (isFromCamera && !this.#grant.cameras.includes('detections')) ||
       // A check does not say which carton was weighed.
       (isWeighing && (this.#hiddenKeys.has('mass') || this.#hiddenIds.size > 0))
     );
+  }
+
+  /** The camera may report an id that the inventory does not have, and that no rule has therefore been asked about. */
+  #isStranger(id: unknown): boolean {
+    return this.#grant.shows !== undefined && !this.#shownNames.has(String(id));
   }
 
   #text(text: string): string {

@@ -58,6 +58,12 @@ describe('a grant', () => {
     );
   });
 
+  it('takes out a sighting that the inventory knows nothing of', () => {
+    const redactor = new Redactor({ cameras: ['detections'], fields: [], shows: () => true }, [OPEN]);
+    const seen = (...ids) => ({ camera: { at: 1, inView: ids }, cartons: ids.map((id) => ({ id, frames: 3 })) });
+    expect(redactor.redact(seen('C-1', 'stray'))).toEqual(seen('C-1'));
+  });
+
   it('takes out whole names only', () => {
     const cartons = ['1', 'C-1', 'C-1-a', 'C-10', 'a.b (x)'].map((id) => ({ id }));
     const grant = { cameras: [], fields: [], shows: ({ id }) => id === 'C-1-a' || id === 'C-10' };
