@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { loadSite } from '../../adapters/files/site.ts';
 import { readText } from '../../adapters/files/text.ts';
 import { InputError } from '../../adapters/input-error.ts';
@@ -7,7 +8,7 @@ import type { Identity } from '../../safety/schema/basics.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import { parseIntent } from '../loop/intent.ts';
 import { narrate } from './narrate.ts';
-import { openBridgeFor, type RobotFlags } from './open-bridge.ts';
+import { lastingLogFolder, openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 import { type PlannerFlags, plannerFor } from './planner-options.ts';
@@ -95,6 +96,16 @@ function report(bridge: Bridge, tasks: Result[], asJson: boolean): void {
   say(`Log: ${bridge.logDir}`);
 }
 
+function continuesALog({ log, connect }: RunFlags): boolean {
+  const folder = log ?? (connect === undefined ? undefined : lastingLogFolder(connect));
+  try {
+    return folder !== undefined && readdirSync(folder).length > 0;
+  } catch {
+    // If it is not merely absent, opening the log says what is wrong with it.
+    return false;
+  }
+}
+
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function run(intent: string, flags: RunFlags): Promise<void> {
@@ -108,7 +119,7 @@ export async function run(intent: string, flags: RunFlags): Promise<void> {
   const identity = identityFor(loaded.site, flags.operator);
   const script = flags.script === undefined ? undefined : readScript(flags.script);
   // A log that is continued may know cartons that the site file does not.
-  if (!script && flags.log === undefined && flags.connect === undefined) parseIntent(intent, loaded.site);
+  if (!script && !continuesALog(flags)) parseIntent(intent, loaded.site);
   for (const warning of loaded.warnings) note(`warning: ${warning}`);
 
   const interrupt = new AbortController();
