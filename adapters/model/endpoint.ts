@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import OpenAI, { APIError } from 'openai';
+import { isLoopback } from '../loopback.ts';
 import { type ImageMode, MODEL_DEFAULTS } from './defaults.ts';
 import { checkedKey, parseWithoutKey, withoutKey } from './key.ts';
 import { type Reply, replyOf } from './reply.ts';
 import { type Feature, featureToDrop, type Question, requestOf } from './request.ts';
 import { LONGEST_TIMER, milliseconds } from './timer.ts';
-import { boundedFetch, checkedBaseUrl, isLoopback, MOST_REPLY_BYTES, OversizedReply } from './transport.ts';
+import { boundedFetch, checkedBaseUrl, MOST_REPLY_BYTES, OversizedReply } from './transport.ts';
 
 export interface EndpointOptions {
   model: string;
@@ -76,7 +77,7 @@ export class Endpoint {
     this.#key = checkedKey(options.apiKey, 'The API key');
     this.#host = url.host;
     this.#without = new Set(options.images === 'off' ? ['images'] : []);
-    if (this.#key && url.protocol === 'http:' && !isLoopback(url))
+    if (this.#key && url.protocol === 'http:' && !isLoopback(url.hostname))
       options.warn?.(`the API key goes to ${url.host} unencrypted`);
     this.#client = new Client({
       baseURL: url.origin + url.pathname,

@@ -19,10 +19,6 @@ export function checkedBaseUrl(address: string): URL {
   return url;
 }
 
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
-}
-
 /**
  * Reads the whole body, up to a bound, before the client sees any of it. A redirect is not followed, so the context goes
  * only to the address that was named.

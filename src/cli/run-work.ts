@@ -7,6 +7,7 @@ import { actionSchema } from '../../safety/schema/action.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import { parseIntent } from '../loop/intent.ts';
+import { interruptibly } from './interrupt.ts';
 import { narrate } from './narrate.ts';
 import { lastingLogFolder, openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';
@@ -106,8 +107,6 @@ function continuesALog({ log, connect }: RunFlags): boolean {
   }
 }
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
 export async function run(intent: string, flags: RunFlags): Promise<void> {
   if ((intent === '') === (flags.script === undefined)) {
     throw new InputError('Give either an intent, as in: pickbridge run "move C-104 to bay 4", or --script FILE.');
@@ -122,21 +121,18 @@ export async function run(intent: string, flags: RunFlags): Promise<void> {
   if (!script && !continuesALog(flags)) parseIntent(intent, loaded.site);
   for (const warning of loaded.warnings) note(`warning: ${warning}`);
 
-  const interrupt = new AbortController();
-  const onSignal = (name: string): void => interrupt.abort(`interrupted by ${name === 'SIGINT' ? 'Ctrl-C' : name}`);
-  for (const name of SIGNALS) process.on(name, onSignal);
-  try {
+  await interruptibly(async (interrupt) => {
     const bridge = await openBridgeFor(loaded, flags, (record) =>
       narrate(record).forEach((line) => void (flags.json ? note : say)(line)),
     );
-    const stop = (): void => bridge.stop(interrupt.signal.reason);
-    interrupt.signal.addEventListener('abort', stop);
+    const stop = (): void => bridge.stop(interrupt.reason);
+    interrupt.addEventListener('abort', stop);
     let tasks: Result[];
     try {
       const work = script
-        ? runScript(bridge, script, identity, interrupt.signal)
+        ? runScript(bridge, script, identity, interrupt)
         : bridge.run(intent, identity, { planner }).then((result) => [result]);
-      if (interrupt.signal.aborted) stop();
+      if (interrupt.aborted) stop();
       tasks = await work;
     } finally {
       await bridge.close().catch((error: Error) => {
@@ -146,7 +142,5 @@ export async function run(intent: string, flags: RunFlags): Promise<void> {
     }
     report(bridge, tasks, flags.json === true);
     if (tasks.some(({ outcome }) => outcome !== 'verified')) process.exitCode = EXIT.no;
-  } finally {
-    for (const name of SIGNALS) process.off(name, onSignal);
-  }
+  });
 }

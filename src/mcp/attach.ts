@@ -1,6 +1,6 @@
 import { InputError } from '../../adapters/input-error.ts';
+import { isLoopback } from '../../adapters/loopback.ts';
 import { checkedKey } from '../../adapters/model/key.ts';
-import { isLoopback } from '../../adapters/model/transport.ts';
 import { TokenFolder } from '../identity/tokens.ts';
 import { ApiError, apiClient, type Call } from '../server/client.ts';
 import { runningServers } from '../server/running.ts';
@@ -34,7 +34,7 @@ function serverAt(address: string): URL {
 /** A server on this machine reads the same token folder, so a token can be made for just this run. */
 async function tokenFor(url: URL, name: string, given?: string): Promise<{ token: string; end(): Promise<void> }> {
   if (given) return { token: given, end: async () => {} };
-  if (!isLoopback(url))
+  if (!isLoopback(url.hostname))
     throw new InputError(`${url.host} is another machine: put a planner's token in ${TOKEN_VARIABLE}.`);
   const folder = new TokenFolder();
   const { token, entry } = await folder.issue({ name, role: 'planner' });

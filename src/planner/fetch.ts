@@ -82,17 +82,16 @@ export class Fetch {
     const job = this.#job;
     const carton = this.#carton;
     const isHere = this.#isWellPlaced();
-    const found = isHere
-      ? { docks: [{ pose: poseOf(job.context), penalty: 0 }], objections: [] }
-      : await inSlices(cartonDocks(job.context, carton));
-    if (found.docks.length === 0) {
+    const found = await inSlices(cartonDocks(job.context, carton));
+    if (found.docks.length === 0 && !isHere) {
       const why = chiefObjection(found.objections) ?? 'there is no room for the robot beside it';
       throw new GiveUp(
         this.#looks > 0 ? 'failed' : 'refused',
         `${carton.id} cannot be reached from any permitted place: ${why}`,
       );
     }
-    const docks = found.docks.filter(({ pose }) => !this.#isSpent(pose));
+    const here = isHere ? [{ pose: poseOf(job.context), penalty: 0 }] : [];
+    const docks = [...here, ...found.docks.filter(({ pose }) => !this.#isSpent(pose))];
     if (docks.length === 0)
       throw new GiveUp('failed', `${carton.id} could not be seen or gripped from any side that the robot can reach`);
     if (!isInBay(this.#bay, carton)) this.#atBay ??= await wayToBay(job, carton, docks, this.#bay);

@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import type { Registry } from 'prom-client';
 import { InputError } from '../../adapters/input-error.ts';
+import { isLoopback } from '../../adapters/loopback.ts';
 import { packagedFile } from '../../adapters/package.ts';
 import type { Planner } from '../../adapters/ports/planner.ts';
 import type { Sessions } from '../identity/sessions.ts';
@@ -35,8 +36,6 @@ export interface Server {
   /** Stops the robot and seals the log, then lets the clients go. */
   close(reason?: string): Promise<void>;
 }
-
-export const isLoopback = (host: string): boolean => /^(localhost|::1|127(\.\d{1,3}){3})$/i.test(host);
 
 async function listen(app: FastifyInstance, host: string, [port = 0, ...others]: readonly number[]): Promise<string> {
   try {
