@@ -4,14 +4,16 @@ import { serve } from './support/served.ts';
 import { longFloor, smallSite } from './support/sites.ts';
 
 const baseOf = async (call) => (await call('state')).readings.base;
+const reportOf = (page) => page.getByRole('status', { name: 'Drive status' }).innerText();
 
-/** A busy machine may make the view stale for a moment, which rightly ends the drive. So the key is pressed anew. */
+/** A busy machine may delay a frame or a command, which rightly ends the drive. The key is then pressed anew. */
 async function holdUntil(page, key, isDone) {
   await page.keyboard.press('k');
   await page.locator('#drive-forward:focus').waitFor();
   await expect
     .poll(async () => {
-      if ((await page.locator('.pad [aria-pressed="true"]').count()) === 0) {
+      const hasLapsed = (await reportOf(page)).includes('stopped coming');
+      if (hasLapsed || (await page.locator('.pad [aria-pressed="true"]').count()) === 0) {
         await page.keyboard.up(key);
         await page.keyboard.down(key);
       }
@@ -77,9 +79,7 @@ describe('driving by keyboard', () => {
   it('is refused before it reaches a carton, and says why', async () => {
     const { link, call } = await serve(['--site', smallSite()]);
     const page = await openReady(link);
-    const report = page.getByRole('status', { name: 'Drive status' });
-    await holdUntil(page, 'w', async () => (await report.innerText()).includes('refused'));
-    expect(await report.innerText()).toContain('C-104');
+    await holdUntil(page, 'w', async () => /refused.*C-104/s.test(await reportOf(page)));
     expect((await call('twin')).violations).toBe(0);
   });
 });

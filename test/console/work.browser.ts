@@ -23,7 +23,7 @@ describe('work in the console', () => {
 
     await button(denial, 'Open the receipt').click();
     const receipt = region(page, /^Receipt #/);
-    await receipt.getByText(/^refused/).waitFor();
+    expect(await receipt.getByRole('status').innerText()).toMatch(/^refused.*charger/is);
     await button(receipt, /^Record #/)
       .last()
       .click();
@@ -52,7 +52,7 @@ describe('work in the console', () => {
     expect(await endOf(page, 'Move C-104 to bay-4')).toContain('verified');
     const [x, y] = (await call('state')).cartons.find(({ id }) => id === 'C-104').pose;
     expect(Math.hypot(x - 3, y - 4.2)).toBeLessThan(0.5);
-    expect(await page.getByRole('figure', { name: 'Lift force' }).innerText()).toContain('cap 150 N');
+    expect(await page.getByRole('figure', { name: 'Lift force' }).innerText()).toContain('cap now 150 N');
 
     await button(region(page, 'Timeline'), /^pick C-104/i).click();
     expect(

@@ -1,10 +1,12 @@
 // Installs the package outside the checkout, from a tarball and from a git URL, and uses it as a new user would.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { firstLine } from '../console/support/first-line.ts';
 import { repoRoot } from '../support/files.ts';
 
 const manifest = JSON.parse(readFileSync(join(repoRoot, 'package.json'), 'utf8'));
@@ -67,6 +69,31 @@ function useCli(project) {
   expectMove('--site', 'site.yaml');
 }
 
+async function useConsole(project) {
+  const server = spawn(join(project, 'node_modules', '.bin', 'pickbridge'), ['serve', '--port', '0', '--json'], {
+    cwd: project,
+    env,
+  });
+  const closed = once(server, 'close');
+  try {
+    const { url } = JSON.parse(await firstLine(server));
+    const page = await fetch(url);
+    assert.match(page.headers.get('content-security-policy'), /default-src 'self'/);
+    const types = [];
+    for (const [, path] of (await page.text()).matchAll(/(?:src|href)="([^"]+)"/g)) {
+      assert.match(path, /^\/assets\//);
+      const asset = await fetch(new URL(path, url));
+      assert.ok(asset.ok && (await asset.text()).length > 0, path);
+      types.push(asset.headers.get('content-type'));
+    }
+    assert.match(types.join(), /javascript/);
+    assert.match(types.join(), /text\/css/);
+  } finally {
+    server.kill('SIGTERM');
+  }
+  assert.deepEqual(await closed, [0, null]);
+}
+
 function useLibrary(project) {
   writeFileSync(join(project, 'use.ts'), CONSUMER);
   const tsc = [join(repoRoot, 'node_modules', '.bin', 'tsc'), 'use.ts', '--strict', '--target', 'es2022'];
@@ -97,8 +124,9 @@ try {
       nodeTypes,
     );
     useCli(project);
+    await useConsole(project);
     useLibrary(project);
-    console.log(`From ${name}: the CLI runs the demo, and the library imports with its types.`);
+    console.log(`From ${name}: the CLI runs the demo and serves the console, and the library imports with its types.`);
   }
 } finally {
   rmSync(work, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 import { effect, signal } from '@preact/signals';
 import { DRIVE_RENEW_MS } from '../../server/contract.ts';
-import { isStale, state } from '../store.ts';
+import { driveStatus, isStale, state } from '../store.ts';
 import { send } from './connection.ts';
 
 export type Direction = 'forward' | 'back' | 'left' | 'right';
@@ -15,6 +15,7 @@ class Driver {
 
   press(direction: Direction): void {
     if (isStale.value) return;
+    if (this.#timer === undefined) driveStatus.value = undefined;
     this.held.value = new Set([...this.held.value, direction]);
     this.#timer ??= setInterval(() => this.#renew(), DRIVE_RENEW_MS);
     this.#renew();

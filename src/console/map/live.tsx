@@ -7,8 +7,10 @@ import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import { pointList, robotShape, rounded } from '../../drawing/shapes.ts';
 import type { Frame } from '../../server/contract.ts';
 import { frame, robot } from '../store.ts';
+import { ARROWHEAD } from './step-marks.tsx';
 
-/** On a large site the robot itself is a speck, so a ring of at least this radius marks it. */
+/** On a large site the robot is a speck, so a ring and an arrowhead of a fixed size mark it. */
+const SPECK_PIXELS = 8;
 const RING_PIXELS = 20;
 
 function Arm({ spec, extension }: { spec: RobotSpec; extension: number }): JSX.Element {
@@ -31,6 +33,7 @@ function Robot({ spec, pose, now, pixel }: { spec: RobotSpec; pose: Pose; now: F
     <g class="robot" style={{ transform: `translate(${pose[0]}px, ${pose[1]}px) rotate(${yaw.current}rad)` }}>
       <circle class="halo" r={Math.max(1.35 * radius, RING_PIXELS * pixel)} />
       <g dangerouslySetInnerHTML={{ __html: robotShape(spec).text }} />
+      {radius < SPECK_PIXELS * pixel && <path class="pointer" d={ARROWHEAD} transform={`scale(${1.3 * pixel})`} />}
       {extension > STOWED && <Arm spec={spec} extension={extension} />}
       {now.load && <polygon class="carton load" points={pointList(loadOutline(spec, now.load, extension))} />}
     </g>

@@ -55,7 +55,10 @@ function keepInView([x, y]: Pose, share: number): void {
 
 function toggleFollowing(): void {
   isFollowing.value = !isFollowing.value;
-  if (isFollowing.value && !chosenCamera.value) zoom(2);
+  const pose = store.frame.value?.pose;
+  if (!isFollowing.value || !pose) return;
+  if (!chosenCamera.value) zoom(2);
+  keepInView(pose, 0);
 }
 
 effect(() => {

@@ -8,6 +8,9 @@ import type { StateView } from '../../server/contract.ts';
 import { breachOf, motionsOf, startOf, subjectsOf, traceOf } from '../model/paths.ts';
 import { robot, shownStep } from '../store.ts';
 
+/** In pixels, pointing along x. */
+export const ARROWHEAD = 'M9 0L-6 7L-3 0L-6-7z';
+
 function Ghost({ pose, kind }: { pose: Pose; kind: string }): JSX.Element {
   return (
     <polygon class={`ghost ${kind}`} transform={placedAt(pose)} points={pointList(robot.value?.footprint ?? [])} />
@@ -20,7 +23,7 @@ function Path({ motions, kind, pixel }: { motions: Motion[]; kind: string; pixel
   return (
     <g class={`path ${kind}`}>
       <polyline points={pointList(traceOf(motions))} />
-      <path d="M9 0L-6 7L-3 0L-6-7z" transform={`${placedAt(poseAlong(last, 1))} scale(${pixel})`} />
+      <path d={ARROWHEAD} transform={`${placedAt(poseAlong(last, 1))} scale(${pixel})`} />
     </g>
   );
 }

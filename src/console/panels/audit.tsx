@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { count } from '../../report/describe.ts';
 import { call } from '../link/connection.ts';
 import { Icon } from './icon.tsx';
-import { Badge, plain, saveFile } from './parts.tsx';
+import { Badge, plain, Result, saveFile } from './parts.tsx';
 import { useAnswer } from './use-answer.ts';
 
 const MOST_FINDINGS = 100;
@@ -13,13 +13,11 @@ export function Audit(): JSX.Element {
   const { ok, records, findings, notes, checked, signedBy, checkpoint } = value;
   return (
     <div class="stack">
-      <div class={`result ${ok ? 'good' : 'bad'}`} role="status">
-        <Icon name={ok ? 'check' : 'cross'} />
-        <p>
-          <strong>{ok ? 'The log holds' : 'The log does not hold'}</strong>
-          {count(records, 'record')}, {count(findings.length, 'finding')}
-        </p>
-      </div>
+      <Result
+        tone={ok ? 'good' : 'bad'}
+        title={ok ? 'The log holds' : 'The log does not hold'}
+        text={`${count(records, 'record')}, ${count(findings.length, 'finding')}`}
+      />
       {findings.slice(0, MOST_FINDINGS).map(({ code, seq, message }, index) => (
         <p key={index}>
           <Badge tone="bad">{code}</Badge> {seq !== null && `#${seq}: `}

@@ -17,7 +17,7 @@ export function Controls({ site, state }: { site: Site; state: StateView }): JSX
       'Move',
       <>
         <Move site={site} state={state} />
-        {state.twin && <Tour site={site} state={state} twin={state.twin} />}
+        {state.twin && <Tour site={site} state={state} />}
       </>,
     ],
     ['drive', 'Drive', may('drive') && <Drive />],

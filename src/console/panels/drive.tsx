@@ -23,6 +23,7 @@ const BUTTONS: [Direction, string][] = [
   ['back', 'Drive back'],
   ['right', 'Turn right'],
 ];
+const TONES = { moving: 'busy', stopped: 'warn', refused: 'bad' } as const;
 const SPEEDS = [0.1, 0.3, 0.6].map((speed) => [speed, String(speed)] as const);
 
 function directionOf({ code }: KeyboardEvent, own: Direction): Direction | undefined {
@@ -74,17 +75,12 @@ function PadButton({ direction, label }: { direction: Direction; label: string }
 
 function Report({ hasFocus }: { hasFocus: boolean }): JSX.Element {
   const { status, reason = '' } = driveStatus.value ?? {};
-  if (status === 'refused') {
+  // A refusal stays to be read after the key is up.
+  if (status === 'refused' || (status && driver.held.value.size > 0)) {
     return (
       <>
-        <Badge tone="bad">refused</Badge> {plain(reason)}
-      </>
-    );
-  }
-  if (status === 'moving' && driver.held.value.size > 0) {
-    return (
-      <>
-        <Badge tone="busy">moving</Badge> {plain(reason)}
+        <Badge tone={TONES[status]}>{status}</Badge> {plain(reason)}
+        {status === 'stopped' && '. Press again to go on.'}
       </>
     );
   }
@@ -121,7 +117,7 @@ export function Drive(): JSX.Element {
           }}
         />
       </div>
-      <p class="hint drive-report" role="status" aria-label="Drive status">
+      <p class="hint" role="status" aria-label="Drive status">
         <Report hasFocus={hasFocus} />
       </p>
     </section>

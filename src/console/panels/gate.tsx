@@ -8,7 +8,10 @@ const WORDS: Record<Access['kind'], [string, string]> = {
   connecting: ['Connecting…', ''],
   granted: ['Connecting…', ''],
   unreachable: ['The server does not answer', 'This page keeps trying, and opens as soon as it does.'],
-  'no-token': ['Sign in', 'Open the link that "pickbridge serve" printed, or paste it or a token here.'],
+  'no-token': [
+    'Sign in',
+    'Paste a token, or the link that "pickbridge serve" printed. "pickbridge token create NAME" makes a token.',
+  ],
   refused: ['This token is not accepted', 'It is mistyped, revoked, or from another server. Paste another one here.'],
   forbidden: ['This token may not watch this robot', 'You can still stop it, or paste another token here.'],
 };

@@ -44,7 +44,7 @@ function Plot({ force, name, now }: { force: keyof Forces; name: string; now: Fr
         <path class="force" d={line.join('')} />
       </svg>
       <p>
-        <span class="cap-key">cap {figure(cap, 0)} N</span>
+        <span class="cap-key">cap now {figure(cap, 0)} N</span>
         <span>peak {fixed(peak, 0)} N</span>
       </p>
     </figure>

@@ -9,7 +9,7 @@ import { plain } from './parts.tsx';
 
 export function Move({ site, state }: { site: Site; state: StateView }): JSX.Element {
   const [text, setText] = useState('');
-  const [example] = useState(`e.g. move ${state.cartons[0]?.id ?? 'CARTON'} to ${site.bays.at(-1)?.id ?? 'BAY'}`);
+  const [example] = useState(`move ${state.cartons[0]?.id ?? 'CARTON'} to ${site.bays.at(-1)?.id ?? 'BAY'}`);
   const [problem, setProblem] = useState<string>();
   const [isSending, setSending] = useState(false);
   const submit = (event: Event): void => {

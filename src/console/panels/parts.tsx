@@ -36,6 +36,18 @@ export function Badge({ tone, children }: { tone: Tone; children: ComponentChild
   );
 }
 
+export function Result({ tone, title, text }: { tone: Tone; title: string; text: string }): JSX.Element {
+  return (
+    <div class={`result ${tone}`} role="status">
+      <Icon name={TONE_ICONS[tone]} />
+      <p>
+        <strong class="sentence">{title}</strong>
+        {plain(text)}
+      </p>
+    </div>
+  );
+}
+
 export function CloseButton({ label, onClick }: { label: string; onClick: () => void }): JSX.Element {
   return (
     <button type="button" class="square quiet close" aria-label={label} title={label} onClick={onClick}>

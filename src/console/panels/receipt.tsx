@@ -10,7 +10,7 @@ import { call } from '../link/connection.ts';
 import type { Tone } from '../model/status.ts';
 import { records } from '../store.ts';
 import { Icon, TONE_ICONS } from './icon.tsx';
-import { OUTCOME_TONES, plain, saveFile, Time } from './parts.tsx';
+import { OUTCOME_TONES, plain, Result, saveFile, Time } from './parts.tsx';
 import { useAnswer } from './use-answer.ts';
 
 const VERDICT_TONES = { allow: 'good', deny: 'bad', escalate: 'warn' } as const;
@@ -18,6 +18,14 @@ const VERDICT_TONES = { allow: 'good', deny: 'bad', escalate: 'warn' } as const;
 function toneOf(record: LogRecord): Tone {
   if (record.type === 'decision') return VERDICT_TONES[record.verdict];
   return record.type === 'outcome' || record.type === 'result' ? OUTCOME_TONES[record.outcome] : 'plain';
+}
+
+/** For records that a story leaves out, but that a receipt must show. */
+function asideOn(record: LogRecord): string | undefined {
+  if (record.type === 'observation')
+    return `the robot looked around, and saw ${count(record.cartons.length, 'carton')}`;
+  if (record.type !== 'context') return undefined;
+  return `the planner was shown ${record.cartons === 'all' ? 'all cartons' : count(record.cartons.length, 'carton')}`;
 }
 
 function Checks({ checks }: { checks: readonly Check[] }): JSX.Element {
@@ -70,6 +78,7 @@ function Link({ record }: { record: LogRecord }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const [line] = linesOf(record);
   const tone = toneOf(record);
+  const aside = asideOn(record);
   return (
     <li class="link">
       <span class={`knot ${tone}`}>{tone !== 'plain' && <Icon name={TONE_ICONS[tone]} />}</span>
@@ -78,9 +87,7 @@ function Link({ record }: { record: LogRecord }): JSX.Element {
         <Time at={record.time} />
       </div>
       {line && <p class={`title toned ${tone}`}>{plain(line.text)}</p>}
-      {record.type === 'observation' && (
-        <p class="note">the robot looked around, and saw {count(record.cartons.length, 'carton')}</p>
-      )}
+      {aside && <p class="note">{aside}</p>}
       {record.type === 'readback' && record.checks.length > 0 ? (
         <Checks checks={record.checks} />
       ) : (
@@ -107,8 +114,16 @@ export function Receipt({ seq }: { seq: number }): JSX.Element {
     return receipt;
   }, head);
   if (!value) return <p class="empty">{error ? plain(error) : 'Reading the log…'}</p>;
+  const ending = value.records.find(
+    (record) =>
+      (record.type === 'outcome' && record.proposal === value.subject) ||
+      (record.type === 'result' && record.task === value.subject),
+  );
   return (
     <>
+      {ending && 'outcome' in ending && (
+        <Result tone={OUTCOME_TONES[ending.outcome]} title={ending.outcome} text={ending.reason} />
+      )}
       <ol>
         {value.records.map((record) => (
           <Link key={record.seq} record={record} />

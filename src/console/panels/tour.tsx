@@ -1,16 +1,12 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Site } from '../../../safety/schema/site.ts';
-import type { StateView, TwinView } from '../../server/contract.ts';
+import type { StateView } from '../../server/contract.ts';
 import { attempt, moveCarton, propose } from '../link/commands.ts';
-import { call } from '../link/connection.ts';
 import { type Errand, errandFor, mischiefFor } from '../model/offers.ts';
-import { isStale, may } from '../store.ts';
+import { isStale } from '../store.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { plain } from './parts.tsx';
-
-/** In real time a move takes most of a minute. */
-const TOUR_PACE = 4;
 
 function Offer(props: { icon: IconName; title: string; note: string; onClick: () => void }): JSX.Element {
   return (
@@ -24,7 +20,7 @@ function Offer(props: { icon: IconName; title: string; note: string; onClick: ()
 }
 
 /** Ready things to try. They are offered on the twin only, since a real floor is no place to play. */
-export function Tour({ site, state, twin }: { site: Site; state: StateView; twin: TwinView }): JSX.Element | null {
+export function Tour({ site, state }: { site: Site; state: StateView }): JSX.Element | null {
   const offers = useMemo(() => {
     const pose = state.readings.base?.pose;
     if (!pose) return undefined;
@@ -34,18 +30,13 @@ export function Tour({ site, state, twin }: { site: Site; state: StateView; twin
   }, [site, state]);
   if (!offers) return null;
 
-  const hurries = twin.pace < TOUR_PACE && may('setTwin');
-  const run = async ({ carton, bay }: Errand): Promise<void> => {
-    await moveCarton(carton, bay);
-    if (hurries) await call('setTwin', { body: { pace: TOUR_PACE } });
-  };
   const move = (errand: Errand | undefined, icon: IconName, note: string): JSX.Element | undefined =>
     errand && (
       <Offer
         icon={icon}
         title={`Move ${errand.carton} to ${errand.bay}`}
-        note={hurries ? `${note}, at ${TOUR_PACE}× speed` : note}
-        onClick={() => attempt(run(errand))}
+        note={note}
+        onClick={() => attempt(moveCarton(errand.carton, errand.bay))}
       />
     );
   return (
