@@ -19,6 +19,7 @@ const seenCarton = z.object({
 /** What the robot saw from a standstill, and what follows for its load and for occupied space. */
 export const observationSchema = z.object({
   type: z.literal('observation'),
+  look: z.object({ from: z.number(), seconds: z.number() }).describe('When it was asked for, and for how long'),
   at: z.number(),
   readings: snapshotSchema,
   cartons: z.array(seenCarton),
