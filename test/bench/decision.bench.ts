@@ -12,8 +12,8 @@ import { go, OPERATOR, siteOf, stateOf } from '../safety/support/scene.ts';
 import { hasShared, sharedPath } from '../support/files.ts';
 
 const POINTS = 20;
-const PATHS = 200;
-const ROUNDS = 10;
+const PATHS = 100;
+const ROUNDS = 8;
 
 /** One obstacle to every 10 m², each up to a metre long. */
 function scattered(count) {

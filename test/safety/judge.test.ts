@@ -106,6 +106,10 @@ describe('an error inside the authority', () => {
     expect(ruling(ahead(1), { identity: null })).toBe('state.error');
   });
 
+  it('has the verdict of a denial', () => {
+    expect(decision(STOP, { now: Infinity }).verdict).toBe('deny');
+  });
+
   it('is a denial whatever a proposal throws, and whenever', () => {
     const throwingAfter = (reads) => ({
       type: 'jog',

@@ -108,6 +108,13 @@ describe('a suggestion is shorter', () => {
     expect(suggested(ahead(9, 2), { zones, obstacles: [wallAt(3.002)] })).toEqual(ahead(2.55, 0.9));
   });
 
+  it('and keeps its turn rate for a zone beyond its end', () => {
+    const scene = { zones: [limit(5, { maxTurnRate: 0.2 })], obstacles: [wallAt(3.002)] };
+    expect(suggested(ahead(9, 1, { turnRate: 0.9, speeds: undefined }), scene)).toEqual(
+      ahead(2.55, 1, { turnRate: 0.9 }),
+    );
+  });
+
   it('and stops before a zone that needs approval', () => {
     const { path, speed } = suggested(ahead(9, 2), { zones: [box('z', 3, -1, 4, 1, { kind: 'approval' })] }, 6);
     expect([between(path[0][0], 2.635, 2.65), speed]).toEqual([true, 1.2]);

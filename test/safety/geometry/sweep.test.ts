@@ -63,6 +63,12 @@ describe('a sweep', () => {
     }
   });
 
+  it('reaches as far aside as an arc goes', () => {
+    const atEnd = (radius, turn) =>
+      gapIn(radius * turn, turn, post(radius * Math.sin(turn), radius * (1 - Math.cos(turn))), 0.1);
+    expect([atEnd(50, 0.2), atEnd(3, PI)]).toEqual([0, 0]);
+  });
+
   it('measures within its range on every side, and gives up beyond', () => {
     for (const way of [1, -1]) {
       const around = [post(3.4 * way, 0), post(-1.4 * way, 0), post(0, 1.3), post(0, -1.3)];

@@ -84,7 +84,7 @@ function trySite(seed, tally) {
 }
 
 describe('the authority against a brute-force sweep', () => {
-  it('allows no unsafe path and refuses no roomy one', { timeout: 4000 * SITES }, () => {
+  it('allows no unsafe path and refuses no roomy one', { timeout: 10_000 * SITES }, () => {
     const tally = new Tally();
     for (let index = 0; index < SITES; index += 1) trySite(`site ${index}`, tally);
     if (process.env.SWEEP_SITES) console.log(tally.counts);

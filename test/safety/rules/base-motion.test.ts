@@ -175,6 +175,14 @@ describe('a zone that may be approached', () => {
     expect(violations).toMatchObject([{ subject: 'slow', limit: 0.2, leg: 1 }]);
   });
 
+  it('is named beside another that the path also breaks', () => {
+    const zones = [zone('limit', { maxSpeed: 0.4 }), box('later', 6, -1, 7, 1, { kind: 'limit', maxSpeed: 0.4 })];
+    expect(decision(go(points(5, 0, 9, 0)), { zones }).violations).toMatchObject([
+      { subject: 'z' },
+      { subject: 'later' },
+    ]);
+  });
+
   it('holds each leg to its own speed, which also counts for the turn before it', () => {
     const scene = { zones: [box('z', 1, -1, 2.6, 1, { kind: 'limit', maxSpeed: 0.4 })] };
     const driving = (x, speeds) => ruling(go(points(0.5, 0, x, 0, x, 3), 1, { speeds }), scene);

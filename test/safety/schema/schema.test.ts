@@ -160,6 +160,10 @@ describe('the schemas', () => {
     expectToSort(policySchema, good, bad);
   });
 
+  it('take a policy below the caps on its values', () => {
+    expectToSort(policySchema, [{ armClearance: 0.01, approval: { waitFor: 5 } }], [{ approval: { waitFor: 86_401 } }]);
+  });
+
   it('lose nothing that the log must keep', () => {
     const { readings, abilities } = stateOf(siteOf({ cartons: [CARTON] }));
     const { terms } = decision(pick(), { cartons: [CARTON] });
