@@ -5,7 +5,7 @@ import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
 import type { Load } from '../../safety/schema/state.ts';
 import { assumedAt } from '../world/assumed.ts';
-import { afterPicking, type BayDock, bayDocks, type Docks } from './docks.ts';
+import { afterPicking, type BayDock, bayDocks, type Docks, hopefully, onceCleared } from './docks.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices, type Sliced } from './slices.ts';
@@ -23,12 +23,11 @@ function noRoom(bay: Bay, carton: string, { objections }: Docks<BayDock>): strin
 
 /** The bay's force limits if a carton picked from this dock can be taken there, or else why it cannot. */
 export function* deliveryFrom(situation: Situation, carton: Carton, dock: Pose, bay: Bay): Sliced<Forces | string> {
-  const loaded = afterPicking(situation, carton, dock);
+  const loaded = afterPicking(onceCleared(situation), carton, dock);
   const found = yield* bayDocks(loaded, bay, loaded.load);
   if (found.docks.length === 0) return noRoom(bay, carton.id, found);
   const exit = new Surroundings(loaded, true).straightExit(dock, -1) ?? 0;
-  // What the scan has seen may well be gone by then.
-  const state = assumedAt({ ...loaded.state, occupied: [] }, situation.robot, poseFromFrame(dock, [-exit, 0, 0]));
+  const state = assumedAt(loaded.state, situation.robot, poseFromFrame(dock, [-exit, 0, 0]));
   const route = yield* findRoute({ ...loaded, state }, found.docks);
   if (!route) return `no permitted route leads from ${carton.id} to ${bay.id} with the load`;
   return route.destination.forces ?? { push: Infinity, grip: Infinity, lift: Infinity };
@@ -53,7 +52,7 @@ export async function* deliver(job: Job, bay: Bay): Steps<void> {
     const { load } = job.context.state;
     if (!load) return;
     yield* getClear(job);
-    const found = await inSlices(bayDocks(job.context, bay, load));
+    const found = await inSlices(hopefully(job.context, (situation) => bayDocks(situation, bay, load)));
     const docks = found.docks.filter(({ pose }) => spent.every((tried) => distance(tried, pose) > 0.1));
     if (docks.length === 0) throw new GiveUp('failed', `${noRoom(bay, load.id, found)}; it stays on the deck`);
     const dock = yield* drive(job, docks, bay.id);

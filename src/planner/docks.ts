@@ -12,6 +12,7 @@ import type { Load } from '../../safety/schema/state.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 import { isSolid } from '../../safety/space/region.ts';
 import { assumedAt } from '../world/assumed.ts';
+import { mayClear } from '../world/occupancy.ts';
 import type { Destination } from './route.ts';
 import type { Sliced } from './slices.ts';
 import { type Situation, Surroundings } from './surroundings.ts';
@@ -132,4 +133,21 @@ export function afterPicking(situation: Situation, carton: Carton, dock: Pose): 
   const { load } = approachOf(robot, dock, carton);
   const holding = { ...state, load, cartons: state.cartons.filter(({ id }) => id !== carton.id) };
   return { ...situation, state: assumedAt(holding, robot, dock), load };
+}
+
+export function onceCleared<S extends Situation>(situation: S): S {
+  return {
+    ...situation,
+    state: { ...situation.state, occupied: situation.state.occupied.filter((each) => !mayClear(each)) },
+  };
+}
+
+/** What only a scan has shown may be gone by the time the robot gets there, so it is no reason not to set out. */
+export function* hopefully<D>(
+  situation: Situation,
+  find: (situation: Situation) => Sliced<Docks<D>>,
+): Sliced<Docks<D>> {
+  const found = yield* find(situation);
+  const isBlockedForNow = found.docks.length === 0 && situation.state.occupied.some(mayClear);
+  return isBlockedForNow ? yield* find(onceCleared(situation)) : found;
 }

@@ -9,7 +9,7 @@ import type { Bay, Carton } from '../../safety/schema/site.ts';
 import { assumedAt } from '../world/assumed.ts';
 import { isInBay, weightOf } from '../world/cartons.ts';
 import { wayToBay } from './deliver.ts';
-import { cartonDocks, gentlePick, judgeAt } from './docks.ts';
+import { cartonDocks, gentlePick, hopefully, judgeAt } from './docks.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
 import { straightMove } from './manoeuvre.ts';
 import { resistance } from './resistance.ts';
@@ -82,7 +82,7 @@ export class Fetch {
     const job = this.#job;
     const carton = this.#carton;
     const isHere = this.#isWellPlaced();
-    const found = await inSlices(cartonDocks(job.context, carton));
+    const found = await inSlices(hopefully(job.context, (situation) => cartonDocks(situation, carton)));
     if (found.docks.length === 0 && !isHere) {
       const why = chiefObjection(found.objections) ?? 'there is no room for the robot beside it';
       throw new GiveUp(

@@ -1,6 +1,7 @@
 import type { StepReport } from '../../adapters/ports/planner.ts';
 import { boxOf } from '../../safety/geometry/plane.ts';
 import { isGripping, STOWED } from '../../safety/plan/body.ts';
+import { mayClear } from '../world/occupancy.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
 import { moveToOpenFloor } from './manoeuvre.ts';
 import { type Destination, findRoute } from './route.ts';
@@ -76,7 +77,7 @@ export async function* drive<D extends Destination>(
 ): Steps<D | undefined> {
   const route = await inSlices(findRoute(job.context, destinations, berthsOf(job)));
   if (!route) {
-    if (job.context.state.occupied.length > 0) return yield* waitForWay(job, name);
+    if (job.context.state.occupied.some(mayClear)) return yield* waitForWay(job, name);
     const hasMoved = job.context.history.some(({ effect }) => effect);
     throw new GiveUp(hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
   }

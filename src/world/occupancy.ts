@@ -15,6 +15,13 @@ const REMEMBERED_FOR = 300;
 const SEEN_THROUGH = 0.15;
 const PERSON = 0.45;
 
+const SEEN = 'something seen';
+
+/** Whether only a scan vouches for it, unlike the space that stands in for a withheld carton. */
+export function mayClear({ id }: Obstacle): boolean {
+  return id === SEEN;
+}
+
 export interface Cell {
   index: Point;
   seenAt: number;
@@ -25,7 +32,7 @@ const centreOf = (index: Point): Point => [(index[0] + 0.5) * CELL, (index[1] + 
 
 export function cellAt(index: Point, seenAt: number): Cell {
   const polygon = rectangle([...centreOf(index), 0], [CELL, CELL]);
-  return { index, seenAt, obstacle: { id: 'something seen', polygon } };
+  return { index, seenAt, obstacle: { id: SEEN, polygon } };
 }
 
 export interface Look {

@@ -228,6 +228,28 @@ describe('a task', () => {
     expect(bridge.truth().violations).toEqual([]);
   });
 
+  it('sets out for a carton although something that will go stands against it', async () => {
+    const events = [{ type: 'drop', id: 'trolley', polygon: box(4.25, 1.6, 4.29, 2.4), seconds: 6 }];
+    const obstacles = [
+      {
+        id: 'niche',
+        polygon: [
+          [4.3, 1.6],
+          [5, 1.6],
+          [5, 2.4],
+          [4.3, 2.4],
+          [4.3, 2.2],
+          [4.75, 2.2],
+          [4.75, 1.8],
+          [4.3, 1.8],
+        ],
+      },
+    ];
+    const { bridge } = await bridgeOn(hall({ ...carton({ pose: [4.5, 2, 0] }), obstacles, twin: { events } }));
+    expect(bridge.state().occupied.length).toBeGreaterThan(0);
+    expect(await bridge.run(MOVE, OPERATOR)).toMatchObject({ outcome: 'verified' });
+  });
+
   it('moves a carton that was stocked after the start', async () => {
     const { bridge } = await bridgeOn(hall({ cartons: [] }));
     await bridge.stock({ id: 'C-1', pose: [6, 2, 0.5], mass: 3 }, OPERATOR);

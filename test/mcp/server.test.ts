@@ -126,7 +126,7 @@ test("attaching takes a planner's token and a server, and leaves no token behind
     await expect(attempt).rejects.toThrow(InputError);
     await expect(attempt).rejects.toThrow(message);
   };
-  await refuses(attach(url, 'x', sessions.admit({ name: 'alice', role: 'operator' })), "needs a planner's token");
+  await refuses(attach(url, 'x', sessions.admit({ name: 'night-shift', role: 'operator' })), "needs a planner's token");
   await refuses(attach(url, 'x', 'wrong'), '401');
   await refuses(attach('8470', 'x', undefined), '--attach needs');
   await refuses(runningHere(), 'No "pickbridge serve" is running');

@@ -2,7 +2,7 @@ import { PNG } from 'pngjs';
 import { describe, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
 import {
-  ALICE,
+  ASKER,
   calls,
   completion,
   concludes,
@@ -30,10 +30,10 @@ test('a model moves a carton, and the log shows who asked and which model propos
   const { cartons, violations } = bridge.truth();
   expect(Math.hypot(cartons['C-1'][0] - 2, cartons['C-1'][1] - 4.5)).toBeLessThan(0.5);
   expect(violations).toEqual([]);
-  expect(ofType('intent')).toMatchObject([{ identity: ALICE, planner: 'model:scripted' }]);
+  expect(ofType('intent')).toMatchObject([{ identity: ASKER, planner: 'model:scripted' }]);
   expect(ofType('proposal').length).toBeGreaterThanOrEqual(5);
   for (const proposal of ofType('proposal'))
-    expect(proposal).toMatchObject({ identity: { name: 'alice', role: 'planner' }, planner: 'model:scripted' });
+    expect(proposal).toMatchObject({ identity: { name: 'night-shift', role: 'planner' }, planner: 'model:scripted' });
   expect(lastResult(requests[3])).toMatchObject({ verdict: 'allow', outcome: 'verified', robot: { load: 'C-1' } });
   await bridge.close();
   expect(await auditLog(bridge.logDir)).toMatchObject({ ok: true, findings: [] });
@@ -81,7 +81,7 @@ test('findRoute moves nothing, and its action is allowed', async () => {
 test.each(['operator', 'supervisor'])('the role %s does not lend a model a restricted zone', async (role) => {
   const script = [calls('goTo', { carton: 'C-2' }), calls('navigate', INTO_CAGE), concludes('refused')];
   const { run, bridge, ofType, requests } = await rig(script);
-  const asker = { name: 'alice', role };
+  const asker = { name: 'night-shift', role };
   expect(bridge.check({ type: 'navigate', ...INTO_CAGE }, asker).verdict).toBe('allow');
   expect(await run('move C-2 to bay 1', asker)).toMatchObject({ outcome: 'refused' });
   expect(lastResult(requests[1])).toMatchObject({ arrived: false, moves: [] });
@@ -130,7 +130,7 @@ describe('nothing moves after', () => {
 
   test('a latch, about which the model is not even asked', async () => {
     const { run, bridge, requests } = await rig([calls('navigate', AHEAD)]);
-    await bridge.emergencyStop(ALICE);
+    await bridge.emergencyStop(ASKER);
     expect(await run()).toMatchObject({ outcome: 'refused', reason: expect.stringContaining('emergency stop') });
     expect(requests).toEqual([]);
   });

@@ -98,7 +98,7 @@ export async function scriptedEndpoint(script) {
   return { baseUrl: `http://127.0.0.1:${server.address().port}/v1`, requests, server };
 }
 
-export const ALICE = { name: 'alice', role: 'operator' };
+export const ASKER = { name: 'night-shift', role: 'operator' };
 
 export async function rig(script, { site, ...options } = {}) {
   const { baseUrl, requests } = await scriptedEndpoint(script);
@@ -112,6 +112,6 @@ export async function rig(script, { site, ...options } = {}) {
     records,
     warnings,
     ofType: (wanted) => records.filter(({ type }) => type === wanted),
-    run: (intent = 'move C-1 to bay 1', identity = ALICE) => bridge.run(intent, identity, { planner }),
+    run: (intent = 'move C-1 to bay 1', identity = ASKER) => bridge.run(intent, identity, { planner }),
   };
 }
