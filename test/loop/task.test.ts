@@ -229,7 +229,7 @@ describe('a task', () => {
   });
 
   it('sets out for a carton although something that will go stands against it', async () => {
-    const events = [{ type: 'drop', id: 'trolley', polygon: box(4.25, 1.6, 4.29, 2.4), seconds: 6 }];
+    const events = [{ type: 'drop', id: 'trolley', polygon: box(4.05, 1.7, 4.28, 2.3), seconds: 6 }];
     const obstacles = [
       {
         id: 'niche',

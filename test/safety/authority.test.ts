@@ -109,7 +109,7 @@ describe('a permit', () => {
 });
 
 describe('an approval', () => {
-  const by = { name: 'sam', role: 'supervisor', authenticated: true };
+  const by = { name: 'chief', role: 'supervisor', authenticated: true };
   const approval = { by, proposer: 'olga', robot: 'r1', action: jog(0.1), covers: ['jog'], at: 0 };
   const policy = { approval: { actions: ['jog'] } };
 

@@ -133,7 +133,7 @@ describe('a suggestion', () => {
   });
 
   it('does not lean on the approval of the original', () => {
-    const by = { name: 'sam', role: 'supervisor', authenticated: true };
+    const by = { name: 'chief', role: 'supervisor', authenticated: true };
     const approval = { by, proposer: 'olga', robot: 'r1', action: ahead(1, 2), covers: [], at: 0 };
     expect(suggested(ahead(1, 2), { approval })).toEqual(ahead(1, 1.2));
   });

@@ -172,7 +172,7 @@ describe('a zone', () => {
 
   it('that is open, approved or solid is none of its business', () => {
     const action = ahead(1, 1);
-    const by = { name: 'sam', role: 'supervisor', authenticated: true };
+    const by = { name: 'chief', role: 'supervisor', authenticated: true };
     const approval = { by, proposer: 'olga', robot: 'r1', action, covers: ['z'], at: 0 };
     const scenes = [
       zoneFrom(0.5, 'people'),

@@ -15,13 +15,13 @@ import {
   wallAt,
 } from '../support/scene.ts';
 
-const SAM = { name: 'sam', role: 'supervisor', authenticated: true };
+const CHIEF = { name: 'chief', role: 'supervisor', authenticated: true };
 const cartons = [CARTON];
 const cage = (x = 3) => box('cage', x, -1, x + 1, 1, { kind: 'approval' });
 const marking = (approval, more) => ({ policy: { approval }, ...more });
 const approved = (change, more) => ({
   zones: [cage()],
-  approval: { by: SAM, proposer: 'olga', robot: 'r1', action: ahead(3), covers: ['cage'], at: 0, ...change },
+  approval: { by: CHIEF, proposer: 'olga', robot: 'r1', action: ahead(3), covers: ['cage'], at: 0, ...change },
   ...more,
 });
 
@@ -94,26 +94,26 @@ describe('an approval', () => {
   });
 
   it.each([
-    ['from an authenticated identity', { by: { ...SAM, authenticated: false } }],
-    ['from an authenticated identity', { by: { name: 'sam', role: 'supervisor' } }],
-    ['from someone other than the proposer', { by: { ...SAM, name: 'olga' } }],
-    ['from someone other than the proposer', { by: { ...SAM, name: ' ＯLGA ' } }],
-    ['from an identity with the role supervisor', { by: { ...SAM, role: 'operator' } }],
-    ['from someone who may use r1', { by: { ...SAM, robots: ['r2'] } }],
+    ['from an authenticated identity', { by: { ...CHIEF, authenticated: false } }],
+    ['from an authenticated identity', { by: { name: 'chief', role: 'supervisor' } }],
+    ['from someone other than the proposer', { by: { ...CHIEF, name: 'olga' } }],
+    ['from someone other than the proposer', { by: { ...CHIEF, name: ' ＯLGA ' } }],
+    ['from an identity with the role supervisor', { by: { ...CHIEF, role: 'operator' } }],
+    ['from someone who may use r1', { by: { ...CHIEF, robots: ['r2'] } }],
     ['for this proposer and robot', { proposer: 'otto' }],
     ['for this proposer and robot', { robot: 'r2' }],
     ['for this very action', { action: ahead(3, 0.4) }],
     ['from the last 60 s', { at: -60.01 }],
     ['from the last 60 s', { at: 1 }],
   ])('must be %s', (limit, change) => {
-    const { name } = change.by ?? SAM;
+    const { name } = change.by ?? CHIEF;
     expect(objections(ahead(3), approved(change))).toEqual([
       ['identity.approver', name, 'not so', limit, `the approval by ${name} does not count: it must be ${limit}`],
     ]);
   });
 
   it('may come from any role that the policy names', () => {
-    const by = (role) => approved({ by: { ...SAM, role } }, marking({ roles: ['operator', 'supervisor'] }));
+    const by = (role) => approved({ by: { ...CHIEF, role } }, marking({ roles: ['operator', 'supervisor'] }));
     expect(ruling(ahead(3), by('operator'))).toBe('allow');
     expect(objections(ahead(3), by('planner'))[0][3]).toBe('from an identity with the role operator or supervisor');
   });
