@@ -12,7 +12,7 @@ import { assumedAt, firstState } from '../../src/world/assumed.ts';
 
 const { site: demo } = loadSite();
 const bare = { ...demo, zones: [], obstacles: [], cartons: [] };
-const identity = { name: 'ada', role: 'supervisor' };
+const identity = { name: 'first', role: 'supervisor' };
 const between = (min, max) => fc.double({ min, max, noNaN: true });
 
 function decisionAt(site, pose, action) {
@@ -83,7 +83,7 @@ describe('the timeline', () => {
     { type: 'result', task: 0 },
     { type: 'proposal', identity, action: jog },
     { type: 'proposal', identity, action: jog },
-    { type: 'proposal', identity: { name: 'bo' }, action: jog },
+    { type: 'proposal', identity: { name: 'second' }, action: jog },
     { type: 'proposal', identity, action: 'nonsense' },
   ].map((body, seq) => ({ ...body, seq }));
 
