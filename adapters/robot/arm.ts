@@ -23,6 +23,8 @@ export interface Feeling {
 export class Arm {
   readonly #controls: Controls;
   #joints: ArmReading;
+  /** A joint that has stalled goes on pressing with this, until the next goal or a halt. */
+  #pressing = 0;
 
   constructor(controls: Controls, joints: ArmReading) {
     this.#controls = controls;
@@ -37,11 +39,14 @@ export class Arm {
 
   /** Ends at the goal or at a stall. */
   async move(goal: ArmGoal): Promise<void> {
-    const isRising = goal.lift > this.joints.lift + RESOLUTION;
+    const isRising = goal.lift > this.joints.lift + RESOLUTION / 2;
     const force = Math.max(goal.maxPush, isRising ? goal.maxLift : 0);
     const left = ({ extension, lift }: ArmReading): number =>
       Math.max(Math.abs(goal.extension - extension), Math.abs(goal.lift - lift));
-    await this.#work(goal.extension, force, left, () => this.#controls.link.moveArm(goal));
+    await this.#work(goal.extension, force, left, () => {
+      this.#controls.link.moveArm(goal);
+      this.#pressing = force;
+    });
   }
 
   /** Ends with the pads at the goal, or stalled on something. */
@@ -59,7 +64,7 @@ export class Arm {
     const since = controls.readings.now;
     while (joints.length < FEELING_TICKS) {
       await controls.tick();
-      if (controls.clear({ kind: 'arm', extension: this.joints.extension, force: 0 }) === 0) continue;
+      if (!this.#isClear(this.joints.extension, 0)) continue;
       const [force, camera] = [controls.readings.force, soundReading(controls.readings, 'camera')];
       joints.push(this.joints);
       if (force) forces.push(force);
@@ -73,13 +78,19 @@ export class Arm {
     };
   }
 
+  #isClear(extension: number, force: number): boolean {
+    const isClear = this.#controls.clear({ kind: 'arm', extension, force: Math.max(force, this.#pressing) }) > 0;
+    if (!isClear) this.#pressing = 0;
+    return isClear;
+  }
+
   async #work(extension: number, force: number, left: (joints: ArmReading) => number, send: () => void): Promise<void> {
     const controls = this.#controls;
     let isSent = false;
     let best = left(this.joints);
     let waitUntil = 0;
     while (left(this.joints) > RESOLUTION / 2) {
-      if (controls.clear({ kind: 'arm', extension, force }) === 0) {
+      if (!this.#isClear(extension, force)) {
         // A hold cancels the goal.
         isSent = false;
       } else if (!isSent) {

@@ -14,6 +14,8 @@ const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9 } as const;
 
 /** Shunting out of a corner may take this many moves before it counts as trouble. */
 const FREE_MOVES = 4;
+/** Checks of a second each, for one setback. */
+const WAITS = 3;
 
 function berthsOf({ context: { people, state, history } }: Job): Berth[] {
   // People mostly walk on by themselves, so a route goes round them only once one has been in the way.
@@ -59,8 +61,12 @@ export async function* getClear(job: Job): Steps<void> {
   for (let moves = 1; ; moves += 1) {
     const isViolating = isInViolation(job.context);
     const action = isViolating ? await inSlices(wayOut(job.context)) : moveToOpenFloor(job.context);
-    if (!action && isViolating)
-      throw new GiveUp('failed', 'the robot stands too near to something, and no permitted move gets it clear');
+    if (!action && isViolating) {
+      const reason = 'the robot stands too near to something, and no permitted move gets it clear';
+      if (!job.context.state.occupied.some(mayClear)) throw new GiveUp('failed', reason);
+      yield* waitForWay(job, reason);
+      continue;
+    }
     if (!action) return;
     const report = yield* job.act({ action, why: isViolating ? 'creep out of a violation' : 'get room to turn' });
     checkTrust(report);
@@ -77,7 +83,8 @@ export async function* drive<D extends Destination>(
 ): Steps<D | undefined> {
   const route = await inSlices(findRoute(job.context, destinations, berthsOf(job)));
   if (!route) {
-    if (job.context.state.occupied.some(mayClear)) return yield* waitForWay(job, name);
+    if (job.context.state.occupied.some(mayClear))
+      return yield* waitForWay(job, `something that is not on the map blocks every permitted route to ${name}`);
     const hasMoved = job.context.history.some(({ effect }) => effect);
     throw new GiveUp(hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
   }
@@ -88,9 +95,12 @@ export async function* drive<D extends Destination>(
   return undefined;
 }
 
-/** What blocks the only way may yet be taken away. */
-async function* waitForWay(job: Job, name: string): Steps<undefined> {
-  job.setback(`something that is not on the map blocks every permitted route to ${name}`);
-  yield* job.act({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the way to clear' });
+/** What only the scan has shown may yet walk off or be taken away. */
+async function* waitForWay(job: Job, reason: string): Steps<undefined> {
+  job.setback(reason);
+  const blocked = job.context.state.occupied.length;
+  for (let waits = 0; waits < WAITS && job.context.state.occupied.length >= blocked; waits += 1) {
+    yield* job.act({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the way to clear' });
+  }
   return undefined;
 }

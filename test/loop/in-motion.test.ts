@@ -141,6 +141,28 @@ describe('the monitor on the twin', () => {
     expect(bridge.truth().violations).toEqual([]);
   });
 
+  it('lets go of its force at whatever moment of a lift a person comes near', async () => {
+    const cartons = [{ id: 'C-1', pose: [2.9, 2, 0], twin: { bolted: true } }];
+    for (let startAt = 3.6; startAt < 6.6; startAt += 0.12) {
+      const people = [
+        {
+          id: 'visitor',
+          route: [
+            [2, 4.2],
+            [2, 3.45],
+          ],
+          speed: 1.6,
+          startAt,
+          once: true,
+          leavesAfter: 2,
+        },
+      ];
+      const { bridge, propose } = await bridgeOn(hall({ cartons, twin: { people } }));
+      await propose({ type: 'probe', kind: 'lift', target: 'C-1', distance: 0.01, maxForce: 40 });
+      expect(bridge.truth().violations, `arriving from ${startAt} s`).toEqual([]);
+    }
+  });
+
   it('holds the arm for something that has fallen between it and its carton', async () => {
     const events = [{ type: 'drop', id: 'tool', at: 0.5, polygon: box(2.55, 1.95, 2.58, 2.05) }];
     const { bridge, propose } = await bridgeOn(hall({ twin: { events } }));
