@@ -1,5 +1,7 @@
+import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { loadOutline } from '../plan/body.ts';
+import type { Stroke } from '../plan/terms.ts';
 import type { Point } from '../schema/basics.ts';
 import type { PeopleReading } from '../schema/readings.ts';
 import { rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
@@ -82,6 +84,12 @@ export const checkPeople: Check<DriveDemand> = (moment) => {
   );
 };
 
+/** A carton that is pushed or raised passes the arm's force on to whoever stands by it. */
+function withTarget({ terms: { stroke }, shape, pose }: Moment): Shape {
+  const { target } = stroke as Stroke;
+  return target ? new Shape([...shape.outline, rectangle(poseIntoFrame(pose, target.pose), target.size)]) : shape;
+}
+
 /** The arm has one speed, and a lift cannot do with less force, so where it would have to slow or weaken, it waits. */
 export const checkPeopleNearArm: Check<ArmDemand> = (moment) => {
   const { policy, robot, demand } = moment;
@@ -89,6 +97,6 @@ export const checkPeopleNearArm: Check<ArmDemand> = (moment) => {
   const age = peopleAge(moment);
   const separation = distanceOf(separationFor(moment, robot.arm.speed, robot.arm.speed / robot.braking, age));
   const forceRange = demand.force > maxForce ? nearDistance - margin + walking * age : 0;
-  const isNear = peopleWithin(moment, Math.max(separation, forceRange)).length > 0;
+  const isNear = peopleWithin({ ...moment, shape: withTarget(moment) }, Math.max(separation, forceRange)).length > 0;
   return isNear ? hold('person', 'a person is near the arm') : undefined;
 };

@@ -78,6 +78,13 @@ describe('a person near the arm', () => {
     expect([at(31, 1.811, 0.1), at(31, 1.809, 0.1)]).toEqual(['go', 'hold person']);
   });
 
+  it('counts from the carton that is probed, too', () => {
+    const probe = { type: 'probe', kind: 'lift', target: CARTON.id, distance: 0.01, maxForce: 40 };
+    const farSide = CARTON.pose[0] + 0.2;
+    const at = (gap) => brief(watch(probe, { cartons: [CARTON] })(reaching(0, 40), person(farSide + 0.25 + gap)));
+    expect([at(1.101), at(1.099)]).toEqual(['go', 'hold person']);
+  });
+
   it('is not the load that is being set down', () => {
     const placing = (range) =>
       brief(
