@@ -1,6 +1,7 @@
 import { boxOf, poseIntoFrame, rectangle } from '../../safety/geometry/plane.ts';
 import { scanPoints } from '../../safety/monitor/scan.ts';
 import { checkSensors, soundReading } from '../../safety/monitor/sensors.ts';
+import { ageLimit } from '../../safety/rules/readiness.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import type { Sensor } from '../../safety/schema/readings.ts';
 import type { State } from '../../safety/schema/state.ts';
@@ -22,7 +23,7 @@ export async function checkReadings(controls: Controls, subject: 'link' | 'senso
   for (let ticks = 0; ticks * TICK < WATCH_SECONDS; ticks += 1) {
     await controls.tick();
     for (const sensor of sensors) {
-      if (checkSensors(controls.readings, [sensor], sensor === 'camera' ? 4 * maxAge : maxAge)) faulty.add(sensor);
+      if (checkSensors(controls.readings, [sensor], ageLimit(sensor, maxAge))) faulty.add(sensor);
     }
   }
   controls.findings.faultySensors = [...faulty];

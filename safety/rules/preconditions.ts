@@ -1,7 +1,7 @@
 import { isGripping, STOWED } from '../plan/body.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { atMost, movesArm, movesBase, type Rule } from './case.ts';
-import { isFresh } from './readiness.ts';
+import { ageLimit, isFresh } from './readiness.ts';
 
 export const targetRule: Rule = ({ site, state, action }) => {
   if (action.type === 'place' && !site.bays.some(({ id }) => id === action.bay)) {
@@ -21,8 +21,7 @@ export const targetRule: Rule = ({ site, state, action }) => {
 export const sightRule: Rule = ({ site, state, action, now }) => {
   if ((action.type !== 'probe' && action.type !== 'pick') || !state.abilities.camera) return [];
   const { camera } = state.readings;
-  // Cameras report more slowly than the sensors that guard a motion.
-  const isRecent = camera !== undefined && isFresh(now - camera.at, 4 * site.policy.maxReadingAge);
+  const isRecent = camera !== undefined && isFresh(now - camera.at, ageLimit('camera', site.policy.maxReadingAge));
   if (isRecent && camera.inView.includes(action.target)) return [];
   const message = `the camera does not show ${action.target}`;
   return [{ rule: 'state.unseen', subject: action.target, value: 'not in view', limit: 'in view', message }];

@@ -23,6 +23,11 @@ export function sensorsFor(action: Action, abilities: Abilities): Sensor[] {
   return sensors;
 }
 
+/** Cameras report more slowly than the sensors that guard a motion. */
+export function ageLimit(sensor: Sensor, maxReadingAge: number): number {
+  return sensor === 'camera' ? 4 * maxReadingAge : maxReadingAge;
+}
+
 export function isFresh(age: number, limit: number): boolean {
   return age >= -EARLY && age <= limit;
 }

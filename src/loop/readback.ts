@@ -5,7 +5,7 @@ import { fromFrame, poseFromFrame } from '../../safety/geometry/plane.ts';
 import { bodyShape, carryExtension, isGripping, loadPose, STOWED } from '../../safety/plan/body.ts';
 import { bayOverhang } from '../../safety/plan/stroke.ts';
 import type { Stroke, Terms } from '../../safety/plan/terms.ts';
-import { AT_REST, isFresh } from '../../safety/rules/readiness.ts';
+import { AT_REST, ageLimit, isFresh } from '../../safety/rules/readiness.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton, RobotSpec, Site } from '../../safety/schema/site.ts';
@@ -47,7 +47,7 @@ export function holds({ predicted, observed, tolerance }: Check): boolean {
 /** A reading counts only if it was taken after the action ended, and was fresh when it was noted. */
 function fresh<S extends 'base' | 'arm' | 'camera'>({ site, terms, effect, after }: Evidence, sensor: S): Snapshot[S] {
   const reading = after.readings[sensor];
-  const maxAge = site.policy.maxReadingAge * (sensor === 'camera' ? 4 : 1);
+  const maxAge = ageLimit(sensor, site.policy.maxReadingAge);
   const isLater = reading && (!effect || reading.at > Math.max(terms.issuedAt, effect.endedAt));
   return isLater && isFresh(after.at - reading.at, maxAge) ? reading : undefined;
 }

@@ -109,5 +109,4 @@ export type Me = z.infer<typeof meSchema>;
 export type TwinSettings = z.infer<typeof twinSettingsSchema>;
 export type TwinView = z.infer<typeof twinViewSchema>;
 export type StateView = z.infer<typeof stateViewSchema>;
-export type ReceiptView = z.infer<typeof receiptViewSchema>;
 export type AuditView = z.infer<typeof auditViewSchema>;

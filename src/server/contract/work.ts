@@ -86,7 +86,6 @@ export const routeSchema = z.object({
 });
 
 export type ActionRequest = z.infer<typeof actionRequestSchema>;
-export type DryRun = z.infer<typeof dryRunSchema>;
 export type Report = z.infer<typeof reportSchema>;
 export type Job = z.infer<typeof jobSchema>;
 export type ApprovalView = z.infer<typeof approvalViewSchema>;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { isFiniteThroughout, sensorsFor } from '../../../safety/rules/readiness.ts';
+import { ageLimit, isFiniteThroughout, sensorsFor } from '../../../safety/rules/readiness.ts';
 import { ALL_ABILITIES } from '../../../safety/schema/abilities.ts';
 import {
   ahead,
@@ -213,4 +213,8 @@ describe('an arm that is out', () => {
     const rulings = [pick(), RETRACT, INSPECT].map((action) => ruling(action, out(0.1)));
     expect(rulings).toEqual(['state.armOut', 'allow', 'allow']);
   });
+});
+
+it('a camera reading may be four times as old as any other', () => {
+  expect([ageLimit('camera', 0.25), ageLimit('scan', 0.25)]).toEqual([1, 0.25]);
 });
