@@ -124,6 +124,11 @@ export class Twin {
     if (carton) this.world.putDown(carton, pose);
   }
 
+  /** How each carton that is there now is built. */
+  builds(): CartonBuild[] {
+    return this.world.cartons.map(({ build, bolted }) => ({ ...build, bolted }));
+  }
+
   setRole(role: string): void {
     this.referee.setRole(role);
   }

@@ -13,6 +13,7 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export const forecastSchema = z.object({
   moved: z.number().min(0).optional().describe('How far a probe will move the carton. Default: its whole distance'),
   weight: z.number().min(0).optional().describe("What a lift will read, in newtons. Default: the inventory's mass"),
+  confidence: z.number().min(0).max(1).optional().describe('How likely the action is to turn out as predicted'),
 });
 export type Forecast = z.infer<typeof forecastSchema>;
 

@@ -7,6 +7,8 @@ import type { Snapshot } from '../../safety/schema/state.ts';
 
 /** What the arm felt at a carton. */
 const touchSchema = z.object({
+  at: z.number().optional().describe('When the finger came to rest'),
+  carton: z.string().optional().describe('The carton that the camera showed at the fingertip just then'),
   felt: z.boolean().describe('Whether the finger met resistance'),
   extension: z.number().describe('Where it came to rest'),
   gripped: z.boolean().optional(),
@@ -34,6 +36,12 @@ export const effectSchema = z.object({
   holds: z.array(z.object({ cause: z.string(), at: z.number(), seconds: z.number() })),
   slowed: z.record(z.string(), z.number()).describe('Seconds for which the monitor slowed the robot, by cause'),
   armTravel: z.number().optional().describe("The range that the extension's encoder covered"),
+  stop: z
+    .object({ speed: z.number(), distance: z.number() })
+    .optional()
+    .describe('The fastest halt of the base: from what speed, and over what distance'),
+  latency: z.number().optional().describe('The age of the oldest odometry that was acted on, in seconds'),
+  reached: z.string().optional().describe('The carton to which the camera saw the arm go'),
   touch: touchSchema.optional(),
   sideGap: z.number().optional().describe('The free gap on the inspected side, up to 0.5 m'),
   faultySensors: z.array(z.string()).optional().describe('Those that a self-check found missing, unsound or stale'),

@@ -55,6 +55,7 @@ const noise = z.strictObject({
 export const twinOptionsSchema = z.strictObject({
   floorFriction: positive.default(0.4),
   noise: noise.prefault({}).describe('One standard deviation each'),
+  misread: z.number().min(0).max(0.5).default(0).describe('The share of taps and lifts whose reading is the wrong one'),
   people: z.array(personSchema).default([]),
   peopleFeed: z.boolean().default(true).describe('Whether the robot detects people, or has only its scan'),
   events: z.array(twinEventSchema).default([]),

@@ -4,7 +4,7 @@ import { actionSchema } from '../../safety/schema/action.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { NotAllowedError, operator } from './by-hand.ts';
 import type { Journal } from './journal.ts';
-import type { Approver, Escalation } from './step.ts';
+import type { Approver, Escalation } from './loop.ts';
 
 export interface Pending extends Omit<Escalation, 'signal'> {
   expiresAt: Date;

@@ -24,8 +24,10 @@ import { type Correction, checkedIdentity, collectedBody, reconcileBody, resetBo
 import { tickWhileIdle } from './idle.ts';
 import { takeInformedStep } from './informed.ts';
 import type { Journal, Listener } from './journal.ts';
+import { lookAround, readBackPermit } from './look.ts';
+import type { Approver, Loop } from './loop.ts';
 import { plainCopy } from './plain-copy.ts';
-import { type Approver, type Loop, lookAround, type Origin, readBackPermit, type TakenStep, takeStep } from './step.ts';
+import { type Origin, type TakenStep, takeStep } from './step.ts';
 import { runTask, type TaskResult } from './task.ts';
 import { TwinControls } from './twin-controls.ts';
 import type { ByHand, TwinHost } from './twin-host.ts';

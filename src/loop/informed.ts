@@ -3,8 +3,9 @@ import type { Proposal } from '../../adapters/ports/planner.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 import { OUTSIDE_CONTEXT, type PermittedView } from '../context/view.ts';
 import type { BodyOf } from '../records/record.ts';
+import type { Loop } from './loop.ts';
 import { plainCopy } from './plain-copy.ts';
-import { type Loop, type Origin, type TakenStep, takeStep } from './step.ts';
+import { type Origin, type TakenStep, takeStep } from './step.ts';
 
 /** A guess at a carton that one is not shown must not move the robot, nor be answered by the authority. */
 export function outsideContext(view: PermittedView, action: unknown): Violation | undefined {

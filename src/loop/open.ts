@@ -14,7 +14,7 @@ import type { Source } from '../records/run.ts';
 import { robotOf } from '../world/robots.ts';
 import { Bridge } from './bridge.ts';
 import { type History, Journal, type Listener, openHistory, type RunDetails } from './journal.ts';
-import type { Approver } from './step.ts';
+import type { Approver } from './loop.ts';
 import { TwinHost, TwinPast } from './twin-host.ts';
 
 export interface BridgeOptions {

@@ -8,9 +8,10 @@ import { isFiniteThroughout } from '../../safety/rules/readiness.ts';
 import { type Action, actionSchema } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
-import type { State } from '../../safety/schema/state.ts';
+import type { Snapshot, State } from '../../safety/schema/state.ts';
 import type { Prediction } from '../records/step.ts';
 import { weightOf } from '../world/cartons.ts';
+import type { World } from '../world/world.ts';
 
 function follows(action: Action, site: Site, robot: RobotSpec, state: State, base: Pose): Prediction {
   if (action.type === 'navigate' || action.type === 'jog') {
@@ -44,10 +45,11 @@ function follows(action: Action, site: Site, robot: RobotSpec, state: State, bas
 export function predictionOf(
   proposed: unknown,
   forecast: Forecast | undefined,
-  site: Site,
-  robot: RobotSpec,
-  state: State,
+  world: World,
+  readings: Snapshot,
 ): Prediction {
+  const { site, robot } = world;
+  const state = world.state(readings);
   const action = actionSchema.safeParse(proposed).data;
   const base = state.readings.base?.pose;
   if (!action || !base) return {};

@@ -9,8 +9,10 @@ import { sha256 } from '../log/merkle.ts';
 import type { BodyOf } from '../records/record.ts';
 import { untilAborted } from './abort.ts';
 import { takeInformedStep } from './informed.ts';
+import { lookAround } from './look.ts';
+import type { Loop } from './loop.ts';
 import { type Ending, taskEnding } from './outcome.ts';
-import { type Loop, lookAround, type TakenStep } from './step.ts';
+import type { TakenStep } from './step.ts';
 
 export interface TaskResult extends Task {
   outcome: Outcome;

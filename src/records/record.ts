@@ -1,8 +1,12 @@
 import { z } from 'zod';
 import type { Envelope } from '../log/record.ts';
+import { beliefRecord, choiceRecord } from './grounding.ts';
 import { observationSchema } from './observation.ts';
+import { experimentRecords } from './protocol.ts';
 import * as run from './run.ts';
+import { shiftRecords } from './shift.ts';
 import * as step from './step.ts';
+import { experienceRecords } from './telemetry.ts';
 
 /** Every kind of record, without its envelope. docs/records.md describes each. */
 export const bodySchema = z.discriminatedUnion('type', [
@@ -30,6 +34,11 @@ export const bodySchema = z.discriminatedUnion('type', [
   run.requestRecord,
   run.refusalRecord,
   run.declineRecord,
+  choiceRecord,
+  beliefRecord,
+  ...experienceRecords,
+  ...experimentRecords,
+  ...shiftRecords,
 ]);
 
 export type Body = z.infer<typeof bodySchema>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { callSchema, chance, trialSchema } from '../../adapters/ports/beliefs.ts';
 import { checkSchema, forecastSchema, outcomeSchema } from '../../adapters/ports/planner.ts';
 import { effectSchema } from '../../adapters/ports/robot.ts';
 import { termsSchema } from '../../safety/plan/terms.ts';
@@ -11,6 +12,7 @@ import { approvalSchema, verdictSchema, violationSchema } from '../../safety/sch
 export const ref = z.number().int().min(0);
 
 export const predictionSchema = forecastSchema.extend({
+  corrected: chance.optional().describe('The confidence, corrected by how like predictions have fared'),
   robot: measuredPose.optional().describe('Where the base will stand'),
   carton: z.object({ id: z.string(), pose: measuredPose }).optional().describe('Where the carton will be'),
 });
@@ -22,6 +24,7 @@ export const intentRecord = z.object({
   carton: z.string(),
   bay: z.string(),
   planner: z.string(),
+  trial: trialSchema.optional(),
 });
 
 export const contextRecord = z.object({
@@ -86,6 +89,7 @@ export const resultRecord = z.object({
   outcome: outcomeSchema,
   reason: z.string(),
   evidence: ref.optional().describe('The proposal whose readback shows the carton in its bay'),
+  call: callSchema.optional().describe('What the planner made of the carton in a trial. Absent if it abstained'),
 });
 
 export type Prediction = z.infer<typeof predictionSchema>;

@@ -159,7 +159,7 @@ export class EntryReader {
 
   #event(record: LogRecord): EventEntry {
     let cartons = [this.#load];
-    if ('carton' in record) cartons = [typeof record.carton === 'string' ? record.carton : record.carton.id];
+    if ('carton' in record) cartons = [typeof record.carton === 'string' ? record.carton : record.carton?.id];
     if (record.type === 'readback') cartons = this.#permitted?.cartons ?? [];
     // A stop, a crash or a refusal in the middle of a task is part of its carton's story.
     if (['latch', 'recovery', 'refusal'].includes(record.type))

@@ -1,6 +1,7 @@
 import type { Point } from '../../safety/schema/basics.ts';
 import type { Carton, Obstacle, RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Load, Snapshot, State } from '../../safety/schema/state.ts';
+import { Grounding } from '../grounding/grounding.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
 import { afterSighting } from './cartons.ts';
 import { type Cell, cellAt } from './occupancy.ts';
@@ -23,6 +24,7 @@ export class World {
   /** Every carton in the warehouse, the load included. */
   readonly cartons = new Map<string, Carton>();
   readonly cells = new Map<string, Cell>();
+  readonly grounding = new Grounding(this);
   readonly #siteOf: (run: RecordOf<'run'>) => Site;
   // The authority indexes these lists, and knows them by identity.
   #standing: Carton[] | undefined;
@@ -60,6 +62,7 @@ export class World {
   }
 
   apply(record: LogRecord): void {
+    this.grounding.apply(record);
     switch (record.type) {
       case 'run':
         this.#restart(record);

@@ -95,7 +95,7 @@ export class DecisionCheck implements AuditPass {
   }
 
   #checkPrediction({ seq, prediction }: RecordOf<'proposal'>, { action, state }: Request, world: World): void {
-    const { robot, carton } = predictionOf(action, undefined, world.site, world.robot, state);
+    const { robot, carton } = predictionOf(action, undefined, world, state.readings);
     const other = difference({ robot: prediction.robot, carton: prediction.carton }, { robot, carton });
     if (!other) return;
     const message = `The prediction does not follow from the action and the state: ${described(other)}.`;

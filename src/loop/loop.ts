@@ -1,0 +1,26 @@
+import type { RobotPort } from '../../adapters/ports/robot.ts';
+import type { Authority } from '../../safety/authority.ts';
+import type { Identity } from '../../safety/schema/basics.ts';
+import type { Violation } from '../../safety/schema/verdict.ts';
+import type { Journal } from './journal.ts';
+
+export interface Escalation {
+  proposal: number;
+  proposer: Identity;
+  action: unknown;
+  reasons: Violation[];
+  /** Aborts when the answer is no longer wanted. */
+  signal: AbortSignal;
+}
+
+/** Asks a second person. It resolves to who approved, whom the caller must have authenticated, or to nothing. */
+export type Approver = (escalation: Escalation) => Promise<Identity | undefined>;
+
+export interface Loop {
+  journal: Journal;
+  authority: Authority;
+  robot: RobotPort;
+  approver: Approver | undefined;
+  /** Called whenever the robot stands and has looked around. */
+  onRest(): void;
+}
