@@ -1,8 +1,10 @@
 const MEGABYTE = 1024 * 1024;
 
-/** Each is far above real use. Past one, a reader refuses at once. docs/sites.md lists them. */
+/** Each is far above real use. Past one, a reader refuses at once. docs/limits.md lists them. */
 export const LIMITS = {
   textBytes: 256 * MEGABYTE,
+  /** Of one proposal line. */
+  lineCharacters: 1 << 20,
   documentBytes: 8 * MEGABYTE,
   nesting: 32,
   aliases: 100_000,

@@ -1,10 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { fileError } from '../../adapters/files/bytes.ts';
+import { counted, LIMITS, megabytes } from '../../adapters/files/limits.ts';
 import { decodeText } from '../../adapters/files/text.ts';
+import { InputError } from '../../adapters/input-error.ts';
 import { poseSchema } from '../../safety/schema/basics.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 
@@ -37,6 +38,35 @@ function decodeLine(latin1: string): string {
   }
 }
 
+/** No character takes four bytes for each of its UTF-16 units, so a line that is cut here is still too long. */
+const KEPT_BYTES = 4 * LIMITS.lineCharacters;
+const CUT_MARK = Buffer.from('...');
+const isLineEnd = (byte: number): boolean => byte === 0x0a || byte === 0x0d;
+
+/** Drops the rest of an overlong line, which could fill the memory. The mark keeps it from passing for a blank one. */
+async function* withLongLinesCut(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let length = 0;
+  for await (const chunk of chunks) {
+    const end = chunk.findIndex(isLineEnd);
+    if (length <= KEPT_BYTES) yield chunk;
+    else if (end >= 0) yield Buffer.concat([CUT_MARK, chunk.subarray(end)]);
+    length = end < 0 ? length + chunk.length : chunk.length - 1 - chunk.findLastIndex(isLineEnd);
+  }
+  if (length > KEPT_BYTES) yield CUT_MARK;
+}
+
+async function wholeText(chunks: AsyncIterable<Buffer>, name: string): Promise<string> {
+  const kept: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > LIMITS.textBytes)
+      throw new InputError(`${name}: is larger than the limit of ${megabytes(LIMITS.textBytes)}.`);
+    kept.push(chunk);
+  }
+  return decodeText(Buffer.concat(kept), name);
+}
+
 /** The lines of a file, or of standard input for `-`, as they come, so that a program can wait for each answer. */
 export async function* linesOf(file: string): AsyncGenerator<string> {
   const chunks = chunksOf(file);
@@ -46,13 +76,11 @@ export async function* linesOf(file: string): AsyncGenerator<string> {
     yield* chunks;
   }
   const isWide = first.subarray(0, 4).includes(0) || /^(fffe|feff)/.test(first.toString('hex', 0, 2));
-  if (isWide) return yield* decodeText(await buffer(whole()), file === '-' ? 'standard input' : file).split('\n');
+  if (isWide) return yield* (await wholeText(whole(), file === '-' ? 'standard input' : file)).split('\n');
   // Latin-1 keeps the bytes as they are, so each line is decoded alone and a damaged one spoils no other.
-  const input = Readable.from(whole(), { objectMode: false }).setEncoding('latin1');
+  const input = Readable.from(withLongLinesCut(whole()), { objectMode: false }).setEncoding('latin1');
   for await (const line of createInterface({ input, crlfDelay: Infinity })) yield decodeLine(line);
 }
-
-const MOST_CHARACTERS = 1 << 20;
 
 export function parseProposalLine(text: string, number: number): ProposalLine {
   const flawed = (id: unknown, problem: string): ProposalLine => {
@@ -63,7 +91,8 @@ export function parseProposalLine(text: string, number: number): ProposalLine {
       flaw: { rule: 'schema.line', subject, value: 'invalid', limit: '{"id", "from"?, "action"}', message },
     };
   };
-  if (text.length > MOST_CHARACTERS) return flawed(null, `it has more than ${MOST_CHARACTERS} characters`);
+  if (text.length > LIMITS.lineCharacters)
+    return flawed(null, `it has more than ${counted(LIMITS.lineCharacters)} characters, which is the limit`);
   let value: unknown;
   try {
     value = JSON.parse(text);
