@@ -13,6 +13,14 @@ export class Experience {
 
   /** `shows` tells which cartons may be named. */
   view(_shows: (carton: string) => boolean): ExperienceView {
-    return { probes: [] };
+    const curve = { bins: [], error: 0 };
+    return {
+      telemetry: { metrics: [], anomalies: [], uncertainty: 0 },
+      probes: [],
+      calibration: { predictions: 0, stated: curve, corrected: curve, situations: [], worst: [] },
+      trust: [],
+      promises: [],
+      braking: { assumed: 1, inUse: 1, isReduced: false, maxSpeed: 1, stops: 0, summary: 'No stop was measured.' },
+    };
   }
 }
