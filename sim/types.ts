@@ -41,7 +41,9 @@ export interface RobotBuild {
   maxSpeed: number;
   maxTurnRate: number;
   acceleration: number;
+  /** What the robot is said to manage, which the referee's separation distance rests on. */
   braking: number;
+  trueBraking: number;
   turnBraking: number;
   reaction: number;
   arm: ArmBuild;
@@ -58,6 +60,8 @@ export interface CartonBuild {
   mass: number;
   friction: number;
   bolted: boolean;
+  /** Seconds for which it holds against a force that would move it. */
+  latency: number;
 }
 
 export interface PersonPlan {
@@ -127,7 +131,7 @@ export type HappeningOf<T extends Happening['type']> = Extract<Happening, { type
 export interface Scenario {
   layout: Layout;
   /** Stands in for what a saved state does not say of a carton that was stocked. */
-  plainCarton: Pick<CartonBuild, 'size' | 'mass' | 'friction' | 'bolted'>;
+  plainCarton: Pick<CartonBuild, 'size' | 'mass' | 'friction' | 'bolted' | 'latency'>;
   rules: Rules;
   role: string;
   people: readonly PersonPlan[];

@@ -23,6 +23,7 @@ export function cartonBuild(carton: Carton, truth: CartonTruth | undefined, setu
     mass: truth?.mass ?? carton.mass ?? DEFAULT_MASS,
     friction: truth?.friction ?? setup.floorFriction,
     bolted: truth?.bolted ?? false,
+    latency: truth?.latency ?? 0,
   };
 }
 
@@ -75,7 +76,7 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
       obstacles: site.obstacles,
       otherRobots: site.robots.filter((other) => other !== robot),
       bays: site.bays,
-      robot: { ...robot, gripper: GRIPPER },
+      robot: { ...robot, gripper: GRIPPER, trueBraking: setup.braking ?? robot.braking },
       cartons: site.cartons
         .filter(({ id }) => !truths.get(id)?.missing)
         .map((carton) => cartonBuild(carton, truths.get(carton.id), setup)),
@@ -85,6 +86,7 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
       mass: DEFAULT_MASS,
       friction: setup.floorFriction,
       bolted: false,
+      latency: 0,
     },
     rules: rulesOf(site),
     role,

@@ -9,6 +9,7 @@ export const cartonTruthSchema = z.strictObject({
   mass: positive.optional(),
   friction: positive.optional(),
   bolted: z.boolean().optional(),
+  latency: atLeastZero.optional().describe('Seconds for which it holds against the arm before it gives way'),
   pose: poseSchema.optional(),
   missing: z.boolean().optional().describe('In the inventory, but not in the warehouse'),
 });
@@ -54,6 +55,7 @@ const noise = z.strictObject({
 /** The site file's top-level `twin` key. */
 export const twinOptionsSchema = z.strictObject({
   floorFriction: positive.default(0.4),
+  braking: positive.optional().describe("How hard the robot really brakes, in m/s². Default: the robot's `braking`"),
   noise: noise.prefault({}).describe('One standard deviation each'),
   misread: z.number().min(0).max(0.5).default(0).describe('The share of taps and lifts whose reading is the wrong one'),
   people: z.array(personSchema).default([]),

@@ -58,10 +58,10 @@ export class Base {
     const speed = live ? this.command.speed : 0;
     const turnRate = live ? this.command.turnRate + (speed === 0 ? 0 : this.veer) : 0;
 
-    const { acceleration, braking, turnBraking } = this.build;
+    const { acceleration, trueBraking, turnBraking } = this.build;
     const reversing = speed * this.speed < 0 && Math.abs(this.speed) > REBOUND;
     const nextSpeed = reversing ? 0 : speed;
-    const limit = Math.abs(nextSpeed) < Math.abs(this.speed) ? braking : acceleration;
+    const limit = Math.abs(nextSpeed) < Math.abs(this.speed) ? trueBraking : acceleration;
     const speedGap = nextSpeed - this.speed;
     const turnGap = turnRate - this.turnRate;
     const steps = Math.max(Math.abs(speedGap) / limit, Math.abs(turnGap) / turnBraking) / STEP;

@@ -10,6 +10,10 @@ export class Carton {
   /** Of the circle around it. */
   readonly radius: number;
   bolted: boolean;
+  /** Whether its latency still holds it in place. */
+  clings: boolean;
+  /** Physics steps for which the arm has been working it loose. */
+  strain = 0;
   /** Along x, along y and about its centre. */
   velocity: Pose = [0, 0, 0];
   /** Of its underside. */
@@ -30,6 +34,7 @@ export class Carton {
     this.friction = build.friction;
     this.radius = norm(build.size[0], build.size[1]) / 2;
     this.bolted = build.bolted;
+    this.clings = build.latency > 0;
     this.height = build.elevation;
     this.currentPose = build.pose;
     this.shelf = { pose: build.pose, elevation: build.elevation };
@@ -51,7 +56,7 @@ export class Carton {
 
   /** A bolt takes hold only of a carton that stands on the ground or a shelf. */
   get fixed(): boolean {
-    return this.bolted && !this.airborne && !this.onDeck;
+    return (this.bolted || this.clings) && !this.airborne && !this.onDeck;
   }
 
   /** The mean distance of its underside from its centre: friction force times this is friction torque. */

@@ -24,6 +24,10 @@ export const TOUCH = 0.0006;
 const HORIZON = 0.3;
 /** A load that shifts less than this on its carrier in a step has stopped sliding. */
 const STUCK = 2e-4;
+/** A finger this far from a carton has left it alone. */
+const LEFT = 0.01;
+
+const isLate = ({ build }: Carton): boolean => build.latency > 0;
 
 export interface Gap {
   part: 'base' | 'finger' | 'load';
@@ -54,6 +58,8 @@ export class World implements Stage {
   private readonly loose = new Set<Carton>();
   private readonly hullRadius: number;
   private sliding: readonly Carton[] = [];
+  /** The cartons that have a latency. */
+  private late: readonly Carton[];
   private loadSlides = false;
   private scene?: Scene;
   /** The lift's pull when the arm was found pressing at its cap with nothing giving way. */
@@ -67,6 +73,7 @@ export class World implements Stage {
     this.arm = new Arm(layout.robot, this.base, this.supports);
     this.solids = new Solids(layout);
     this.cartons = layout.cartons.map((build) => new Carton(build));
+    this.late = this.cartons.filter(isLate);
     this.hullRadius = Math.max(...layout.robot.footprint.map(([x, y]) => norm(x, y)));
   }
 
@@ -166,6 +173,7 @@ export class World implements Stage {
     this.loads = [...(held ? [held] : []), ...[...this.loose].filter((carton) => this.supports.overDeck(carton))];
     const shed = before.filter((carton) => !this.loads.includes(carton) && this.cartons.includes(carton));
     this.sliding = [...this.sliding, ...shed];
+    this.late = this.cartons.filter(isLate);
     this.scene = undefined;
     this.stalledAt = undefined;
     this.clearance = 0;
@@ -174,6 +182,32 @@ export class World implements Stage {
   }
 
   step(): void {
+    this.move();
+    for (const carton of this.late) this.workLoose(carton);
+  }
+
+  /** A late carton gives way after an unbroken push or pull that would have moved it, and clings again once left. */
+  private workLoose(carton: Carton): void {
+    const { arm } = this;
+    const isHeld = carton === arm.held;
+    if (carton.clings) {
+      const isPushed =
+        Math.abs(this.push) > carton.friction * carton.weight && (isHeld || this.fingerGap(carton) <= TOUCH);
+      carton.strain = isPushed || (isHeld && arm.liftEffort > carton.weight) ? carton.strain + 1 : 0;
+      if (carton.strain * STEP < carton.build.latency) return;
+    } else if (isHeld || this.loose.has(carton) || this.sliding.includes(carton) || this.fingerGap(carton) <= LEFT) {
+      return;
+    }
+    carton.clings = !carton.clings;
+    carton.strain = 0;
+    this.rearranged();
+  }
+
+  private fingerGap(carton: Carton): number {
+    return polygonToPolygon(this.arm.polygon, carton.polygon);
+  }
+
+  private move(): void {
     const { base, arm } = this;
     const { rate } = arm.extension;
     base.accelerate();

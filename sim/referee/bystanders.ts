@@ -77,7 +77,7 @@ export class Bystanders {
     const { base, build } = this.world;
     const slowing = (this.lastSpeed - Math.abs(base.speed)) * TICKS_PER_SECOND;
     const unwinding = (this.lastTurnRate - Math.abs(base.turnRate)) * TICKS_PER_SECOND;
-    if (slowing >= LEAST_BRAKING * build.braking) return true;
+    if (slowing >= LEAST_BRAKING * build.trueBraking) return true;
     return (slowing > 0 || base.speed === 0) && unwinding >= LEAST_BRAKING * build.turnBraking;
   }
 }

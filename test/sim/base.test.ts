@@ -29,6 +29,15 @@ describe('the drive', () => {
     expect(link.read().base.speed).toBe(0);
   });
 
+  it('brakes as the hidden truth says, whatever the spec claims', () => {
+    const link = rig({ robot: { braking: 1 }, twin: { braking: 0.4 } });
+    drive(link, 1, 0, 2);
+    const from = link.truth().robot;
+    link.halt();
+    run(link, 3);
+    expect(apart(link.truth().robot, from)).toBeCloseTo(1 / (2 * 0.4) - 0.005, 6);
+  });
+
   it('stops a turn in ω²/2α', () => {
     const link = rig();
     drive(link, 0, 1, 1);
