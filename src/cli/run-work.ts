@@ -1,92 +1,34 @@
 import { readdirSync } from 'node:fs';
 import { loadSite } from '../../adapters/files/site.ts';
-import { readText } from '../../adapters/files/text.ts';
 import { InputError } from '../../adapters/input-error.ts';
-import type { Outcome } from '../../adapters/ports/planner.ts';
-import { actionSchema } from '../../safety/schema/action.ts';
-import type { Identity } from '../../safety/schema/basics.ts';
 import type { Bridge } from '../loop/bridge.ts';
-import { parseIntent } from '../loop/intent.ts';
 import { interruptibly } from './interrupt.ts';
-import { narrate } from './narrate.ts';
 import { lastingLogFolder, openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 import { type PlannerFlags, plannerFor } from './planner-options.ts';
-import { parseProposalLine } from './proposal-lines.ts';
+import type { Job, Report, Setting } from './run-job.ts';
+import type { OrderFlags } from './run-orders.ts';
+import { intentJob, scriptJob } from './run-steps.ts';
 
-interface RunFlags extends RobotFlags, PlannerFlags {
+interface RunFlags extends RobotFlags, PlannerFlags, OrderFlags {
   script?: string;
   site?: string;
   operator?: string;
   json?: boolean;
 }
 
-interface Result {
-  /** Of a script's line. */
-  id?: unknown;
-  carton: string | null;
-  bay: string | null;
-  outcome: Outcome;
-  reason: string;
-}
-
-interface ScriptLine {
-  id: unknown;
-  action: unknown;
-}
-
-/** A line that is no proposal at all stops the script before anything moves. A bad action is the authority's to deny. */
-function readScript(file: string): ScriptLine[] {
-  const lines = readText(file)
-    .split('\n')
-    .flatMap((text, index) => {
-      if (text.trim() === '') return [];
-      const line = parseProposalLine(text, index + 1);
-      if (line.flaw) throw new InputError(`${file}: ${line.flaw.message}`);
-      if (line.from)
-        throw new InputError(
-          `${file}: line ${index + 1}: "from" is for check only; a script starts where the robot is`,
-        );
-      return [{ id: line.id ?? index + 1, action: line.action }];
-    });
-  if (lines.length === 0) throw new InputError(`${file}: holds no proposals`);
-  return lines;
-}
-
-async function runScript(
-  bridge: Bridge,
-  lines: readonly ScriptLine[],
-  identity: Identity,
-  signal: AbortSignal,
-): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const { id, action } of lines) {
-    const parsed = actionSchema.safeParse(action).data;
-    const bay = parsed?.type === 'place' ? parsed.bay : null;
-    const carton = parsed && 'target' in parsed ? parsed.target : ((bay && bridge.state().load?.id) ?? null);
-    const skipped = { outcome: 'refused', reason: `not proposed: ${signal.reason}` } as const;
-    const { outcome, reason } = signal.aborted
-      ? skipped
-      : await bridge.propose({ action }, identity, { planner: 'script' });
-    results.push({ id, carton, bay, outcome, reason });
-  }
-  return results;
-}
-
-function report(bridge: Bridge, tasks: Result[], asJson: boolean): void {
-  const truth = bridge.truth();
+function print({ fields, lines }: Report, asJson: boolean, bridge?: Bridge): void {
+  const truth = bridge?.truth();
   if (asJson) {
     const twin = truth && {
       simSeconds: truth.seconds,
       truth: { cartons: truth.cartons, robot: truth.robot, violations: truth.violations },
     };
-    sayJson({ tasks, log: bridge.logDir, ...twin });
+    sayJson({ ...fields, log: bridge?.logDir, ...twin });
     return;
   }
-  say();
-  for (const { id, carton, bay, outcome, reason } of tasks)
-    say(`${outcome.toUpperCase()} ${id ?? `${carton} to ${bay}`}: ${reason}`);
+  for (const line of lines) say(line);
   if (truth) {
     const { seconds, violations } = truth;
     say(
@@ -94,7 +36,7 @@ function report(bridge: Bridge, tasks: Result[], asJson: boolean): void {
     );
     for (const { kind, subject, at } of violations) say(`  ${kind}: ${subject} at ${at.toFixed(2)} s`);
   }
-  say(`Log: ${bridge.logDir}`);
+  if (bridge) say(`Log: ${bridge.logDir}`);
 }
 
 function continuesALog({ log, connect }: RunFlags): boolean {
@@ -107,40 +49,43 @@ function continuesALog({ log, connect }: RunFlags): boolean {
   }
 }
 
+async function jobFor(intent: string, flags: RunFlags, setting: Setting): Promise<Job | Report> {
+  if (flags.orders !== undefined) return (await import('./run-orders.ts')).ordersJob(flags.orders, flags, setting);
+  const asJson = flags.json === true;
+  return flags.script === undefined ? intentJob(intent, asJson, setting) : scriptJob(flags.script, asJson, setting);
+}
+
 export async function run(intent: string, flags: RunFlags): Promise<void> {
-  if ((intent === '') === (flags.script === undefined)) {
-    throw new InputError('Give either an intent, as in: pickbridge run "move C-104 to bay 4", or --script FILE.');
+  if ([intent || undefined, flags.orders, flags.script].filter((given) => given !== undefined).length !== 1) {
+    throw new InputError(
+      'Give either an intent, as in: pickbridge run "move C-104 to bay 4", or --orders FILE, or --script FILE.',
+    );
   }
   if (flags.script !== undefined && flags.planner !== undefined)
     throw new InputError('A script needs no --planner: its lines are the proposals.');
   const planner = await plannerFor(flags);
   const loaded = loadSite(flags.site);
   const identity = identityFor(loaded.site, flags.operator);
-  const script = flags.script === undefined ? undefined : readScript(flags.script);
-  // A log that is continued may know cartons that the site file does not.
-  if (!script && !continuesALog(flags)) parseIntent(intent, loaded.site);
+  const job = await jobFor(intent, flags, { loaded, identity, planner, continuesALog: continuesALog(flags) });
   for (const warning of loaded.warnings) note(`warning: ${warning}`);
+  if (!('work' in job)) return print(job, flags.json === true);
 
   await interruptibly(async (interrupt) => {
-    const bridge = await openBridgeFor(loaded, flags, (record) =>
-      narrate(record).forEach((line) => void (flags.json ? note : say)(line)),
-    );
+    const bridge = await openBridgeFor(loaded, flags, job.tell);
     const stop = (): void => bridge.stop(interrupt.reason);
     interrupt.addEventListener('abort', stop);
-    let tasks: Result[];
+    let report: Report;
     try {
-      const work = script
-        ? runScript(bridge, script, identity, interrupt)
-        : bridge.run(intent, identity, { planner }).then((result) => [result]);
+      const work = job.work(bridge, interrupt);
       if (interrupt.aborted) stop();
-      tasks = await work;
+      report = await work;
     } finally {
       await bridge.close().catch((error: Error) => {
         note(`error: the log could not be sealed: ${error.message}`);
         process.exitCode = EXIT.no;
       });
     }
-    report(bridge, tasks, flags.json === true);
-    if (tasks.some(({ outcome }) => outcome !== 'verified')) process.exitCode = EXIT.no;
+    print(report, flags.json === true, bridge);
+    if (report.fields.tasks?.some(({ outcome }) => outcome !== 'verified')) process.exitCode = EXIT.no;
   });
 }

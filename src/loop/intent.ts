@@ -2,7 +2,7 @@ import { InputError } from '../../adapters/input-error.ts';
 import type { Task } from '../../adapters/ports/planner.ts';
 import { didYouMean } from '../../adapters/text.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
-import { matchingIds } from './names.ts';
+import { groupedBy, idMatcher } from './names.ts';
 
 export const MOST_INTENT_CHARACTERS = 500;
 
@@ -21,13 +21,25 @@ const LINK = new RegExp(
 );
 const CARTON_NOUNS = ['carton', 'box', 'case', 'parcel', 'package', 'item', 'tote'];
 
-function only(found: readonly string[], name: string, what: string, known: readonly string[]): string {
-  const [first, ...others] = found;
-  if (first === undefined)
-    throw new InputError(`There is no ${what} "${name}".${didYouMean(name, known) || listed(what, known)}`);
-  if (others.length > 0)
-    throw new InputError(`"${name}" could mean ${found.slice(0, 5).join(' or ')}. Name one ${what}.`);
-  return first;
+/** The cartons or the bays of a site, to be looked up by what people call them. */
+export interface Directory {
+  matches(name: string): string[];
+  /** Why a name that matches none, or several, cannot be used. A hint names what the site has. */
+  whyNot(name: string, withHint?: boolean): string;
+}
+
+function directory(
+  what: string,
+  known: string[],
+  matches: Directory['matches'],
+  shorn = (name: string): string => name,
+): Directory {
+  const whyNot = (typed: string, withHint = true): string => {
+    const [found, name] = [matches(typed), shorn(typed)];
+    if (found.length > 0) return `"${name}" could mean ${found.slice(0, 5).join(' or ')}. Name one ${what}.`;
+    return `There is no ${what} "${name}".${withHint ? didYouMean(name, known) || listed(what, known) : ''}`;
+  };
+  return { matches, whyNot };
 }
 
 function listed(what: string, known: readonly string[]): string {
@@ -35,27 +47,36 @@ function listed(what: string, known: readonly string[]): string {
   return ` The site has ${known.slice(0, 6).join(', ')}${known.length > 6 ? ` and ${known.length - 6} more` : ''}.`;
 }
 
-function cartonsNamed(name: string, { cartons }: Names): string[] {
+export function cartonDirectory(cartons: Names['cartons']): Directory {
   const ids = cartons.map(({ id }) => id);
-  const byId = matchingIds(name, ids, CARTON_NOUNS);
-  const sku = name.replace(/^(?:the )?sku[ :#]*/i, '').toLowerCase();
-  return byId.length > 0 ? byId : cartons.filter((carton) => carton.sku?.toLowerCase() === sku).map(({ id }) => id);
+  const byId = idMatcher(ids, CARTON_NOUNS);
+  const bySku = groupedBy(cartons, ({ sku }) => sku?.toLowerCase());
+  const matches = (name: string): string[] => {
+    const found = byId(name);
+    const sku = name.replace(/^(?:the )?sku[ :#]*/i, '').toLowerCase();
+    return found.length > 0 ? found : (bySku.get(sku) ?? []).map(({ id }) => id);
+  };
+  const noun = new RegExp(`^(?:the )?(?:${CARTON_NOUNS.join('|')}) `, 'i');
+  return directory('carton', ids, matches, (name) => name.replace(noun, ''));
 }
 
-function baysNamed(name: string, { bays }: Names): string[] {
+export function bayDirectory(bays: Names['bays']): Directory {
   const ids = bays.map(({ id }) => id);
-  return matchingIds(name, ids, ['bay']);
+  return directory('bay', ids, idMatcher(ids, ['bay']));
 }
 
-export function findCarton(name: string, names: Names): string {
-  const ids = names.cartons.map(({ id }) => id);
-  const bare = name.replace(new RegExp(`^(?:the )?(?:${CARTON_NOUNS.join('|')}) `, 'i'), '');
-  return only(cartonsNamed(name, names), bare, 'carton', ids);
+function only(name: string, { matches, whyNot }: Directory): string {
+  const [first, ...others] = matches(name);
+  if (first === undefined || others.length > 0) throw new InputError(whyNot(name));
+  return first;
 }
 
-export function findBay(name: string, names: Names): string {
-  const ids = names.bays.map(({ id }) => id);
-  return only(baysNamed(name, names), name, 'bay', ids);
+export function findCarton(name: string, { cartons }: Names): string {
+  return only(name, cartonDirectory(cartons));
+}
+
+export function findBay(name: string, { bays }: Names): string {
+  return only(name, bayDirectory(bays));
 }
 
 const unquoted = (name: string): string => name.trim().replace(/^["'“‘`]+|["'”’`]+$/g, '');
@@ -72,15 +93,16 @@ export function parseIntent(text: string, names: Names): Task {
     bay: unquoted(core.slice(index + link.length)),
   }));
   const hasVerb = new RegExp(`${VERB} $`, 'i').test(OPENING.exec(sentence)?.[0] ?? '');
+  const [cartons, bays] = [cartonDirectory(names.cartons), bayDirectory(names.bays)];
   const reading =
-    readings.find(({ carton, bay }) => cartonsNamed(carton, names).length > 0 && baysNamed(bay, names).length > 0) ??
-    readings.find(({ carton }) => hasVerb || cartonsNamed(carton, names).length > 0);
+    readings.find(({ carton, bay }) => cartons.matches(carton).length > 0 && bays.matches(bay).length > 0) ??
+    readings.find(({ carton }) => hasVerb || cartons.matches(carton).length > 0);
   if (!reading) {
     const example = `move ${names.cartons[0]?.id ?? 'CARTON'} to ${names.bays[0]?.id ?? 'BAY'}`;
     throw new InputError(`Cannot understand the intent "${sentence}". Name a carton and a bay, as in "${example}".`);
   }
   try {
-    return { carton: findCarton(reading.carton, names), bay: findBay(reading.bay, names) };
+    return { carton: only(reading.carton, cartons), bay: only(reading.bay, bays) };
   } catch (error) {
     throw new InputError(`In the intent "${sentence}": ${(error as InputError).message}`);
   }

@@ -43,23 +43,39 @@ function wordsOf(name: string): string[] {
   return withDigits(runs).map((word) => word.replace(/^0+(?=\d)/, ''));
 }
 
-/**
- * The ids that a typed name can mean, at the strictest level at which there are any: as written, then in any case or
- * punctuation, then without words such as "carton" or "number", then by its number alone.
- */
-export function matchingIds(name: string, ids: readonly string[], nouns: readonly string[]): string[] {
-  const noise = new Set([...nouns, 'the', 'number', 'no', 'nr']);
-  const bare = (words: string[]): string => words.filter((word) => !noise.has(word)).join(' ');
-  const typed = wordsOf(name);
-  const levels: ((id: string) => boolean)[] = [
-    (id) => id === name.trim(),
-    (id) => typed.length > 0 && wordsOf(id).join(' ') === typed.join(' '),
-    (id) => bare(typed) !== '' && bare(wordsOf(id)) === bare(typed),
-    (id) => /^\d+$/.test(bare(typed)) && wordsOf(id).join(' ').replace(/^\D+/, '') === bare(typed),
-  ];
-  for (const level of levels) {
-    const found = ids.filter(level);
-    if (found.length > 0) return found;
+/** The ids, or other values, that share each key. An empty key finds nothing. */
+export function groupedBy<T>(items: Iterable<T>, keyOf: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key && !groups.get(key)?.push(item)) groups.set(key, [item]);
   }
-  return [];
+  return groups;
+}
+
+/**
+ * Finds the ids that a typed name can mean, at the strictest level at which there are any: as written, then in any
+ * case or punctuation, then without words such as "carton" or "number", then by its number alone.
+ */
+export function idMatcher(ids: readonly string[], nouns: readonly string[]): (name: string) => string[] {
+  const noise = new Set([...nouns, 'the', 'number', 'no', 'nr']);
+  const spelt = (name: string): string => wordsOf(name).join(' ');
+  const bare = (name: string): string =>
+    wordsOf(name)
+      .filter((word) => !noise.has(word))
+      .join(' ');
+  const levels: { ofName(name: string): string; ofId(id: string): string; index?: Map<string, string[]> }[] = [
+    { ofName: (name) => name.trim(), ofId: (id) => id },
+    { ofName: spelt, ofId: spelt },
+    { ofName: bare, ofId: bare },
+    { ofName: (name) => /^\d+$/.exec(bare(name))?.[0] ?? '', ofId: (id) => spelt(id).replace(/^\D+/, '') },
+  ];
+  return (name) => {
+    for (const level of levels) {
+      level.index ??= groupedBy(ids, level.ofId);
+      const found = level.index.get(level.ofName(name));
+      if (found) return found;
+    }
+    return [];
+  };
 }

@@ -5,7 +5,8 @@ import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
 import type { Load } from '../../safety/schema/state.ts';
 import { assumedAt } from '../world/assumed.ts';
-import { afterPicking, type BayDock, bayDocks, type Docks, hopefully, onceCleared } from './docks.ts';
+import { isInBay } from '../world/cartons.ts';
+import { afterPicking, type BayDock, bayDocks, cartonDocks, type Docks, hopefully, onceCleared } from './docks.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices, type Sliced } from './slices.ts';
@@ -33,15 +34,47 @@ export function* deliveryFrom(situation: Situation, carton: Carton, dock: Pose, 
   return route.destination.forces ?? { push: Infinity, grip: Infinity, lift: Infinity };
 }
 
-/** Nothing is picked up that could not be put down. */
-export async function wayToBay(job: Job, carton: Carton, docks: readonly Destination[], bay: Bay): Promise<Forces> {
+function* deliveryFromAny(
+  situation: Situation,
+  carton: Carton,
+  docks: readonly Destination[],
+  bay: Bay,
+): Sliced<Forces | string> {
   const reasons: string[] = [];
   for (const { pose } of docks.toSorted((a, b) => a.penalty - b.penalty).slice(0, MOST_PICK_POSES)) {
-    const found = await inSlices(deliveryFrom(job.context, carton, pose, bay));
+    const found = yield* deliveryFrom(situation, carton, pose, bay);
     if (typeof found !== 'string') return found;
     reasons.push(found);
   }
-  throw new GiveUp('refused', reasons[0] as string);
+  return reasons[0] ?? `${carton.id} cannot be reached`;
+}
+
+/** Nothing is picked up that could not be put down. */
+export async function wayToBay(job: Job, carton: Carton, docks: readonly Destination[], bay: Bay): Promise<Forces> {
+  const found = await inSlices(deliveryFromAny(job.context, carton, docks, bay));
+  if (typeof found === 'string') throw new GiveUp('refused', found);
+  return found;
+}
+
+export function cartonsIn({ state }: Situation, bay: Bay): Carton[] {
+  return state.cartons.filter((carton) => isInBay(bay, carton));
+}
+
+function* canDeliver(situation: Situation, id: string, bay: Bay): Sliced<boolean> {
+  const { load, cartons } = situation.state;
+  if (load?.id === id) return (yield* bayDocks(situation, bay, load)).docks.length > 0;
+  const carton = cartons.find((each) => each.id === id);
+  if (!carton) return false;
+  const { docks } = yield* cartonDocks(situation, carton);
+  return typeof (yield* deliveryFromAny(situation, carton, docks, bay)) !== 'string';
+}
+
+/** Whether it is only for the cartons in the bay that this one cannot go there. */
+export function* isFull(situation: Situation, id: string, bay: Bay): Sliced<boolean> {
+  const cleared = onceCleared(situation);
+  if (yield* canDeliver(cleared, id, bay)) return false;
+  const cartons = cleared.state.cartons.filter((carton) => carton.id === id || !isInBay(bay, carton));
+  return yield* canDeliver({ ...cleared, state: { ...cleared.state, cartons } }, id, bay);
 }
 
 /** Carries the load to a free place in the bay, and sets it down. */

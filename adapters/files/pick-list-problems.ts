@@ -1,0 +1,54 @@
+import { InputError } from '../input-error.ts';
+import { counted } from './limits.ts';
+
+/** Each is far above real use. docs/limits.md lists them. */
+export const PICK_LIST_LIMITS = {
+  bytes: 32 * 1024 * 1024,
+  /** Empty ones included. */
+  lines: 200_000,
+  lineCharacters: 20_000,
+  /** Of a carton, a SKU, a bay or a quantity. */
+  cellCharacters: 200,
+  /** The sum of all quantities. */
+  picks: 100_000,
+  /** The header stands within this many rows of the start. */
+  titleRows: 100,
+} as const;
+
+const MOST_TOLD = 20;
+const LONGEST_QUOTED = 60;
+
+/** Someone's text inside a message: short, and on one line. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > LONGEST_QUOTED ? `${text.slice(0, LONGEST_QUOTED)}…` : text);
+}
+
+/** What there is to say about the lines of a list. It tells the first few, and counts the rest. */
+export class Remarks {
+  readonly #name: string;
+  readonly #told: string[] = [];
+  #count = 0;
+
+  constructor(name: string) {
+    this.#name = name;
+  }
+
+  /** Whether the next remark is only counted. */
+  get isFull(): boolean {
+    return this.#count >= MOST_TOLD;
+  }
+
+  add(line: number, text: string): void {
+    if (!this.isFull) this.#told.push(`${this.#name}: line ${line}: ${text}`);
+    this.#count += 1;
+  }
+
+  list(): string[] {
+    const untold = this.#count - this.#told.length;
+    return untold > 0 ? [...this.#told, `${this.#name}: and ${counted(untold)} more.`] : [...this.#told];
+  }
+
+  throwIfAny(): void {
+    if (this.#count > 0) throw new InputError(this.list().join('\n'));
+  }
+}

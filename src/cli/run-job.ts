@@ -1,0 +1,25 @@
+import type { LoadedSite } from '../../adapters/files/site.ts';
+import type { Outcome, Planner } from '../../adapters/ports/planner.ts';
+import type { Identity } from '../../safety/schema/basics.ts';
+import type { Bridge } from '../loop/bridge.ts';
+import type { LogRecord } from '../records/record.ts';
+
+export interface Setting {
+  loaded: LoadedSite;
+  identity: Identity;
+  planner: Planner | undefined;
+  /** Whether the log may know cartons that the site file does not. */
+  continuesALog: boolean;
+}
+
+export interface Report {
+  /** Of the JSON document, to which `run` adds the log and the twin's truth. */
+  fields: { tasks?: { outcome: Outcome }[] } & Record<string, unknown>;
+  lines: string[];
+}
+
+/** What `run` was asked to do, once its input has been found usable. */
+export interface Job {
+  tell(record: LogRecord): void;
+  work(bridge: Bridge, interrupt: AbortSignal): Promise<Report>;
+}

@@ -1,0 +1,87 @@
+import { readText } from '../../adapters/files/text.ts';
+import { InputError } from '../../adapters/input-error.ts';
+import type { Outcome } from '../../adapters/ports/planner.ts';
+import { actionSchema } from '../../safety/schema/action.ts';
+import type { Identity } from '../../safety/schema/basics.ts';
+import type { Bridge } from '../loop/bridge.ts';
+import { parseIntent } from '../loop/intent.ts';
+import { narrate } from './narrate.ts';
+import { note, say } from './output.ts';
+import { parseProposalLine } from './proposal-lines.ts';
+import type { Job, Setting } from './run-job.ts';
+
+interface Result {
+  /** Of a script's line. */
+  id?: unknown;
+  carton: string | null;
+  bay: string | null;
+  outcome: Outcome;
+  reason: string;
+}
+
+interface ScriptLine {
+  id: unknown;
+  action: unknown;
+}
+
+/** A line that is no proposal at all stops the script before anything moves. A bad action is the authority's to deny. */
+function readScript(file: string): ScriptLine[] {
+  const lines = readText(file)
+    .split('\n')
+    .flatMap((text, index) => {
+      if (text.trim() === '') return [];
+      const line = parseProposalLine(text, index + 1);
+      if (line.flaw) throw new InputError(`${file}: ${line.flaw.message}`);
+      if (line.from)
+        throw new InputError(
+          `${file}: line ${index + 1}: "from" is for check only; a script starts where the robot is`,
+        );
+      return [{ id: line.id ?? index + 1, action: line.action }];
+    });
+  if (lines.length === 0) throw new InputError(`${file}: holds no proposals`);
+  return lines;
+}
+
+async function runScript(
+  bridge: Bridge,
+  lines: readonly ScriptLine[],
+  identity: Identity,
+  signal: AbortSignal,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const { id, action } of lines) {
+    const parsed = actionSchema.safeParse(action).data;
+    const bay = parsed?.type === 'place' ? parsed.bay : null;
+    const carton = parsed && 'target' in parsed ? parsed.target : ((bay && bridge.state().load?.id) ?? null);
+    const skipped = { outcome: 'refused', reason: `not proposed: ${signal.reason}` } as const;
+    const { outcome, reason } = signal.aborted
+      ? skipped
+      : await bridge.propose({ action }, identity, { planner: 'script' });
+    results.push({ id, carton, bay, outcome, reason });
+  }
+  return results;
+}
+
+/** A job that tells each of its steps. */
+function toldJob(asJson: boolean, work: (...given: Parameters<Job['work']>) => Promise<Result[]>): Job {
+  return {
+    tell: (record) => narrate(record).forEach((line) => void (asJson ? note : say)(line)),
+    async work(bridge, interrupt) {
+      const tasks = await work(bridge, interrupt);
+      const lines = tasks.map(
+        ({ id, carton, bay, outcome, reason }) => `${outcome.toUpperCase()} ${id ?? `${carton} to ${bay}`}: ${reason}`,
+      );
+      return { fields: { tasks }, lines: ['', ...lines] };
+    },
+  };
+}
+
+export function scriptJob(file: string, asJson: boolean, { identity }: Setting): Job {
+  const lines = readScript(file);
+  return toldJob(asJson, (bridge, interrupt) => runScript(bridge, lines, identity, interrupt));
+}
+
+export function intentJob(intent: string, asJson: boolean, { loaded, identity, planner, continuesALog }: Setting): Job {
+  if (!continuesALog) parseIntent(intent, loaded.site);
+  return toldJob(asJson, async (bridge) => [await bridge.run(intent, identity, { planner })]);
+}

@@ -1,0 +1,82 @@
+import type { OrderedPick } from '../records/shift.ts';
+import type { ShiftState } from './ledger.ts';
+import { bayOf, type Inventory } from './stock.ts';
+
+/** Says which carton serves which pick. A SKU gets its carton only at its turn, from the stock as it is then. */
+export class Allotment {
+  readonly #picks: readonly OrderedPick[];
+  readonly #shift: ShiftState;
+  readonly #inventory: () => Inventory;
+  readonly #named: Set<string | undefined>;
+  /** Those that this run has set out for in vain. */
+  readonly #tried = new Set<string>();
+
+  constructor(picks: readonly OrderedPick[], shift: ShiftState, inventory: () => Inventory) {
+    this.#picks = picks;
+    this.#shift = shift;
+    this.#inventory = inventory;
+    this.#named = new Set(picks.map(({ carton, flaw }) => (flaw ? undefined : carton)));
+  }
+
+  /** The carton that it is bound to or names, if that is still there, or else the first of its SKU in stock. */
+  cartonFor(index: number): string | undefined {
+    const { carton: named, sku } = this.#picks[index] as OrderedPick;
+    const inventory = this.#inventory();
+    const { start, isInDoubt } = this.#shift.picks.get(index) ?? {};
+    const own = named ?? start?.carton;
+    if (inventory.cartons.some(({ id }) => id === own)) return own;
+    return named !== undefined || isInDoubt ? undefined : this.#stockOf(sku, inventory)[0];
+  }
+
+  /** Another carton in place of one that stays where it was, if the later lines for that SKU can spare one. */
+  spareFor(index: number, failed: string): string | undefined {
+    const { carton: named, sku } = this.#picks[index] as OrderedPick;
+    const inventory = this.#inventory();
+    const carton = inventory.cartons.find(({ id }) => id === failed);
+    if (named !== undefined || !carton || bayOf(carton, inventory) || inventory.load) return undefined;
+    this.#tried.add(failed);
+    const isWaiting = (pick: OrderedPick, other: number): boolean => {
+      const { start, ending } = this.#shift.picks.get(other) ?? {};
+      return pick.sku === sku && !pick.carton && !start && !ending;
+    };
+    const stock = this.#stockOf(sku, inventory);
+    return stock.length > this.#picks.filter(isWaiting).length ? stock[0] : undefined;
+  }
+
+  /** The pick that a carton on the deck would serve. */
+  pickFor(load: string): number | undefined {
+    const { sku } = this.#inventory().cartons.find(({ id }) => id === load) ?? {};
+    const tests = [
+      (_: OrderedPick, index: number) => this.#shift.picks.get(index)?.start?.carton === load,
+      ({ carton }: OrderedPick) => carton === load,
+      (pick: OrderedPick, index: number) => {
+        const { start, ending } = this.#shift.picks.get(index) ?? {};
+        return !pick.carton && pick.sku === sku && !start && !ending;
+      },
+    ];
+    const isOpen = ({ flaw }: OrderedPick, index: number): boolean =>
+      !flaw && this.#shift.picks.get(index)?.ending?.outcome !== 'verified';
+    return tests
+      .map((fits) => this.#picks.findIndex((pick, index) => isOpen(pick, index) && fits(pick, index)))
+      .find((index) => index >= 0);
+  }
+
+  /** The cartons that the shift has yet to deliver, wherever they stand. */
+  undelivered(): Set<string | undefined> {
+    const wanted = new Set(this.#named);
+    for (const { start, ending } of this.#shift.picks.values()) {
+      if (ending?.outcome === 'verified') wanted.delete(start?.carton);
+      else wanted.add(start?.carton);
+    }
+    return wanted;
+  }
+
+  #stockOf(sku: string | undefined, inventory: Inventory): string[] {
+    const bound = this.undelivered();
+    return inventory.cartons
+      .filter((carton) => carton.sku === sku && !bayOf(carton, inventory))
+      .map(({ id }) => id)
+      .filter((id) => !bound.has(id) && !this.#tried.has(id))
+      .sort((a, b) => Number(b === inventory.load) - Number(a === inventory.load));
+  }
+}

@@ -1,0 +1,226 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Task } from '../../adapters/ports/planner.ts';
+import { untilAborted } from '../loop/abort.ts';
+import type { Journal } from '../loop/journal.ts';
+import type { Ending } from '../loop/outcome.ts';
+import type { OrderedPick } from '../records/shift.ts';
+import { Allotment } from './allotment.ts';
+import { type Crew, Errands } from './errands.ts';
+import type { ShiftState } from './ledger.ts';
+import { resultOf, type ShiftEvent, type ShiftResult, tallyOf } from './results.ts';
+import { inventoryOf } from './stock.ts';
+
+export interface ShiftHooks {
+  onProgress?(event: ShiftEvent): void;
+  /** Awaited before each turn of a pick, so that its carton can be stocked just in time. */
+  beforePick?(pick: OrderedPick, index: number): Promise<void>;
+  /** Awaited when a bay is full, with the cartons that may be collected. If it stays full, its lines come last. */
+  onFullBay?(bay: string, cartons: string[], signal: AbortSignal): Promise<void>;
+  /** When only lines for full bays are left, waits until someone reports a carton collected. Default: refuses them. */
+  waitForRoom?: boolean;
+}
+
+const MOST_CARTONS_TRIED = 3;
+/** So many failures on end point at the robot, and would only use up the rest of the list. */
+const MOST_FAILURES_IN_A_ROW = 10;
+
+function nextCollection(journal: Journal): { reported: Promise<void>; forget(): void } {
+  let forget = (): void => {};
+  const reported = new Promise<void>((resolve) => {
+    forget = journal.listen(({ type }) => (type === 'collected' || type === 'reconcile') && resolve());
+  });
+  return { reported, forget };
+}
+
+/** One run of a shift: from its start or its resumption, until its last line or a halt. */
+export class Stint {
+  readonly #crew: Crew;
+  readonly #hooks: ShiftHooks;
+  readonly #journal: Journal;
+  readonly #shift: ShiftState;
+  readonly #picks: readonly OrderedPick[];
+  readonly #errands: Errands;
+  readonly #allotment: Allotment;
+  /** Where the robot's clock would have stood at the start of a shift that was never interrupted. */
+  readonly #origin: number;
+  /** What there is to say of picks that are still open. */
+  readonly #forNow = new Map<number, Ending>();
+  /** What each bay held when it was last said to be full, so that nobody is called twice for the same. */
+  readonly #toldFull = new Map<string, string>();
+  #failuresInARow = 0;
+  #stranded: string | undefined;
+
+  constructor(crew: Crew, hooks: ShiftHooks, shift: ShiftState, picks: readonly OrderedPick[]) {
+    this.#crew = crew;
+    this.#hooks = hooks;
+    this.#journal = crew.bridge.inside.journal;
+    this.#shift = shift;
+    this.#picks = picks;
+    this.#errands = new Errands(crew);
+    this.#allotment = new Allotment(picks, shift, () => inventoryOf(crew.bridge, crew.identity));
+    this.#origin = this.#now - shift.worked;
+  }
+
+  async work(): Promise<Omit<ShiftResult, 'resumed'>> {
+    let waiting = [...this.#picks.keys()].filter((index) => !this.#shift.picks.get(index)?.ending);
+    for (let mayGoOn = true; mayGoOn && waiting.length > 0 && !this.#halted; ) {
+      const collection = nextCollection(this.#journal);
+      try {
+        const before = waiting.length;
+        waiting = await this.#pass(waiting);
+        // Room may have been made since a line was put off.
+        mayGoOn = waiting.length < before || (await this.#waitForRoom(waiting, collection.reported));
+      } finally {
+        collection.forget();
+      }
+    }
+    const halted = waiting.length > 0 || this.#stranded ? this.#halted : undefined;
+    for (const index of halted ? [] : waiting) this.#end(index, this.#forNow.get(index) as Ending);
+    const end = this.#journal.record({ type: 'shiftEnd', ...this.#progress, ...(halted && { halted }) });
+    const notBegun: Ending = { outcome: 'refused', reason: `not begun: ${halted}` };
+    const tasks = this.#picks.map((pick, index) =>
+      resultOf(index, pick, this.#shift.picks.get(index), this.#forNow.get(index) ?? notBegun),
+    );
+    return { shift: end.shift, ...tallyOf(tasks.length, tasks, end.worked), ...(halted && { halted }), tasks };
+  }
+
+  get #now(): number {
+    return this.#crew.bridge.inside.robot.glance().now;
+  }
+
+  get #progress(): { shift: number; worked: number } {
+    return { shift: this.#shift.record.seq, worked: Math.max(this.#shift.worked, this.#now - this.#origin) };
+  }
+
+  get #halted(): string | undefined {
+    const isFailing = this.#failuresInARow >= MOST_FAILURES_IN_A_ROW;
+    const failing = isFailing
+      ? `${MOST_FAILURES_IN_A_ROW} picks in a row have failed, so look at the robot`
+      : undefined;
+    return this.#errands.obstacle ?? this.#stranded ?? failing;
+  }
+
+  /** Gives each pick a turn, and gives back those that are still open. */
+  async #pass(waiting: readonly number[]): Promise<number[]> {
+    const isOpen = (index: number): boolean => !this.#shift.picks.get(index)?.ending;
+    for (const index of waiting) {
+      // Lines that are put off wait for nothing, and thousands of them must not keep a stop from being heard.
+      await setImmediate();
+      await this.#clearDeck();
+      if (this.#halted) break;
+      if (isOpen(index)) await this.#turn(index);
+    }
+    return waiting.filter(isOpen);
+  }
+
+  /** A crash, a stop or someone else's task may have left a carton on the deck. Its pick goes first. */
+  async #clearDeck(): Promise<void> {
+    const { load } = this.#errands;
+    if (load === undefined || this.#halted) return;
+    const index = this.#allotment.pickFor(load);
+    if (index !== undefined) return this.#turn(index);
+    const carton = this.#crew.bridge.inside.disclosure.view([this.#crew.identity.role]).redact(load);
+    this.#stranded = `the robot carries ${carton}, which is not on the list: move it to a bay, or take it off and reconcile`;
+  }
+
+  async #turn(index: number): Promise<void> {
+    const pick = this.#picks[index] as OrderedPick;
+    if (pick.flaw) return this.#end(index, { outcome: 'refused', reason: pick.flaw });
+    await untilAborted(async () => this.#hooks.beforePick?.(pick, index), this.#crew.signal);
+    if (!this.#crew.bridge.site.bays.some(({ id }) => id === pick.bay))
+      return this.#end(index, { outcome: 'refused', reason: `the site no longer has ${pick.bay}` });
+    let carton = this.#allotment.cartonFor(index);
+    if (carton === undefined) return this.#end(index, this.#withoutCarton(index));
+
+    for (let tried = 1; ; tried += 1) {
+      const ending = await this.#attempt(index, { carton, bay: pick.bay });
+      if (!ending) return;
+      const mayTryAnother = tried < MOST_CARTONS_TRIED && ['failed', 'refused'].includes(ending.outcome);
+      carton = mayTryAnother ? this.#allotment.spareFor(index, carton) : undefined;
+      if (carton === undefined) return this.#end(index, ending);
+    }
+  }
+
+  #withoutCarton(index: number): Ending {
+    const { carton, sku, bay } = this.#picks[index] as OrderedPick;
+    const { start, isInDoubt } = this.#shift.picks.get(index) ?? {};
+    if (isInDoubt)
+      return { outcome: 'unknown', reason: `${start?.carton} was taken away before the robot had seen it in ${bay}` };
+    const reason = carton ? `${carton} is not in the warehouse` : `no carton of the SKU ${sku} is left in stock`;
+    return { outcome: 'refused', reason };
+  }
+
+  /** Gives nothing if the pick stays open. */
+  async #attempt(index: number, task: Task): Promise<Ending | undefined> {
+    const { line, sku, carton: named } = this.#picks[index] as OrderedPick;
+    const errands = this.#errands;
+    const text = `line ${line} of ${this.#shift.record.name}`;
+    const full: Ending = {
+      outcome: 'refused',
+      reason: `${task.bay} is full: have it collected, and give the list again`,
+    };
+    const hadRoom = await this.#makeRoom(task);
+    if (this.#halted) return undefined;
+    if (!hadRoom && errands.load !== task.carton) return this.#leaveOpen(index, full);
+
+    this.#journal.record({ type: 'pickStart', ...this.#progress, pick: index, ...task, ...(!named && { sku }) });
+    let ending = hadRoom ? await errands.deliver(task, text) : full;
+    // It may lie on the deck otherwise than was foreseen, and no longer fit.
+    const hasFilled = hadRoom && errands.load === task.carton && (await errands.isFull(task));
+    if (hasFilled) ending = (await this.#makeRoom(task)) ? await errands.deliver(task, text) : full;
+    if (ending.outcome === 'verified') return ending;
+    const isPutOff = ending === full;
+    if (errands.load === task.carton && !this.#halted) ending = await this.#setAside(task, ending);
+    return isPutOff || this.#halted ? this.#leaveOpen(index, ending) : ending;
+  }
+
+  async #setAside(task: Task, { outcome, reason }: Ending): Promise<Ending> {
+    const bay = await this.#errands.setAside(task, new Set(this.#picks.map((pick) => pick.bay)));
+    if (bay !== undefined) return { outcome, reason: `${reason}; ${task.carton} was set aside in ${bay}` };
+    this.#stranded = `${task.carton} is on the deck, and could be put in no bay: make room, or take it off and reconcile`;
+    return { outcome: 'failed', reason };
+  }
+
+  async #makeRoom(task: Task): Promise<boolean> {
+    const { bay } = task;
+    const { signal } = this.#crew;
+    if (!(await this.#errands.isFull(task))) return true;
+    const holding = this.#errands.cartonsIn(bay);
+    if (this.#toldFull.get(bay) === String(holding)) return false;
+    this.#toldFull.set(bay, String(holding));
+    this.#hooks.onProgress?.({ type: 'full', bay });
+    const wanted = this.#allotment.undelivered();
+    const cartons = holding.filter((id) => !wanted.has(id));
+    if (cartons.length > 0) await untilAborted(async () => this.#hooks.onFullBay?.(bay, cartons, signal), signal);
+    if (await this.#errands.isFull(task)) return false;
+    this.#toldFull.delete(bay);
+    return true;
+  }
+
+  async #waitForRoom(waiting: readonly number[], collected: Promise<void>): Promise<boolean> {
+    const { onProgress, waitForRoom } = this.#hooks;
+    if (!waitForRoom || this.#halted) return false;
+    onProgress?.({ type: 'waiting', bays: [...new Set(waiting.map((index) => this.#picks[index]?.bay as string))] });
+    await untilAborted(() => collected, this.#crew.signal);
+    return true;
+  }
+
+  #leaveOpen(index: number, ending: Ending): undefined {
+    this.#forNow.set(index, ending);
+    return undefined;
+  }
+
+  #end(index: number, ending: Ending): void {
+    const { outcome, reason } = ending;
+    if (outcome !== 'verified')
+      this.#journal.record({ type: 'pickMiss', ...this.#progress, pick: index, outcome, reason });
+    if (outcome === 'verified') this.#failuresInARow = 0;
+    else if (outcome === 'failed') this.#failuresInARow += 1;
+    if (!this.#hooks.onProgress) return;
+    const { picks } = this.#shift;
+    const endings = [...picks.values()].map((pick) => pick.ending).filter(Boolean);
+    const tally = tallyOf(this.#picks.length, endings, this.#progress.worked);
+    const result = resultOf(index, this.#picks[index] as OrderedPick, picks.get(index), ending);
+    this.#hooks.onProgress({ type: 'pick', result, done: endings.length, tally });
+  }
+}
