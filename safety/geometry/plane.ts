@@ -52,7 +52,8 @@ export function intoFrame(frame: Pose): (point: Point | Pose) => Point {
 }
 
 export function poseFromFrame(frame: Pose, pose: Pose): Pose {
-  return [...fromFrame(frame, pose), wrapAngle(frame[2] + pose[2])];
+  const point = fromFrame(frame, pose);
+  return [point[0], point[1], wrapAngle(frame[2] + pose[2])];
 }
 
 export function poseIntoFrame(frame: Pose, pose: Pose): Pose {
@@ -84,6 +85,11 @@ export function grow(box: Box, by: number): Box {
   return { minX: box.minX - by, minY: box.minY - by, maxX: box.maxX + by, maxY: box.maxY + by };
 }
 
+/** A side that is not a number overlaps everything. */
+export function overlaps(a: Box, b: Box): boolean {
+  return !(a.minX > b.maxX || a.maxX < b.minX || a.minY > b.maxY || a.maxY < b.minY);
+}
+
 /** Whether a closed boundary, of either winding, encloses the point. */
 export function encloses(boundary: readonly Edge[], point: Point): boolean {
   let inside = false;
@@ -108,15 +114,14 @@ export function nearestOnEdge(point: Point, [a, b]: Edge): Point {
   return [a[0] + share * x, a[1] + share * y];
 }
 
-/** The innermost loop of every check, so it allocates nothing. */
+/** From (x, y) to the edge from a to b. The innermost loop of every check, so it allocates nothing. */
+export function segmentGap(x: number, y: number, ax: number, ay: number, bx: number, by: number): number {
+  const share = nearestShare(bx - ax, by - ay, x - ax, y - ay);
+  return length(x - ax - share * (bx - ax), y - ay - share * (by - ay));
+}
+
 export function pointGap(point: Point, edge: Edge): number {
-  const a = edge[0];
-  const x = edge[1][0] - a[0];
-  const y = edge[1][1] - a[1];
-  const toX = point[0] - a[0];
-  const toY = point[1] - a[1];
-  const share = nearestShare(x, y, toX, toY);
-  return length(toX - share * x, toY - share * y);
+  return segmentGap(point[0], point[1], edge[0][0], edge[0][1], edge[1][0], edge[1][1]);
 }
 
 /** The distance to the nearest of the edges, from either side. */

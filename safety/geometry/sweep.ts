@@ -1,6 +1,6 @@
 import type { Point } from '../schema/basics.ts';
 import { LEAST_TURN, type Motion, partOf, travel } from './motion.ts';
-import { type Box, distance, type Edge, edgeGap, fromFrame, grow, intoFrame, length, pointGap } from './plane.ts';
+import { type Box, type Edge, edgeGap, grow, length, segmentGap } from './plane.ts';
 import type { Shape } from './shape.ts';
 
 /** A gap that differs from a limit by less than this is at the limit: 5.1 - 5 is not quite 0.1 in floating point. */
@@ -14,71 +14,124 @@ export function isWithin(gap: number, margin: number): boolean {
   return !(gap >= Math.max(margin, TOUCH) - ROUNDING);
 }
 
-/** Whether `start`, as it turns about the origin, comes to the bearing of (x, y). */
-function isPassed(start: Point, turn: number, x: number, y: number): boolean {
-  const angle = Math.atan2(Math.sign(turn) * (start[0] * y - start[1] * x), start[0] * x + start[1] * y);
+/** What is ruled out without measuring is out of range by more than this, so no rounding can hide a touch. */
+export const SURELY = 1e-6;
+
+/** A turn about the point (0, centre). */
+interface Turning {
+  centre: number;
+  angle: number;
+  cos: number;
+  sin: number;
+}
+
+/** Whether (startX, startY), as it turns about the origin, comes to the bearing of (x, y). */
+function isPassed(startX: number, startY: number, turn: number, x: number, y: number): boolean {
+  const angle = Math.atan2(Math.sign(turn) * (startX * y - startY * x), startX * x + startY * y);
   return (angle < 0 ? angle + 2 * Math.PI : angle) <= Math.abs(turn);
 }
 
-/** The least distance between an edge and the arc that `start` draws as it turns about the origin. */
-function arcGap(start: Point, turn: number, edge: Edge): number {
-  const radius = length(start[0], start[1]);
-  let gap = Math.min(pointGap(start, edge), pointGap(fromFrame([0, 0, turn], start), edge));
+/** The least distance between an edge and the arc that a point draws, or `least` if that is less. */
+function arcGap(point: Point, { centre, angle, cos, sin }: Turning, edge: Edge, least: number): number {
+  const startX = point[0];
+  const startY = point[1] - centre;
+  const radius = length(startX, startY);
+  const ax = edge[0][0];
+  const ay = edge[0][1] - centre;
+  const bx = edge[1][0];
+  const by = edge[1][1] - centre;
+  const endX = cos * startX - sin * startY;
+  const endY = sin * startX + cos * startY;
+  let gap = Math.min(least, segmentGap(startX, startY, ax, ay, bx, by), segmentGap(endX, endY, ax, ay, bx, by));
 
   // Between its ends, the arc is nearest to the edge at an end of the edge, at the foot of the perpendicular from the
   // centre, or where the two cross.
-  for (const end of edge) {
-    const radialGap = Math.abs(length(end[0], end[1]) - radius);
-    if (radialGap < gap && isPassed(start, turn, end[0], end[1])) gap = radialGap;
-  }
-  const a = edge[0];
-  const span = distance(a, edge[1]);
-  const x = (edge[1][0] - a[0]) / span;
-  const y = (edge[1][1] - a[1]) / span;
-  const foot = -(a[0] * x + a[1] * y);
-  const height = length(a[0] + foot * x, a[1] + foot * y);
+  const besideA = Math.abs(length(ax, ay) - radius);
+  if (besideA < gap && isPassed(startX, startY, angle, ax, ay)) gap = besideA;
+  const besideB = Math.abs(length(bx, by) - radius);
+  if (besideB < gap && isPassed(startX, startY, angle, bx, by)) gap = besideB;
+  const span = length(bx - ax, by - ay);
+  const x = (bx - ax) / span;
+  const y = (by - ay) / span;
+  const foot = -(ax * x + ay * y);
+  const height = length(ax + foot * x, ay + foot * y);
   const halfChord = Math.sqrt(Math.max(0, (radius - height) * (radius + height)));
-  for (const along of [foot - halfChord, foot + halfChord]) {
-    const isOnBoth = along > 0 && along < span && isPassed(start, turn, a[0] + along * x, a[1] + along * y);
-    // A crossing is given as exactly 0: on a wide arc, measuring it would leave more rounding than a touch allows.
-    if (isOnBoth) gap = Math.min(gap, Math.max(0, height - radius));
+  // A crossing is given as exactly 0: on a wide arc, measuring it would leave more rounding than a touch allows.
+  const atFoot = Math.max(0, height - radius);
+  for (let way = -1; way <= 1 && atFoot < gap; way += 2) {
+    const along = foot + way * halfChord;
+    if (along > 0 && along < span && isPassed(startX, startY, angle, ax + along * x, ay + along * y)) gap = atFoot;
   }
   return gap;
+}
+
+/** Whether all of a box lies to one side of the line from a to b, by more than `range`. */
+function isAside(box: Box, ax: number, ay: number, bx: number, by: number, range: number): boolean {
+  const x = bx - ax;
+  const y = by - ay;
+  const middle = x * (box.minY + box.maxY - 2 * ay) - y * (box.minX + box.maxX - 2 * ax);
+  const breadth = Math.abs(x) * (box.maxY - box.minY) + Math.abs(y) * (box.maxX - box.minX);
+  return Math.abs(middle) - breadth > 2 * range * length(x, y);
 }
 
 /** All the places that a shape passes in one motion. Distances to it are exact: nothing is sampled. */
 export class Sweep {
   readonly shape: Shape;
   readonly motion: Motion;
-  readonly #intoStart: (point: Point) => Point;
+  readonly #cos: number;
+  readonly #sin: number;
   /** Holds the whole sweep, in the frame of its start. */
   readonly #box: Box;
+  /** How the robot turns, and how all else does as the robot sees it. Most sweeps never need them. */
+  #turnings: [Turning, Turning] | undefined;
 
   constructor(shape: Shape, motion: Motion) {
+    const { from, distance, turn } = motion;
     // NaN compares as "far from everything", so it must not get in.
-    if (!Number.isFinite(travel(motion, shape.radius) + motion.from[0] + motion.from[1] + motion.from[2])) {
+    if (!Number.isFinite(travel(motion, shape.radius) + from[0] + from[1] + from[2])) {
       throw new RangeError('the motion is not finite');
     }
     this.shape = shape;
     this.motion = motion;
-    this.#intoStart = intoFrame(motion.from);
-    const swing = Math.abs(motion.turn) * (Math.abs(motion.distance) / 2 + shape.radius);
-    this.#box = grow(shape.box, Math.min(swing, 2 * Math.abs(motion.distance) + shape.radius * 2));
-    this.#box.minX += Math.min(0, motion.distance);
-    this.#box.maxX += Math.max(0, motion.distance);
+    this.#cos = Math.cos(from[2]);
+    this.#sin = Math.sin(from[2]);
+    const swing = Math.abs(turn) * (Math.abs(distance) / 2 + shape.radius);
+    this.#box = grow(shape.box, Math.min(swing, 2 * Math.abs(distance) + shape.radius * 2));
+    this.#box.minX += Math.min(0, distance);
+    this.#box.maxX += Math.max(0, distance);
+  }
+
+  /** Where a point of the shape is when the motion begins. */
+  atStart(point: Point): Point {
+    const { from } = this.motion;
+    return [
+      from[0] + this.#cos * point[0] - this.#sin * point[1],
+      from[1] + this.#sin * point[0] + this.#cos * point[1],
+    ];
+  }
+
+  /** False only for an edge that stays out of range. Most do, so this allocates nothing. */
+  mayReach(edge: Edge, range: number): boolean {
+    const ax = this.#ahead(edge[0]);
+    const ay = this.#left(edge[0]);
+    const bx = this.#ahead(edge[1]);
+    const by = this.#left(edge[1]);
+    const box = this.#box;
+    const isFar =
+      Math.min(ax, bx) > box.maxX + range ||
+      Math.max(ax, bx) < box.minX - range ||
+      Math.min(ay, by) > box.maxY + range ||
+      Math.max(ay, by) < box.minY - range ||
+      isAside(box, ax, ay, bx, by, range + SURELY) ||
+      segmentGap(0, 0, ax, ay, bx, by) > Math.abs(this.motion.distance) + this.shape.radius + range + SURELY;
+    return !isFar;
   }
 
   /** The least distance to the edge over the whole motion. Beyond `range` the answer may be Infinity instead. */
   gapTo(edge: Edge, range: number): number {
-    const a = this.#intoStart(edge[0]);
-    const b = this.#intoStart(edge[1]);
-    const box = this.#box;
-    const isFar =
-      Math.min(a[0], b[0]) > box.maxX + range ||
-      Math.max(a[0], b[0]) < box.minX - range ||
-      Math.min(a[1], b[1]) > box.maxY + range ||
-      Math.max(a[1], b[1]) < box.minY - range;
-    if (isFar) return Infinity;
+    if (!this.mayReach(edge, range)) return Infinity;
+    const a: Point = [this.#ahead(edge[0]), this.#left(edge[0])];
+    const b: Point = [this.#ahead(edge[1]), this.#left(edge[1])];
     if (this.shape.covers(a)) return 0;
 
     // Two shapes that start apart are always nearest at a corner of one. So follow each corner of the robot past the
@@ -87,25 +140,36 @@ export class Sweep {
     const isPoint = edge[0] === edge[1];
     let gap = Infinity;
     for (const side of this.shape.edges) {
-      gap = Math.min(gap, this.#trackGap(a, -1, side));
+      gap = this.#trackGap(a, -1, side, gap);
       if (gap === 0) break;
       if (isPoint) continue;
-      gap = Math.min(gap, edgeGap(side, local), this.#trackGap(b, -1, side), this.#trackGap(side[0], 1, local));
+      gap = this.#trackGap(side[0], 1, local, this.#trackGap(b, -1, side, Math.min(gap, edgeGap(side, local))));
     }
     return gap;
   }
 
-  #trackGap(point: Point, direction: 1 | -1, edge: Edge): number {
-    const { distance: ahead, turn } = this.motion;
-    if (Math.abs(turn) < LEAST_TURN) return edgeGap([point, [point[0] + direction * ahead, point[1]]], edge);
-    const centre = ahead / turn;
-    return arcGap(about(centre, point), direction * turn, [about(centre, edge[0]), about(centre, edge[1])]);
+  #ahead(point: Point): number {
+    const { from } = this.motion;
+    return this.#cos * (point[0] - from[0]) + this.#sin * (point[1] - from[1]);
+  }
+
+  #left(point: Point): number {
+    const { from } = this.motion;
+    return this.#cos * (point[1] - from[1]) - this.#sin * (point[0] - from[0]);
+  }
+
+  #trackGap(point: Point, direction: 1 | -1, edge: Edge, least: number): number {
+    const { distance, turn } = this.motion;
+    if (Math.abs(turn) < LEAST_TURN) {
+      return Math.min(least, edgeGap([point, [point[0] + direction * distance, point[1]]], edge));
+    }
+    this.#turnings ??= [turningOf(distance / turn, turn), turningOf(distance / turn, -turn)];
+    return arcGap(point, this.#turnings[direction === 1 ? 0 : 1], edge, least);
   }
 }
 
-/** The point as seen from a centre of turning that lies this far to the left. */
-function about(centre: number, point: Point): Point {
-  return [point[0], point[1] - centre];
+function turningOf(centre: number, angle: number): Turning {
+  return { centre, angle, cos: Math.cos(angle), sin: Math.sin(angle) };
 }
 
 const RESOLUTION = 0.002;
@@ -113,9 +177,12 @@ const MOST_HALVINGS = 40;
 
 /** The share of the motion, from 0 to 1, that keeps `margin` from all the edges. It errs low, by up to 2 mm. */
 export function freeShare(shape: Shape, motion: Motion, edges: readonly Edge[], margin: number): number {
+  /** If a part of the motion meets any of the edges: that one first, and the others that it may meet. */
   const met = (start: number, end: number, among: readonly Edge[]): Edge[] => {
     const sweep = new Sweep(shape, partOf(motion, start, end));
-    return among.filter((edge) => isWithin(sweep.gapTo(edge, margin), margin));
+    const near = among.filter((edge) => sweep.mayReach(edge, margin));
+    const first = near.findIndex((edge) => isWithin(sweep.gapTo(edge, margin), margin));
+    return first < 0 ? [] : near.slice(first);
   };
   let ahead = met(0, 1, edges);
   if (ahead.length === 0) return 1;

@@ -49,8 +49,10 @@ function wayOutLimits(given: BaseCase, course: readonly Stretch[], radius: numbe
 function zoneLimits(course: readonly Stretch[], zones: readonly Region[][]): Violation[] {
   const found = new Map<string, Violation>();
   for (const [index, { speed, turnRate = 0, leg }] of course.entries()) {
-    const straight = zoneCap(zones[index] as Region[], 'speed');
-    const turning = zoneCap(zones[index] as Region[], 'turnRate');
+    const met = zones[index] as Region[];
+    if (met.length === 0) continue;
+    const straight = zoneCap(met, 'speed');
+    const turning = zoneCap(met, 'turnRate');
     for (const violation of [
       ...atMost('speed.zone', straight.subject, speed, straight.limit, 'speed', 'm/s'),
       ...atMost('speed.zoneTurn', turning.subject, turnRate, turning.limit, 'turn rate', 'rad/s'),
@@ -65,8 +67,9 @@ function zoneLimits(course: readonly Stretch[], zones: readonly Region[][]): Vio
 function passesAlong({ site, identity }: BaseCase, space: Space, shape: Shape, course: readonly Stretch[]): Pass[] {
   // A barred region that has been touched has no more to tell, and measuring on through it is costly.
   const touched = new Set<Region>();
+  const isOpen = (region: Region): boolean => touched.size === 0 || !touched.has(region);
   return course.map(({ motion, leg }) => {
-    const near = space.encounters(shape, motion, site.policy.clearance, (region) => !touched.has(region));
+    const near = space.encounters(shape, motion, site.policy.clearance, isOpen);
     for (const [region, { gap }] of near) if (gap === 0 && isBarred(region, identity.role)) touched.add(region);
     return { what: 'the robot', shape, motion, leg, near };
   });

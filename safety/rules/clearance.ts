@@ -26,7 +26,9 @@ export function passOf(space: Space, what: string, shape: Shape, motion: Motion,
 
 /** The regions that bind in a pass. */
 export function regionsMet(pass: Pass, margins: Margins): Region[] {
-  return [...pass.near].filter(([region, { gap }]) => isWithin(gap, margins(region))).map(([region]) => region);
+  const met: Region[] = [];
+  for (const [region, { gap }] of pass.near) if (isWithin(gap, margins(region))) met.push(region);
+  return met;
 }
 
 /** Each barred region that is too near, with the first pass in which it is. */

@@ -29,19 +29,22 @@ export class Intrusion {
     this.#margin = margin;
   }
 
-  /** How far the shape must be shifted to leave the region. Apart from it, minus the gap, down to minus the margin. */
-  depthAt(pose: Pose): number {
+  /**
+   * How far the shape must be shifted to leave the region. Apart from it, minus the gap, down to minus the margin.
+   * A `likely` depth only saves work.
+   */
+  depthAt(pose: Pose, likely = this.#shape.radius): number {
     const gap = this.#gapIn(standing(pose));
     if (!isWithin(gap, TOUCH)) return -gap;
     const { radius } = this.#shape;
     // A longer way out of something solid may lead through another of its walls, so all such depths count alike.
     const deepest = isSolid(this.#region) ? radius : DEEPEST;
-    for (let range = radius; range <= deepest; range *= 2) {
+    for (let wanted = Math.max(0, likely) + 2 * STEP; ; wanted *= 2) {
+      const range = Math.min(wanted, deepest);
       const edges = this.#space.edgesAround([pose[0], pose[1]], radius + range, this.#isOwn);
       const depth = penetration(this.#shape, pose, { edges, contains: this.#region.contains }, range);
-      if (depth < range) return depth;
+      if (depth < range || range === deepest) return depth;
     }
-    return deepest;
   }
 
   /** Whether the motions never make the violation worse and, if the shape starts inside, end with it lessened. */
@@ -51,9 +54,9 @@ export class Intrusion {
     let least = first;
     let depth = first;
     for (const motion of motions) {
-      const isFreeTurn = motion.distance === 0 && this.#mustTurn(motion.from);
+      const isFreeTurn = motion.distance === 0 && this.#mustTurn(motion.from, depth);
       for (const step of isFreeTurn ? [motion] : split(motion, this.#shape.radius, STEP, MOST_STEPS)) {
-        depth = this.depthAt(poseAlong(step, 1));
+        depth = this.depthAt(poseAlong(step, 1), depth);
         if (!isFreeTurn && !this.#keeps(step, depth, least)) return false;
         least = isFreeTurn ? depth : Math.min(least, depth);
       }
@@ -66,11 +69,11 @@ export class Intrusion {
   }
 
   /** Inside a zone, turning to face the way out swings a corner deeper. That is no harm if there is no better way. */
-  #mustTurn(pose: Pose): boolean {
-    const here = this.depthAt(pose);
+  #mustTurn(pose: Pose, likely: number): boolean {
+    const here = this.depthAt(pose, likely);
     if (here <= ROUNDING || isSolid(this.#region)) return false;
     const isNoHelp = (distance: number): boolean =>
-      this.depthAt(poseAlong({ from: pose, distance, turn: 0 }, 1)) > here - STEP;
+      this.depthAt(poseAlong({ from: pose, distance, turn: 0 }, 1), here) > here - STEP;
     return this.#region.contains([pose[0], pose[1]]) || [-LOOK, LOOK].every(isNoHelp);
   }
 

@@ -1,18 +1,18 @@
 import { type Motion, poseAlong, split } from '../geometry/motion.ts';
-import { type Box, boundaryGap, boxOf, type Edge, fromFrame, grow, rectangle } from '../geometry/plane.ts';
+import { type Box, boundaryGap, boxOf, type Edge, grow, rectangle } from '../geometry/plane.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { isWithin, Sweep } from '../geometry/sweep.ts';
 import type { Point } from '../schema/basics.ts';
 import type { Carton, Obstacle, Site } from '../schema/site.ts';
 import type { State } from '../schema/state.ts';
 import { polygonRegion, type Region } from './region.ts';
-import { type RegionEdge, RegionIndex } from './region-index.ts';
+import { type Patch, RegionIndex } from './region-index.ts';
 import { siteRegions } from './site-regions.ts';
 
 /** How near a sweep comes to one region. */
 export interface Encounter {
   gap: number;
-  /** The edges that come within range. */
+  /** The edges that come within range, and perhaps a few beyond. */
   edges: Edge[];
   /** Whether the shape starts inside the region, which no edge need show. */
   startsInside: boolean;
@@ -25,18 +25,27 @@ const PIECE = 3;
 const MOST_PIECES = 32;
 
 function boxAround(motion: Motion, reach: number): Box {
+  const { from, distance } = motion;
+  const to = distance === 0 ? from : poseAlong(motion, 1);
   // An arc strays from its chord by less than twice its sagitta, and by no more than its diameter.
   const turn = Math.abs(motion.turn);
-  const bulge = Math.abs(motion.distance) * Math.min(turn / 4, 2 / turn);
-  const [from, to] = [motion.from, poseAlong(motion, 1)];
-  return grow(
-    boxOf([
-      [from[0], from[1]],
-      [to[0], to[1]],
-    ]),
-    reach + bulge,
-  );
+  const by = reach + Math.abs(distance) * Math.min(turn / 4, 2 / turn);
+  return {
+    minX: Math.min(from[0], to[0]) - by,
+    minY: Math.min(from[1], to[1]) - by,
+    maxX: Math.max(from[0], to[0]) + by,
+    maxY: Math.max(from[1], to[1]) + by,
+  };
 }
+
+function meet(found: Map<Region, Encounter>, region: Region, gap: number): Encounter {
+  const encounter = found.get(region) ?? { gap, edges: [], startsInside: false };
+  encounter.gap = Math.min(encounter.gap, gap);
+  found.set(region, encounter);
+  return encounter;
+}
+
+const anyRegion: Choice = () => true;
 
 /** Everything around one robot: the site, and what the world state has standing in it. */
 export class Space {
@@ -47,27 +56,34 @@ export class Space {
   }
 
   /** Each chosen region that the moving shape comes within `range` of. */
-  encounters(shape: Shape, motion: Motion, range: number, isChosen: Choice = () => true): Map<Region, Encounter> {
+  encounters(shape: Shape, motion: Motion, range: number, isChosen: Choice = anyRegion): Map<Region, Encounter> {
     const sweep = new Sweep(shape, motion);
+    const patches: Patch[] = [];
+    for (const piece of split(motion, 0, PIECE, MOST_PIECES)) {
+      const box = boxAround(piece, shape.radius + range);
+      for (const layer of this.layers) layer.patchesIn(box, patches);
+    }
     const found = new Map<Region, Encounter>();
-    const meet = (region: Region, gap: number): Encounter => {
-      const encounter = found.get(region) ?? { gap, edges: [], startsInside: false };
-      encounter.gap = Math.min(encounter.gap, gap);
-      found.set(region, encounter);
-      return encounter;
-    };
-    const checkEdge = ({ region, edge }: RegionEdge): void => {
-      const gap = isChosen(region) ? sweep.gapTo(edge, range) : Infinity;
-      if (isWithin(gap, range)) meet(region, gap).edges.push(edge);
-    };
-    const markInside = (region: Region): void => {
-      if (isChosen(region)) meet(region, 0).startsInside = true;
-    };
-    const anchors = shape.outline.map((part) => fromFrame(motion.from, part[0] as Point));
-    const boxes = split(motion, 0, PIECE, MOST_PIECES).map((piece) => boxAround(piece, shape.radius + range));
-    for (const layer of this.layers) {
-      for (const anchor of anchors) layer.eachRegionAt(anchor, markInside);
-      for (const box of boxes) layer.eachEdgeIn(box, checkEdge);
+    for (const part of shape.outline) {
+      const anchor = sweep.atStart(part[0] as Point);
+      for (const { region, isArea } of patches) {
+        if (isArea && isChosen(region) && region.contains(anchor)) meet(found, region, 0).startsInside = true;
+      }
+      for (const { unbounded } of this.layers) {
+        for (const region of unbounded) {
+          if (isChosen(region) && region.contains(anchor)) meet(found, region, 0).startsInside = true;
+        }
+      }
+    }
+    for (const { region, edges } of patches) {
+      if (!isChosen(region)) continue;
+      for (const edge of edges) {
+        if (!sweep.mayReach(edge, range)) continue;
+        const known = found.get(region);
+        // Only an edge that could be nearer than the nearest so far is worth measuring.
+        const gap = known?.gap === 0 ? 0 : sweep.gapTo(edge, Math.min(range, known?.gap ?? range));
+        if (known || isWithin(gap, range)) meet(found, region, gap).edges.push(edge);
+      }
     }
     return found;
   }
@@ -77,9 +93,7 @@ export class Space {
     const box = grow(boxOf([point]), range);
     const edges: Edge[] = [];
     for (const layer of this.layers) {
-      layer.eachEdgeIn(box, ({ region, edge }) => {
-        if (isChosen(region)) edges.push(edge);
-      });
+      for (const patch of layer.patchesIn(box)) if (isChosen(patch.region)) edges.push(...patch.edges);
     }
     return edges;
   }

@@ -63,6 +63,27 @@ describe('a sweep', () => {
     }
   });
 
+  it('rules an edge out unmeasured only if it stays out of range', () => {
+    const dice = diceOf('ruled out');
+    let ruledOut = 0;
+    for (let index = 0; index < 3000; index += 1) {
+      const [distance, turn] = [dice.oneOf([0, dice.between(-2, 2)]), dice.oneOf([0, dice.between(-4, 4)])];
+      const sweep = new Sweep(body(), { from: dice.pose(0.5), distance, turn });
+      const line = oblong(dice.pose(1.5), [dice.between(0, 3), 0]).slice(0, 2);
+      const gap = sweep.gapTo(line, Infinity);
+      expect(sweep.gapTo(line, gap + 1e-12)).toBe(gap);
+      if (!sweep.mayReach(line, gap / 2)) ruledOut += 1;
+    }
+    expect(ruledOut).toBeGreaterThan(1000);
+  });
+
+  it('rules out a slanted edge beside a corner, and one beyond the reach of a turn', () => {
+    expect([gapIn(1, 0, edge(1, 1.2, 2, 0.2), 0.3), gapIn(0, 3, edge(0.7, -1, 0.7, 1), 0.1)]).toEqual([
+      Infinity,
+      Infinity,
+    ]);
+  });
+
   it('reaches as far aside as an arc goes', () => {
     const atEnd = (radius, turn) =>
       gapIn(radius * turn, turn, post(radius * Math.sin(turn), radius * (1 - Math.cos(turn))), 0.1);
