@@ -91,7 +91,7 @@ export const trialSchema = z.object({
   kinds: z.array(z.enum(PROBE_KINDS)).optional().describe('Those allowed. Default: all'),
   priorWithin: z.tuple([chance, chance]).optional().describe('Bounds on what appearance alone may say'),
   learns: z.boolean().optional().describe('False keeps it from changing what is believed of other cartons'),
-  like: z.string().optional().describe('A carton whose belief stands in as the prior, if the colors match'),
+  like: z.string().optional().describe('The carton last probed. Its belief stands in as the prior if the colors match'),
 });
 
 export const callSchema = z.enum(['movable', 'fixed']);

@@ -4,6 +4,8 @@ import type { Identity, Point } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
 import type { Verdict, Violation } from '../../safety/schema/verdict.ts';
+import type { Trial } from './beliefs.ts';
+import type { GroundingView } from './grounding.ts';
 import type { Effect } from './robot.ts';
 
 export const outcomeSchema = z.enum(['verified', 'failed', 'refused', 'abstained', 'unknown']);
@@ -40,6 +42,8 @@ export interface Proposal {
   action: unknown;
   forecast?: Forecast;
   why?: string;
+  /** For a probe, the information to expect from it, in bits. */
+  gain?: number;
 }
 
 /** A planner's last word. `done` is a claim, which the bridge holds against the evidence. */
@@ -81,6 +85,10 @@ export interface PlannerContext {
   people: Point[];
   /** The camera's view. Absent, or resolving to nothing, if there is none or the policy withholds it. */
   image?: () => Promise<Picture | undefined>;
+  /** Beliefs with the probes that they call for, memories, surprises, calibration and trust. */
+  grounding: GroundingView;
+  /** Present if the task ends at the planner's call: a pick, which is not carried out, or the conclusion `failed`. */
+  trial?: Trial;
   /** This task's steps so far. */
   history: readonly StepReport[];
   /** Aborts when the task is stopped. */

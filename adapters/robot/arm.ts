@@ -1,5 +1,5 @@
 import { soundReading } from '../../safety/monitor/sensors.ts';
-import type { ArmReading, CameraReading, ForceReading } from '../../safety/schema/readings.ts';
+import type { ArmReading, CameraReading, Detection, ForceReading } from '../../safety/schema/readings.ts';
 import { type ArmGoal, type GripGoal, TICK } from '../ports/link.ts';
 import type { Controls } from './controls.ts';
 import { mean, steadyDetections } from './senses.ts';
@@ -15,8 +15,9 @@ export interface Feeling {
   extension: number;
   lift: number;
   pull: number;
-  /** The height at which the camera sees a carton. */
-  heightOf(id: string): number | undefined;
+  at: number;
+  /** What the camera showed meanwhile. */
+  cartons: Detection[];
 }
 
 /** Joint moves that end on what the encoders say, whatever the robot claims about its goals. */
@@ -74,7 +75,8 @@ export class Arm {
       extension: mean(joints.map(({ extension }) => extension)),
       lift: mean(joints.map(({ lift }) => lift)),
       pull: mean(forces.map(({ lift }) => lift)),
-      heightOf: (id) => steadyDetections(frames).find((seen) => seen.id === id)?.elevation,
+      at: controls.readings.now,
+      cartons: steadyDetections(frames),
     };
   }
 

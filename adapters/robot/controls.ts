@@ -29,7 +29,7 @@ export class Controls {
   readonly shape: Shape;
   readonly recorder: Recorder;
   /** What the skill has found out so far. It is kept even if the action is cut short. */
-  readonly findings: Pick<Effect, 'touch' | 'sideGap' | 'faultySensors'> = {};
+  readonly findings: Pick<Effect, 'reached' | 'touch' | 'sideGap' | 'faultySensors'> = {};
   readings: Readings;
   readonly #watch: Watch;
   #stopRequest: string | undefined;

@@ -6,8 +6,9 @@ import { type ArmReading, GRIPPER } from '../../safety/schema/readings.ts';
 import type { Load } from '../../safety/schema/state.ts';
 import type { ArmGoal } from '../ports/link.ts';
 import type { Touch } from '../ports/robot.ts';
-import { Arm } from './arm.ts';
+import { Arm, type Feeling } from './arm.ts';
 import { type Controls, failure } from './controls.ts';
+import { cartonAtFingertip } from './fingertip.ts';
 import { rounded } from './recorder.ts';
 
 const SPEED = { feeling: 0.01, lifting: 0.04, lowering: 0.1 } as const;
@@ -111,9 +112,11 @@ export class Handling {
       throw failure('arm', 'the arm stopped before it came near the carton');
     }
     const farthest = Math.min(reach, contact + SEARCH);
-    const extension = await this.#feelUpTo(farthest);
-    const touch = { felt: extension < farthest - 0.001, extension: rounded(extension) };
-    this.#controls.findings.touch = touch;
+    const feeling = await this.#feelUpTo(farthest);
+    const { at, extension } = feeling;
+    const carton = cartonAtFingertip(this.#controls.robot, feeling, this.#stroke.target?.id);
+    const touch = { at, ...(carton && { carton }), felt: extension < farthest - 0.001, extension: rounded(extension) };
+    Object.assign(this.#controls.findings, { ...(carton && { reached: carton }), touch });
     return touch;
   }
 
@@ -124,14 +127,14 @@ export class Handling {
     await this.#go({ extension, speed: SPEED.feeling, maxPush: forces.push });
     await this.#arm.feel();
     await this.#go({ extension: touch.extension - BACK_OFF, speed: SPEED.feeling });
-    touch.moved = rounded((await this.#feelUpTo(extension)) - touch.extension);
+    touch.moved = rounded((await this.#feelUpTo(extension)).extension - touch.extension);
     touch.force = this.#controls.recorder.measured().peak.push;
   }
 
-  /** Creeps forward until the finger is stopped, and gives the extension there. */
-  async #feelUpTo(extension: number): Promise<number> {
+  /** Creeps forward until the finger is stopped, and gives the readings there. */
+  async #feelUpTo(extension: number): Promise<Feeling> {
     await this.#go({ extension, speed: SPEED.feeling, maxPush: Math.min(FORCE.touch, this.#stroke.forces.push) });
-    return (await this.#arm.feel()).extension;
+    return this.#arm.feel();
   }
 
   async #pinch(touch: Touch): Promise<void> {
@@ -148,7 +151,7 @@ export class Handling {
     if (this.#arm.joints.lift > takeUp - TAKE_UP / 4)
       await this.#go({ lift: before.lift + distance, speed: SPEED.lifting, maxLift });
     const after = await this.#arm.feel();
-    const [low, high] = [before.heightOf(target), after.heightOf(target)];
+    const [low, high] = [before, after].map(({ cartons }) => cartons.find(({ id }) => id === target)?.elevation);
     const risen = after.lift - before.lift;
     if (low !== undefined && high !== undefined) touch.seenRise = rounded(high - low);
     // Pads can slide up a wall without coming off it, which only the camera shows.

@@ -70,10 +70,10 @@ function echoState(twin: Twin, scenario: Scenario): Wire {
   };
 }
 
-const WRAPPERS: Record<TwinFault, (twin: Twin, scenario: Scenario) => Wire> = {
+const WRAPPERS: Partial<Record<TwinFault, (twin: Twin, scenario: Scenario) => Wire>> = {
   'dead-actuator': deadActuator,
   'echo-state': echoState,
 };
 
 export const wireTo = (twin: Twin, scenario: Scenario, fault: TwinFault | undefined): Wire =>
-  fault ? WRAPPERS[fault](twin, scenario) : twin;
+  (fault && WRAPPERS[fault]?.(twin, scenario)) ?? twin;

@@ -3,7 +3,7 @@ import type { Pose, Role } from '../../safety/schema/basics.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { Carton } from '../../safety/schema/site.ts';
 import { Twin } from '../../sim/twin.ts';
-import type { RefereeViolation, Scenario, Truth } from '../../sim/types.ts';
+import type { CartonBuild, RefereeViolation, Scenario, Truth } from '../../sim/types.ts';
 import type { ArmGoal, GripGoal, LinkTrouble, RobotLink } from '../ports/link.ts';
 import { type TwinFault, type Wire, wireTo } from './faults.ts';
 import { Pacer, type WallClock } from './pacer.ts';
@@ -125,6 +125,11 @@ export class TwinLink implements RobotLink {
   /** What really is so. It must never reach a planner. */
   truth(): TwinTruth {
     return this.twin.truth();
+  }
+
+  /** How each carton is really built. It must never reach a planner. */
+  builds(): CartonBuild[] {
+    return this.twin.builds();
   }
 
   /** Happens now, whatever its `at`. */

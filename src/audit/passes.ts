@@ -6,6 +6,7 @@ import { PermitCheck } from './authority/permits.ts';
 import { checkReferences } from './authority/references.ts';
 import { StandstillCheck } from './authority/standstill.ts';
 import { CustodyCheck } from './custody.ts';
+import { GroundingCheck } from './grounding/chain.ts';
 import type { PassFactory } from './pass.ts';
 
 /** What a full audit runs beyond integrity. docs/audit.md lists the codes of each. */
@@ -18,4 +19,5 @@ export const PASSES: readonly PassFactory[] = [
   ({ findings }) => new EvidenceCheck(findings),
   checkPeople,
   ({ findings }) => new CustodyCheck(findings),
+  ({ findings }) => new GroundingCheck(findings),
 ];

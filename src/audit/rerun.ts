@@ -1,10 +1,12 @@
 import { parseData } from '../../adapters/files/document.ts';
 import { type RobotLink, TICK } from '../../adapters/ports/link.ts';
+import type { RobotPort } from '../../adapters/ports/robot.ts';
 import { Robot } from '../../adapters/robot/robot.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import { twinSetupSchema } from '../../adapters/twin/setup.ts';
 import { Authority } from '../../safety/authority.ts';
 import type { Request } from '../../safety/judge.ts';
+import { faultyPort } from '../faults/receipt-faults.ts';
 import { type ByHand, TwinHost, type TwinPast } from '../loop/twin-host.ts';
 import type { RecordOf } from '../records/record.ts';
 import type { Source } from '../records/run.ts';
@@ -33,6 +35,7 @@ export class Rerun {
   readonly #host: TwinHost;
   readonly #authority: Authority;
   readonly #robot: Robot;
+  readonly #port: RobotPort;
   /** What people did, which is logged before the receipt of the action or the look that it falls into. */
   readonly #deeds: { at: number | undefined; deed: Deed }[] = [];
   #snapshot: RecordOf<'twin'> | undefined;
@@ -55,6 +58,7 @@ export class Rerun {
     );
     this.#authority = new Authority(site);
     this.#robot = new Robot(this.#scriptedLink(), world.robot, this.#authority, () => this.#version);
+    this.#port = faultyPort(this.#robot, this.#host);
   }
 
   /** A report on a carton has no time. The look that follows it begins at once, and so gives one. */
@@ -92,7 +96,7 @@ export class Rerun {
     this.#version = logged.endedBy === 'permit' ? this.#world.version : request.state.version;
     const { endedBy, interruptedAt: at, detail: reason = '' } = logged;
     this.#stop = endedBy === 'request' && at !== undefined ? { at, reason } : undefined;
-    const effect = await this.#robot.execute(permit);
+    const effect = await this.#port.execute(permit);
     this.#stop = undefined;
     requireSame(bodyOf(logged), { type: 'effect', permit: logged.permit, ...effect });
   }

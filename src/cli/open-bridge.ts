@@ -23,7 +23,7 @@ export interface RobotFlags {
   shadow?: boolean;
 }
 
-function faultNamed(name: string | undefined): TwinFault | undefined {
+export function faultNamed(name: string | undefined): TwinFault | undefined {
   const fault = TWIN_FAULTS.find((each) => each === name);
   if (fault || name === undefined) return fault;
   throw new InputError(

@@ -26,16 +26,16 @@ function untilSignal(): Promise<void> {
 
 async function sim(options: SimOptions): Promise<void> {
   const { loadSite } = await import('../../adapters/files/site.ts');
-  const { TWIN_FAULTS } = await import('../../adapters/twin/faults.ts');
+  const { WIRE_FAULTS } = await import('../../adapters/twin/fault-names.ts');
   const { TwinLink } = await import('../../adapters/twin/link.ts');
   const { robotOf } = await import('../world/robots.ts');
   const { SimRobot } = await import('../../adapters/ros/sim/robot.ts');
   const { serveRobot } = await import('../../adapters/ros/sim/server.ts');
 
-  const fault = TWIN_FAULTS.find((name) => name === options.fault);
+  const fault = WIRE_FAULTS.find((name) => name === options.fault);
   if (options.fault !== undefined && fault === undefined) {
-    const known = `The faults of the robot itself are ${TWIN_FAULTS.join(' and ')}.`;
-    throw new InputError(`--fault: sim has no "${options.fault}". ${known}${didYouMean(options.fault, TWIN_FAULTS)}`);
+    const known = `The faults of the robot itself are ${WIRE_FAULTS.join(' and ')}.`;
+    throw new InputError(`--fault: sim has no "${options.fault}". ${known}${didYouMean(options.fault, WIRE_FAULTS)}`);
   }
   if (options.host === '') throw new InputError('--host: is empty. Give an address, such as 127.0.0.1');
   const { site, twin: setup, warnings } = loadSite(options.site);

@@ -46,20 +46,29 @@ export class Disclosure {
     return view;
   }
 
-  /** The task that an intent names. A role can name only a carton that it would be shown during that task. */
-  understand(intent: string | Task, role?: Role): Task {
+  /** A role can name only a carton that it would be shown during a task for it. */
+  nameable(role: Role): Carton[] {
     const { site } = this.#world;
     const cartons = [...this.#world.cartons.values()];
-    const outside = role && this.view([role]);
-    if (!outside || outside.isWhole) return this.#permitted(taskIn(intent, { cartons, bays: site.bays }), role);
+    const outside = this.view([role]);
+    if (outside.isWhole) return cartons;
     const canAskFor = (carton: Carton): boolean =>
       site.bays.some(
         ({ id: bay }) => grantOf(site, [role], { carton: carton.id, bay, sku: carton.sku }).shows?.(carton) ?? true,
       );
     const hasSkus = outside.grant.fields.includes('sku');
-    const nameable = cartons.filter(canAskFor).map(({ id, sku }) => ({ id, ...(hasSkus && { sku }) }));
+    return cartons.filter(canAskFor).map(({ sku, ...carton }) => ({ ...carton, ...(hasSkus && sku && { sku }) }));
+  }
+
+  /** The task that an intent names. */
+  understand(intent: string | Task, role?: Role): Task {
+    const { site } = this.#world;
+    const cartons = [...this.#world.cartons.values()];
+    const outside = role && this.view([role]);
+    if (!role || !outside || outside.isWhole)
+      return this.#permitted(taskIn(intent, { cartons, bays: site.bays }), role);
     try {
-      return this.#permitted(taskIn(intent, { cartons: nameable, bays: site.bays }), role);
+      return this.#permitted(taskIn(intent, { cartons: this.nameable(role), bays: site.bays }), role);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       // An error suggests names, so it may know only those that are shown anyway.

@@ -1,23 +1,31 @@
 import { Experience } from '../experience/experience.ts';
 import type { LogRecord } from '../records/record.ts';
+import { Beliefs } from './beliefs.ts';
 import { Events } from './events.ts';
 import { Memories } from './memory.ts';
+import { Presence } from './presence.ts';
 import type { Known, Scene } from './scene.ts';
 
 /** All that the picker has learned. Like the rest of the world state, it is a function of the log alone. */
 export class Grounding {
   readonly experience = new Experience();
   readonly scene: Scene;
+  readonly beliefs: Beliefs;
+  readonly presence: Presence;
   #clock: number | undefined;
 
   constructor(known: Known) {
     this.scene = { known, events: new Events(), memories: new Memories(), now: 0, task: undefined, step: undefined };
+    this.beliefs = new Beliefs(this.scene, (carton) => this.experience.massTrust(carton));
+    this.presence = new Presence(this.scene);
   }
 
   /** Called before the world state takes the record in. */
   apply(record: LogRecord): void {
     const { scene } = this;
     this.#follow(record);
+    this.presence.apply(record);
+    this.beliefs.apply(record);
     this.experience.apply(record, scene);
     if (record.type === 'result') scene.task = undefined;
   }

@@ -1,4 +1,7 @@
+import { parseData } from '../../adapters/files/document.ts';
 import { InputError } from '../../adapters/input-error.ts';
+import { type Trial, trialSchema } from '../../adapters/ports/beliefs.ts';
+import type { GroundingView } from '../../adapters/ports/grounding.ts';
 import type { RobotLink } from '../../adapters/ports/link.ts';
 import {
   actingIdentity,
@@ -17,16 +20,22 @@ import type { CartonInput, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
 import { Disclosure } from '../context/disclosure.ts';
 import { type PermittedView, plainIntent } from '../context/view.ts';
+import { faultySeams } from '../faults/loop-faults.ts';
+import { faultyPort } from '../faults/receipt-faults.ts';
+import { probeKindOf } from '../grounding/probes.ts';
+import { type Focus, groundingView } from '../grounding/view.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
 import type { BodyOf, RecordOf } from '../records/record.ts';
 import { Approvals } from './approvals.ts';
 import { type Correction, checkedIdentity, collectedBody, reconcileBody, resetBody, stockedBody } from './by-hand.ts';
+import { choiceOf } from './choice.ts';
 import { tickWhileIdle } from './idle.ts';
 import { takeInformedStep } from './informed.ts';
 import type { Journal, Listener } from './journal.ts';
 import { lookAround, readBackPermit } from './look.ts';
 import type { Approver, Loop } from './loop.ts';
 import { plainCopy } from './plain-copy.ts';
+import { SOUND_SEAMS } from './seams.ts';
 import { type Origin, type TakenStep, takeStep } from './step.ts';
 import { runTask, type TaskResult } from './task.ts';
 import { TwinControls } from './twin-controls.ts';
@@ -63,6 +72,8 @@ export interface RunOptions extends WorkOptions {
   planner?: Planner;
   /** For the log: the words that a task was understood from. */
   text?: string;
+  /** Ends the task at the planner's call on whether the carton is movable. */
+  trial?: Trial;
 }
 
 export interface ProposeOptions extends WorkOptions {
@@ -83,6 +94,7 @@ export class Bridge {
   readonly #loop: Loop;
   readonly #queue: WorkQueue;
   readonly #idling = new AbortController();
+  #stopped = new AbortController();
   #closing: Promise<void> | undefined;
 
   /** Use `openBridge`. */
@@ -96,7 +108,14 @@ export class Bridge {
     this.#journal = journal;
     this.#link = link;
     this.#twin = twin;
-    this.#loop = { journal, authority, robot, approver: approvals.ask, onRest: () => twin?.save(journal) };
+    this.#loop = {
+      journal,
+      authority,
+      robot: twin ? faultyPort(robot, twin) : robot,
+      seams: twin ? faultySeams(twin) : SOUND_SEAMS,
+      approver: approvals.ask,
+      onRest: () => twin?.save(journal),
+    };
     this.#queue = new WorkQueue((reason, ended) => {
       robot.stop(reason);
       controls?.hurry(ended);
@@ -116,9 +135,20 @@ export class Bridge {
     return this.#journal.log.dir;
   }
 
+  /** Aborts at the next stop, so that work made of several tasks does not miss one that falls between them. */
+  get nextStop(): AbortSignal {
+    return this.#stopped.signal;
+  }
+
   /** What the picker believes now. */
   state(): State {
     return structuredClone(this.#journal.world.state(this.#loop.robot.glance().readings));
+  }
+
+  /** What the picker has learned: beliefs, memories, surprises, calibration and trust, as `identity` is shown it. */
+  grounding(identity?: Identity, focus?: Focus): GroundingView {
+    const view = identity && this.inside.disclosure.view([checkedIdentity(identity).role]);
+    return groundingView(this.#journal.world.grounding, view, focus);
   }
 
   /** What really is so, with the referee's findings. Only the twin has one. */
@@ -145,7 +175,7 @@ export class Bridge {
   async run(
     intent: string | Task,
     identity: Identity,
-    { planner = builtInPlanner, signal: cancel, request, text: words }: RunOptions = {},
+    { planner = builtInPlanner, signal: cancel, request, text: words, trial: terms }: RunOptions = {},
   ): Promise<TaskResult> {
     const who = checkedIdentity(identity);
     const task = this.understand(intent, who);
@@ -153,7 +183,8 @@ export class Bridge {
     // A planner sees no more than whoever it works for, and no more than the policy lets any planner see.
     const view = (): PermittedView => this.inside.disclosure.view([who.role, 'planner'], task);
     const acting = actingIdentity(who, planner);
-    const order = { task, text, asker: who, identity: acting, planner, view, link: this.#link };
+    const trial = terms && parseData(terms, trialSchema, 'trial');
+    const order = { task, text, asker: who, identity: acting, planner, trial, view, link: this.#link };
     return this.#enqueueAs(acting, cancel, (signal) => {
       if (request) this.#journal.record(request);
       return runTask(this.#loop, { ...order, signal });
@@ -188,6 +219,9 @@ export class Bridge {
   stop(reason = 'a stop was requested'): void {
     this.#loop.robot.stop(reason);
     this.#queue.abortAll(reason);
+    const stopped = this.#stopped;
+    this.#stopped = new AbortController();
+    stopped.abort(reason);
   }
 
   /** Brakes at once and latches, also across a restart, until `reset`. Anyone may. Resolves once that is on disk. */
@@ -248,6 +282,8 @@ export class Bridge {
   /** A person who may see everything needs no record of what was shown. */
   #step(proposal: Proposal, origin: Origin): Promise<TakenStep> {
     const { role } = origin.identity;
+    const choice = choiceOf(proposal, { planner: origin.planner });
+    if (probeKindOf(choice.action)) this.#journal.record(choice);
     const view = this.inside.disclosure.view([role]);
     if (view.isWhole && role !== 'planner') return takeStep(this.#loop, proposal, origin);
     const { world } = this.#journal;

@@ -20,17 +20,18 @@ export function outsideContext(view: PermittedView, action: unknown): Violation 
   };
 }
 
-/** Records what the proposer was shown, and takes the step unless it reaches beyond that. */
+/** Records what the proposer was shown, and takes the step unless it reaches beyond that or meets an objection. */
 export async function takeInformedStep(
   loop: Loop,
   view: PermittedView,
   shown: BodyOf<'context'>,
   proposed: Proposal,
   origin: Omit<Origin, 'context'>,
+  objection?: Violation,
 ): Promise<TakenStep> {
   const context = loop.journal.record(shown).seq;
   const action = plainCopy(proposed.action);
-  const violation = outsideContext(view, action);
+  const violation = outsideContext(view, action) ?? objection;
   if (!violation) return takeStep(loop, { ...proposed, action }, { ...origin, context });
   const { signal: _nothingRuns, ...whose } = origin;
   const reason = violation.message;

@@ -3,6 +3,7 @@ import type { Authority } from '../../safety/authority.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 import type { Journal } from './journal.ts';
+import type { Seams } from './seams.ts';
 
 export interface Escalation {
   proposal: number;
@@ -21,6 +22,7 @@ export interface Loop {
   authority: Authority;
   robot: RobotPort;
   approver: Approver | undefined;
+  seams: Seams;
   /** Called whenever the robot stands and has looked around. */
   onRest(): void;
 }

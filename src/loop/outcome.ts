@@ -1,3 +1,4 @@
+import type { Call } from '../../adapters/ports/beliefs.ts';
 import type { Check, Conclusion, Outcome, Task } from '../../adapters/ports/planner.ts';
 import type { Effect } from '../../adapters/ports/robot.ts';
 import { shown } from '../../safety/rules/case.ts';
@@ -9,6 +10,8 @@ import { holds } from './readback.ts';
 export interface Ending {
   outcome: Outcome;
   reason: string;
+  /** Only at the end of a trial. */
+  call?: Call;
 }
 
 function mismatch({ quantity, predicted, observed, tolerance }: Check): string {

@@ -10,6 +10,7 @@ import type { ActionOf } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton, RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Load, Snapshot } from '../../safety/schema/state.ts';
+import { misattribution } from '../grounding/reading.ts';
 import type { Observation, SeenCarton } from '../records/observation.ts';
 import type { Prediction } from '../records/step.ts';
 import { cartonGap, sightError } from '../world/cartons.ts';
@@ -120,6 +121,7 @@ function probeChecks(evidence: Evidence, action: ActionOf<'probe'>, stroke: Stro
   const isLift = action.kind === 'lift';
   const predicted = Math.min(prediction.moved ?? action.distance, action.distance);
   const checks = [
+    check(`reading is of this probe of ${target.id}`, 'encoders', true, effect && !misattribution(target.id, effect)),
     isLift ? check('gripped', 'encoders', true, touch?.gripped) : check('contact felt', 'encoders', true, touch?.felt),
     check(`${target.id} moved (m)`, 'encoders', predicted, touch?.moved, Math.max(0.0004, action.distance / 4)),
   ];

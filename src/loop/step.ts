@@ -3,6 +3,8 @@ import type { Proposal, StepReport } from '../../adapters/ports/planner.ts';
 import type { Effect } from '../../adapters/ports/robot.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { RecordOf } from '../records/record.ts';
+import { whyOf } from './choice.ts';
+import { learnFrom } from './learn.ts';
 import { readBackPermit } from './look.ts';
 import type { Loop } from './loop.ts';
 import { actionEnding, type Ending, type Step } from './outcome.ts';
@@ -21,18 +23,16 @@ export interface Origin {
 
 export type TakenStep = StepReport & Step;
 
-export const MOST_WHY = 2000;
-
-/** One turn of the loop: propose, authorize, act, read back, record. */
-export async function takeStep(loop: Loop, proposed: Proposal, { signal, ...origin }: Origin): Promise<TakenStep> {
+/** One turn of the loop: propose, authorize, act, read back, learn, record. */
+export async function takeStep(loop: Loop, chosen: Proposal, { signal, ...origin }: Origin): Promise<TakenStep> {
   const { journal, robot } = loop;
   const { world } = journal;
+  const proposed = loop.seams.proposal(chosen);
   const action = plainCopy(proposed.action);
   // Planning may have kept the thread busy, so the readings that came in meanwhile get their turn first.
   await setImmediate();
   const prediction = predictionOf(action, proposed.forecast, world, robot.glance().readings);
-  const why = typeof proposed.why === 'string' ? { why: proposed.why.slice(0, MOST_WHY) } : {};
-  const proposal = journal.record({ type: 'proposal', ...origin, action, prediction, ...why });
+  const proposal = journal.record({ type: 'proposal', ...origin, action, prediction, ...whyOf(proposed) });
 
   const { decision, record, permit } = await ruleWithApproval(loop, proposal, signal);
   const end = (ending: Ending, effect?: Effect, readback?: RecordOf<'readback'>): TakenStep => {
@@ -64,5 +64,6 @@ export async function takeStep(loop: Loop, proposed: Proposal, { signal, ...orig
   if (effect.cause === 'lost')
     journal.record({ type: 'latch', cause: 'link', at: effect.endedAt, reason: `the link was lost: ${effect.detail}` });
   const readback = await readBackPermit(loop, issued, prediction, effect);
+  learnFrom(loop, issued, effect);
   return end(actionEnding(effect, readback.checks), receipt, readback);
 }

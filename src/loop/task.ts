@@ -1,72 +1,30 @@
 import { z } from 'zod';
-import type { RobotLink } from '../../adapters/ports/link.ts';
-import type { Conclusion, Outcome, Planner, PlannerContext, Proposal, Task } from '../../adapters/ports/planner.ts';
-import type { Identity } from '../../safety/schema/basics.ts';
-import type { RobotSpec, Site } from '../../safety/schema/site.ts';
-import { permittedImage } from '../context/camera.ts';
-import type { PermittedView } from '../context/view.ts';
-import { sha256 } from '../log/merkle.ts';
-import type { BodyOf } from '../records/record.ts';
+import type { Call } from '../../adapters/ports/beliefs.ts';
+import type { Conclusion, Outcome, Proposal, Task } from '../../adapters/ports/planner.ts';
+import { probeKindOf } from '../grounding/probes.ts';
 import { untilAborted } from './abort.ts';
+import { briefingOf, type Order } from './briefing.ts';
+import { choiceOf, MOST_WHY } from './choice.ts';
 import { takeInformedStep } from './informed.ts';
 import { lookAround } from './look.ts';
 import type { Loop } from './loop.ts';
 import { type Ending, taskEnding } from './outcome.ts';
 import type { TakenStep } from './step.ts';
+import { beyondBudget, callOf, trialEnding } from './trial.ts';
 
 export interface TaskResult extends Task {
   outcome: Outcome;
   reason: string;
-}
-
-export interface Order {
-  task: Task;
-  text: string;
-  asker: Identity;
-  /** As whom the planner acts. */
-  identity: Identity;
-  /** For its camera. */
-  link: RobotLink;
-  planner: Planner;
-  signal: AbortSignal;
-  /** What the planner may see now. */
-  view(): PermittedView;
+  /** In a trial, what the planner made of the carton. Absent if it abstained. */
+  call?: Call;
 }
 
 export const STEP_BUDGET = 60;
 
 const conclusionSchema = z.object({
   end: z.enum(['done', 'failed', 'refused', 'abstained']),
-  reason: z.string().transform((text) => text.slice(0, 2000)),
+  reason: z.string().transform((text) => text.slice(0, MOST_WHY)),
 });
-
-const siteCopies = new WeakMap<Site, Site>();
-
-/** One copy for all steps, since its maps are large and a planner indexes them. */
-function plannersCopy(site: Site, view: PermittedView): Site {
-  const copy =
-    siteCopies.get(site) ??
-    structuredClone({ ...site, cartons: [], operators: [], policy: { ...site.policy, context: [] } });
-  siteCopies.set(site, copy);
-  copy.cartons = structuredClone(view.cartons(site.cartons));
-  return copy;
-}
-
-function contextOf(
-  { journal: { world }, robot }: Loop,
-  { task, identity, signal }: Order,
-  view: PermittedView,
-  steps: TakenStep[],
-): PlannerContext {
-  const { now, readings } = robot.glance();
-  const state = view.state(world.state(readings));
-  const history = steps.map((step) => view.report(step));
-  // Copies, so that a planner which writes to its context changes nothing that the authority reads.
-  const own = structuredClone({ task, identity, state, people: world.people, history });
-  const site = plannersCopy(world.site, view);
-  const spec = site.robots.find(({ id }) => id === robot.id) as RobotSpec;
-  return { ...own, site, robot: spec, now, signal };
-}
 
 /** Why the task cannot go on, whatever its planner wants. */
 function obstacleTo({ journal }: Loop, signal: AbortSignal, last: TakenStep | undefined): Ending | undefined {
@@ -84,8 +42,8 @@ function obstacleTo({ journal }: Loop, signal: AbortSignal, last: TakenStep | un
 }
 
 async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]): Promise<Conclusion | Ending> {
-  const { journal } = loop;
-  const { identity, planner, signal } = order;
+  const { journal, seams } = loop;
+  const { identity, planner, trial, signal } = order;
   const next = planner.begin();
   let seen = await lookAround(loop);
   for (;;) {
@@ -94,29 +52,34 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
     const view = order.view();
     if (!view.shows(order.task.carton))
       return { outcome: 'refused', reason: `the policy does not show ${order.task.carton} to the planner` };
-    const context = contextOf(loop, order, view, steps);
-    const shown: BodyOf<'context'> = { type: 'context', task, observation: seen.seq, ...view.shown(context.state) };
-    if (view.grant.cameras.includes('image')) {
-      context.image = async () => {
-        const picture = await permittedImage(order.link, view);
-        if (picture) shown.image = sha256(Buffer.from(picture.data, 'base64'));
-        return picture;
-      };
-    }
+    const { context, shown, basis } = seams.briefing(
+      briefingOf(loop, order, view, { steps, task, observation: seen.seq }),
+    );
     let move: Proposal | Conclusion | undefined;
     try {
       move = await untilAborted(async () => next(context), signal);
     } catch (error) {
-      return { outcome: 'failed', reason: `the planner failed: ${String(error).slice(0, 2000)}` };
+      return { outcome: 'failed', reason: `the planner failed: ${String(error).slice(0, MOST_WHY)}` };
     }
     if (signal.aborted) continue;
-    const conclusion = conclusionSchema.safeParse(move);
-    if (conclusion.success) return conclusion.data;
+
+    const by = { task, planner: planner.name, ...basis };
+    const conclusion = conclusionSchema.safeParse(move).data;
+    const proposal: Proposal = { action: undefined, ...move };
+    const choice = conclusion
+      ? { type: 'choice' as const, ...by, end: conclusion.end, why: conclusion.reason }
+      : choiceOf(proposal, by);
+    const call = callOf(order.task, choice);
+    const followsReading = (journal.world.grounding.beliefs.latest ?? 0) > (steps.at(-1)?.proposal ?? task);
+    if (conclusion || call || followsReading || probeKindOf(choice.action)) journal.record(choice);
+    if (trial && call) return trialEnding(order.task, call, choice.why);
+    if (conclusion) return conclusion;
     if (steps.length >= STEP_BUDGET)
       return { outcome: 'failed', reason: `the budget of ${STEP_BUDGET} steps is spent` };
 
     const origin = { identity, planner: planner.name, task, signal };
-    const step = await takeInformedStep(loop, view, shown, { action: undefined, ...move }, origin);
+    const objection = trial && beyondBudget(trial, steps, choice.action);
+    const step = await takeInformedStep(loop, view, shown, { ...proposal, action: choice.action }, origin, objection);
     steps.push(step);
     // A refusal takes no time, so without a look the planner would meet the very same state again.
     seen = step.effect ? (journal.world.observation ?? seen) : await lookAround(loop);
@@ -126,8 +89,15 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
 /** Lets a planner take steps toward one task until it concludes, and records a result that the evidence supports. */
 export async function runTask(loop: Loop, order: Order): Promise<TaskResult> {
   const { journal } = loop;
-  const { task, text, asker, planner } = order;
-  const { seq } = journal.record({ type: 'intent', identity: asker, text, ...task, planner: planner.name });
+  const { task, text, asker, planner, trial } = order;
+  const { seq } = journal.record({
+    type: 'intent',
+    identity: asker,
+    text,
+    ...task,
+    planner: planner.name,
+    ...(trial && { trial }),
+  });
   const steps: TakenStep[] = [];
   const ending = taskEnding(journal.world, task, steps, await work(loop, order, seq, steps));
   journal.record({ type: 'result', task: seq, ...ending });
@@ -135,5 +105,5 @@ export async function runTask(loop: Loop, order: Order): Promise<TaskResult> {
   const diskFault = await journal.log.sync().then(() => undefined, String);
   if (diskFault && ending.outcome === 'verified')
     return { ...task, outcome: 'unknown', reason: `the result could not be logged: ${diskFault}` };
-  return { ...task, outcome: ending.outcome, reason: ending.reason };
+  return { ...task, outcome: ending.outcome, reason: ending.reason, ...(ending.call && { call: ending.call }) };
 }

@@ -1,6 +1,7 @@
 import { parseData } from '../../adapters/files/document.ts';
 import type { TwinFault } from '../../adapters/twin/faults.ts';
 import { TwinLink, type TwinOptions } from '../../adapters/twin/link.ts';
+import type { TwinWorld } from '../../adapters/twin/scenario.ts';
 import { type CartonTruth, cartonTruthSchema, type TwinEvent } from '../../adapters/twin/setup.ts';
 import type { TwinSnapshot } from '../../adapters/twin/snapshot.ts';
 import { readSideFile } from '../log/reader.ts';
@@ -41,6 +42,7 @@ export class TwinPast {
 /** Keeps a twin and its log in step, so that a later run takes up the world where this one left it. */
 export class TwinHost {
   readonly link: TwinLink;
+  readonly options: TwinWorld;
   /** What was done to it while it ran, in this run and earlier ones. */
   readonly events: TwinEvent[];
   fault: TwinFault | undefined;
@@ -48,6 +50,7 @@ export class TwinHost {
 
   constructor(options: Omit<TwinOptions, 'resume'>, dir: string, past: TwinPast) {
     this.#dir = dir;
+    this.options = options;
     const stocked = [...past.stocked.values()];
     const isNotRestocked = ({ id }: { id: string }): boolean => !past.stocked.has(id);
     const site = {

@@ -1,31 +1,27 @@
-import type { Proposal, StepReport } from '../../adapters/ports/planner.ts';
-import { decide } from '../../safety/decide.ts';
+import type { PlannerContext, StepReport } from '../../adapters/ports/planner.ts';
 import { distance } from '../../safety/geometry/plane.ts';
 import { approachOf, SEARCH } from '../../safety/plan/stroke.ts';
 import type { Forces } from '../../safety/plan/terms.ts';
 import type { Action } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
-import { assumedAt } from '../world/assumed.ts';
-import { isInBay, weightOf } from '../world/cartons.ts';
+import { ARM } from '../grounding/arm.ts';
+import { misattribution } from '../grounding/reading.ts';
+import { isInBay } from '../world/cartons.ts';
 import { wayToBay } from './deliver.ts';
 import { cartonDocks, gentlePick, hopefully, judgeAt } from './docks.ts';
+import { beliefIn, lastWord, nextPick, nextProbe, type Tally } from './examine.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
 import { straightMove } from './manoeuvre.ts';
-import { resistance } from './resistance.ts';
 import { inSlices } from './slices.ts';
 import { poseOf, Surroundings } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
 
-const PROBE = { tap: 0.002, lift: 0.01 } as const;
-/** A first lift uses this much more than the claimed weight, in share and in newtons. */
-const HEADROOM = { share: 1.3, force: 5 } as const;
-const TYPICAL_FRICTION = 0.4;
 const MOST_LOOKS = 2;
 const MOST_MISSES = 2;
 const BACK_AWAY = 0.3;
 
-/** Gets one carton onto the deck: drive up, inspect, probe, lift with little force, then with all that is permitted. */
+/** Gets one carton onto the deck: drive up, inspect, then probe and lift as the belief about it calls for. */
 export class Fetch {
   readonly #job: Job;
   readonly #bay: Bay;
@@ -35,11 +31,15 @@ export class Fetch {
   #atBay: Forces | undefined;
   #looks = 0;
   #misses = 0;
-  #probe: StepReport | undefined;
+  #stalls = 0;
+  #blanks = 0;
+  readonly #tally: Tally;
+  #lastWord: GiveUp | undefined;
 
   constructor(job: Job, bay: Bay) {
     this.#job = job;
     this.#bay = bay;
+    this.#tally = { probes: 0, contacts: 0, picks: 0, wasKnownFixed: beliefIn(job.context).isKnownFixed };
   }
 
   get #carton(): Carton {
@@ -51,6 +51,18 @@ export class Fetch {
 
   /** Ends with the carton as the load, or having seen that it stands in its bay already. */
   async *run(): Steps<'held' | 'in its bay'> {
+    const { trial } = this.#job.context;
+    try {
+      if (trial?.probes === 0) yield* this.#examine();
+      return yield* this.#fetch();
+    } catch (error) {
+      // In a trial, to fail is to call the carton fixed, and no other trouble must be taken for that.
+      if (trial && error instanceof GiveUp && error !== this.#lastWord) throw new GiveUp('abstained', error.message);
+      throw error;
+    }
+  }
+
+  async *#fetch(): Steps<'held' | 'in its bay'> {
     const job = this.#job;
     for (;;) {
       yield* stowArm(job);
@@ -58,7 +70,7 @@ export class Fetch {
       if (!(yield* this.#approach()) || !(yield* this.#inspect())) continue;
       if (isInBay(this.#bay, this.#carton)) return 'in its bay';
       if (!this.#isWellPlaced()) job.setback(`${this.#carton.id} is not where it was thought to be`);
-      else if (yield* this.#firstContact()) yield* this.#lift();
+      else yield* this.#examine();
     }
   }
 
@@ -82,6 +94,8 @@ export class Fetch {
     const job = this.#job;
     const carton = this.#carton;
     const isHere = this.#isWellPlaced();
+    const { trial } = job.context;
+    if (isHere && trial) return true;
     const found = await inSlices(hopefully(job.context, (situation) => cartonDocks(situation, carton)));
     if (found.docks.length === 0 && !isHere) {
       const why = chiefObjection(found.objections) ?? 'there is no room for the robot beside it';
@@ -94,7 +108,7 @@ export class Fetch {
     const docks = [...here, ...found.docks.filter(({ pose }) => !this.#isSpent(pose))];
     if (docks.length === 0)
       throw new GiveUp('failed', `${carton.id} could not be seen or gripped from any side that the robot can reach`);
-    if (!isInBay(this.#bay, carton)) this.#atBay ??= await wayToBay(job, carton, docks, this.#bay);
+    if (!trial && !isInBay(this.#bay, carton)) this.#atBay ??= await wayToBay(job, carton, docks, this.#bay);
     if (isHere) return true;
     yield* getClear(job);
     return (yield* drive(job, docks, carton.id)) !== undefined;
@@ -122,83 +136,59 @@ export class Fetch {
     );
   }
 
-  /** The action with its forces brought down to what the authority allows here. */
-  #permitted(action: Action): Action {
-    const { site, robot, state, identity } = this.#job.context;
-    const assumed = assumedAt(state, robot, poseOf(this.#job.context), [this.#carton.id]);
-    return decide(site, { state: assumed, identity, action, now: 0 }).suggestion ?? action;
-  }
-
-  #probeProposal(): Proposal {
-    const { id: target, mass } = this.#carton;
-    const { maxForce, maxProbeDistance } = this.#job.context.site.policy;
-    const lift = { type: 'probe', target, kind: 'lift', distance: Math.min(PROBE.lift, maxProbeDistance) } as const;
-    const { maxForce: cap } = this.#permitted({ ...lift, maxForce: maxForce.probe }) as { maxForce: number };
-    const weight = mass === undefined ? undefined : weightOf(mass);
-    if (weight !== undefined && weight + HEADROOM.force <= cap) {
-      return {
-        action: { ...lift, maxForce: Math.min(cap, lowForce(weight)) },
-        why: 'a low-force lift shows whether it is free',
-      };
-    }
-    const action = { type: 'probe', target, distance: Math.min(PROBE.tap, maxProbeDistance), maxForce: cap };
-    const isTooHeavyToSlide = weight !== undefined && TYPICAL_FRICTION * weight > cap;
-    return { action, ...(isTooHeavyToSlide && { forecast: { moved: 0 } }), why: 'a tap shows whether it is free' };
-  }
-
-  async *#firstContact(): Steps<boolean> {
-    if (this.#probe) return true;
-    const report = yield* this.#job.act(this.#probeProposal());
-    if (report.effect?.cause === 'force') yield* stowArm(this.#job);
-    else if (!this.#wasCarriedOut(report)) return false;
-    this.#probe = report;
-    return true;
-  }
-
-  async *#lift(): Steps<void> {
+  /** Probes and lifts as the belief calls for, until the carton is held or the robot must try from elsewhere. */
+  async *#examine(): Steps<void> {
     const job = this.#job;
-    const { id: target, mass } = this.#carton;
-    const { policy } = job.context.site;
-    const most = {
-      maxForce: Math.min(policy.maxForce.lift, this.#atBay?.lift ?? Infinity),
-      gripForce: Math.min(policy.maxForce.grip, this.#atBay?.grip ?? Infinity),
-    };
-    const limit = this.#permitted({ type: 'pick', target, ...most }) as typeof most;
-    const low = mass === undefined ? limit.maxForce / 2 : lowForce(weightOf(mass));
-    const gripFor = (pull: number): number =>
-      Math.min(limit.gripForce, Math.ceil((0.7 * pull) / job.context.robot.arm.padFriction));
-    let report: StepReport | undefined;
-    for (const maxForce of low < limit.maxForce ? [low, limit.maxForce] : [limit.maxForce]) {
-      const why =
-        maxForce < limit.maxForce
-          ? 'lift with little more than its claimed weight'
-          : 'lift with all the force permitted';
-      report = yield* job.act({ action: { type: 'pick', target, maxForce, gripForce: gripFor(maxForce) }, why });
-      if (job.context.state.load) return;
-      // The monitor's stop at the force limit is the carton resisting, on an arm that was slow to halt.
-      if (report.effect?.cause === 'force') {
-        yield* stowArm(job);
-        continue;
+    for (;;) {
+      const probe = nextProbe(job.context, this.#tally);
+      const proposal = probe ?? nextPick(job.context, this.#atBay);
+      if (!proposal) {
+        this.#lastWord = lastWord(job.context, this.#tally);
+        if (!job.context.trial && job.context.grounding.self.armWorks >= ARM.sound) yield* this.#backAway();
+        throw this.#lastWord;
       }
-      if (!this.#wasCarriedOut(report)) return;
-      if (report.effect?.cause !== 'resisted') return this.#missed(report);
+      const before = learnedSoFar(job.context);
+      const report = yield* job.act(proposal);
+      const { type } = proposal.action as Action;
+      if (report.effect) this.#tally[probe ? 'probes' : 'picks'] += 1;
+      if (job.context.state.load) return;
+      // The monitor's stop at the force limit leaves the arm out.
+      if (report.effect?.cause === 'force') yield* stowArm(job);
+      const hasLearned = learnedSoFar(job.context) !== before;
+      if (hasLearned && type === 'probe') this.#tally.contacts += 1;
+      if (!this.#mayGoOn(report, hasLearned)) return;
     }
-    yield* this.#backAway();
-    throw new GiveUp('failed', resistance(report as StepReport, this.#probe, job.context.robot.arm.padFriction));
   }
 
-  /** Whether the arm did its part. If our own arm is at fault, that is said, and nothing is concluded of the carton. */
-  #wasCarriedOut({ effect, reason }: StepReport): boolean {
+  /** Whether to carry on from where the robot stands. A step that teaches nothing is not repeated for long. */
+  #mayGoOn(report: StepReport, hasLearned: boolean): boolean {
+    const { effect, reason, action } = report;
+    const job = this.#job;
+    const { id } = this.#carton;
     if (effect?.cause === 'arm' || effect?.cause === 'goal') {
-      throw new GiveUp(
-        'failed',
-        `the robot's arm is at fault, or something is in its way (${reason}); that says nothing about ${this.#carton.id}`,
-      );
+      this.#stalls += 1;
+      if (this.#stalls <= MOST_MISSES && hasLearned) return true;
+      const why = `the robot's arm is at fault, or something is in its way (${reason})`;
+      throw new GiveUp('failed', `${why}; that says nothing about ${id}`);
     }
-    if (effect?.status === 'completed' || effect?.status === 'failed') return true;
-    this.#job.setback(reason);
-    if (!effect || effect.cause === 'obstacle') this.#spent.push(poseOf(this.#job.context));
-    return false;
+    if (hasLearned && effect?.cause !== 'snagged') return true;
+    if (effect?.status !== 'completed' && effect?.status !== 'failed') {
+      job.setback(reason);
+      if (!effect || effect.cause === 'obstacle') this.#spent.push(poseOf(job.context));
+      return false;
+    }
+    const foreign = (action as Action).type === 'probe' ? misattribution(id, effect) : undefined;
+    if (!foreign && effect.touch && (effect.cause === 'snagged' || !(effect.touch.gripped ?? effect.touch.felt))) {
+      this.#missed(report);
+      return false;
+    }
+    this.#blanks += 1;
+    if (this.#blanks < MOST_MISSES) return true;
+    const why = foreign?.why ?? 'the readings do not reach the beliefs';
+    throw new GiveUp(
+      'abstained',
+      `the robot's own sensing is at fault (${why}), so nothing is known of ${id}, and a person should look at the robot`,
+    );
   }
 
   #missed({ reason }: StepReport): void {
@@ -214,6 +204,8 @@ export class Fetch {
   }
 }
 
-function lowForce(weight: number): number {
-  return Math.ceil(HEADROOM.share * weight + HEADROOM.force);
+/** Changes with each reading that is taken in. */
+function learnedSoFar(context: PlannerContext): string {
+  const lastReading = context.grounding.events.find(({ kind }) => kind === 'probe');
+  return `${lastReading?.record} ${beliefIn(context).evidence.at(-1)?.record}`;
 }

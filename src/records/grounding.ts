@@ -15,10 +15,10 @@ export const beliefRecord = z.object({
   after: stanceSchema,
 });
 
-/** A planner's own answer, before anything else has handled it. It is kept where it probes, picks or concludes. */
+/** A planner's own answer, before anything else has handled it. It is kept where it probes, picks, concludes or follows a reading. */
 export const choiceRecord = z.object({
   type: z.literal('choice'),
-  task: ref,
+  task: ref.optional(),
   planner: z.string(),
   belief: ref.optional().describe("The latest belief record that the planner's context reflected"),
   movable: chance.optional().describe("What that context said of the task's carton"),

@@ -1,0 +1,19 @@
+import type { Proposal } from '../../adapters/ports/planner.ts';
+import type { BodyOf } from '../records/record.ts';
+import { plainCopy } from './plain-copy.ts';
+
+export const MOST_WHY = 2000;
+
+export function whyOf({ why }: Proposal): { why?: string } {
+  return typeof why === 'string' ? { why: why.slice(0, MOST_WHY) } : {};
+}
+
+/** A proposal as its planner gave it. */
+export function choiceOf(
+  proposal: Proposal,
+  by: Pick<BodyOf<'choice'>, 'task' | 'planner' | 'belief' | 'movable'>,
+): BodyOf<'choice'> {
+  const { gain } = proposal;
+  const expected = typeof gain === 'number' && Number.isFinite(gain) ? { gain } : {};
+  return { type: 'choice', ...by, action: plainCopy(proposal.action), ...whyOf(proposal), ...expected };
+}
