@@ -11,12 +11,22 @@ export class Shape {
   readonly #parts: readonly Edge[][];
 
   constructor(outline: Outline) {
-    const points = outline.flat();
-    this.outline = outline;
+    // Plain loops, as the monitor makes several shapes in each tick.
+    const points: Point[] = [];
+    const edges: Edge[] = [];
+    let radius = 0;
     this.#parts = outline.map(edgesOf);
-    this.edges = this.#parts.flat();
+    for (const part of this.#parts) {
+      for (const edge of part) {
+        edges.push(edge);
+        points.push(edge[0]);
+        radius = Math.max(radius, length(edge[0][0], edge[0][1]));
+      }
+    }
+    this.outline = outline;
+    this.edges = edges;
     this.box = boxOf(points);
-    this.radius = Math.max(...points.map((point) => length(point[0], point[1])));
+    this.radius = radius;
   }
 
   covers(point: Point): boolean {
