@@ -37,6 +37,8 @@ export interface AuditResult {
   ok: boolean;
   records: number;
   findings: Finding[];
+  /** The number of findings of each code, with those beyond the 100 that are listed. */
+  counts: Record<string, number>;
   /** What an auditor should know that is no fault. */
   notes: string[];
   /** The families of checks that ran. */
@@ -111,6 +113,7 @@ export async function auditLog(dir: string, options: AuditOptions = {}): Promise
     ok: !findings.any,
     records,
     findings: findings.list(),
+    counts: findings.tally(),
     notes: [...anchorNotes(outside, records), ...findings.notes()],
     checked: ['integrity', ...families],
     signedBy: log.signer?.text ?? null,

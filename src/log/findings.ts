@@ -3,6 +3,8 @@ export interface Finding {
   /** The first record concerned, or null where no single one can be named. */
   seq: number | null;
   message: string;
+  /** For a grounding finding: the stage of the loop at which it broke. */
+  stage?: string;
 }
 
 const MAX_FINDINGS_PER_CODE = 100;
@@ -27,10 +29,11 @@ export class Findings {
     return this.kept.some(({ code }) => code.startsWith(`${family}.`));
   }
 
-  add(code: string, seq: number | null, message: string): void {
+  add(code: string, seq: number | null, message: string, stage?: string): void {
     const count = (this.counts.get(code) ?? 0) + 1;
     this.counts.set(code, count);
-    if (count <= MAX_FINDINGS_PER_CODE) this.kept.push({ code, seq, message: clipped(message) });
+    if (count <= MAX_FINDINGS_PER_CODE)
+      this.kept.push({ code, seq, message: clipped(message), ...(stage && { stage }) });
   }
 
   note(text: string): void {
@@ -42,6 +45,11 @@ export class Findings {
     const place = ({ seq }: Finding): number => seq ?? Number.MAX_SAFE_INTEGER;
     const rank = ({ code }: Finding): number => Number(!code.startsWith('integrity.'));
     return this.kept.toSorted((a, b) => place(a) - place(b) || rank(a) - rank(b));
+  }
+
+  /** How many there were of each code, with those that are not listed. */
+  tally(): Record<string, number> {
+    return Object.fromEntries([...this.counts].sort(([a], [b]) => (a < b ? -1 : 1)));
   }
 
   notes(): string[] {
