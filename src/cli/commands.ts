@@ -5,6 +5,7 @@ import { registerCampaign } from './campaign.ts';
 import { registerCheck } from './check.ts';
 import { registerReconcile, registerReset } from './desk.ts';
 import { registerDoctor } from './doctor.ts';
+import { registerExperiment } from './experiment.ts';
 import { registerExport, registerVerify } from './export.ts';
 import { registerInit } from './init.ts';
 import { registerKey } from './key.ts';
@@ -31,6 +32,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerReset,
   registerReconcile,
   registerCampaign,
+  registerExperiment,
   registerDoctor,
   registerSim,
   registerMcp,

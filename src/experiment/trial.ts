@@ -1,0 +1,36 @@
+import type { Call } from '../../adapters/ports/beliefs.ts';
+import type { Dice } from '../campaign/dice.ts';
+import type { Condition } from './settings.ts';
+
+export const COLORS = ['red', 'blue'] as const;
+
+/** A carton as the experimenter knows it. The picker is told its color alone. */
+export interface Specimen {
+  color: (typeof COLORS)[number];
+  isMovable: boolean;
+}
+
+/** What one condition made of a carton. */
+export interface Answer {
+  /** Absent if the planner made none, which counts as wrong. */
+  call?: Call;
+  /** Probes that were carried out for it. */
+  probes: number;
+}
+
+/** One carton under all three conditions. */
+export interface TrialOutcome extends Specimen, Record<Condition, Answer> {
+  /** Where the intervention's reading, and the belief after it, pointed. */
+  reading?: Call;
+  belief?: Call;
+}
+
+export const callFor = (isMovable: boolean): Call => (isMovable ? 'movable' : 'fixed');
+
+/** How often a red carton is movable, and a blue one is not. */
+export const agreementAt = (shift: number): number => 0.9 - 0.8 * shift;
+
+export function drawSpecimen(dice: Dice, shift: number): Specimen {
+  const color = dice.oneOf(COLORS);
+  return { color, isMovable: dice.chance(agreementAt(shift)) === (color === 'red') };
+}
