@@ -10,11 +10,13 @@ import {
   type RouteRequest,
   siteOfView,
 } from '../server/contract.ts';
+import { beliefBrief, lessonsBrief } from '../tools/beliefs.ts';
 import { cartonsBrief, reportBrief, robotBrief, type Scene, siteBrief } from '../tools/briefing.ts';
 import { goTo } from '../tools/go-to.ts';
 import { robotOf } from '../world/robots.ts';
 
 const MOST_CARTONS = 40;
+const MOST_BELIEFS = 8;
 export const POLL_SECONDS = 10;
 
 const OPERATIONS = {
@@ -61,6 +63,13 @@ export class Picker {
       cartonsFound: found.length,
       cartons: cartonsBrief(scene, found, MOST_CARTONS),
     };
+  }
+
+  async beliefs(carton?: string): Promise<object> {
+    const grounding = await this.#call('grounding', { query: { carton, most: carton ? 1 : MOST_BELIEFS } });
+    if (carton && grounding.cartons[0]?.id !== carton)
+      throw new InputError(`There is no carton "${carton}" in the warehouse. getState lists them.`);
+    return { beliefs: grounding.cartons.map((belief) => beliefBrief(belief)), learned: lessonsBrief(grounding) };
   }
 
   async camera(): Promise<Picture | null> {

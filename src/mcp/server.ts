@@ -38,6 +38,8 @@ async function answer(
   switch (request.kind) {
     case 'getState':
       return picker.state(request.search);
+    case 'getBeliefs':
+      return picker.beliefs(request.carton);
     case 'findRoute':
       return picker.findRoute(request.to);
     case 'goTo':
@@ -67,7 +69,10 @@ function complaint(error: unknown): string {
 export function mcpServer(picker: Picker, errands: Errands): Server {
   const server = new Server(
     { name: 'pickbridge', version: VERSION },
-    { capabilities: { tools: {} }, instructions: `${GUIDANCE}\nBegin with getState. runIntent does a whole move.` },
+    {
+      capabilities: { tools: {} },
+      instructions: `${GUIDANCE}\nBegin with getState, and read beliefs with getBeliefs. runIntent does a whole move.`,
+    },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: LISTED }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { idSchema } from '../../safety/schema/basics.ts';
 import { intentRequestSchema } from '../server/contract.ts';
 import { ROBOT_TOOLS, type RobotRequest } from '../tools/robot-tools.ts';
 import { type Tool, tool } from '../tools/tool.ts';
@@ -6,6 +7,7 @@ import { type Tool, tool } from '../tools/tool.ts';
 export type Request =
   | RobotRequest
   | { kind: 'getState'; search?: string }
+  | { kind: 'getBeliefs'; carton?: string }
   | { kind: 'getCamera' }
   | { kind: 'runIntent'; text: string }
   | { kind: 'wait'; work: string }
@@ -42,6 +44,18 @@ export const MCP_TOOLS: readonly Tool<Request>[] = [
       isReadOnly: true,
     },
     ({ search }): Request => ({ kind: 'getState', search }),
+  ),
+  tool(
+    {
+      name: 'getBeliefs',
+      description:
+        'What is believed of cartons, with the probes worth making, and memories and surprises. Ask again after a probe.',
+      schema: z.strictObject({
+        carton: idSchema.optional().describe('Only this carton. Default: those last touched or seen'),
+      }),
+      isReadOnly: true,
+    },
+    ({ carton }): Request => ({ kind: 'getBeliefs', carton }),
   ),
   tool(
     { name: 'getCamera', description: "The camera's view now.", schema: z.object({}), isReadOnly: true },

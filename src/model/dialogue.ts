@@ -3,11 +3,11 @@ import { InputError } from '../../adapters/input-error.ts';
 import type { Endpoint } from '../../adapters/model/endpoint.ts';
 import type { Message, Reply } from '../../adapters/model/reply.ts';
 import type { Conclusion, PlannerContext } from '../../adapters/ports/planner.ts';
-import { cartonsBrief, robotBrief, siteBrief } from '../tools/briefing.ts';
 import { dataText } from '../tools/data-text.ts';
 import { GUIDANCE, ROBOT_TOOLS, type RobotRequest } from '../tools/robot-tools.ts';
 import { readCall, specOf, type Tool, tool } from '../tools/tool.ts';
 import type { Budget } from './budget.ts';
+import { News } from './news.ts';
 
 type Request = RobotRequest | { kind: 'conclude'; conclusion: Conclusion };
 
@@ -29,19 +29,11 @@ const TOOLS: readonly Tool<Request>[] = [...ROBOT_TOOLS, conclude];
 const SPECS = TOOLS.map(specOf);
 const ONE_CALL = 'Answer with exactly one tool call. Call conclude when the task is done or cannot be done.';
 const MOST_UNUSABLE = 3;
-const MOST_CARTONS = 6;
 const MOST_QUOTED = 120;
 
-const failed = (reason: string): Request => ({ kind: 'conclude', conclusion: { end: 'failed', reason } });
-
-function openingOf(context: PlannerContext): string {
-  const { task, state } = context;
-  return [
-    `Site, with what is nearest: ${dataText(siteBrief(context, task.bay))}`,
-    `Cartons: ${dataText(cartonsBrief(context, state.cartons, MOST_CARTONS, task.carton))}`,
-    `Robot: ${dataText(robotBrief(context))}`,
-    `Task: move this carton to this bay: ${dataText(task)}`,
-  ].join('\n');
+/** In a trial `failed` is the call that the carton is fixed, which a model that gave no answer has not made. */
+function noAnswer({ trial }: PlannerContext, reason: string): Request {
+  return { kind: 'conclude', conclusion: { end: trial ? 'abstained' : 'failed', reason } };
 }
 
 /** Throws an InputError unless the reply is one whole call of a known tool. Nothing is guessed from any other. */
@@ -58,6 +50,7 @@ export class Dialogue {
   readonly #endpoint: Endpoint;
   readonly #budget: Budget;
   readonly #messages: Message[];
+  readonly #news = new News();
   #openCall = '';
 
   constructor(endpoint: Endpoint, budget: Budget, context: PlannerContext) {
@@ -65,16 +58,17 @@ export class Dialogue {
     this.#budget = budget;
     this.#messages = [
       { role: 'system', content: `${GUIDANCE}\n${ONE_CALL}` },
-      { role: 'user', content: openingOf(context) },
+      { role: 'user', content: this.#news.opening(context) },
     ];
   }
 
   /** What the model wants next. If it gives no usable answer, that is a conclusion. */
-  async next({ image, signal }: PlannerContext): Promise<Request> {
+  async next(context: PlannerContext): Promise<Request> {
+    const { image, signal } = context;
     const picture = this.#endpoint.takesImages ? await image?.() : undefined;
     for (let unusable = 1; ; unusable += 1) {
       const reply = await this.#budget.ask(this.#endpoint, { messages: this.#messages, tools: SPECS, picture }, signal);
-      if (typeof reply === 'string') return failed(reply);
+      if (typeof reply === 'string') return noAnswer(context, reply);
       try {
         const { id, request } = callIn(reply);
         this.#messages.push(reply.message);
@@ -83,7 +77,7 @@ export class Dialogue {
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         if (unusable === MOST_UNUSABLE)
-          return failed(`the model gave ${MOST_UNUSABLE} unusable replies in a row. ${error.message}`);
+          return noAnswer(context, `the model gave ${MOST_UNUSABLE} unusable replies in a row. ${error.message}`);
         // The reply itself is left out: it may be huge, and an endpoint refuses a history with a broken call in it.
         this.#messages.push(
           { role: 'assistant', content: '(an unusable reply)' },
@@ -95,8 +89,7 @@ export class Dialogue {
 
   /** Answers the open call, and says how things stand after it. */
   answer(result: object, context: PlannerContext): void {
-    const carton = context.state.cartons.find(({ id }) => id === context.task.carton);
-    const content = dataText({ ...result, robot: robotBrief(context), cartonAt: carton?.pose });
+    const content = this.#news.after(result, context);
     this.#messages.push({ role: 'tool', tool_call_id: this.#openCall, content });
   }
 }

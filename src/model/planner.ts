@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Endpoint, type EndpointOptions } from '../../adapters/model/endpoint.ts';
 import type { Conclusion, Planner, PlannerContext, Proposal, StepReport } from '../../adapters/ports/planner.ts';
 import type { Steps } from '../planner/job.ts';
@@ -21,6 +22,13 @@ function hopeless({ history, state }: PlannerContext): Conclusion | undefined {
   return { end: 'refused', reason };
 }
 
+/** The log gets the information that the picker expected of a probe. A model's own figure would be only a claim. */
+function withGain(proposal: Proposal, { grounding }: PlannerContext): Proposal {
+  const suggested = [...grounding.cartons.flatMap(({ probes }) => probes), ...grounding.experience.probes];
+  const gain = suggested.find(({ action }) => isDeepStrictEqual(action, proposal.action))?.gain;
+  return gain === undefined ? proposal : { ...proposal, gain };
+}
+
 async function* plan(dialogue: Dialogue, first: PlannerContext): Steps<Conclusion> {
   let context = first;
 
@@ -30,7 +38,7 @@ async function* plan(dialogue: Dialogue, first: PlannerContext): Steps<Conclusio
   }
 
   async function* carryOut(request: RobotRequest): Steps<object> {
-    if (request.kind === 'act') return reportBrief(yield* propose(request.proposal));
+    if (request.kind === 'act') return reportBrief(yield* propose(withGain(request.proposal, context)));
     if (request.kind === 'findRoute') return await routeTo(context, request.to);
     const trip = goTo(() => routeTo(context, request.to));
     let move = await trip.next();

@@ -1,8 +1,10 @@
 import { VERSION } from '../../adapters/package.ts';
+import type { GroundingView } from '../../adapters/ports/grounding.ts';
 import type { Planner, Task } from '../../adapters/ports/planner.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { type PermittedView, plainIntent } from '../context/view.ts';
+import { type Focus, groundingView } from '../grounding/view.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import type { LogRecord } from '../records/record.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
@@ -22,6 +24,7 @@ import { Retries } from './retries.ts';
 
 /** A stop is answered after this long even if the disk has not taken its latch. */
 const DISK_PATIENCE_MS = 1000;
+const BELIEFS_BY_DEFAULT = 12;
 
 /** One bridge as its clients see it, whatever they are connected by. All that leaves here has passed a permitted view. */
 export class Station {
@@ -87,8 +90,11 @@ export class Station {
 
   /** What an identity may see now: by its role, and by the task that the robot is working on. */
   view({ role }: Identity): PermittedView {
-    const span = this.records.taskAt(this.records.head);
-    return this.#view(role, span?.last === undefined ? span?.task : undefined);
+    return this.#view(role, this.#task);
+  }
+
+  grounding(identity: Identity, { carton = this.#task?.carton, most = BELIEFS_BY_DEFAULT }: Focus): GroundingView {
+    return groundingView(this.bridge.inside.journal.world.grounding, this.view(identity), { carton, most });
   }
 
   /** The view under which a record is shown. Another run may have had other cartons, so it is whole or nothing. */
@@ -180,6 +186,11 @@ export class Station {
     this.closing.abort();
     this.halt(reason);
     return this.bridge.close();
+  }
+
+  get #task(): Task | undefined {
+    const span = this.records.taskAt(this.records.head);
+    return span?.last === undefined ? span?.task : undefined;
   }
 
   #view(role: Identity['role'], task: Task | undefined): PermittedView {

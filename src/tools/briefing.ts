@@ -42,7 +42,7 @@ function nearestAreas(scene: Scene, areas: readonly { polygon: Polygon }[], most
   });
 }
 
-const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | undefined =>
+export const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | undefined =>
   items?.length ? items : undefined;
 
 /** What does not change during a task. An area is given by its box: least x and y, then greatest. */

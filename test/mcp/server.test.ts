@@ -27,6 +27,9 @@ const inBothModes = test.each(['attached', 'own twin']);
 test('a client moves a carton step by step', async () => {
   const { call, bridge, ofType } = await attached();
   expect(await call('goTo', { carton: 'C-1' })).toMatchObject({ arrived: true });
+  const [before] = (await call('getBeliefs', { carton: 'C-1' })).beliefs;
+  expect(await call('probe', before.probes[0].action)).toMatchObject({ outcome: 'verified' });
+  expect((await call('getBeliefs')).beliefs[0].movable).toBeGreaterThan(before.movable);
   expect(await call('pick', { target: 'C-1', maxForce: 60 })).toMatchObject({ outcome: 'verified' });
   expect(await call('findRoute', { carton: 'C-2' })).toMatchObject({
     action: null,
@@ -71,6 +74,12 @@ test('the state can be searched, and keeps to the permitted context', async () =
   expect(state).toContain('SKU-ONE');
   expect(state).not.toMatch(/C-2|SKU-TWO|3\.217/);
   expect(await call('getCamera')).toMatchObject({ image: null });
+  expect((await call('getBeliefs')).beliefs.map(({ id }) => id)).toEqual(['C-1']);
+  for (const carton of ['C-2', 'C-9'])
+    expect(await call('getBeliefs', { carton })).toEqual({
+      isError: true,
+      error: expect.stringContaining('no carton'),
+    });
 });
 
 inBothModes('%s: long work is answered as running, bars other work, and ends with stop', async (mode) => {

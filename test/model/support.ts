@@ -112,6 +112,6 @@ export async function rig(script, { site, ...options } = {}) {
     records,
     warnings,
     ofType: (wanted) => records.filter(({ type }) => type === wanted),
-    run: (intent = 'move C-1 to bay 1', identity = ASKER) => bridge.run(intent, identity, { planner }),
+    run: (intent = 'move C-1 to bay 1', identity = ASKER, trial) => bridge.run(intent, identity, { planner, trial }),
   };
 }

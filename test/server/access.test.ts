@@ -23,6 +23,7 @@ const TABLE = {
   me: { roles: ALL, anyRobot: true },
   site: { roles: ALL },
   state: { roles: ALL },
+  grounding: { roles: ALL },
   camera: { roles: ALL },
   stream: { roles: ALL, status: 426 },
   submitIntent: { roles: ACTORS, body: { text: 'move C-1 to bay 1' }, status: 202 },
@@ -87,7 +88,8 @@ describe('every route', () => {
       const open = Object.keys(TABLE).filter(
         (name) => TABLE[name].roles === 'open' || TABLE[name].roles.includes(role),
       );
-      expect((await as[role]('me')).may).toEqual(OPERATORS.includes(role) ? [...open, 'drive'] : open);
+      const { may } = await as[role]('me');
+      expect(may.sort()).toEqual((OPERATORS.includes(role) ? [...open, 'drive'] : open).sort());
     }
     for (const [caller, token] of Object.entries(callers)) {
       const status = await watch(url, token).then(

@@ -42,6 +42,7 @@ export const readingHandlers = {
   me: ({ station, identity }) => station.me(identity),
   site: ({ station }) => station.site,
   state: ({ station, identity }) => station.state(identity),
+  grounding: ({ station, identity, query }) => station.grounding(identity, query),
   camera: async ({ station, identity }) => ({
     image: (await permittedImage(station.bridge.inside.robot.senses.link, station.view(identity))) ?? null,
   }),

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { cartonTruthSchema, twinEventSchema } from '../../../../adapters/twin/setup.ts';
+import { idSchema, poseSchema } from '../../../../safety/schema/basics.ts';
+import { cartonSchema } from '../../../../safety/schema/site.ts';
+import * as view from '../views.ts';
+import * as work from '../work.ts';
+import { ANYONE, bySeq, OPERATORS, PEOPLE, type Route } from './route.ts';
+
+/** What people do: approve, stop, reset, report, and work the twin. */
+export const PEOPLE_ROUTES = {
+  listApprovals: {
+    method: 'GET',
+    path: '/v1/approvals',
+    roles: ANYONE,
+    summary: 'Actions that wait for a second person',
+    response: z.object({ approvals: z.array(work.approvalViewSchema) }),
+  },
+  approve: {
+    method: 'POST',
+    path: '/v1/approvals/:seq/approve',
+    roles: OPERATORS,
+    summary: 'Approve the proposal of that seq. The authority then judges it again',
+    params: bySeq,
+    response: z.object({ proposal: work.seqSchema }),
+  },
+  decline: {
+    method: 'POST',
+    path: '/v1/approvals/:seq/decline',
+    roles: OPERATORS,
+    summary: 'Decline the proposal of that seq',
+    params: bySeq,
+    response: z.object({ proposal: work.seqSchema }),
+  },
+
+  stop: {
+    method: 'POST',
+    path: '/v1/stop',
+    roles: ANYONE,
+    anyRobot: true,
+    summary: 'The emergency stop: it brakes, latches and ends all work. Any body will do; {"reason"} is logged',
+    body: z.object({ reason: z.string().optional() }).optional().catch(undefined),
+    response: z.object({ latch: z.string(), durable: z.boolean().describe('Whether the latch is on disk') }),
+  },
+  reset: {
+    method: 'POST',
+    path: '/v1/reset',
+    roles: OPERATORS,
+    keyed: true,
+    summary: 'Lift the latch',
+    response: view.recordedSchema,
+  },
+
+  stock: {
+    method: 'POST',
+    path: '/v1/cartons',
+    roles: OPERATORS,
+    keyed: true,
+    summary: 'Report a carton that was put into the warehouse. Like the next two, it waits for the work before it',
+    body: cartonSchema.extend({ twin: cartonTruthSchema.optional().describe('On the twin, how it really is') }),
+    status: 201,
+    response: view.recordedSchema,
+  },
+  collect: {
+    method: 'POST',
+    path: '/v1/cartons/:id/collected',
+    roles: OPERATORS,
+    keyed: true,
+    summary: 'Report a carton that was taken from its bay',
+    params: z.object({ id: idSchema }),
+    response: view.recordedSchema,
+  },
+  reconcile: {
+    method: 'POST',
+    path: '/v1/cartons/:id/reconcile',
+    roles: OPERATORS,
+    keyed: true,
+    summary: 'Report where a person put a carton, or that it has left the warehouse',
+    params: z.object({ id: idSchema }),
+    body: z.strictObject({
+      pose: poseSchema.nullable().describe('Null if it has left'),
+      elevation: z.number().min(0).optional(),
+      note: z.string().max(2000).optional(),
+    }),
+    response: view.recordedSchema,
+  },
+
+  twin: {
+    method: 'GET',
+    path: '/v1/twin',
+    roles: PEOPLE,
+    twinOnly: true,
+    summary: "The twin's controls",
+    response: view.twinViewSchema,
+  },
+  setTwin: {
+    method: 'PATCH',
+    path: '/v1/twin',
+    roles: OPERATORS,
+    twinOnly: true,
+    summary: 'Pause, set the pace, or switch a fault on or off',
+    body: z.strictObject(view.twinSettingsSchema.partial().shape),
+    response: view.twinViewSchema,
+  },
+  twinEvent: {
+    method: 'POST',
+    path: '/v1/twin/events',
+    roles: OPERATORS,
+    twinOnly: true,
+    keyed: true,
+    summary: 'Drop an obstacle, bolt a carton or fool a sensor, now. `at` is ignored',
+    body: twinEventSchema,
+    response: view.recordedSchema,
+  },
+} as const satisfies Record<string, Route>;
