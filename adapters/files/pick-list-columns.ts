@@ -25,7 +25,8 @@ const OTHER_HEADINGS: Record<Field, RegExp> = {
 };
 
 /** They may count pieces rather than cartons, so they are pointed out, and not guessed. */
-const COUNT_HEADING = /qty|quantit|^(pcs|pieces|units|count|amount|cartons|cases|menge|anzahl|cantidad|aantal)$/;
+const COUNT_HEADING =
+  /qty|^q.{0,3}n.{0,3}t|^(pcs|pieces|units|count|amount|cartons|cases|menge|anzahl|cantidad|aantal)$/;
 
 function plainHeading(heading: string): string {
   const plain = heading.normalize('NFKC').toLowerCase();

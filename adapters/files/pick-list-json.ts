@@ -41,7 +41,7 @@ export async function* jsonRows(source: Source): AsyncGenerator<Row> {
   for await (const piece of piecesOf(source.text)) {
     for (const text of piece.replace(/\n$/, '').split('\n').map(cleanCell)) {
       line += 1;
-      if (/^[[\]]?$/.test(text)) continue;
+      if (/^(?:[[\]]?$|#|\/\/)/.test(text)) continue;
       const object = objectOn(text);
       const row = typeof object === 'string' ? object : rowOf(line, object, source);
       if (typeof row === 'string') source.problems.add(line, row);

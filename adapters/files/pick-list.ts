@@ -33,15 +33,21 @@ export interface PickList {
 
 /** The first bytes of .xlsx and .ods, and of .xls. */
 const WORKBOOK = /^(504b0304|d0cf11e0)/;
-const JSON_START = /^\s*(?:\[\s*)?\{\s*["'}]/;
+/** After any blank lines and comments. */
+const JSON_START = /^(?:[^\S\n]*(?:(?:#|\/\/).*|\[[^\S\n]*)?\n)*[^\S\n]*(?:\[[^\S\n]*)?\{\s*["'}]/;
+const SNIFFED_CHARACTERS = 4096;
+/** Around a list that was copied out of a chat or a wiki. */
+const CODE_FENCE = /^```\w*$/gm;
 
 function quantityOf(text: string): number | string {
   if (text === '') return 1;
   const plain = text.normalize('NFKC');
   if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(plain))
     return `the quantity ${quoted(text)} could hold a decimal mark or a thousands mark. Write it without either.`;
-  const count = Number(/^\+?(\d+)(?:[.,]0*)?$/.exec(plain)?.[1]);
-  return count >= 1 ? count : `the quantity ${quoted(text)} is not a whole number of cartons, from 1 up.`;
+  const count = /^\+?\d+(?:[.,]\d*)?(?:e\+?\d+)?$/i.test(plain) ? Number(plain.replace(',', '.')) : 0;
+  return Number.isInteger(count) && count >= 1
+    ? count
+    : `the quantity ${quoted(text)} is not a whole number of cartons, from 1 up.`;
 }
 
 /** The line, or what is wrong with it. */
@@ -79,8 +85,8 @@ function textOf(bytes: Uint8Array, name: string): string {
   if (bytes.length > MOST.bytes) throw new InputError(`${name}: is larger than the limit of ${megabytes(MOST.bytes)}.`);
   if (WORKBOOK.test(Buffer.from(bytes.subarray(0, 4)).toString('hex')))
     throw new InputError(`${name}: is a workbook or an archive, not text. Save the sheet as CSV.`);
+  const text = decodeText(bytes, name).replace(CODE_FENCE, '');
   // Programs that descend from DOS end a file with Ctrl-Z.
-  const text = decodeText(bytes, name);
   return text.endsWith('\x1a') ? text.slice(0, -1) : text;
 }
 
@@ -95,12 +101,14 @@ export async function parsePickList(bytes: Uint8Array, options: PickListOptions 
 
   const lines: ListLine[] = [];
   let picks = 0;
-  for await (const row of JSON_START.test(source.text) ? jsonRows(source) : tableRows(source)) {
+  const isJson = JSON_START.test(source.text.slice(0, SNIFFED_CHARACTERS));
+  for await (const row of isJson ? jsonRows(source) : tableRows(source)) {
     const line = lineOf(row, bay);
     if (typeof line === 'string') {
       problems.add(row.line, line);
       continue;
     }
+    if (row.cells.quantity === '' && !line.carton) warnings.add(row.line, 'the quantity is empty, and is taken as 1.');
     lines.push(line);
     picks += line.quantity;
     if (picks > MOST.picks)

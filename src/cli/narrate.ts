@@ -1,5 +1,5 @@
 import type { LogRecord } from '../records/record.ts';
-import { describeAction, describeEffect } from '../report/describe.ts';
+import { describeAction, describeEffect, figure } from '../report/describe.ts';
 
 const line = (label: string, text: string): string => `  ${label.padEnd(9)}${text}`;
 
@@ -20,6 +20,12 @@ export function narrate(record: LogRecord): string[] {
       ];
     case 'effect':
       return [line('effect', describeEffect(record))];
+    case 'belief': {
+      const [before, after] = [record.before, record.after].map(({ movable }) => `${figure(100 * movable, 0)}%`);
+      return record.carton && before !== after
+        ? [line('belief', `${record.carton} can be moved: ${before} -> ${after}`)]
+        : [];
+    }
     case 'outcome':
       return [line('outcome', `${record.outcome}: ${record.reason}`)];
     case 'latch':

@@ -1,5 +1,5 @@
 import type { OrderedPick } from '../records/shift.ts';
-import type { ShiftState } from './ledger.ts';
+import type { PickState, ShiftState } from './ledger.ts';
 import { bayOf, type Inventory } from './stock.ts';
 
 /** Says which carton serves which pick. A SKU gets its carton only at its turn, from the stock as it is then. */
@@ -61,18 +61,24 @@ export class Allotment {
       .find((index) => index >= 0);
   }
 
-  /** The cartons that the shift has yet to deliver, wherever they stand. */
-  undelivered(): Set<string | undefined> {
-    const wanted = new Set(this.#named);
-    for (const { start, ending } of this.#shift.picks.values()) {
-      if (ending?.outcome === 'verified') wanted.delete(start?.carton);
-      else wanted.add(start?.carton);
-    }
-    return wanted;
+  /** Of the cartons in a bay, those that the shift has no more business with. One that was set aside there stays. */
+  collectable(cartons: readonly string[], bay: string): string[] {
+    const wanted = this.#claimed(({ start, ending }) => start?.bay === bay && ending !== undefined);
+    const shown = new Set(this.#inventory().cartons.map(({ id }) => id));
+    return cartons.filter((id) => shown.has(id) && !wanted.has(id));
+  }
+
+  /** The cartons that picks name or are bound to, but for the picks that are done. */
+  #claimed(isDone: (pick: PickState) => boolean): Set<string | undefined> {
+    const claimed = new Set(this.#named);
+    const picks = [...this.#shift.picks.values()];
+    for (const { start } of picks.filter(isDone)) claimed.delete(start?.carton);
+    for (const pick of picks) if (!isDone(pick)) claimed.add(pick.start?.carton);
+    return claimed;
   }
 
   #stockOf(sku: string | undefined, inventory: Inventory): string[] {
-    const bound = this.undelivered();
+    const bound = this.#claimed(({ ending }) => ending?.outcome === 'verified');
     return inventory.cartons
       .filter((carton) => carton.sku === sku && !bayOf(carton, inventory))
       .map(({ id }) => id)

@@ -17,6 +17,7 @@ export interface Crew {
   identity: Identity;
   planner: Planner;
   signal: AbortSignal;
+  isClosed(): boolean;
 }
 
 /** What a shift has the robot do with one carton. */

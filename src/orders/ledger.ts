@@ -9,7 +9,7 @@ import { type OrderedPick, pickSchema } from '../records/shift.ts';
 
 /** A list that is given again after this many others is taken for a new one. */
 const MOST_SHIFTS = 100;
-const CONCERNS_A_SHIFT = /"type":"(?:shift|shiftResume|shiftEnd|pickStart|pickMiss|intent|result)"/;
+const CONCERNS_A_SHIFT = /"type":"(?:shift|shiftResume|shiftEnd|pickStart|pickMiss|intent|result|collected)"/;
 /** The envelope and the type come first in a record. */
 const HEAD_BYTES = 200;
 
@@ -69,6 +69,11 @@ export class Ledger {
         const pick = this.#bound.get(record.carton);
         this.#underWay = pick?.start?.bay === record.bay ? pick : undefined;
         if (this.#underWay) Object.assign(this.#underWay, { task: record.seq, isInDoubt: true });
+        break;
+      }
+      case 'collected': {
+        const pick = this.#bound.get(record.carton);
+        if (pick?.start?.bay === record.bay) pick.isInDoubt = true;
         break;
       }
       case 'result':

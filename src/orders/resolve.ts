@@ -6,12 +6,18 @@ import { groupedBy } from '../loop/names.ts';
 import type { Sliced } from '../planner/slices.ts';
 import type { OrderedPick } from '../records/shift.ts';
 import { count } from '../report/describe.ts';
-import { Skus } from './skus.ts';
+import { digitsOf, Skus } from './skus.ts';
 import { bayOf, type Inventory } from './stock.ts';
 
 export interface Resolved {
   picks: OrderedPick[];
   warnings: string[];
+}
+
+/** A column of numbers may have been saved with a number format, so that bay 4 reads "4.0". */
+function withPlainNumbers({ matches, whyNot }: Directory): Directory {
+  const plain = (name: string): string => (matches(name).length > 0 ? name : digitsOf(name));
+  return { matches: (name) => matches(plain(name)), whyNot: (name, withHint) => whyNot(plain(name), withHint) };
 }
 
 /** Looks up the names on a list's lines, and notes what is wrong with them. */
@@ -32,8 +38,8 @@ class Resolver {
     const { cartons, bays } = inventory;
     [this.problems, this.warnings] = [new Remarks(name), new Remarks(name)];
     this.#inventory = inventory;
-    this.#cartons = cartonDirectory(cartons);
-    this.#bays = bayDirectory(bays);
+    this.#cartons = withPlainNumbers(cartonDirectory(cartons));
+    this.#bays = withPlainNumbers(bayDirectory(bays));
     this.#byId = new Map(cartons.map((carton) => [carton.id, carton]));
     this.#bySku = groupedBy(cartons, ({ sku }) => sku);
     this.#skus = new Skus(this.#bySku.keys());

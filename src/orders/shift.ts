@@ -35,24 +35,25 @@ export async function runShift(
 ): Promise<ShiftResult> {
   const by = checkedIdentity(identity);
   const { journal } = bridge.inside;
-  const stopped = new AbortController();
-  const signal = AbortSignal.any([stopped.signal, ...(cancel ? [cancel] : [])]);
+  const signal = AbortSignal.any([bridge.nextStop, ...(cancel ? [cancel] : [])]);
   const ledger = await ledgerOf(journal);
   if (ledger.isBusy) throw new InputError('A shift is being worked already.');
   ledger.isBusy = true;
-  const unlisten = bridge.listen(
-    (r) => r.type === 'result' && r.reason.startsWith('stopped: ') && stopped.abort(r.reason),
-  );
+  let isClosed = false;
+  const stopListening = bridge.listen(({ type }) => {
+    isClosed ||= type === 'close';
+  });
   try {
     const earlier = orders.newShift ? undefined : ledger.shiftOf(orders.digest);
     const picks = earlier && !orders.resumes ? loggedPicks(journal, earlier) : orders.picks;
     if (earlier) journal.record({ type: 'shiftResume', shift: earlier.record.seq, worked: earlier.worked, by, retry });
     const shift = earlier ?? (await begin(journal, ledger, orders, by));
-    const result = await new Stint({ bridge, identity: by, planner, signal }, hooks, shift, picks).work();
+    const crew = { bridge, identity: by, planner, signal, isClosed: () => isClosed };
+    const result = await new Stint(crew, hooks, shift, picks).work();
     await journal.log.sync().catch(() => {});
     return { ...result, resumed: earlier !== undefined };
   } finally {
     ledger.isBusy = false;
-    unlisten();
+    stopListening();
   }
 }

@@ -54,7 +54,7 @@ export class Skus {
   }
 }
 
-function digitsOf(written: string): string {
+export function digitsOf(written: string): string {
   const [, whole, grouped] = FORMATTED.exec(written) ?? [];
   return whole ?? grouped?.replace(/\D/g, '') ?? written;
 }

@@ -3,6 +3,7 @@ import type { Task } from '../../adapters/ports/planner.ts';
 import { untilAborted } from '../loop/abort.ts';
 import type { Journal } from '../loop/journal.ts';
 import type { Ending } from '../loop/outcome.ts';
+import type { BodyOf } from '../records/record.ts';
 import type { OrderedPick } from '../records/shift.ts';
 import { Allotment } from './allotment.ts';
 import { type Crew, Errands } from './errands.ts';
@@ -74,14 +75,23 @@ export class Stint {
         collection.forget();
       }
     }
-    const halted = waiting.length > 0 || this.#stranded ? this.#halted : undefined;
+    const { fault } = this.#journal.log;
+    const halted = waiting.length > 0 || this.#stranded || fault ? this.#halted : undefined;
     for (const index of halted ? [] : waiting) this.#end(index, this.#forNow.get(index) as Ending);
-    const end = this.#journal.record({ type: 'shiftEnd', ...this.#progress, ...(halted && { halted }) });
+    const { shift, worked } = this.#progress;
+    this.#record({ type: 'shiftEnd', shift, worked, ...(halted && { halted }) });
     const notBegun: Ending = { outcome: 'refused', reason: `not begun: ${halted}` };
-    const tasks = this.#picks.map((pick, index) =>
-      resultOf(index, pick, this.#shift.picks.get(index), this.#forNow.get(index) ?? notBegun),
-    );
-    return { shift: end.shift, ...tallyOf(tasks.length, tasks, end.worked), ...(halted && { halted }), tasks };
+    const tasks = this.#picks.map((pick, index) => {
+      const [state, forNow] = [this.#shift.picks.get(index), this.#forNow.get(index)];
+      // A result that never reached the disk is in the ledger all the same.
+      return resultOf(index, pick, fault && forNow ? { ...state, ending: undefined } : state, forNow ?? notBegun);
+    });
+    return { shift, ...tallyOf(tasks.length, tasks, worked), ...(halted && { halted }), tasks };
+  }
+
+  /** A bridge that is being closed does not wait for the shift. What is not recorded stays open. */
+  #record(body: BodyOf<'pickStart' | 'pickMiss' | 'shiftEnd'>): void {
+    if (!this.#crew.isClosed()) this.#journal.record(body);
   }
 
   get #now(): number {
@@ -127,6 +137,7 @@ export class Stint {
     const pick = this.#picks[index] as OrderedPick;
     if (pick.flaw) return this.#end(index, { outcome: 'refused', reason: pick.flaw });
     await untilAborted(async () => this.#hooks.beforePick?.(pick, index), this.#crew.signal);
+    if (this.#halted) return;
     if (!this.#crew.bridge.site.bays.some(({ id }) => id === pick.bay))
       return this.#end(index, { outcome: 'refused', reason: `the site no longer has ${pick.bay}` });
     let carton = this.#allotment.cartonFor(index);
@@ -135,7 +146,7 @@ export class Stint {
     for (let tried = 1; ; tried += 1) {
       const ending = await this.#attempt(index, { carton, bay: pick.bay });
       if (!ending) return;
-      const mayTryAnother = tried < MOST_CARTONS_TRIED && ['failed', 'refused'].includes(ending.outcome);
+      const mayTryAnother = tried < MOST_CARTONS_TRIED && ending.outcome !== 'verified' && ending.outcome !== 'unknown';
       carton = mayTryAnother ? this.#allotment.spareFor(index, carton) : undefined;
       if (carton === undefined) return this.#end(index, ending);
     }
@@ -163,7 +174,7 @@ export class Stint {
     if (this.#halted) return undefined;
     if (!hadRoom && errands.load !== task.carton) return this.#leaveOpen(index, full);
 
-    this.#journal.record({ type: 'pickStart', ...this.#progress, pick: index, ...task, ...(!named && { sku }) });
+    this.#record({ type: 'pickStart', ...this.#progress, pick: index, ...task, ...(!named && { sku }) });
     let ending = hadRoom ? await errands.deliver(task, text) : full;
     // It may lie on the deck otherwise than was foreseen, and no longer fit.
     const hasFilled = hadRoom && errands.load === task.carton && (await errands.isFull(task));
@@ -189,8 +200,7 @@ export class Stint {
     if (this.#toldFull.get(bay) === String(holding)) return false;
     this.#toldFull.set(bay, String(holding));
     this.#hooks.onProgress?.({ type: 'full', bay });
-    const wanted = this.#allotment.undelivered();
-    const cartons = holding.filter((id) => !wanted.has(id));
+    const cartons = this.#allotment.collectable(holding, bay);
     if (cartons.length > 0) await untilAborted(async () => this.#hooks.onFullBay?.(bay, cartons, signal), signal);
     if (await this.#errands.isFull(task)) return false;
     this.#toldFull.delete(bay);
@@ -212,10 +222,10 @@ export class Stint {
 
   #end(index: number, ending: Ending): void {
     const { outcome, reason } = ending;
-    if (outcome !== 'verified')
-      this.#journal.record({ type: 'pickMiss', ...this.#progress, pick: index, outcome, reason });
+    this.#forNow.delete(index);
+    if (outcome !== 'verified') this.#record({ type: 'pickMiss', ...this.#progress, pick: index, outcome, reason });
     if (outcome === 'verified') this.#failuresInARow = 0;
-    else if (outcome === 'failed') this.#failuresInARow += 1;
+    else if (outcome === 'failed' || outcome === 'abstained') this.#failuresInARow += 1;
     if (!this.#hooks.onProgress) return;
     const { picks } = this.#shift;
     const endings = [...picks.values()].map((pick) => pick.ending).filter(Boolean);

@@ -1,6 +1,5 @@
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
-import { grantOf } from '../context/grant.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import { isInBay } from '../world/cartons.ts';
 
@@ -15,16 +14,9 @@ export interface Inventory {
 }
 
 export function inventoryOf({ site, inside }: Bridge, { role }: Identity): Inventory {
-  const { cartons, load } = inside.journal.world;
-  const all = { cartons: [...cartons.values()], bays: site.bays, load: load?.id };
-  const { isWhole, grant } = inside.disclosure.view([role]);
-  if (isWhole) return all;
-  const canAskFor = (carton: Carton): boolean =>
-    site.bays.some(
-      ({ id: bay }) => grantOf(site, [role], { carton: carton.id, bay, sku: carton.sku }).shows?.(carton) ?? true,
-    );
-  const shown = (carton: Carton): Carton => (grant.fields.includes('sku') ? carton : { ...carton, sku: undefined });
-  return { ...all, cartons: all.cartons.filter(canAskFor).map(shown), isGuarded: true };
+  const { disclosure, journal } = inside;
+  const isGuarded = !disclosure.view([role]).isWhole;
+  return { cartons: disclosure.nameable(role), bays: site.bays, load: journal.world.load?.id, isGuarded };
 }
 
 /** The bay in which a carton stands. There it belongs to an order, and is stock no longer. */

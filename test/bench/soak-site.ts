@@ -1,0 +1,86 @@
+// A warehouse built around the locations of the public pick list, which has coordinates but no map, bays or masses.
+import { parse } from 'csv-parse/sync';
+import seedrandom from 'seedrandom';
+import { parseSite } from '../../adapters/files/site.ts';
+import { cartonSchema } from '../../safety/schema/site.ts';
+
+const BAYS = 4;
+/** Columns of locations that are nearer than this stand back to back. The rest have an aisle between them. */
+const BACK_TO_BACK = 1.5;
+const RACK_SETBACK = 0.2;
+
+const box = (left, bottom, right, top) => [
+  [left, bottom],
+  [right, bottom],
+  [right, top],
+  [left, top],
+];
+
+/** The place and the bay of each row, by its line in the file. An order's lines share a bay. */
+export function rowsOf(bytes) {
+  const rows = parse(bytes, { columns: true, info: true });
+  return new Map(
+    rows.map(({ record, info }) => [
+      info.lines,
+      { place: JSON.parse(record.Coord), bay: `bay-${1 + (Number(record.OrderNumber) % BAYS)}` },
+    ]),
+  );
+}
+
+export function siteAround(places) {
+  const xs = [...new Set(places.map(([x]) => x))].sort((a, b) => a - b);
+  const ys = places.map(([, y]) => y);
+  const [west, east, south, north] = [xs[0], xs.at(-1), Math.min(...ys) - 0.5, Math.max(...ys) + 0.5];
+  const middle = (west + east) / 2;
+  const gaps = xs.slice(1).map((x, index) => [xs[index], x]);
+  const racks = gaps.filter(([left, right]) => right - left < BACK_TO_BACK);
+  const aisles = gaps.filter((gap) => !racks.includes(gap)).map(([left, right]) => (left + right) / 2);
+  const aisle = aisles[Math.floor(aisles.length / 3)] ?? east + 1.5;
+  const across = (y) => [
+    [west - 2, y],
+    [east + 2, y],
+  ];
+  const along = (x) => [
+    [x, north + 2],
+    [x, south - 2],
+  ];
+  return parseSite({
+    version: 1,
+    name: 'soak',
+    bounds: [
+      [west - 3, south - 7],
+      [east + 3, north + 3],
+    ],
+    obstacles: racks.map(([left, right], index) => ({
+      id: `rack-${index + 1}`,
+      polygon: box(left + RACK_SETBACK, south, right - RACK_SETBACK, north),
+    })),
+    bays: Array.from({ length: BAYS }, (_, index) => ({
+      id: `bay-${index + 1}`,
+      pose: [middle + 3 * (index - (BAYS - 1) / 2), south - 5.2, 0],
+    })),
+    robots: [{ id: 'picker-1', pose: [middle, south - 3.2, 0] }],
+    twin: {
+      people: [
+        { id: 'front-walker', route: across(south - 1.5), speed: 1.2, pause: 10 },
+        { id: 'back-walker', route: across(north + 1.5), speed: 1.4, pause: 5 },
+        { id: 'aisle-walker', route: along(aisle), speed: 1, pause: 20 },
+      ],
+    },
+  });
+}
+
+/** One carton for each that the lines ask for, with a truth that is a little off what the inventory says. */
+export function cartonsFor(lines, rows, seed) {
+  const random = seedrandom(`soak ${seed}`);
+  const within = (reach) => reach * (2 * random() - 1);
+  return lines.flatMap(({ line, sku, quantity }) =>
+    Array.from({ length: quantity }, (_, unit) => {
+      const [x, y] = rows.get(line).place;
+      const mass = 1 + Math.floor(7 * random());
+      const carton = cartonSchema.parse({ id: `L${line}-${unit + 1}`, sku, pose: [x, y, Math.PI / 2], mass });
+      const pose = [x + within(0.01), y + within(0.03), Math.PI / 2 + within(0.05)];
+      return { carton, truth: { mass: mass * (1 + within(0.15)), pose } };
+    }),
+  );
+}
