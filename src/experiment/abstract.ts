@@ -13,15 +13,21 @@ export function closedForms({ shift, probeNoise }: Pick<Settings, 'shift' | 'pro
 /** The test with no robot: a probe is a weighted coin, and each condition answers by a fixed rule. */
 export function abstractTrials({ trials, shift, probeNoise, seed }: Settings): TrialOutcome[] {
   const dice = new Dice(`abstract ${seed}`);
-  const probe = ({ isMovable }: Specimen): Call => callFor(isMovable !== dice.chance(probeNoise));
+  const probed = (): Specimen & { reading: Call } => {
+    const { color, isMovable } = drawSpecimen(dice, shift);
+    return { color, isMovable, reading: callFor(isMovable !== dice.chance(probeNoise)) };
+  };
+  let last = probed();
   return Array.from({ length: trials }, () => {
-    const [carton, other] = [drawSpecimen(dice, shift), drawSpecimen(dice, shift)];
-    const [byColor, borrowed, reading] = [callFor(carton.color === 'red'), probe(other), probe(carton)];
+    const other = last;
+    last = probed();
+    const { color, isMovable, reading } = last;
+    const byColor = callFor(color === 'red');
     return {
-      color: carton.color,
-      isMovable: carton.isMovable,
+      color,
+      isMovable,
       pairing: { call: byColor, probes: 0 },
-      replay: { call: other.color === carton.color ? borrowed : byColor, probes: 1 },
+      replay: { call: other.color === color ? other.reading : byColor, probes: 1 },
       intervention: { call: reading, probes: 1 },
       reading,
       belief: reading,

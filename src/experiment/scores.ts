@@ -1,6 +1,7 @@
 import type { Call } from '../../adapters/ports/beliefs.ts';
 import { type Condition, eachCondition } from './settings.ts';
 import {
+  accuracyOf,
   type Estimate,
   entropy,
   leadOverBetter,
@@ -8,7 +9,6 @@ import {
   shareOf,
   stratifiedDifference,
   sum,
-  wilson,
 } from './statistics.ts';
 import { COLORS, callFor, type TrialOutcome } from './trial.ts';
 
@@ -66,8 +66,7 @@ function discriminationOf(trials: readonly TrialOutcome[], said: Said): Estimate
 }
 
 function scoreOf(trials: readonly TrialOutcome[], condition: Condition, probeCost: number): ConditionScore {
-  const right = shareOf(rightIn(trials, condition), Boolean);
-  const { value: accuracy, interval } = wilson(right);
+  const { value: accuracy, interval } = accuracyOf(rightIn(trials, condition));
   const probes = sum(trials.map((trial) => trial[condition].probes));
   const cost = probeCost * (probes / trials.length);
   const bits = bitsIn(trials, (trial) => trial[condition].call);
@@ -77,7 +76,7 @@ function scoreOf(trials: readonly TrialOutcome[], condition: Condition, probeCos
     utility: accuracy - cost,
     probes,
     unanswered: trials.filter((trial) => !trial[condition].call).length,
-    probesPerCorrect: right.hits > 0 ? probes / right.hits : null,
+    probesPerCorrect: accuracy > 0 ? probes / trials.length / accuracy : null,
     bits,
     bitsPerCost: cost > 0 ? bits / cost : null,
   };

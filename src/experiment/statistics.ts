@@ -33,12 +33,27 @@ export function wilson({ hits, of }: Share): Estimate {
   return { value: hits / of, interval: [hits === 0 ? 0 : centre - half, hits === of ? 1 : centre + half] };
 }
 
+/** By how much the variance of a mean grows where each value may depend on the one before. It is never taken to shrink. */
+function serialInflation(series: readonly number[]): number {
+  const mean = sum(series) / series.length;
+  const offsets = series.map((value) => value - mean);
+  const spread = sum(offsets.map((offset) => offset * offset));
+  const shared = sum(offsets.map((offset, index) => offset * (offsets[index - 1] ?? 0)));
+  return shared > 0 ? 1 + (2 * shared) / spread : 1;
+}
+
+/** Wilson's interval for trials in a row, of which neighbours share a probe and so count for less. */
+export function accuracyOf(right: readonly boolean[]): Estimate {
+  const { hits, of } = shareOf(right, Boolean);
+  const inflation = serialInflation(right.map(Number));
+  return { value: hits / of, interval: wilson({ hits: hits / inflation, of: of / inflation }).interval };
+}
+
 /** Agresti and Min's interval for the difference of two accuracies on the same cases. */
 function pairedDifference(first: readonly boolean[], second: readonly boolean[], z: number): Estimate {
-  const wins = first.filter((isRight, index) => isRight && !second[index]).length;
-  const losses = second.filter((isRight, index) => isRight && !first[index]).length;
-  const [lead, size] = [wins - losses, first.length + 2];
-  const half = (z * Math.sqrt(wins + losses + 1 - (lead * lead) / size)) / size;
+  const leads = first.map((isRight, index) => Number(isRight) - Number(second[index]));
+  const [lead, differing, size] = [sum(leads), sum(leads.map(Math.abs)), first.length + 2];
+  const half = (z * Math.sqrt(serialInflation(leads) * (differing + 1 - (lead * lead) / size))) / size;
   const value = lead / first.length;
   const [low, high] = [Math.min(value, lead / size - half), Math.max(value, lead / size + half)];
   return { value, interval: [Math.max(-1, low), Math.min(1, high)] };

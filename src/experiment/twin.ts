@@ -60,24 +60,26 @@ async function train(station: Station, { settings: { training, seed }, report }:
   }
 }
 
-/** The passive conditions come first, so that even a planner with a memory has not yet touched the carton. */
-async function runTrial(station: Station, dice: Dice, shift: number): Promise<TrialOutcome & { ending: string }> {
-  const [specimen, other] = [drawSpecimen(dice, shift), drawSpecimen(dice, shift)];
-  const like = await station.put(other);
-  const borrowed = await station.ask(like, ORDERS.intervention);
-  const carton = await station.put(specimen);
-  const pairing = await station.ask(carton, ORDERS.pairing);
-  const replay = await station.ask(carton, { ...ORDERS.replay, like });
-  const { call, probes, reading, belief, reason } = await station.ask(carton, ORDERS.intervention);
-  return {
-    ...specimen,
-    pairing: { call: pairing.call, probes: pairing.probes },
-    replay: { call: replay.call, probes: borrowed.probes + replay.probes },
-    intervention: { call, probes },
-    reading,
-    belief,
-    ending: reason,
-  };
+/** Each intervention is also the next trial's replay, so both conditions draw on the very same probes. */
+async function* test(station: Station, { seed, shift }: Settings): AsyncGenerator<[TrialOutcome, string], never> {
+  const dice = new Dice(`trials ${seed}`);
+  let like = await station.put(drawSpecimen(dice, shift));
+  let borrowed = await station.ask(like, ORDERS.intervention);
+  for (;;) {
+    const specimen = drawSpecimen(dice, shift);
+    const carton = await station.put(specimen);
+    // The passive conditions come first, so that even a planner with a memory has not yet touched the carton.
+    const pairing = await station.ask(carton, ORDERS.pairing);
+    const replay = await station.ask(carton, { ...ORDERS.replay, like });
+    const own = await station.ask(carton, ORDERS.intervention);
+    const answers = {
+      pairing: { call: pairing.call, probes: pairing.probes },
+      replay: { call: replay.call, probes: borrowed.probes + replay.probes },
+      intervention: { call: own.call, probes: own.probes },
+    };
+    yield [{ ...specimen, ...answers, reading: own.reading, belief: own.belief }, own.reason];
+    [like, borrowed] = [carton, own];
+  }
 }
 
 async function findingsIn(log: string): Promise<FindingCount[]> {
@@ -98,11 +100,10 @@ export async function twinTrials(run: TwinRun, folder: string | undefined): Prom
     await station.declare(protocolOf(settings, planner.name));
     await train(station, run);
     station.switchFault(settings.fault);
-    const dice = new Dice(`trials ${settings.seed}`);
-    while (trials.length < settings.trials) {
-      const { ending, ...trial } = await runTrial(station, dice, settings.shift);
+    for await (const [trial, ending] of test(station, settings)) {
       if (!trial.intervention.call) silence ??= ending;
       report('trials', trials.push(trial), settings.trials);
+      if (trials.length === settings.trials) break;
     }
   });
   report('audit', 0, 1);

@@ -15,7 +15,7 @@ const protocolRecord = z.object({
   budget: z.number().describe('The probes that each condition may draw on'),
   orders: z
     .object({ training: trialSchema, pairing: trialSchema, replay: trialSchema, intervention: trialSchema })
-    .describe("The terms of each kind of order. Replay's probe is an intervention on the other carton"),
+    .describe('The terms of each kind of order. A replay borrows the intervention on the carton before'),
   recorded: z.array(z.string()).describe('The types of record that the scores are taken from'),
   faults: z.array(z.string()).describe('Those that are switched on after training. The audit does not read this'),
 });
