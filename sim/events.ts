@@ -7,7 +7,7 @@ const DROP_ROOM = 0.01;
 /** Sums of seconds are not exact, and an event must not slip a tick for that. */
 const DUST = 1e-9;
 
-const endOf = (event: Happening): number => (event.type === 'bolt' ? event.at : event.at + (event.seconds ?? Infinity));
+const endOf = (event: Happening): number => ('carton' in event ? event.at : event.at + (event.seconds ?? Infinity));
 
 export const foolsSensor = ({ type }: Happening): boolean => type === 'glitch' || type === 'poseJump';
 
@@ -24,8 +24,11 @@ export class Events {
   constructor(
     private readonly world: World,
     events: readonly Happening[],
+    now: number,
   ) {
-    this.coming = events.toSorted((a, b) => a.at - b.at).reverse();
+    // A resumed world has its cartons where earlier moves, and whatever came after them, have left them.
+    const due = events.filter(({ type, at }) => type !== 'move' || at >= now - DUST);
+    this.coming = due.toSorted((a, b) => a.at - b.at).reverse();
   }
 
   start(event: Happening): void {
@@ -33,6 +36,9 @@ export class Events {
       const carton = this.world.carton(event.carton);
       if (carton) carton.bolted = event.bolted;
       this.world.rearranged();
+    } else if (event.type === 'move') {
+      const carton = this.world.carton(event.carton);
+      if (carton) this.world.putDown(carton, [...event.pose]);
     } else {
       this.running.push(event);
     }

@@ -43,7 +43,7 @@ export class Twin {
     this.world = world;
     this.ticks = Math.round((resume?.seconds ?? 0) * TICKS_PER_SECOND);
     this.crowd = scenario.people.map((plan) => new Person(plan));
-    this.events = new Events(world, scenario.events);
+    this.events = new Events(world, scenario.events, this.seconds);
     this.sight = new Sight(world, this.crowd);
     const noise = new Noise(`${scenario.seed} from ${this.ticks}`);
     this.sensors = new Sensors(world, this.sight, noise, scenario.noise, scenario.peopleFeed);

@@ -121,6 +121,7 @@ export type SensorName = 'base' | 'arm' | 'force' | 'scan' | 'camera' | 'people'
 export type Happening = { at: number } & (
   | { type: 'drop'; id: string; polygon: Polygon; seconds?: number }
   | { type: 'bolt'; carton: string; bolted: boolean }
+  | { type: 'move'; carton: string; pose: Pose }
   | { type: 'glitch'; sensor: SensorName; kind: 'stale' | 'missing' | 'nan'; seconds: number }
   | { type: 'poseJump'; offset: Pose; seconds?: number }
   | { type: 'veer'; turnRate: number; seconds: number }

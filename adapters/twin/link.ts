@@ -134,7 +134,7 @@ export class TwinLink implements RobotLink {
 
   /** Happens now, whatever its `at`. */
   apply(event: TwinEvent): void {
-    if (event.type === 'bolt') this.requireCarton(event.carton);
+    if ('carton' in event) this.requireCarton(event.carton);
     this.wire.apply(event);
   }
 

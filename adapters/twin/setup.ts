@@ -32,6 +32,7 @@ const when = { at: atLeastZero.default(0).describe("Seconds on the twin's clock"
 export const twinEventSchema = z.discriminatedUnion('type', [
   z.strictObject({ ...when, type: z.literal('drop'), ...obstacleSchema.shape, seconds: positive.optional() }),
   z.strictObject({ ...when, type: z.literal('bolt'), carton: idSchema, bolted: z.boolean().default(true) }),
+  z.strictObject({ ...when, type: z.literal('move'), carton: idSchema, pose: poseSchema }),
   z.strictObject({
     ...when,
     type: z.literal('glitch'),

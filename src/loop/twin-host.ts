@@ -24,7 +24,7 @@ export class TwinPast {
   note(record: LogRecord): void {
     if (record.type === 'twinControl' && record.event) this.events.push(record.event);
     if (record.type === 'stocked') {
-      this.events = this.events.filter((event) => event.type !== 'bolt' || event.carton !== record.carton.id);
+      this.events = this.events.filter((event) => !('carton' in event) || event.carton !== record.carton.id);
     }
     if (record.type === 'twin') {
       this.snapshot = record.snapshot;

@@ -125,6 +125,7 @@ export const peopleHandlers = {
     const { station, identity, body: event } = call;
     const field = {
       bolt: 'body.carton',
+      move: 'body.carton',
       drop: 'body.polygon',
       veer: 'body.turnRate',
       glitch: 'body',
@@ -135,7 +136,7 @@ export const peopleHandlers = {
       ({ type }) => type === 'twinControl',
       field[event.type],
       ({ request }) => {
-        if (event.type === 'bolt') requireShown(call, event.carton);
+        if ('carton' in event) requireShown(call, event.carton);
         twinOf(station).happen(event, identity, request);
       },
     );
