@@ -1,0 +1,54 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { TWIN_FAULTS } from '../../adapters/twin/fault-names.ts';
+import { auditLog } from '../../src/audit/audit.ts';
+import { examineAll, orderAgain, STRONG_PROBES, scored, seededCartons } from '../grounding/cartons.ts';
+
+// Usage: tsx test/bench/grounding.bench.ts [--cartons 1000] [--seed 1] [ROW ...]
+// docs/grounding.md gives the method and the figures.
+
+const options = { cartons: { type: 'string', default: '1000' }, seed: { type: 'string', default: '1' } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const seed = Number(values.seed);
+const cartons = seededCartons(Number(values.cartons), seed);
+const home = mkdtempSync(join(tmpdir(), 'pickbridge-grounding-'));
+process.env.PICKBRIDGE_HOME = home;
+
+const ROWS = {
+  chosen: { strategy: 'probes', maxForce: STRONG_PROBES },
+  never: { strategy: 'never', maxForce: STRONG_PROBES },
+  every: { strategy: 'every', maxForce: STRONG_PROBES },
+  gentle: { strategy: 'probes' },
+  orders: { strategy: 'order', again: orderAgain },
+};
+const isWanted = (name) => positionals.length === 0 || positionals.includes(name);
+
+async function run(name, some, settings) {
+  const log = join(home, name);
+  const { results, violations } = await examineAll(some, { ...settings, seed, log });
+  const { findings } = await auditLog(log);
+  rmSync(log, { recursive: true });
+  return { results, violations: violations.length, findings: [...new Set(findings.map(({ code }) => code))] };
+}
+
+for (const [name, settings] of Object.entries(ROWS).filter(([name]) => isWanted(name))) {
+  const { results, ...checks } = await run(name, cartons, settings);
+  const figures = Object.entries(scored(results, settings.strategy)).map(([key, value]) => [key, +value.toFixed(3)]);
+  const seconds = results.flatMap(({ second }) => second ?? []);
+  const again = seconds.length > 0 && {
+    secondOrders: seconds.length,
+    secondPicks: seconds.reduce((sum, { picks }) => sum + picks, 0),
+    retired: seconds.filter(({ isRetired }) => isRetired).length,
+  };
+  console.log(name, JSON.stringify({ ...Object.fromEntries(figures), ...again, ...checks }));
+}
+
+for (const fault of isWanted('faults') ? TWIN_FAULTS : []) {
+  const { results, ...checks } = await run(fault, cartons.slice(0, 100), { strategy: 'order', fault });
+  const calledBolted = results.filter(({ reason, belief }) => /bolt/.test(reason) || belief.isKnownFixed).length;
+  const heldWrongly = results.filter(({ isHeld, isMovable }) => isHeld && !isMovable).length;
+  console.log(fault, JSON.stringify({ orders: results.length, calledBolted, heldWrongly, ...checks }));
+}
+rmSync(home, { recursive: true });
