@@ -13,8 +13,9 @@ export interface Hypothesis {
 
 /** [hold, floor friction, share of all cartons]. docs/grounding.md lists these assumptions. */
 const HOLDS: readonly [Hypothesis['hold'], number, number][] = [
+  ['loose', 0.1, 0.02],
   ['loose', 0.3, 0.15],
-  ['loose', 0.4, 0.45],
+  ['loose', 0.4, 0.43],
   ['loose', 0.5, 0.15],
   ['grippy', 0.9, 0.04],
   ['grippy', 2, 0.04],

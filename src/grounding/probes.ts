@@ -27,6 +27,8 @@ type Believed = Pick<CartonBelief, 'id' | 'prior' | 'evidence' | 'isKnownFixed'>
 const DISTANCE = { tap: 0.002, lift: 0.01 } as const;
 /** In bits. `force` is the risk of using the whole lift limit, and is paid in proportion. */
 const COST = { tap: 0.04, lift: 0.05, look: 0.03, stroke: 0.05, force: 0.02 } as const;
+/** Besides its weight, why a carton may stay. */
+const CAUSES: Partial<Record<Hypothesis['hold'], number>> = { jammed: 2, bolted: 3 };
 /** Newtons that count as gentle. A carton that is known not to move gets no more. */
 const GENTLE = 40;
 /** A first lift uses this much more than the claimed weight, in share and in newtons. */
@@ -45,10 +47,9 @@ export function probeKindOf(proposed: unknown): ProbeKind | undefined {
 
 /** The mutual information between a yes-or-no reading and the answer that the operator needs. */
 function gainOf({ cartons, prior }: Posterior, yes: Reading, isForCallOnly = false): { gain: number; chance: number } {
-  // A bolt and too much weight are one answer, since no probe within the limits tells them apart.
-  const answerOf = (carton: Hypothesis): 0 | 1 | 2 =>
-    isMovable(carton, prior.capacity) ? 0 : carton.hold === 'jammed' && !isForCallOnly ? 1 : 2;
-  const answers = [0, 1, 2].map(() => ({ all: 0, yes: 0 }));
+  const answerOf = (carton: Hypothesis): number =>
+    isMovable(carton, prior.capacity) ? 0 : isForCallOnly ? 1 : (CAUSES[carton.hold] ?? 1);
+  const answers = [0, 1, 2, 3].map(() => ({ all: 0, yes: 0 }));
   for (const carton of cartons) {
     const answer = answers[answerOf(carton)] as { all: number; yes: number };
     answer.all += carton.chance;
@@ -113,6 +114,6 @@ export function worthwhileProbes(
   const ranked = rankedProbes(belief, means);
   if (needsContact) return ranked.filter(({ kind }) => kind !== 'look');
   if (belief.movable >= SURE) return [];
-  const isSure = belief.movable <= 1 - SURE;
-  return ranked.filter(({ kind, gain, cost }) => gain > cost && (kind === 'look' || !isSure));
+  if (belief.movable <= 1 - SURE && means.isForCallOnly) return [];
+  return ranked.filter(({ gain, cost }) => gain > cost);
 }

@@ -56,7 +56,7 @@ describe('a task', () => {
     expectInBay(bridge, 'C-1', 'bay-1');
     expect(actionsOf(ofType)).toMatchObject([
       { type: 'inspect' },
-      { type: 'probe', kind: 'lift', maxForce: 31 },
+      { type: 'probe', kind: 'tap', maxForce: 40 },
       { type: 'pick', maxForce: 31 },
       { type: 'navigate' },
       { type: 'place' },
@@ -127,7 +127,7 @@ describe('a task', () => {
     const { bridge } = await bridgeOn(hall(carton({ twin: { mass: 25, friction: 0.1 } })));
     const { outcome, reason } = await bridge.run(MOVE, OPERATOR);
     expect(outcome).toBe('failed');
-    expect(reason).toMatch(/moves when probed.*too heavy/);
+    expect(reason).toMatch(/cannot be lifted.*slid at 40 N.*it is too heavy/);
     expect(reason).not.toMatch(/fixed/);
   });
 
