@@ -66,7 +66,10 @@ export function diagnosis(belief: Believed): string {
     return `${id} has not been touched; by its looks and the inventory it is movable with a chance of ${percent(movable)}`;
   const seen = `it ${[...new Set(readings.map(describeReading))].slice(-MOST_READINGS).join(', ')}`;
   if (movable >= SURE) return `${id} is movable (${percent(movable)}): ${seen}`;
-  const stays = rivals.bolted < WORTH_SAYING / 2 && readings.some(({ result }) => result === 'moved') ? 'cannot be lifted' : 'does not move';
+  const stays =
+    rivals.bolted < WORTH_SAYING / 2 && readings.some(({ result }) => result === 'moved')
+      ? 'cannot be lifted'
+      : 'does not move';
   if (movable <= 1 - SURE) return `${id} ${stays} within the force limits: ${seen}; ${whyItStays(belief)}`;
   return `whether ${id} can be moved is open (${percent(movable)}): ${seen}; it may be ${explanations(belief)}`;
 }

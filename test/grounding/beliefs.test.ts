@@ -46,7 +46,8 @@ describe('a belief', () => {
     const { rivals, movable } = believed(5, tap('stayed'));
     expect(rivals.bolted).toBeLessThan(0.4);
     expect(movable).toBeGreaterThan(0.4);
-    for (const rival of ['highFriction', 'wedged', 'heavy', 'sensorMissed']) expect(rivals[rival]).toBeGreaterThan(0.03);
+    for (const rival of ['highFriction', 'wedged', 'heavy', 'sensorMissed'])
+      expect(rivals[rival]).toBeGreaterThan(0.03);
   });
 
   it('learns next to nothing from a tap too weak to slide the claimed mass', () => {
@@ -91,15 +92,20 @@ describe('the choice of a probe', () => {
 
   it('expects as much information as the readings then bring on average', () => {
     const entropy = (p) => -p * Math.log2(p) - (1 - p) * Math.log2(1 - p);
-    const { chance, gain } = rankedProbes(believed(5), { ...means, isForCallOnly: true }).find(({ kind }) => kind === 'tap');
+    const { chance, gain } = rankedProbes(believed(5), { ...means, isForCallOnly: true }).find(
+      ({ kind }) => kind === 'tap',
+    );
     const [moved, stayed] = ['moved', 'stayed'].map((result) => entropy(believed(5, tap(result)).movable));
     expect(gain).toBeCloseTo(entropy(believed(5).movable) - chance * moved - (1 - chance) * stayed, 2);
   });
 
   it('stays within the cap, and gentle with a carton that is known not to move', () => {
     const strong = { ...means, policy: policySchema.parse({ maxForce: { probe: 150 } }) };
-    const most = (belief, more) => Math.max(...rankedProbes(belief, { ...strong, ...more }).map(({ action }) => action.maxForce ?? 0));
-    expect([most(believed(5)), most(believed(5), { cap: 25 }), most({ ...believed(5), isKnownFixed: true })]).toEqual([150, 25, 40]);
+    const most = (belief, more) =>
+      Math.max(...rankedProbes(belief, { ...strong, ...more }).map(({ action }) => action.maxForce ?? 0));
+    expect([most(believed(5)), most(believed(5), { cap: 25 }), most({ ...believed(5), isKnownFixed: true })]).toEqual([
+      150, 25, 40,
+    ]);
   });
 });
 
@@ -121,7 +127,14 @@ describe('lessons', () => {
 });
 
 describe('memory', () => {
-  const event = (record, more) => ({ record, subject: 'a', claim: 'blocked', text: 'a is blocked', importance: 0.3, ...more });
+  const event = (record, more) => ({
+    record,
+    subject: 'a',
+    claim: 'blocked',
+    text: 'a is blocked',
+    importance: 0.3,
+    ...more,
+  });
 
   it('is made of one important event, or of three lesser ones', () => {
     const memories = new Memories();
@@ -157,5 +170,7 @@ it('a thing out of sight is believed to be there with growing doubt, and finding
 it('importance and accuracy are scaled and clamped', () => {
   expect([45, 78, 1200, -45].map((value) => importanceOf(value))).toEqual([0.45, 0.78, 1, 0.45]);
   expect(feedbackOn(50, 1200, 100)).toEqual({ error: 1150, accuracy: 0 });
-  expect([feedbackOn(50, 75, 100), feedbackOn(true, true, 0), feedbackOn(true, false, 0)].map(({ accuracy }) => accuracy)).toEqual([0.75, 1, 0]);
+  expect(
+    [feedbackOn(50, 75, 100), feedbackOn(true, true, 0), feedbackOn(true, false, 0)].map(({ accuracy }) => accuracy),
+  ).toEqual([0.75, 1, 0]);
 });

@@ -117,11 +117,19 @@ export async function examineAll(cartons, { strategy, log, seed = 1, fault, agai
   for (const carton of cartons) {
     const { kind, claimed, color, truth } = carton;
     await bridge.stock({ id: TASK.carton, pose: [2.9, 2, 0], mass: claimed, color }, OPERATOR, truth);
-    if (kind === 'wedged') await bridge.stock({ id: 'stop', pose: [3.15, 2, 0], size: [0.1, 0.3] }, OPERATOR, { bolted: true });
+    if (kind === 'wedged')
+      await bridge.stock({ id: 'stop', pose: [3.15, 2, 0], size: [0.1, 0.3] }, OPERATOR, { bolted: true });
     const first = await order();
     const later = again && first.belief.isKnownFixed ? await again({ bridge, order }) : {};
-    results.push({ ...carton, isMovable: !truth.bolted && 9.81 * truth.mass <= capacity, ...first, records: undefined, ...later });
-    for (const id of [TASK.carton, ...(kind === 'wedged' ? ['stop'] : [])]) await bridge.reconcile({ carton: id }, OPERATOR);
+    results.push({
+      ...carton,
+      isMovable: !truth.bolted && 9.81 * truth.mass <= capacity,
+      ...first,
+      records: undefined,
+      ...later,
+    });
+    for (const id of [TASK.carton, ...(kind === 'wedged' ? ['stop'] : [])])
+      await bridge.reconcile({ carton: id }, OPERATOR);
     const [x, y, yaw] = bridge.state().readings.base.pose;
     if (Math.hypot(x - 2, y - 2) > 0.03 || Math.abs(yaw) > 0.02)
       await bridge.propose({ action: { type: 'navigate', path: [[2, 2]], heading: 0, speed: 1 } }, OPERATOR);
@@ -160,6 +168,8 @@ export function scored(results, strategy) {
     probes: mean(results.map(({ probes }) => probes)),
     failedPicks: mean(results.map(({ picks, isHeld }) => picks - Number(isHeld))),
     errorAtCall: calibrationError(results.map(({ belief, isMovable }) => [belief.movable, isMovable])),
-    errorThroughout: calibrationError(results.flatMap(({ stated, isMovable }) => stated.map((each) => [each, isMovable]))),
+    errorThroughout: calibrationError(
+      results.flatMap(({ stated, isMovable }) => stated.map((each) => [each, isMovable])),
+    ),
   };
 }

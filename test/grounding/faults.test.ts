@@ -73,7 +73,8 @@ it('a dead arm is reported as that, never as a bolt, and is trusted again once i
 
 it('misread probes are noise and no finding, and a seed repeats them', async () => {
   const { bridge, ofType, propose } = await bridgeOn(site({ bolted: true }, { twin: { misread: 0.5 } }));
-  for (let taps = 0; taps < 6; taps += 1) await propose({ type: 'probe', target: 'C-1', distance: 0.002, maxForce: 40 });
+  for (let taps = 0; taps < 6; taps += 1)
+    await propose({ type: 'probe', target: 'C-1', distance: 0.002, maxForce: 40 });
   expect(new Set(ofType('belief').map(({ reading }) => reading.result))).toEqual(new Set(['moved', 'stayed']));
   expect(await audited(bridge, { resimulate: true })).toEqual([]);
 });

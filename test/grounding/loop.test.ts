@@ -15,7 +15,11 @@ describe('a probe', () => {
     await bridge.run(MOVE, OPERATOR);
     const [belief] = ofType('belief');
     const [chosen, next] = ofType('choice');
-    expect(chosen).toMatchObject({ action: { type: 'probe' }, movable: belief.before.movable, why: expect.any(String) });
+    expect(chosen).toMatchObject({
+      action: { type: 'probe' },
+      movable: belief.before.movable,
+      why: expect.any(String),
+    });
     expect(chosen.gain).toBeGreaterThan(0.1);
     expect(ofType('effect').find(({ seq }) => seq === belief.effect).touch).toMatchObject({ carton: 'C-1' });
     expect(belief.after.movable).toBeGreaterThan(0.98);
@@ -45,7 +49,9 @@ describe('a probe', () => {
       await propose({ type: 'inspect', target: 'C-1', side: 'left' });
       return beliefOf(bridge).rivals.wedged;
     };
-    expect(await wedged([{ id: 'upright', polygon: box(2.7, 2.15, 3.1, 2.4) }])).toBeGreaterThan(3 * (await wedged([])));
+    expect(await wedged([{ id: 'upright', polygon: box(2.7, 2.15, 3.1, 2.4) }])).toBeGreaterThan(
+      3 * (await wedged([])),
+    );
   });
 });
 
@@ -60,13 +66,19 @@ describe('a carton that is known not to move', () => {
     const { bridge, ofType } = await bridgeOn(withCarton(BOLTED), { log });
     expect(bridge.grounding().memories).toEqual(learned);
     expect(learned).toMatchObject([{ subject: 'carton C-1', claim: 'fixed' }]);
-    expect(await bridge.run(MOVE, OPERATOR)).toMatchObject({ outcome: 'abstained', reason: expect.stringMatching(/not forced again/) });
+    expect(await bridge.run(MOVE, OPERATOR)).toMatchObject({
+      outcome: 'abstained',
+      reason: expect.stringMatching(/not forced again/),
+    });
     expect(typesOf(ofType)).not.toContain('pick');
 
     happen(bridge, { type: 'bolt', bolted: false });
     happen(bridge, { type: 'move', pose: [3, 2.2, 0] });
     await bridge.look();
-    expect(bridge.grounding().memories[0]).toMatchObject({ text: 'C-1 was seen to have moved', replaces: expect.stringMatching(/does not move/) });
+    expect(bridge.grounding().memories[0]).toMatchObject({
+      text: 'C-1 was seen to have moved',
+      replaces: expect.stringMatching(/does not move/),
+    });
     expect((await bridge.run(MOVE, OPERATOR)).outcome).toBe('verified');
   });
 
@@ -76,7 +88,11 @@ describe('a carton that is known not to move', () => {
     const earlier = ofType('permit').length;
     happen(bridge, { type: 'bolt', bolted: false });
     expect((await bridge.run(MOVE, OPERATOR)).outcome).toBe('verified');
-    expect(typesOf(ofType).slice(earlier).filter((type) => type === 'probe').length).toBeGreaterThan(1);
+    expect(
+      typesOf(ofType)
+        .slice(earlier)
+        .filter((type) => type === 'probe').length,
+    ).toBeGreaterThan(1);
     expect(bridge.grounding().memories[0]).toMatchObject({ subject: 'carton C-1', claim: 'moves' });
   });
 
@@ -125,7 +141,10 @@ describe('a trial', () => {
 
   it('ends at the call, and picks nothing up', async () => {
     const { bridge, ofType } = await bridgeOn(withCarton());
-    expect(await bridge.run(MOVE, OPERATOR, { trial: { probes: 1 } })).toMatchObject({ outcome: 'abstained', call: 'movable' });
+    expect(await bridge.run(MOVE, OPERATOR, { trial: { probes: 1 } })).toMatchObject({
+      outcome: 'abstained',
+      call: 'movable',
+    });
     expect(typesOf(ofType)).toEqual(['inspect', 'probe']);
   });
 
@@ -134,7 +153,10 @@ describe('a trial', () => {
     const lift = { action: { ...TAP.action, kind: 'lift' } };
     const planner = scripted(lift, TAP, TAP, { end: 'failed', reason: 'a guess' });
     expect((await bridge.run(MOVE, OPERATOR, { planner, trial: { probes: 1, kinds: ['tap'] } })).call).toBe('fixed');
-    expect(ofType('refusal').map(({ reason }) => reason)).toEqual([expect.stringMatching(/not among/), expect.stringMatching(/is spent/)]);
+    expect(ofType('refusal').map(({ reason }) => reason)).toEqual([
+      expect.stringMatching(/not among/),
+      expect.stringMatching(/is spent/),
+    ]);
   });
 
   it('makes no call with a dead arm', async () => {

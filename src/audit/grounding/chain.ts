@@ -64,7 +64,7 @@ export class GroundingCheck implements AuditPass {
   }
 
   #report(code: Code, stage: Stage, seq: number, text: string): void {
-    this.#findings.add(`grounding.${code}`, seq, `At the stage ${stage}: ${text}.`);
+    this.#findings.add(`grounding.${code}`, seq, `At the stage ${stage}: ${text}.`, stage);
   }
 
   #reportUnread(seq: number, { effect, reading }: { effect: number; reading: Reading }, lack: string): void {
