@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { auditLog } from '../../src/audit/audit.ts';
 import { TINY_SITE, writeYaml } from '../adapters/ros/support/rig.ts';
 import { patientProfile, startSim } from '../adapters/ros/support/served.ts';
+import { recordsOf } from '../audit/support.ts';
 import { runCli } from '../support/cli.ts';
 import { scratchDir } from '../support/files.ts';
 
@@ -26,6 +28,10 @@ describe('pickbridge run --connect, against pickbridge sim', () => {
       .filter((entry) => entry.isFile())
       .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
     expect([run.stdout, run.stderr, ...written].join()).not.toContain('hunter2');
+    const probe = recordsOf(log).find(({ type, reading }) => type === 'belief' && reading.probe !== 'pick');
+    expect(probe).toMatchObject({ carton: 'C-104', reading: { result: 'moved' } });
+    expect(probe.after.movable).toBeGreaterThan(probe.before.movable);
+    expect((await auditLog(log)).findings).toEqual([]);
 
     const { truth } = JSON.parse((await sim.stop()).stdout);
     expect(truth.violations).toEqual([]);

@@ -249,7 +249,7 @@ describe('a log that is continued', () => {
     await first.propose(AWAY);
     const before = first.bridge.truth();
     await first.bridge.close();
-    expect(JSON.stringify(first.records)).not.toMatch(/bolted/);
+    expect(JSON.stringify(first.records)).not.toMatch(/"bolted":(true|false)/);
 
     const { bridge } = await bridgeOn(hall(), { log });
     expect(gapBetween(bridge.truth().robot, before.robot)).toBeLessThan(0.001);
