@@ -5,7 +5,8 @@ import type { Bridge } from '../loop/bridge.ts';
 import { checkedIdentity } from '../loop/by-hand.ts';
 import type { Journal } from '../loop/journal.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
-import { type Ledger, ledgerOf, loggedPicks, type ShiftState } from './ledger.ts';
+import type { BodyOf } from '../records/record.ts';
+import { ledgerOf, loggedPicks, type ShiftState } from './ledger.ts';
 import type { Orders } from './orders.ts';
 import type { ShiftResult } from './results.ts';
 import { type ShiftHooks, Stint } from './stint.ts';
@@ -16,14 +17,14 @@ export interface ShiftOptions extends ShiftHooks {
   planner?: Planner;
   /** On resuming, also takes up the picks that failed. */
   retry?: boolean;
+  /** The API request that the shift answers, which is logged just before it. */
+  request?: BodyOf<'request'>;
 }
 
-async function begin(journal: Journal, ledger: Ledger, orders: Orders, by: Identity): Promise<ShiftState> {
-  const { digest, picks } = orders;
-  const { name, sha256 } = await journal.log.addFile('picks.json', JSON.stringify(picks));
-  const stored = { count: picks.length, picks: name, files: { [name]: sha256 } };
-  journal.record({ type: 'shift', by, name: orders.name.slice(-200), digest, ...stored });
-  return ledger.last as ShiftState;
+async function openingOf({ log }: Journal, { name, digest, picks }: Orders, by: Identity): Promise<BodyOf<'shift'>> {
+  const file = await log.addFile('picks.json', JSON.stringify(picks));
+  const stored = { count: picks.length, picks: file.name, files: { [file.name]: file.sha256 } };
+  return { type: 'shift', by, name: name.slice(-200), digest, ...stored };
 }
 
 /** Works checked orders to their end. If the log has the same list already, it goes on where that left off. */
@@ -31,7 +32,7 @@ export async function runShift(
   bridge: Bridge,
   orders: Orders,
   identity: Identity,
-  { signal: cancel, planner = builtInPlanner, retry, ...hooks }: ShiftOptions = {},
+  { signal: cancel, planner = builtInPlanner, retry, request, ...hooks }: ShiftOptions = {},
 ): Promise<ShiftResult> {
   const by = checkedIdentity(identity);
   const { journal } = bridge.inside;
@@ -46,10 +47,13 @@ export async function runShift(
   try {
     const earlier = orders.newShift ? undefined : ledger.shiftOf(orders.digest);
     const picks = earlier && !orders.resumes ? loggedPicks(journal, earlier) : orders.picks;
-    if (earlier) journal.record({ type: 'shiftResume', shift: earlier.record.seq, worked: earlier.worked, by, retry });
-    const shift = earlier ?? (await begin(journal, ledger, orders, by));
+    const opening: BodyOf<'shift' | 'shiftResume'> = earlier
+      ? { type: 'shiftResume', shift: earlier.record.seq, worked: earlier.worked, by, ...(retry && { retry }) }
+      : await openingOf(journal, orders, by);
+    if (request) journal.record(request);
+    journal.record(opening);
     const crew = { bridge, identity: by, planner, signal, isClosed: () => isClosed };
-    const result = await new Stint(crew, hooks, shift, picks).work();
+    const result = await new Stint(crew, hooks, ledger.last as ShiftState, picks).work();
     await journal.log.sync().catch(() => {});
     return { ...result, resumed: earlier !== undefined };
   } finally {

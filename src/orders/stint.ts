@@ -48,6 +48,8 @@ export class Stint {
   readonly #forNow = new Map<number, Ending>();
   /** What each bay held when it was last said to be full, so that nobody is called twice for the same. */
   readonly #toldFull = new Map<string, string>();
+  /** The picks whose carton had to be set aside. Each gets one more turn, after the other lines. */
+  readonly #setAsideOnce = new Set<number>();
   #failuresInARow = 0;
   #stranded: string | undefined;
 
@@ -67,10 +69,11 @@ export class Stint {
     for (let mayGoOn = true; mayGoOn && waiting.length > 0 && !this.#halted; ) {
       const collection = nextCollection(this.#journal);
       try {
-        const before = waiting.length;
+        const [open, setAside] = [waiting.length, this.#setAsideOnce.size];
         waiting = await this.#pass(waiting);
         // Room may have been made since a line was put off.
-        mayGoOn = waiting.length < before || (await this.#waitForRoom(waiting, collection.reported));
+        const hasChanged = waiting.length < open || this.#setAsideOnce.size > setAside;
+        mayGoOn = hasChanged || (await this.#waitForRoom(waiting, collection.reported));
       } finally {
         collection.forget();
       }
@@ -180,8 +183,12 @@ export class Stint {
     const hasFilled = hadRoom && errands.load === task.carton && (await errands.isFull(task));
     if (hasFilled) ending = (await this.#makeRoom(task)) ? await errands.deliver(task, text) : full;
     if (ending.outcome === 'verified') return ending;
-    const isPutOff = ending === full;
-    if (errands.load === task.carton && !this.#halted) ending = await this.#setAside(task, ending);
+    let isPutOff = ending === full;
+    if (errands.load === task.carton && !this.#halted) {
+      ending = await this.#setAside(task, ending);
+      isPutOff ||= !this.#setAsideOnce.has(index);
+      this.#setAsideOnce.add(index);
+    }
     return isPutOff || this.#halted ? this.#leaveOpen(index, ending) : ending;
   }
 

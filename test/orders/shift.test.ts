@@ -70,6 +70,14 @@ describe('a shift', () => {
     expect([cartonsIn(bridge, 'bay-1'), cartonsIn(bridge, 'bay-2')]).toEqual([[], ['C-1']]);
   });
 
+  test('comes back to a carton that it has set aside, after the other lines', async () => {
+    const { bridge, ofType } = await bridgeOn(store());
+    const planner = faltering(({ state, task }) => state.load && task.bay === 'bay-2' && ofType('intent').length < 5);
+    const shift = await work(bridge, 'carton,bay\nC-1,2\nC-2,1', { planner });
+    expect(outcomesOf(shift)).toEqual(['C-1 verified', 'C-2 verified']);
+    expect(ofType('pickStart').map(({ carton }) => carton)).toEqual(['C-1', 'C-2', 'C-1']);
+  });
+
   test('halts with a carton that no bay takes, and so does a list that does not want it', async () => {
     const { bridge } = await bridgeOn(store());
     const first = await work(bridge, TWO_TO_THE_SMALL_BAY, { planner: faltering(({ state }) => state.load) });
