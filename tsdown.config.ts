@@ -1,7 +1,7 @@
 import { defineConfig } from 'tsdown';
 
 export default defineConfig({
-  entry: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+  entry: { cli: 'src/cli/main.ts', index: 'src/index.ts', 'audit-worker': 'src/audit/worker.ts' },
   platform: 'node',
   target: 'node20',
   // package.json names .js and .d.ts files, not .mjs.

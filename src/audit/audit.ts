@@ -1,37 +1,21 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { InputError } from '../../adapters/input-error.ts';
-import type { Policy } from '../../safety/schema/policy.ts';
 import { type Checkpoint, MAX_CHECKPOINT_BYTES, parseCheckpoint } from '../log/checkpoint.ts';
 import { explained } from '../log/errors.ts';
 import { type Finding, Findings } from '../log/findings.ts';
 import { localVerifierKeys } from '../log/keyring.ts';
 import { parseVerifierKey } from '../log/keys.ts';
 import type { StoredRecord } from '../log/record.ts';
-import { verifyLog } from '../log/verify.ts';
-import type { PassFactory } from './pass.ts';
+import { type VerifiedLog, type VerifyOptions, verifyLog } from '../log/verify.ts';
+import type { Checks } from './checks.ts';
+import type { AuditOptions } from './options.ts';
 import type { Replay } from './replay.ts';
 import type { Resimulation } from './resimulate.ts';
 import { checkSeal, noteRecovery } from './seal.ts';
 import type { PolicyAnswer } from './what-if.ts';
 
 export type { Finding } from '../log/findings.ts';
-
-export interface AuditOptions {
-  /** The verifier keys to trust, in place of the local ones. A key that the log names is never trusted for that. */
-  keys?: readonly string[];
-  /** The path of a checkpoint that was kept outside the log. */
-  checkpoint?: string;
-  integrityOnly?: boolean;
-  /** Also answers which verdicts this policy would have changed. */
-  policy?: Policy;
-  /** Also runs a twin's log again from its seed. */
-  resimulate?: boolean;
-  /** Run in place of `PASSES`. */
-  passes?: readonly PassFactory[];
-  /** How long the checks may take over one block of the log. */
-  blockSeconds?: number;
-}
 
 export interface AuditResult {
   ok: boolean;
@@ -58,26 +42,30 @@ async function readOutsideCheckpoint(path: string): Promise<Checkpoint> {
   }
 }
 
-interface Checks {
-  replay: Replay;
-  families: string[];
-  policy: PolicyAnswer | undefined;
-}
-
-/** Loaded on demand, so that checking integrity alone starts quickly. */
-async function startChecks(dir: string, findings: Findings, options: AuditOptions): Promise<Checks> {
-  const [{ PASSES }, { Replay }, { WhatIf }] = await Promise.all([
-    import('./passes.ts'),
-    import('./replay.ts'),
-    import('./what-if.ts'),
-  ]);
-  const whatIf = options.policy && new WhatIf(options.policy);
-  const passes = [...(options.passes ?? PASSES).map((start) => start({ dir, findings })), ...(whatIf ? [whatIf] : [])];
-  return {
-    replay: new Replay(passes, { dir, findings }, options.blockSeconds),
-    families: [...new Set(passes.map(({ family }) => family))],
-    policy: whatIf?.answer,
+async function scanLog(
+  dir: string,
+  findings: Findings,
+  trusted: Pick<VerifyOptions, 'keys' | 'outside'>,
+  checks: Checks | undefined,
+): Promise<VerifiedLog> {
+  const onRecord = (record: StoredRecord, bytes: number): void => {
+    if (record.type === 'recovery') noteRecovery(record, findings);
+    checks?.replay.add(record, bytes);
   };
+  try {
+    const log = await verifyLog(dir, findings, {
+      ...trusted,
+      skim: !checks,
+      beforeBlock: (block) => checks?.share(block),
+      onRecord,
+      onBlock: () => checks?.replay.flush(),
+    });
+    checkSeal(dir, log, findings);
+    await checks?.finish();
+    return log;
+  } finally {
+    await checks?.close();
+  }
 }
 
 async function resimulated(dir: string, findings: Findings, replay: Replay): Promise<Resimulation | undefined> {
@@ -97,15 +85,10 @@ export async function auditLog(dir: string, options: AuditOptions = {}): Promise
   const keys = options.keys?.map((key) => parseVerifierKey(key, 'The key given')) ?? (await localVerifierKeys());
   const outside = options.checkpoint === undefined ? undefined : await readOutsideCheckpoint(options.checkpoint);
   const findings = new Findings();
-  const { replay, families = [], policy } = options.integrityOnly ? {} : await startChecks(dir, findings, options);
-  const onRecord = (record: StoredRecord, bytes: number): void => {
-    if (record.type === 'recovery') noteRecovery(record, findings);
-    replay?.add(record, bytes);
-  };
-  const onBlock = (): void => replay?.flush();
-  const log = await verifyLog(dir, findings, { keys, outside, onRecord, onBlock, skim: options.integrityOnly });
-  checkSeal(dir, log, findings);
-  replay?.finish();
+  // Loaded on demand, so that checking integrity alone starts quickly.
+  const checks = options.integrityOnly ? undefined : new (await import('./checks.ts')).Checks(dir, findings, options);
+  const log = await scanLog(dir, findings, { keys, outside }, checks);
+  const { replay, families = [], policy } = checks ?? {};
   const again = options.resimulate && replay ? await resimulated(dir, findings, replay) : undefined;
 
   const records = log.scan.chain.tree.size;

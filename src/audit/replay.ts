@@ -1,6 +1,7 @@
 import { createContext, Script } from 'node:vm';
 import { errorCode, messageOf } from '../log/errors.ts';
 import { LOG_FORMAT, type StoredRecord } from '../log/record.ts';
+import type { LogRecord } from '../records/record.ts';
 import { AUDIT_LIMITS } from './limits.ts';
 import type { AuditPass, PassContext } from './pass.ts';
 import { Trail } from './trail.ts';
@@ -14,13 +15,20 @@ export class Replay {
   isWhole = true;
   readonly #context: PassContext;
   readonly #seconds: number;
+  readonly #onRecord: ((record: LogRecord) => void) | undefined;
   readonly #sandbox = createContext({ job: () => this.#takeWaiting() });
   #passes: AuditPass[];
   #trail: Trail | undefined;
   #waiting: [StoredRecord, number][] = [];
   #seq = -1;
 
-  constructor(passes: AuditPass[], context: PassContext, seconds: number = AUDIT_LIMITS.blockSeconds) {
+  constructor(
+    passes: AuditPass[],
+    context: PassContext,
+    seconds: number = AUDIT_LIMITS.blockSeconds,
+    onRecord?: (record: LogRecord) => void,
+  ) {
+    this.#onRecord = onRecord;
     this.#passes = passes;
     this.#context = context;
     this.#seconds = seconds;
@@ -76,7 +84,10 @@ export class Replay {
     if (typeof record === 'string') {
       findings.add('authority.format', seq, `Record ${seq} does not fit the format, and was left out: ${record}.`);
       this.isWhole = false;
-    } else if (this.#trail) {
+      return;
+    }
+    this.#onRecord?.(record);
+    if (this.#trail) {
       for (const pass of this.#passes) {
         try {
           pass.record(record, this.#trail);

@@ -1,7 +1,8 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { AuditResult } from '../audit/audit.ts';
 import type { PolicyAnswer } from '../audit/what-if.ts';
-import { addReadingOptions, type ReadingFlags, showReading } from '../report/cli.ts';
+import { addReadingOptions, type ReadingFlags, wantedReading } from '../report/cli.ts';
 import { jsonOption } from './options.ts';
 import { EXIT, say, sayJson } from './output.ts';
 
@@ -42,11 +43,21 @@ async function audit(dir: string, flags: AuditFlags): Promise<void> {
   const { auditLog } = await import('../audit/audit.ts');
   const policy =
     flags.policy === undefined ? undefined : (await import('../../adapters/files/site.ts')).loadPolicy(flags.policy);
-  const result = await auditLog(dir, { keys, checkpoint, integrityOnly, policy, resimulate });
+  const wanted = await wantedReading(flags);
+  // V8 would let each thread's heap grow to four times what is in use before collecting it.
+  setFlagsFromString('--heap-growing-percent=20');
+  const result = await auditLog(dir, {
+    keys,
+    checkpoint,
+    integrityOnly,
+    policy,
+    resimulate,
+    onRecord: wanted?.onRecord,
+  });
   process.exitCode = result.ok ? EXIT.ok : EXIT.no;
   if (!json) sayResult(result);
   if (!json && flags.policy !== undefined && result.policy) sayPolicy(flags.policy, result.policy);
-  const reading = await showReading(dir, result, flags);
+  const reading = await wanted?.show(dir, result);
   if (json) sayJson({ ...result, ...reading });
 }
 

@@ -7,6 +7,14 @@ export interface Finding {
   stage?: string;
 }
 
+/** All that a collection holds, as plain data. */
+export interface Contents {
+  kept: Finding[];
+  counts: Map<string, number>;
+  notes: string[];
+  noteCount: number;
+}
+
 const MAX_FINDINGS_PER_CODE = 100;
 const MAX_NOTES = 100;
 const MAX_MESSAGE_LENGTH = 1000;
@@ -38,6 +46,19 @@ export class Findings {
 
   note(text: string): void {
     if (++this.noteCount <= MAX_NOTES) this.keptNotes.push(clipped(text));
+  }
+
+  contents(): Contents {
+    return { kept: this.kept, counts: this.counts, notes: this.keptNotes, noteCount: this.noteCount };
+  }
+
+  /** Takes in what another thread found. */
+  absorb({ kept, counts, notes, noteCount }: Contents): void {
+    const before = new Map(this.counts);
+    for (const { code, seq, message, stage } of kept) this.add(code, seq, message, stage);
+    for (const [code, count] of counts) this.counts.set(code, (before.get(code) ?? 0) + count);
+    for (const text of notes) this.note(text);
+    this.noteCount += noteCount - notes.length;
   }
 
   /** In the order of the log, so the first names the first bad record. Damage comes before what follows from it. */

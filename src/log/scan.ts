@@ -11,6 +11,8 @@ export interface ScanOptions {
   skim?: boolean;
   /** Gets each readable record, before the log as a whole is known to be sound. */
   onRecord?: (record: StoredRecord, bytes: number) => void;
+  /** Gets each block of lines before any of it is checked. */
+  beforeBlock?: (block: LineBlock) => Promise<void> | undefined;
   /** Called after each few hundred kilobytes of records, and after the last. */
   onBlock?: () => void;
 }
@@ -44,6 +46,7 @@ export class Scan {
     const lines = new LineStream(this.dir);
     if (sizes.includes(0)) this.roots.set(0, tree.root());
     for await (const block of this.readable(lines)) {
+      await this.options.beforeBlock?.(block);
       while (block.advance()) {
         this.takeLine(block);
         if (sizes.includes(tree.size)) this.roots.set(tree.size, tree.root());

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { AuditResult } from '../audit/audit.ts';
 import { wholeNumber } from '../cli/options.ts';
+import type { LogRecord } from '../records/record.ts';
 import type { Filter } from './filter.ts';
 import type { Reading } from './reading.ts';
 
@@ -67,15 +68,31 @@ export function addReadingOptions(command: Command): Command {
     .option('--html <file>', 'write a self-contained report');
 }
 
-/** Prints the reading of an audited log. With `json` it prints nothing, and the caller adds the result to its document. */
-export async function showReading(dir: string, result: AuditResult, flags: ReadingFlags): Promise<ReadingFields> {
+/** What the flags ask to be read from a log, besides its audit. */
+export interface WantedReading {
+  /** For the audit to call. */
+  onRecord?: (record: LogRecord) => void;
+  /** Prints it. With `json` it prints nothing, and the caller adds the result to its document. */
+  show(dir: string, result: AuditResult): Promise<ReadingFields>;
+}
+
+export async function wantedReading(flags: ReadingFlags): Promise<WantedReading | undefined> {
+  const { html } = flags;
   const filter = filterOf({ ...flags, carton: flags.story ?? flags.carton });
   const story = flags.action ?? (flags.story === undefined ? undefined : true);
   const isFiltered = Object.keys(filter).length > 0;
   const isSummed = flags.summary || (story === undefined && (isFiltered || !flags.integrityOnly));
-  if (!isSummed && story === undefined && flags.html === undefined) return {};
+  if (!isSummed && story === undefined && html === undefined) return undefined;
 
-  const { show } = await import('./show.ts');
-  const reading = await show(dir, result, { filter, story, isSummed, html: flags.html, isQuiet: flags.json });
-  return { ...reading, ...(isFiltered && { filter }), ...(flags.html !== undefined && { html: flags.html }) };
+  const [{ readAlong }, { show, writeReport }] = await Promise.all([import('./reading.ts'), import('./show.ts')]);
+  const request = { filter, story } as const;
+  const along = readAlong(request);
+  return {
+    ...(html === undefined && { onRecord: along.onRecord }),
+    async show(dir, result) {
+      const reading = await (html === undefined ? along.finish(dir, result) : writeReport(dir, result, request, html));
+      show(reading, { filter, isSummed, html, isQuiet: flags.json });
+      return { ...reading, ...(isFiltered && { filter }), ...(html !== undefined && { html }) };
+    },
+  };
 }

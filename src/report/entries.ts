@@ -100,9 +100,19 @@ export class EntryReader {
       if (!(error instanceof LogReadError)) throw error;
       this.gaps.cutShort = error.message;
     }
-    for (const entry of [...this.#actions.values(), ...this.#tasks.values()]) this.#visit(entry);
+    this.end();
     await afterBlock?.();
     return this.gaps;
+  }
+
+  /** In place of `read`, for records that someone else has read. */
+  add(record: LogRecord): void {
+    if (!UNREAD.has(record.type)) this.#record(record);
+  }
+
+  /** Gives out what is still open. */
+  end(): void {
+    for (const entry of [...this.#actions.values(), ...this.#tasks.values()]) this.#visit(entry);
   }
 
   #line(line: Buffer): void {

@@ -1,4 +1,5 @@
 import type { AuditResult } from '../audit/audit.ts';
+import type { LogRecord } from '../records/record.ts';
 import { count } from './describe.ts';
 import { type Entry, EntryReader, type Gaps } from './entries.ts';
 import { type Filter, Selection } from './filter.ts';
@@ -39,8 +40,8 @@ function gapCaveats({ unreadable, stray, cutShort }: Gaps): string[] {
   ].filter((text) => text !== false);
 }
 
-/** Reads an audited log once more, for what happened rather than for what is wrong. */
-export async function readLog(dir: string, audit: Audited, { filter, story, visit, drain }: Request): Promise<Reading> {
+/** A reader, and what it has made of all that it was given. */
+function startReading({ filter, story, visit }: Request): { reader: EntryReader; result(audit: Audited): Reading } {
   const selection = new Selection(filter);
   const tally = new Tally();
   const told: Line[][] = [];
@@ -56,12 +57,42 @@ export async function readLog(dir: string, audit: Audited, { filter, story, visi
     if (lines.length > 0 && told.length >= MOST_STORY_ENTRIES) untold += 1;
     else if (lines.length > 0) told.push(lines);
   });
-  const gaps = await reader.read(dir, audit.records, drain);
+  const result = (audit: Audited): Reading => {
+    const caveats = [...gapCaveats(reader.gaps), ...selection.misses()];
+    if (isDamaged(audit))
+      caveats.unshift('The log failed its integrity check, so what is read from it may be false or incomplete.');
+    if (untold > 0) caveats.push(`The story leaves out ${count(untold, 'later step')}. --since shows those.`);
+    if (typeof story === 'number' && told.length === 0) caveats.push(`Record ${story} is no part of an action.`);
+    return { summary: tally.summary(), ...(story !== undefined && { story: told.flat() }), caveats };
+  };
+  return { reader, result };
+}
 
-  const caveats = [...gapCaveats(gaps), ...selection.misses()];
-  if (isDamaged(audit))
-    caveats.unshift('The log failed its integrity check, so what is read from it may be false or incomplete.');
-  if (untold > 0) caveats.push(`The story leaves out ${count(untold, 'later step')}. --since shows those.`);
-  if (typeof story === 'number' && told.length === 0) caveats.push(`Record ${story} is no part of an action.`);
-  return { summary: tally.summary(), ...(story !== undefined && { story: told.flat() }), caveats };
+/** Reads an audited log once more, for what happened rather than for what is wrong. */
+export async function readLog(dir: string, audit: Audited, request: Request): Promise<Reading> {
+  const { reader, result } = startReading(request);
+  await reader.read(dir, audit.records, request.drain);
+  return result(audit);
+}
+
+/** Follows the records of an audit, which spares a second reading unless the audit had to leave some out. */
+export interface ReadAlong {
+  onRecord(record: LogRecord): void;
+  finish(dir: string, audit: Audited): Promise<Reading>;
+}
+
+export function readAlong(request: Pick<Request, 'filter' | 'story'>): ReadAlong {
+  const { reader, result } = startReading(request);
+  let records = 0;
+  return {
+    onRecord(record) {
+      reader.add(record);
+      records += 1;
+    },
+    async finish(dir, audit) {
+      if (records !== audit.records) return readLog(dir, audit, request);
+      reader.end();
+      return result(audit);
+    },
+  };
 }

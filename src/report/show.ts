@@ -7,7 +7,7 @@ import { writeOutFile } from './out-file.ts';
 import { type Reading, type Request, readLog } from './reading.ts';
 import { storyLines, summaryLines } from './text.ts';
 
-export interface Showing extends Pick<Request, 'filter' | 'story'> {
+export interface Showing extends Pick<Request, 'filter'> {
   isSummed: boolean;
   isQuiet?: boolean;
   /** The path of the report to write. */
@@ -23,10 +23,8 @@ export function writeReport(dir: string, audit: AuditResult, request: Request, p
   });
 }
 
-export async function show(dir: string, audit: AuditResult, showing: Showing): Promise<Reading> {
-  const { filter, story, isSummed, isQuiet, html } = showing;
-  const request = { filter, story };
-  const reading = await (html === undefined ? readLog(dir, audit, request) : writeReport(dir, audit, request, html));
+/** Prints a reading, unless it is to be quiet. */
+export function show(reading: Reading, { filter, isSummed, isQuiet, html }: Showing): void {
   const paragraphs = [
     reading.caveats.map((caveat) => `warning: ${caveat}`),
     isSummed ? [`Summary of ${describeFilter(filter) || 'the whole log'}`, ...summaryLines(reading.summary)] : [],
@@ -34,5 +32,4 @@ export async function show(dir: string, audit: AuditResult, showing: Showing): P
     html === undefined ? [] : [`Wrote ${html}`],
   ];
   for (const lines of isQuiet ? [] : paragraphs) for (const line of lines.length > 0 ? ['', ...lines] : []) say(line);
-  return reading;
 }

@@ -25,7 +25,7 @@ function recordRound(site, dir) {
 
 /**
  * A log of at least so many records that passes a full audit. Simulating as many would take hours, so one real round
- * is written again and again, each time as a new run with its references and state versions carried on.
+ * is written again and again, each time as a new run with its references, state versions and beliefs carried on.
  */
 export async function writeLongLog(folder, least) {
   const site = loadSite();
@@ -46,6 +46,10 @@ export async function writeLongLog(folder, least) {
       if ('stateVersion' in body) body.stateVersion = world.version;
       if (body.type === 'permit') body.terms = { ...body.terms, stateVersion: world.version };
       if (body.type === 'twin' && seq < firstPermit) body.snapshot = home;
+      if (body.type === 'belief') {
+        const { beliefs } = world.grounding;
+        Object.assign(body, { before: beliefs.stance(body.carton), after: beliefs.stance(body.carton, body.reading) });
+      }
       world.apply(writer.append(body));
     }
     await writer.sync();

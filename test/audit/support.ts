@@ -77,9 +77,8 @@ export const set = (record, changes) => Object.assign(record, changes);
 export const after = (records, record, type) =>
   records.slice(records.indexOf(record)).find((each) => each.type === type);
 
-export const REFERENCES = 'task context proposal decision approval permit effect observation readback evidence'.split(
-  ' ',
-);
+export const REFERENCES =
+  'task context proposal decision approval permit effect observation readback evidence belief'.split(' ');
 
 /**
  * A validly signed copy of a log, as its key holder could make it. `edit` may change, add and remove records, and gets

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { beforeAll, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
-import { addReadingOptions, showReading } from '../../src/report/cli.ts';
-import { readLog } from '../../src/report/reading.ts';
+import { addReadingOptions, wantedReading } from '../../src/report/cli.ts';
+import { readAlong, readLog } from '../../src/report/reading.ts';
 import { scratchDir } from '../support/files.ts';
 import { altered, recordsIn, writeDay } from './support.ts';
 
@@ -91,8 +91,9 @@ test('what a live log gained after its audit is not read', async () => {
 
 test('--integrity-only reads nothing unless asked', async () => {
   const flags = { integrityOnly: true, json: true };
-  expect(await showReading('no such folder', audit, flags)).toEqual({});
-  expect((await showReading(log, audit, { ...flags, summary: true })).summary.tasks.verified).toBe(1);
+  expect(await wantedReading(flags)).toBeUndefined();
+  const wanted = await wantedReading({ ...flags, summary: true });
+  expect((await wanted.show(log, audit)).summary.tasks.verified).toBe(1);
 });
 
 function parsed(...args) {
@@ -112,4 +113,16 @@ test('times are UTC, and an end takes in all that it names', () => {
   for (const bad of ['2026-02-30', 'yesterday', '1', '2026-03-01T25:00'])
     expect(() => parsed('--since', bad)).toThrow(/Give a date/);
   expect(() => parsed('--since', '2026-03-02', '--until', '2026-03-01')).toThrow(/later than/);
+});
+
+test('a reading made along with the audit is that of a second pass, and needs none unless records were left out', async () => {
+  const request = { filter: {}, story: true };
+  const along = readAlong(request);
+  await auditLog(log, { onRecord: along.onRecord });
+  expect(await along.finish('no such folder', audit)).toEqual(await readLog(log, audit, request));
+
+  const cut = altered(log, join(scratchDir(), 'cut'), (lines) => lines.toSpliced(5, 1));
+  const partly = readAlong(request);
+  const damaged = await auditLog(cut, { onRecord: partly.onRecord });
+  expect(await partly.finish(cut, damaged)).toEqual(await readLog(cut, damaged, request));
 });

@@ -1,0 +1,51 @@
+import type { Findings } from '../log/findings.ts';
+import type { LineBlock } from '../log/lines.ts';
+import { judgesAgain, startPasses } from './lanes.ts';
+import type { AuditOptions } from './options.ts';
+import { Replay } from './replay.ts';
+import { SecondThread, workerFor } from './second-thread.ts';
+import type { PolicyAnswer } from './what-if.ts';
+
+/** All that a full audit checks beyond integrity, on one thread or two. */
+export class Checks {
+  readonly replay: Replay;
+  readonly families: string[];
+  policy: PolicyAnswer | undefined;
+  readonly #findings: Findings;
+  readonly #thread: SecondThread | undefined;
+
+  constructor(dir: string, findings: Findings, options: AuditOptions) {
+    const { policy, blockSeconds, onRecord } = options;
+    const { passes, whatIf } = startPasses({ dir, findings }, options);
+    const worker = options.passes ? undefined : (options.worker ?? workerFor(dir));
+    const own = worker ? passes.filter((pass) => !judgesAgain(pass)) : passes;
+    this.replay = new Replay(own, { dir, findings }, blockSeconds, onRecord);
+    this.families = [...new Set(passes.map(({ family }) => family))];
+    this.policy = whatIf?.answer;
+    this.#findings = findings;
+    this.#thread = worker && new SecondThread(worker, { dir, policy, blockSeconds });
+  }
+
+  async share(block: LineBlock): Promise<void> {
+    await this.#thread?.send(block);
+  }
+
+  async finish(): Promise<void> {
+    this.replay.finish();
+    if (!this.#thread) return;
+    const { found, gaveUp, policy } = await this.#thread.finish();
+    const findings = this.#findings;
+    this.policy = policy;
+    if (found) findings.absorb(found);
+    for (const { code, seq, message } of gaveUp) {
+      this.replay.isWhole = false;
+      // What stopped the state from being rebuilt has stopped both threads.
+      const isKnown = findings.list().some((known) => known.code === code && known.seq === seq);
+      if (!isKnown) findings.add(code, seq, message);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#thread?.close();
+  }
+}

@@ -1,0 +1,18 @@
+import { DecisionCheck } from './authority/decisions.ts';
+import type { AuditOptions } from './options.ts';
+import type { AuditPass, PassContext } from './pass.ts';
+import { PASSES } from './passes.ts';
+import { WhatIf } from './what-if.ts';
+
+export function startPasses(
+  context: PassContext,
+  { passes = PASSES, policy }: Pick<AuditOptions, 'passes' | 'policy'>,
+): { passes: AuditPass[]; whatIf: WhatIf | undefined } {
+  const whatIf = policy && new WhatIf(policy);
+  return { passes: [...passes.map((start) => start(context)), ...(whatIf ? [whatIf] : [])], whatIf };
+}
+
+/** These take about as long as all the others and the hashing together, so a long log gives them a thread. */
+export function judgesAgain(pass: AuditPass): boolean {
+  return pass instanceof DecisionCheck || pass instanceof WhatIf;
+}

@@ -1,0 +1,23 @@
+import type { Policy } from '../../safety/schema/policy.ts';
+import type { LogRecord } from '../records/record.ts';
+import type { PassFactory } from './pass.ts';
+
+export interface AuditOptions {
+  /** The verifier keys to trust, in place of the local ones. A key that the log names is never trusted for that. */
+  keys?: readonly string[];
+  /** The path of a checkpoint that was kept outside the log. */
+  checkpoint?: string;
+  integrityOnly?: boolean;
+  /** Also answers which verdicts this policy would have changed. */
+  policy?: Policy;
+  /** Also runs a twin's log again from its seed. */
+  resimulate?: boolean;
+  /** Run in place of `PASSES`. */
+  passes?: readonly PassFactory[];
+  /** How long the checks may take over one block of the log. */
+  blockSeconds?: number;
+  /** Gets each record that the checks get. In a log without findings, that is every record. */
+  onRecord?: (record: LogRecord) => void;
+  /** The built worker, to judge the decisions in a second thread however short the log is. */
+  worker?: URL;
+}
