@@ -55,7 +55,7 @@ test('--policy and --resimulate give answers, and exit 0', async () => {
   );
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /^PASSED: .* integrity, authority, custody\..*reproduced 1 effect and 2 observations in 1 run/s,
+    /^PASSED: .* integrity, authority, custody, grounding\..*reproduced 1 effect and 2 observations in 1 run/s,
   );
   expect(stdout).toMatch(/1 of 1 verdict would differ\.\n {2}#\d+ jog: allow -> deny: speed 0.2/);
 });
