@@ -14,6 +14,19 @@ const WAYS: readonly Point[] = Array.from({ length: 8 }, (_, way) => [
   Math.sin((way * Math.PI) / 4),
 ]);
 
+/** What a straight leg may cost, given what the grid's way costs. */
+type Slack = (byGrid: number) => number;
+
+/**
+ * In a tight spot, the line that fits may cost more than the grid's zigzag, which does not. Slack for the whole of a
+ * leg comes last, as it also pulls the route through the berth around a person.
+ */
+const SLACKS: readonly Slack[] = [
+  (byGrid) => byGrid,
+  (byGrid) => byGrid + 9 * Math.min(byGrid, 1),
+  (byGrid) => 10 * byGrid,
+];
+
 const bearing = (from: Point, to: Point): number => Math.atan2(to[1] - from[1], to[0] - from[0]);
 
 /** Whether the robot, facing `yaw`, can turn to a point and drive to it. */
@@ -30,7 +43,7 @@ function* chords(
   around: Surroundings,
   terrain: Terrain,
   { points, costs }: GridPath<unknown>,
-  slack: number,
+  slack: Slack,
 ): Sliced<Point[] | undefined> {
   const last = points.length - 1;
   const deadEnds = new Set<number>();
@@ -43,7 +56,7 @@ function* chords(
       const byGrid = (costs[next] as number) - (costs[index] as number);
       if (
         deadEnds.has(index * points.length + next) ||
-        terrain.lineCost(here, there, byGrid * slack + CORNER) === Infinity
+        terrain.lineCost(here, there, slack(byGrid) + CORNER) === Infinity
       )
         continue;
       sweeps += 1;
@@ -102,8 +115,7 @@ export function* straighten(
   const isKept = (_: unknown, index: number): boolean => index % 2 === 1;
   const points = [start, ...path.points.slice(1, -1).filter(isKept), path.goal.entry];
   const costs = [0, ...path.costs.slice(1, -1).filter(isKept), path.costs.at(-1) as number];
-  // In a tight spot, the line that fits may cost more than the grid's zigzag, which does not.
-  for (const slack of [1, 10]) {
+  for (const slack of SLACKS) {
     const route = yield* chords(around, terrain, { ...path, points, costs }, slack);
     if (!route) continue;
     yield* tighten(around, terrain, route);
