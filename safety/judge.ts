@@ -1,13 +1,14 @@
-import type { z } from 'zod';
-import type { Movement, Terms } from './plan/terms.ts';
+import { z } from 'zod';
+import type { Leg, Movement, Terms } from './plan/terms.ts';
 import { approvalFlaws, escalations } from './rules/approval.ts';
 import { assessArmMotion } from './rules/arm-motion.ts';
 import { assessBaseMotion } from './rules/base-motion.ts';
-import { type Assessment, type Case, movesArm, movesBase, NO_MOVEMENT, type Rule } from './rules/case.ts';
+import { type Assessment, type Case, type Doubts, movesArm, movesBase, NO_MOVEMENT, type Rule } from './rules/case.ts';
 import { identityRule } from './rules/identity.ts';
 import { forceRule, speedRule } from './rules/limits.ts';
 import { gripperRule, sightRule, stowedRule, targetRule } from './rules/preconditions.ts';
 import { abilityRule, freshnessRule, latchRule, restRule } from './rules/readiness.ts';
+import { feedRule } from './rules/trust.ts';
 import { actionSchema, MAX_PATH_POINTS } from './schema/action.ts';
 import type { Identity } from './schema/basics.ts';
 import type { Site } from './schema/site.ts';
@@ -22,50 +23,56 @@ export interface Request {
   /** On the robot's clock, in seconds. */
   now: number;
   approval?: Approval;
+  /** They can only add a denial or an escalation. */
+  doubts?: Doubts;
 }
 
 export type Judgement =
   | { verdict: 'allow'; violations: Violation[]; terms: Terms }
   | { verdict: 'deny' | 'escalate'; violations: Violation[] };
 
+export const compiledAction = z.compile(actionSchema);
+
 /** Rules that must pass before the geometry of an action means anything. */
 const PRECONDITIONS: readonly Rule[] = [abilityRule, freshnessRule, targetRule, gripperRule, stowedRule];
 /** Rules that need no geometry. */
-const LIMITS: readonly Rule[] = [identityRule, latchRule, restRule, speedRule, forceRule];
+const LIMITS: readonly Rule[] = [identityRule, latchRule, restRule, speedRule, forceRule, feedRule];
 
 /** The monitor may slow a motion to a crawl and hold it several times, so a permit lasts long, but not for ever. */
 const LIFETIME = { crawl: 0.15, crawlTurn: 0.2, slack: 1.5, arm: 60, spare: 10, holds: 4, most: 3600 } as const;
 
-function lifetime({ legs, stroke }: Movement, maxHold: number): number {
+function lifetime(legs: readonly Leg[], usesArm: boolean, maxHold: number): number {
   const driving = legs.map(({ motion, speed, turnRate }) =>
     Math.max(
       Math.abs(motion.distance) / Math.min(speed, LIFETIME.crawl) || 0,
       Math.abs(motion.turn) / Math.min(turnRate, LIFETIME.crawlTurn),
     ),
   );
-  const moving = driving.reduce((sum, seconds) => sum + LIFETIME.slack * seconds + 1, stroke ? LIFETIME.arm : 0);
+  const moving = driving.reduce((sum, seconds) => sum + LIFETIME.slack * seconds + 1, usesArm ? LIFETIME.arm : 0);
   return Math.min(LIFETIME.most, moving + LIFETIME.spare + LIFETIME.holds * maxHold);
 }
 
 function allow(
   { site: { policy }, state, identity, action, now }: Case,
-  movement: Movement,
+  { legs, stroke, wayOut }: Movement,
   approved: string[],
 ): Judgement {
   const startBy = now + policy.permitStartsWithin;
   const terms: Terms = {
-    ...movement,
+    legs,
+    wayOut,
     action,
     robot: state.robot,
     role: identity.role,
     stateVersion: state.version,
     // The arm keeps a far smaller clearance than the base, so it allows the base less room.
-    tolerance: movement.stroke ? policy.armClearance : policy.monitor.corridor,
+    tolerance: stroke ? policy.armClearance : policy.monitor.corridor,
     issuedAt: now,
     startBy,
-    finishBy: startBy + lifetime(movement, policy.monitor.maxHold),
+    finishBy: startBy + lifetime(legs, stroke !== undefined, policy.monitor.maxHold),
     approved,
   };
+  if (stroke) terms.stroke = stroke;
   if (movesBase(action) || movesArm(action)) terms.start = [...(state.readings as Required<Snapshot>).base.pose];
   return { verdict: 'allow', violations: [], terms };
 }
@@ -74,7 +81,7 @@ function assess(given: Case): Assessment {
   const { action } = given;
   // The freshness rule has seen to it that what the action needs is there.
   const { base, arm } = given.state.readings as Required<Snapshot>;
-  if (movesBase(action)) return assessBaseMotion({ ...given, action }, base.pose);
+  if (movesBase(action)) return assessBaseMotion(given as Case<typeof action>, base.pose);
   if (movesArm(action)) return assessArmMotion(given, base.pose, arm);
   return { violations: [], movement: NO_MOVEMENT, regions: [] };
 }
@@ -128,17 +135,17 @@ function judgeCase(given: Case, approval: Approval | undefined, found: Violation
 }
 
 /** The verdict on one proposal. A pure function; whatever goes wrong inside it is a denial. */
-export function judge(site: Site, { state, identity, action, now, approval }: Request): Judgement {
+export function judge(site: Site, { state, identity, action, now, approval, doubts }: Request): Judgement {
   const found: Violation[] = [];
   try {
     const overlong = overlongLists(action);
     if (overlong.length > 0) return malformed(overlong);
-    const parsed = actionSchema.safeParse(action);
+    const parsed = compiledAction.safeParse(action);
     if (!parsed.success) return malformed(parsed.error.issues);
     const robot = site.robots.find(({ id }) => id === state.robot);
     if (!robot) throw new RangeError(`the site has no robot "${state.robot}"`);
     if (!Number.isFinite(now)) throw new RangeError('the time is not finite');
-    return judgeCase({ site, robot, state, identity, action: parsed.data, now }, approval, found);
+    return judgeCase({ site, robot, state, identity, action: parsed.data, now, doubts }, approval, found);
   } catch (error) {
     const message = `the action could not be judged: ${error instanceof Error ? error.message : 'it threw'}`;
     found.push({ rule: 'state.error', subject: 'authority', value: 'an error', limit: 'a full check', message });

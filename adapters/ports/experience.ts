@@ -18,7 +18,7 @@ const metricSchema = z.object({
 const anomalySchema = z.object({
   metric: z.string(),
   text: z.string(),
-  count: count.describe('Anomalous readings in a row'),
+  count: count.describe('Anomalous readings so far'),
   since: z.number().describe('The record of the first of them'),
   check: z.enum(['link', 'sensors', 'arm']).describe('The self-check that bears on it'),
   finding: z.enum(['unchecked', 'passed', 'failed']).describe('What that check has shown since'),
@@ -51,7 +51,7 @@ const situationSchema = z.object({
   confidence: chance.describe('The mean stated confidence'),
   hitRate: chance,
   accuracy: chance.describe('The mean of 1 − |error| / tolerance, over its checks'),
-  correction: chance.describe('The factor by which a confidence stated in this situation is now multiplied'),
+  correction: z.number().describe('The factor by which that confidence would now be corrected'),
   text: z.string(),
 });
 

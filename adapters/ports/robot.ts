@@ -39,8 +39,9 @@ export const effectSchema = z.object({
   stop: z
     .object({ speed: z.number(), distance: z.number() })
     .optional()
-    .describe('The fastest halt of the base: from what speed, and over what distance'),
+    .describe('A halt of the base, the worst if any ran long and else the fastest: from what speed, and how far'),
   latency: z.number().optional().describe('The age of the oldest odometry that was acted on, in seconds'),
+  slip: z.number().optional().describe("The share of the wheels' travel that localization does not bear out"),
   reached: z.string().optional().describe('The carton to which the camera saw the arm go'),
   touch: touchSchema.optional(),
   sideGap: z.number().optional().describe('The free gap on the inspected side, up to 0.5 m'),

@@ -40,13 +40,23 @@ export class Controls {
     this.senses = senses;
     this.robot = robot;
     this.shape = shape;
-    this.recorder = new Recorder(shape);
+    this.recorder = new Recorder(shape, robot);
     this.readings = senses.read();
     this.#watch = watch;
   }
 
   requestStop(reason: string): void {
     this.#stopRequest ??= reason;
+  }
+
+  halt(): void {
+    this.link.halt();
+    this.noteBraking();
+  }
+
+  /** The base has just been told to stand. */
+  noteBraking(): void {
+    this.recorder.odometer.noteBraking(this.readings.now);
   }
 
   /** The share of the demand that may be commanded on this tick. At 0 the robot has been halted, and waits. */
@@ -64,14 +74,18 @@ export class Controls {
         detail: objection.detail,
       });
     }
+    // The permit's speeds rest on brakes that the robot turns out not to have.
+    if (demand.kind === 'drive' && recorder.odometer.hasRunLong)
+      throw failure('braking', 'the base needed longer to stop than was assumed');
     const isHeld = objection?.verdict === 'hold';
-    if (isHeld && !this.#isHeld) this.link.halt();
+    if (isHeld && !this.#isHeld) this.halt();
     this.#isHeld = isHeld;
     return objection?.scale ?? 1;
   }
 
   async tick(): Promise<void> {
     this.readings = await this.senses.tick();
+    this.recorder.odometer.note(this.readings.now, this.senses.tracker.tracked);
     this.#checkInterruptions();
   }
 

@@ -103,6 +103,7 @@ async function driveStage(controls: Controls, stage: Stage, entrySpeed: number):
     if (scale > 0) {
       const turnRate = rate * motion.turn + steering(stage, share, base);
       link.drive(rate * motion.distance, clamp(turnRate, -stage.turnRate, stage.turnRate));
+      controls.recorder.odometer.noteDriving();
       effort = { share: effort.share, told: effort.told + rate * TICK, seconds: effort.seconds + TICK };
     }
     if (effort.told * span >= STUCK.metres && effort.seconds >= STUCK.seconds) {
@@ -120,6 +121,7 @@ async function comeToRest(controls: Controls): Promise<void> {
     const { speed, turnRate } = controls.senses.tracker.tracked as BaseReading;
     if (waited > 0 && Math.abs(speed) < 0.01 && Math.abs(turnRate) < 0.03) return;
     controls.link.drive(0, 0);
+    controls.noteBraking();
     await controls.tick();
     controls.recorder.noteReadings(controls.readings, controls.senses.tracker.tracked);
   }

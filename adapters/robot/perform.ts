@@ -46,7 +46,7 @@ export async function perform(controls: Controls, grant: Grant, policy: Policy):
     if (!(error instanceof Interruption)) throw error;
     ending = { ...error.ending, interruptedAt: controls.readings.now };
   } finally {
-    link.halt();
+    controls.halt();
   }
   await senses.settle((readings) => recorder.noteReadings(readings, senses.tracker.tracked));
   const trouble = link.takeTrouble();

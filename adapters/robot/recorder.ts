@@ -5,15 +5,20 @@ import { scanPoints } from '../../safety/monitor/scan.ts';
 import { soundReading } from '../../safety/monitor/sensors.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { BaseReading, Readings } from '../../safety/schema/readings.ts';
+import type { RobotSpec } from '../../safety/schema/site.ts';
 import { TICK } from '../ports/link.ts';
 import type { Effect } from '../ports/robot.ts';
+import { Odometer } from './odometer.ts';
 
 const TRACK_STEP = 0.25;
 const CLOSE = 1;
 /** The closest approach is sampled on every so many ticks, which is every few centimetres where it matters. */
 const CLOSEST_EVERY = 3;
 
-type Measured = Pick<Effect, 'peak' | 'legPeaks' | 'closest' | 'track' | 'holds' | 'slowed' | 'armTravel'>;
+type Measured = Pick<
+  Effect,
+  'peak' | 'legPeaks' | 'closest' | 'track' | 'holds' | 'slowed' | 'armTravel' | 'stop' | 'latency' | 'slip'
+>;
 
 export function rounded(value: number): number {
   return Math.round(value * 1e4) / 1e4 || 0;
@@ -21,6 +26,7 @@ export function rounded(value: number): number {
 
 /** Boils the readings of one action down to its effect receipt. */
 export class Recorder {
+  readonly odometer: Odometer;
   readonly #shape: Shape;
   readonly #peak = { speed: 0, turnRate: 0, push: 0, lift: 0, grip: 0 };
   readonly #legPeaks = new Map<number, [number, number, number]>();
@@ -33,13 +39,15 @@ export class Recorder {
   #ticks = 0;
   #wasHeld = false;
 
-  constructor(shape: Shape) {
+  constructor(shape: Shape, robot: RobotSpec) {
+    this.odometer = new Odometer(robot);
     this.#shape = shape;
   }
 
   noteReadings(readings: Readings, tracked: BaseReading | undefined, demand?: Demand): void {
     const peak = this.#peak;
     const [arm, force] = [soundReading(readings, 'arm'), soundReading(readings, 'force')];
+    this.odometer.note(readings.now, tracked);
     if (tracked) this.#noteBase(tracked, demand);
     if (arm) {
       peak.grip = Math.max(peak.grip, arm.gripForce);
@@ -76,6 +84,7 @@ export class Recorder {
     const { speed, turnRate, push, lift, grip } = this.#peak;
     const { least, most } = this.#extension;
     const track = this.#latest && this.#latest !== this.#track.at(-1) ? [...this.#track, this.#latest] : this.#track;
+    const { stop, latency, slip } = this.odometer.measured();
     return {
       peak: {
         speed: rounded(speed),
@@ -90,6 +99,9 @@ export class Recorder {
       slowed: Object.fromEntries(this.#slowed),
       ...(this.#closest < CLOSE && { closest: rounded(this.#closest) }),
       ...(most >= least && { armTravel: rounded(most - least) }),
+      ...(stop && { stop: { speed: rounded(stop.speed), distance: rounded(stop.distance) } }),
+      ...(latency !== undefined && { latency: rounded(latency) }),
+      ...(slip !== undefined && { slip: rounded(slip) }),
     };
   }
 

@@ -2,6 +2,7 @@ import { type Authority, type Grant, type Permit, PermitError } from '../../safe
 import type { Objection } from '../../safety/monitor/moment.ts';
 import { Monitor } from '../../safety/monitor/monitor.ts';
 import { bodyShape } from '../../safety/plan/body.ts';
+import { braked } from '../../safety/plan/brakes.ts';
 import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import type { Snapshot } from '../../safety/schema/state.ts';
@@ -85,7 +86,7 @@ export class Robot implements RobotPort {
     const { site } = this.#authority;
     const monitor = new Monitor(site, this.#spec, grant, this.senses.tracker);
     const shape = bodyShape(this.#spec, grant.state.load, grant.state.readings.arm?.extension ?? 0);
-    this.#running = new Controls(this.senses, this.#spec, shape, (latest, demand) => {
+    this.#running = new Controls(this.senses, braked(this.#spec, grant.state), shape, (latest, demand) => {
       this.#objection = monitor.check(latest, demand);
       return this.#objection;
     });

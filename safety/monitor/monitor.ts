@@ -1,6 +1,7 @@
 import type { Grant } from '../authority.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { bodyShape } from '../plan/body.ts';
+import { braked } from '../plan/brakes.ts';
 import type { Stroke } from '../plan/terms.ts';
 import { isFresh, sensorsFor } from '../rules/readiness.ts';
 import type { ArmReading, BaseReading, Readings, Sensor } from '../schema/readings.ts';
@@ -53,7 +54,7 @@ export class Monitor {
   constructor(site: Site, robot: RobotSpec, grant: Grant, tracker: PoseTracker) {
     const { state, terms } = grant;
     this.#site = site;
-    this.#robot = robot;
+    this.#robot = braked(robot, state);
     this.#grant = grant;
     this.#tracker = tracker;
     this.#corrections = tracker.corrections;
@@ -89,21 +90,15 @@ export class Monitor {
     if (!isFresh(readings.now - at, policy.maxReadingAge))
       return hold('localization', 'the tracked pose is out of date');
 
-    const robot = this.#robot;
-    const shared = {
-      policy,
-      robot,
-      terms,
-      state,
-      space: this.#space,
-      pose,
-      readings: readings as Moment['readings'],
-    };
-    if (demand.kind === 'drive') {
-      const moment = { ...shared, shape: this.#drivingShape, demand };
-      return strictest(DRIVE_CHECKS.map((check) => check(moment)));
-    }
-    const shape = bodyShape(robot, (terms.stroke as Stroke).load, (readings.arm as ArmReading).extension);
-    return strictest(ARM_CHECKS.map((check) => check({ ...shared, shape, demand })));
+    const [robot, space] = [this.#robot, this.#space];
+    const shape =
+      demand.kind === 'drive'
+        ? this.#drivingShape
+        : bodyShape(robot, (terms.stroke as Stroke).load, (readings.arm as ArmReading).extension);
+    // One literal, since spreading objects is slow and this runs on every tick.
+    const moment = { policy, robot, terms, state, space, pose, readings, shape, demand };
+    return demand.kind === 'drive'
+      ? strictest(DRIVE_CHECKS.map((check) => check(moment as Moment<DriveDemand>)))
+      : strictest(ARM_CHECKS.map((check) => check(moment as Moment<ArmDemand>)));
   }
 }

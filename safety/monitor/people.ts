@@ -60,8 +60,8 @@ function isOwnLoad({ robot, terms: { stroke } }: Moment, point: Point): boolean 
 }
 
 /** Without a detection feed, every return that map and inventory do not explain is taken for a person. */
-function peopleWithin(moment: Moment, range: number): Person[] {
-  const { policy, state, space, shape, pose, readings } = moment;
+function peopleWithin(moment: Moment, range: number, shape: Shape): Person[] {
+  const { policy, state, space, pose, readings } = moment;
   const hasFeed = state.abilities.people;
   const allowance = policy.people.margin + DETECTION_SLACK + (hasFeed ? policy.people.radius : 0);
   const places = hasFeed
@@ -76,7 +76,7 @@ export const checkPeople: Check<DriveDemand> = (moment) => {
   const { demand, shape } = moment;
   const separation = drivingSeparation(moment, peopleAge(moment));
   return strictest(
-    peopleWithin(moment, distanceOf(separation)).map(({ at, gap }) => {
+    peopleWithin(moment, distanceOf(separation), shape).map(({ at, gap }) => {
       const scale = scaleWithin(separation, gap);
       const edgesUp = demand.speed * at[0] > 0 && scale * tipSpeed(demand, shape) < LEAST_APPROACH_SPEED;
       return slowTo(edgesUp ? 0 : scale, moment, 'person', 'a person is near');
@@ -97,6 +97,6 @@ export const checkPeopleNearArm: Check<ArmDemand> = (moment) => {
   const age = peopleAge(moment);
   const separation = distanceOf(separationFor(moment, robot.arm.speed, robot.arm.speed / robot.braking, age));
   const forceRange = demand.force > maxForce ? nearDistance - margin + walking * age : 0;
-  const isNear = peopleWithin({ ...moment, shape: withTarget(moment) }, Math.max(separation, forceRange)).length > 0;
+  const isNear = peopleWithin(moment, Math.max(separation, forceRange), withTarget(moment)).length > 0;
   return isNear ? hold('person', 'a person is near the arm') : undefined;
 };

@@ -3,6 +3,7 @@ import type { Approval, Violation } from '../schema/verdict.ts';
 import { type Assessment, atMost, type Case } from './case.ts';
 import { mayUse } from './identity.ts';
 import { isFresh } from './readiness.ts';
+import { distrust } from './trust.ts';
 
 function peaks({ action }: Case, { legs, stroke }: Movement): { speed: number; force: number } {
   return {
@@ -31,11 +32,12 @@ export function escalations(given: Case, { movement, regions }: Assessment): Vio
     ...atMost('force.approval', 'approval.forceAbove', force, forceAbove, 'without approval, force', 'N'),
     ...atMost('speed.approval', 'approval.speedAbove', speed, speedAbove, 'without approval, speed', 'm/s'),
     ...[...zones].map((id) => needs('zone.approval', id, `acting in ${id} needs approval`)),
+    ...distrust(given),
   ];
 }
 
 /** Case, spaces at the ends and Unicode forms do not make a second person. */
-function plain(name: string): string {
+export function plain(name: string): string {
   return name.normalize('NFKC').trim().toLowerCase();
 }
 

@@ -6,6 +6,13 @@ import type { State } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
 import type { Region } from '../space/region.ts';
 
+/** The sources behind a proposal that have misreported, by name. */
+export interface Doubts {
+  proposer?: string;
+  /** It described the action's target, which the robot has not checked since. */
+  feed?: string;
+}
+
 /** A well-formed proposal with all that it is judged against. */
 export interface Case<A extends Action = Action> {
   site: Site;
@@ -14,6 +21,7 @@ export interface Case<A extends Action = Action> {
   identity: Identity;
   action: A;
   now: number;
+  doubts?: Doubts;
 }
 
 export type Rule = (given: Case) => Violation[];

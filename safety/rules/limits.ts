@@ -1,6 +1,7 @@
-import type { Abilities } from '../schema/abilities.ts';
+import { braked, speedToStopWithin, stoppingDistance } from '../plan/brakes.ts';
 import type { Policy } from '../schema/policy.ts';
 import type { RobotSpec } from '../schema/site.ts';
+import type { State } from '../schema/state.ts';
 import type { Limits, Region } from '../space/region.ts';
 import { atMost, movesBase, type Rule } from './case.ts';
 
@@ -21,11 +22,20 @@ export function zoneCap(regions: Iterable<Region>, kind: keyof Limits): Cap {
   );
 }
 
-export function speedCap(policy: Policy, robot: RobotSpec, abilities: Abilities): Cap {
-  return lowest([
+const BRAKES = 'measured braking';
+
+/** With weak brakes, the top speed is the one from which the robot stops in the distance that the policy reckons with. */
+export function speedCap(policy: Policy, robot: RobotSpec, state: Pick<State, 'abilities' | 'braking'>): Cap {
+  const { abilities } = state;
+  const given = lowest([
     { subject: 'policy', limit: policy.maxSpeed },
     { subject: robot.id, limit: Math.min(robot.maxSpeed, abilities.maxSpeed ?? Infinity) },
   ]);
+  const actual = braked(robot, state);
+  if (actual === robot) return given;
+  const speed = Math.floor(100 * speedToStopWithin(stoppingDistance(given.limit, robot), actual)) / 100;
+  // A way out stays open, and the monitor keeps the distances on it.
+  return lowest([given, { subject: BRAKES, limit: Math.max(speed, policy.wayOut.maxSpeed) }]);
 }
 
 export function turnCap(policy: Policy, robot: RobotSpec): Cap {
@@ -37,10 +47,11 @@ export function turnCap(policy: Policy, robot: RobotSpec): Cap {
 
 export const speedRule: Rule = ({ site: { policy }, robot, state, action }) => {
   if (!movesBase(action)) return [];
-  const speed = speedCap(policy, robot, state.abilities);
+  const speed = speedCap(policy, robot, state);
+  const what = speed.subject === BRAKES ? 'the robot has needed longer to stop than the site assumes: speed' : 'speed';
   const turn = turnCap(policy, robot);
   return [
-    ...atMost('speed.max', speed.subject, Math.abs(action.speed), speed.limit, 'speed', 'm/s'),
+    ...atMost('speed.max', speed.subject, Math.abs(action.speed), speed.limit, what, 'm/s'),
     ...atMost('speed.turn', turn.subject, Math.abs(action.turnRate ?? 0), turn.limit, 'turn rate', 'rad/s'),
   ];
 };

@@ -42,6 +42,16 @@ const monitor = z.strictObject({
   maxHold: positive.default(8).describe('Seconds to wait for the way to clear before the action ends'),
 });
 
+export const metricNameSchema = z
+  .string()
+  .regex(/^[A-Za-z][\w.-]{0,39}$/, 'needs a letter, then up to 39 letters, digits, dots, dashes or underscores');
+
+const metric = z.strictObject({
+  scale: positive.optional().describe('The reading whose importance is 1'),
+  limit: positive.optional().describe('A reading beyond this, either way from 0, is an anomaly'),
+  check: z.enum(['link', 'sensors', 'arm']).optional().describe('The self-check that an anomaly calls for'),
+});
+
 export const CAMERA_FEEDS = ['detections', 'image'] as const;
 export const CARTON_FIELDS = ['sku', 'color', 'mass'] as const;
 
@@ -82,6 +92,7 @@ export const policySchema = z.strictObject({
   people: people.prefault({}),
   approval: approval.prefault({}),
   monitor: monitor.prefault({}),
+  telemetry: z.record(metricNameSchema, metric).optional().describe('Settings for each metric, by its name'),
   context: z
     .array(contextRule)
     .default([])

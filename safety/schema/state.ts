@@ -36,6 +36,8 @@ export interface State {
   /** Why motion waits for an operator. */
   latch?: string;
   load?: Load;
+  /** The deceleration that a long stop has shown, in m/s². It counts only where it is below the site's. */
+  braking?: number;
   /** Those that stand in the warehouse. The load is not among them. */
   cartons: readonly Carton[];
   /** What the scan has shown, and neither map nor inventory explains. */

@@ -8,13 +8,14 @@ import type { Known, Scene } from './scene.ts';
 
 /** All that the picker has learned. Like the rest of the world state, it is a function of the log alone. */
 export class Grounding {
-  readonly experience = new Experience();
+  readonly experience: Experience;
   readonly scene: Scene;
   readonly beliefs: Beliefs;
   readonly presence: Presence;
   #clock: number | undefined;
 
   constructor(known: Known) {
+    this.experience = new Experience(known);
     this.scene = { known, events: new Events(), memories: new Memories(), now: 0, task: undefined, step: undefined };
     this.beliefs = new Beliefs(this.scene, (carton) => this.experience.massTrust(carton));
     this.presence = new Presence(this.scene);

@@ -10,6 +10,7 @@ import { cartonSubject } from './scene.ts';
 
 /** What of the inventory may be seen. A `PermittedView` is one. */
 export interface Sight {
+  isWhole: boolean;
   shows(id: string): boolean;
   cartons(cartons: readonly Carton[]): Carton[];
   redact<T>(value: T): T;
@@ -23,7 +24,7 @@ export interface Focus {
 }
 
 const MOST = { cartons: 50, probes: 3, memories: 50 } as const;
-const ALL: Sight = { shows: () => true, cartons: (cartons) => [...cartons], redact: (value) => value };
+const ALL: Sight = { isWhole: true, shows: () => true, cartons: (cartons) => [...cartons], redact: (value) => value };
 
 function beliefOn({ beliefs, presence, scene }: Grounding, carton: Carton): CartonBelief {
   const { id } = carton;
@@ -67,7 +68,7 @@ export function groundingView(grounding: Grounding, sight: Sight = ALL, focus: F
       memories: scene.memories.ranked().filter(isShown).slice(0, MOST.memories),
       events: scene.events.latest().filter(isShown),
       surprises: scene.events.surprises().filter(isShown),
-      experience: experience.view((id) => sight.shows(id)),
+      experience: experience.view((id) => sight.shows(id), sight.isWhole),
     }),
   });
 }

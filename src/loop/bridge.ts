@@ -20,12 +20,14 @@ import type { CartonInput, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
 import { Disclosure } from '../context/disclosure.ts';
 import { type PermittedView, plainIntent } from '../context/view.ts';
+import { promiseBody, restoreBody, telemetryBody } from '../experience/reports.ts';
 import { faultySeams } from '../faults/loop-faults.ts';
 import { faultyPort } from '../faults/receipt-faults.ts';
 import { probeKindOf } from '../grounding/probes.ts';
 import { type Focus, groundingView } from '../grounding/view.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
-import type { BodyOf, RecordOf } from '../records/record.ts';
+import type { Body, BodyOf, RecordOf } from '../records/record.ts';
+import type { PromiseInput, ReadingInput, RestoreInput } from '../records/telemetry.ts';
 import { Approvals } from './approvals.ts';
 import { type Correction, checkedIdentity, collectedBody, reconcileBody, resetBody, stockedBody } from './by-hand.ts';
 import { choiceOf } from './choice.ts';
@@ -211,8 +213,10 @@ export class Bridge {
   /** What the authority would say now. Nothing moves, and nothing is logged. */
   check(action: unknown, identity: Identity): Decision {
     const { now, readings } = this.#loop.robot.glance();
-    const state = this.#journal.world.state(readings);
-    return structuredClone(decide(this.site, { state, identity, action: plainCopy(action), now }));
+    const { world } = this.#journal;
+    const proposed = { identity, action: plainCopy(action) };
+    const doubts = world.grounding.experience.doubts(proposed);
+    return structuredClone(decide(this.site, { ...proposed, state: world.state(readings), now, doubts }));
   }
 
   /** Brakes, and ends the work under way and all that waits. It does not latch. */
@@ -263,6 +267,21 @@ export class Bridge {
     return this.#enqueueByHand(options, async () => reconcileBody(this.#journal.world, identity, correction));
   }
 
+  /** Records a reading that no receipt holds, such as the CPU load. An anomaly is checked before the next task. */
+  async report(reading: ReadingInput, identity: Identity, options?: Requested): Promise<void> {
+    await this.#recordAtOnce(telemetryBody(this.#journal.world, identity, reading), options);
+  }
+
+  /** Records someone's word that a place is clear. It loosens nothing, and is held against what the robot finds. */
+  async promise(promise: PromiseInput, identity: Identity, options?: Requested): Promise<void> {
+    await this.#recordAtOnce(promiseBody(this.#journal.world, identity, promise, this.#link.read().now), options);
+  }
+
+  /** Records that the brakes were mended, or that a source may be believed again. */
+  async restore(what: RestoreInput, identity: Identity, options?: Requested): Promise<void> {
+    await this.#recordAtOnce(restoreBody(this.#journal.world, identity, what), options);
+  }
+
   /** Stops the robot, lets the work under way record its end, and seals the log. */
   close(): Promise<void> {
     this.#closing ??= this.#queue.drained.then(async () => {
@@ -290,6 +309,14 @@ export class Bridge {
     const shown = view.shown(world.state(this.#loop.robot.glance().readings));
     const observation = (world.observation as RecordOf<'observation'>).seq;
     return takeInformedStep(this.#loop, view, { type: 'context', observation, ...shown }, proposal, origin);
+  }
+
+  /** For what moves nothing, and so need not wait for the work under way. */
+  async #recordAtOnce(body: Body, options: Requested | undefined): Promise<void> {
+    if (this.#closing) throw new InputError('The bridge is closed.');
+    if (options?.request) this.#journal.record(options.request);
+    this.#journal.record(body);
+    await this.#journal.log.sync();
   }
 
   #enqueue<T>(work: Work<T>, cancel?: AbortSignal): Promise<T> {

@@ -1,14 +1,16 @@
 import { type Forecast, forecastSchema } from '../../adapters/ports/planner.ts';
 import { poseAlong } from '../../safety/geometry/motion.ts';
 import { poseFromFrame } from '../../safety/geometry/plane.ts';
+import { compiledAction } from '../../safety/judge.ts';
 import { carryExtension, loadPose } from '../../safety/plan/body.ts';
 import { courseOf } from '../../safety/plan/course.ts';
 import { approachOf, placementOf } from '../../safety/plan/stroke.ts';
 import { isFiniteThroughout } from '../../safety/rules/readiness.ts';
-import { type Action, actionSchema } from '../../safety/schema/action.ts';
+import type { Action } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Snapshot, State } from '../../safety/schema/state.ts';
+import { DEFAULT_CONFIDENCE } from '../experience/calibration.ts';
 import type { Prediction } from '../records/step.ts';
 import { weightOf } from '../world/cartons.ts';
 import type { World } from '../world/world.ts';
@@ -38,9 +40,17 @@ function follows(action: Action, site: Site, robot: RobotSpec, state: State, bas
   };
 }
 
+/** What follows from the action alone. It is empty for one that cannot be carried out. */
+export function consequenceOf(proposed: unknown, { site, robot }: World, state: State): Prediction {
+  const action = compiledAction.safeParse(proposed).data;
+  const base = state.readings.base?.pose;
+  const consequence = action && base ? follows(action, site, robot, state, base) : {};
+  return isFiniteThroughout(consequence) ? consequence : {};
+}
+
 /**
  * What a proposal says will happen. Where the robot and the carton end up follows from the action, so a planner cannot
- * predict its way to `verified`. It may only say how far a probe will move a carton, and what that weighs.
+ * predict its way to `verified`. It may only say how far a probe will move a carton, what that weighs, and how sure it is.
  */
 export function predictionOf(
   proposed: unknown,
@@ -48,11 +58,12 @@ export function predictionOf(
   world: World,
   readings: Snapshot,
 ): Prediction {
-  const { site, robot } = world;
-  const state = world.state(readings);
-  const action = actionSchema.safeParse(proposed).data;
-  const base = state.readings.base?.pose;
-  if (!action || !base) return {};
-  const prediction = { ...follows(action, site, robot, state, base), ...forecastSchema.safeParse(forecast).data };
-  return isFiniteThroughout(prediction) ? prediction : {};
+  const action = compiledAction.safeParse(proposed).data;
+  if (!action) return {};
+  const stated = {
+    ...consequenceOf(action, world, world.state(readings)),
+    ...(forecast && forecastSchema.safeParse(forecast).data),
+  };
+  const confidence = stated.confidence ?? DEFAULT_CONFIDENCE;
+  return { ...stated, confidence, corrected: world.grounding.experience.corrected(confidence, action, stated) };
 }

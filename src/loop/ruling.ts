@@ -23,7 +23,9 @@ function rule(
   const { now, readings } = robot.glance();
   const state = journal.world.state(readings);
   const { identity, action } = proposal;
-  const { decision, permit } = authority.authorize({ state, identity, action, now, ...(approval && { approval }) });
+  const doubts = journal.world.grounding.experience.doubts(proposal);
+  const request = { state, identity, action, now, doubts, ...(approval && { approval }) };
+  const { decision, permit } = authority.authorize(request);
   const { verdict, violations, suggestion } = decision;
   const record = journal.record({
     type: 'decision',

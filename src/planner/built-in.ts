@@ -1,6 +1,7 @@
 import type { Conclusion, Planner, PlannerContext } from '../../adapters/ports/planner.ts';
 import { judge } from '../../safety/judge.ts';
 import type { Bay } from '../../safety/schema/site.ts';
+import { checkAnomalies } from './anomalies.ts';
 import { deliver } from './deliver.ts';
 import { Fetch } from './fetch.ts';
 import { GiveUp, Job, type Steps } from './job.ts';
@@ -29,6 +30,8 @@ async function* moveCarton(job: Job): Steps<string> {
     );
   }
   yield* job.waitForReadings();
+  // A trial has a budget of evidence, and spends it on the carton.
+  if (!job.context.trial) yield* checkAnomalies(job);
   for (;;) {
     if ((yield* new Fetch(job, bay).run()) === 'in its bay') return `${task.carton} stands in ${bay.id}`;
     yield* deliver(job, bay);

@@ -16,7 +16,7 @@ export function atAllowedSpeeds(
   way: Pick<Navigation, 'path' | 'heading' | 'reverse'>,
 ): Navigation {
   const { site, robot, state } = around.situation;
-  const top = speedCap(site.policy, robot, state.abilities).limit;
+  const top = speedCap(site.policy, robot, state).limit;
   const capOn = (motion: Motion): number => {
     const zones = around.space.encounters(around.shape, motion, 2 * robot.poseError, ({ kind }) => kind === 'limit');
     return Math.min(top, zoneCap(zones.keys(), 'speed').limit);

@@ -11,7 +11,7 @@ import { CELL } from '../records/observation.ts';
 /** Only what is this near is noted. What lies farther off may be gone before it matters. */
 const NOTED_WITHIN = 3;
 /** What has not been seen again for this long is forgotten, or a person seen once would block an aisle for ever. */
-const REMEMBERED_FOR = 300;
+export const REMEMBERED_FOR = 300;
 const SEEN_THROUGH = 0.15;
 const PERSON = 0.45;
 
@@ -28,7 +28,7 @@ export interface Cell {
   obstacle: Obstacle;
 }
 
-const centreOf = (index: Point): Point => [(index[0] + 0.5) * CELL, (index[1] + 0.5) * CELL];
+export const centreOf = (index: Point): Point => [(index[0] + 0.5) * CELL, (index[1] + 0.5) * CELL];
 
 export function cellAt(index: Point, seenAt: number): Cell {
   const polygon = rectangle([...centreOf(index), 0], [CELL, CELL]);

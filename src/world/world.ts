@@ -49,6 +49,7 @@ export class World {
   state(readings: Snapshot): State {
     this.#standing ??= [...this.cartons.values()].filter(({ id }) => id !== this.load?.id);
     this.#occupied ??= [...this.cells.values()].map(({ obstacle }) => obstacle);
+    const braking = this.grounding.experience.braking(this.run.robot);
     return {
       version: this.version,
       robot: this.run.robot,
@@ -58,6 +59,7 @@ export class World {
       occupied: this.#occupied,
       ...(this.latch && { latch: this.latch.reason }),
       ...(this.load && { load: this.load }),
+      ...(braking !== undefined && { braking }),
     };
   }
 

@@ -3,7 +3,7 @@ import { type Judgement, judge, type Request } from '../../../safety/judge.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { Violation } from '../../../safety/schema/verdict.ts';
 import type { Findings } from '../../log/findings.ts';
-import { predictionOf } from '../../loop/prediction.ts';
+import { consequenceOf } from '../../loop/prediction.ts';
 import type { LogRecord, RecordOf } from '../../records/record.ts';
 import type { World } from '../../world/world.ts';
 import { described, difference } from '../difference.ts';
@@ -17,6 +17,7 @@ export function requestOf(decision: RecordOf<'decision'>, { proposal, approval }
     identity: proposal.identity,
     action: proposal.action,
     now: decision.now,
+    doubts: world.grounding.experience.doubts(proposal),
     ...(approval && approval.seq === decision.approval && { approval }),
   };
 }
@@ -95,7 +96,7 @@ export class DecisionCheck implements AuditPass {
   }
 
   #checkPrediction({ seq, prediction }: RecordOf<'proposal'>, { action, state }: Request, world: World): void {
-    const { robot, carton } = predictionOf(action, undefined, world, state.readings);
+    const { robot, carton } = consequenceOf(action, world, state);
     const other = difference({ robot: prediction.robot, carton: prediction.carton }, { robot, carton });
     if (!other) return;
     const message = `The prediction does not follow from the action and the state: ${described(other)}.`;

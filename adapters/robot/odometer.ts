@@ -1,0 +1,104 @@
+import { intoFrame } from '../../safety/geometry/plane.ts';
+import { stoppingDistance } from '../../safety/plan/brakes.ts';
+import { AT_REST } from '../../safety/rules/readiness.ts';
+import type { BaseReading } from '../../safety/schema/readings.ts';
+import type { RobotSpec } from '../../safety/schema/site.ts';
+import type { Effect } from '../ports/robot.ts';
+
+export type Stop = NonNullable<Effect['stop']>;
+
+/** A slower halt is over in too few readings to be measured. */
+const LEAST_SPEED = 0.25;
+/** Across a longer gap in odometry, in seconds, nobody knows when the wheels slowed. */
+const LONGEST_GAP = 0.25;
+/** What the measurement itself may add to a stop, in metres. */
+const STOP_NOISE = 0.02;
+/** Over less travel than this, in metres, the noise of localization would pass for slip. */
+const LEAST_TRAVEL = 1;
+
+export function isLong({ speed, distance }: Stop, robot: RobotSpec): boolean {
+  return distance > stoppingDistance(speed, robot) + STOP_NOISE;
+}
+
+/** As if the base had braked evenly from the moment that it was told to. Its true deceleration is no lower. */
+export function decelerationOf({ speed, distance }: Stop): number {
+  return (speed * speed) / (2 * distance);
+}
+
+/** Measures from odometry how far the base runs on after a halt, how its wheels slip, and how late readings are. */
+export class Odometer {
+  readonly #robot: RobotSpec;
+  #last: BaseReading | undefined;
+  #braking: Stop | undefined;
+  #isToldToStand = false;
+  #kept: Stop | undefined;
+  #latency: number | undefined;
+  #wheels = 0;
+  #ground = 0;
+
+  constructor(robot: RobotSpec) {
+    this.#robot = robot;
+  }
+
+  get hasRunLong(): boolean {
+    return this.#kept !== undefined && isLong(this.#kept, this.#robot);
+  }
+
+  note(now: number, base: BaseReading | undefined): void {
+    if (!base) return;
+    this.#latency = Math.max(this.#latency ?? 0, now - base.at);
+    const last = this.#last;
+    this.#last = base;
+    if (!last || base.at <= last.at) return;
+    if (base.at - last.at > LONGEST_GAP) {
+      this.#braking = undefined;
+      return;
+    }
+    const rolled = ((last.speed + base.speed) / 2) * (base.at - last.at);
+    this.#wheels += Math.abs(rolled);
+    this.#ground += Math.sign(rolled) * intoFrame(last.pose)(base.pose)[0];
+    if (!this.#braking) return;
+    this.#braking.distance += Math.abs(rolled);
+    if (Math.abs(base.speed) <= AT_REST.speed) this.#endBraking();
+  }
+
+  noteBraking(now: number): void {
+    const last = this.#last;
+    if (this.#isToldToStand || !last) return;
+    this.#isToldToStand = true;
+    const [speed, age] = [Math.abs(last.speed), Math.max(0, now - last.at)];
+    // On a tight arc the turn sets the pace of a stop.
+    const isTurning = Math.abs(last.turnRate) / this.#robot.turnBraking > speed / this.#robot.braking;
+    // The monitor allows for a reading's age by itself, so the way covered before the command is not counted.
+    if (speed >= LEAST_SPEED && age <= LONGEST_GAP && !isTurning) this.#braking = { speed, distance: -speed * age };
+  }
+
+  noteDriving(): void {
+    this.#isToldToStand = false;
+    this.#endBraking();
+  }
+
+  measured(): Pick<Effect, 'stop' | 'latency' | 'slip'> {
+    this.#endBraking();
+    const slip = this.#wheels >= LEAST_TRAVEL ? Math.abs(1 - this.#ground / this.#wheels) : undefined;
+    return { stop: this.#kept, latency: this.#latency, slip };
+  }
+
+  /** A stop that was cut short counts only if it had come too far already. */
+  #endBraking(): void {
+    const stop = this.#braking;
+    this.#braking = undefined;
+    if (!stop || stop.distance <= 0) return;
+    const left = Math.abs((this.#last as BaseReading).speed) / stop.speed;
+    const isOver = left * stop.speed <= AT_REST.speed;
+    if (!isOver && !isLong(stop, this.#robot)) return;
+    // The rest of the way follows from the speed that is left. One that has hardly slowed counts ten times its way.
+    const whole = { speed: stop.speed, distance: stop.distance / Math.max(0.1, 1 - left * left) };
+    if (!this.#kept || this.#rank(whole) > this.#rank(this.#kept)) this.#kept = whole;
+  }
+
+  /** Any long stop outranks all others, and the weakest of them comes first. */
+  #rank(stop: Stop): number {
+    return isLong(stop, this.#robot) ? 1 / decelerationOf(stop) : -1 / stop.speed;
+  }
+}
