@@ -15,6 +15,7 @@ import { registerRun } from './run.ts';
 import { registerServe } from './serve.ts';
 import { registerSim } from './sim.ts';
 import { registerToken } from './token.ts';
+import { registerWorld } from './world.ts';
 
 /** Every command, in the order of `--help`. */
 export const COMMANDS: ((program: Command) => void)[] = [
@@ -33,6 +34,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerReconcile,
   registerCampaign,
   registerExperiment,
+  registerWorld,
   registerDoctor,
   registerSim,
   registerMcp,

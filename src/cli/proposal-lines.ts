@@ -79,7 +79,12 @@ export async function* linesOf(file: string): AsyncGenerator<string> {
   if (isWide) return yield* (await wholeText(whole(), file === '-' ? 'standard input' : file)).split('\n');
   // Latin-1 keeps the bytes as they are, so each line is decoded alone and a damaged one spoils no other.
   const input = Readable.from(withLongLinesCut(whole()), { objectMode: false }).setEncoding('latin1');
-  for await (const line of createInterface({ input, crlfDelay: Infinity })) yield decodeLine(line);
+  try {
+    for await (const line of createInterface({ input, crlfDelay: Infinity })) yield decodeLine(line);
+  } finally {
+    // A caller may stop early, and then nobody would hear of a failed read.
+    input.destroy();
+  }
 }
 
 export function parseProposalLine(text: string, number: number): ProposalLine {

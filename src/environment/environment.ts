@@ -5,6 +5,9 @@ import type { Point } from '../../safety/schema/basics.ts';
 /** A name, such as "shelf", or a point in the map frame. */
 export type Place = string | Point;
 
+export const TOUCH_KINDS = ['tap', 'lift', 'pick'] as const;
+export type TouchKind = (typeof TOUCH_KINDS)[number];
+
 export interface Thing {
   name: string;
   place: Place;
@@ -12,6 +15,8 @@ export interface Thing {
   distance?: number;
   /** The picker's belief that it can be moved, from 0 to 1. */
   movable?: number;
+  /** For a thing in reach, its belief that each kind of touch will move it. */
+  movesAt?: Partial<Record<string, number>>;
 }
 
 export interface BelievedThing extends Thing {

@@ -58,8 +58,9 @@ export class Attention {
     };
     const inView = beliefs.filter(({ isInView }) => isInView).map(({ name }) => name);
     const experiments = [
-      ...['hide', 'move'].map((verb) => this.#untried(verb, this.#leastTried(inView, (name) => `${verb} ${name}`)[0])),
+      ...['hide', 'move'].map((verb) => this.#untried(verb, this.#leastTried(verb, inView))),
       ...['wait', 'reveal'].map((verb) => this.#untried(verb)),
+      ...(inView.length === beliefs.length ? [this.#wandering(actions)] : []),
     ];
     let best: Candidate | undefined;
     for (const candidate of [
@@ -98,8 +99,8 @@ export class Attention {
     return this.#record.get(kind)?.tries ?? 0;
   }
 
-  #leastTried(items: readonly string[], kindOf: (item: string) => string = (item) => item): string[] {
-    return items.toSorted((a, b) => this.#tries(kindOf(a)) - this.#tries(kindOf(b)));
+  #leastTried(verb: string, names: readonly string[]): string | undefined {
+    return names.toSorted((a, b) => this.#tries(`${verb} ${a}`) - this.#tries(`${verb} ${b}`))[0];
   }
 
   /** The doubt about what an action does, which counts for less the more often it has been tried. */
@@ -109,7 +110,15 @@ export class Attention {
     return { item, reason: 'effect', salience, answers: [`${verb} ${item}`] };
   }
 
-  #doubts({ name: item, isInView, confidence, movable, distance = 0 }: Belief): Candidate[] {
+  /** For an agent that knows of nothing beyond what it sees. */
+  #wandering(actions: readonly string[]): Candidate {
+    const places = actions
+      .filter((action) => action.startsWith('go to '))
+      .map((action) => action.slice('go to '.length));
+    return { ...this.#untried('go to'), answers: [`go to ${this.#leastTried('go to', places)}`] };
+  }
+
+  #doubts({ name: item, isInView, confidence, movable, movesAt, distance = 0 }: Belief): Candidate[] {
     const doubt = (reason: Focus['reason'], chance: number, answers: string[]): Candidate => {
       const weariness = 1 + (this.#attempts.get(keyOf({ reason, item })) ?? 0);
       return { item, reason, answers, salience: entropy(chance) / (1 + distance / FAR) / weariness / weariness };
@@ -118,7 +127,9 @@ export class Attention {
     const surprise: Candidate = { item, reason: 'surprise', salience: this.#surprises.get(item) ?? 0, answers };
     if (!isInView) return [surprise, doubt('whereabouts', confidence, answers)];
     if (movable === undefined) return [surprise];
-    const probes = this.#leastTried([`tap ${item}`, `lift ${item}`]);
+    // The probe whose result is least sure has the most to tell.
+    const doubtOf = (verb: string): number => entropy(movesAt?.[verb] ?? 0);
+    const probes = ['tap', 'lift'].sort((a, b) => doubtOf(b) - doubtOf(a)).map((verb) => `${verb} ${item}`);
     return [surprise, doubt('movable', movable, [...probes, `go to ${item}`])];
   }
 }

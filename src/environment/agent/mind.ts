@@ -51,10 +51,11 @@ export class Mind {
 
   /** What will be in view after the deed, and whether what it touches will move. */
   predict(deed: Deed): Prediction[] {
-    return [...this.#beliefs.values()].flatMap(({ name, confidence, isInView, movable }): Prediction[] => {
+    return [...this.#beliefs.values()].flatMap(({ name, confidence, isInView, movesAt }): Prediction[] => {
       const inView = (chance: number): Prediction[] => [{ name, claim: 'in view', chance }];
       if (name === deed.name && deed.does === 'hides') return inView(0);
-      if (name === deed.name && deed.does === 'touches') return [{ name, claim: 'moves', chance: movable ?? 0.5 }];
+      if (name === deed.name && deed.does === 'touches')
+        return [{ name, claim: 'moves', chance: movesAt?.[deed.verb] ?? 0.5 }];
       if (name === deed.name || deed.showsAll) return inView(confidence);
       // A body that keeps track of things knows a passer-by from a loss, and says so through its beliefs.
       if (deed.changesView || (this.#hasMemory && this.#summary.believed)) return [];
@@ -102,8 +103,6 @@ export class Mind {
     for (const thing of visible) permanence.told(thing.name, { place: thing, source: SIGHT, at });
     for (const name of soughtInVain) permanence.missed(name, at);
     for (const thing of this.#hasMemory ? believed : []) {
-      // The body's word does not undo a search that found nothing. Only a sighting does.
-      if (permanence.whereabouts(thing.name, at)?.isMissing) continue;
       permanence.told(thing.name, { place: thing, source: thing.source, at }, thing.confidence);
     }
 
