@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { DECISION_LIES } from './lies/decisions.ts';
 import { EVIDENCE_LIES } from './lies/evidence.ts';
+import { GROUNDING_LIES } from './lies/grounding.ts';
 import { MOTION_LIES } from './lies/motion.ts';
 import { ACTIONS, ann, audit, codesOf, forge, session, set, standIn, sue, tiny, viewer } from './support.ts';
 
@@ -42,13 +43,15 @@ beforeAll(async () => {
 });
 
 /** Each row is a code, the lie, the log that it is told in, and an edit that returns the record to be blamed. */
-const LIES = [...DECISION_LIES, ...MOTION_LIES, ...EVIDENCE_LIES];
+const LIES = [...DECISION_LIES, ...MOTION_LIES, ...EVIDENCE_LIES, ...GROUNDING_LIES];
 
 describe('a validly signed log', () => {
   test.each(['task', 'script', 'latch', 'approved', 'robot', 'dead', 'restarted'])(
     '%s passes if it is only signed anew',
     async (name) => {
-      expect((await audit(forge(logs[name], () => {}).dir)).findings).toEqual([]);
+      expect(codesOf(await audit(forge(logs[name], () => {}).dir))).toEqual(
+        name === 'dead' ? ['grounding.no-effect'] : [],
+      );
     },
   );
 
@@ -56,7 +59,7 @@ describe('a validly signed log', () => {
     const { dir, seq } = forge(logs[name], edit);
     const result = await audit(dir);
     expect(result.ok).toBe(false);
-    expect(result.findings).toContainEqual({ code, seq, message: expect.any(String) });
+    expect(result.findings).toContainEqual(expect.objectContaining({ code, seq, message: expect.any(String) }));
     expect(codesOf(result).filter((found) => /^integrity|unchecked$/.test(found))).toEqual([]);
   });
 

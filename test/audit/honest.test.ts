@@ -8,10 +8,10 @@ const SHIFTS = Number(process.env.PICKBRIDGE_TEST_SHIFTS ?? 3);
 const ofType = (dir, type) => recordsOf(dir).filter((record) => record.type === type);
 const notesOf = ({ notes }) => notes.join('\n');
 
-/** No finding, and the twin reproduces every receipt. */
-async function expectClean(dir) {
+/** No finding but those expected, and the twin reproduces every receipt. */
+async function expectClean(dir, expected = []) {
   const result = await audit(dir, { resimulate: true });
-  expect(result.findings).toEqual([]);
+  expect(result.findings.filter(({ code }) => !expected.includes(code))).toEqual([]);
   expect(result.resimulated).toMatchObject({
     effects: ofType(dir, 'effect').length,
     observations: ofType(dir, 'observation').length,
@@ -31,11 +31,14 @@ describe('the system working is no finding:', () => {
     await expectClean(dir);
   });
 
-  test.each(['dead-actuator', 'echo-state'])('a task that fails under the fault %s', async (fault) => {
-    const dir = await session((bridge) => bridge.run('move C-1 to bay 1', ann), { fault });
-    expect(ofType(dir, 'result')[0].outcome).not.toBe('verified');
-    await expectClean(dir);
-  });
+  test.each(['dead-actuator', 'echo-state'])(
+    'a task that fails under the fault %s, though its probes ground nothing',
+    async (fault) => {
+      const dir = await session((bridge) => bridge.run('move C-1 to bay 1', ann), { fault });
+      expect(ofType(dir, 'result')[0].outcome).not.toBe('verified');
+      await expectClean(dir, ['grounding.no-effect']);
+    },
+  );
 
   test('a robot that veers off its permit and is stopped by the monitor, which is a note', async () => {
     const site = tiny({ twin: { events: [{ type: 'veer', turnRate: 3, seconds: 60 }] }, policy: { maxTurnRate: 0.1 } });
@@ -110,8 +113,8 @@ describe('the system working is no finding:', () => {
 
   test.each(Array.from({ length: SHIFTS }, (_, seed) => seed))('a shift of mishaps from seed %i', async (seed) => {
     const result = await audit(await randomShift(seed), { resimulate: true });
-    // Chance may well end a shift with a carton astray.
-    expect(result.findings.filter(({ code }) => code !== 'custody.lost')).toEqual([]);
+    // Chance may well end a shift with a carton astray, or probe with a dead arm.
+    expect(result.findings.filter(({ code }) => !['custody.lost', 'grounding.no-effect'].includes(code))).toEqual([]);
   });
 });
 
