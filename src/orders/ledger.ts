@@ -9,7 +9,7 @@ import { type OrderedPick, pickSchema } from '../records/shift.ts';
 
 /** A list that is given again after this many others is taken for a new one. */
 const MOST_SHIFTS = 100;
-const CONCERNS_A_SHIFT = /"type":"(?:shift|shiftResume|shiftEnd|pickStart|pickMiss|intent|result|collected)"/;
+const CONCERNS_A_SHIFT = /"type":"(?:shift\w*|pickStart|pickMiss|run|intent|observation|result|collected)"/;
 /** The envelope and the type come first in a record. */
 const HEAD_BYTES = 200;
 
@@ -44,6 +44,8 @@ export class Ledger {
   /** The pick that each carton is bound to, until it is delivered. */
   readonly #bound = new Map<string, PickState>();
   #underWay: PickState | undefined;
+  /** The time of a run that a crash cuts short counts too, up to its last look. */
+  #timed: { shift: ShiftState; origin: number } | undefined;
 
   get last(): ShiftState | undefined {
     return [...this.#shifts.values()].at(-1);
@@ -64,6 +66,12 @@ export class Ledger {
       case 'pickMiss':
       case 'shiftEnd':
         this.#progress(record);
+        break;
+      case 'run':
+        this.#timed = undefined;
+        break;
+      case 'observation':
+        if (this.#timed) this.#timed.shift.worked = record.at - this.#timed.origin;
         break;
       case 'intent': {
         const pick = this.#bound.get(record.carton);
@@ -86,7 +94,11 @@ export class Ledger {
     const shift = this.#shifts.get(record.shift);
     if (!shift) return;
     shift.worked = record.worked;
-    if (record.type === 'shiftEnd') return;
+    if (record.type === 'pickStart') this.#timed = { shift, origin: record.at - record.worked };
+    if (record.type === 'shiftEnd') {
+      this.#timed = undefined;
+      return;
+    }
     if (record.type === 'shiftResume') {
       this.#shifts.delete(record.shift);
       this.#shifts.set(record.shift, shift);

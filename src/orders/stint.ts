@@ -177,7 +177,7 @@ export class Stint {
     if (this.#halted) return undefined;
     if (!hadRoom && errands.load !== task.carton) return this.#leaveOpen(index, full);
 
-    this.#record({ type: 'pickStart', ...this.#progress, pick: index, ...task, ...(!named && { sku }) });
+    this.#record({ type: 'pickStart', ...this.#progress, pick: index, at: this.#now, ...task, ...(!named && { sku }) });
     let ending = hadRoom ? await errands.deliver(task, text) : full;
     // It may lie on the deck otherwise than was foreseen, and no longer fit.
     const hasFilled = hadRoom && errands.load === task.carton && (await errands.isFull(task));

@@ -42,6 +42,7 @@ const pickStartRecord = z.object({
   type: z.literal('pickStart'),
   ...progress,
   pick,
+  at: z.number().describe("On the robot's clock"),
   carton: z.string(),
   sku: z.string().optional().describe('Only if the line left the choice of carton open'),
   bay: z.string(),

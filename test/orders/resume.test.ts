@@ -45,6 +45,7 @@ describe('a shift that is given again after a crash', () => {
       const bridge = await openBridge({ site: store(), log: after(last), logOptions });
       const shift = await work(bridge, LIST);
       const found = [last.seq, outcomesOf(shift), cartonsIn(bridge, 'bay-1'), bridge.truth().violations];
+      expect(bridge.truth().seconds - shift.seconds).toBeLessThan(2);
       await bridge.close();
       expect(found).toEqual([last.seq, ['C-1 verified'], ['C-1'], []]);
       expect((await auditLog(bridge.logDir)).findings).toEqual([]);
