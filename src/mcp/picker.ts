@@ -116,7 +116,7 @@ export class Picker {
   async #see(submit: () => Promise<Job>, signal: AbortSignal): Promise<Job> {
     if (signal.aborted) throw new InputError(`Nothing more was proposed: ${signal.reason}.`);
     let job = await submit();
-    const { get, cancel } = OPERATIONS[job.kind];
+    const { get, cancel } = OPERATIONS[job.kind as keyof typeof OPERATIONS];
     const follow = { params: { id: job.id }, query: { wait: POLL_SECONDS } };
     try {
       while (job.status !== 'done' && !signal.aborted) job = await this.#call(get, { ...follow, signal });

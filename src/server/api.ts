@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Planner } from '../../adapters/ports/planner.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Session } from '../identity/sessions.ts';
+import { sha256 } from '../log/merkle.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
 import { objectionTo } from './access.ts';
@@ -10,12 +11,13 @@ import { BOUNDS, type Operation, type ResponseOf, ROUTES, type Route } from './c
 import type { Call, Handled, Handlers } from './handlers/handler.ts';
 import { peopleHandlers } from './handlers/people.ts';
 import { readingHandlers } from './handlers/reading.ts';
+import { shiftHandlers } from './handlers/shifts.ts';
 import { workHandlers } from './handlers/work.ts';
 import { asRefused, parsed, Refused } from './refused.ts';
 import { markOf } from './retries.ts';
 import { Station } from './station.ts';
 
-const HANDLERS: Handlers = { ...readingHandlers, ...workHandlers, ...peopleHandlers };
+const HANDLERS: Handlers = { ...readingHandlers, ...workHandlers, ...shiftHandlers, ...peopleHandlers };
 
 export const isHandled = (operation: Operation): operation is Handled => Object.hasOwn(HANDLERS, operation);
 
@@ -51,7 +53,8 @@ export async function answer(station: Station, session: Session, operation: Hand
     const message = `An idempotency key has 1 to ${BOUNDS.keyCharacters} characters.`;
     throw new Refused('invalid', message, 'headers.idempotency-key');
   }
-  const mark = key === undefined ? undefined : markOf(identity, key, [operation, params, body]);
+  const asked = (): unknown => (route.isFile ? [query, sha256(body as Buffer)] : body);
+  const mark = key === undefined ? undefined : markOf(identity, key, [operation, params, asked()]);
   const call = { station, session, identity, params, query, body, mark, gone: raw.signal };
   return (HANDLERS[operation] as (call: Call<Handled>) => unknown)(call as Call<Handled>);
 }

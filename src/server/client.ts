@@ -7,6 +7,7 @@ import {
   type QueryOf,
   type ResponseOf,
   ROUTES,
+  type Route,
 } from './contract.ts';
 
 /** The server answered with a status of 400 or more. */
@@ -43,14 +44,15 @@ export function pathOf(operation: Operation, params: object = {}, query: object 
 /** A typed client for the routes that answer in JSON. It works in Node and in a browser. */
 export function apiClient(baseUrl: string, token: string): Call {
   return async <O extends Operation>(operation: O, { params, query, body, key, signal }: CallParts<O> = {}) => {
+    const { method, isFile }: Route = ROUTES[operation];
     const response = await fetch(new URL(pathOf(operation, params as object, query as object), baseUrl), {
-      method: ROUTES[operation].method,
+      method,
       headers: {
         authorization: `Bearer ${token}`,
-        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...(body !== undefined && { 'content-type': isFile ? 'application/octet-stream' : 'application/json' }),
         ...(key !== undefined && { 'idempotency-key': key }),
       },
-      body: body === undefined ? undefined : JSON.stringify(body),
+      body: body === undefined || isFile ? (body as Uint8Array<ArrayBuffer> | undefined) : JSON.stringify(body),
       redirect: 'error',
       signal,
     });

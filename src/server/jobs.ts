@@ -16,7 +16,7 @@ interface Active {
   finished: AbortController;
 }
 
-/** The bounded queue of intents and actions. It hands the bridge one at a time, so one that waits can simply leave. */
+/** The bounded queue of intents, actions and shifts. It hands the bridge one at a time, so one that waits can simply leave. */
 export class Jobs {
   readonly #onChange: () => void;
   readonly #jobs = new Map<string, Job>();
@@ -100,9 +100,10 @@ export class Jobs {
   }
 
   /** The first record that the running job writes is what its receipt is about. */
-  note({ type, seq }: LogRecord): void {
+  note(record: LogRecord): void {
     const job = this.#running?.job;
-    if (job && (type === 'intent' || type === 'proposal' || type === 'refusal')) job.seq ??= seq;
+    if (job && record.type === 'shiftResume') job.seq ??= record.shift;
+    if (job && ['intent', 'proposal', 'refusal', 'shift'].includes(record.type)) job.seq ??= record.seq;
   }
 
   #all(): Active[] {

@@ -18,7 +18,7 @@ export class Metrics {
     const { journal, approvals, robot } = bridge.inside;
     bridge.listen((record) => this.#count(record));
     this.gauge('latched', 'Whether motion waits for a reset', () => Number(journal.world.latch !== undefined));
-    this.gauge('jobs', 'Intents and actions under way or waiting', () => jobs.active.length);
+    this.gauge('jobs', 'Intents, actions and shifts under way or waiting', () => jobs.active.length);
     this.gauge('approvals_pending', 'Actions that wait for an approval', () => Number(approvals.pending !== undefined));
     this.gauge('log_records', 'Records in the log', () => records.head + 1);
     this.gauge('log_fault', 'Whether the log cannot be written', () => Number(journal.log.fault !== undefined));

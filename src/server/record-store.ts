@@ -39,6 +39,8 @@ export class RecordStore {
   readonly #tasks: Span[] = [];
   readonly #steps: Span[] = [];
   #observation: number | undefined;
+  /** A choice that its proposal may yet follow. */
+  #choice: number | undefined;
   /** The last seq. */
   head = -1;
   /** Tells this log from any other: the hash of its first record. */
@@ -118,12 +120,23 @@ export class RecordStore {
       case 'observation':
         this.#observation = seq;
         break;
+      case 'choice':
+        this.#choice = record.end ? undefined : seq;
+        break;
+      case 'run':
+        this.#choice = undefined;
+        break;
       case 'intent':
         this.#tasks.push({ subject: seq, first: seq, task: { carton: record.carton, bay: record.bay } });
         break;
       case 'proposal':
       case 'refusal':
-        this.#steps.push({ subject: seq, first: record.context ?? seq, observation: this.#observation });
+        this.#steps.push({
+          subject: seq,
+          first: this.#choice ?? record.context ?? seq,
+          observation: this.#observation,
+        });
+        this.#choice = undefined;
         if (record.type === 'refusal') close(this.#steps.at(-1));
         break;
       case 'outcome':
@@ -131,6 +144,7 @@ export class RecordStore {
         break;
       case 'result':
         close(this.taskAt(record.task));
+        this.#choice = undefined;
         break;
     }
   }

@@ -33,6 +33,10 @@ function jobOf({ id, time }: RecordOf<'request'>, record: LogRecord): Job | unde
       return { ...job, kind: 'action', by: record.identity.name };
     case 'refusal':
       return { ...job, kind: 'action', by: record.identity.name, outcome: 'refused', reason: record.reason };
+    case 'shift':
+      return { ...job, kind: 'shift', by: record.by.name, text: record.name };
+    case 'shiftResume':
+      return { ...job, kind: 'shift', by: record.by.name, seq: record.shift };
     default:
       return undefined;
   }

@@ -21,6 +21,7 @@ import {
 import { Jobs } from './jobs.ts';
 import { RecordStore } from './record-store.ts';
 import { Retries } from './retries.ts';
+import type { ShiftRun } from './shift-run.ts';
 
 /** A stop is answered after this long even if the disk has not taken its latch. */
 const DISK_PATIENCE_MS = 1000;
@@ -33,6 +34,8 @@ export class Station {
   readonly records: RecordStore;
   readonly jobs = new Jobs(() => this.changed());
   readonly retries = new Retries();
+  /** By the id of its job. */
+  readonly shifts = new Map<string, ShiftRun>();
   readonly site: SiteView;
   /** Goes up whenever the state may have changed. */
   revision = 0;

@@ -36,6 +36,11 @@ const TABLE = {
   getAction: { roles: ALL, ...NO_JOB },
   cancelAction: { roles: ACTORS, ...NO_JOB },
   findRoute: { roles: ACTORS, body: { bay: 'bay-1' } },
+  checkList: { roles: OPERATORS, body: 'carton,bay\nC-1,1\n' },
+  startShift: { roles: OPERATORS, body: 'carton,bay\nC-9,1\n', status: 400 },
+  listShifts: { roles: ALL },
+  getShift: { roles: ALL, ...NO_JOB },
+  cancelShift: { roles: OPERATORS, ...NO_JOB },
   listApprovals: { roles: ALL },
   approve: { roles: OPERATORS, params: { seq: 1 }, status: 404 },
   decline: { roles: OPERATORS, params: { seq: 1 }, status: 404 },
@@ -63,6 +68,7 @@ describe('every route', () => {
     expect(described.sort()).toEqual(Object.keys(TABLE).sort());
     expect(Object.keys(ROUTES).sort()).toEqual(Object.keys(TABLE).sort());
     expect(JSON.stringify(body.paths['/v1/actions'].post.requestBody)).toContain('navigate');
+    expect(body.paths['/v1/shifts'].post.requestBody.content).toHaveProperty('application/octet-stream');
   });
 
   it('answers each role, a stranger and a token for another robot as the table says, in the shape of the contract', async () => {

@@ -9,6 +9,7 @@ import { driver } from './driver.ts';
 const STOP_ANSWER_MS = 1500;
 const OBSTACLE_SIDE = 0.5;
 export const OBSTACLE_SECONDS = 60;
+const CANCELLING = { intent: 'cancelIntent', action: 'cancelAction', shift: 'cancelShift' } as const;
 
 export function messageOf(error: unknown): string {
   return error instanceof ApiError
@@ -52,7 +53,7 @@ export function propose(action: unknown, why: string): Promise<Job> {
 }
 
 export function cancel({ kind, id }: Job): Promise<Job> {
-  return call(kind === 'intent' ? 'cancelIntent' : 'cancelAction', { params: { id } });
+  return call(CANCELLING[kind], { params: { id } });
 }
 
 export function dropObstacle([x, y]: Point): Promise<unknown> {

@@ -1,5 +1,10 @@
 export const BOUNDS = {
   bodyBytes: 256 * 1024,
+  listBytes: 2 * 1024 * 1024,
+  listsAtOnce: 2,
+  picksPreviewed: 20,
+  picksPerPage: 1000,
+  shiftsKept: 10,
   queue: 32,
   waitSeconds: 60,
   jobsKept: 1000,

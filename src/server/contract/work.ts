@@ -42,22 +42,26 @@ export const reportSchema = rulingSchema.extend({
   reason: z.string(),
 });
 
-/** An intent or a single action, from its submission to its end. */
+/** An intent, a single action or a shift, from its submission to its end. */
 export const jobSchema = z.object({
   id: z.string(),
-  kind: z.enum(['intent', 'action']),
+  kind: z.enum(['intent', 'action', 'shift']),
   status: z.enum(['queued', 'running', 'awaiting-approval', 'done']),
   by: z.string().describe('The name of whoever submitted it'),
   submittedAt: z.string(),
-  seq: seqSchema.optional().describe('Its intent or proposal record, once it has begun. Ask for its receipt by this'),
-  text: z.string().optional(),
+  seq: seqSchema
+    .optional()
+    .describe('Its intent, proposal or shift record, once it has begun. Ask for its receipt by this'),
+  text: z.string().optional().describe("An intent's words, or the name of a shift's list"),
   carton: z.string().optional(),
   bay: z.string().optional(),
   action: z.unknown().optional(),
-  outcome: outcomeSchema.optional().describe('Once it is done'),
+  outcome: outcomeSchema.optional().describe('Once it is done. A shift is verified only if each of its picks is'),
   reason: z.string().optional(),
   report: reportSchema.optional().describe('For an action that is done, unless the server has restarted since'),
 });
+
+export const jobListSchema = z.object({ jobs: z.array(jobSchema).describe('The newest first') });
 
 /** An escalated action that waits for a second person. */
 export const approvalViewSchema = z.object({

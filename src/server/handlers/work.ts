@@ -6,25 +6,25 @@ import { BOUNDS, type Job } from '../contract.ts';
 import { blaming, Refused } from '../refused.ts';
 import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
 
-type ById = Call<'cancelIntent'> | Call<'cancelAction'>;
+type ById = Call<'cancelIntent'> | Call<'cancelAction'> | Call<'cancelShift'>;
 type Waiting = Pick<Call<'getIntent'>, 'station' | 'identity' | 'query' | 'gone'>;
 
 /** How long a cancellation waits for the robot to stand, so that its answer can hold the outcome. */
 const WIND_DOWN_SECONDS = 5;
 const routeSearch = atMost(BOUNDS.searches, 'route searches');
 
-function jobNamed({ station, params: { id } }: Pick<ById, 'station' | 'params'>, kind: Job['kind']): Job {
+export function jobNamed({ station, params: { id } }: Pick<ById, 'station' | 'params'>, kind: Job['kind']): Job {
   const job = station.jobs.get(id) ?? station.retries.job(id);
   if (job?.kind !== kind) throw new Refused('not-found', `There is no ${kind} with this id.`, 'params.id');
   return job;
 }
 
-async function followed({ station, identity, query, gone }: Waiting, job: Job): Promise<Job> {
+export async function followed({ station, identity, query, gone }: Waiting, job: Job): Promise<Job> {
   await station.jobs.wait(job, query.wait ?? 0, gone);
   return station.job(identity, job);
 }
 
-function cancelled(call: ById, kind: Job['kind']): Promise<Job> {
+export function cancelled(call: ById, kind: Job['kind']): Promise<Job> {
   const job = jobNamed(call, kind);
   const { name, role } = call.identity;
   if (role === 'planner' && job.by !== name) throw new Refused('forbidden', 'A planner may cancel only its own work.');
@@ -33,7 +33,7 @@ function cancelled(call: ById, kind: Job['kind']): Promise<Job> {
 }
 
 /** Without their reports, which are bulky. */
-function listed({ station, identity }: Call<'listIntents'> | Call<'listActions'>, kind: Job['kind']): { jobs: Job[] } {
+export function listed({ station, identity }: Pick<ById, 'station' | 'identity'>, kind: Job['kind']): { jobs: Job[] } {
   const jobs = station.jobs.list(kind).slice(0, BOUNDS.jobsListed);
   return { jobs: jobs.map(({ report: _bulky, ...job }) => station.job(identity, job)) };
 }

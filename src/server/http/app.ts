@@ -43,10 +43,16 @@ const REQUEST_TIMEOUT_MS = 30_000;
 /** An id of 200 characters, each of which may take nine to spell in a URL. */
 const LONGEST_PARAMETER = 1800;
 
-function refusalOf(error: FastifyError): Refused {
+const takesFile = (operation: Operation | undefined): boolean =>
+  operation !== undefined && 'isFile' in ROUTES[operation];
+const bodyLimitOf = (operation: Operation | undefined): number =>
+  takesFile(operation) ? BOUNDS.listBytes : BOUNDS.bodyBytes;
+
+function refusalOf(error: FastifyError, { routeOptions }: FastifyRequest): Refused {
   const known = asRefused(error);
   if (known) return known;
-  if (error.statusCode === 413) return new Refused('too-large', `body: may have ${BOUNDS.bodyBytes} bytes.`, 'body');
+  if (error.statusCode === 413)
+    return new Refused('too-large', `body: may have ${bodyLimitOf(routeOptions.config.operation)} bytes.`, 'body');
   if (error.statusCode !== undefined && error.statusCode < 500) {
     return new Refused('invalid', error.message, error.code?.startsWith('FST_ERR_CTP') ? 'body' : undefined);
   }
@@ -154,10 +160,10 @@ export async function buildApp(parts: AppParts): Promise<FastifyInstance> {
   app.setValidatorCompiler(() => () => true);
   app.setSerializerCompiler(() => JSON.stringify);
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'string' }, async (_request: FastifyRequest, text: string) =>
-    parseJson(text),
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, async ({ routeOptions }: FastifyRequest, bytes: Buffer) =>
+    takesFile(routeOptions.config.operation) ? bytes : parseJson(bytes.toString()),
   );
-  app.setErrorHandler((error: FastifyError, _request, reply) => refuse(reply, refusalOf(error)));
+  app.setErrorHandler((error: FastifyError, request, reply) => refuse(reply, refusalOf(error, request)));
   app.setNotFoundHandler(noSuchRoute);
   app.decorateRequest('session');
 
@@ -180,6 +186,7 @@ export async function buildApp(parts: AppParts): Promise<FastifyInstance> {
       url,
       schema: describedSchema(operation),
       config: { operation },
+      bodyLimit: bodyLimitOf(operation),
       ...handlersOf(operation, app, parts),
     });
   }

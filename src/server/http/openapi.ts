@@ -21,6 +21,16 @@ const keyHeader = z.object({
 /** A malformed action is the authority's to deny, so it is parsed as anything. A reader wants the actions all the same. */
 const describedActionRequest = actionRequestSchema.extend({ action: actionSchema });
 
+const describedFile = z
+  .string()
+  .meta({ contentMediaType: 'application/octet-stream' })
+  .describe(`CSV, TSV or JSON Lines as it was saved, in any encoding. At most ${BOUNDS.listBytes} bytes`);
+
+function bodyOf({ body, isFile }: Route): FastifySchema {
+  if (isFile) return { body: describedFile, consumes: ['application/octet-stream'] };
+  return body ? { body: body === actionRequestSchema ? describedActionRequest : body } : {};
+}
+
 function responseOf(operation: Operation, { response }: Route): unknown {
   if (operation === 'stream') return eventSchema.describe('Each message of the WebSocket');
   return operation === 'metrics' ? { content: { 'text/plain': { schema: response } } } : response;
@@ -28,7 +38,7 @@ function responseOf(operation: Operation, { response }: Route): unknown {
 
 export function describedSchema(operation: Operation): FastifySchema {
   const route: Route = ROUTES[operation];
-  const { summary, roles, params, query, body, keyed, status = 200 } = route;
+  const { summary, roles, params, query, keyed, status = 200 } = route;
   return {
     operationId: operation,
     summary,
@@ -36,7 +46,7 @@ export function describedSchema(operation: Operation): FastifySchema {
     security: roles === 'open' ? [] : [{ bearer: [] }],
     ...(params && { params }),
     ...(query && { querystring: query }),
-    ...(body && operation !== 'stop' && { body: body === actionRequestSchema ? describedActionRequest : body }),
+    ...(operation !== 'stop' && bodyOf(route)),
     ...(keyed && { headers: keyHeader }),
     response: { [status]: responseOf(operation, route), default: problemSchema },
   };

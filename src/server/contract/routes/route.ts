@@ -22,6 +22,8 @@ export interface Route {
   params?: z.ZodType;
   query?: z.ZodType;
   body?: z.ZodType;
+  /** The body is a file's bytes, and no JSON. */
+  isFile?: true;
   /** Default: 200. */
   status?: number;
   response: z.ZodType;

@@ -1,8 +1,5 @@
-import { z } from 'zod';
 import * as work from '../work.ts';
 import { ACTORS, ANYONE, byId, type Route, waiting } from './route.ts';
-
-const jobList = z.object({ jobs: z.array(work.jobSchema).describe('The newest first') });
 
 /** Intents and single actions. */
 export const WORK_ROUTES = {
@@ -17,7 +14,13 @@ export const WORK_ROUTES = {
     status: 202,
     response: work.jobSchema,
   },
-  listIntents: { method: 'GET', path: '/v1/intents', roles: ANYONE, summary: 'Recent intents', response: jobList },
+  listIntents: {
+    method: 'GET',
+    path: '/v1/intents',
+    roles: ANYONE,
+    summary: 'Recent intents',
+    response: work.jobListSchema,
+  },
   getIntent: {
     method: 'GET',
     path: '/v1/intents/:id',
@@ -60,7 +63,7 @@ export const WORK_ROUTES = {
     path: '/v1/actions',
     roles: ANYONE,
     summary: 'Recent single actions',
-    response: jobList,
+    response: work.jobListSchema,
   },
   getAction: {
     method: 'GET',

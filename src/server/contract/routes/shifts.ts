@@ -1,0 +1,51 @@
+import { BOUNDS } from '../bounds.ts';
+import { listCheckSchema, listFileSchema, listQuerySchema, shiftSchema } from '../shifts.ts';
+import { jobListSchema } from '../work.ts';
+import { ANYONE, byId, OPERATORS, type Route, waiting, whole } from './route.ts';
+
+const upload = {
+  method: 'POST',
+  roles: OPERATORS,
+  query: listQuerySchema,
+  body: listFileSchema,
+  isFile: true,
+} as const;
+
+/** Pick lists, and the shifts that work them. */
+export const SHIFT_ROUTES = {
+  checkList: {
+    ...upload,
+    path: '/v1/shifts/check',
+    summary: 'Check a pick list, and give its problems by line. Nothing moves, and nothing is logged',
+    response: listCheckSchema,
+  },
+  startShift: {
+    ...upload,
+    path: '/v1/shifts',
+    keyed: true,
+    summary: 'Check a pick list, and queue it as a shift. A list that the log has already is resumed',
+    status: 202,
+    response: shiftSchema,
+  },
+  listShifts: { method: 'GET', path: '/v1/shifts', roles: ANYONE, summary: 'Recent shifts', response: jobListSchema },
+  getShift: {
+    method: 'GET',
+    path: '/v1/shifts/:id',
+    roles: ANYONE,
+    summary: 'Follow a shift: its progress, and a result for each pick',
+    params: byId,
+    query: waiting.extend({
+      from: whole.min(0).optional().describe('The first pick to give a result for. Default: 0'),
+      limit: whole.min(0).max(BOUNDS.picksPerPage).optional().describe('How many. Default: 100'),
+    }),
+    response: shiftSchema,
+  },
+  cancelShift: {
+    method: 'DELETE',
+    path: '/v1/shifts/:id',
+    roles: OPERATORS,
+    summary: 'Halt a shift, braking if a pick is under way',
+    params: byId,
+    response: shiftSchema,
+  },
+} as const satisfies Record<string, Route>;

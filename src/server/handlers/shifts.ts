@@ -1,0 +1,111 @@
+import { type PickList, parsePickList } from '../../../adapters/files/pick-list.ts';
+import { InputError } from '../../../adapters/input-error.ts';
+import { ledgerOf } from '../../orders/ledger.ts';
+import { checkOrders, type Orders } from '../../orders/orders.ts';
+import { runShift } from '../../orders/shift.ts';
+import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
+import { Refused } from '../refused.ts';
+import { type Page, permittedPick, ShiftRun } from '../shift-run.ts';
+import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
+import { cancelled, followed, jobNamed, listed } from './work.ts';
+
+type Upload = Call<'checkList'> | Call<'startShift'>;
+type Checked = { list: PickList; orders: Orders } | { list?: PickList; problems: string[] };
+
+const listInHand = atMost(BOUNDS.listsAtOnce, 'checks of a pick list');
+const nameOf = ({ query }: Upload): string => query.name ?? 'pick list';
+
+/** The reader's advice names the command's options, which a client of the API does not have. */
+const withoutOptions = (message: string): string => message.replace(/ \(--[a-z-]+(?: \w+=HEADING)?\)/g, '');
+
+function remarkOf(call: Upload, text: string): Remark {
+  const prefix = `${nameOf(call)}: `;
+  const message = withoutOptions(text.startsWith(prefix) ? text.slice(prefix.length) : text);
+  const [, line, rest] = /^line (\d+): (.*)$/s.exec(message) ?? [];
+  return rest === undefined ? { message } : { line: Number(line), message: rest };
+}
+
+function checked(call: Upload): Promise<Checked> {
+  const { station, identity, query, body } = call;
+  const given = {
+    carton: query.cartonColumn,
+    sku: query.skuColumn,
+    bay: query.bayColumn,
+    quantity: query.quantityColumn,
+  };
+  const columns = Object.fromEntries(Object.entries(given).filter(([, heading]) => heading !== undefined));
+  return listInHand(station, async () => {
+    let list: PickList | undefined;
+    try {
+      list = await parsePickList(body, { name: nameOf(call), columns, bay: query.bay });
+      const options = { partial: query.partial === 'true', newShift: query.newShift === 'true' };
+      return { list, orders: await checkOrders(station.bridge, list, identity, options) };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return { list, problems: error.message.split('\n') };
+    }
+  });
+}
+
+async function submitted(call: Call<'startShift'>): Promise<Job> {
+  const { station, session, identity, mark, query } = call;
+  const { bridge, jobs, planner, shifts, halts } = station;
+  const outcome = await checked(call);
+  if ('problems' in outcome) throw new Refused('invalid', withoutOptions(outcome.problems.join('\n')), 'body');
+  const { orders } = outcome;
+  const run = new ShiftRun(orders, await ledgerOf(bridge.inside.journal));
+
+  // Reading a list takes a while, and whatever ended the other work meanwhile was meant for this too.
+  if (session.ended.aborted) throw new Refused('unauthorized', 'The token was revoked.');
+  if (station.halts !== halts) throw new Refused('conflict', 'The robot was stopped while the list was read.');
+  if (jobs.active.some(({ kind }) => kind === 'shift'))
+    throw new Refused('conflict', 'A shift is being worked already. Wait for its end, or cancel it.');
+  const job = jobs.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
+    const unlisten = bridge.listen(({ type }) => (type === 'collected' || type === 'reconcile') && run.wake());
+    const options = { planner, signal, retry: query.retry === 'true', request: requestOf(mark, id), waitForRoom: true };
+    const result = await runShift(bridge, orders, identity, {
+      ...options,
+      onProgress(event) {
+        run.note(event);
+        station.changed();
+      },
+    }).finally(unlisten);
+    return run.end(result);
+  });
+  shifts.set(job.id, run);
+  if (shifts.size > BOUNDS.shiftsKept) shifts.delete(shifts.keys().next().value as string);
+  return job;
+}
+
+function withProgress({ station, identity }: Pick<Upload, 'station' | 'identity'>, job: Job, page: Page): ShiftView {
+  const progress = station.shifts.get(job.id)?.progress(job.seq !== undefined, page);
+  if (!progress) return job;
+  const view = station.view(identity);
+  const results = progress.results.map((result) => permittedPick(result, view, job.by === identity.name));
+  return { ...job, progress: { ...progress, halted: view.redact(progress.halted), results } };
+}
+
+export const shiftHandlers = {
+  async checkList(call) {
+    const outcome = await checked(call);
+    const { lines = [], warnings = [] } = outcome.list ?? {};
+    const orders = 'orders' in outcome ? outcome.orders : undefined;
+    return {
+      ok: orders !== undefined,
+      problems: 'problems' in outcome ? outcome.problems.map((text) => remarkOf(call, text)) : [],
+      warnings: (orders?.warnings ?? warnings).map((text) => remarkOf(call, text)),
+      lines: lines.length,
+      picks: lines.reduce((sum, { quantity }) => sum + quantity, 0),
+      preview: orders?.picks.slice(0, BOUNDS.picksPreviewed) ?? [],
+      resumes: orders?.resumes,
+    };
+  },
+  async startShift(call) {
+    const { station, identity, mark } = call;
+    const job = await station.retries.once(mark, () => submitted(call));
+    return withProgress(call, station.job(identity, job), {});
+  },
+  listShifts: (call) => listed(call, 'shift'),
+  getShift: async (call) => withProgress(call, await followed(call, jobNamed(call, 'shift')), call.query),
+  cancelShift: async (call) => withProgress(call, await cancelled(call, 'shift'), {}),
+} satisfies Partial<Handlers>;

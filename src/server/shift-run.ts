@@ -1,0 +1,87 @@
+import type { PermittedView } from '../context/view.ts';
+import type { Ledger } from '../orders/ledger.ts';
+import type { Orders } from '../orders/orders.ts';
+import {
+  type PickResult,
+  resultOf,
+  type ShiftEvent,
+  type ShiftResult,
+  type Tally,
+  tallyOf,
+} from '../orders/results.ts';
+import { count } from '../report/describe.ts';
+import { breakdown, total } from '../report/text.ts';
+import type { PickView, ShiftProgress } from './contract.ts';
+import type { JobEnd } from './jobs.ts';
+
+export interface Page {
+  from?: number;
+  limit?: number;
+}
+
+const DEFAULT_PAGE = 100;
+const UNDER_WAY = { outcome: 'unknown', reason: '' } as const;
+
+function viewOfPick({ pick, line, carton, sku, bay, outcome, reason, task }: PickResult, hasEnded: boolean): PickView {
+  return { pick, line, carton, sku, bay, task, ...(hasEnded && { outcome, reason }) };
+}
+
+/** A list spells names as its author liked, so one who is not shown everything gets only how each line of it ended. */
+export function permittedPick(result: PickView, view: PermittedView, isOwn: boolean): PickView {
+  if (view.isWhole) return result;
+  const { pick, line, outcome, reason, task } = result;
+  return isOwn ? { ...result, reason: view.redact(reason) } : { pick, line, carton: null, outcome, task };
+}
+
+/** One run of a shift, as clients follow it. Until it ends, its results are read from the ledger of the log. */
+export class ShiftRun {
+  readonly #orders: Orders;
+  readonly #ledger: Ledger;
+  #waitingFor: string[] = [];
+  #result: ShiftResult | undefined;
+
+  constructor(orders: Orders, ledger: Ledger) {
+    this.#orders = orders;
+    this.#ledger = ledger;
+  }
+
+  note(event: ShiftEvent): void {
+    if (event.type === 'waiting') this.#waitingFor = event.bays;
+  }
+
+  /** Room may have been made. If not, the shift says again that it waits. */
+  wake(): void {
+    this.#waitingFor = [];
+  }
+
+  end(result: ShiftResult): JobEnd {
+    this.#result = result;
+    this.wake();
+    const { picks, outcomes, halted } = result;
+    const reason = `${count(picks, 'pick')}: ${breakdown(outcomes)}${halted === undefined ? '' : `; halted: ${halted}`}`;
+    return { outcome: outcomes.verified === picks ? 'verified' : 'failed', reason };
+  }
+
+  /** Before it has begun, the ledger may still hold an earlier shift of the same list. */
+  progress(hasBegun: boolean, { from = 0, limit = DEFAULT_PAGE }: Page): ShiftProgress {
+    const summed = ({ picks, outcomes, seconds, picksPerHour }: Tally, results: PickView[]): ShiftProgress => {
+      const [waitingFor, halted] = [this.#waitingFor, this.#result?.halted];
+      return { picks, done: total(outcomes), outcomes, seconds, picksPerHour, waitingFor, halted, results };
+    };
+    if (this.#result) {
+      const page = this.#result.tasks.slice(from, from + limit);
+      return summed(
+        this.#result,
+        page.map((result) => viewOfPick(result, true)),
+      );
+    }
+    const { picks, digest } = this.#orders;
+    const shift = hasBegun ? this.#ledger.shiftOf(digest) : undefined;
+    const results = picks.slice(from, from + limit).map((pick, offset) => {
+      const state = shift?.picks.get(from + offset);
+      return viewOfPick(resultOf(from + offset, pick, state, UNDER_WAY), state?.ending !== undefined);
+    });
+    const endings = [...(shift?.picks.values() ?? [])].map(({ ending }) => ending);
+    return summed(tallyOf(picks.length, endings, shift?.worked ?? 0), results);
+  }
+}

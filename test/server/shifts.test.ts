@@ -1,0 +1,133 @@
+import { expect, test } from 'vitest';
+import { BOUNDS, shiftSchema } from '../../src/server/contract.ts';
+import { hall } from '../support/bridge.ts';
+import { scratchDir } from '../support/files.ts';
+import { NOBODY_AROUND, send, serving, until } from './support.ts';
+
+const CARTONS = [
+  { id: 'C-1', sku: 'Größe-1', pose: [2.9, 2, 0], mass: 3 },
+  { id: 'C-2', sku: '007', pose: [4, 3.2, 0], mass: 3 },
+];
+const site = ({ policy, ...changes } = {}) =>
+  hall({ cartons: CARTONS, policy: { ...NOBODY_AROUND, ...policy }, ...changes });
+const fast = (options) => serving({ site: site(), bridge: { pace: 100 }, ...options });
+const csv = (text) => Buffer.from(text);
+const BOTH = csv('carton,bay\nC-1,1\nC-2,1\n');
+const ended = (call, { id }, query) => call('getShift', { params: { id }, query: { wait: 60, ...query } });
+
+test('a check reads the bytes as they were saved, gives problems by line, and logs nothing', async () => {
+  const { as, records } = await fast();
+  const before = records.length;
+  const text = 'Artikel;PCS\r\nGröße-1;1\r\n007;1\r\n';
+  const query = { name: 'night.csv', skuColumn: 'Artikel', quantityColumn: 'PCS', bay: '1' };
+  for (const body of [Buffer.from(text, 'latin1'), Buffer.from(`\uFEFF${text}`, 'utf16le')]) {
+    expect(await as.operator('checkList', { body, query })).toEqual({
+      ok: true,
+      problems: [],
+      warnings: [],
+      lines: 2,
+      picks: 2,
+      preview: [
+        { line: 2, sku: 'Größe-1', bay: 'bay-1' },
+        { line: 3, sku: '007', bay: 'bay-1' },
+      ],
+    });
+  }
+  const flawed = csv('carton,bay\nC-1,1\nC-9,1\nC-2,7\n');
+  const { ok, problems } = await as.operator('checkList', { body: flawed });
+  expect([ok, problems.map(({ line }) => line)]).toEqual([false, [3, 4]]);
+  expect(await as.operator('checkList', { body: flawed, query: { partial: 'true' } })).toMatchObject({ ok: true });
+  const [unmapped] = (await as.operator('checkList', { body: csv(text) })).problems;
+  expect(unmapped).toEqual({ line: 1, message: expect.stringMatching(/"Artikel".*map a column\.$/) });
+  await expect(as.operator('startShift', { body: flawed })).rejects.toMatchObject({
+    status: 400,
+    message: expect.stringContaining('line 3'),
+  });
+  expect(records).toHaveLength(before);
+});
+
+test('a body is bounded, needed, and taken as bytes whatever its content type', async () => {
+  const { url, tokens } = await fast();
+  const post = (path, body, headers) => send(url, 'POST', path, { token: tokens.operator, body, headers });
+  const padded = (bytes) => Buffer.from('{"carton":"C-1","bay":"1"}\n'.padEnd(bytes, `${' '.repeat(999)}\n`));
+  const asJson = { 'content-type': 'application/json' };
+  expect((await post('/v1/shifts/check', padded(BOUNDS.listBytes), asJson)).body).toMatchObject({ ok: true, picks: 1 });
+  const tooLong = (bytes) => ({ ...asJson, 'content-length': bytes + 1 });
+  for (const [path, bytes] of [
+    ['/v1/shifts', BOUNDS.listBytes],
+    ['/v1/intents', BOUNDS.bodyBytes],
+  ])
+    expect(await post(path, '', tooLong(bytes))).toMatchObject({ body: { message: `body: may have ${bytes} bytes.` } });
+  expect(await post('/v1/shifts')).toMatchObject({ status: 400, body: { field: 'body' } });
+  expect(await post('/v1/shifts?partial=yes', BOTH, asJson)).toMatchObject({ body: { field: 'query.partial' } });
+});
+
+test('a shift waits at a full bay, ends with a result for each line, and its key does nothing twice', async () => {
+  const [log, small] = [scratchDir(), site({ bays: [{ id: 'bay-1', pose: [1, 4.5, 0], size: [0.6, 0.6] }] })];
+  const { as, ofType, server } = await fast({ site: small, log });
+  const parts = { body: BOTH, key: 'night', query: { newShift: 'true' } };
+  const job = await as.operator('startShift', parts);
+  expect((await as.operator('startShift', parts)).id).toBe(job.id);
+  await expect(as.operator('startShift', { ...parts, query: {} })).rejects.toMatchObject({ status: 422 });
+  await expect(as.supervisor('startShift', { body: BOTH })).rejects.toMatchObject({ status: 409 });
+
+  const now = () => ended(as.viewer, job, { wait: 0 });
+  await until(async () => (await now()).progress.waitingFor.length > 0);
+  expect((await now()).progress).toMatchObject({ done: 1, picks: 2, waitingFor: ['bay-1'] });
+  expect((await now()).progress.results.map(({ outcome }) => outcome)).toEqual(['verified', undefined]);
+  await as.operator('collect', { params: { id: 'C-1' } });
+  const done = shiftSchema.parse(await ended(as.viewer, job, { from: 1 }));
+  expect(done).toMatchObject({
+    outcome: 'verified',
+    seq: ofType('shift')[0].seq,
+    progress: { done: 2, waitingFor: [] },
+  });
+  expect(done.progress.picksPerHour).toBeCloseTo(7200 / ofType('shiftEnd')[0].worked);
+  expect(done.progress.results).toMatchObject([{ line: 3, carton: 'C-2', task: ofType('intent').at(-1).seq }]);
+
+  await server.close();
+  const again = await fast({ site: small, log });
+  expect(await again.as.operator('startShift', parts)).toMatchObject({ id: job.id, status: 'done', seq: done.seq });
+  expect(again.ofType('shift')).toEqual([]);
+});
+
+test.each(['cancelShift', 'stop'])('%s halts a shift, and the same list resumes it', async (operation) => {
+  const { as, ofType } = await fast({ bridge: { pace: 1 } });
+  const body = csv('carton,bay\nC-1,1\n');
+  const job = await as.operator('startShift', { body });
+  await until(() => ofType('permit').length > 0);
+  await as.operator(operation, { params: { id: job.id } });
+  expect(await ended(as.operator, job)).toMatchObject({ outcome: 'failed', progress: { halted: expect.any(String) } });
+  await as.operator('reset');
+  await as.operator('setTwin', { body: { pace: 100 } });
+  expect(await as.operator('checkList', { body })).toMatchObject({ resumes: { verified: 0 } });
+  const resumed = await ended(as.operator, await as.operator('startShift', { body }));
+  expect(resumed).toMatchObject({ outcome: 'verified', seq: ofType('shift')[0].seq });
+  expect((await as.viewer('listShifts')).jobs).toHaveLength(2);
+});
+
+test('a stop is heard while a list is read, and that list begins no shift', async () => {
+  const { as, ofType, bridge } = await fast();
+  const { disclosure } = bridge.inside;
+  const view = disclosure.view.bind(disclosure);
+  let stopping;
+  // The inventory is asked for between the reading of the file and the looking up of its names.
+  disclosure.view = (...args) => {
+    disclosure.view = view;
+    stopping = as.operator('submitAction', { body: { action: { type: 'stop' } } });
+    return view(...args);
+  };
+  const body = csv(`sku,bay\n${'007,1\n'.repeat(50_000)}`);
+  await expect(as.operator('startShift', { body, query: { partial: 'true' } })).rejects.toMatchObject({ status: 409 });
+  await stopping;
+  expect(ofType('shift')).toEqual([]);
+});
+
+test('who is not shown every carton sees only how each line ended', async () => {
+  const policy = { context: [{ roles: ['viewer'], except: { ids: ['C-1'] } }] };
+  const { as } = await fast({ site: site({ policy }) });
+  const job = await as.operator('startShift', { body: csv('carton,bay\nc1,7\n'), query: { partial: 'true' } });
+  const seen = await ended(as.viewer, job);
+  expect(seen.progress.results).toEqual([{ pick: 0, line: 2, carton: null, outcome: 'refused' }]);
+  expect((await ended(as.operator, job)).progress.results).toMatchObject([{ carton: 'c1', bay: '7' }]);
+});
