@@ -9,7 +9,7 @@ import { type OrderedPick, pickSchema } from '../records/shift.ts';
 
 /** A list that is given again after this many others is taken for a new one. */
 const MOST_SHIFTS = 100;
-const CONCERNS_A_SHIFT = /"type":"(?:shift\w*|pickStart|pickMiss|run|intent|observation|result|collected)"/;
+const CONCERNS_A_SHIFT = /"type":"(?:shift\w*|pickStart|pickMiss|run|intent|effect|observation|result|collected)"/;
 /** The envelope and the type come first in a record. */
 const HEAD_BYTES = 200;
 
@@ -44,7 +44,7 @@ export class Ledger {
   /** The pick that each carton is bound to, until it is delivered. */
   readonly #bound = new Map<string, PickState>();
   #underWay: PickState | undefined;
-  /** The time of a run that a crash cuts short counts too, up to its last look. */
+  /** The time of a run that a crash cuts short counts too, up to its last action or look. */
   #timed: { shift: ShiftState; origin: number } | undefined;
 
   get last(): ShiftState | undefined {
@@ -70,9 +70,12 @@ export class Ledger {
       case 'run':
         this.#timed = undefined;
         break;
-      case 'observation':
-        if (this.#timed) this.#timed.shift.worked = record.at - this.#timed.origin;
+      case 'effect':
+      case 'observation': {
+        const now = record.type === 'effect' ? record.endedAt : record.at;
+        if (this.#timed) this.#timed.shift.worked = now - this.#timed.origin;
         break;
+      }
       case 'intent': {
         const pick = this.#bound.get(record.carton);
         this.#underWay = pick?.start?.bay === record.bay ? pick : undefined;
