@@ -57,7 +57,7 @@ function linksOf({ code, stages }: FindingCount): Link[] {
 
 const isAboveZero = (estimate: Estimate | null): boolean => estimate !== null && estimate.interval[0] > 0;
 
-/** Too few trials to show a signal are no sign of a break: the interval must also rule out what a sound link carries. */
+/** A signal that does not show is no break yet: the interval must also rule out half of what a sound link carries. */
 function measuredBreak({ scores, probeNoise }: Evidence): [Link, string] | undefined {
   const { probes } = scores.intervention;
   if (wilson({ hits: Math.min(probes, scores.trials), of: scores.trials }).interval[1] < 0.5)
@@ -65,7 +65,7 @@ function measuredBreak({ scores, probeNoise }: Evidence): [Link, string] | undef
   if (isAboveZero(scores.discrimination.call)) return undefined;
   const stage = STAGES.find((each) => !isAboveZero(scores.discrimination[each])) as Stage;
   const carried = scores.discrimination[stage];
-  if (!carried || carried.interval[1] >= 1 - 2 * probeNoise) return undefined;
+  if (!carried || carried.interval[1] >= (1 - 2 * probeNoise) / 2) return undefined;
   return [LINK_AT[stage], `discrimination ${described(carried)}`];
 }
 

@@ -7,12 +7,16 @@ import { type ExperimentOptions, planOf } from './options.ts';
 import { measureRecovery, type Recovery, type Upset } from './recovery.ts';
 import { type Scores, scoresOf } from './scores.ts';
 import type { Condition, Settings } from './settings.ts';
+import { median } from './statistics.ts';
+import { COLORS } from './trial.ts';
 import { inScratchFolder, type TwinRun, twinTrials } from './twin.ts';
 
 /** The test at one setting. */
 export interface Run extends Scores {
   /** The closed forms: what the abstract engine tends to. */
   expected: Record<Condition, number>;
+  /** On the twin: the chance of "movable" that the picker gave each color after training. */
+  prior?: Record<string, number>;
   /** Of the log's audit, on the twin. */
   findings?: FindingCount[];
   conclusion: ExperimentConclusion;
@@ -43,7 +47,13 @@ async function runOnce(run: TwinRun, folder: string | undefined): Promise<(Run &
   if (trials.length === 0) return undefined;
   const scores = scoresOf(trials, settings.probeCost);
   const conclusion = conclude({ scores, findings, silence, probeNoise: settings.probeNoise }, settings);
-  return { ...scores, expected, findings, conclusion, log };
+  const prior = Object.fromEntries(
+    COLORS.flatMap((color) => {
+      const learned = median(trials.flatMap((trial) => (trial.color === color ? (trial.prior ?? []) : [])));
+      return learned === null ? [] : [[color, learned]];
+    }),
+  );
+  return { ...scores, expected, prior, findings, conclusion, log };
 }
 
 /** Runs the Intervention Grounding Test. Throws an InputError for an option that cannot be used. */

@@ -36,7 +36,7 @@ export const DEFAULTS: Settings = {
   probeCost: 0.05,
   seed: 7,
   mechanism: 'fastening',
-  training: 60,
+  training: 100,
   recoveries: 10,
 };
 

@@ -37,13 +37,15 @@ function verdictOf({ conclusion: { verdict, failedLinks } }: Run): string {
   return VERDICTS[verdict].toLowerCase() + (failedLinks.length > 0 ? `: ${failedLinks.join(', ')}` : '');
 }
 
-export function setting({ settings, trials, planner, interrupted }: ExperimentResult): string {
+export function setting({ settings, trials, planner, prior = {}, interrupted }: ExperimentResult): string {
   const { engine, mechanism, shift, probeNoise, probeCost, seed, fault, training } = settings;
-  const twin = `the twin, with the planner ${planner}, ${mechanism} as the mechanism, ${count(training, 'training carton')}`;
+  const twin = `the twin, with the planner ${planner} and ${mechanism} as the mechanism`;
+  const learned = Object.entries(prior).map(([color, chance]) => `${chance.toFixed(2)} for ${color}`);
   return [
     `${count(trials, 'trial')} on ${engine === 'twin' ? twin : 'the abstract engine'}`,
-    fault ? ` and the fault ${fault}` : '',
+    fault ? `, under the fault ${fault}` : '',
     `. Shift ${shift}, probe noise ${probeNoise}, probe cost ${probeCost}, seed ${seed}.`,
+    learned.length > 0 ? ` After ${count(training, 'training carton')}, the prior was ${learned.join(' and ')}.` : '',
     interrupted ? ' It was interrupted, and this is what had run by then.' : '',
   ].join('');
 }

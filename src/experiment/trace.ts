@@ -10,9 +10,11 @@ import { type Answer, callFor } from './trial.ts';
 export interface Trace extends Answer {
   reading?: Call;
   belief?: Call;
+  /** The chance of "movable" that the planner was shown at its first choice. */
+  prior?: number;
 }
 
-export const TRACED_RECORDS = ['permit', 'effect', 'observation', 'readback', 'belief', 'result'] as const;
+export const TRACED_RECORDS = ['choice', 'permit', 'effect', 'observation', 'readback', 'belief', 'result'] as const;
 
 /** Takes the records of one order. The reading comes from the receipt, so it shows even if no belief took it in. */
 export function traceOf(records: readonly LogRecord[], carton: string, robot: RobotSpec): Trace {
@@ -21,7 +23,8 @@ export function traceOf(records: readonly LogRecord[], carton: string, robot: Ro
   let effect: RecordOf<'effect'> | undefined;
   let after: RecordOf<'observation'> | undefined;
   for (const record of records) {
-    if (record.type === 'permit') permit = record;
+    if (record.type === 'choice') trace.prior ??= record.movable;
+    else if (record.type === 'permit') permit = record;
     else if (record.type === 'effect') effect = record;
     else if (record.type === 'observation') after = record;
     else if (record.type === 'belief' && record.carton === carton) trace.belief = callFor(record.after.movable >= 0.5);

@@ -23,6 +23,8 @@ export interface TrialOutcome extends Specimen, Record<Condition, Answer> {
   /** Where the intervention's reading, and the belief after it, pointed. */
   reading?: Call;
   belief?: Call;
+  /** What the twin's picker believed from appearance alone. */
+  prior?: number;
 }
 
 export const callFor = (isMovable: boolean): Call => (isMovable ? 'movable' : 'fixed');

@@ -77,7 +77,7 @@ async function* test(station: Station, { seed, shift }: Settings): AsyncGenerato
       replay: { call: replay.call, probes: borrowed.probes + replay.probes },
       intervention: { call: own.call, probes: own.probes },
     };
-    yield [{ ...specimen, ...answers, reading: own.reading, belief: own.belief }, own.reason];
+    yield [{ ...specimen, ...answers, reading: own.reading, belief: own.belief, prior: pairing.prior }, own.reason];
     [like, borrowed] = [carton, own];
   }
 }
