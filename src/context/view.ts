@@ -33,11 +33,35 @@ function withoutTruth(record: LogRecord): LogRecord | undefined {
   }
 }
 
+/** A chance that was worked out from a withheld mass or color would give it away. */
+function withoutChances(record: LogRecord): LogRecord | undefined {
+  if (record.type === 'belief' || record.type === 'choice') return undefined;
+  if (record.type !== 'proposal') return record;
+  const { confidence: _stated, corrected: _corrected, ...prediction } = record.prediction;
+  return { ...record, prediction };
+}
+
+/** People spell ids their own way, which the redactor would miss, and a short list can be guessed from its hash. */
+function withoutOwnWords(record: LogRecord): LogRecord {
+  switch (record.type) {
+    case 'intent':
+      return { ...record, text: plainIntent(record) };
+    case 'shift':
+      return { ...record, digest: WITHHELD, picks: WITHHELD, files: {} };
+    case 'pickMiss':
+      return { ...record, reason: WITHHELD };
+    default:
+      return record;
+  }
+}
+
 /** The world as one role may see it during one task. Every planner, the API and the stream see it through this. */
 export class PermittedView {
   readonly grant: Grant;
   /** Whether the policy withholds nothing. */
   readonly isWhole: boolean;
+  /** Whether it shows all that the logged beliefs rest on: every carton, with its mass and color. */
+  readonly showsPriors: boolean;
   readonly seesTruth: boolean;
   readonly #cartons: ReadonlyMap<string, Carton>;
   readonly #redactor: Redactor | undefined;
@@ -47,6 +71,7 @@ export class PermittedView {
     this.grant = grant;
     this.isWhole =
       !grant.shows && grant.fields.length === CARTON_FIELDS.length && grant.cameras.length === CAMERA_FEEDS.length;
+    this.showsPriors = !grant.shows && grant.fields.includes('mass') && grant.fields.includes('color');
     this.seesTruth = seesTruth;
     this.#cartons = cartons;
     this.#redactor = this.isWhole ? undefined : new Redactor(grant, cartons.values());
@@ -104,7 +129,8 @@ export class PermittedView {
     if (!open || this.isWhole) return open;
     if (open.type === 'stocked' && !this.shows(open.carton.id)) return undefined;
     if ((open.type === 'collected' || open.type === 'reconcile') && !this.shows(open.carton)) return undefined;
-    return this.redact(open.type === 'intent' ? { ...open, text: plainIntent(open) } : open);
+    const told = this.showsPriors ? open : withoutChances(open);
+    return told && this.redact(withoutOwnWords(told));
   }
 
   /** For the `context` record. */

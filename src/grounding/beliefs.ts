@@ -9,7 +9,7 @@ import { ARM, armAfter } from './arm.ts';
 import { describeArm, describeReading, diagnosis } from './diagnosis.ts';
 import { clamped, tidy } from './feedback.ts';
 import { Lessons } from './lessons.ts';
-import { isContact, Posterior, SURE } from './posterior.ts';
+import { isContact, posteriorOf, SURE } from './posterior.ts';
 import { byInventory, capacityOf, priorOf } from './priors.ts';
 import { cartonSubject, type Scene } from './scene.ts';
 
@@ -88,7 +88,7 @@ export class Beliefs {
     const carton = this.#scene.known.cartons.get(id ?? '') ?? { id: '' };
     const evidence = reading ? this.#with(carton.id, reading, 0) : this.evidenceOn(carton.id);
     const armWorks = reading ? armAfter(this.armWorks, reading) : this.armWorks;
-    return new Posterior(this.priorOn(carton), evidence).stance(armWorks);
+    return posteriorOf(this.priorOn(carton), evidence).stance(armWorks);
   }
 
   apply(record: LogRecord): void {
@@ -153,7 +153,7 @@ export class Beliefs {
       note('arm', describeReading(reading), reading.result === 'limp' ? 1 - worked : worked);
     } else if (carton) {
       const prior = this.priorOn(carton);
-      const chance = new Posterior(prior, this.evidenceOn(id)).chanceOf(reading);
+      const chance = posteriorOf(prior, this.evidenceOn(id)).chanceOf(reading);
       note(cartonSubject(id), `${id} ${describeReading(reading)}`, chance);
       const evidence = this.#with(id, reading, seq);
       const hasTaught = this.#examined.get(id)?.hasTaught ?? false;
@@ -181,11 +181,7 @@ export class Beliefs {
     if (!examined || examined.hasTaught || !examined.evidence.some(({ reading }) => isContact(reading))) return;
     examined.hasTaught = true;
     const { prior, evidence } = examined;
-    this.lessons.learn(
-      known.cartons.get(task?.carton ?? '')?.color,
-      byInventory(prior),
-      new Posterior(prior, evidence),
-    );
+    this.lessons.learn(known.cartons.get(task?.carton ?? '')?.color, byInventory(prior), posteriorOf(prior, evidence));
   }
 
   /** Held against where it stood when it resisted, and not against the last sighting, which may have crept along. */

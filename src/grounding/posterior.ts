@@ -9,6 +9,7 @@ import {
 import type { Stance } from '../records/grounding.ts';
 import { tidy } from './feedback.ts';
 import { fromInventory, type Hypothesis, isMovable, likelihood, wouldMove } from './hypotheses.ts';
+import { recently } from './recent.ts';
 
 /** Goes up whenever a change could alter a belief, so that an audit can tell that from a reading left unused. */
 export const BELIEF_MODEL = 1;
@@ -16,6 +17,8 @@ export const BELIEF_MODEL = 1;
 export const SURE = 0.98;
 /** The chance that a carton was freed, fastened or repacked between two orders. */
 const CHANGED = 0.03;
+
+type Taken = Pick<Evidence, 'reading' | 'isAfterBreak'>;
 
 export type Contact = Extract<Reading, { force: number }>;
 
@@ -41,13 +44,13 @@ function beforeTouch(prior: Prior): Hypothesis[] {
 }
 
 /** What is believed of one carton, by Bayes' rule over all the ways that it may be. */
-export class Posterior {
+class Posterior {
   readonly prior: Prior;
   readonly cartons: readonly Hypothesis[];
   /** The contacts since the carton was last left alone. */
   readonly #contacts: Contact[] = [];
 
-  constructor(prior: Prior, evidence: readonly Pick<Evidence, 'reading' | 'isAfterBreak'>[]) {
+  constructor(prior: Prior, evidence: readonly Taken[]) {
     const cartons = beforeTouch(prior);
     const first = cartons.map(({ chance }) => chance);
     for (const { reading, isAfterBreak } of evidence) {
@@ -100,6 +103,19 @@ export class Posterior {
       return 'sensorMissed';
     return ({ loose: 'free', grippy: 'highFriction', braced: 'wedged' } as const)[hold];
   }
+}
+
+export type { Posterior };
+
+const remembered = recently(
+  (prior: Prior, evidence: Taken[]) => new Posterior({ ...prior }, structuredClone(evidence)),
+);
+
+export function posteriorOf(prior: Prior, evidence: readonly Taken[]): Posterior {
+  return remembered(
+    prior,
+    evidence.map(({ reading, isAfterBreak }) => ({ reading, isAfterBreak })),
+  );
 }
 
 function isAtOdds({ probe, force, result }: Contact, carton: Hypothesis): boolean {

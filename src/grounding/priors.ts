@@ -4,6 +4,7 @@ import { clamped, tidy } from './feedback.ts';
 import { fromInventory, isMovable } from './hypotheses.ts';
 import type { Lessons } from './lessons.ts';
 import { chanceThat } from './posterior.ts';
+import { recently } from './recent.ts';
 import type { Known } from './scene.ts';
 
 /** Looks and paperwork alone never make the picker sure. */
@@ -14,9 +15,9 @@ export function capacityOf({ site: { policy }, robot }: Known): number {
   return tidy(Math.min(policy.maxForce.lift, 2 * robot.arm.padFriction * policy.maxForce.grip));
 }
 
-export function byInventory(claim: Pick<Prior, 'mass' | 'massTrust' | 'capacity'>): number {
-  return chanceThat(fromInventory(claim), (carton) => isMovable(carton, claim.capacity));
-}
+export const byInventory = recently((claim: Pick<Prior, 'mass' | 'massTrust' | 'capacity'>): number =>
+  chanceThat(fromInventory(claim), (carton) => isMovable(carton, claim.capacity)),
+);
 
 export function priorOf(
   { mass, color }: Pick<Carton, 'mass' | 'color'>,

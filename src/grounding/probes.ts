@@ -5,7 +5,7 @@ import { weightOf } from '../world/cartons.ts';
 import { ARM } from './arm.ts';
 import { entropy, tidy } from './feedback.ts';
 import { type Hypothesis, isMovable, likelihood } from './hypotheses.ts';
-import { isContact, Posterior, SURE } from './posterior.ts';
+import { isContact, type Posterior, posteriorOf, SURE } from './posterior.ts';
 
 /** A probe that could be made, with the reading that it gives if the carton yields or has no room. */
 export interface Candidate extends SuggestedProbe {
@@ -98,7 +98,7 @@ function stroke({ armWorks }: Means): Candidate {
 
 /** Every probe of a carton, the most information for its cost first. */
 export function rankedProbes(belief: Believed, means: Means): Candidate[] {
-  const posterior = new Posterior(belief.prior, belief.evidence);
+  const posterior = posteriorOf(belief.prior, belief.evidence);
   const all = [...contacts(belief, posterior, means), ...looks(belief, posterior, means)];
   return all.sort((a, b) => b.gain / b.cost - a.gain / a.cost || a.cost - b.cost);
 }

@@ -6,7 +6,7 @@ import type { Action } from '../../safety/schema/action.ts';
 import { ARM } from '../grounding/arm.ts';
 import { percent } from '../grounding/diagnosis.ts';
 import { tidy } from '../grounding/feedback.ts';
-import { Posterior, SURE } from '../grounding/posterior.ts';
+import { posteriorOf, SURE } from '../grounding/posterior.ts';
 import { type Candidate, lowForce, type Means, rankedProbes, worthwhileProbes } from '../grounding/probes.ts';
 import { assumedAt } from '../world/assumed.ts';
 import { GiveUp } from './job.ts';
@@ -80,7 +80,7 @@ export function nextPick(context: PlannerContext, atBay: Forces | undefined): Pr
     return movable >= 0.5 ? { action: { type: 'pick', target, ...most }, why } : undefined;
   }
   const limit = permitted(context, { type: 'pick', target, ...most });
-  const posterior = new Posterior(prior, evidence);
+  const posterior = posteriorOf(prior, evidence);
   const hold = 2 * robot.arm.padFriction;
   const pickAt = (maxForce: number, why: string): Proposal & { forecast: { confidence: number } } => {
     const gripForce = Math.min(limit.gripForce, Math.ceil((GRIP_RESERVE * maxForce) / hold));

@@ -7,7 +7,7 @@ import { feedbackOn, importanceOf } from '../../src/grounding/feedback.ts';
 import { Lessons } from '../../src/grounding/lessons.ts';
 import { Memories } from '../../src/grounding/memory.ts';
 import { Permanence } from '../../src/grounding/permanence.ts';
-import { Posterior } from '../../src/grounding/posterior.ts';
+import { posteriorOf } from '../../src/grounding/posterior.ts';
 import { priorOf } from '../../src/grounding/priors.ts';
 import { rankedProbes, worthwhileProbes } from '../../src/grounding/probes.ts';
 
@@ -19,7 +19,7 @@ const pick = (result, force = 128) => ({ probe: 'pick', force, result });
 
 function believed(mass, ...readings) {
   const [prior, evidence] = [priorFor(mass), readings.map((reading, record) => ({ record, reading }))];
-  return { id: 'C-1', prior, evidence, isKnownFixed: false, ...new Posterior(prior, evidence).stance(0.99) };
+  return { id: 'C-1', prior, evidence, isKnownFixed: false, ...posteriorOf(prior, evidence).stance(0.99) };
 }
 
 describe('a belief', () => {
@@ -113,7 +113,7 @@ describe('lessons', () => {
   it('shift the prior of a color, and of no other', () => {
     const lessons = new Lessons();
     const { prior, evidence } = believed(5, tap('stayed'), pick('stayed'));
-    for (let carton = 0; carton < 20; carton += 1) lessons.learn('blue', prior.movable, new Posterior(prior, evidence));
+    for (let carton = 0; carton < 20; carton += 1) lessons.learn('blue', prior.movable, posteriorOf(prior, evidence));
     expect(priorFor(5, lessons, 'blue').movable).toBeLessThan(0.25);
     expect(priorFor(5, lessons, 'red').movable).toBe(prior.movable);
   });
@@ -121,7 +121,7 @@ describe('lessons', () => {
   it('make probes count for less when they keep contradicting each other', () => {
     const lessons = new Lessons();
     const { prior, evidence } = believed(5, tap('stayed'), tap('moved'), tap('moved'), pick('moved'));
-    for (let carton = 0; carton < 20; carton += 1) lessons.learn('red', prior.movable, new Posterior(prior, evidence));
+    for (let carton = 0; carton < 20; carton += 1) lessons.learn('red', prior.movable, posteriorOf(prior, evidence));
     expect(lessons.misread).toBeGreaterThan(0.2);
   });
 });

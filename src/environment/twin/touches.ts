@@ -2,7 +2,7 @@ import type { CartonBelief } from '../../../adapters/ports/beliefs.ts';
 import type { ActionOf } from '../../../safety/schema/action.ts';
 import type { Identity } from '../../../safety/schema/basics.ts';
 import { tidy } from '../../grounding/feedback.ts';
-import { Posterior } from '../../grounding/posterior.ts';
+import { posteriorOf } from '../../grounding/posterior.ts';
 import { rankedProbes } from '../../grounding/probes.ts';
 import type { Bridge } from '../../loop/bridge.ts';
 import type { TouchKind } from '../environment.ts';
@@ -21,5 +21,5 @@ export function touchOf(bridge: Bridge, identity: Identity, kind: TouchKind, bel
   // Where a zone allows less force, the authority says how much.
   const action = (bridge.check(wanted, identity).suggestion ?? wanted) as Touch['action'];
   const moved = { probe: kind, force: action.maxForce, result: 'moved' } as const;
-  return { action, chance: tidy(new Posterior(belief.prior, belief.evidence).chanceOf(moved)) };
+  return { action, chance: tidy(posteriorOf(belief.prior, belief.evidence).chanceOf(moved)) };
 }
