@@ -49,8 +49,9 @@ export class Field {
     this.gaps = gaps ?? new Float32Array(this.columns * this.rows).fill(cap);
   }
 
-  copy(): Field {
-    return new Field(this.box, this.cap, this.gaps.slice());
+  copyInto(gaps: Float32Array): Field {
+    gaps.set(this.gaps);
+    return new Field(this.box, this.cap, gaps);
   }
 
   /** The nearest cell, for a point outside. */

@@ -33,14 +33,12 @@ function entriesTo<D extends Destination>(
   });
 }
 
-function* routeWithin<D extends Destination>(
+function* routeOver<D extends Destination>(
   around: Surroundings,
-  destinations: readonly D[],
-  berths: readonly Berth[],
+  terrain: Terrain,
+  entries: (Goal & { destination: D })[],
 ): Sliced<Route<D> | undefined> {
-  let goals = entriesTo(around, destinations);
-  if (goals.length === 0) return undefined;
-  const terrain = yield* Terrain.of(around, berths);
+  let goals = entries;
   for (let searches = 0; searches < MOST_SEARCHES && goals.length > 0; searches += 1) {
     const found = yield* searchGrid(terrain, [around.start[0], around.start[1]], goals);
     if (!found) return undefined;
@@ -56,6 +54,19 @@ function* routeWithin<D extends Destination>(
     goals = goals.length > 1 ? goals.filter((goal) => goal !== found.goal) : goals;
   }
   return undefined;
+}
+
+function* routeWithin<D extends Destination>(
+  around: Surroundings,
+  destinations: readonly D[],
+  berths: readonly Berth[],
+): Sliced<Route<D> | undefined> {
+  const goals = entriesTo(around, destinations);
+  if (goals.length === 0) return undefined;
+  const terrain = yield* Terrain.of(around, berths);
+  const route = yield* routeOver(around, terrain, goals);
+  terrain.scratch.giveBack();
+  return route;
 }
 
 /** A short any-angle route that the authority accepts. It crosses a zone that needs approval only if it must. */

@@ -23,7 +23,7 @@ const EXPANSIONS_PER_SLICE = 1024;
 
 /** A* over the eight neighbours of each cell, to whichever goal is cheapest. */
 export function* searchGrid<G extends Goal>(
-  { field, costs }: Terrain,
+  { field, costs, scratch }: Terrain,
   start: Point,
   goals: readonly G[],
 ): Sliced<GridPath<G> | undefined> {
@@ -38,9 +38,9 @@ export function* searchGrid<G extends Goal>(
     return side * (Math.max(across, up) + (Math.SQRT2 - 1) * Math.min(across, up));
   };
 
-  const reached = new Float32Array(costs.length).fill(Infinity);
-  const cameFrom = new Int32Array(costs.length);
-  const isDone = new Uint8Array(costs.length);
+  const reached = scratch.borrow(Float32Array, costs.length).fill(Infinity);
+  const cameFrom = scratch.borrow(Int32Array, costs.length);
+  const isDone = scratch.borrow(Uint8Array, costs.length).fill(0);
   const open = new FlatQueue<number>();
   const first = field.cellAt(...start);
   reached[first] = 0;

@@ -4,6 +4,7 @@ import type { Point } from '../../safety/schema/basics.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import type { RegionIndex } from '../../safety/space/region-index.ts';
 import { extentOf, Field } from './field.ts';
+import { Scratch } from './scratch.ts';
 import type { Sliced } from './slices.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -38,16 +39,21 @@ function* siteField(around: Surroundings): Sliced<Field> {
 export class Terrain {
   readonly field: Field;
   readonly costs: Float32Array;
+  /** Holds the field and the costs, and lends to the searches on them. */
+  readonly scratch: Scratch;
 
-  private constructor(field: Field) {
+  private constructor(field: Field, scratch: Scratch) {
     this.field = field;
-    this.costs = new Float32Array(field.gaps.length);
+    this.costs = scratch.borrow(Float32Array, field.gaps.length);
+    this.scratch = scratch;
   }
 
   static *of(around: Surroundings, berths: readonly Berth[]): Sliced<Terrain> {
-    const field = (yield* siteField(around)).copy();
+    const scratch = new Scratch();
+    const fixed = yield* siteField(around);
+    const field = fixed.copyInto(scratch.borrow(Float32Array, fixed.gaps.length));
     yield* field.add(around.space.layers.slice(1).flatMap(({ regions }) => regions));
-    const terrain = new Terrain(field);
+    const terrain = new Terrain(field, scratch);
     yield* terrain.#price(around);
     for (const berth of berths) {
       terrain.#addBerth(berth);

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { createRequire } from 'node:module';
+import { constants, setPriority } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { packagedFile } from '../../adapters/package.ts';
 import { readCheckpoint } from '../log/checkpoint.ts';
@@ -15,17 +16,32 @@ function cliArguments(): string[] {
   return ['--import', tsx, packagedFile('src', 'cli', 'main.ts')];
 }
 
+/** An audit can fill two cores, and a stop must not queue for one. */
+function giveWay(pid: number): void {
+  try {
+    setPriority(pid, constants.priority.PRIORITY_LOW);
+  } catch {
+    // Where that is not allowed, the audit still runs.
+  }
+}
+
 /** `pickbridge audit` in a process of its own, where it cannot hold up the monitor. */
 function runAudit(dir: string, key: string, signal: AbortSignal): Promise<Omit<AuditView, 'checkpoint'>> {
   return new Promise((resolve, reject) => {
     const args = [...cliArguments(), 'audit', dir, '--json', '--key', key];
-    execFile(process.execPath, args, { maxBuffer: MOST_OUTPUT_BYTES, signal }, (error, stdout, stderr) => {
-      try {
-        resolve(auditViewSchema.omit({ checkpoint: true }).parse(JSON.parse(stdout)));
-      } catch {
-        reject(new Refused('unavailable', `The audit did not finish: ${stderr.trim().slice(0, 500) || error?.name}`));
-      }
-    });
+    const { pid } = execFile(
+      process.execPath,
+      args,
+      { maxBuffer: MOST_OUTPUT_BYTES, signal },
+      (error, stdout, stderr) => {
+        try {
+          resolve(auditViewSchema.omit({ checkpoint: true }).parse(JSON.parse(stdout)));
+        } catch {
+          reject(new Refused('unavailable', `The audit did not finish: ${stderr.trim().slice(0, 500) || error?.name}`));
+        }
+      },
+    );
+    if (pid !== undefined) giveWay(pid);
   });
 }
 

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { decide } from '../../safety/decide.ts';
 import { Dice } from '../../src/campaign/dice.ts';
 import { randomSite } from '../../src/campaign/random-site.ts';
@@ -52,6 +52,13 @@ describe('routes', () => {
     expect(await routeOn(wallWithDoor(0.79), [8, 1, 0])).toBeUndefined();
   });
 
+  it('are the same when searched at once as in turn, on rasters that other searches have used', async () => {
+    const searches = [1.2, 1, 0.79, 0.92].map((width) => () => routeOn(wallWithDoor(width), [8, 1, 0]));
+    const inTurn = [];
+    for (const search of searches) inTurn.push(await search());
+    expect(await Promise.all(searches.toReversed().map((search) => search()))).toEqual(inTurn.toReversed());
+  });
+
   it('are slow only where a zone asks for it', async () => {
     const zones = [{ id: 'walkway', kind: 'limit', maxSpeed: 0.4, polygon: box(4, 0, 5, 6) }];
     const { speeds, path, verdict } = await routeOn({ zones }, [8, 1, 0]);
@@ -78,4 +85,23 @@ describe('on random sites, with aisles down to 1.6 m and cartons at any angle', 
     expect(ofType('decision').filter(({ verdict }) => verdict !== 'allow')).toEqual([]);
     expect(bridge.truth().violations).toEqual([]);
   });
+});
+
+it('several searches take one slice between two turns of the event loop', async () => {
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => (now += 5));
+  onTestFinished(() => vi.restoreAllMocks());
+  let [turn, isDone] = [0, false];
+  const count = () => !isDone && setImmediate(count) && turn++;
+  const turns = [];
+  function* work() {
+    for (let slice = 0; slice < 3; slice++) {
+      yield;
+      turns.push(turn);
+    }
+  }
+  count();
+  await Promise.all([work(), work(), work()].map(inSlices));
+  isDone = true;
+  expect(new Set(turns).size).toBe(9);
 });
