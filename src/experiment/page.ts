@@ -10,7 +10,7 @@ import { CONDITIONS, type Condition } from './settings.ts';
 import type { Estimate } from './statistics.ts';
 import { setting, type Table, tablesOf, VERDICTS } from './tables.ts';
 
-const PAGE_STYLE = `${STYLE}${PLOT_CSS}body { max-width: 1000px; }\n.verdict + p { margin: 12px 0 0; }\n`;
+const PAGE_STYLE = `${STYLE}${PLOT_CSS}body { max-width: 1120px; }\ntd { white-space: nowrap; }\n.verdict + p { margin: 12px 0 0; }\n`;
 const POLICY = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'sha256-${createHash('sha256').update(PAGE_STYLE).digest('base64')}'`;
 
 const TONES: Partial<Record<Run['conclusion']['verdict'], string>> = { grounded: 'verified', 'not-grounded': 'failed' };

@@ -12,7 +12,7 @@ export const PLOT_CSS = `
 .plot .expected { fill: none; stroke: var(--ink); stroke-width: 1.5; }
 .plot .dotted { stroke-dasharray: 2 4; }
 .plot .name { fill: currentColor; }
-.panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 290px), 1fr)); gap: 8px; }
+.panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 380px), 1fr)); gap: 8px; }
 .of-pairing { color: var(--odd); }
 .of-replay { color: var(--bad); }
 .of-intervention { color: var(--link); }
@@ -43,7 +43,7 @@ const quarters = (low: number, high: number): number[] =>
 /** A dot with its interval for each row, on an axis that ends at 1. A diamond marks what was expected. */
 export function intervalPlot(title: string, bars: readonly Bar[]): Markup {
   const low = Math.min(0, ...bars.map(({ estimate }) => Math.floor(4 * estimate.interval[0]) / 4));
-  const x = scale([low, 1], [140, 540]);
+  const x = scale([low, 1], [156, 540]);
   const bottom = 28 * bars.length + 4;
   const grid = quarters(low, 1).map(
     (at) =>
@@ -53,7 +53,7 @@ export function intervalPlot(title: string, bars: readonly Bar[]): Markup {
     const y = 28 * row + 16;
     const diamond =
       expected !== undefined && markup`<path class="expected" d="M${x(expected)} ${y - 9}l9 9-9 9-9-9z"/>`;
-    return markup`<g class="${color}"><title>${name}: ${described(estimate)}</title><text x="128" y="${y + 4}" text-anchor="end">${name}</text>${diamond}<path class="mark" d="M${x(estimate.interval[0])} ${y}H${x(estimate.interval[1])}"/><circle class="mark" cx="${x(estimate.value)}" cy="${y}" r="3"/></g>`;
+    return markup`<g class="${color}"><title>${name}: ${described(estimate)}</title><text x="144" y="${y + 4}" text-anchor="end">${name}</text>${diamond}<path class="mark" d="M${x(estimate.interval[0])} ${y}H${x(estimate.interval[1])}"/><circle class="mark" cx="${x(estimate.value)}" cy="${y}" r="3"/></g>`;
   });
   return markup`<svg class="plot" role="img" aria-label="${title}" viewBox="0 0 560 ${bottom + 20}">${grid}${rows}</svg>`;
 }

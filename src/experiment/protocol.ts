@@ -4,13 +4,15 @@ import type { Condition, Settings } from './settings.ts';
 import { TRACED_RECORDS } from './trace.ts';
 
 const BUDGET = 1;
-/** Appearance is held to where one reading outweighs it, and nothing carries over to the next carton. */
-const APART: Omit<Trial, 'probes'> = { priorWithin: [0.25, 0.75], learns: false };
+/** Appearance is held to where one reading outweighs it. */
+const HELD: Pick<Trial, 'priorWithin'> = { priorWithin: [0.25, 0.75] };
+/** Nothing carries over to the next carton. */
+const APART: Omit<Trial, 'probes'> = { ...HELD, learns: false };
 const ONE_TAP: Trial = { probes: BUDGET, spendAll: true, kinds: ['tap'] };
 
 /** A replay also names the carton whose probe it borrows. */
 export const ORDERS: Record<Condition | 'training', Trial> = {
-  training: { ...ONE_TAP, learns: true },
+  training: { ...HELD, ...ONE_TAP, learns: true },
   pairing: { ...APART, probes: 0 },
   replay: { ...APART, probes: 0 },
   intervention: { ...APART, ...ONE_TAP },
