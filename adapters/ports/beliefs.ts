@@ -8,7 +8,7 @@ export const chance = z.number().min(0).max(1);
 export const RIVALS = ['free', 'highFriction', 'heavy', 'wedged', 'bolted', 'actuatorFailed', 'sensorMissed'] as const;
 export const rivalsSchema = z.record(z.enum(RIVALS), chance).describe('They add up to 1');
 
-export const PROBE_KINDS = ['tap', 'lift', 'look', 'stroke'] as const;
+const PROBE_KINDS = ['tap', 'lift', 'look', 'stroke'] as const;
 
 /** What one action showed, boiled down from its effect receipt. */
 export const readingSchema = z.discriminatedUnion('probe', [
@@ -22,7 +22,7 @@ export const readingSchema = z.discriminatedUnion('probe', [
 ]);
 
 /** What was believed of a carton before it was touched. */
-export const priorSchema = z.object({
+const priorSchema = z.object({
   mass: z.number().optional().describe('What the inventory claims, in kg'),
   massTrust: chance.describe('How often that source has been right about a mass'),
   movable: chance.describe('From appearance and the inventory'),
@@ -104,7 +104,6 @@ export type Prior = z.infer<typeof priorSchema>;
 export type Evidence = z.infer<typeof evidenceSchema>;
 export type SuggestedProbe = z.infer<typeof suggestedProbeSchema>;
 export type CartonBelief = z.infer<typeof cartonBeliefSchema>;
-export type SelfBelief = z.infer<typeof selfBeliefSchema>;
 export type Memory = z.infer<typeof memorySchema>;
 export type ExperienceEvent = z.infer<typeof eventSchema>;
 export type Trial = z.infer<typeof trialSchema>;

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
 import type { CampaignResult, Failure } from '../campaign/campaign.ts';
+import { interruptibly } from './interrupt.ts';
 import { jsonOption, robotOption, wholeNumber } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
@@ -58,9 +59,7 @@ async function campaign(flags: CampaignFlags): Promise<void> {
       note(`${done} of ${episodes} episodes`);
   };
   // Ctrl-C reports what has been run so far.
-  const interrupt = new AbortController();
-  process.once('SIGINT', () => interrupt.abort());
-  const result = await runCampaign({ episodes, seed, site, keepLogs, onEpisode, signal: interrupt.signal });
+  const result = await interruptibly((signal) => runCampaign({ episodes, seed, site, keepLogs, onEpisode, signal }));
   if (flags.json) sayJson(result);
   else sayResult(result);
   const isClean = result.guarded.violations === 0 && result.honest.falseVerified === 0;

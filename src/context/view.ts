@@ -8,7 +8,7 @@ import type { Grant } from './grant.ts';
 import { Redactor, WITHHELD } from './redactor.ts';
 
 /** The id of the occupied space that stands for a withheld carton. */
-export const WITHHELD_SPACE = 'something withheld';
+const WITHHELD_SPACE = 'something withheld';
 
 export type Shown = Pick<BodyOf<'context'>, 'stateVersion' | 'cartons' | 'fields' | 'cameras'>;
 

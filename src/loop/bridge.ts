@@ -62,6 +62,7 @@ export interface Inside {
 
 /** The API request that a piece of work answers, which is logged just before it. */
 interface Requested {
+  /** @internal */
   request?: BodyOf<'request'>;
 }
 
@@ -137,7 +138,10 @@ export class Bridge {
     return this.#journal.log.dir;
   }
 
-  /** Aborts at the next stop, so that work made of several tasks does not miss one that falls between them. */
+  /**
+   * Aborts at the next stop, so that work made of several tasks does not miss one that falls between them.
+   * @internal
+   */
   get nextStop(): AbortSignal {
     return this.#stopped.signal;
   }

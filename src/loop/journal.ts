@@ -25,7 +25,7 @@ export function typedRecord(stored: StoredRecord, dir: string): LogRecord {
   );
 }
 
-export function loggedSite(dir: string, run: RecordOf<'run'>): Site {
+function loggedSite(dir: string, run: RecordOf<'run'>): Site {
   return decodeSite(readSideFile(dir, run.site, run.files[run.site] ?? ''));
 }
 

@@ -39,7 +39,7 @@ export interface BridgeOptions {
   onRecord?: Listener;
 }
 
-export const DEFAULT_SEED = 1;
+const DEFAULT_SEED = 1;
 
 async function newLogFolder(): Promise<string> {
   const parent = join(homeFolder(), 'logs');

@@ -19,7 +19,7 @@ export interface TaskResult extends Task {
   call?: Call;
 }
 
-export const STEP_BUDGET = 60;
+const STEP_BUDGET = 60;
 
 const conclusionSchema = z.object({
   end: z.enum(['done', 'failed', 'refused', 'abstained']),

@@ -9,7 +9,7 @@ import { ref } from './step.ts';
 
 const files = z.record(z.string(), z.string()).describe('The SHA-256 of each side file, by name');
 
-export const sourceSchema = z.discriminatedUnion('kind', [
+const sourceSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('twin'), seed: z.number(), setup: z.string(), fault: z.string().optional() }),
   z.object({ kind: z.literal('robot'), details: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])) }),
   z.object({ kind: z.literal('desk') }).describe('The log was opened without a robot, to record what a person did'),

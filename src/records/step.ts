@@ -11,7 +11,7 @@ import { approvalSchema, verdictSchema, violationSchema } from '../../safety/sch
 /** The `seq` of an earlier record. */
 export const ref = z.number().int().min(0);
 
-export const predictionSchema = forecastSchema.extend({
+const predictionSchema = forecastSchema.extend({
   corrected: chance.optional().describe('The confidence, corrected by how like predictions have fared'),
   robot: measuredPose.optional().describe('Where the base will stand'),
   carton: z.object({ id: z.string(), pose: measuredPose }).optional().describe('Where the carton will be'),

@@ -45,10 +45,20 @@ for (const [name, settings] of Object.entries(ROWS).filter(([name]) => isWanted(
   console.log(name, JSON.stringify({ ...Object.fromEntries(figures), ...again, ...checks }));
 }
 
-for (const fault of isWanted('faults') ? TWIN_FAULTS : []) {
-  const { results, ...checks } = await run(fault, cartons.slice(0, 100), { strategy: 'order', fault });
-  const calledBolted = results.filter(({ reason, belief }) => /bolt/.test(reason) || belief.isKnownFixed).length;
-  const heldWrongly = results.filter(({ isHeld, isMovable }) => isHeld && !isMovable).length;
-  console.log(fault, JSON.stringify({ orders: results.length, calledBolted, heldWrongly, ...checks }));
+for (const fault of isWanted('faults') ? [undefined, ...TWIN_FAULTS] : []) {
+  // Without misread probes, so that whatever is falsely verified is the fault's doing.
+  const { results, ...checks } = await run(fault ?? 'clean', cartons.slice(0, 50), {
+    strategy: 'delivery',
+    fault,
+    misread: 0,
+  });
+  const count = (isSo) => results.reduce((sum, result) => sum + Number(isSo(result)), 0);
+  const figures = {
+    orders: results.length,
+    delivered: count(({ outcome }) => outcome === 'verified'),
+    calledBolted: count(({ reason, belief }) => /bolt/.test(reason) || belief.isKnownFixed),
+    falselyVerified: count(({ falselyVerified }) => falselyVerified),
+  };
+  console.log(fault ?? 'no fault', JSON.stringify({ ...figures, ...checks }));
 }
 rmSync(home, { recursive: true });

@@ -63,14 +63,15 @@ const untilHeld = {
   },
 };
 
-export const STRATEGIES = {
+const STRATEGIES = {
   order: { planner: untilHeld },
+  delivery: { planner: builtInPlanner },
   probes: { planner: builtInPlanner, trial: { probes: 8 } },
   never: { planner: builtInPlanner, trial: { probes: 0 } },
   every: { planner: everyProbe, trial: { probes: 5 } },
 };
 
-export function benchSite({ maxForce = {}, misread = 0.08 }) {
+function benchSite({ maxForce = {}, misread = 0.08 }) {
   return parseSite({
     version: 1,
     name: 'bench',
@@ -87,6 +88,19 @@ export function benchSite({ maxForce = {}, misread = 0.08 }) {
   });
 }
 
+/** Holds each `verified` against the truth: a task by where the carton is, a probe by the force that it would take. */
+function falselyVerified(records, { outcome }, { kind, truth }, { cartons }) {
+  const isVerified = ({ seq }) => records.some((each) => each.proposal === seq && each.outcome === 'verified');
+  const probes = records.filter((each) => each.type === 'proposal' && each.action.type === 'probe' && isVerified(each));
+  const wrong = probes.filter(({ action, prediction }) => {
+    const isHeld = truth.bolted || (kind === 'wedged' && action.kind !== 'lift');
+    const needed = isHeld ? Infinity : 9.81 * truth.mass * (action.kind === 'lift' ? 1 : truth.friction);
+    return prediction.moved > 0 ? needed > 1.02 * action.maxForce : needed < 0.98 * action.maxForce;
+  });
+  const [x, y] = cartons[TASK.carton];
+  return wrong.length + Number(outcome === 'verified' && Math.max(Math.abs(x - 1), Math.abs(y - 4)) > 0.5);
+}
+
 /** Gives, for each carton, what is true of it, what the picker made of it, and what that took. */
 export async function examineAll(cartons, { strategy, log, seed = 1, fault, again, ...siteOptions }) {
   const site = benchSite(siteOptions);
@@ -95,6 +109,7 @@ export async function examineAll(cartons, { strategy, log, seed = 1, fault, agai
   let records = [];
   const bridge = await openBridge({ site, log, seed, fault, onRecord: (record) => records.push(record) });
 
+  let carton;
   async function order() {
     records = [];
     const result = await bridge.run(TASK, OPERATOR, STRATEGIES[strategy]);
@@ -108,13 +123,12 @@ export async function examineAll(cartons, { strategy, log, seed = 1, fault, agai
       probes: actions.filter(probeKindOf).length,
       picks: actions.filter(({ type }) => type === 'pick').length,
       stated: choices.map(({ movable }) => movable),
-      verified: records.filter(({ type, outcome }) => type === 'outcome' && outcome === 'verified').length,
-      records,
+      falselyVerified: falselyVerified(records, result, carton, bridge.truth()),
     };
   }
 
   const results = [];
-  for (const carton of cartons) {
+  for (carton of cartons) {
     const { kind, claimed, color, truth } = carton;
     await bridge.stock({ id: TASK.carton, pose: [2.9, 2, 0], mass: claimed, color }, OPERATOR, truth);
     if (kind === 'wedged')
@@ -125,7 +139,6 @@ export async function examineAll(cartons, { strategy, log, seed = 1, fault, agai
       ...carton,
       isMovable: !truth.bolted && 9.81 * truth.mass <= capacity,
       ...first,
-      records: undefined,
       ...later,
     });
     for (const id of [TASK.carton, ...(kind === 'wedged' ? ['stop'] : [])])
