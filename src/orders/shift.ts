@@ -6,10 +6,11 @@ import { checkedIdentity } from '../loop/by-hand.ts';
 import type { Journal } from '../loop/journal.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
 import type { BodyOf } from '../records/record.ts';
+import type { ShiftHooks } from './hooks.ts';
 import { ledgerOf, loggedPicks, type ShiftState } from './ledger.ts';
 import type { Orders } from './orders.ts';
 import type { ShiftResult } from './results.ts';
-import { type ShiftHooks, Stint } from './stint.ts';
+import { Stint } from './stint.ts';
 
 export interface ShiftOptions extends ShiftHooks {
   /** Halts the shift, as `bridge.stop` and a latch do. If a pick is under way, the robot brakes. */

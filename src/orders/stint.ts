@@ -7,31 +7,15 @@ import type { BodyOf } from '../records/record.ts';
 import type { OrderedPick } from '../records/shift.ts';
 import { Allotment } from './allotment.ts';
 import { type Crew, Errands } from './errands.ts';
+import type { ShiftHooks } from './hooks.ts';
 import type { ShiftState } from './ledger.ts';
-import { resultOf, type ShiftEvent, type ShiftResult, tallyOf } from './results.ts';
+import { resultOf, type ShiftResult, tallyOf } from './results.ts';
+import { Room } from './room.ts';
 import { inventoryOf } from './stock.ts';
-
-export interface ShiftHooks {
-  onProgress?(event: ShiftEvent): void;
-  /** Awaited before each turn of a pick, so that its carton can be stocked just in time. */
-  beforePick?(pick: OrderedPick, index: number): Promise<void>;
-  /** Awaited when a bay is full, with the cartons that may be collected. If it stays full, its lines come last. */
-  onFullBay?(bay: string, cartons: string[], signal: AbortSignal): Promise<void>;
-  /** When only lines for full bays are left, waits until someone reports a carton collected. Default: refuses them. */
-  waitForRoom?: boolean;
-}
 
 const MOST_CARTONS_TRIED = 3;
 /** So many failures on end point at the robot, and would only use up the rest of the list. */
 const MOST_FAILURES_IN_A_ROW = 10;
-
-function nextCollection(journal: Journal): { reported: Promise<void>; forget(): void } {
-  let forget = (): void => {};
-  const reported = new Promise<void>((resolve) => {
-    forget = journal.listen(({ type }) => (type === 'collected' || type === 'reconcile') && resolve());
-  });
-  return { reported, forget };
-}
 
 /** One run of a shift: from its start or its resumption, until its last line or a halt. */
 export class Stint {
@@ -42,12 +26,11 @@ export class Stint {
   readonly #picks: readonly OrderedPick[];
   readonly #errands: Errands;
   readonly #allotment: Allotment;
+  readonly #room: Room;
   /** Where the robot's clock would have stood at the start of a shift that was never interrupted. */
   readonly #origin: number;
   /** What there is to say of picks that are still open. */
   readonly #forNow = new Map<number, Ending>();
-  /** What each bay held when it was last said to be full, so that nobody is called twice for the same. */
-  readonly #toldFull = new Map<string, string>();
   /** The picks whose carton had to be set aside. Each gets one more turn, after the other lines. */
   readonly #setAsideOnce = new Set<number>();
   #failuresInARow = 0;
@@ -61,19 +44,21 @@ export class Stint {
     this.#picks = picks;
     this.#errands = new Errands(crew);
     this.#allotment = new Allotment(picks, shift, () => inventoryOf(crew.bridge, crew.identity));
+    this.#room = new Room(crew, hooks, this.#errands, this.#allotment);
     this.#origin = this.#now - shift.worked;
   }
 
   async work(): Promise<Omit<ShiftResult, 'resumed'>> {
     let waiting = [...this.#picks.keys()].filter((index) => !this.#shift.picks.get(index)?.ending);
     for (let mayGoOn = true; mayGoOn && waiting.length > 0 && !this.#halted; ) {
-      const collection = nextCollection(this.#journal);
+      const collection = this.#room.watch();
       try {
         const [open, setAside] = [waiting.length, this.#setAsideOnce.size];
         waiting = await this.#pass(waiting);
         // Room may have been made since a line was put off.
         const hasChanged = waiting.length < open || this.#setAsideOnce.size > setAside;
-        mayGoOn = hasChanged || (await this.#waitForRoom(waiting, collection.reported));
+        const bays = new Set(waiting.map((index) => this.#picks[index]?.bay as string));
+        mayGoOn = hasChanged || (!this.#halted && (await collection.awaitFor(bays)));
       } finally {
         collection.forget();
       }
@@ -173,7 +158,7 @@ export class Stint {
       outcome: 'refused',
       reason: `${task.bay} is full: have it collected, and give the list again`,
     };
-    const hadRoom = await this.#makeRoom(task);
+    const hadRoom = await this.#room.makeFor(task);
     if (this.#halted) return undefined;
     if (!hadRoom && errands.load !== task.carton) return this.#leaveOpen(index, full);
 
@@ -181,7 +166,7 @@ export class Stint {
     let ending = hadRoom ? await errands.deliver(task, text) : full;
     // It may lie on the deck otherwise than was foreseen, and no longer fit.
     const hasFilled = hadRoom && errands.load === task.carton && (await errands.isFull(task));
-    if (hasFilled) ending = (await this.#makeRoom(task)) ? await errands.deliver(task, text) : full;
+    if (hasFilled) ending = (await this.#room.makeFor(task)) ? await errands.deliver(task, text) : full;
     if (ending.outcome === 'verified') return ending;
     let isPutOff = ending === full;
     if (errands.load === task.carton && !this.#halted) {
@@ -197,29 +182,6 @@ export class Stint {
     if (bay !== undefined) return { outcome, reason: `${reason}; ${task.carton} was set aside in ${bay}` };
     this.#stranded = `${task.carton} is on the deck, and could be put in no bay: make room, or take it off and reconcile`;
     return { outcome: 'failed', reason };
-  }
-
-  async #makeRoom(task: Task): Promise<boolean> {
-    const { bay } = task;
-    const { signal } = this.#crew;
-    if (!(await this.#errands.isFull(task))) return true;
-    const holding = this.#errands.cartonsIn(bay);
-    if (this.#toldFull.get(bay) === String(holding)) return false;
-    this.#toldFull.set(bay, String(holding));
-    this.#hooks.onProgress?.({ type: 'full', bay });
-    const cartons = this.#allotment.collectable(holding, bay);
-    if (cartons.length > 0) await untilAborted(async () => this.#hooks.onFullBay?.(bay, cartons, signal), signal);
-    if (await this.#errands.isFull(task)) return false;
-    this.#toldFull.delete(bay);
-    return true;
-  }
-
-  async #waitForRoom(waiting: readonly number[], collected: Promise<void>): Promise<boolean> {
-    const { onProgress, waitForRoom } = this.#hooks;
-    if (!waitForRoom || this.#halted) return false;
-    onProgress?.({ type: 'waiting', bays: [...new Set(waiting.map((index) => this.#picks[index]?.bay as string))] });
-    await untilAborted(() => collected, this.#crew.signal);
-    return true;
   }
 
   #leaveOpen(index: number, ending: Ending): undefined {
