@@ -1,8 +1,8 @@
 import { distance } from './geometry/plane.ts';
-import { judge, type Request } from './judge.ts';
-import { extentOf, LEAST_MOVE, type Move, shortened } from './plan/shorten.ts';
+import { compiledAction, judge, type Request } from './judge.ts';
+import { LEAST_MOVE, Measured, type Move } from './plan/shorten.ts';
 import { movesBase, rounded } from './rules/case.ts';
-import { type Action, actionSchema } from './schema/action.ts';
+import type { Action } from './schema/action.ts';
 import type { Pose } from './schema/basics.ts';
 import type { Site } from './schema/site.ts';
 import type { Snapshot } from './schema/state.ts';
@@ -55,20 +55,22 @@ function lowered<A extends Action>(action: A, found: Found): A {
 }
 
 /** How far the move gets before its first breach, less a little. One at the start may be what the move leaves. */
-function extentBeforeBreach(move: Move, start: Pose, found: Found): number {
+function extentBeforeBreach(measured: Measured, found: Found): number {
+  const { move, start } = measured;
   if (move.type === 'jog') return Infinity;
   const extents = found.map(({ leg, at }) => {
     if (!at) return Infinity;
     const intoLeg = distance(move.path[(leg as number) - 1] ?? start, at);
-    return extentOf(move, start, leg) + Math.max(0, intoLeg - LEAST_MOVE / 2);
+    return measured.extent(leg) + Math.max(0, intoLeg - LEAST_MOVE / 2);
   });
   return capped(Math.min(...extents.filter((extent) => extent > 0)), 'extent', found);
 }
 
 /** The longest part of a move that passes. A limit that binds only beyond its end does not slow it. */
 function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Action | undefined {
-  const attempt = (extent: number): Move | undefined => tame(shortened(move, start, extent));
-  const most = Math.min(extentOf(move, start), extentBeforeBreach(move, start, found));
+  const measured = new Measured(move, start);
+  const attempt = (extent: number): Move | undefined => tame(measured.shortened(extent));
+  const most = Math.min(measured.extent(), extentBeforeBreach(measured, found));
   const whole = attempt(most);
   if (whole) return whole;
   let best: Move | undefined;
@@ -77,7 +79,7 @@ function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Action 
     const passing = attempt(reached + step);
     if (passing) [best, reached] = [passing, reached + step];
   }
-  return best && extentOf(best, start) >= LEAST_MOVE ? best : undefined;
+  return best && new Measured(best, start).extent() >= LEAST_MOVE ? best : undefined;
 }
 
 /** The nearest action that passes: the same one slower, weaker or shorter. It is judged before it is offered. */
@@ -94,7 +96,7 @@ export function suggest(site: Site, request: Request, violations: Found): Action
   if (violations.some(({ rule }) => HOPELESS.test(rule))) return undefined;
   // Only a zone's limit depends on how far the action goes.
   const everywhere = violations.filter(({ rule }) => !rule.startsWith('speed.zone'));
-  const action = lowered(actionSchema.parse(request.action), everywhere);
+  const action = lowered(compiledAction.parse(request.action), everywhere);
   if (!movesBase(action)) return tame(action);
   return longestPart(action, (request.state.readings as Required<Snapshot>).base.pose, violations, tame);
 }

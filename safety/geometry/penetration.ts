@@ -1,5 +1,5 @@
-import type { Point, Pose } from '../schema/basics.ts';
-import { type Box, boxOf, type Edge, edgesOf, fromFrame, grow, intoFrame, pointGap } from './plane.ts';
+import type { Point, Polygon, Pose } from '../schema/basics.ts';
+import { boxOf, type Edge, edgesOf, fromFrame, grow, intoFrame, pointGap } from './plane.ts';
 import type { Shape } from './shape.ts';
 import { SURELY } from './sweep.ts';
 
@@ -38,54 +38,67 @@ function blockedSpan(part: readonly Edge[], edge: Edge): Span {
   return span;
 }
 
-/** The edges that a box may meet as it goes `far` along a way, in the frame of that way. `flat` has four numbers each. */
-function edgesOnWay(flat: readonly number[], angle: number, box: Box, far: number): Edge[] {
-  const cos = Math.cos(angle);
-  const sin = Math.sin(angle);
-  const met: Edge[] = [];
-  for (let at = 0; at < flat.length; at += 4) {
-    const x0 = flat[at] as number;
-    const y0 = flat[at + 1] as number;
-    const x1 = flat[at + 2] as number;
-    const y1 = flat[at + 3] as number;
-    const ay = cos * y0 - sin * x0;
-    const by = cos * y1 - sin * x1;
-    if ((ay > box.maxY && by > box.maxY) || (ay < box.minY && by < box.minY)) continue;
-    const ax = cos * x0 + sin * y0;
-    const bx = cos * x1 + sin * y1;
-    if ((ax > box.maxX + far && bx > box.maxX + far) || (ax < box.minX && bx < box.minX)) continue;
-    met.push([
-      [ax, ay],
-      [bx, by],
-    ]);
-  }
-  return met;
-}
+/** The shifts along one way at which a shape meets an edge. Those from `far` on are of no interest. */
+class Blockage {
+  /** It meets one at every shift from 0 to this. */
+  #shift = 0;
+  readonly #later: Span[] = [];
+  readonly #far: number;
 
-/** The first shift from 0 on that is in no span, and not wholly inside the area either. From `far` on, any will do. */
-function firstFree(spans: Span[], far: number, isInside: (shift: number) => boolean): number {
-  let shift = 0;
-  while (shift < far) {
-    // Spans overlap heavily, so a few passes get through them sooner than a sort would.
-    let blockedTo = shift;
-    let nextEnd = Infinity;
-    let nextStart = Infinity;
-    for (const { start, end } of spans) {
-      if (start <= blockedTo + JUST_PAST) blockedTo = Math.max(blockedTo, end);
-      else if (start < nextStart) [nextStart, nextEnd] = [start, end];
-    }
-    if (blockedTo === shift && !isInside(shift)) return shift;
-    shift = blockedTo === shift ? nextEnd : blockedTo;
+  constructor(far: number) {
+    this.#far = far;
   }
-  return shift;
+
+  /** The part is in the frame of the way. `flat` has four numbers for each edge, and is not turned by `angle` yet. */
+  add(part: Polygon, flat: readonly number[], angle: number): void {
+    const cos = Math.cos(angle);
+    const sin = Math.sin(angle);
+    const sides = edgesOf(part);
+    const { minX, minY, maxX, maxY } = grow(boxOf(part), SURELY);
+    for (let at = 0; at < flat.length && this.#shift < this.#far; at += 4) {
+      const x0 = flat[at] as number;
+      const y0 = flat[at + 1] as number;
+      const x1 = flat[at + 2] as number;
+      const y1 = flat[at + 3] as number;
+      const ay = cos * y0 - sin * x0;
+      const by = cos * y1 - sin * x1;
+      if ((ay > maxY && by > maxY) || (ay < minY && by < minY)) continue;
+      const ax = cos * x0 + sin * y0;
+      const bx = cos * x1 + sin * y1;
+      if (Math.min(ax, bx) > maxX + this.#far || Math.max(ax, bx) < minX + this.#shift) continue;
+      const span = blockedSpan(sides, [
+        [ax, ay],
+        [bx, by],
+      ]);
+      if (!this.#joins(span)) this.#later.push(span);
+    }
+  }
+
+  /** The first shift that meets no edge, and is not wholly inside the area either; or one from `far` on. */
+  firstFree(isInside: (shift: number) => boolean): number {
+    if (this.#shift >= this.#far) return this.#shift;
+    for (const span of this.#later.filter(({ end }) => end >= this.#shift).sort((a, b) => a.start - b.start)) {
+      if (this.#joins(span)) continue;
+      if (!isInside(this.#shift)) return this.#shift;
+      this.#shift = span.end;
+    }
+    return isInside(this.#shift) ? Infinity : this.#shift;
+  }
+
+  #joins({ start, end }: Span): boolean {
+    const joins = start <= this.#shift + JUST_PAST;
+    if (joins) this.#shift = Math.max(this.#shift, end);
+    return joins;
+  }
 }
 
 /** The least shift, of all directions, that takes a shape out of an area; `range` if that is less. */
 export function penetration(shape: Shape, pose: Pose, area: Area, range: number): number {
   const outline = shape.outline.map((part) => part.map((point) => fromFrame(pose, point)));
+  const centre: Point = [pose[0], pose[1]];
   const flat: number[] = [];
   for (const edge of area.edges) {
-    if (pointGap([pose[0], pose[1]], edge) > shape.radius + range + SURELY) continue;
+    if (pointGap(centre, edge) > shape.radius + range + SURELY) continue;
     flat.push(edge[0][0] - pose[0], edge[0][1] - pose[1], edge[1][0] - pose[0], edge[1][1] - pose[1]);
   }
   let least = range;
@@ -93,20 +106,14 @@ export function penetration(shape: Shape, pose: Pose, area: Area, range: number)
     const way: Pose = [pose[0], pose[1], (2 * Math.PI * index) / DIRECTIONS];
     const intoWay = intoFrame(way);
     const parts = outline.map((part) => part.map(intoWay));
-    const spans: Span[] = [];
-    for (const part of parts) {
-      const sides = edgesOf(part);
-      for (const edge of edgesOnWay(flat, way[2], grow(boxOf(part), SURELY), least)) {
-        const span = blockedSpan(sides, edge);
-        if (span.end >= 0) spans.push(span);
-      }
-    }
+    const blockage = new Blockage(least);
+    for (const part of parts) blockage.add(part, flat, way[2]);
     const isInside = (shift: number): boolean =>
       parts.some((part) => {
         const corner = part[0] as Point;
         return area.contains(fromFrame(way, [corner[0] + shift + JUST_PAST, corner[1]]));
       });
-    least = Math.min(least, firstFree(spans, least, isInside));
+    least = Math.min(least, blockage.firstFree(isInside));
   }
   return least;
 }

@@ -110,6 +110,12 @@ export class Sweep {
     ];
   }
 
+  /** False only for a box that stays out of range. */
+  mayReachInto({ minX, minY, maxX, maxY }: Box, range: number): boolean {
+    const middle: Point = [(minX + maxX) / 2, (minY + maxY) / 2];
+    return this.mayReach([middle, middle], range + length(maxX - minX, maxY - minY) / 2 + SURELY);
+  }
+
   /** False only for an edge that stays out of range. Most do, so this allocates nothing. */
   mayReach(edge: Edge, range: number): boolean {
     const ax = this.#ahead(edge[0]);

@@ -1,7 +1,7 @@
 import type { Motion } from '../geometry/motion.ts';
 import { distance, wrapAngle } from '../geometry/plane.ts';
 import type { ActionOf } from '../schema/action.ts';
-import type { Pose } from '../schema/basics.ts';
+import type { Point, Pose } from '../schema/basics.ts';
 
 /** One motion of the base, as the proposal asks for it. */
 export interface Stretch {
@@ -17,24 +17,28 @@ export interface Stretch {
 /** A point nearer than this has no direction to face. */
 const SAME_PLACE = 1e-6;
 
+function turnTo(yaw: number, from: Pose): Motion {
+  return { from, distance: 0, turn: wrapAngle(yaw - from[2]) };
+}
+
 function navigation(action: ActionOf<'navigate'>, start: Pose): Stretch[] {
   const { path, turnRate, heading } = action;
   const direction = action.reverse ? -1 : 1;
   const course: Stretch[] = [];
   let from = start;
-  const turnTo = (yaw: number, leg: number, speed: number): void => {
-    course.push({ motion: { from, distance: 0, turn: wrapAngle(yaw - from[2]) }, leg, speed, turnRate });
-    from = [from[0], from[1], yaw];
-  };
-  for (const [leg, point] of path.entries()) {
+  for (let leg = 0; leg < path.length; leg += 1) {
+    const point = path[leg] as Point;
     const speed = action.speeds?.[leg] ?? action.speed;
     const span = distance(from, point);
     if (span < SAME_PLACE) continue;
-    turnTo(Math.atan2(direction * (point[1] - from[1]), direction * (point[0] - from[0])), leg, speed);
-    course.push({ motion: { from, distance: direction * span, turn: 0 }, leg, speed, turnRate });
-    from = [point[0], point[1], from[2]];
+    const yaw = Math.atan2(direction * (point[1] - from[1]), direction * (point[0] - from[0]));
+    course.push(
+      { motion: turnTo(yaw, from), leg, speed, turnRate },
+      { motion: { from: [from[0], from[1], yaw], distance: direction * span, turn: 0 }, leg, speed, turnRate },
+    );
+    from = [point[0], point[1], yaw];
   }
-  if (heading !== undefined) turnTo(heading, path.length, 0);
+  if (heading !== undefined) course.push({ motion: turnTo(heading, from), leg: path.length, speed: 0, turnRate });
   return course;
 }
 

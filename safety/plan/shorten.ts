@@ -9,30 +9,39 @@ export type Move = ActionOf<'navigate' | 'jog'>;
 /** A move shorter than this is no help. */
 export const LEAST_MOVE = 0.01;
 
-/** The stretches that a move can end in. A turn to face the next point is not one. */
-function endings(move: Move, start: Pose): Stretch[] {
-  const isEnding = ({ motion, leg }: Stretch): boolean =>
-    move.type === 'jog' || motion.distance !== 0 || leg === move.path.length;
-  return courseOf(move, start).filter(isEnding);
-}
-
 /** In metres, with a radian counted as one. */
 const extent = (motion: Motion): number => travel(motion, 1);
 
-/** How far a move goes before it begins the leg `before`; by default, in all. */
-export function extentOf(move: Move, start: Pose, before = Infinity): number {
-  return endings(move, start).reduce((sum, { motion, leg }) => sum + (leg < before ? extent(motion) : 0), 0);
-}
+/** A move from a given start, measured so that it can be cut short. */
+export class Measured {
+  readonly move: Move;
+  readonly start: Pose;
+  /** The stretches that it can end in. A turn to face the next point is not one. */
+  readonly #endings: Stretch[];
 
-/** The same move, ended once it has gone `most` of its extent. */
-export function shortened(move: Move, start: Pose, most: number): Move {
-  let left = most;
-  for (const { motion, leg } of endings(move, start)) {
-    const whole = extent(motion);
-    if (left < whole - ROUNDING) return endedAt(move, motion, leg, left < LEAST_MOVE ? 0 : left / whole);
-    left -= whole;
+  constructor(move: Move, start: Pose) {
+    const isEnding = ({ motion, leg }: Stretch): boolean =>
+      move.type === 'jog' || motion.distance !== 0 || leg === move.path.length;
+    this.move = move;
+    this.start = start;
+    this.#endings = courseOf(move, start).filter(isEnding);
   }
-  return move;
+
+  /** How far it goes before it begins the leg `before`; by default, in all. */
+  extent(before = Infinity): number {
+    return this.#endings.reduce((sum, { motion, leg }) => sum + (leg < before ? extent(motion) : 0), 0);
+  }
+
+  /** The same move, ended once it has gone `most` of its extent. */
+  shortened(most: number): Move {
+    let left = most;
+    for (const { motion, leg } of this.#endings) {
+      const whole = extent(motion);
+      if (left < whole - ROUNDING) return endedAt(this.move, motion, leg, left < LEAST_MOVE ? 0 : left / whole);
+      left -= whole;
+    }
+    return this.move;
+  }
 }
 
 function endedAt(move: Move, motion: Motion, leg: number, share: number): Move {

@@ -48,11 +48,11 @@ function wayOutLimits(given: BaseCase, course: readonly Stretch[], radius: numbe
 /** One violation for each zone and kind of limit: that of the first stretch that breaks it. */
 function zoneLimits(course: readonly Stretch[], zones: readonly Region[][]): Violation[] {
   const found = new Map<string, Violation>();
-  for (const [index, { speed, turnRate = 0, leg }] of course.entries()) {
-    const met = zones[index] as Region[];
-    if (met.length === 0) continue;
-    const straight = zoneCap(met, 'speed');
-    const turning = zoneCap(met, 'turnRate');
+  for (let index = 0; index < course.length; index += 1) {
+    const { speed, turnRate = 0, leg } = course[index] as Stretch;
+    const straight = zoneCap(zones[index] as Region[], 'speed');
+    const turning = zoneCap(zones[index] as Region[], 'turnRate');
+    if (speed <= straight.limit && turnRate <= turning.limit) continue;
     for (const violation of [
       ...atMost('speed.zone', straight.subject, speed, straight.limit, 'speed', 'm/s'),
       ...atMost('speed.zoneTurn', turning.subject, turnRate, turning.limit, 'turn rate', 'rad/s'),
@@ -110,5 +110,5 @@ export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
     ...tooBold,
     ...zoneLimits(course, zones),
   ];
-  return { violations, movement: { legs, wayOut }, regions: zones.flat() };
+  return { violations, movement: { legs, wayOut }, regions: ([] as Region[]).concat(...zones) };
 }

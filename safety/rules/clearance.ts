@@ -1,7 +1,7 @@
 import { type Motion, poseAlong } from '../geometry/motion.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { freeShare, isWithin, TOUCH } from '../geometry/sweep.ts';
-import type { Role } from '../schema/basics.ts';
+import type { Point, Role } from '../schema/basics.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { isBarred, isSolid, type Region } from '../space/region.ts';
 import type { Encounter, Space } from '../space/space.ts';
@@ -35,8 +35,8 @@ export function regionsMet(pass: Pass, margins: Margins): Region[] {
 export function breachesOf(passes: readonly Pass[], margins: Margins, role: Role): Map<Region, Pass> {
   const breaches = new Map<Region, Pass>();
   for (const pass of passes) {
-    for (const region of regionsMet(pass, margins)) {
-      if (isBarred(region, role) && !breaches.has(region)) breaches.set(region, pass);
+    for (const [region, { gap }] of pass.near) {
+      if (isWithin(gap, margins(region)) && isBarred(region, role) && !breaches.has(region)) breaches.set(region, pass);
     }
   }
   return breaches;
@@ -63,17 +63,17 @@ export function breachViolation(
 ): Violation {
   const { edges, startsInside } = first.near.get(region) as Encounter;
   const [x, y] = poseAlong(first.motion, startsInside ? 0 : freeShare(first.shape, first.motion, edges, margin));
-  const found: Pick<Violation, 'rule' | 'subject' | 'leg' | 'at'> = { rule: ruleFor(region), subject: region.id };
-  if (first.leg !== undefined) Object.assign(found, { leg: first.leg, at: [x, y] });
+  const place = first.leg === undefined ? {} : { leg: first.leg, at: [x, y] as Point };
+  const [rule, subject] = [ruleFor(region), region.id];
   if (region.kind === 'restricted') {
     const limit = region.roles.join(', ') || 'nobody';
     const message = `${first.what} would enter ${region.id}, which is for ${limit} only`;
-    return { ...found, value: role, limit, message };
+    return { rule, subject, value: role, limit, message, ...place };
   }
   const gap = Math.min(...passes.map(({ near }) => near.get(region)?.gap ?? Infinity));
   const name = NAMES[region.kind] ?? `${region.kind === 'keepout' ? 'keep-out ' : ''}${region.id}`;
   const limit = margin > TOUCH ? margin : 0;
   const nearness = isWithin(gap, TOUCH) ? `touch ${name}` : `come within ${shown(gap)} m of ${name}`;
   const message = `${first.what} would ${nearness}; it must keep ${limit > 0 ? `${shown(limit)} m` : 'out'}`;
-  return { ...found, value: gap, limit, message };
+  return { rule, subject, value: gap, limit, message, ...place };
 }

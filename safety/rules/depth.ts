@@ -51,6 +51,9 @@ export class Intrusion {
   isEasedBy(motions: readonly Motion[], start: Pose): boolean {
     const first = this.depthAt(start);
     if (isSolid(this.#region) && first === this.#shape.radius) return false;
+    // The end comes first, as it takes one measurement and the way there hundreds.
+    const last = this.depthAt(poseAlong(motions.at(-1) ?? standing(start), 1), first);
+    if (!(first > ROUNDING ? last < first - ROUNDING : last <= first + ROUNDING)) return false;
     let least = first;
     let depth = first;
     for (const motion of motions) {
@@ -61,7 +64,7 @@ export class Intrusion {
         least = isFreeTurn ? depth : Math.min(least, depth);
       }
     }
-    return first > ROUNDING ? depth < first - ROUNDING : depth <= first + ROUNDING;
+    return true;
   }
 
   #keeps(step: Motion, depth: number, least: number): boolean {

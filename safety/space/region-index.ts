@@ -1,9 +1,9 @@
 import Flatbush from 'flatbush';
-import { type Box, boxOf, type Edge, overlaps } from '../geometry/plane.ts';
+import { type Box, boxOf, distance, type Edge, overlaps } from '../geometry/plane.ts';
 import type { Point } from '../schema/basics.ts';
 import type { Region } from './region.ts';
 
-/** What an index finds at once: a small region whole, or a large one's inside or one of its edges. */
+/** What an index finds at once: a small region whole, or a large one's inside, or some of its edges that lie close. */
 export interface Patch {
   region: Region;
   box: Box;
@@ -20,14 +20,33 @@ export interface RegionEdge {
 const MOST_EDGES_WHOLE = 4;
 /** Cartons are indexed anew whenever one moves, and so few are searched sooner than a tree is built. */
 const MOST_WITHOUT_TREE = 64;
+/** A ragged wall of a map has hundreds of edges to the metre. Those in one square of this side are found together. */
+const TILE = 0.25;
+
+function tiled(edges: readonly Edge[]): Edge[][] {
+  const long: Edge[][] = [];
+  const tiles = new Map<string, Edge[]>();
+  for (const edge of edges) {
+    if (distance(edge[0], edge[1]) > TILE) {
+      long.push([edge]);
+    } else {
+      const key = `${Math.floor(edge[0][0] / TILE)} ${Math.floor(edge[0][1] / TILE)}`;
+      const tile = tiles.get(key) ?? [];
+      tile.push(edge);
+      tiles.set(key, tile);
+    }
+  }
+  return long.concat([...tiles.values()]);
+}
 
 function patchesOf(regions: readonly Region[]): Patch[] {
   const patches: Patch[] = [];
   for (const region of regions) {
-    const { box, edges } = region;
-    const isWhole = box !== undefined && edges.length <= MOST_EDGES_WHOLE;
-    if (box) patches.push({ region, box, edges: isWhole ? edges : [], isArea: true });
-    if (!isWhole) for (const edge of edges) patches.push({ region, box: boxOf(edge), edges: [edge], isArea: false });
+    const { box } = region;
+    const isWhole = box !== undefined && region.edges.length <= MOST_EDGES_WHOLE;
+    if (box) patches.push({ region, box, edges: isWhole ? region.edges : [], isArea: true });
+    if (isWhole) continue;
+    for (const edges of tiled(region.edges)) patches.push({ region, box: boxOf(edges.flat()), edges, isArea: false });
   }
   return patches;
 }

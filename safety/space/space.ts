@@ -75,8 +75,8 @@ export class Space {
         }
       }
     }
-    for (const { region, edges } of patches) {
-      if (!isChosen(region)) continue;
+    for (const { region, box, edges } of patches) {
+      if (!isChosen(region) || !sweep.mayReachInto(box, range)) continue;
       for (const edge of edges) {
         if (!sweep.mayReach(edge, range)) continue;
         const known = found.get(region);
@@ -93,7 +93,8 @@ export class Space {
     const box = grow(boxOf([point]), range);
     const edges: Edge[] = [];
     for (const layer of this.layers) {
-      for (const patch of layer.patchesIn(box)) if (isChosen(patch.region)) edges.push(...patch.edges);
+      for (const patch of layer.patchesIn(box))
+        if (isChosen(patch.region)) for (const edge of patch.edges) edges.push(edge);
     }
     return edges;
   }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { penetration } from '../../../safety/geometry/penetration.ts';
+import { boxOf } from '../../../safety/geometry/plane.ts';
 import { Shape } from '../../../safety/geometry/shape.ts';
 import { freeShare, isWithin, Sweep, TOUCH } from '../../../safety/geometry/sweep.ts';
 import { polygonRegion } from '../../../safety/space/region.ts';
@@ -72,6 +73,7 @@ describe('a sweep', () => {
       const line = oblong(dice.pose(1.5), [dice.between(0, 3), 0]).slice(0, 2);
       const gap = sweep.gapTo(line, Infinity);
       expect(sweep.gapTo(line, gap + 1e-12)).toBe(gap);
+      expect(sweep.mayReachInto(boxOf(line), gap)).toBe(true);
       if (!sweep.mayReach(line, gap / 2)) ruledOut += 1;
     }
     expect(ruledOut).toBeGreaterThan(1000);
@@ -82,6 +84,12 @@ describe('a sweep', () => {
       Infinity,
       Infinity,
     ]);
+  });
+
+  it('rules out a box that is out of range as a whole', () => {
+    const sweep = new Sweep(body(), { from, distance: 1, turn: 0 });
+    const box = boxOf(points(0.2, 0.8, 0.8, 1.6));
+    expect([0.39, 0.41].map((range) => sweep.mayReachInto(box, range))).toEqual([false, true]);
   });
 
   it('reaches as far aside as an arc goes', () => {

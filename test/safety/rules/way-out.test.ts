@@ -170,6 +170,11 @@ describe('a robot inside a barred zone', () => {
 });
 
 describe('depth', () => {
+  it('is not lessened by a path that goes nowhere', () => {
+    const nowhere = go([[0, 0]], 0.1);
+    expect([0.4, 0.3].map((x) => ruling(nowhere, keepout(x, -9, 9, 9)))).toEqual(['allow', 'zone.keepout']);
+  });
+
   it('is minus the gap outside, the shift that frees the robot inside, and bounded', () => {
     const depths = (parts, xs) => {
       const site = siteOf({ bounds: undefined, ...parts });

@@ -9,6 +9,7 @@ const hall = obstacle('outside', corners(-9, -9, 900, 9));
 const NEAR = [
   obstacle('diamond', points(0, -1, 1, 0, 0, 1, -1, 0)),
   obstacle('ell', points(2, 0, 4, 0, 4, 1, 3, 1, 3, 2, 2, 2)),
+  obstacle('burr', points(7, 7, 7.1, 7, 7.1, 7.1, 7.05, 7.05, 7, 7.1)),
   { ...hall, box: undefined, contains: (point) => !hall.contains(point) },
 ];
 
@@ -33,6 +34,8 @@ describe.each([0, 100])('an index with %i more regions far away', (count) => {
     expect(edgesIn(0.2, 0.2, 0.9, 0.9)).toEqual([['diamond', edge(1, 0, 0, 1)]]);
     expect(edgesIn(3.9, 0.4, 4.1, 0.6)).toEqual([['ell', edge(4, 0, 4, 1)]]);
     expect(edgesIn(-10, 0, -8, 1)).toEqual([['outside', edge(-9, 9, -9, -9)]]);
+    expect(edgesIn(7.02, 6.9, 7.08, 7.01)).toEqual([['burr', edge(7, 7, 7.1, 7)]]);
+    expect(edgesIn(6.9, 6.9, 7.2, 7.2)).toHaveLength(5);
     expect(edgesIn(5, 5, 6, 6)).toEqual([]);
   });
 
