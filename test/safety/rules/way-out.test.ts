@@ -170,9 +170,11 @@ describe('a robot inside a barred zone', () => {
 });
 
 describe('depth', () => {
-  it('is not lessened by a path that goes nowhere', () => {
-    const nowhere = go([[0, 0]], 0.1);
-    expect([0.4, 0.3].map((x) => ruling(nowhere, keepout(x, -9, 9, 9)))).toEqual(['allow', 'zone.keepout']);
+  it('is no bar to a path that makes no motion', () => {
+    expect(decision(go([[0, 0]], 0.1), keepout(0.3, -9, 9, 9))).toMatchObject({
+      verdict: 'allow',
+      terms: { legs: [], wayOut: true },
+    });
   });
 
   it('is minus the gap outside, the shift that frees the robot inside, and bounded', () => {
