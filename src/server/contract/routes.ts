@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { EXPERIENCE_ROUTES } from './routes/experience.ts';
 import { PEOPLE_ROUTES } from './routes/people.ts';
 import { READING_ROUTES } from './routes/reading.ts';
 import { SHIFT_ROUTES } from './routes/shifts.ts';
@@ -7,7 +8,13 @@ import { WORK_ROUTES } from './routes/work.ts';
 export { OPERATORS, type Route } from './routes/route.ts';
 
 /** Every route, by its operation id. */
-export const ROUTES = { ...READING_ROUTES, ...WORK_ROUTES, ...SHIFT_ROUTES, ...PEOPLE_ROUTES } as const;
+export const ROUTES = {
+  ...READING_ROUTES,
+  ...WORK_ROUTES,
+  ...SHIFT_ROUTES,
+  ...PEOPLE_ROUTES,
+  ...EXPERIENCE_ROUTES,
+} as const;
 
 export type Operation = keyof typeof ROUTES;
 type Part<O extends Operation, P extends string> = (typeof ROUTES)[O] extends Record<P, infer S> ? S : z.ZodUndefined;

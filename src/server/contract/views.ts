@@ -51,6 +51,7 @@ export const stateViewSchema = z.object({
   abilities: abilitiesSchema,
   readings: snapshotSchema,
   latch: z.string().optional().describe('Why motion waits for a reset'),
+  braking: z.number().optional().describe('The measured deceleration in m/s², if it is less than the site assumes'),
   load: loadSchema.optional(),
   cartons: z.array(cartonSchema).describe('Those that stand in the warehouse'),
   occupied: z.array(obstacleSchema).describe('What the scan has shown and nothing explains, and withheld cartons'),

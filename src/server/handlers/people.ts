@@ -23,7 +23,8 @@ function recorded(
     const { journal } = station.bridge.inside;
     let seq: number | null = null;
     const unlisten = journal.listen((record) => {
-      if (isIts(record)) seq = record.seq;
+      // Someone else's may follow while this one waits for the disk.
+      if (isIts(record)) seq ??= record.seq;
     });
     try {
       await blaming(field, () => deed({ request: requestOf(mark) }));
@@ -59,6 +60,15 @@ function reported(
   });
 }
 
+function told<O extends 'reportTelemetry' | 'promise' | 'restore'>(
+  call: Call<O>,
+  type: LogRecord['type'],
+  deed: (options: Parameters<Deed>[0]) => Promise<void>,
+): Promise<{ seq: number | null }> {
+  const isIts = (record: LogRecord): boolean => record.type === type;
+  return recorded(call, isIts, 'body', (options) => reportInLine(call.station, () => deed(options)));
+}
+
 function requirePending({
   station,
   params: { seq },
@@ -70,7 +80,7 @@ function requirePending({
 
 const twinOf = ({ bridge }: Station): TwinControls => bridge.inside.twin as TwinControls;
 
-/** What people do: stop, reset, approve, report on cartons, and work the twin. */
+/** What people do: stop, reset, approve, report what they know, and work the twin. */
 export const peopleHandlers = {
   async stop({ station, identity, body }) {
     const durable = await station.emergencyStop(identity, body?.reason);
@@ -111,6 +121,11 @@ export const peopleHandlers = {
     const correction = { ...call.body, carton: call.params.id, pose: call.body.pose ?? undefined };
     return reported(call, 'reconcile', (options) => call.station.bridge.reconcile(correction, call.identity, options));
   },
+
+  reportTelemetry: (call) =>
+    told(call, 'telemetry', (options) => call.station.bridge.report(call.body, call.identity, options)),
+  promise: (call) => told(call, 'promise', (options) => call.station.bridge.promise(call.body, call.identity, options)),
+  restore: (call) => told(call, 'restore', (options) => call.station.bridge.restore(call.body, call.identity, options)),
 
   twin: ({ station, identity }) => station.twin(identity) as TwinView,
   setTwin({ station, identity, body: { paused, pace, fault } }) {

@@ -1,0 +1,30 @@
+import { promiseInput, readingInput, restoreInput } from '../../../records/telemetry.ts';
+import { recordedSchema } from '../views.ts';
+import { ACTORS, OPERATORS, type Route } from './route.ts';
+
+const report = { method: 'POST', keyed: true, response: recordedSchema } as const;
+
+/** What the picker is told, and holds against what it finds. None of them waits for the work under way. */
+export const EXPERIENCE_ROUTES = {
+  reportTelemetry: {
+    ...report,
+    path: '/v1/telemetry',
+    roles: OPERATORS,
+    summary: 'Report a reading, such as the load of a CPU. An anomalous one calls for a self-check',
+    body: readingInput,
+  },
+  promise: {
+    ...report,
+    path: '/v1/promises',
+    roles: ACTORS,
+    summary: 'Give your word that a zone or an area is clear. It loosens nothing, and breaking it costs trust',
+    body: promiseInput,
+  },
+  restore: {
+    ...report,
+    path: '/v1/restore',
+    roles: OPERATORS,
+    summary: 'Answer for it that the brakes were mended, or that a source may be believed again',
+    body: restoreInput,
+  },
+} as const satisfies Record<string, Route>;
