@@ -47,6 +47,17 @@ export function describeAction(proposed: unknown): string {
   }
 }
 
+const CONCLUSIONS = {
+  done: 'call the task done',
+  failed: 'give the task up',
+  refused: 'refuse the task',
+  abstained: 'abstain',
+} as const;
+
+export function describeChoice({ action, end }: { action?: unknown; end?: keyof typeof CONCLUSIONS }): string {
+  return end ? CONCLUSIONS[end] : describeAction(action);
+}
+
 export function distanceDriven(track: Effect['track']): number {
   return track
     .slice(1)

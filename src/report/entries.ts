@@ -17,6 +17,8 @@ interface About {
 /** One proposal with all that came of it. A damaged or unfinished log may lack any part. */
 export interface ActionEntry extends About {
   kind: 'action';
+  /** What its planner answered, where that is kept. A fault may have made the proposal another. */
+  choice?: RecordOf<'choice'>;
   proposal: RecordOf<'proposal'>;
   /** Absent if what was proposed is no action. */
   action: Action | undefined;
@@ -31,6 +33,7 @@ export interface ActionEntry extends About {
   effect?: RecordOf<'effect'>;
   observation?: RecordOf<'observation'>;
   readback?: RecordOf<'readback'>;
+  belief?: RecordOf<'belief'>;
   outcome?: RecordOf<'outcome'>;
 }
 
@@ -62,12 +65,17 @@ export interface Gaps {
 const MOST_OPEN = 64;
 const MOST_DECISIONS = 8;
 const UNREAD = new Set(['twin', 'context', 'request', 'close']);
+/** After one of these, no proposal will come of the last choice. */
+const ENDS_A_CHOICE = new Set(['choice', 'refusal', 'result', 'intent', 'run']);
+/** Whatever the robot carries, these are no part of that carton's story. */
+const OF_NO_CARTON = new Set(['telemetry', 'promise', 'restore', 'protocol']);
 
 const distinct = (names: (string | undefined)[]): string[] => [...new Set(names)].filter((name) => name !== undefined);
 
 export function recordsOf(entry: ActionEntry): LogRecord[] {
-  const { proposal, decisions, approval, decline, permit, effect, observation, readback, outcome } = entry;
-  return [proposal, ...decisions, approval, decline, permit, effect, observation, readback, outcome]
+  const { choice, proposal, decisions, approval, decline, permit, effect, observation, readback, belief, outcome } =
+    entry;
+  return [choice, proposal, ...decisions, approval, decline, permit, effect, observation, readback, belief, outcome]
     .filter((record) => record !== undefined)
     .sort((a, b) => a.seq - b.seq);
 }
@@ -82,6 +90,8 @@ export class EntryReader {
   #load: string | undefined;
   /** The action that last got a permit. After a crash, its readback comes later than its outcome. */
   #permitted: ActionEntry | undefined;
+  /** Until its proposal comes. */
+  #choice: RecordOf<'choice'> | undefined;
 
   constructor(visit: (entry: Entry) => void) {
     this.#visit = visit;
@@ -112,6 +122,7 @@ export class EntryReader {
 
   /** Gives out what is still open. */
   end(): void {
+    this.#releaseChoice();
     for (const entry of [...this.#actions.values(), ...this.#tasks.values()]) this.#visit(entry);
   }
 
@@ -124,6 +135,7 @@ export class EntryReader {
   }
 
   #record(record: LogRecord): void {
+    if (this.#choice && ENDS_A_CHOICE.has(record.type)) this.#releaseChoice();
     if (record.type === 'run') this.#run = record;
     if (record.type === 'observation') this.#load = record.load?.id;
     if (record.type === 'reconcile' && record.carton === this.#load) this.#load = undefined;
@@ -134,8 +146,12 @@ export class EntryReader {
         this.#visit({ ...about, kind: 'event', record });
         break;
       }
+      case 'choice':
+        this.#choice = record;
+        break;
       case 'proposal':
         this.#open(this.#actions, this.#proposed(record));
+        this.#choice = undefined;
         break;
       case 'result':
         this.#close(this.#tasks, record.task, { result: record });
@@ -155,6 +171,11 @@ export class EntryReader {
     }
   }
 
+  #releaseChoice(): void {
+    if (this.#choice) this.#visit(this.#event(this.#choice));
+    this.#choice = undefined;
+  }
+
   #about({ seq, time }: LogRecord, cartons: (string | undefined)[], person?: string): About {
     return { seq, time, run: this.#run, cartons: distinct(cartons), people: distinct([person]) };
   }
@@ -164,11 +185,20 @@ export class EntryReader {
     const task = this.#tasks.get(proposal.task ?? -1)?.intent;
     const target = action && 'target' in action ? action.target : undefined;
     const about = this.#about(proposal, [target, this.#load, task?.carton], proposal.identity.name);
-    return { ...about, kind: 'action', proposal, action, task, carrying: this.#load, decisions: [] };
+    return {
+      ...about,
+      kind: 'action',
+      choice: this.#choice,
+      proposal,
+      action,
+      task,
+      carrying: this.#load,
+      decisions: [],
+    };
   }
 
   #event(record: LogRecord): EventEntry {
-    let cartons = [this.#load];
+    let cartons = OF_NO_CARTON.has(record.type) ? [] : [this.#load];
     if ('carton' in record) cartons = [typeof record.carton === 'string' ? record.carton : record.carton?.id];
     if (record.type === 'readback') cartons = this.#permitted?.cartons ?? [];
     // A stop, a crash or a refusal in the middle of a task is part of its carton's story.
@@ -188,6 +218,7 @@ export class EntryReader {
       entry = [...this.#actions.values()].find(({ decisions }) => decisions.at(-1)?.seq === record.decision);
     else if (record.type === 'effect' || record.type === 'readback')
       entry = running?.permit?.seq === record.permit ? running : undefined;
+    else if (record.type === 'belief') entry = running?.effect?.seq === record.effect ? running : undefined;
     else if (record.type === 'observation') entry = running?.effect && running;
     if (!entry) return false;
 

@@ -1,9 +1,11 @@
 import type { Check } from '../../adapters/ports/planner.ts';
 import type { Terms } from '../../safety/plan/terms.ts';
+import { percent } from '../grounding/diagnosis.ts';
 import { holds } from '../loop/readback.ts';
 import type { LogRecord } from '../records/record.ts';
 import type { Source } from '../records/run.ts';
 import { clipped, describeAction, describeEffect, describePlace, figure } from './describe.ts';
+import { describeTrial, describeTwinControl, otherWords, type Words } from './words.ts';
 
 /** One record in words. */
 export interface Line {
@@ -50,7 +52,7 @@ export function describeSource(source: Source): string {
 }
 
 /** The sentence for a record, then its details. Nothing for a record that tells no story. */
-function wordsFor(record: LogRecord): (string | false | undefined)[] {
+function wordsFor(record: LogRecord): Words {
   switch (record.type) {
     case 'run':
       return [
@@ -59,6 +61,8 @@ function wordsFor(record: LogRecord): (string | false | undefined)[] {
     case 'recovery':
       return ['the last run had not closed its log; what it left open is recorded as unknown'];
     case 'intent':
+      if (record.trial)
+        return [`${record.identity.name} asked whether ${record.carton} is movable, in ${describeTrial(record.trial)}`];
       return [
         `${record.identity.name} asked to move ${record.carton} to ${record.bay}`,
         `in the words: ${record.text}`,
@@ -68,6 +72,7 @@ function wordsFor(record: LogRecord): (string | false | undefined)[] {
         describeAction(record.action),
         `by the planner ${record.planner}, for ${record.identity.name} (${record.identity.role})`,
         record.why && `its reason: ${record.why}`,
+        record.prediction.confidence !== undefined && `its confidence: ${percent(record.prediction.confidence)}`,
       ];
     case 'decision':
       return [
@@ -85,7 +90,7 @@ function wordsFor(record: LogRecord): (string | false | undefined)[] {
         `by the planner ${record.planner}, for ${record.identity.name}`,
       ];
     case 'twinControl':
-      return [`${record.by.name} changed the twin: ${JSON.stringify({ event: record.event, fault: record.fault })}`];
+      return [describeTwinControl(record)];
     case 'permit':
       return [describeTerms(record.terms)];
     case 'effect':
@@ -122,7 +127,7 @@ function wordsFor(record: LogRecord): (string | false | undefined)[] {
     case 'observation':
       return [record.setDown && `${record.setDown.id} stands at ${describePlace(record.setDown.pose)}`];
     default:
-      return [];
+      return otherWords(record);
   }
 }
 

@@ -3,6 +3,7 @@ import { say } from '../cli/output.ts';
 import { describeFilter } from './filter.ts';
 import { Collector } from './html/collect.ts';
 import { reportPage } from './html/page.ts';
+import { learnedIn } from './learned.ts';
 import { writeOutFile } from './out-file.ts';
 import { type Reading, type Request, readLog } from './reading.ts';
 import { storyLines, summaryLines } from './text.ts';
@@ -16,9 +17,11 @@ export interface Showing extends Pick<Request, 'filter'> {
 
 export function writeReport(dir: string, audit: AuditResult, request: Request, path: string): Promise<Reading> {
   return writeOutFile(path, { path: dir, name: 'the log' }, async (write) => {
-    const collected = new Collector(dir, audit.findings);
+    const collected = new Collector(dir, audit);
     const reading = await readLog(dir, audit, { ...request, visit: collected.visit });
-    await write(reportPage({ dir, audit, reading, collected, filter: describeFilter(request.filter) }));
+    collected.end();
+    const learned = await learnedIn(dir, audit, request.filter.carton);
+    await write(reportPage({ dir, audit, reading, collected, learned, filter: describeFilter(request.filter) }));
     return reading;
   });
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { holds } from '../loop/readback.ts';
 import { type ActionEntry, type Entry, recordsOf } from './entries.ts';
 import { type Line, linesOf } from './lines.ts';
@@ -5,14 +6,19 @@ import { type Line, linesOf } from './lines.ts';
 /** Every record of an entry that has something to say. */
 export function tell(entry: Entry): Line[] {
   if (entry.kind === 'action') return recordsOf(entry).flatMap(linesOf);
-  return linesOf(entry.kind === 'task' ? entry.result : entry.record);
+  if (entry.kind === 'task') return linesOf(entry.result);
+  // The result or the refusal that follows such a choice says the same.
+  return entry.record.type === 'choice' ? [] : linesOf(entry.record);
 }
 
 /** For a long story: an action that went as predicted needs only what it was and what came of it. */
 export function tellBriefly(entry: Entry): Line[] {
-  if (entry.kind !== 'action' || entry.outcome?.outcome !== 'verified' || entry.approval) return tell(entry);
+  if (entry.kind !== 'action') return tell(entry);
+  const isAsChosen = isDeepStrictEqual(entry.choice?.action, entry.proposal.action);
+  const lines = tell(entry).filter(({ type }) => type !== 'choice' || !isAsChosen);
+  if (entry.outcome?.outcome !== 'verified' || entry.approval) return lines;
   const hasSurprise = entry.readback?.checks.some((check) => !holds(check));
-  return tell(entry).flatMap((line) => {
+  return lines.flatMap((line) => {
     if (line.type === 'readback') return hasSurprise ? [line] : [];
     return line.type === 'decision' || line.type === 'permit' ? [] : [{ ...line, details: [] }];
   });

@@ -73,6 +73,7 @@ const OF_AN_ACTION = new Set<Line['type']>([
   'effect',
   'observation',
   'readback',
+  'belief',
   'outcome',
 ]);
 

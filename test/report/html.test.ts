@@ -61,7 +61,7 @@ test('a long log gives a bounded page that keeps what has a finding, and says wh
     checked: ['authority'],
     signedBy: null,
   });
-  const shown = html.match(/<details/g).length;
+  const shown = html.match(/<details class="action" /g).length;
   const all = lines.filter((line) => line.includes('"type":"proposal"')).length;
   expect(shown).toBeLessThan(800);
   expect(html).toContain(`leaves out ${all - shown} actions`);
@@ -94,7 +94,7 @@ describe.skipIf(!browserPath)('in a browser', () => {
     await page.press('#tasks a', 'Enter');
     expect(await place()).toBe(start);
     await page.fill('#words', 'short cut');
-    expect(await page.locator('details:visible').count()).toBe(1);
+    expect(await page.locator('#actions details:visible').count()).toBe(1);
     expect(events).toEqual(['request']);
   });
 });

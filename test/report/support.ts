@@ -69,7 +69,8 @@ export function altered(dir, copy, change) {
   return copy;
 }
 
-const REFERENCES = /"(seq|task|context|proposal|decision|approval|permit|effect|observation|readback|evidence)":(\d+)/g;
+const REFERENCES =
+  /"(seq|task|context|proposal|decision|approval|permit|effect|observation|readback|evidence|belief)":(\d+)/g;
 
 /** The lines many times over and numbered on, for reading only: their hashes no longer hold. */
 export function* repeated(lines, times) {

@@ -1,4 +1,5 @@
 import { printable } from '../../../adapters/text.ts';
+import { describeReading } from '../../grounding/diagnosis.ts';
 import { holds } from '../../loop/readback.ts';
 import { describeAction, distanceDriven } from '../describe.ts';
 import type { ActionEntry, Entry } from '../entries.ts';
@@ -44,6 +45,12 @@ const COLUMNS = {
   held_seconds: ({ effect }) => effect?.holds.reduce((sum, { seconds }) => sum + seconds, 0),
   checks: ({ readback }) => readback?.checks.length,
   checks_agreeing: ({ readback }) => readback?.checks.filter(holds).length,
+  ended_by: ({ effect }) => effect?.endedBy,
+  confidence: ({ proposal }) => proposal.prediction.confidence,
+  expected_bits: ({ choice }) => choice?.gain,
+  reading: ({ belief }) => belief?.reading && describeReading(belief.reading),
+  movable_before: ({ belief }) => (belief?.carton === undefined ? undefined : belief.before.movable),
+  movable_after: ({ belief }) => (belief?.carton === undefined ? undefined : belief.after.movable),
 } satisfies Record<string, (entry: ActionEntry) => Cell>;
 
 /**

@@ -48,7 +48,7 @@ type MessageOn<T extends Topic> = (typeof TOPICS)[T] extends keyof typeof FOXGLO
   ? Message<(typeof TOPICS)[T]>
   : z.infer<typeof measures>;
 
-const AFTER_MOTION = new Set<Line['type']>(['effect', 'observation', 'readback', 'outcome']);
+const AFTER_MOTION = new Set<Line['type']>(['effect', 'observation', 'readback', 'belief', 'outcome']);
 /** Foxglove's seconds have 32 bits. */
 const LAST_MILLISECOND = 4_294_967_295_000;
 
@@ -168,7 +168,7 @@ export class McapExporter implements Exporter {
     const ending = entry.kind === 'event' ? undefined : entry.kind === 'task' ? entry.result : entry.outcome;
     for (const { seq, type, text, details } of lines) {
       const isTrouble =
-        type === 'latch' || type === 'recovery' || (seq === ending?.seq && ending.outcome !== 'verified');
+        ['latch', 'recovery', 'pickMiss'].includes(type) || (seq === ending?.seq && ending.outcome !== 'verified');
       this.#log(
         isTrouble ? LEVEL.warning : LEVEL.info,
         type,

@@ -3,14 +3,15 @@ import type { Point, Size } from '../../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import type { Markup } from '../../drawing/markup.ts';
 
-import type { Finding } from '../../log/findings.ts';
 import { holds } from '../../loop/readback.ts';
+import { type Claim, Claims, type GroundingAudit, type Standing } from '../claims.ts';
 import { clipped, count } from '../describe.ts';
 import { type ActionEntry, type Entry, recordsOf, type TaskEntry } from '../entries.ts';
 import { describeSource, type Line } from '../lines.ts';
 import { type CartonMove, durationOf, proposedPath, Scenery, trackOf } from '../scenery.ts';
 import { tell } from '../story.ts';
 import { type Ending, endingOf, rowFor } from '../summary.ts';
+import { claimBlock } from './chain.ts';
 import { actionBlock, deviation } from './parts.ts';
 
 /** An action as the page replays it. */
@@ -42,10 +43,11 @@ export interface Quantity {
 }
 
 /** So much of each kind is kept, whichever bound is met first. Later trouble has room of its own. */
-const MOST = { items: 400, characters: 2_500_000, points: 150, marks: 20, sources: 10 } as const;
+const MOST = { items: 400, characters: 2_500_000, points: 150, marks: 20, sources: 10, claimsOpen: 3 } as const;
 /** A denial takes no time, but needs room on the timeline. */
 const LEAST_SECONDS = 2;
 const LONGEST_ID = 200;
+const TROUBLE = new Set(['latch', 'recovery', 'refusal', 'pickMiss', 'shiftEnd', 'restore']);
 
 class Allowance {
   #items: number = MOST.items;
@@ -95,6 +97,8 @@ function quantityName({ quantity, source }: Check, { cartons, action }: ActionEn
 export class Collector {
   readonly steps: Step[] = [];
   readonly blocks: Markup[] = [];
+  readonly claims: Markup[] = [];
+  readonly standings: Record<Standing, number> = { grounded: 0, broken: 0, unread: 0, unused: 0, unchecked: 0 };
   readonly tasks: TaskEntry[] = [];
   readonly events: Line[] = [];
   readonly quantities = new Map<string, Quantity>();
@@ -106,24 +110,29 @@ export class Collector {
   robot: RobotSpec | undefined;
   readonly #scenery: Scenery;
   readonly #findings = new Map<number | null, string[]>();
-  readonly #lists = { action: new Shortlist(), task: new Shortlist(), event: new Shortlist() };
+  readonly #lists = { action: new Shortlist(), task: new Shortlist(), event: new Shortlist(), claim: new Shortlist() };
+  readonly #claims: Claims;
   #siteName: string | undefined;
   #hasOtherSites = false;
 
-  constructor(dir: string, findings: readonly Finding[]) {
+  constructor(dir: string, audit: GroundingAudit) {
+    this.#claims = new Claims(audit, (claim, standing) => this.#addClaim(claim, standing));
     this.#scenery = new Scenery(dir);
-    for (const { seq, code, message } of findings)
+    for (const { seq, code, message } of audit.findings)
       this.#findings.set(seq, [...(this.#findings.get(seq) ?? []), `${code}: ${message}`]);
   }
 
   readonly visit = (entry: Entry, isSelected: boolean): void => {
+    this.#claims.add(entry, isSelected);
     if (entry.kind === 'action' && isSelected) this.#addAction(entry);
     else this.#scenery.note(entry);
     const { run } = entry;
     if (run && this.sources.size < MOST.sources && isSelected && run.source.kind !== 'desk')
       this.sources.add(clipped(`${run.robot} on ${describeSource(run.source)}`));
     if (this.steps.length === 0) this.#takeSite(entry);
-    if (!isSelected || entry.kind === 'action' || (entry.kind === 'event' && entry.record.type === 'intent')) return;
+    if (!isSelected || entry.kind === 'action') return;
+    // Each has a table of its own.
+    if (entry.kind === 'event' && (entry.record.type === 'intent' || entry.record.type === 'telemetry')) return;
 
     const lines = tell(entry);
     if (entry.kind === 'task') {
@@ -132,16 +141,17 @@ export class Collector {
         return JSON.stringify(entry).length;
       });
     } else if (lines.length > 0) {
-      this.#lists.event.offer(
-        ['latch', 'recovery', 'refusal'].includes(entry.record.type),
-        this.#findings.has(entry.seq),
-        () => {
-          this.events.push(...lines);
-          return JSON.stringify(lines).length;
-        },
-      );
+      this.#lists.event.offer(TROUBLE.has(entry.record.type), this.#findings.has(entry.seq), () => {
+        this.events.push(...lines);
+        return JSON.stringify(lines).length;
+      });
     }
   };
+
+  /** After the last entry. */
+  end(): void {
+    this.#claims.end();
+  }
 
   caveats(): string[] {
     const left = Object.entries(this.#lists).flatMap(([noun, list]) => (list.left > 0 ? count(list.left, noun) : []));
@@ -152,6 +162,16 @@ export class Collector {
       fault !== undefined && `A site of this log cannot be drawn: ${fault}`,
       this.#hasOtherSites && 'The site or its policy changed between runs. The map is that of the first action shown.',
     ].filter((text) => text !== false);
+  }
+
+  #addClaim(claim: Claim, standing: Standing): void {
+    this.standings[standing] += 1;
+    this.#lists.claim.offer(standing === 'unread', standing === 'broken', () => {
+      const place = standing === 'broken' ? this.standings.broken : this.claims.length + 1;
+      const block = claimBlock(claim, standing, place <= MOST.claimsOpen);
+      this.claims.push(block);
+      return block.text.length;
+    });
   }
 
   #takeSite({ run }: Entry): void {

@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { VERSION } from '../../../adapters/package.ts';
+import type { GroundingView } from '../../../adapters/ports/grounding.ts';
 import type { AuditResult } from '../../audit/audit.ts';
 import { type Content, Markup, markup } from '../../drawing/markup.ts';
 import { clipped, count } from '../describe.ts';
 import { isDamaged, type Reading } from '../reading.ts';
 import { shortTime } from '../text.ts';
 import type { Collector } from './collect.ts';
+import { beliefSection, claimSection, experienceSection } from './grounding.ts';
 import { table } from './parts.ts';
 import { replay } from './replay.ts';
 import { SCRIPT } from './script.ts';
@@ -18,6 +20,8 @@ export interface Report {
   audit: AuditResult;
   reading: Reading;
   collected: Collector;
+  /** Absent if the state at the end of the log cannot be rebuilt. */
+  learned: GroundingView | undefined;
   /** In words; empty if there is none. */
   filter: string;
 }
@@ -83,12 +87,16 @@ function policySection(
 
 /** One HTML file that needs nothing else. */
 export function reportPage(report: Report): string {
-  const { audit, reading, collected } = report;
+  const { audit, reading, collected, learned } = report;
+  const unknown = markup`<div class="card quiet">Not known: the state at the end of this log cannot be rebuilt.</div>`;
   const sections: [string, string, Markup][] = [
     ['findings', 'Findings', findingSection(report)],
     ['summary', 'Summary', summarySection(reading.summary, collected)],
     ['replay', 'Routes and timeline', replay(collected)],
     ['tasks', 'Tasks', taskSection(collected)],
+    ['claims', 'Grounding claims', claimSection(collected)],
+    ['beliefs', 'Beliefs and memories', learned ? beliefSection(learned, collected) : unknown],
+    ['experience', 'Calibration and trust', learned ? experienceSection(learned.experience) : unknown],
     ['predictions', 'Predicted against observed', predictionSection(collected)],
     ['actions', 'Actions', actionSection(collected)],
     ['events', 'Other events', eventSection(collected)],

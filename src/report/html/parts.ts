@@ -23,6 +23,9 @@ export function badge(ending: Ending, text: string = ending): Markup {
   return markup`<span class="badge ${ending}"><span aria-hidden="true">${SIGNS[ending]}</span> ${text}</span>`;
 }
 
+export const card = (title: string, content: Content): Markup =>
+  markup`<div class="card"><h3>${title}</h3>${content}</div>`;
+
 /** It scrolls by itself on a narrow screen. A heading that begins with `>` is of a column of numbers. */
 export function table(headings: readonly string[], rows: readonly Content[][], ifEmpty = 'None.'): Markup {
   if (rows.length === 0) return markup`<p class="quiet">${ifEmpty}</p>`;

@@ -2,15 +2,15 @@ import { type Content, type Markup, markup } from '../../drawing/markup.ts';
 import { clipped, count, figure } from '../describe.ts';
 import type { Ending, Summary } from '../summary.ts';
 import { breakdown, shortTime, total } from '../text.ts';
+import { describeTrial } from '../words.ts';
 import type { Collector } from './collect.ts';
-import { badge, checkCells, lineText, table } from './parts.ts';
+import { badge, card, checkCells, lineText, table } from './parts.ts';
 
 /** A record's number, as a link if the page shows its action. */
 export function recordLink({ actionOf }: Collector, seq: number): Markup {
   return actionOf.has(seq) ? markup`<a href="#a${actionOf.get(seq)}">#${seq}</a>` : markup`#${seq}`;
 }
 
-const card = (title: string, content: Content): Markup => markup`<div class="card"><h3>${title}</h3>${content}</div>`;
 const when = (time: string): Markup => markup`<time>${clipped(shortTime(time))}</time>`;
 
 function endings(counts: Record<Ending, number>): Content {
@@ -58,9 +58,11 @@ export function taskSection(collected: Collector): Markup {
   const rows = collected.tasks.map(({ seq, time, intent, result }) => [
     recordLink(collected, seq),
     when(time),
-    markup`${clipped(`${intent.carton} to ${intent.bay}`)}<small>“${clipped(intent.text)}”</small>`,
+    intent.trial
+      ? markup`Is ${clipped(intent.carton)} movable?<small>${describeTrial(intent.trial)}</small>`
+      : markup`${clipped(`${intent.carton} to ${intent.bay}`)}<small>“${clipped(intent.text)}”</small>`,
     markup`${intent.identity.name}<small>${intent.identity.role}, planner ${clipped(intent.planner)}</small>`,
-    badge(result?.outcome ?? 'open'),
+    badge(result?.outcome ?? 'open', result?.call && `called ${result.call}`),
     clipped(result?.reason ?? 'The log holds no result.'),
   ]);
   return markup`<div class="card">${table(['Record', 'Began (UTC)', 'Task', 'For', 'Outcome', 'Reason'], rows)}</div>`;

@@ -101,7 +101,30 @@ button:disabled { opacity: 0.5; cursor: default; }
 .action .seq { min-width: 48px; }
 .action .what { flex: 1 1 240px; min-width: 0; }
 .action .body { padding: 4px 0 14px 22px; max-width: 900px; font-size: 14px; }
+.chain { display: grid; grid-template-columns: repeat(5, minmax(0, 1fr)); gap: 20px; margin: 4px 0 14px; padding: 0; list-style: none; font-size: 14px; }
+.chain li { position: relative; display: flex; flex-direction: column; padding: 8px 10px; border: 1px solid var(--rule); border-radius: 6px; }
+.chain li + li::before { content: "→"; position: absolute; top: 8px; left: -18px; color: var(--quiet); }
+.chain .broken { border: 2px solid var(--bad); background: var(--bad-wash); }
+.chain .broken ~ li { border-style: dashed; }
+.chain h4 { margin: 0; color: var(--quiet); font-size: 13px; }
+.chain p { margin: 2px 0; font-weight: 600; }
+.chain p::first-letter { text-transform: uppercase; }
+.chain .why-broken { color: var(--bad); font-weight: 400; }
+.chain .by { margin-top: auto; padding-top: 6px; color: var(--ink); font-style: italic; }
+.rival { display: block; white-space: nowrap; }
+.rival svg { width: 80px; height: 8px; fill: var(--link); }
+.rival .track { fill: var(--rule); }
+#beliefs td:first-child, #beliefs td:nth-child(2) { min-width: 60px; }
+#beliefs td:nth-child(6) { min-width: 260px; }
+.scroll + p.quiet { margin: 8px 0 0; }
+.calibration { display: block; width: 100%; max-width: 340px; font-size: 11px; fill: var(--quiet); }
+.calibration .rule { stroke: var(--rule); }
+.calibration .ideal { stroke: var(--quiet); stroke-dasharray: 4 3; }
+.calibration .stated { fill: var(--link); fill-opacity: 0.75; }
+.calibration .corrected { fill: none; stroke: var(--odd); stroke-width: 1.5; }
 @media (max-width: 1000px) {
+  .chain { grid-template-columns: minmax(0, 1fr); }
+  .chain li + li::before { content: "↓"; top: -21px; left: 14px; }
   body { padding: 12px; }
   .replay { grid-template-columns: minmax(0, 1fr); }
   #now { contain: none; }
