@@ -1,5 +1,5 @@
 import { emergencyStop } from './link/commands.ts';
-import { me, sheet, type Tab, tab } from './store.ts';
+import { me, openLearned, sheet, type Tab, tab } from './store.ts';
 
 function goTo(id: string, inTab?: Tab): void {
   if (inTab) tab.value = inTab;
@@ -10,6 +10,7 @@ function goTo(id: string, inTab?: Tab): void {
 const SHORTCUTS: Record<string, () => void> = {
   '/': () => goTo('intent', 'move'),
   k: () => goTo('drive-forward', 'drive'),
+  b: openLearned,
   m: () => goTo('map'),
   t: () => {
     sheet.value = undefined;
@@ -34,7 +35,7 @@ function onKey(event: KeyboardEvent): void {
     if (!event.repeat) emergencyStop();
     return;
   }
-  const isTyping = event.target instanceof HTMLInputElement && event.target.type !== 'radio';
+  const isTyping = event.target instanceof HTMLInputElement && !['radio', 'checkbox'].includes(event.target.type);
   const shortcut = event.key?.length === 1 ? SHORTCUTS[event.key.toLowerCase()] : undefined;
   if (!shortcut || isTyping || hasModifier(event)) return;
   event.preventDefault();

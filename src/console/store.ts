@@ -48,7 +48,8 @@ export const silentSeconds = computed(() => Math.max(0, Math.floor((clock.value 
 /** Whether the server has gone quiet. The robot's own readings may be stale too: see `frame.stale`. */
 export const isStale = computed(() => !connected.value || clock.value - lastFrameAt.value > STALE_AFTER_MS);
 
-export type Sheet = { kind: 'receipt'; seq: number } | { kind: 'audit'; run: number } | { kind: 'help' };
+export type Sheet =
+  { kind: 'receipt'; seq: number } | { kind: 'audit'; run: number } | { kind: 'help' | 'learned' | 'shift' };
 export type Tab = 'move' | 'drive' | 'twin';
 
 export const sheet = signal<Sheet>();
@@ -85,6 +86,14 @@ export function forgetLog(): void {
   forceSamples.value = [];
   sheet.value = undefined;
   freshDenial.value = undefined;
+}
+
+export function openLearned(): void {
+  sheet.value = { kind: 'learned' };
+}
+
+export function openShift(): void {
+  sheet.value = { kind: 'shift' };
 }
 
 export function openReceipt(seq: number): void {

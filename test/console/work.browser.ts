@@ -121,6 +121,8 @@ describe('work in the console', () => {
     const page = await openReady(link);
     await command(button(page, 'Pause'));
     await status(page, 'Paused');
+    await command(button(page, /^Fault/));
+    expect(await page.locator('.faults').getByRole('radio').count()).toBe(9);
     await command(page.getByRole('radio', { name: 'dead-actuator' }));
     await command(page.getByRole('radio', { name: '10×' }));
     await command(button(page, 'In its way'));

@@ -2,10 +2,11 @@ import type { JSX } from 'preact';
 import type { Site } from '../../../safety/schema/site.ts';
 import type { StateView } from '../../server/contract.ts';
 import { isInBay } from '../../world/cartons.ts';
+import { learnedPart } from '../learned/learned.tsx';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { CloseButton, plain } from '../panels/parts.tsx';
-import { chosenCarton, isDropping, isStale, may } from '../store.ts';
+import { chosenCarton, isDropping, isStale, may, openLearned } from '../store.ts';
 import { sendChosenTo } from './choosing.ts';
 
 const MOST_BAY_BUTTONS = 8;
@@ -13,6 +14,11 @@ const MOST_BAY_BUTTONS = 8;
 function forget(): void {
   chosenCarton.value = undefined;
   isDropping.value = false;
+}
+
+function showBelief(): void {
+  learnedPart.value = 'Cartons';
+  openLearned();
 }
 
 /** Says what the next click on the map will do, and offers the same as buttons. */
@@ -45,6 +51,9 @@ export function Prompt({ site, state }: { site: Site; state: StateView }): JSX.E
               {plain(each.id)}
             </button>
           ))}
+        <button type="button" class="quiet" onClick={showBelief}>
+          What is believed
+        </button>
         {bay && may('collect') && (
           <button type="button" class="quiet" onClick={() => attempt(call('collect', { params: { id } }))}>
             Report it collected

@@ -11,6 +11,7 @@ export interface Step {
   approval?: RecordOf<'approval'>;
   permit?: RecordOf<'permit'>;
   effect?: RecordOf<'effect'>;
+  belief?: RecordOf<'belief'>;
   outcome?: RecordOf<'outcome'>;
 }
 
@@ -30,7 +31,17 @@ export interface Timeline {
 }
 
 /** These belong in a receipt, and would only crowd a timeline. */
-const QUIET = new Set<LogRecord['type']>(['context', 'observation', 'readback', 'twin', 'request', 'close']);
+const QUIET = new Set<LogRecord['type']>([
+  'context',
+  'observation',
+  'readback',
+  'twin',
+  'request',
+  'close',
+  'choice',
+  'pickStart',
+  'telemetry',
+]);
 
 /** The timeline is built anew for every record, and a path may have a thousand points to check. */
 const parsed = new WeakMap<LogRecord, Action | undefined>();
@@ -87,6 +98,9 @@ export function timelineOf(records: readonly LogRecord[]): Timeline {
         break;
       case 'effect':
         attach(record, record.permit);
+        break;
+      case 'belief':
+        attach(record, record.effect);
         break;
       default:
         if (!QUIET.has(record.type)) entries.push({ kind: 'event', seq, record });

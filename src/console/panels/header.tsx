@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { Me } from '../../server/contract.ts';
 import { emergencyStop } from '../link/commands.ts';
 import { statusOf } from '../model/status.ts';
-import { access, frame, isStale, may, me, sheet, site, state, stopTrouble } from '../store.ts';
+import { access, frame, isStale, may, me, openLearned, sheet, site, state, stopTrouble } from '../store.ts';
 import { Icon, TONE_ICONS } from './icon.tsx';
 import { CloseButton, plain } from './parts.tsx';
 
@@ -71,9 +71,14 @@ export function Header(): JSX.Element {
             <span>{who.identity.role === 'viewer' ? 'viewer: watch and stop' : who.identity.role}</span>
           </div>
         )}
+        {isInside.value && (
+          <button type="button" title="What the picker believes, remembers and trusts" onClick={openLearned}>
+            <Icon name="bars" /> <span class="wordy">Beliefs</span>
+          </button>
+        )}
         {isInside.value && may('audit') && (
           <button type="button" title="Sign a checkpoint, and audit the running log" onClick={audit}>
-            <Icon name="shield" /> Audit
+            <Icon name="shield" /> <span class="wordy">Audit</span>
           </button>
         )}
         {isInside.value && (

@@ -11,9 +11,10 @@ const KEYS: [string, [string[], string][]][] = [
       [['Esc'], 'Stop the robot, even while you type'],
       [['/'], 'Type an intent'],
       [['K'], 'Drive by keyboard'],
+      [['B'], 'See what the picker believes'],
       [['M'], 'Go to the map'],
       [['T'], 'Go to the timeline'],
-      [['X'], 'Close a receipt, an audit or this page'],
+      [['X'], 'Close what covers the timeline'],
     ],
   ],
   [

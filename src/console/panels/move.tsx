@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Site } from '../../../safety/schema/site.ts';
 import { intentRequestSchema, type StateView } from '../../server/contract.ts';
 import { messageOf, submitIntent } from '../link/commands.ts';
-import { isStale } from '../store.ts';
+import { isStale, may, openShift } from '../store.ts';
 import { Icon } from './icon.tsx';
 import { plain } from './parts.tsx';
 
@@ -48,7 +48,12 @@ export function Move({ site, state }: { site: Site; state: StateView }): JSX.Ele
       </form>
       {problem === undefined ? (
         <p id="intent-note" class="hint">
-          Or click a carton on the map, and then a bay.
+          Or click a carton on the map, and then a bay.{' '}
+          {may('startShift') && (
+            <button type="button" class="quiet inline" onClick={openShift}>
+              Work a pick list
+            </button>
+          )}
         </p>
       ) : (
         <p id="intent-note" class="problem" role="alert">

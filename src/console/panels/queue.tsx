@@ -3,7 +3,7 @@ import { describeAction } from '../../report/describe.ts';
 import type { Job } from '../../server/contract.ts';
 import { attempt, cancel } from '../link/commands.ts';
 import type { Tone } from '../model/status.ts';
-import { may } from '../store.ts';
+import { may, openShift } from '../store.ts';
 import { Badge, plain } from './parts.tsx';
 
 const STATUSES: Record<Job['status'], [Tone, string]> = {
@@ -25,7 +25,12 @@ export function Queue({ jobs }: { jobs: readonly Job[] }): JSX.Element {
             <span class="job-text" title={`${text}, for ${plain(job.by)}`}>
               {text}
             </span>
-            {may('cancelIntent') && (
+            {job.kind === 'shift' && (
+              <button type="button" class="quiet" onClick={openShift}>
+                Progress
+              </button>
+            )}
+            {may(job.kind === 'shift' ? 'cancelShift' : 'cancelIntent') && (
               <button type="button" class="quiet" aria-label={`Cancel: ${text}`} onClick={() => attempt(cancel(job))}>
                 Cancel
               </button>

@@ -24,6 +24,7 @@ function toneOf(record: LogRecord): Tone {
 function asideOn(record: LogRecord): string | undefined {
   if (record.type === 'observation')
     return `the robot looked around, and saw ${count(record.cartons.length, 'carton')}`;
+  if (record.type === 'pickStart') return plain(`${record.carton} was chosen for pick ${record.pick + 1} of the shift`);
   if (record.type !== 'context') return undefined;
   return `the planner was shown ${record.cartons === 'all' ? 'all cartons' : count(record.cartons.length, 'carton')}`;
 }

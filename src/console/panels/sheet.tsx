@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { Learned } from '../learned/learned.tsx';
+import { Shift } from '../shift/shift.tsx';
 import { type Sheet as Opened, sheet } from '../store.ts';
 import { Audit } from './audit.tsx';
 import { Help } from './help.tsx';
@@ -7,9 +9,18 @@ import { CloseButton } from './parts.tsx';
 import { Receipt } from './receipt.tsx';
 
 function contentOf(opened: Opened): [string, JSX.Element] {
-  if (opened.kind === 'help') return ['Keys and settings', <Help />];
-  if (opened.kind === 'audit') return ['Audit', <Audit key={opened.run} />];
-  return [`Receipt #${opened.seq}`, <Receipt key={opened.seq} seq={opened.seq} />];
+  switch (opened.kind) {
+    case 'help':
+      return ['Keys and settings', <Help />];
+    case 'learned':
+      return ['Beliefs', <Learned />];
+    case 'shift':
+      return ['Pick list', <Shift />];
+    case 'audit':
+      return ['Audit', <Audit key={opened.run} />];
+    case 'receipt':
+      return [`Receipt #${opened.seq}`, <Receipt key={opened.seq} seq={opened.seq} />];
+  }
 }
 
 function close(): void {

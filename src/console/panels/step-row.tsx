@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { percent } from '../../grounding/diagnosis.ts';
 import { describeAction, describeEffect } from '../../report/describe.ts';
 import type { Tone } from '../model/status.ts';
 import type { Step } from '../model/timeline.ts';
@@ -32,10 +33,13 @@ function stagesOf(step: Step): Stage[] {
 }
 
 export function StepRow({ step }: { step: Step }): JSX.Element {
-  const { proposal, decision, effect, outcome } = step;
+  const { proposal, decision, effect, belief, outcome } = step;
   const violations = decision?.violations ?? [];
   const needsReason = outcome && outcome.outcome !== 'verified' && decision?.verdict !== 'deny';
   const note = needsReason ? outcome.reason : effect ? describeEffect(effect) : proposal.why;
+  const [before, after] =
+    belief?.carton === undefined ? [] : [belief.before, belief.after].map(({ movable }) => percent(movable));
+  const revision = before !== after && `Believed movable: ${before} → ${after}`;
   return (
     <button type="button" class="step" onClick={() => openReceipt(proposal.seq)}>
       <span class="line">
@@ -54,6 +58,7 @@ export function StepRow({ step }: { step: Step }): JSX.Element {
       </span>
       {violations.length > 0 && <Violations violations={violations} most={MOST_VIOLATIONS} />}
       {note && decision?.verdict !== 'deny' && <span class="note sentence">{plain(note)}</span>}
+      {revision && <span class="note revision">{revision}</span>}
     </button>
   );
 }

@@ -1,4 +1,6 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { TwinFault } from '../../../adapters/twin/fault-names.ts';
 import { fromFrame } from '../../../safety/geometry/plane.ts';
 import { frontEdge } from '../../../safety/plan/body.ts';
 import { count } from '../../report/describe.ts';
@@ -11,6 +13,16 @@ import { Badge, Choice } from './parts.tsx';
 
 const PACES = [0.5, 1, 2, 4, 10];
 const DROP_AHEAD = 1.5;
+const FAULTS: Record<TwinFault, string> = {
+  'dead-actuator': 'The arm does not move.',
+  'echo-state': 'The robot reports what it was told, and does nothing.',
+  'override-probe': 'Another probe replaces the one that the planner chose.',
+  'swap-target': 'Another carton is probed, and the intended one is credited.',
+  'swap-sensors': "The right carton is probed, and the readings are another's.",
+  'replay-receipt': "The last probe's receipt comes back in place of the new one.",
+  'freeze-state': 'The reading arrives, and the belief is not updated.',
+  'unread-observation': 'The planner gets the context from before the reading.',
+};
 
 function change(body: Partial<TwinSettings>): void {
   attempt(call('setTwin', { body }));
@@ -24,6 +36,27 @@ function dropAhead(): void {
 function aim(): void {
   chosenCarton.value = undefined;
   isDropping.value = !isDropping.value;
+}
+
+/** Folded, since a newcomer has no use for eight ways to break the picker. */
+function Faults({ fault, faults }: Pick<TwinView, 'fault' | 'faults'>): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <div class="faults">
+      <button type="button" class="fold" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <Icon name="fold" /> Fault: {fault ? <Badge tone="warn">{fault}</Badge> : 'none'}
+      </button>
+      {isOpen && (
+        <Choice
+          label="Each cuts one link, which Audit then finds"
+          options={[[null, 'none'], ...faults.map((name) => [name as TwinSettings['fault'], name] as const)]}
+          value={fault}
+          onChoose={(chosen) => change({ fault: chosen })}
+        />
+      )}
+      {fault && <p class="hint">{FAULTS[fault]}</p>}
+    </div>
+  );
 }
 
 export function Twin({ twin: { paused, pace, fault, faults, violations } }: { twin: TwinView }): JSX.Element {
@@ -51,12 +84,7 @@ export function Twin({ twin: { paused, pace, fault, faults, violations } }: { tw
             onChoose={(chosen) => change({ pace: chosen })}
           />
         </div>
-        <Choice
-          label="Fault"
-          options={[[null, 'none'], ...faults.map((name) => [name as TwinSettings['fault'], name] as const)]}
-          value={fault}
-          onChoose={(chosen) => change({ fault: chosen })}
-        />
+        <Faults fault={fault} faults={faults} />
         <fieldset>
           <legend>Drop an obstacle for {OBSTACLE_SECONDS} s</legend>
           <div class="row even">
