@@ -17,8 +17,8 @@ const fixtureLog = join(repoRoot, FIXTURE, 'log');
 test('a log of format 1 passes a full audit', async () => {
   const result = await auditLog(fixtureLog, { keys: [read(FIXTURE, 'verifier-key').trim()] });
   expect(result.findings).toEqual([]);
-  expect(result.checked).toEqual(expect.arrayContaining(['integrity', 'authority', 'custody']));
-  expect(new Set(recordsOf(fixtureLog).map(({ type }) => type)).size).toBeGreaterThanOrEqual(24);
+  expect(result.checked).toEqual(expect.arrayContaining(['integrity', 'authority', 'custody', 'grounding']));
+  expect(new Set(recordsOf(fixtureLog).map(({ type }) => type)).size).toBeGreaterThanOrEqual(35);
 });
 
 test('the JSON Schema accepts each of its lines, and no line without an envelope', () => {

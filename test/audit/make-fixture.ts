@@ -2,9 +2,14 @@ import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parsePickList } from '../../adapters/files/pick-list.ts';
+import { protocolOf } from '../../src/experiment/protocol.ts';
+import { DEFAULTS } from '../../src/experiment/settings.ts';
 import { localSigningKey } from '../../src/log/keyring.ts';
 import { resetBody } from '../../src/loop/by-hand.ts';
 import { recordAtDesk } from '../../src/loop/desk.ts';
+import { checkOrders } from '../../src/orders/orders.ts';
+import { runShift } from '../../src/orders/shift.ts';
 import { bodySchema } from '../../src/records/record.ts';
 import { ACTIONS, ann, recordsOf, session, sue, tiny, viewer } from './support.ts';
 
@@ -45,6 +50,23 @@ appendFileSync(join(log, '000000000000.jsonl'), '{"seq":');
 
 const secondRun = async (bridge) => {
   await bridge.reconcile({ carton: 'C-2', pose: [4, 2, 0], note: 'moved by hand' }, ann);
+  await bridge.report({ metric: 'cpu', value: 38 }, ann);
+  await bridge.promise(
+    {
+      area: [
+        [0.2, 3],
+        [1, 3],
+        [1, 4],
+      ],
+    },
+    ann,
+  );
+  // C-2 is bolted, so the first shift leaves a memory, and the second is refused by it.
+  const list = await parsePickList(Buffer.from('carton,bay\nC-2,1\n'), { name: 'orders.csv' });
+  for (const retry of [false, true]) await runShift(bridge, await checkOrders(bridge, list, ann), ann, { retry });
+  bridge.inside.journal.record(protocolOf({ ...DEFAULTS, training: 0, trials: 1 }, 'built-in'));
+  await bridge.run('move C-2 to bay 1', ann, { trial: { probes: 0, learns: false } });
+  await bridge.restore({ subject: 'braking' }, ann);
   await bridge.emergencyStop(viewer);
 };
 await session(secondRun, { ...options, log });
