@@ -10,7 +10,7 @@ import type { StoredRecord } from '../log/record.ts';
 import { type VerifiedLog, type VerifyOptions, verifyLog } from '../log/verify.ts';
 import type { Checks } from './checks.ts';
 import type { AuditOptions } from './options.ts';
-import type { Replay } from './replay.ts';
+import type { Line, Replay } from './replay.ts';
 import type { Resimulation } from './resimulate.ts';
 import { checkSeal, noteRecovery } from './seal.ts';
 import type { PolicyAnswer } from './what-if.ts';
@@ -48,9 +48,10 @@ async function scanLog(
   trusted: Pick<VerifyOptions, 'keys' | 'outside'>,
   checks: Checks | undefined,
 ): Promise<VerifiedLog> {
+  const lines: Line[] = [];
   const onRecord = (record: StoredRecord, bytes: number): void => {
     if (record.type === 'recovery') noteRecovery(record, findings);
-    checks?.replay.add(record, bytes);
+    if (checks) lines.push({ stored: record, bytes });
   };
   try {
     const log = await verifyLog(dir, findings, {
@@ -58,7 +59,7 @@ async function scanLog(
       skim: !checks,
       beforeBlock: (block) => checks?.share(block),
       onRecord,
-      onBlock: () => checks?.replay.flush(),
+      onBlock: () => checks?.replay.take(lines.splice(0)),
     });
     checkSeal(dir, log, findings);
     await checks?.finish();

@@ -1,8 +1,8 @@
 import type { Findings } from '../log/findings.ts';
 import type { LineBlock } from '../log/lines.ts';
-import { judgesAgain, startPasses } from './lanes.ts';
+import { isCostly, startPasses } from './lanes.ts';
 import type { AuditOptions } from './options.ts';
-import { Replay } from './replay.ts';
+import { familiesOf, Replay } from './replay.ts';
 import { SecondThread, workerFor } from './second-thread.ts';
 import type { PolicyAnswer } from './what-if.ts';
 
@@ -18,12 +18,13 @@ export class Checks {
     const { policy, blockSeconds, onRecord } = options;
     const { passes, whatIf } = startPasses({ dir, findings }, options);
     const worker = options.passes ? undefined : (options.worker ?? workerFor(dir));
-    const own = worker ? passes.filter((pass) => !judgesAgain(pass)) : passes;
+    const own = worker ? passes.filter((pass) => !isCostly(pass)) : passes;
     this.replay = new Replay(own, { dir, findings }, blockSeconds, onRecord);
-    this.families = [...new Set(passes.map(({ family }) => family))];
+    this.families = familiesOf(passes);
     this.policy = whatIf?.answer;
     this.#findings = findings;
-    this.#thread = worker && new SecondThread(worker, { dir, policy, blockSeconds });
+    this.#thread =
+      worker && new SecondThread(worker, { dir, policy, blockSeconds }, familiesOf(passes.filter(isCostly)));
   }
 
   async share(block: LineBlock): Promise<void> {

@@ -1,4 +1,5 @@
 import { DecisionCheck } from './authority/decisions.ts';
+import { GroundingCheck } from './grounding/chain.ts';
 import type { AuditOptions } from './options.ts';
 import type { AuditPass, PassContext } from './pass.ts';
 import { PASSES } from './passes.ts';
@@ -12,7 +13,7 @@ export function startPasses(
   return { passes: [...passes.map((start) => start(context)), ...(whatIf ? [whatIf] : [])], whatIf };
 }
 
-/** These take about as long as all the others and the hashing together, so a long log gives them a thread. */
-export function judgesAgain(pass: AuditPass): boolean {
-  return pass instanceof DecisionCheck || pass instanceof WhatIf;
+/** These take about as long as all the others, the hashing and the summary together, so a long log gives them a thread. */
+export function isCostly(pass: AuditPass): boolean {
+  return pass instanceof DecisionCheck || pass instanceof WhatIf || pass instanceof GroundingCheck;
 }

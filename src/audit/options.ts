@@ -18,6 +18,6 @@ export interface AuditOptions {
   blockSeconds?: number;
   /** Gets each record that the checks get. In a log without findings, that is every record. */
   onRecord?: (record: LogRecord) => void;
-  /** The built worker, to judge the decisions in a second thread however short the log is. */
+  /** The built worker, to run the costly checks in a second thread however short the log is. */
   worker?: URL;
 }

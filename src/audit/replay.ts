@@ -1,5 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { errorCode, messageOf } from '../log/errors.ts';
+import type { Finding } from '../log/findings.ts';
 import { LOG_FORMAT, type StoredRecord } from '../log/record.ts';
 import type { LogRecord } from '../records/record.ts';
 import { AUDIT_LIMITS } from './limits.ts';
@@ -7,7 +8,19 @@ import type { AuditPass, PassContext } from './pass.ts';
 import { Trail } from './trail.ts';
 import { typed } from './typed.ts';
 
+/** A readable line of the log. */
+export interface Line {
+  stored: StoredRecord;
+  bytes: number;
+}
+
 const CALL = new Script('job()');
+
+export const familiesOf = (passes: readonly AuditPass[]): string[] => [...new Set(passes.map(({ family }) => family))];
+
+export function unchecked(family: string, seq: number | null, why: string): Finding {
+  return { code: `${family}.unchecked`, seq, message: `The ${family} check could not go on: ${why}` };
+}
 
 /** Rebuilds the world from the records and shows each to the passes. A check that cannot finish is a finding. */
 export class Replay {
@@ -16,10 +29,10 @@ export class Replay {
   readonly #context: PassContext;
   readonly #seconds: number;
   readonly #onRecord: ((record: LogRecord) => void) | undefined;
-  readonly #sandbox = createContext({ job: () => this.#takeWaiting() });
+  readonly #sandbox = createContext({ job: () => this.#takeLines() });
   #passes: AuditPass[];
   #trail: Trail | undefined;
-  #waiting: [StoredRecord, number][] = [];
+  #lines: Iterable<Line> = [];
   #seq = -1;
 
   constructor(
@@ -39,20 +52,17 @@ export class Replay {
     return this.#seq + 1;
   }
 
-  add(record: StoredRecord, bytes: number): void {
-    if (this.#passes.length > 0) this.#waiting.push([record, bytes]);
-  }
-
-  /** Works through the records added so far. A script's timeout is the one way to end geometry that runs for hours. */
-  flush(): void {
-    if (this.#waiting.length === 0) return;
+  /** Works through a block's records. A script's timeout is the one way to end geometry that runs for hours. */
+  take(lines: Iterable<Line>): void {
+    if (this.#passes.length === 0) return;
+    this.#lines = lines;
     try {
       CALL.runInContext(this.#sandbox, { timeout: Math.ceil(1000 * this.#seconds) });
     } catch (error) {
       const isSlow = errorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
       this.#drop(this.#passes, this.#seq, isSlow ? `it took more than ${this.#seconds} s here.` : messageOf(error));
     }
-    this.#waiting = [];
+    this.#lines = [];
   }
 
   finish(): void {
@@ -66,11 +76,11 @@ export class Replay {
     }
   }
 
-  #takeWaiting(): void {
-    for (const [record, bytes] of this.#waiting) if (this.#passes.length > 0) this.#take(record, bytes);
+  #takeLines(): void {
+    for (const line of this.#lines) if (this.#passes.length > 0) this.#takeLine(line);
   }
 
-  #take(stored: StoredRecord, bytes: number): void {
+  #takeLine({ stored, bytes }: Line): void {
     const { dir, findings } = this.#context;
     const { seq } = stored;
     // The scan has reported both of these, and judging on would only accuse sound records.
@@ -106,8 +116,9 @@ export class Replay {
   #drop(dropped: AuditPass[], seq: number | null, why: string): void {
     this.#passes = this.#passes.filter((pass) => !dropped.includes(pass));
     this.isWhole = false;
-    for (const family of new Set(dropped.map((pass) => pass.family))) {
-      this.#context.findings.add(`${family}.unchecked`, seq, `The ${family} check could not go on: ${why}`);
+    for (const family of familiesOf(dropped)) {
+      const { code, message } = unchecked(family, seq, why);
+      this.#context.findings.add(code, seq, message);
     }
   }
 }

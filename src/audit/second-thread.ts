@@ -7,6 +7,7 @@ import { messageOf } from '../log/errors.ts';
 import type { Contents, Finding } from '../log/findings.ts';
 import { listSegments } from '../log/folder.ts';
 import type { LineBlock } from '../log/lines.ts';
+import { unchecked } from './replay.ts';
 import type { PolicyAnswer } from './what-if.ts';
 
 export interface Assignment {
@@ -45,11 +46,14 @@ export function workerFor(dir: string): URL | undefined {
 /** It is sent the very bytes that are hashed, since a second reading of the files might find others. */
 export class SecondThread {
   readonly #worker: Worker;
+  readonly #families: string[];
   #unanswered = 0;
   #verdicts: Verdicts | undefined;
   #wake = (): void => {};
 
-  constructor(file: URL, workerData: Assignment) {
+  /** `families` are those of the passes that it runs. */
+  constructor(file: URL, workerData: Assignment, families: string[]) {
+    this.#families = families;
     const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB };
     this.#worker = new Worker(file, { workerData, resourceLimits, execArgv: [] });
     this.#worker.on('message', (verdicts: Verdicts | null) => {
@@ -88,8 +92,7 @@ export class SecondThread {
   }
 
   #fail(why: string): void {
-    const message = `The authority check could not go on: ${why}`;
-    this.#verdicts ??= { gaveUp: [{ code: 'authority.unchecked', seq: null, message }] };
+    this.#verdicts ??= { gaveUp: this.#families.map((family) => unchecked(family, null, why)) };
     this.#wake();
   }
 }

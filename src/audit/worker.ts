@@ -1,10 +1,10 @@
-// The thread that judges the decisions of a long log again. second-thread.ts starts it and feeds it.
+// The thread that works the decisions and beliefs of a long log out again. second-thread.ts starts it and feeds it.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { Findings } from '../log/findings.ts';
 import { LineBlock } from '../log/lines.ts';
 import { parseRecord } from '../log/record.ts';
-import { judgesAgain, startPasses } from './lanes.ts';
-import { Replay } from './replay.ts';
+import { isCostly, startPasses } from './lanes.ts';
+import { type Line, Replay } from './replay.ts';
 import type { Assignment, Verdicts } from './second-thread.ts';
 
 const port = parentPort as MessagePort;
@@ -13,16 +13,16 @@ const findings = new Findings();
 const { passes, whatIf } = startPasses({ dir, findings }, { policy });
 // The main thread reports the gaps and malformed records that both threads meet.
 const ownFindings = new Findings();
-const replay = new Replay(passes.filter(judgesAgain), { dir, findings: ownFindings }, blockSeconds);
+const replay = new Replay(passes.filter(isCostly), { dir, findings: ownFindings }, blockSeconds);
 
-function take({ buffer }: Uint8Array): void {
+/** One at a time, so that the collector need not carry a whole block's records along. */
+function* linesIn({ buffer }: Uint8Array): Generator<Line> {
   const block = new LineBlock(Buffer.from(buffer));
   while (block.advance()) {
     const line = block.line();
-    const record = parseRecord(line);
-    if (typeof record !== 'string') replay.add(record, line.length);
+    const stored = parseRecord(line);
+    if (typeof stored !== 'string') yield { stored, bytes: line.length };
   }
-  replay.flush();
 }
 
 function finish(): Verdicts {
@@ -32,6 +32,6 @@ function finish(): Verdicts {
 }
 
 port.on('message', (bytes: Uint8Array | null) => {
-  if (bytes) take(bytes);
+  if (bytes) replay.take(linesIn(bytes));
   port.postMessage(bytes ? null : finish());
 });

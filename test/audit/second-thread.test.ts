@@ -66,7 +66,7 @@ test.each([
   ['cannot start', () => new URL('absent.mjs', worker)],
   ['ends without an answer', () => new URL('data:text/javascript,')],
 ])('a log does not pass if the second thread %s', async (_, file) => {
-  expect(codesOf(await audit(honest, { worker: file() }))).toEqual(['authority.unchecked']);
+  expect(codesOf(await audit(honest, { worker: file() }))).toEqual(['authority.unchecked', 'grounding.unchecked']);
 });
 
 test('the sources have no built worker beside them, and audit on one thread', () => {
