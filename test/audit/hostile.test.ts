@@ -104,7 +104,7 @@ test.each([
   ],
 ])('a log with %s is not passed unchecked', async (_, message, edit) => {
   const result = await audit(forge(brief, edit).dir, { resimulate: true });
-  expect(codesOf(result)).toEqual(['authority.unchecked', 'custody.unchecked']);
+  expect(codesOf(result)).toEqual(['authority.unchecked', 'custody.unchecked', 'grounding.unchecked']);
   expect(result.findings[0].message).toMatch(message);
   expect(result.resimulated).toBeUndefined();
 });

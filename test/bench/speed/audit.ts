@@ -12,6 +12,8 @@ import { count, figure, median, options, report, sized, skip } from './row.ts';
 const RECORDS = options.records ?? sized(1_000_000, 100_000);
 /** Two runs of one audit differ by up to a tenth in memory, as the collector's timing does. */
 const TARGET = { overSha256sum: 2.5, overJq: 1, megabytes: 200, growth: 1.1 };
+/** A shorter audit ends before its heap has reached its working size. */
+const SETTLED_RECORDS = 100_000;
 const SHORT_RUNS = 3;
 const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
@@ -74,11 +76,12 @@ compare(
 const jq = has('jq') && run('jq', '-c', '.', ...segments);
 const full = audit(dir);
 compare('A full `audit` of that log', full, '`jq -c .`', jq, 'Faster', TARGET.overJq);
+const mayGrow = RECORDS / 10 < SETTLED_RECORDS;
 report({
   work: 'Its peak memory',
   measured: `${figure(full.megabytes)} MB`,
   peer: `At a tenth of the size: ${figure(peakAtTenth)} MB`,
-  target: `Under ${TARGET.megabytes} MB, and no more than at a tenth, to within 10%`,
-  isMet: full.megabytes < TARGET.megabytes && full.megabytes <= TARGET.growth * peakAtTenth,
+  target: `Under ${TARGET.megabytes} MB${mayGrow ? '' : ', and no more than at a tenth, to within 10%'}`,
+  isMet: full.megabytes < TARGET.megabytes && (mayGrow || full.megabytes <= TARGET.growth * peakAtTenth),
   figures: { megabytes: full.megabytes, megabytesAtTenth: peakAtTenth, records },
 });
