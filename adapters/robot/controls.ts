@@ -54,7 +54,7 @@ export class Controls {
     this.noteBraking();
   }
 
-  /** The base has just been told to stand. */
+  /** The base has just been told to stand, or to go far slower than it does. */
   noteBraking(): void {
     this.recorder.odometer.noteBraking(this.readings.now);
   }

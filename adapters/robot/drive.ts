@@ -2,10 +2,12 @@ import { type Motion, poseAlong, travel } from '../../safety/geometry/motion.ts'
 import { clamp, poseIntoFrame } from '../../safety/geometry/plane.ts';
 import type { DriveDemand } from '../../safety/monitor/moment.ts';
 import type { Leg } from '../../safety/plan/terms.ts';
+import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { BaseReading } from '../../safety/schema/readings.ts';
 import { TICK } from '../ports/link.ts';
 import { type Controls, failure } from './controls.ts';
+import { cannotStopWithin } from './odometer.ts';
 
 /** A leg is done when no part of the outline has farther to go, in metres. */
 const ARRIVED = 0.003;
@@ -13,6 +15,10 @@ const ARRIVED = 0.003;
 const COMFORT = 0.75;
 /** The last centimetres are closed at this rate in 1/s, as a braking curve is too steep there. */
 const CLOSING_RATE = 4;
+/** A base that passes the end of its leg faster than this, in m/s, may leave its permit, so the monitor goes on watching. */
+const OVERSHOOTING = 0.15;
+/** A base that is this much faster than the monitor allows, in m/s, is braking as hard as it can. */
+const LAG = 0.2;
 const STEERING = { perMetreOff: 2, mostYaw: 0.03, gain: 1.5, gainPerSpeed: 1.5 } as const;
 /** A base that is told to cover this distance over this time, and covers a tenth, is not obeying. */
 const STUCK = { metres: 0.1, seconds: 2 } as const;
@@ -77,6 +83,15 @@ function steering(stage: Stage, share: number, { pose, speed }: BaseReading): nu
   );
 }
 
+function overruns({ motion, exitSpeed }: Stage, share: number, { speed }: BaseReading, { robot }: Controls): boolean {
+  return exitSpeed === 0 && cannotStopWithin((1 - share) * Math.abs(motion.distance), Math.abs(speed), robot);
+}
+
+function stand(controls: Controls): void {
+  controls.link.drive(0, 0);
+  controls.noteBraking();
+}
+
 async function driveStage(controls: Controls, stage: Stage, entrySpeed: number): Promise<number> {
   const { link, robot, shape, senses } = controls;
   const { motion } = stage;
@@ -85,6 +100,7 @@ async function driveStage(controls: Controls, stage: Stage, entrySpeed: number):
   let rate = entrySpeed === 0 ? 0 : entrySpeed / Math.abs(motion.distance);
   let share = 0;
   let effort = { share, told: 0, seconds: 0 };
+  let isOverrunning = false;
   for (;;) {
     const base = senses.tracker.tracked as BaseReading;
     share = shareAt(motion, share, base.pose, shape.radius);
@@ -99,11 +115,17 @@ async function driveStage(controls: Controls, stage: Stage, entrySpeed: number):
       turnRate: wanted * motion.turn,
     };
     const scale = controls.clear(demand);
-    rate = Math.min(wanted * scale, rate + speedUp);
-    if (scale > 0) {
+    // A base that lags behind its braking curve is told to stand, which also shows what its brakes can do.
+    isOverrunning = isOverrunning ? Math.abs(base.speed) > AT_REST.speed : overruns(stage, share, base, controls);
+    rate = isOverrunning ? 0 : Math.min(wanted * scale, rate + speedUp);
+    if (scale > 0 && isOverrunning) {
+      stand(controls);
+    } else if (scale > 0) {
       const turnRate = rate * motion.turn + steering(stage, share, base);
       link.drive(rate * motion.distance, clamp(turnRate, -stage.turnRate, stage.turnRate));
-      controls.recorder.odometer.noteDriving();
+      const isLagging = scale < 1 && Math.abs(base.speed) > rate * Math.abs(motion.distance) + LAG;
+      if (isLagging) controls.noteBraking();
+      else controls.recorder.odometer.noteDriving();
       effort = { share: effort.share, told: effort.told + rate * TICK, seconds: effort.seconds + TICK };
     }
     if (effort.told * span >= STUCK.metres && effort.seconds >= STUCK.seconds) {
@@ -116,12 +138,12 @@ async function driveStage(controls: Controls, stage: Stage, entrySpeed: number):
 }
 
 /** The next leg's limits differ, so the base must have come to rest within this one's. */
-async function comeToRest(controls: Controls): Promise<void> {
+async function comeToRest(controls: Controls, leg: number): Promise<void> {
   for (let waited = 0; waited < 1; waited += TICK) {
     const { speed, turnRate } = controls.senses.tracker.tracked as BaseReading;
     if (waited > 0 && Math.abs(speed) < 0.01 && Math.abs(turnRate) < 0.03) return;
-    controls.link.drive(0, 0);
-    controls.noteBraking();
+    if (Math.abs(speed) > OVERSHOOTING) controls.clear({ kind: 'drive', leg, share: 1, speed, turnRate });
+    stand(controls);
     await controls.tick();
     controls.recorder.noteReadings(controls.readings, controls.senses.tracker.tracked);
   }
@@ -133,7 +155,7 @@ export async function drive(controls: Controls, legs: readonly Leg[]): Promise<v
   for (const stage of stagesOf(legs, controls)) {
     speed = await driveStage(controls, stage, speed);
     if (stage.exitSpeed > 0) continue;
-    await comeToRest(controls);
+    await comeToRest(controls, stage.index);
     speed = 0;
   }
 }

@@ -13,6 +13,8 @@ const LEAST_SPEED = 0.25;
 const LONGEST_GAP = 0.25;
 /** What the measurement itself may add to a stop, in metres. */
 const STOP_NOISE = 0.02;
+/** No brake takes this much speed off between two readings, at this many times the assumed rate. A collision does. */
+const JOLT = { speed: 0.2, brakes: 5 } as const;
 /** Over less travel than this, in metres, the noise of localization would pass for slip. */
 const LEAST_TRAVEL = 1;
 
@@ -20,7 +22,12 @@ export function isLong({ speed, distance }: Stop, robot: RobotSpec): boolean {
   return distance > stoppingDistance(speed, robot) + STOP_NOISE;
 }
 
-/** As if the base had braked evenly from the moment that it was told to. Its true deceleration is no lower. */
+/** Whether the base is too fast to stop within this way, even with the brakes that it is assumed to have. */
+export function cannotStopWithin(way: number, speed: number, robot: RobotSpec): boolean {
+  return speed >= LEAST_SPEED && stoppingDistance(speed, robot) > way + STOP_NOISE;
+}
+
+/** As if the base had braked evenly from the moment that it was told to. */
 export function decelerationOf({ speed, distance }: Stop): number {
   return (speed * speed) / (2 * distance);
 }
@@ -29,8 +36,9 @@ export function decelerationOf({ speed, distance }: Stop): number {
 export class Odometer {
   readonly #robot: RobotSpec;
   #last: BaseReading | undefined;
-  #braking: Stop | undefined;
-  #isToldToStand = false;
+  /** The stop under way, with the speed that is left. */
+  #braking: (Stop & { left: number; hasGap?: boolean }) | undefined;
+  #isToldToBrake = false;
   #kept: Stop | undefined;
   #latency: number | undefined;
   #wheels = 0;
@@ -50,31 +58,33 @@ export class Odometer {
     const last = this.#last;
     this.#last = base;
     if (!last || base.at <= last.at) return;
-    if (base.at - last.at > LONGEST_GAP) {
-      this.#braking = undefined;
+    const seconds = base.at - last.at;
+    if (seconds > LONGEST_GAP) {
+      if (this.#braking) this.#braking.hasGap = true;
+      // The least that a slowing base can have covered.
+      this.#runOn(Math.min(Math.abs(last.speed), Math.abs(base.speed)) * seconds, base, seconds);
       return;
     }
-    const rolled = ((last.speed + base.speed) / 2) * (base.at - last.at);
+    const rolled = ((last.speed + base.speed) / 2) * seconds;
     this.#wheels += Math.abs(rolled);
     this.#ground += Math.sign(rolled) * intoFrame(last.pose)(base.pose)[0];
-    if (!this.#braking) return;
-    this.#braking.distance += Math.abs(rolled);
-    if (Math.abs(base.speed) <= AT_REST.speed) this.#endBraking();
+    this.#runOn(Math.abs(rolled), base, seconds);
   }
 
   noteBraking(now: number): void {
     const last = this.#last;
-    if (this.#isToldToStand || !last) return;
-    this.#isToldToStand = true;
+    if (this.#isToldToBrake || !last) return;
+    this.#isToldToBrake = true;
     const [speed, age] = [Math.abs(last.speed), Math.max(0, now - last.at)];
     // On a tight arc the turn sets the pace of a stop.
     const isTurning = Math.abs(last.turnRate) / this.#robot.turnBraking > speed / this.#robot.braking;
     // The monitor allows for a reading's age by itself, so the way covered before the command is not counted.
-    if (speed >= LEAST_SPEED && age <= LONGEST_GAP && !isTurning) this.#braking = { speed, distance: -speed * age };
+    if (speed >= LEAST_SPEED && age <= LONGEST_GAP && !isTurning)
+      this.#braking = { speed, distance: -speed * age, left: speed };
   }
 
   noteDriving(): void {
-    this.#isToldToStand = false;
+    this.#isToldToBrake = false;
     this.#endBraking();
   }
 
@@ -84,16 +94,26 @@ export class Odometer {
     return { stop: this.#kept, latency: this.#latency, slip };
   }
 
-  /** A stop that was cut short counts only if it had come too far already. */
+  #runOn(distance: number, base: BaseReading, seconds: number): void {
+    const stop = this.#braking;
+    if (!stop) return;
+    const speed = Math.abs(base.speed);
+    const isJolt = stop.left - speed > Math.max(JOLT.speed, JOLT.brakes * this.#robot.braking * seconds);
+    if (!isJolt) Object.assign(stop, { distance: stop.distance + distance, left: speed });
+    if (isJolt || speed <= AT_REST.speed) this.#endBraking();
+  }
+
+  /** A stop that was not seen to its end counts only if even sound brakes could not have made up for it. */
   #endBraking(): void {
     const stop = this.#braking;
     this.#braking = undefined;
     if (!stop || stop.distance <= 0) return;
-    const left = Math.abs((this.#last as BaseReading).speed) / stop.speed;
-    const isOver = left * stop.speed <= AT_REST.speed;
-    if (!isOver && !isLong(stop, this.#robot)) return;
+    const { speed, distance, left, hasGap } = stop;
+    const atBest = { speed, distance: distance + (left * left) / (2 * this.#robot.braking) };
+    if ((left > AT_REST.speed || hasGap) && !isLong(atBest, this.#robot)) return;
     // The rest of the way follows from the speed that is left. One that has hardly slowed counts ten times its way.
-    const whole = { speed: stop.speed, distance: stop.distance / Math.max(0.1, 1 - left * left) };
+    const slowed = Math.max(0.1, 1 - (left * left) / (speed * speed));
+    const whole = { speed, distance: Math.max(atBest.distance, distance / slowed) };
     if (!this.#kept || this.#rank(whole) > this.#rank(this.#kept)) this.#kept = whole;
   }
 

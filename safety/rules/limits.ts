@@ -17,9 +17,11 @@ function lowest(caps: readonly Cap[]): Cap {
 
 /** The lowest limit of one kind among regions. */
 export function zoneCap(regions: Iterable<Region>, kind: keyof Limits): Cap {
-  return lowest(
-    [...regions].flatMap((zone) => (zone.kind === 'limit' ? [{ subject: zone.id, limit: zone.limits[kind] }] : [])),
-  );
+  let cap: Cap = { subject: 'none', limit: Infinity };
+  for (const zone of regions) {
+    if (zone.kind === 'limit' && zone.limits[kind] < cap.limit) cap = { subject: zone.id, limit: zone.limits[kind] };
+  }
+  return cap;
 }
 
 const BRAKES = 'measured braking';

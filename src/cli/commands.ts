@@ -11,6 +11,7 @@ import { registerInit } from './init.ts';
 import { registerKey } from './key.ts';
 import { registerLint } from './lint.ts';
 import { registerMcp } from './mcp.ts';
+import { registerRestore } from './restore.ts';
 import { registerRun } from './run.ts';
 import { registerServe } from './serve.ts';
 import { registerSim } from './sim.ts';
@@ -32,6 +33,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerApprove,
   registerReset,
   registerReconcile,
+  registerRestore,
   registerCampaign,
   registerExperiment,
   registerWorld,

@@ -7,7 +7,7 @@ import type { World } from '../world/world.ts';
 import { identityFor, jsonOption, operatorOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
-interface DeskFlags {
+export interface DeskFlags {
   log?: string;
   connect?: string;
   url?: string;
@@ -77,7 +77,7 @@ async function carryOut<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promis
   return { body: await recordAtDesk(log, deed.bodyOf), log };
 }
 
-async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<void> {
+export async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<void> {
   const [{ NotAllowedError }, { ApiError }] = await Promise.all([
     import('../loop/by-hand.ts'),
     import('../server/client.ts'),
@@ -94,7 +94,7 @@ async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<
   }
 }
 
-function withDeskOptions(command: Command): Command {
+export function withDeskOptions(command: Command): Command {
   return command
     .option('--log <dir>', 'the log folder, closed or held by a server (default: that of the server that runs here)')
     .addOption(new Option('--connect <url>', 'in place of --log: the log that is kept for this robot').conflicts('log'))

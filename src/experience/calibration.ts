@@ -64,12 +64,21 @@ type Ratios = readonly [hits: number, misses: number];
 
 const AS_STATED: Ratios = [1, 1];
 const emptyTally = (): Tally => ({ count: 0, confidence: 0, hits: 0 });
+const emptyCurves = (): Record<'stated' | 'corrected', ReliabilityCurve> => ({
+  stated: new ReliabilityCurve(),
+  corrected: new ReliabilityCurve(),
+});
 const keyOf = ({ action, cartonClass = '', zone = '' }: Situation): string => `${action} ${cartonClass} ${zone}`;
 
 function add(tally: Tally, confidence: number, isHit: boolean, kept: number): void {
   tally.count = kept * tally.count + 1;
   tally.confidence = kept * tally.confidence + confidence;
   tally.hits = kept * tally.hits + Number(isHit);
+}
+
+/** A situation that was met once does not outrank one that goes wrong time and again. */
+function overconfidence({ count, confidence, hits }: Tally): number {
+  return (confidence - hits) / (count + LEARNING.prior);
 }
 
 function ratiosOf({ count, confidence, hits }: Tally, [forHits, forMisses]: Ratios): Ratios {
@@ -85,8 +94,8 @@ export class Calibration {
   readonly #cells = new Map<string, Cell>();
   /** A situation with little behind it takes after the others of its action. */
   readonly #actions = new Map<string, Tally>();
-  readonly #stated = new ReliabilityCurve();
-  readonly #corrected = new ReliabilityCurve();
+  readonly #curves = emptyCurves();
+  readonly #curvesWithoutCartons = emptyCurves();
 
   corrected(confidence: number, situation: Situation): number {
     const like = this.#actions.get(situation.action);
@@ -99,8 +108,11 @@ export class Calibration {
   }
 
   note(situation: Situation, confidence: number, isHit: boolean, accuracy: number): void {
-    this.#stated.add(confidence, isHit);
-    this.#corrected.add(this.corrected(confidence, situation), isHit);
+    const corrected = this.corrected(confidence, situation);
+    for (const curves of situation.cartonClass ? [this.#curves] : [this.#curves, this.#curvesWithoutCartons]) {
+      curves.stated.add(confidence, isHit);
+      curves.corrected.add(corrected, isHit);
+    }
     const key = keyOf(situation);
     const cell = this.#cells.get(key) ?? { situation, all: { ...emptyTally(), accuracy: 0 }, recent: emptyTally() };
     keepRecent(this.#cells, key, cell, MOST.situations);
@@ -112,50 +124,43 @@ export class Calibration {
     cell.all.accuracy += accuracy;
   }
 
-  /** A carton's class tells its mass. Without `showsClass`, situations that differ only in it are shown as one. */
-  view(showsClass: boolean): CalibrationView {
-    const merged = new Map<string, Cell['all'] & { situation: Situation; corrected: number }>();
-    for (const { situation: whole, all } of this.#cells.values()) {
-      const situation = showsClass ? whole : { ...whole, cartonClass: undefined };
-      const sum = merged.get(keyOf(situation)) ?? { ...emptyTally(), accuracy: 0, corrected: 0, situation };
-      for (const part of ['count', 'confidence', 'hits', 'accuracy'] as const) sum[part] += all[part];
-      sum.corrected += all.count * this.corrected(all.confidence / all.count, whole);
-      merged.set(keyOf(situation), sum);
-    }
-    const sums = [...merged.values()];
-    const overconfidence = ({ count, confidence, hits }: Tally): number =>
-      (confidence - hits) / (count + LEARNING.prior);
-    const missed = sums.filter(({ count, hits }) => hits < count);
+  /** A carton's class, and the confidence of a lift, tell of its mass. So only a whole view has what concerns cartons. */
+  view(isWhole: boolean): CalibrationView {
+    const { stated, corrected } = isWhole ? this.#curves : this.#curvesWithoutCartons;
+    const cells = [...this.#cells.values()].filter(({ situation }) => isWhole || !situation.cartonClass);
+    const missed = cells.filter(({ all }) => all.hits < all.count);
+    const first = (sorted: Cell[], most: number): SituationView[] =>
+      sorted.slice(0, most).map((cell) => this.#described(cell));
     return {
-      predictions: this.#stated.count,
-      stated: this.#stated.view(),
-      corrected: this.#corrected.view(),
-      situations: sums
-        .sort((a, b) => b.count - a.count)
-        .slice(0, MOST.shown)
-        .map(described),
-      worst: missed
-        .sort((a, b) => overconfidence(b) - overconfidence(a))
-        .slice(0, MOST.worst)
-        .map(described),
+      predictions: stated.count,
+      stated: stated.view(),
+      corrected: corrected.view(),
+      situations: first(
+        cells.sort((a, b) => b.all.count - a.all.count),
+        MOST.shown,
+      ),
+      worst: first(
+        missed.sort((a, b) => overconfidence(b.all) - overconfidence(a.all)),
+        MOST.worst,
+      ),
     };
   }
-}
 
-function described(sum: Cell['all'] & { situation: Situation; corrected: number }): SituationView {
-  const { situation, count, hits } = sum;
-  const { action, cartonClass, zone } = situation;
-  const confidence = tidy(sum.confidence / count);
-  const name = `${action}${cartonClass ? `, ${cartonClass} carton` : ''}${zone ? `, in ${zone}` : ''}`;
-  return {
-    action,
-    ...(cartonClass && { cartonClass }),
-    ...(zone && { zone }),
-    count,
-    confidence,
-    hitRate: tidy(hits / count),
-    accuracy: tidy(sum.accuracy / count),
-    correction: sum.confidence > 0 ? tidy(sum.corrected / sum.confidence) : 1,
-    text: `${name}: ${hits} of ${count} as predicted, at a stated confidence of ${Math.round(100 * confidence)}%`,
-  };
+  #described({ situation, all }: Cell): SituationView {
+    const { action, cartonClass, zone } = situation;
+    const { count, hits } = all;
+    const confidence = tidy(all.confidence / count);
+    const name = `${action}${cartonClass ? `, ${cartonClass} carton` : ''}${zone ? `, in ${zone}` : ''}`;
+    return {
+      action,
+      ...(cartonClass && { cartonClass }),
+      ...(zone && { zone }),
+      count,
+      confidence,
+      hitRate: tidy(hits / count),
+      accuracy: tidy(all.accuracy / count),
+      correction: confidence > 0 ? tidy(this.corrected(confidence, situation) / confidence) : 1,
+      text: `${name}: ${hits} of ${count} as predicted, at a stated confidence of ${Math.round(100 * confidence)}%`,
+    };
+  }
 }

@@ -95,7 +95,7 @@ export class Experience {
     return this.#calibration.corrected(confidence, situationOf(action, prediction, this.#known));
   }
 
-  /** `shows` tells which cartons may be named. A class tells of a mass, so it is shown only where nothing is withheld. */
+  /** `shows` tells which cartons may be named. `isWhole` says that the policy withholds nothing. */
   view(shows: (carton: string) => boolean, isWhole: boolean): ExperienceView {
     const known = this.#known;
     return {

@@ -69,7 +69,8 @@ export function groundingView(grounding: Grounding, sight: Sight = ALL, focus: F
     !subject.startsWith(about) || sight.shows(subject.slice(about.length));
   // A probe's importance and a diagnosis's figures come from the whole prior.
   const isTold = (event: ExperienceEvent): boolean =>
-    isShown(event) && (sight.showsPriors || event.kind !== 'probe' || !event.subject.startsWith(about));
+    isShown(event) &&
+    (sight.showsPriors || (event.kind !== 'probe' && event.kind !== 'action') || !event.subject.startsWith(about));
   const plain = ({ replaces, ...memory }: Memory): Memory =>
     sight.showsPriors || !memory.subject.startsWith(about)
       ? { ...memory, ...(replaces && { replaces }) }

@@ -49,6 +49,24 @@ describe('a long stop', () => {
     expect(effect.track.at(-1)[1]).toBeLessThan(7);
   });
 
+  it.each([0.3, 0.6])(
+    'shows at %d m/s² when an ordinary drive overshoots, and the next ends on its mark',
+    async (braking) => {
+      const { bridge, propose, view } = await learner(aisle({ twin: { braking } }));
+      expect((await propose(to(6))).effect).toMatchObject({ endedBy: 'monitor', cause: 'corridor' });
+      expect(view().braking.inUse).toBeCloseTo(0.9 * braking, 1);
+      expect((await propose(to(14, view().braking.maxSpeed))).outcome).toBe('verified');
+      await bridge.close();
+      expect((await audit(bridge.logDir, { resimulate: true })).findings).toEqual([]);
+    },
+  );
+
+  it('is worked out in full though a collision cuts it short', async () => {
+    const { propose, view } = await learner(aisle({ twin: { braking: 0.3, events: [dropAt(8)] } }));
+    await propose(to(12));
+    expect(view().braking.inUse).toBeCloseTo(0.27, 1);
+  });
+
   it('slows the built-in planner, which then finishes its task without a denial', async () => {
     const site = aisle({
       twin: WEAK,

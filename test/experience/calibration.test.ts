@@ -86,11 +86,12 @@ describe('in the loop', () => {
     expect(view().calibration.predictions).toBe(0);
   });
 
-  it("a carton's class is withheld from whoever is not shown its mass", async () => {
+  it('predictions about a carton are withheld from whoever is not shown its mass', async () => {
     const { bridge, propose } = await learner(bolted({ context: [{ roles: ['viewer'], fields: [] }] }));
     await propose(TAP);
     const classes = (who) => bridge.grounding(who).experience.calibration.worst.map(({ cartonClass }) => cartonClass);
-    expect([classes(ann), classes(viewer)]).toEqual([['light'], [undefined]]);
-    expect(JSON.stringify(bridge.grounding(viewer).experience)).not.toContain('light');
+    expect([classes(ann), classes(viewer)]).toEqual([['light'], []]);
+    expect(bridge.grounding(viewer).experience.calibration.stated.bins).toEqual([]);
+    expect(bridge.grounding(viewer).events.filter(({ kind }) => kind === 'action')).toEqual([]);
   });
 });

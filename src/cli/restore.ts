@@ -1,0 +1,26 @@
+import { Argument, type Command } from 'commander';
+import type { RestoreInput } from '../records/telemetry.ts';
+import { atDesk, type DeskFlags, withDeskOptions } from './desk.ts';
+import { identityFor } from './options.ts';
+
+export function registerRestore(program: Command): void {
+  withDeskOptions(program.command('restore'))
+    .description('Record that the brakes were mended, or that a source which misreported may be believed again.')
+    .addArgument(new Argument('<subject>').choices(['braking', 'planner', 'operator', 'feed']))
+    .argument('[name]', "the source's name")
+    .option('--note <text>', 'why, for the auditor')
+    .action(
+      async (subject: RestoreInput['subject'], name: string | undefined, flags: DeskFlags & { note?: string }) => {
+        const { restoreBody } = await import('../experience/reports.ts');
+        const what = { subject, name, note: flags.note };
+        await atDesk(flags, {
+          bodyOf: (world) => restoreBody(world, identityFor(world.site, flags.operator), what),
+          ask: (call) => call('restore', { body: what }),
+          told: () =>
+            subject === 'braking'
+              ? "Restored: the robot counts on the site's braking again."
+              : `Restored: the ${subject} ${name} is trusted like a new one.`,
+        });
+      },
+    );
+}
