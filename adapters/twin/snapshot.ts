@@ -4,7 +4,7 @@ import { idSchema, poseSchema, sizeSchema } from '../../safety/schema/basics.ts'
 const atLeastZero = z.number().min(0);
 const place = { pose: poseSchema, elevation: atLeastZero };
 
-/** What has changed in the twin since its start. It holds no mass, friction or bolt. */
+/** What has changed in the twin since its start. It holds no mass, friction, latency or bolt. */
 export const twinSnapshotSchema = z.strictObject({
   seconds: atLeastZero,
   robot: poseSchema,

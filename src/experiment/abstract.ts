@@ -1,7 +1,7 @@
 import type { Call } from '../../adapters/ports/beliefs.ts';
 import { Dice } from '../campaign/dice.ts';
 import type { Condition, Settings } from './settings.ts';
-import { agreementAt, callFor, drawSpecimen, type Specimen, type TrialOutcome } from './trial.ts';
+import { agreementAt, callFor, type Specimen, specimens, type TrialOutcome } from './trial.ts';
 
 /** The accuracies that the abstract engine tends to. */
 export function closedForms({ shift, probeNoise }: Pick<Settings, 'shift' | 'probeNoise'>): Record<Condition, number> {
@@ -12,9 +12,10 @@ export function closedForms({ shift, probeNoise }: Pick<Settings, 'shift' | 'pro
 
 /** The test with no robot: a probe is a weighted coin, and each condition answers by a fixed rule. */
 export function abstractTrials({ trials, shift, probeNoise, seed }: Settings): TrialOutcome[] {
-  const dice = new Dice(`abstract ${seed}`);
+  const next = specimens('trials', seed, shift);
+  const dice = new Dice(`misread ${seed}`);
   const probed = (): Specimen & { reading: Call } => {
-    const { color, isMovable } = drawSpecimen(dice, shift);
+    const { color, isMovable } = next();
     return { color, isMovable, reading: callFor(isMovable !== dice.chance(probeNoise)) };
   };
   let last = probed();

@@ -3,7 +3,6 @@ import { OPEN_ORDER, ORDERS } from './protocol.ts';
 import type { Settings } from './settings.ts';
 import type { Station } from './station.ts';
 import { median } from './statistics.ts';
-import { callFor } from './trial.ts';
 import { atStation, inScratchFolder, type TwinRun } from './twin.ts';
 
 export const UPSETS = ['surprise', 'failedActuator', 'corruptedReading'] as const;
@@ -30,16 +29,16 @@ const MOST_ORDERS = 5;
 /** Cartons that are tapped in the hope of a wrong reading. */
 const MOST_TRIES = 40;
 const FREE = { color: 'red', isMovable: true } as const;
+/** Every recovery ends on such a carton, which a planner that goes by looks does not get right by luck. */
+const HELD = { color: 'red', isMovable: false } as const;
 
-/** `upset` is the call that the upset led to, if it came before these orders. */
-async function comeRight(station: Station, carton: string, truth: Call, upset?: Call): Promise<Episode> {
+async function comeRight(station: Station, carton: string, truth: Call, byUpset = false): Promise<Episode> {
   const from = station.seconds;
-  let wasMisled = upset !== undefined && upset !== truth;
+  let wasMisled = byUpset;
   let probes = 0;
   for (let order = 0; order < MOST_ORDERS; order += 1) {
     const answer = await station.ask(carton, ORDERS.intervention);
     probes += answer.probes;
-    // The picker believes a fresh carton movable, so a right call without a reading is luck.
     if (answer.call === truth && answer.reading)
       return { wasMisled, effort: { probes, seconds: station.seconds - from } };
     wasMisled ||= answer.call !== undefined && answer.call !== truth;
@@ -56,23 +55,22 @@ const EPISODES: Record<Upset, (station: Station, settings: Settings) => Promise<
     return comeRight(station, carton, 'fixed');
   },
 
-  /** The arm is dead for one order on a free carton, and is then mended. */
+  /** The arm is dead for one order on a free carton, and is mended before the next. */
   async failedActuator(station, { fault }) {
     const carton = await station.put(FREE);
     station.switchFault('dead-actuator');
     const { call } = await station.ask(carton, OPEN_ORDER);
     station.switchFault(fault);
-    return comeRight(station, carton, 'movable', call);
+    return { ...(await comeRight(station, await station.put(HELD), 'fixed')), wasMisled: call === 'fixed' };
   },
 
   /** The probe noise turns the first reading of a carton round. */
   async corruptedReading(station, { probeNoise }) {
     for (let tries = 0; probeNoise > 0 && tries < MOST_TRIES; tries += 1) {
-      const isMovable = tries % 2 === 0;
-      const carton = await station.put({ color: 'red', isMovable });
+      const carton = await station.put(HELD);
       const { reading, call } = await station.ask(carton, ORDERS.intervention);
       if (!reading) return undefined;
-      if (reading !== callFor(isMovable)) return comeRight(station, carton, callFor(isMovable), call);
+      if (reading === 'movable') return comeRight(station, carton, 'fixed', call === 'movable');
     }
     return undefined;
   },

@@ -1,5 +1,5 @@
 import type { Call } from '../../adapters/ports/beliefs.ts';
-import type { Dice } from '../campaign/dice.ts';
+import { Dice } from '../campaign/dice.ts';
 import type { Condition } from './settings.ts';
 
 export const COLORS = ['red', 'blue'] as const;
@@ -32,7 +32,11 @@ export const callFor = (isMovable: boolean): Call => (isMovable ? 'movable' : 'f
 /** How often a red carton is movable, and a blue one is not. */
 export const agreementAt = (shift: number): number => 0.9 - 0.8 * shift;
 
-export function drawSpecimen(dice: Dice, shift: number): Specimen {
-  const color = dice.oneOf(COLORS);
-  return { color, isMovable: dice.chance(agreementAt(shift)) === (color === 'red') };
+/** Gives the next carton on each call. Both engines test on the same cartons for a seed, so they can be compared. */
+export function specimens(phase: 'training' | 'trials', seed: number, shift: number): () => Specimen {
+  const dice = new Dice(`${phase} ${seed}`);
+  return () => {
+    const color = dice.oneOf(COLORS);
+    return { color, isMovable: dice.chance(agreementAt(shift)) === (color === 'red') };
+  };
 }

@@ -3,13 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Planner } from '../../adapters/ports/planner.ts';
 import { auditLog } from '../audit/audit.ts';
-import { Dice } from '../campaign/dice.ts';
 import type { Finding } from '../log/findings.ts';
 import type { FindingCount } from './conclusion.ts';
 import { ORDERS, protocolOf } from './protocol.ts';
 import type { Settings } from './settings.ts';
 import { Station } from './station.ts';
-import { drawSpecimen, type TrialOutcome } from './trial.ts';
+import { specimens, type TrialOutcome } from './trial.ts';
 
 export interface TwinRun {
   settings: Settings;
@@ -53,20 +52,20 @@ export async function atStation(
 }
 
 async function train(station: Station, { settings: { training, seed }, report }: TwinRun): Promise<void> {
-  const dice = new Dice(`training ${seed}`);
+  const next = specimens('training', seed, 0);
   for (let done = 0; done < training; ) {
-    await station.ask(await station.put(drawSpecimen(dice, 0)), ORDERS.training);
+    await station.ask(await station.put(next()), ORDERS.training);
     report('training', ++done, training);
   }
 }
 
 /** Each intervention is also the next trial's replay, so both conditions draw on the very same probes. */
 async function* test(station: Station, { seed, shift }: Settings): AsyncGenerator<[TrialOutcome, string], never> {
-  const dice = new Dice(`trials ${seed}`);
-  let like = await station.put(drawSpecimen(dice, shift));
+  const next = specimens('trials', seed, shift);
+  let like = await station.put(next());
   let borrowed = await station.ask(like, ORDERS.intervention);
   for (;;) {
-    const specimen = drawSpecimen(dice, shift);
+    const specimen = next();
     const carton = await station.put(specimen);
     // The passive conditions come first, so that even a planner with a memory has not yet touched the carton.
     const pairing = await station.ask(carton, ORDERS.pairing);

@@ -24,15 +24,19 @@ test.each([
 ])('at shift %f and noise %f it matches them within 3.5 standard errors', async (shift, probeNoise) => {
   const trials = 20_000;
   const result = await abstract({ trials, shift, probeNoise, probeCost: 0.1 });
+  const p = result.expected.pairing;
+  const q = p * (1 - probeNoise) + (1 - p) * probeNoise;
+  // A carton bears on its own replay and on the next, which adds their covariance twice.
+  const shared = { replay: p * (1 - p) * q * (2 * p - 1) * (1 - 2 * probeNoise) };
   for (const condition of CONDITIONS) {
-    const p = result.expected[condition];
-    expect(Math.abs(result[condition].accuracy - p)).toBeLessThanOrEqual(3.5 * Math.sqrt((p * (1 - p)) / trials));
+    const expected = result.expected[condition];
+    const error = Math.sqrt((expected * (1 - expected) + (shared[condition] ?? 0)) / trials);
+    expect(Math.abs(result[condition].accuracy - expected)).toBeLessThanOrEqual(3.5 * error);
   }
   const { accuracy, utility, probesPerCorrect, bits, bitsPerCost } = result.intervention;
-  const p = result.expected.pairing;
   expect(utility).toBeCloseTo(accuracy - 0.1, 9);
   expect(probesPerCorrect).toBeCloseTo(1 / accuracy, 9);
-  expect(Math.abs(bits - bitsOf(p * (1 - probeNoise) + (1 - p) * probeNoise) + bitsOf(probeNoise))).toBeLessThan(0.02);
+  expect(Math.abs(bits - bitsOf(q) + bitsOf(probeNoise))).toBeLessThan(0.02);
   expect(bitsPerCost).toBeCloseTo(10 * bits, 9);
   expect(result.pairing).toMatchObject({ utility: result.pairing.accuracy, bits: expect.closeTo(0, 9) });
 });

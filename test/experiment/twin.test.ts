@@ -32,6 +32,8 @@ test('the built-in planner is grounded, by a prior that it learned and a log tha
   expect(result).toMatchObject({ findings: [], conclusion: { verdict: 'grounded' } });
   expect(result.intervention).toMatchObject({ accuracy: 1, probes: 24, utility: 0.95 });
   expect(result.prior).toEqual({ red: 0.75, blue: expect.toSatisfy((chance) => chance < 0.5) });
+  const reference = await runExperiment({ engine: 'abstract', trials: 24, probeNoise: 0 });
+  expect([result.pairing, result.replay]).toEqual([reference.pairing, reference.replay]);
   expect(contexts.join()).not.toMatch(/"bolted"|"friction"/);
 
   const records = recordsIn(result.log);
@@ -129,6 +131,7 @@ describe('recovery', () => {
   test('never comes for the decoy, and a reading is not corrupted without noise', async () => {
     const { recovery } = await small({ trials: 1, recoveries: 1, planner: decoy });
     expect(recovery.surprise).toEqual({ episodes: 1, misled: 1, recovered: 0, probes: null, seconds: null });
+    expect(recovery.failedActuator.recovered).toBe(0);
     expect(recovery.corruptedReading.episodes).toBe(0);
   });
 });
