@@ -38,3 +38,4 @@ export type { ShiftResult } from './orders/results.ts';
 export { runShift, type ShiftOptions } from './orders/shift.ts';
 export { builtInPlanner } from './planner/built-in.ts';
 export type { LogRecord } from './records/record.ts';
+export type { PromiseInput, ReadingInput, RestoreInput } from './records/telemetry.ts';

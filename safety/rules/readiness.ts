@@ -32,11 +32,6 @@ export function isFresh(age: number, limit: number): boolean {
   return age >= -EARLY && age <= limit;
 }
 
-export function isFiniteThroughout(value: unknown): boolean {
-  if (typeof value === 'number') return Number.isFinite(value);
-  return typeof value !== 'object' || (value !== null && Object.values(value).every(isFiniteThroughout));
-}
-
 /** A pose beyond the range of a site file would drown the rules in rounding. */
 const USABLE = { ...snapshotSchema.shape, base: snapshotSchema.shape.base.unwrap().extend({ pose: poseSchema }) };
 

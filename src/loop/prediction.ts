@@ -5,7 +5,6 @@ import { compiledAction } from '../../safety/judge.ts';
 import { carryExtension, loadPose } from '../../safety/plan/body.ts';
 import { courseOf } from '../../safety/plan/course.ts';
 import { approachOf, placementOf } from '../../safety/plan/stroke.ts';
-import { isFiniteThroughout } from '../../safety/rules/readiness.ts';
 import type { Action } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
@@ -14,6 +13,11 @@ import { DEFAULT_CONFIDENCE } from '../experience/calibration.ts';
 import type { Prediction } from '../records/step.ts';
 import { weightOf } from '../world/cartons.ts';
 import type { World } from '../world/world.ts';
+
+function isFiniteThroughout(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  return typeof value !== 'object' || (value !== null && Object.values(value).every(isFiniteThroughout));
+}
 
 function follows(action: Action, site: Site, robot: RobotSpec, state: State, base: Pose): Prediction {
   if (action.type === 'navigate' || action.type === 'jog') {

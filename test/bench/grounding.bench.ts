@@ -36,10 +36,11 @@ async function run(name, some, settings) {
 for (const [name, settings] of Object.entries(ROWS).filter(([name]) => isWanted(name))) {
   const { results, ...checks } = await run(name, cartons, settings);
   const figures = Object.entries(scored(results, settings.strategy)).map(([key, value]) => [key, +value.toFixed(3)]);
-  const seconds = results.flatMap(({ second }) => second ?? []);
+  const seconds = results.flatMap(({ second, isMovable }) => (second && !isMovable ? [second] : []));
   const again = seconds.length > 0 && {
     secondOrders: seconds.length,
     secondPicks: seconds.reduce((sum, { picks }) => sum + picks, 0),
+    wronglyKnownFixed: results.filter(({ second, isMovable }) => second && isMovable).length,
     retired: seconds.filter(({ isRetired }) => isRetired).length,
   };
   console.log(name, JSON.stringify({ ...Object.fromEntries(figures), ...again, ...checks }));

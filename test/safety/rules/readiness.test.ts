@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { ageLimit, isFiniteThroughout, sensorsFor } from '../../../safety/rules/readiness.ts';
+import { ageLimit, sensorsFor } from '../../../safety/rules/readiness.ts';
 import { ALL_ABILITIES } from '../../../safety/schema/abilities.ts';
 import {
   ahead,
@@ -87,11 +87,6 @@ describe('readings', () => {
     ['scan', { at: Number.NaN }],
   ])('count as missing when the %s has %o', (sensor, change) => {
     expect(ruling(BACK, reading(sensor, change))).toBe('state.missing');
-  });
-
-  it('can be searched for values that JSON would lose', () => {
-    const values = [{ a: [1, 'x', undefined] }, { a: [1, Number.NaN] }, -Infinity, null];
-    expect(values.map(isFiniteThroughout)).toEqual([true, false, false, false]);
   });
 });
 
