@@ -5,7 +5,7 @@ import { runExperiment } from '../../src/experiment/experiment.ts';
 import { CONDITIONS, DEFAULTS } from '../../src/experiment/settings.ts';
 
 const abstract = (options) => runExperiment({ engine: 'abstract', ...options });
-const bitsOf = (p) => (p === 0 ? 0 : -p * Math.log2(p) - (1 - p) * Math.log2(1 - p));
+const bitsOf = (p) => (p * (1 - p) === 0 ? 0 : -p * Math.log2(p) - (1 - p) * Math.log2(1 - p));
 
 test('the closed forms at the defaults', () => {
   expect(closedForms(DEFAULTS)).toEqual({
@@ -36,7 +36,9 @@ test.each([
   const { accuracy, utility, probesPerCorrect, bits, bitsPerCost } = result.intervention;
   expect(utility).toBeCloseTo(accuracy - 0.1, 9);
   expect(probesPerCorrect).toBeCloseTo(1 / accuracy, 9);
-  expect(Math.abs(bits - bitsOf(q) + bitsOf(probeNoise))).toBeLessThan(0.02);
+  // At the rates that were drawn, which the lines above hold to the closed forms.
+  const agreeing = result.pairing.accuracy * accuracy + (1 - result.pairing.accuracy) * (1 - accuracy);
+  expect(Math.abs(bits - bitsOf(agreeing) + bitsOf(1 - accuracy))).toBeLessThan(0.01);
   expect(bitsPerCost).toBeCloseTo(10 * bits, 9);
   expect(result.pairing).toMatchObject({ utility: result.pairing.accuracy, bits: expect.closeTo(0, 9) });
 });
