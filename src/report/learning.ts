@@ -21,7 +21,7 @@ const SOURCES = { inventory: 'Listed by the inventory', camera: 'Seen by the cam
 /** For a share that was counted, which unlike a belief may be all or nothing. */
 export const share = (part: number): string => `${Math.round(100 * part)}%`;
 
-export const describeGain = (bits: number): string => `${figure(bits)} bits`;
+export const describeGain = (bits: number): string => `${bits.toFixed(2)} bits`;
 
 export function likeliestFirst(rivals: Rivals): [Rival, number][] {
   return (Object.entries(rivals) as [Rival, number][]).sort(([, a], [, b]) => b - a);

@@ -16,6 +16,7 @@ it('shows what the picker learned of a bolted carton', async () => {
   await typeIntent(page, 'move C-104 to bay 4');
   expect(await endOf(page, 'Move C-104')).toContain('failed');
   expect(await region(page, 'Timeline').innerText()).toMatch(/Believed movable: \d+% → \d+%/);
+  expect(await button(region(page, 'Try it'), /^Move C-104/).count()).toBe(0);
 
   await page.setViewportSize({ width: 390, height: 844 });
   await button(page, 'Beliefs').click();

@@ -22,7 +22,7 @@ function Details({ belief }: { belief: CartonBelief }): JSX.Element {
   const { observed, presence, movable, rivals, evidence, summary, probes } = belief;
   return (
     <div class="stack belief-details">
-      <p class="sentence">{plain(summary)}.</p>
+      <p>{plain(summary)}.</p>
       <section aria-label="Observed">
         <h3>Observed</h3>
         <p>{describeObserved(observed)}</p>

@@ -9,7 +9,7 @@ function Item({ text, note, seq }: { text: string; note: string; seq: number }):
   return (
     <li class="entry-row">
       <button type="button" class="step flush" onClick={() => openReceipt(seq)}>
-        <span class="sentence">{plain(text)}</span>
+        <span>{plain(text)}</span>
         <span class="line note">
           {plain(note)}
           <span class="seq">

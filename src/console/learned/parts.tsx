@@ -20,7 +20,7 @@ export function Probes({ probes }: { probes: readonly SuggestedProbe[] }): JSX.E
       {probes.map(({ action, gain, why }, index) => (
         <li key={index}>
           <span class="sentence">{plain(describeAction(action))}</span>
-          <span class="note sentence">
+          <span class="note why">
             {plain(why)} · {describeGain(gain)}
           </span>
         </li>

@@ -70,7 +70,7 @@ export function Trust({ experience }: { experience: ExperienceView }): JSX.Eleme
       </section>
       <section aria-label="Brakes" class="stack close-set">
         <h3>Brakes</h3>
-        <p class="sentence">{braking.summary}</p>
+        <p>{plain(braking.summary)}</p>
         {braking.isReduced && may('restore') && (
           <button type="button" onClick={() => attempt(call('restore', { body: { subject: 'braking' } }))}>
             Report the brakes mended

@@ -7,6 +7,7 @@ import { extentOf } from '../../planner/field.ts';
 import { figure } from '../../report/describe.ts';
 import type { StateView } from '../../server/contract.ts';
 import { isInBay } from '../../world/cartons.ts';
+import type { Timeline } from './timeline.ts';
 
 export interface Errand {
   carton: string;
@@ -24,6 +25,12 @@ function nearest<T>(things: readonly T[], gap: (thing: T) => number): T | undefi
 
 function isIn(site: Site, kinds: readonly Zone['kind'][], { pose: [x, y] }: Bay | Carton): boolean {
   return site.zones.some((zone) => kinds.includes(zone.kind) && encloses(edgesOf(zone.polygon), [x, y]));
+}
+
+/** The cartons that the last reading of them left more likely fixed than movable. */
+export function givenUp({ steps }: Timeline): Set<string | undefined> {
+  const latest = new Map([...steps.values()].map(({ belief }) => [belief?.carton, belief?.after.movable ?? 1]));
+  return new Set([...latest].filter(([, movable]) => movable < 0.5).map(([carton]) => carton));
 }
 
 /** The nearest carton and empty bay that are open to all, where one of them does, or neither does, need an approval. */

@@ -30,7 +30,11 @@ function close(): void {
 function Open({ opened }: { opened: Opened }): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
   const opener = useRef(document.activeElement);
-  useLayoutEffect(() => heading.current?.focus(), [opened]);
+  useLayoutEffect(() => {
+    heading.current?.focus({ preventScroll: true });
+    // On a phone it stands far below the button that opened it.
+    heading.current?.closest('section')?.scrollIntoView({ block: 'nearest' });
+  }, [opened]);
   useLayoutEffect(
     () => () => {
       // Once the timeline is no longer inert, and unless the focus has found another home.

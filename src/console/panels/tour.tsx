@@ -3,8 +3,8 @@ import { useMemo } from 'preact/hooks';
 import type { Site } from '../../../safety/schema/site.ts';
 import type { StateView } from '../../server/contract.ts';
 import { attempt, moveCarton, propose } from '../link/commands.ts';
-import { type Errand, errandFor, mischiefFor } from '../model/offers.ts';
-import { isStale } from '../store.ts';
+import { type Errand, errandFor, givenUp, mischiefFor } from '../model/offers.ts';
+import { isStale, timeline } from '../store.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { plain } from './parts.tsx';
 
@@ -24,8 +24,11 @@ export function Tour({ site, state }: { site: Site; state: StateView }): JSX.Ele
   const offers = useMemo(() => {
     const pose = state.readings.base?.pose;
     if (!pose) return undefined;
+    // One that has just resisted would make a poor first example.
+    const stubborn = givenUp(timeline.peek());
+    const cartons = state.cartons.filter(({ id }) => !stubborn.has(id));
     const errand = (needsApproval: boolean): Errand | undefined =>
-      state.abilities.arm ? errandFor(site, state, pose, needsApproval) : undefined;
+      state.abilities.arm ? errandFor(site, { ...state, cartons }, pose, needsApproval) : undefined;
     return { usual: errand(false), guarded: errand(true), mischief: mischiefFor(site, pose) };
   }, [site, state]);
   if (!offers) return null;
