@@ -1,4 +1,5 @@
-import { type Action, actionSchema } from '../../safety/schema/action.ts';
+import { compiledAction } from '../../safety/judge.ts';
+import type { Action } from '../../safety/schema/action.ts';
 import { typed } from '../audit/typed.ts';
 import { LogReadError } from '../log/errors.ts';
 import { LineStream } from '../log/lines.ts';
@@ -142,8 +143,8 @@ export class EntryReader {
     switch (record.type) {
       case 'intent': {
         const about = this.#about(record, [record.carton], record.identity.name);
-        this.#open(this.#tasks, { ...about, kind: 'task', intent: record });
-        this.#visit({ ...about, kind: 'event', record });
+        this.#open(this.#tasks, { kind: 'task', intent: record, ...about });
+        this.#visit({ kind: 'event', record, ...about });
         break;
       }
       case 'choice':
@@ -181,12 +182,12 @@ export class EntryReader {
   }
 
   #proposed(proposal: RecordOf<'proposal'>): ActionEntry {
-    const action = actionSchema.safeParse(proposal.action).data;
+    const action = compiledAction.safeParse(proposal.action).data;
     const task = this.#tasks.get(proposal.task ?? -1)?.intent;
     const target = action && 'target' in action ? action.target : undefined;
     const about = this.#about(proposal, [target, this.#load, task?.carton], proposal.identity.name);
+    // The spread comes last, since one that keys follow is slow on Node 20.
     return {
-      ...about,
       kind: 'action',
       choice: this.#choice,
       proposal,
@@ -194,6 +195,7 @@ export class EntryReader {
       task,
       carrying: this.#load,
       decisions: [],
+      ...about,
     };
   }
 
@@ -205,7 +207,7 @@ export class EntryReader {
     if (['latch', 'recovery', 'refusal'].includes(record.type))
       cartons.push(...[...this.#tasks.values()].map(({ intent }) => intent.carton));
     const person = 'identity' in record ? record.identity : 'by' in record ? record.by : undefined;
-    return { ...this.#about(record, cartons, person?.name), kind: 'event', record };
+    return { kind: 'event', record, ...this.#about(record, cartons, person?.name) };
   }
 
   /** Adds a record to the open action that it belongs to, if there is one. */
@@ -227,7 +229,7 @@ export class EntryReader {
       return true;
     }
     if (record.type in entry) return false;
-    Object.assign(entry, { [record.type]: record });
+    (entry as Partial<Record<LogRecord['type'], unknown>>)[record.type] = record;
     if ('by' in record && record.by) entry.people.push(record.by.name);
     if (record.type === 'permit') this.#permitted = entry;
     return true;

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { apiInProcess } from '../../src/server/api.ts';
 import { BOUNDS, shiftSchema } from '../../src/server/contract.ts';
-import { hall } from '../support/bridge.ts';
+import { bridgeOn, hall, OPERATOR } from '../support/bridge.ts';
 import { scratchDir } from '../support/files.ts';
 import { NOBODY_AROUND, send, serving, until } from './support.ts';
 
@@ -58,6 +59,9 @@ test('a body is bounded, needed, and taken as bytes whatever its content type', 
     ['/v1/intents', BOUNDS.bodyBytes],
   ])
     expect(await post(path, '', tooLong(bytes))).toMatchObject({ body: { message: `body: may have ${bytes} bytes.` } });
+  const asking = async (picks) => post('/v1/shifts/check?partial=true', `sku,bay,quantity\n007,1,${picks}\n`, asJson);
+  expect((await asking(BOUNDS.listPicks)).body).toMatchObject({ ok: true });
+  expect((await asking(BOUNDS.listPicks + 1)).body.problems).toEqual([{ message: expect.stringContaining('10,000') }]);
   expect(await post('/v1/shifts')).toMatchObject({ status: 400, body: { field: 'body' } });
   expect(await post('/v1/shifts?partial=yes', BOTH, asJson)).toMatchObject({ body: { field: 'query.partial' } });
 });
@@ -106,20 +110,12 @@ test.each(['cancelShift', 'stop'])('%s halts a shift, and the same list resumes 
   expect((await as.viewer('listShifts')).jobs).toHaveLength(2);
 });
 
-test('a stop is heard while a list is read, and that list begins no shift', async () => {
-  const { as, ofType, bridge } = await fast();
-  const { disclosure } = bridge.inside;
-  const view = disclosure.view.bind(disclosure);
-  let stopping;
-  // The inventory is asked for between the reading of the file and the looking up of its names.
-  disclosure.view = (...args) => {
-    disclosure.view = view;
-    stopping = as.operator('submitAction', { body: { action: { type: 'stop' } } });
-    return view(...args);
-  };
-  const body = csv(`sku,bay\n${'007,1\n'.repeat(50_000)}`);
-  await expect(as.operator('startShift', { body, query: { partial: 'true' } })).rejects.toMatchObject({ status: 409 });
-  await stopping;
+test('a list that was being read when the robot was stopped begins no shift', async () => {
+  const { bridge, ofType } = await bridgeOn(site());
+  const { call } = await apiInProcess({ bridge, identity: OPERATOR });
+  const starting = expect(call('startShift', { body: BOTH })).rejects.toMatchObject({ status: 409 });
+  await call('submitAction', { body: { action: { type: 'stop' } } });
+  await starting;
   expect(ofType('shift')).toEqual([]);
 });
 

@@ -1,6 +1,7 @@
 export const BOUNDS = {
   bodyBytes: 256 * 1024,
   listBytes: 2 * 1024 * 1024,
+  listPicks: 10_000,
   listsAtOnce: 2,
   picksPreviewed: 20,
   picksPerPage: 1000,

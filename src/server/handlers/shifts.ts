@@ -3,6 +3,7 @@ import { InputError } from '../../../adapters/input-error.ts';
 import { ledgerOf } from '../../orders/ledger.ts';
 import { checkOrders, type Orders } from '../../orders/orders.ts';
 import { runShift } from '../../orders/shift.ts';
+import { count } from '../../report/describe.ts';
 import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
 import { Refused } from '../refused.ts';
 import { type Page, permittedPick, ShiftRun } from '../shift-run.ts';
@@ -13,6 +14,7 @@ type Upload = Call<'checkList'> | Call<'startShift'>;
 type Checked = { list: PickList; orders: Orders } | { list?: PickList; problems: string[] };
 
 const listInHand = atMost(BOUNDS.listsAtOnce, 'checks of a pick list');
+const picksIn = ({ lines }: PickList): number => lines.reduce((sum, { quantity }) => sum + quantity, 0);
 const nameOf = ({ query }: Upload): string => query.name ?? 'pick list';
 
 /** The reader's advice names the command's options, which a client of the API does not have. */
@@ -38,6 +40,9 @@ function checked(call: Upload): Promise<Checked> {
     let list: PickList | undefined;
     try {
       list = await parsePickList(body, { name: nameOf(call), columns, bay: query.bay });
+      // A shift's picks are stored and read back in one piece, which a stop would have to wait for.
+      if (picksIn(list) > BOUNDS.listPicks)
+        throw new InputError(`${list.name}: asks for more than ${count(BOUNDS.listPicks, 'carton')}. Split it.`);
       const options = { partial: query.partial === 'true', newShift: query.newShift === 'true' };
       return { list, orders: await checkOrders(station.bridge, list, identity, options) };
     } catch (error) {
@@ -95,7 +100,7 @@ export const shiftHandlers = {
       problems: 'problems' in outcome ? outcome.problems.map((text) => remarkOf(call, text)) : [],
       warnings: (orders?.warnings ?? warnings).map((text) => remarkOf(call, text)),
       lines: lines.length,
-      picks: lines.reduce((sum, { quantity }) => sum + quantity, 0),
+      picks: outcome.list ? picksIn(outcome.list) : 0,
       preview: orders?.picks.slice(0, BOUNDS.picksPreviewed) ?? [],
       resumes: orders?.resumes,
     };
