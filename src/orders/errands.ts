@@ -8,6 +8,7 @@ import type { Ending } from '../loop/outcome.ts';
 import { cartonsIn, isFull } from '../planner/deliver.ts';
 import { inSlices } from '../planner/slices.ts';
 import type { Situation } from '../planner/surroundings.ts';
+import { distrustFrom } from './distrust.ts';
 
 /** Tasks for a carton that is still on the deck, toward its own bay and then toward others. */
 const TRIES = { own: 3, others: 3 } as const;
@@ -22,6 +23,8 @@ export interface Crew {
 
 /** What a shift has the robot do with one carton. */
 export class Errands {
+  /** What a task that did not deliver has shown to be wrong with the robot. */
+  distrust: string | undefined;
   readonly #crew: Crew;
   /** For each bay, the cartons that it held, and the sizes for which it then had no room. */
   readonly #full = new Map<string, { holding: string; sizes: Set<string> }>();
@@ -40,7 +43,7 @@ export class Errands {
     const { log, world } = bridge.inside.journal;
     if (world.latch) return `the robot is latched: ${world.latch.reason}`;
     if (log.fault) return `the log cannot be written: ${log.fault.message}`;
-    return signal.aborted ? String(signal.reason) : undefined;
+    return signal.aborted ? String(signal.reason) : this.distrust;
   }
 
   cartonsIn(bay: string): string[] {
@@ -89,12 +92,19 @@ export class Errands {
 
   async #run(task: Task, text: string): Promise<Ending> {
     const { bridge, identity, planner, signal } = this.#crew;
+    let distrust: string | undefined;
+    const stopListening = bridge.listen((record) => {
+      distrust ??= distrustFrom(record);
+    });
     try {
       const { outcome, reason } = await bridge.run(task, identity, { planner, signal, text });
+      if (outcome !== 'verified') this.distrust = distrust;
       return { outcome, reason };
     } catch (error) {
       if (error instanceof InputError) return { outcome: 'refused', reason: error.message };
       throw error;
+    } finally {
+      stopListening();
     }
   }
 

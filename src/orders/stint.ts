@@ -134,7 +134,8 @@ export class Stint {
     for (let tried = 1; ; tried += 1) {
       const ending = await this.#attempt(index, { carton, bay: pick.bay });
       if (!ending) return;
-      const mayTryAnother = tried < MOST_CARTONS_TRIED && ending.outcome !== 'verified' && ending.outcome !== 'unknown';
+      const mayTryAnother =
+        !this.#halted && tried < MOST_CARTONS_TRIED && ending.outcome !== 'verified' && ending.outcome !== 'unknown';
       carton = mayTryAnother ? this.#allotment.spareFor(index, carton) : undefined;
       if (carton === undefined) return this.#end(index, ending);
     }
@@ -174,7 +175,9 @@ export class Stint {
       isPutOff ||= !this.#setAsideOnce.has(index);
       this.#setAsideOnce.add(index);
     }
-    return isPutOff || this.#halted ? this.#leaveOpen(index, ending) : ending;
+    // A pick that has brought a fault to light is over, so that resuming does not halt at the same place for ever.
+    const isCutShort = this.#halted && (!errands.distrust || errands.load !== undefined);
+    return isPutOff || isCutShort ? this.#leaveOpen(index, ending) : ending;
   }
 
   async #setAside(task: Task, { outcome, reason }: Ending): Promise<Ending> {

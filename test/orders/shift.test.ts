@@ -86,6 +86,16 @@ describe('a shift', () => {
     expect((await work(bridge, 'sku,bay\nX,1')).halted).toMatch(/carries C-1, which is not on the list/);
   });
 
+  test.each([
+    ['echo-state', /odometry/],
+    ['dead-actuator', /arm has failed/],
+  ])('halts once %s has come to light', async (fault, why) => {
+    const { bridge, ofType } = await bridgeOn(store(), { fault });
+    const shift = await work(bridge, 'carton,bay\nC-4,1\nC-1,1');
+    expect(shift).toMatchObject({ halted: expect.stringMatching(why), tasks: [{ outcome: 'failed' }, { open: true }] });
+    expect(ofType('intent')).toHaveLength(1);
+  });
+
   test('halts after ten failures in a row', async () => {
     const cartons = Array.from({ length: 11 }, (_, at) => ({ id: `C-${at}`, pose: [4.2, 0.5 + at / 2, 0] }));
     const { bridge } = await bridgeOn(store({}, { cartons }));
