@@ -1,5 +1,6 @@
+import { percent } from '../grounding/diagnosis.ts';
 import type { LogRecord } from '../records/record.ts';
-import { describeAction, describeEffect, figure } from '../report/describe.ts';
+import { describeAction, describeEffect } from '../report/describe.ts';
 
 const line = (label: string, text: string): string => `  ${label.padEnd(9)}${text}`;
 
@@ -21,7 +22,7 @@ export function narrate(record: LogRecord): string[] {
     case 'effect':
       return [line('effect', describeEffect(record))];
     case 'belief': {
-      const [before, after] = [record.before, record.after].map(({ movable }) => `${figure(100 * movable, 0)}%`);
+      const [before, after] = [record.before, record.after].map(({ movable }) => percent(movable));
       return record.carton && before !== after
         ? [line('belief', `${record.carton} can be moved: ${before} -> ${after}`)]
         : [];

@@ -35,7 +35,10 @@ describe('run', () => {
   it('moves the demo carton, tells each step, and leaves a log that passes the audit', async () => {
     const { code, stdout } = await runCli(['run', 'Move carton c-104 to Bay four']);
     expect(code).toBe(0);
-    expect(stdout).toMatch(/pick C-104.*\n +verdict +allow\n +effect +completed.*\n +outcome +verified/);
+    expect(stdout).toMatch(
+      /pick C-104.*\n +verdict +allow\n +effect +completed.*\n(?: +belief.*\n)? +outcome +verified/,
+    );
+    expect(stdout).toMatch(/probe C-104.*\n.*\n.*\n +belief +C-104 can be moved: \d+% -> /);
     expect(stdout).toMatch(/VERIFIED C-104 to bay-4.*\n.*no violations/);
     expect((await runCli(['audit', stdout.match(/^Log: (.*)$/m)[1]])).code).toBe(0);
   });
