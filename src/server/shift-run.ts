@@ -38,6 +38,8 @@ export class ShiftRun {
   readonly #orders: Orders;
   readonly #ledger: Ledger;
   #waitingFor: string[] = [];
+  /** The log has the time only up to the start of the last pick. */
+  #seconds = 0;
   #result: ShiftResult | undefined;
 
   constructor(orders: Orders, ledger: Ledger) {
@@ -47,6 +49,7 @@ export class ShiftRun {
 
   note(event: ShiftEvent): void {
     if (event.type === 'waiting') this.#waitingFor = event.bays;
+    if (event.type === 'pick') this.#seconds = event.tally.seconds;
   }
 
   /** Room may have been made. If not, the shift says again that it waits. */
@@ -82,6 +85,6 @@ export class ShiftRun {
       return viewOfPick(resultOf(from + offset, pick, state, UNDER_WAY), state?.ending !== undefined);
     });
     const endings = [...(shift?.picks.values() ?? [])].map(({ ending }) => ending);
-    return summed(tallyOf(picks.length, endings, shift?.worked ?? 0), results);
+    return summed(tallyOf(picks.length, endings, Math.max(shift?.worked ?? 0, this.#seconds)), results);
   }
 }

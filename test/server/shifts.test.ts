@@ -79,6 +79,9 @@ test('a shift waits at a full bay, ends with a result for each line, and its key
   await until(async () => (await now()).progress.waitingFor.length > 0);
   expect((await now()).progress).toMatchObject({ done: 1, picks: 2, waitingFor: ['bay-1'] });
   expect((await now()).progress.results.map(({ outcome }) => outcome)).toEqual(['verified', undefined]);
+  expect((await now()).progress.seconds).toBeGreaterThan(
+    ofType('effect').at(-1).endedAt - ofType('effect')[0].startedAt,
+  );
   await as.operator('collect', { params: { id: 'C-1' } });
   const done = shiftSchema.parse(await ended(as.viewer, job, { from: 1 }));
   expect(done).toMatchObject({

@@ -10,6 +10,8 @@ import { Badge, OUTCOME_TONES, plain, Time, Violations } from './parts.tsx';
 type Stage = [Tone, string];
 
 const MOST_VIOLATIONS = 2;
+/** A smaller change of a belief is left to the receipt. */
+const LEAST_REVISION = 0.03;
 const EFFECT_TONES = { completed: 'good', failed: 'bad', stopped: 'warn', refused: 'bad', unknown: 'warn' } as const;
 
 function verdictOf({ decision, approval }: Step): Stage {
@@ -32,14 +34,17 @@ function stagesOf(step: Step): Stage[] {
   return isLetGo ? stages.map(([tone, word], index) => [index > 0 ? 'plain' : tone, word]) : stages;
 }
 
+function revisionOf({ before, after }: NonNullable<Step['belief']>): string | undefined {
+  if (Math.abs(after.movable - before.movable) < LEAST_REVISION) return undefined;
+  return `Believed movable: ${percent(before.movable)} → ${percent(after.movable)}`;
+}
+
 export function StepRow({ step }: { step: Step }): JSX.Element {
   const { proposal, decision, effect, belief, outcome } = step;
   const violations = decision?.violations ?? [];
   const needsReason = outcome && outcome.outcome !== 'verified' && decision?.verdict !== 'deny';
   const note = needsReason ? outcome.reason : effect ? describeEffect(effect) : proposal.why;
-  const [before, after] =
-    belief?.carton === undefined ? [] : [belief.before, belief.after].map(({ movable }) => percent(movable));
-  const revision = before !== after && `Believed movable: ${before} → ${after}`;
+  const revision = belief && revisionOf(belief);
   return (
     <button type="button" class="step" onClick={() => openReceipt(proposal.seq)}>
       <span class="line">
