@@ -1,6 +1,6 @@
 import type { GroundingView } from '../../adapters/ports/grounding.ts';
 import type { AuditPass } from '../audit/pass.ts';
-import { Replay } from '../audit/replay.ts';
+import { type Line, Replay } from '../audit/replay.ts';
 import { groundingView } from '../grounding/view.ts';
 import { Findings } from '../log/findings.ts';
 import { LineStream } from '../log/lines.ts';
@@ -21,13 +21,14 @@ export async function learnedIn(dir: string, audit: Audited, carton?: string): P
   const replay = new Replay([atTheEnd], { dir, findings: new Findings() });
   let left = audit.records;
   for await (const block of new LineStream(dir)) {
+    const lines: Line[] = [];
     for (; left > 0 && block.advance(); left -= 1) {
       const line = block.line();
       const stored = parseRecord(line);
       if (typeof stored === 'string') return undefined;
-      replay.add(stored, line.length);
+      lines.push({ stored, bytes: line.length });
     }
-    replay.flush();
+    replay.take(lines);
     if (left === 0) break;
   }
   replay.finish();
