@@ -27,6 +27,7 @@ export type { Environment, Refereed, StateSummary, StepResult } from './environm
 export { TwinEnvironment, type TwinEnvironmentOptions } from './environment/twin/twin-environment.ts';
 export { type ExperimentResult, runExperiment } from './experiment/experiment.ts';
 export type { ExperimentOptions } from './experiment/options.ts';
+export { experimentPage } from './experiment/page.ts';
 export type { Bridge } from './loop/bridge.ts';
 export { NotAllowedError } from './loop/by-hand.ts';
 export type { Approver, Escalation } from './loop/loop.ts';

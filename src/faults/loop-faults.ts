@@ -1,10 +1,10 @@
+import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Proposal } from '../../adapters/ports/planner.ts';
 import type { TwinFault } from '../../adapters/twin/faults.ts';
-import { actionSchema } from '../../safety/schema/action.ts';
 import type { Briefing, Seams } from '../loop/seams.ts';
 
 function otherProbe(proposal: Proposal): Proposal {
-  const action = actionSchema.safeParse(proposal.action).data;
+  const action = actionIn(proposal.action);
   if (action?.type !== 'probe') return proposal;
   return { ...proposal, action: { ...action, kind: action.kind === 'lift' ? 'tap' : 'lift' } };
 }
@@ -15,7 +15,7 @@ export function faultySeams(twin: { readonly fault: TwinFault | undefined }): Se
   return {
     briefing(fresh) {
       const last = fresh.context.history.at(-1)?.action;
-      const isWithheld = twin.fault === 'unread-observation' && actionSchema.safeParse(last).data?.type === 'probe';
+      const isWithheld = twin.fault === 'unread-observation' && actionIn(last)?.type === 'probe';
       handed = isWithheld && handed ? handed : fresh;
       return handed;
     },

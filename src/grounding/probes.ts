@@ -1,5 +1,6 @@
+import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { CartonBelief, ProbeKind, Reading, SuggestedProbe } from '../../adapters/ports/beliefs.ts';
-import { type Action, actionSchema } from '../../safety/schema/action.ts';
+import type { Action } from '../../safety/schema/action.ts';
 import type { Policy } from '../../safety/schema/policy.ts';
 import { weightOf } from '../world/cartons.ts';
 import { ARM } from './arm.ts';
@@ -39,7 +40,7 @@ export function lowForce(mass: number): number {
 }
 
 export function probeKindOf(proposed: unknown): ProbeKind | undefined {
-  const action = actionSchema.safeParse(proposed).data;
+  const action = actionIn(proposed);
   if (action?.type === 'probe') return action.kind ?? 'tap';
   if (action?.type === 'inspect') return action.side && 'look';
   return action?.type === 'selfCheck' && action.subject === 'arm' ? 'stroke' : undefined;

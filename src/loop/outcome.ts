@@ -1,8 +1,8 @@
+import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Call } from '../../adapters/ports/beliefs.ts';
 import type { Check, Conclusion, Outcome, Task } from '../../adapters/ports/planner.ts';
 import type { Effect } from '../../adapters/ports/robot.ts';
 import { shown } from '../../safety/rules/case.ts';
-import { actionSchema } from '../../safety/schema/action.ts';
 import { isInBay } from '../world/cartons.ts';
 import type { World } from '../world/world.ts';
 import { holds } from './readback.ts';
@@ -58,7 +58,7 @@ export function taskEnding(
   said: Conclusion | Ending,
 ): Ending & { evidence?: number } {
   const last = steps.findLast(({ carton, outcome }) => carton === task.carton && outcome !== 'refused');
-  const type = actionSchema.safeParse(last?.action).data?.type;
+  const type = actionIn(last?.action)?.type;
   const shows = last && (type === 'place' || type === 'inspect') && standsInBay(world, task) ? last : undefined;
   if (shows?.outcome === 'verified') {
     return { outcome: 'verified', reason: `${task.carton} was seen standing in ${task.bay}`, evidence: shows.proposal };

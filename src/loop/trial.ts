@@ -1,6 +1,6 @@
+import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Call, Trial } from '../../adapters/ports/beliefs.ts';
 import type { Conclusion, StepReport, Task } from '../../adapters/ports/planner.ts';
-import { actionSchema } from '../../safety/schema/action.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 import { probeKindOf } from '../grounding/probes.ts';
 import type { Ending } from './outcome.ts';
@@ -8,7 +8,7 @@ import type { Ending } from './outcome.ts';
 /** What a planner's answer says of the carton: it would pick it up, or it gives it up. */
 export function callOf({ carton }: Task, answer: { action?: unknown; end?: Conclusion['end'] }): Call | undefined {
   if (answer.end) return answer.end === 'failed' ? 'fixed' : undefined;
-  const action = actionSchema.safeParse(answer.action).data;
+  const action = actionIn(answer.action);
   return action?.type === 'pick' && action.target === carton ? 'movable' : undefined;
 }
 
@@ -27,8 +27,7 @@ export function beyondBudget(trial: Trial, steps: readonly StepReport[], action:
     limit,
     message,
   });
-  if (actionSchema.safeParse(action).data?.type === 'pick')
-    return refused('pick', 'a probe', 'a trial picks nothing up');
+  if (actionIn(action)?.type === 'pick') return refused('pick', 'a probe', 'a trial picks nothing up');
   if (!kind) return undefined;
   if (trial.kinds && !trial.kinds.includes(kind)) {
     const allowed = trial.kinds.join(', ') || 'none';

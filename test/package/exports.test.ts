@@ -7,7 +7,9 @@ import { repoRoot } from '../support/files.ts';
 // A name may be added here, and never taken away.
 const PROMISED =
   `Agent InputError NotAllowedError TextWorld TwinEnvironment actionSchema auditLog builtInPlanner checkOrders
-  connectRos loadSite modelPlanner openBridge parsePickList parseSite runExperiment runShift`.split(/\s+/);
+  connectRos experimentPage loadSite modelPlanner openBridge parsePickList parseSite runExperiment runShift`.split(
+    /\s+/,
+  );
 
 it('exports the promised names and no others, and the manual has each', () => {
   expect(Object.keys(library).sort()).toEqual(PROMISED);
