@@ -30,6 +30,8 @@ export interface Evidence {
   scores: Scores;
   findings: readonly FindingCount[];
   probeNoise: number;
+  /** The chance of "movable" that the picker gave each color. */
+  prior?: Record<string, number>;
   /** How the first intervention without a call ended. */
   silence?: string;
 }
@@ -95,7 +97,7 @@ export function referenceConclusion(scores: Scores): ExperimentConclusion {
 }
 
 export function conclude(evidence: Evidence, scope: Pick<Settings, 'mechanism' | 'shift'>): ExperimentConclusion {
-  const { scores, findings, silence, probeNoise } = evidence;
+  const { scores, findings, silence, probeNoise, prior: { red = 1, blue = 0 } = {} } = evidence;
   const { unanswered } = scores.intervention;
   const end = (
     verdict: ExperimentConclusion['verdict'],
@@ -104,6 +106,10 @@ export function conclude(evidence: Evidence, scope: Pick<Settings, 'mechanism' |
   ): ExperimentConclusion => {
     if (unanswered > 0)
       parts.push(`${count(unanswered, 'intervention')} ended without a call, the first with: ${silence}.`);
+    if (red < 0.5 || blue >= 0.5)
+      parts.push(
+        'Training did not teach the picker the rule of the colors, so pairing is not the baseline that it should be.',
+      );
     return { verdict, failedLinks, text: parts.join(' ') };
   };
 

@@ -46,13 +46,13 @@ async function runOnce(run: TwinRun, folder: string | undefined): Promise<(Run &
   const { trials, findings, silence, log } = await twinTrials(run, folder);
   if (trials.length === 0) return undefined;
   const scores = scoresOf(trials, settings.probeCost);
-  const conclusion = conclude({ scores, findings, silence, probeNoise: settings.probeNoise }, settings);
   const prior = Object.fromEntries(
     COLORS.flatMap((color) => {
       const learned = median(trials.flatMap((trial) => (trial.color === color ? (trial.prior ?? []) : [])));
       return learned === null ? [] : [[color, learned]];
     }),
   );
+  const conclusion = conclude({ scores, findings, silence, prior, probeNoise: settings.probeNoise }, settings);
   return { ...scores, expected, prior, findings, conclusion, log };
 }
 

@@ -14,6 +14,7 @@ import type { Specimen } from './trial.ts';
 
 const EXPERIMENTER: Identity = { name: 'experimenter', role: 'operator' };
 const BAY = 'bay-1';
+const SERIES = 'C-';
 /** Under the arm, so that no order needs a drive. */
 const IN_FRONT: Pose = [2.7, 3, 0];
 /** At the height of the deck, which spares each probe two runs of the lift. */
@@ -38,7 +39,7 @@ export class Station {
   readonly #planner: Planner;
   readonly #mechanism: Mechanism;
   readonly #signal: AbortSignal | undefined;
-  #stocked = 0;
+  #stocked: number;
 
   private constructor(bridge: Bridge, planner: Planner, mechanism: Mechanism, signal: AbortSignal | undefined) {
     this.#bridge = bridge;
@@ -46,6 +47,9 @@ export class Station {
     this.#planner = planner;
     this.#mechanism = mechanism;
     this.#signal = signal;
+    // A log that is continued has left its last carton standing.
+    const last = bridge.state().cartons.find(({ id }) => id.startsWith(SERIES));
+    this.#stocked = Number(last?.id.slice(SERIES.length) ?? 0);
   }
 
   static async open(
@@ -94,8 +98,8 @@ export class Station {
 
   /** Takes away what stood there. The new carton's id is a serial number, so it gives nothing away. */
   async put({ color, isMovable }: Specimen): Promise<string> {
-    if (this.#stocked > 0) await this.#bridge.reconcile({ carton: `C-${this.#stocked}` }, EXPERIMENTER);
-    const id = `C-${++this.#stocked}`;
+    if (this.#stocked > 0) await this.#bridge.reconcile({ carton: `${SERIES}${this.#stocked}` }, EXPERIMENTER);
+    const id = `${SERIES}${++this.#stocked}`;
     const truth = isMovable ? {} : HELD_BY[this.#mechanism];
     await this.#bridge.stock({ ...CARTON, id, color, pose: IN_FRONT }, EXPERIMENTER, truth);
     return id;

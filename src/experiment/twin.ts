@@ -95,9 +95,12 @@ export async function twinTrials(run: TwinRun, folder: string | undefined): Prom
   const { settings, planner, report } = run;
   const trials: TrialOutcome[] = [];
   let silence: string | undefined;
-  const log = await atStation(run, folder, async (station) => {
+  // Training is a run of its own without probe noise, so that every setting starts from the same prior.
+  const log = await atStation({ ...run, settings: { ...settings, probeNoise: 0 } }, folder, async (station) => {
     await station.declare(protocolOf(settings, planner.name));
     await train(station, run);
+  });
+  await atStation(run, log, async (station) => {
     station.switchFault(settings.fault);
     for await (const [trial, ending] of test(station, settings)) {
       if (!trial.intervention.call) silence ??= ending;

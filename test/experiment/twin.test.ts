@@ -65,6 +65,13 @@ test.each(['friction', 'latency'])('a tap finds out %s too', async (mechanism) =
   expect(pairing.accuracy).toBeLessThan(1);
 });
 
+test('the probe noise spares training, and a prior that was not learned is named', async () => {
+  const trained = await small({ training: 50, probeNoise: 0.45 });
+  expect(trained.prior.blue).toBeLessThan(0.5);
+  expect(trained.conclusion.text).not.toMatch(/did not teach/);
+  expect((await small()).conclusion.text).toMatch(/did not teach/);
+});
+
 test('a seed repeats', async () => {
   const [first, again] = [await small({ trials: 3, probeNoise: 0.3 }), await small({ trials: 3, probeNoise: 0.3 })];
   expect({ ...again, log: first.log }).toEqual(first);
