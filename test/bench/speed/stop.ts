@@ -25,7 +25,7 @@ async function startRobot() {
   const [spec] = site.robots;
   const body = new TwinLink({ site, setup: { ...setup, people: [] }, robotId: spec.id, role: 'operator', seed: 1 });
   const robot = new SimRobot({ body, robot: spec, version: 2, guard: true });
-  const wire = Object.assign(new EventEmitter(), { isDriven: false });
+  const wire = Object.assign(new EventEmitter(), { isDriven: false, drops: 0 });
   const overhear = (frame) => {
     const at = performance.now();
     const { op, speed } = JSON.parse(JSON.parse(frame).msg?.data ?? '{}');
@@ -39,7 +39,11 @@ async function startRobot() {
       overhear(data);
       client.frame(data);
     };
-    return { frame, closed: (reason) => client.closed(reason) };
+    const closed = (reason) => {
+      Object.assign(wire, { isDriven: false, drops: wire.drops + 1 });
+      client.closed(reason);
+    };
+    return { frame, closed };
   };
   const served = await serveRobot({ accept }, { host: '127.0.0.1', port: 0 });
   return { url: served.url, wire, close: () => Promise.all([robot.stop(), served.close()]) };
@@ -53,7 +57,10 @@ async function firstFrom(child, source, event) {
   return first[0];
 }
 
-/** A stop counts only if the robot was being driven when it was asked for. */
+/**
+ * A stop counts only if the robot was being driven when it was asked for. One that never arrives counts as the whole
+ * wait, unless the link was dropped meanwhile, as it is when a busy machine stalls either end.
+ */
 async function timeStops(post, wire) {
   const dice = diceOf('stops');
   const next = (op) => once(wire, op, { signal: AbortSignal.timeout(PATIENCE_MS) });
@@ -63,10 +70,12 @@ async function timeStops(post, wire) {
     const action = { type: 'jog', speed: trial % 2 === 0 ? 0.2 : -0.2, turnRate: 0, duration: 3 };
     await Promise.all([post('/v1/actions', { action }), next('drive').catch(() => {})]);
     await sleep(dice.between(0, 100));
-    const stopped = wire.isDriven && next('stop');
+    const { isDriven, drops } = wire;
+    const stopped = isDriven && next('stop').catch(() => {});
     const sent = performance.now();
     const [arrival] = await Promise.all([stopped, post('/v1/stop')]);
     if (arrival) delays.push(arrival[0] - sent);
+    else if (isDriven && wire.drops === drops) delays.push(PATIENCE_MS);
     await post('/v1/reset');
   }
   return delays;
@@ -96,7 +105,7 @@ try {
     measured: `p99 ${ms(p99Ms)}, median ${ms(medianMs)}, worst ${ms(worstMs)} of ${STOPS}`,
     target: `p99 under ${TARGET_MS} ms`,
     isMet: p99Ms < TARGET_MS,
-    figures: { p99Ms, medianMs, worstMs, stops: STOPS, ...done },
+    figures: { p99Ms, medianMs, worstMs, stops: STOPS, droppedSockets: robot.wire.drops, ...done },
   });
 } finally {
   load?.kill();
