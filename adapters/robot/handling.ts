@@ -11,7 +11,7 @@ import { type Controls, failure } from './controls.ts';
 import { cartonAtFingertip } from './fingertip.ts';
 import { rounded } from './recorder.ts';
 
-const SPEED = { feeling: 0.01, lifting: 0.04, lowering: 0.1 } as const;
+const SPEED = { pressing: 0.005, feeling: 0.01, lifting: 0.04, lowering: 0.1 } as const;
 /** `touch` is well above the force sensor's noise, and below what slides a 1 kg carton. */
 const FORCE = { touch: 3, free: 20 } as const;
 /** A joint that ends farther than this from its goal was stopped by something. */
@@ -124,7 +124,8 @@ export class Handling {
   async #tap(touch: Touch, distance: number): Promise<void> {
     const { reach, forces } = this.#stroke;
     const extension = Math.min(reach, touch.extension + distance);
-    await this.#go({ extension, speed: SPEED.feeling, maxPush: forces.push });
+    // A real arm halts at its cap only after a delay, in which a faster one would press on past its permit.
+    await this.#go({ extension, speed: SPEED.pressing, maxPush: forces.push });
     await this.#arm.feel();
     await this.#go({ extension: touch.extension - BACK_OFF, speed: SPEED.feeling });
     touch.moved = rounded((await this.#feelUpTo(extension)).extension - touch.extension);
