@@ -1,7 +1,7 @@
 import { poseAlong, poseGap } from '../geometry/motion.ts';
 import { clamp } from '../geometry/plane.ts';
 import { isGripping, STOWED } from '../plan/body.ts';
-import type { Leg, Stroke } from '../plan/terms.ts';
+import type { Leg, Stroke, Terms } from '../plan/terms.ts';
 import { shown } from '../rules/case.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { ArmReading } from '../schema/readings.ts';
@@ -14,6 +14,11 @@ const NOISE = { speed: 0.02, turnRate: 0.05, force: 2.5, extension: 0.005 } as c
 /** The most that a sensor may read under a limit. The audit holds logged peaks against the same figure. */
 export function toleratedReading(limit: number, quantity: keyof typeof NOISE): number {
   return limit * OVER + NOISE[quantity];
+}
+
+/** An arm that a stop has left pressing on something must be able to come back, and that push is no new force. */
+export function pushLimit({ action, stroke }: Terms, pushAtDecision = 0): number {
+  return Math.max(stroke?.forces.push ?? 0, action.type === 'retract' ? pushAtDecision : 0);
 }
 
 function over(
@@ -53,11 +58,13 @@ export const checkArmEnvelope: Check<ArmDemand> = ({ policy, terms, state, shape
   // What already hung in the gripper at the decision is no new force.
   const heldLift = Math.max(forces.lift, state.readings.force?.lift ?? 0);
   const heldGrip = Math.max(forces.grip, armBefore.gripForce);
+  const push = force?.push ?? 0;
+  const heldPush = push > 0 ? pushLimit(terms, state.readings.force?.push) : forces.push;
   return (
     strayed(poseGap(pose, terms.start as Pose, shape.radius), policy.monitor.corridor) ??
     over('speed', 'speed', base.speed, 0, 'speed') ??
     over('corridor', "the arm's extension", Math.max(0, arm.extension), reach, 'extension') ??
-    over('force', 'push force', force?.push ?? 0, forces.push, 'force') ??
+    over('force', 'push force', push, heldPush, 'force') ??
     over('force', 'lift force', force?.lift ?? 0, heldLift, 'force') ??
     over('force', 'grip force', arm.gripForce, heldGrip, 'force')
   );

@@ -1,6 +1,6 @@
 import { LEAST_TURN, type Motion, poseAlong } from '../../../safety/geometry/motion.ts';
 import { distance, fromFrame, pointGap } from '../../../safety/geometry/plane.ts';
-import { toleratedReading } from '../../../safety/monitor/envelope.ts';
+import { pushLimit, toleratedReading } from '../../../safety/monitor/envelope.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import { shown } from '../../../safety/rules/case.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
@@ -54,11 +54,12 @@ function speedExcess({ peak, legPeaks }: Effect, { action, legs, stroke }: Terms
 }
 
 /** As for the monitor, what already hung in the gripper at the decision is no new force. */
-function forceExcess({ peak }: Effect, { stroke }: Terms, { arm, force }: Snapshot): Excess | undefined {
-  const { push = 0, lift = 0, grip = 0 } = stroke?.forces ?? {};
+function forceExcess({ peak }: Effect, terms: Terms, { arm, force }: Snapshot): Excess | undefined {
+  const { stroke } = terms;
+  const { lift = 0, grip = 0 } = stroke?.forces ?? {};
   const held = Math.max(grip, arm?.gripForce ?? 0);
   return (
-    over('the push force', peak.push, push, 'force') ??
+    over('the push force', peak.push, pushLimit(terms, force?.push), 'force') ??
     over('the lift force', peak.lift, Math.max(lift, force?.lift ?? 0), 'force') ??
     // A permit to drive sets no limit on the hold of a load.
     (stroke && over('the grip force', peak.grip, held, 'force'))

@@ -144,6 +144,19 @@ test('a bolted carton is left in place and remembered, and a second order makes 
   expect(await order()).toEqual({ outcome: 'abstained', actions: expect.not.arrayContaining(['pick']) });
 });
 
+test('an arm that is stopped while it presses comes back in the next order', async () => {
+  startMove('C-102');
+  await until('the tap to press', () => robot.truth.peakPush > 36 || running.child.exitCode !== null, 90);
+  running.child.kill('SIGINT');
+  expect((await finish()).truth.extension).toBeGreaterThan(0.3);
+  startMove('C-102');
+  const { stderr, task, truth } = await finish();
+  const retract = (await recorded('effect')).find(({ touch, peak }) => !touch && peak.push > 34);
+  expect([retract?.status, truth.extension], stderr).toEqual(['completed', expect.closeTo(0, 2)]);
+  expect(task.reason).toMatch(/does not move/);
+  await learnedCleanly();
+});
+
 test.each([
   ['a cut', () => relay.cut()],
   ['a stall', () => relay.stall()],

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { toleratedReading } from '../../../safety/monitor/envelope.ts';
+import { pushLimit, toleratedReading } from '../../../safety/monitor/envelope.ts';
 import { hold, stop, strictest } from '../../../safety/monitor/moment.ts';
 import { ahead, CARTON, jog, LOAD, pick, RETRACT } from '../support/scene.ts';
 import { brief, driving, reaching, scanOf, watch } from '../support/watch.ts';
@@ -143,6 +143,17 @@ describe('the envelope of a stroke', () => {
     const check = watch(RETRACT, { state: { load: LOAD, readings } });
     expect(check(reaching(-0.41))).toBeUndefined();
     expect(brief(check(reaching(-0.41), { force: { lift: 209 } }))).toBe('stop force');
+  });
+
+  it('lets an arm that was left pressing retract, but neither press harder nor pull as hard', () => {
+    const state = { readings: { force: { push: 42 } } };
+    const verdicts = [42, 46, -42].map((push) => brief(watch(RETRACT, { state })(reaching(0), { force: { push } })));
+    expect(verdicts).toEqual(['go', 'stop force', 'stop force']);
+    expect(brief(watch(pick(100), { cartons, state })(reaching(0), { force: { push: 42 } }))).toBe('stop force');
+  });
+
+  it('has no push limit above 0 without a stroke', () => {
+    expect(pushLimit({ action: { type: 'stop' } }, 42)).toBe(0);
   });
 
   it('needs no force reading to retract', () => {
