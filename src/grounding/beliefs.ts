@@ -25,6 +25,8 @@ interface Examined {
 }
 
 const MOST_EVIDENCE = 24;
+/** Taps cannot make the picker sure that such a carton moves, since a heavy one may slide too. */
+const MOVES_AFTER_ALL = 0.95;
 /** A reading is a surprise if it was given less than this chance. */
 const UNLIKELY = 0.35;
 
@@ -168,7 +170,7 @@ export class Beliefs {
       const event = { record: seq, subject: cartonSubject(id), importance: 0.9 };
       const text = (): string => diagnosis({ id, prior, evidence, ...after });
       if (after.movable <= 1 - SURE) memories.support({ ...event, claim: 'fixed', text: text() });
-      else if (after.movable >= SURE && memories.about(event.subject)?.claim === 'fixed')
+      else if (after.movable >= MOVES_AFTER_ALL && memories.about(event.subject)?.claim === 'fixed')
         memories.contradict({ ...event, claim: 'moves', text: text() });
     }
   }
