@@ -66,9 +66,6 @@ export function boxOf(polygon: Polygon, margin = 0): Box {
   return box;
 }
 
-export const boxesMeet = (a: Box, b: Box): boolean =>
-  a.minX <= b.maxX && b.minX <= a.maxX && a.minY <= b.maxY && b.minY <= a.maxY;
-
 export const lastOf = (polygon: Polygon): Point => polygon[polygon.length - 1] as Point;
 
 /** Positive when `p` lies left of the line from `a` to `b`. */

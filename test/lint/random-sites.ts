@@ -1,5 +1,7 @@
 import seedrandom from 'seedrandom';
 import { parseSite } from '../../adapters/files/site.ts';
+import { Grounding } from '../../src/grounding/grounding.ts';
+import { groundingView } from '../../src/grounding/view.ts';
 import { lintSite } from '../../src/lint/lint.ts';
 import { builtInPlanner } from '../../src/planner/built-in.ts';
 import { firstState } from '../../src/world/assumed.ts';
@@ -40,6 +42,8 @@ export async function verdictsOn(loaded) {
   const { site } = loaded;
   const [robot] = site.robots;
   const { findings } = lintSite(loaded);
+  const cartons = new Map(site.cartons.map((carton) => [carton.id, carton]));
+  const untaught = new Grounding({ site, robot, cartons, run: { robot: robot.id } });
   const verdicts = [];
   for (const { id } of site.cartons) {
     const codes = findings.filter(({ subject }) => subject === id).map(({ code }) => code);
@@ -50,6 +54,7 @@ export async function verdictsOn(loaded) {
       site,
       robot,
       state: firstState(site, robot),
+      grounding: groundingView(untaught, undefined, { carton: id, most: 1 }),
       now: 0,
       people: [],
       history: [],
