@@ -1,27 +1,20 @@
-import type { PlannerContext, StepReport } from '../../adapters/ports/planner.ts';
 import { distance } from '../../safety/geometry/plane.ts';
 import { approachOf, SEARCH } from '../../safety/plan/stroke.ts';
 import type { Forces } from '../../safety/plan/terms.ts';
-import type { Action } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
-import { ARM } from '../grounding/arm.ts';
-import { misattribution } from '../grounding/reading.ts';
 import { isInBay } from '../world/cartons.ts';
 import { wayToBay } from './deliver.ts';
 import { cartonDocks, gentlePick, hopefully, judgeAt } from './docks.ts';
-import { beliefIn, lastWord, nextPick, nextProbe, type Tally } from './examine.ts';
+import { Examination } from './examination.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
-import { straightMove } from './manoeuvre.ts';
 import { inSlices } from './slices.ts';
-import { poseOf, Surroundings } from './surroundings.ts';
+import { poseOf } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
 
 const MOST_LOOKS = 2;
-const MOST_MISSES = 2;
-const BACK_AWAY = 0.3;
 
-/** Gets one carton onto the deck: drive up, inspect, then probe and lift as the belief about it calls for. */
+/** Gets one carton onto the deck: drives up, inspects it, and hands over to the examination. */
 export class Fetch {
   readonly #job: Job;
   readonly #bay: Bay;
@@ -30,16 +23,12 @@ export class Fetch {
   /** The forces that the bay's zones allow: a carton lifted with more could not be set down. */
   #atBay: Forces | undefined;
   #looks = 0;
-  #misses = 0;
-  #stalls = 0;
-  #blanks = 0;
-  readonly #tally: Tally;
-  #lastWord: GiveUp | undefined;
+  readonly #examination: Examination;
 
   constructor(job: Job, bay: Bay) {
     this.#job = job;
     this.#bay = bay;
-    this.#tally = { probes: 0, contacts: 0, picks: 0, wasKnownFixed: beliefIn(job.context).isKnownFixed };
+    this.#examination = new Examination(job, () => this.#spent.push(poseOf(job.context)));
   }
 
   get #carton(): Carton {
@@ -53,11 +42,12 @@ export class Fetch {
   async *run(): Steps<'held' | 'in its bay'> {
     const { trial } = this.#job.context;
     try {
-      if (trial?.probes === 0) yield* this.#examine();
+      if (trial?.probes === 0) yield* this.#examination.run();
       return yield* this.#fetch();
     } catch (error) {
       // In a trial, to fail is to call the carton fixed, and no other trouble must be taken for that.
-      if (trial && error instanceof GiveUp && error !== this.#lastWord) throw new GiveUp('abstained', error.message);
+      if (trial && error instanceof GiveUp && error !== this.#examination.lastWord)
+        throw new GiveUp('abstained', error.message);
       throw error;
     }
   }
@@ -70,7 +60,7 @@ export class Fetch {
       if (!(yield* this.#approach()) || !(yield* this.#inspect())) continue;
       if (isInBay(this.#bay, this.#carton)) return 'in its bay';
       if (!this.#isWellPlaced()) job.setback(`${this.#carton.id} is not where it was thought to be`);
-      else yield* this.#examine();
+      else yield* this.#examination.run(this.#atBay);
     }
   }
 
@@ -135,77 +125,4 @@ export class Fetch {
       `${id} is not where the inventory has it: the camera did not find it from ${MOST_LOOKS} sides`,
     );
   }
-
-  /** Probes and lifts as the belief calls for, until the carton is held or the robot must try from elsewhere. */
-  async *#examine(): Steps<void> {
-    const job = this.#job;
-    for (;;) {
-      const probe = nextProbe(job.context, this.#tally);
-      const proposal = probe ?? nextPick(job.context, this.#atBay);
-      if (!proposal) {
-        this.#lastWord = lastWord(job.context, this.#tally);
-        if (!job.context.trial && job.context.grounding.self.armWorks >= ARM.sound) yield* this.#backAway();
-        throw this.#lastWord;
-      }
-      const before = learnedSoFar(job.context);
-      const report = yield* job.act(proposal);
-      const { type } = proposal.action as Action;
-      if (report.effect) this.#tally[probe ? 'probes' : 'picks'] += 1;
-      if (job.context.state.load) return;
-      // The monitor's stop at the force limit leaves the arm out.
-      if (report.effect?.cause === 'force') yield* stowArm(job);
-      const hasLearned = learnedSoFar(job.context) !== before;
-      if (hasLearned && type === 'probe') this.#tally.contacts += 1;
-      if (!this.#mayGoOn(report, hasLearned)) return;
-    }
-  }
-
-  /** Whether to carry on from where the robot stands. A step that teaches nothing is not repeated for long. */
-  #mayGoOn(report: StepReport, hasLearned: boolean): boolean {
-    const { effect, reason, action } = report;
-    const job = this.#job;
-    const { id } = this.#carton;
-    if (effect?.cause === 'arm' || effect?.cause === 'goal') {
-      this.#stalls += 1;
-      if (this.#stalls <= MOST_MISSES && hasLearned) return true;
-      const why = `the robot's arm is at fault, or something is in its way (${reason})`;
-      throw new GiveUp('failed', `${why}; that says nothing about ${id}`);
-    }
-    if (hasLearned && effect?.cause !== 'snagged') return true;
-    if (effect?.status !== 'completed' && effect?.status !== 'failed') {
-      job.setback(reason);
-      if (!effect || effect.cause === 'obstacle') this.#spent.push(poseOf(job.context));
-      return false;
-    }
-    const foreign = (action as Action).type === 'probe' ? misattribution(id, effect) : undefined;
-    if (!foreign && effect.touch && (effect.cause === 'snagged' || !(effect.touch.gripped ?? effect.touch.felt))) {
-      this.#missed(report);
-      return false;
-    }
-    this.#blanks += 1;
-    if (this.#blanks < MOST_MISSES) return true;
-    const why = foreign?.why ?? 'the readings do not reach the beliefs';
-    throw new GiveUp(
-      'abstained',
-      `the robot's own sensing is at fault (${why}), so nothing is known of ${id}, and a person should look at the robot`,
-    );
-  }
-
-  #missed({ reason }: StepReport): void {
-    this.#misses += 1;
-    if (this.#misses > 1) this.#spent.push(poseOf(this.#job.context));
-    if (this.#misses > MOST_MISSES) throw new GiveUp('failed', `${this.#carton.id} could not be taken: ${reason}`);
-  }
-
-  async *#backAway(): Steps<void> {
-    const around = new Surroundings(this.#job.context);
-    if (!around.isFree({ from: around.start, distance: -BACK_AWAY, turn: 0 })) return yield* getClear(this.#job);
-    yield* this.#job.act({ action: straightMove(around, around.start, -BACK_AWAY), why: 'back away from it' });
-  }
-}
-
-/** Changes with each reading that is taken in. */
-function learnedSoFar(context: PlannerContext): string {
-  const lastReading = context.grounding.events.find(({ kind }) => kind === 'probe');
-  return `${lastReading?.record} ${beliefIn(context).evidence.at(-1)?.record}`;
 }
