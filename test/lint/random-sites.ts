@@ -1,5 +1,6 @@
 import seedrandom from 'seedrandom';
 import { parseSite } from '../../adapters/files/site.ts';
+import { ALL_ABILITIES } from '../../safety/schema/abilities.ts';
 import { Grounding } from '../../src/grounding/grounding.ts';
 import { groundingView } from '../../src/grounding/view.ts';
 import { lintSite } from '../../src/lint/lint.ts';
@@ -43,7 +44,7 @@ export async function verdictsOn(loaded) {
   const [robot] = site.robots;
   const { findings } = lintSite(loaded);
   const cartons = new Map(site.cartons.map((carton) => [carton.id, carton]));
-  const untaught = new Grounding({ site, robot, cartons, run: { robot: robot.id } });
+  const untaught = new Grounding({ site, robot, cartons, run: { robot: robot.id, abilities: ALL_ABILITIES } });
   const verdicts = [];
   for (const { id } of site.cartons) {
     const codes = findings.filter(({ subject }) => subject === id).map(({ code }) => code);
