@@ -62,7 +62,6 @@ export interface Inside {
 
 /** The API request that a piece of work answers, which is logged just before it. */
 interface Requested {
-  /** @internal */
   request?: BodyOf<'request'>;
 }
 
