@@ -42,14 +42,17 @@ class MutantSwitch {
   }
 }
 
-/** The tests that the bundle declares. They may use `describe`, `it`, `it.each` and `expect`, and must not be async. */
+/** The tests that the bundle declares. They may use `describe`, `it`, their `each` and `expect`, and must not be async. */
 function collect(bundle, mutantSwitch) {
   const tests = [];
   const it = (name, body) => tests.push({ id: String(tests.length), name, body });
-  it.each = (rows) => (name, body) => {
-    for (const [index, row] of rows.entries()) it(`${name}, row ${index}`, () => body(...[row].flat()));
-  };
-  const vitest = { describe: (_, declare) => declare(), it, expect };
+  const describe = (_, declare) => declare();
+  for (const declare of [it, describe]) {
+    declare.each = (rows) => (name, body) => {
+      for (const [index, row] of rows.entries()) declare(`${name}, row ${index}`, () => body(...[row].flat()));
+    };
+  }
+  const vitest = { describe, it, expect };
   bundle((name) => (name === 'vitest' ? vitest : require(name)), mutantSwitch);
   return tests;
 }
