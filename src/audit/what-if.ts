@@ -1,5 +1,6 @@
+import { actionIn } from '../../adapters/ports/action-in.ts';
 import { judge } from '../../safety/judge.ts';
-import { type Action, actionSchema } from '../../safety/schema/action.ts';
+import type { Action } from '../../safety/schema/action.ts';
 import type { Policy } from '../../safety/schema/policy.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import type { Verdict, Violation } from '../../safety/schema/verdict.ts';
@@ -54,7 +55,7 @@ export class WhatIf implements AuditPass {
     this.answer.changes.push({
       seq: record.seq,
       proposal: record.proposal,
-      action: actionSchema.safeParse(step.proposal.action).data?.type ?? null,
+      action: actionIn(step.proposal.action)?.type ?? null,
       was: record.verdict,
       would: verdict,
       violations: violations.slice(0, MOST_VIOLATIONS),

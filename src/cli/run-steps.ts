@@ -1,7 +1,7 @@
 import { readText } from '../../adapters/files/text.ts';
 import { InputError } from '../../adapters/input-error.ts';
+import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Outcome } from '../../adapters/ports/planner.ts';
-import { actionSchema } from '../../safety/schema/action.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import { parseIntent } from '../loop/intent.ts';
@@ -50,7 +50,7 @@ async function runScript(
 ): Promise<Result[]> {
   const results: Result[] = [];
   for (const { id, action } of lines) {
-    const parsed = actionSchema.safeParse(action).data;
+    const parsed = actionIn(action);
     const bay = parsed?.type === 'place' ? parsed.bay : null;
     const carton = parsed && 'target' in parsed ? parsed.target : ((bay && bridge.state().load?.id) ?? null);
     const skipped = { outcome: 'refused', reason: `not proposed: ${signal.reason}` } as const;

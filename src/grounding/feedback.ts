@@ -1,3 +1,5 @@
+import { clamp } from '../../safety/geometry/plane.ts';
+
 /** One prediction held against what came. */
 export interface Feedback {
   /** Observed less predicted. */
@@ -9,7 +11,7 @@ export interface Feedback {
 const DEFAULT_SCALE = 100;
 
 export function clamped(value: number, least = 0, most = 1): number {
-  return Math.min(most, Math.max(least, value));
+  return clamp(value, least, most);
 }
 
 /** To four places, which is all that a log needs of a probability. */

@@ -1,7 +1,7 @@
+import { actionIn } from '../../adapters/ports/action-in.ts';
 import { type Forecast, forecastSchema } from '../../adapters/ports/planner.ts';
 import { poseAlong } from '../../safety/geometry/motion.ts';
 import { poseFromFrame } from '../../safety/geometry/plane.ts';
-import { compiledAction } from '../../safety/judge.ts';
 import { carryExtension, loadPose } from '../../safety/plan/body.ts';
 import { courseOf } from '../../safety/plan/course.ts';
 import { approachOf, placementOf } from '../../safety/plan/stroke.ts';
@@ -46,7 +46,7 @@ function follows(action: Action, site: Site, robot: RobotSpec, state: State, bas
 
 /** What follows from the action alone. It is empty for one that cannot be carried out. */
 export function consequenceOf(proposed: unknown, { site, robot }: World, state: State): Prediction {
-  const action = compiledAction.safeParse(proposed).data;
+  const action = actionIn(proposed);
   const base = state.readings.base?.pose;
   const consequence = action && base ? follows(action, site, robot, state, base) : {};
   return isFiniteThroughout(consequence) ? consequence : {};
@@ -62,7 +62,7 @@ export function predictionOf(
   world: World,
   readings: Snapshot,
 ): Prediction {
-  const action = compiledAction.safeParse(proposed).data;
+  const action = actionIn(proposed);
   if (!action) return {};
   const stated = {
     ...consequenceOf(action, world, world.state(readings)),

@@ -1,4 +1,4 @@
-import { compiledAction } from '../../safety/judge.ts';
+import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Action } from '../../safety/schema/action.ts';
 import { typed } from '../audit/typed.ts';
 import { LogReadError } from '../log/errors.ts';
@@ -182,7 +182,7 @@ export class EntryReader {
   }
 
   #proposed(proposal: RecordOf<'proposal'>): ActionEntry {
-    const action = compiledAction.safeParse(proposal.action).data;
+    const action = actionIn(proposal.action);
     const task = this.#tasks.get(proposal.task ?? -1)?.intent;
     const target = action && 'target' in action ? action.target : undefined;
     const about = this.#about(proposal, [target, this.#load, task?.carton], proposal.identity.name);
