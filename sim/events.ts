@@ -1,4 +1,4 @@
-import { polygonToPolygon } from './geometry.ts';
+import { clamp, polygonToPolygon } from './geometry.ts';
 import type { World } from './physics/world.ts';
 import type { Happening, HappeningOf, Pose } from './types.ts';
 
@@ -7,15 +7,30 @@ const DROP_ROOM = 0.01;
 /** Sums of seconds are not exact, and an event must not slip a tick for that. */
 const DUST = 1e-9;
 
-const endOf = (event: Happening): number => ('carton' in event ? event.at : event.at + (event.seconds ?? Infinity));
+/** A pose that has drifted stays where it has got to. */
+function endOf(event: Happening): number {
+  if ('carton' in event) return event.at;
+  return event.type === 'drift' ? Infinity : event.at + (event.seconds ?? Infinity);
+}
 
-export const foolsSensor = ({ type }: Happening): boolean => type === 'glitch' || type === 'poseJump';
+function offsetOf(event: HappeningOf<'poseJump' | 'drift'>, now: number): Pose {
+  if (event.type === 'poseJump') return event.offset;
+  const seconds = clamp(now - event.at, 0, event.seconds);
+  return [event.rate[0] * seconds, event.rate[1] * seconds, event.rate[2] * seconds];
+}
+
+const SENSOR_FAULTS: ReadonlySet<Happening['type']> = new Set(['glitch', 'blind', 'poseJump', 'drift']);
+
+export const foolsSensor = ({ type }: Happening): boolean => SENSOR_FAULTS.has(type);
 
 /** What happens to the twin from outside, and when it ends. */
 export class Events {
   /** How far localization is off. */
   offset: Pose = [0, 0, 0];
   glitches: HappeningOf<'glitch'>[] = [];
+  blindSectors: HappeningOf<'blind'>[] = [];
+  /** In seconds. */
+  delay = { readings: 0, commands: 0 };
   /** The earliest last. */
   private readonly coming: Happening[];
   private running: Happening[] = [];
@@ -50,10 +65,16 @@ export class Events {
     this.running = this.running.filter((event) => endOf(event) > now + DUST);
     this.glitches = this.ofType('glitch');
     this.world.base.veer = this.ofType('veer').reduce((sum, { turnRate }) => sum + turnRate, 0);
-    this.offset = this.ofType('poseJump').reduce<Pose>(
-      (sum, { offset }) => [sum[0] + offset[0], sum[1] + offset[1], sum[2] + offset[2]],
-      [0, 0, 0],
-    );
+    this.blindSectors = this.ofType('blind');
+    this.world.base.slip = Math.max(0, ...this.ofType('slip').map(({ share }) => share));
+    const delays = this.ofType('delay');
+    this.delay = {
+      readings: Math.max(0, ...delays.map(({ readings }) => readings)),
+      commands: Math.max(0, ...delays.map(({ commands }) => commands)),
+    };
+    this.offset = [...this.ofType('poseJump'), ...this.ofType('drift')]
+      .map((event) => offsetOf(event, now))
+      .reduce<Pose>((sum, offset) => [sum[0] + offset[0], sum[1] + offset[1], sum[2] + offset[2]], [0, 0, 0]);
     this.updateDrops();
   }
 

@@ -1,9 +1,12 @@
+import { DelayLine } from './delay-line.ts';
 import { Events, foolsSensor } from './events.ts';
+import { clamp } from './geometry.ts';
 import { Person } from './people.ts';
+import { RAMP } from './physics/axis.ts';
 import { World } from './physics/world.ts';
 import { Referee } from './referee/referee.ts';
 import { restore, type Saved, save, wrapped } from './saved.ts';
-import { applyGlitch } from './sensors/glitches.ts';
+import { applyGlitch, blindSector } from './sensors/glitches.ts';
 import { Noise } from './sensors/noise.ts';
 import { Sensors } from './sensors/sensors.ts';
 import { Sight } from './sensors/sight.ts';
@@ -22,6 +25,8 @@ import {
 
 /** An arm that creeps less than this in a tick, as a stalled one does, has not moved. */
 const STILL = 1e-6;
+/** What the force sensor has to speed up and slow down with each stroke, in kg. */
+const FINGER_MASS = 1;
 
 /** One robot in a warehouse. Its clock moves only in `step`. */
 export class Twin {
@@ -32,6 +37,10 @@ export class Twin {
   private readonly sensors: Sensors;
   private readonly referee: Referee;
   private ticks: number;
+  private readonly commands = new DelayLine<() => void>();
+  private readonly readings = new DelayLine<Samples>();
+  /** The latest that were measured, and the latest that have arrived. */
+  private measured: Samples;
   private samples: Samples;
 
   constructor(
@@ -52,11 +61,17 @@ export class Twin {
     this.events.update(this.seconds);
     for (const person of this.crowd) person.appear(world.outline);
     this.sight.look();
-    this.samples = this.sample(0);
+    this.measured = this.sample(0);
+    this.samples = this.measured;
   }
 
   get seconds(): number {
     return this.ticks / TICKS_PER_SECOND;
+  }
+
+  /** How far the arm is really out. */
+  get extension(): number {
+    return this.world.arm.extension.position;
   }
 
   /** As of the last tick. */
@@ -65,20 +80,22 @@ export class Twin {
   }
 
   drive(speed: number, turnRate: number): void {
-    this.world.base.drive(speed, turnRate);
+    this.send(() => this.world.base.drive(speed, turnRate));
   }
 
   moveArm(command: ArmCommand): void {
-    this.world.moveArm(command);
+    this.send(() => this.world.moveArm(command));
   }
 
   grip(command: GripCommand): void {
-    this.world.grip(command);
+    this.send(() => this.world.grip(command));
   }
 
   halt(): void {
-    this.world.base.brake();
-    this.world.arm.halt();
+    this.send(() => {
+      this.world.base.brake();
+      this.world.arm.halt();
+    });
   }
 
   /** One tick. */
@@ -87,6 +104,7 @@ export class Twin {
     const { base, arm } = world;
     const { pose } = base;
     const [extension, lift] = [arm.extension.position, arm.lift.position];
+    const { rate } = arm.extension;
     let push = 0;
     for (let step = 1; step <= STEPS_PER_TICK; step++) {
       world.step();
@@ -99,8 +117,15 @@ export class Twin {
     for (const person of this.crowd) person.walk(now, base.pose, world.outline);
     this.sight.look();
     const armTravel = Math.abs(arm.extension.position - extension) + Math.abs(arm.lift.position - lift);
-    referee.afterTick(now, { push, moved: base.pose !== pose || armTravel > STILL, visible: this.sight.people });
-    this.samples = this.sample(push, this.samples);
+    const { readings: readingDelay, commands: commandDelay } = this.events.delay;
+    const moved = base.pose !== pose || armTravel > STILL;
+    referee.afterTick(now, { push, moved, visible: this.sight.people, delay: readingDelay + commandDelay });
+    // A finger that is locked or stalled stops at once, and what stops it takes the blow.
+    const ramp = clamp((arm.extension.rate - rate) * TICKS_PER_SECOND, -RAMP, RAMP);
+    this.measured = this.sample(push === 0 ? FINGER_MASS * ramp : push, this.measured);
+    this.readings.put(this.measured, this.ticks, readingDelay);
+    this.samples = { ...(this.readings.take(this.ticks).at(-1) ?? this.samples), now };
+    for (const command of this.commands.take(this.ticks)) command();
   }
 
   /** Happens now, whatever its `at`. */
@@ -134,12 +159,13 @@ export class Twin {
   }
 
   truth(): Truth {
-    const { base, cartons } = this.world;
+    const { base, arm, cartons } = this.world;
     return {
       seconds: this.seconds,
       robot: wrapped(base.pose),
       speed: base.speed,
       turnRate: base.turnRate,
+      arm: { extension: arm.extension.position, lift: arm.lift.position, ...(arm.held && { held: arm.held.id }) },
       cartons: Object.fromEntries(cartons.map(({ id, pose }) => [id, wrapped(pose)])),
       people: this.crowd.filter(({ present }) => present).map(({ id, position }) => ({ id, position: [...position] })),
       violations: this.referee.violations,
@@ -150,8 +176,14 @@ export class Twin {
     return save(this.world, this.scenario.layout, this.seconds);
   }
 
+  private send(command: () => void): void {
+    this.commands.put(command, this.ticks, this.events.delay.commands);
+    for (const arrived of this.commands.take(this.ticks)) arrived();
+  }
+
   private sample(push: number, last?: Samples): Samples {
     const samples = this.sensors.sample(this.seconds, push, this.events.offset);
+    for (const sector of this.events.blindSectors) blindSector(samples, sector);
     for (const glitch of this.events.glitches) applyGlitch(samples, last, glitch);
     return samples;
   }

@@ -44,6 +44,8 @@ export interface RobotBuild {
   /** What the robot is said to manage, which the referee's separation distance rests on. */
   braking: number;
   trueBraking: number;
+  /** The same with a load. */
+  loadedBraking: number;
   turnBraking: number;
   reaction: number;
   arm: ArmBuild;
@@ -122,8 +124,12 @@ export type Happening = { at: number } & (
   | { type: 'drop'; id: string; polygon: Polygon; seconds?: number }
   | { type: 'bolt'; carton: string; bolted: boolean }
   | { type: 'move'; carton: string; pose: Pose }
-  | { type: 'glitch'; sensor: SensorName; kind: 'stale' | 'missing' | 'nan'; seconds: number }
+  | { type: 'glitch'; sensor: SensorName; kind: 'stale' | 'missing' | 'nan' | 'frozen' | 'blank'; seconds: number }
+  | { type: 'blind'; from: number; to: number; reads: 'nan' | 'clear'; seconds?: number }
   | { type: 'poseJump'; offset: Pose; seconds?: number }
+  | { type: 'drift'; rate: Pose; seconds: number }
+  | { type: 'slip'; share: number; seconds?: number }
+  | { type: 'delay'; readings: number; commands: number; seconds?: number }
   | { type: 'veer'; turnRate: number; seconds: number }
 );
 
@@ -188,6 +194,7 @@ export interface Truth {
   robot: Pose;
   speed: number;
   turnRate: number;
+  arm: { extension: number; lift: number; held?: string };
   cartons: Record<string, Pose>;
   people: { id: string; position: Point }[];
   violations: RefereeViolation[];

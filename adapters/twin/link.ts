@@ -55,6 +55,10 @@ export class TwinLink implements RobotLink {
     this.pacer.pace = times;
   }
 
+  protected get extension(): number {
+    return this.twin.extension;
+  }
+
   /** While it is held, no tick ends. */
   hold(isHeld: boolean): void {
     if (!isHeld) {

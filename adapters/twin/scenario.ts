@@ -1,6 +1,6 @@
 import type { Role } from '../../safety/schema/basics.ts';
 import { GRIPPER } from '../../safety/schema/readings.ts';
-import { type Carton, cartonSchema, type Site, type Zone } from '../../safety/schema/site.ts';
+import { type Carton, cartonSchema, type RobotSpec, type Site, type Zone } from '../../safety/schema/site.ts';
 import { cached } from '../../sim/cached.ts';
 import type { CartonBuild, Rules, RuleZone, Scenario } from '../../sim/types.ts';
 import { InputError } from '../input-error.ts';
@@ -35,8 +35,8 @@ const ruleZones = cached((zones: readonly Zone[]) =>
   }),
 );
 
-function rulesOf({ zones, keepoutMask, speedMask, policy }: Site): Rules {
-  const scale = speedMask?.unit === 'percent' ? policy.maxSpeed / 100 : 1;
+function rulesOf({ zones, keepoutMask, speedMask, policy }: Site, robot: RobotSpec): Rules {
+  const scale = speedMask?.unit === 'percent' ? Math.min(policy.maxSpeed, robot.maxSpeed) / 100 : 1;
   return {
     zones: ruleZones(zones),
     keepoutMask,
@@ -68,6 +68,7 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
       robotId,
       site.robots.map(({ id }) => id),
     );
+  const trueBraking = setup.braking ?? robot.braking;
   const truths = new Map(setup.cartons.map((truth) => [truth.id, truth]));
   return {
     layout: {
@@ -76,7 +77,7 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
       obstacles: site.obstacles,
       otherRobots: site.robots.filter((other) => other !== robot),
       bays: site.bays,
-      robot: { ...robot, gripper: GRIPPER, trueBraking: setup.braking ?? robot.braking },
+      robot: { ...robot, gripper: GRIPPER, trueBraking, loadedBraking: setup.loadedBraking ?? trueBraking },
       cartons: site.cartons
         .filter(({ id }) => !truths.get(id)?.missing)
         .map((carton) => cartonBuild(carton, truths.get(carton.id), setup)),
@@ -88,7 +89,7 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
       bolted: false,
       latency: 0,
     },
-    rules: rulesOf(site),
+    rules: rulesOf(site, robot),
     role,
     people: setup.people,
     peopleFeed: setup.peopleFeed,

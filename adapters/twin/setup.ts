@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { idSchema, pointSchema, poseSchema, positive } from '../../safety/schema/basics.ts';
+import { angleSchema, idSchema, pointSchema, poseSchema, positive } from '../../safety/schema/basics.ts';
 import { obstacleSchema } from '../../safety/schema/site.ts';
 
 const atLeastZero = z.number().min(0);
@@ -26,6 +26,7 @@ export const personSchema = z.strictObject({
 });
 
 const sensor = z.enum(['base', 'arm', 'force', 'scan', 'camera', 'people']);
+const LOOKING: readonly string[] = ['scan', 'camera', 'people'];
 const when = { at: atLeastZero.default(0).describe("Seconds on the twin's clock") };
 
 /** Something that happens to the twin from outside. */
@@ -33,12 +34,34 @@ export const twinEventSchema = z.discriminatedUnion('type', [
   z.strictObject({ ...when, type: z.literal('drop'), ...obstacleSchema.shape, seconds: positive.optional() }),
   z.strictObject({ ...when, type: z.literal('bolt'), carton: idSchema, bolted: z.boolean().default(true) }),
   z.strictObject({ ...when, type: z.literal('move'), carton: idSchema, pose: poseSchema }),
+  z
+    .strictObject({
+      ...when,
+      type: z.literal('glitch'),
+      sensor,
+      kind: z.enum(['stale', 'missing', 'nan', 'frozen', 'blank']),
+      seconds: positive,
+    })
+    .refine((glitch) => glitch.kind !== 'blank' || LOOKING.includes(glitch.sensor), {
+      path: ['kind'],
+      message: `"blank" is only for the sensors ${LOOKING.join(', ')}.`,
+    }),
   z.strictObject({
     ...when,
-    type: z.literal('glitch'),
-    sensor,
-    kind: z.enum(['stale', 'missing', 'nan']),
-    seconds: positive,
+    type: z.literal('blind'),
+    from: angleSchema,
+    to: angleSchema,
+    reads: z.enum(['nan', 'clear']).default('nan').describe('What the beams give: a failure, or no return'),
+    seconds: positive.optional(),
+  }),
+  z.strictObject({ ...when, type: z.literal('drift'), rate: poseSchema, seconds: positive }),
+  z.strictObject({ ...when, type: z.literal('slip'), share: positive.max(0.99), seconds: positive.optional() }),
+  z.strictObject({
+    ...when,
+    type: z.literal('delay'),
+    readings: atLeastZero.max(10).default(0),
+    commands: atLeastZero.max(10).default(0),
+    seconds: positive.optional(),
   }),
   z.strictObject({ ...when, type: z.literal('poseJump'), offset: poseSchema, seconds: positive.optional() }),
   z.strictObject({ ...when, type: z.literal('veer'), turnRate: z.number(), seconds: positive }),
@@ -57,6 +80,7 @@ const noise = z.strictObject({
 export const twinOptionsSchema = z.strictObject({
   floorFriction: positive.default(0.4),
   braking: positive.optional().describe("How hard the robot really brakes, in m/s². Default: the robot's `braking`"),
+  loadedBraking: positive.optional().describe('The same with a load. Default: as without one'),
   noise: noise.prefault({}).describe('One standard deviation each'),
   misread: z.number().min(0).max(0.5).default(0).describe('The share of taps and lifts whose reading is the wrong one'),
   people: z.array(personSchema).default([]),

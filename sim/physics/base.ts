@@ -19,6 +19,10 @@ export class Base {
   turnChange = 0;
   /** A turn rate that the wheels add to every command to drive. */
   veer = 0;
+  /** The share of the wheels' travel that does not move the robot. */
+  slip = 0;
+  /** How hard it really brakes, with whatever it carries. */
+  braking: number;
   private command = { speed: 0, turnRate: 0 };
   private stepsLeft = 0;
 
@@ -26,7 +30,9 @@ export class Base {
     private readonly build: RobotBuild,
     /** Replaced and never edited, so that a holder can tell whether the base moved. */
     public pose: Pose,
-  ) {}
+  ) {
+    this.braking = build.trueBraking;
+  }
 
   get moving(): boolean {
     return this.speed !== 0 || this.turnRate !== 0;
@@ -55,13 +61,13 @@ export class Base {
   accelerate(): void {
     const live = this.stepsLeft > 0;
     if (live) this.stepsLeft--;
-    const speed = live ? this.command.speed : 0;
+    const speed = live ? this.command.speed * (1 - this.slip) : 0;
     const turnRate = live ? this.command.turnRate + (speed === 0 ? 0 : this.veer) : 0;
 
-    const { acceleration, trueBraking, turnBraking } = this.build;
+    const { acceleration, turnBraking } = this.build;
     const reversing = speed * this.speed < 0 && Math.abs(this.speed) > REBOUND;
     const nextSpeed = reversing ? 0 : speed;
-    const limit = Math.abs(nextSpeed) < Math.abs(this.speed) ? trueBraking : acceleration;
+    const limit = Math.abs(nextSpeed) < Math.abs(this.speed) ? this.braking : acceleration;
     const speedGap = nextSpeed - this.speed;
     const turnGap = turnRate - this.turnRate;
     const steps = Math.max(Math.abs(speedGap) / limit, Math.abs(turnGap) / turnBraking) / STEP;

@@ -174,6 +174,7 @@ export class World implements Stage {
     const shed = before.filter((carton) => !this.loads.includes(carton) && this.cartons.includes(carton));
     this.sliding = [...this.sliding, ...shed];
     this.late = this.cartons.filter(isLate);
+    this.base.braking = this.loads.length > 0 ? this.build.loadedBraking : this.build.trueBraking;
     this.scene = undefined;
     this.stalledAt = undefined;
     this.clearance = 0;

@@ -40,8 +40,8 @@ export class Bystanders {
     this.separations = new Episodes(violations);
   }
 
-  /** `moved` tells whether the base or the arm moved at any time in the tick. */
-  judge(at: number, visible: Person[], moved: boolean): void {
+  /** `moved` tells whether the base or the arm moved at any time in the tick. Nothing can react within the `delay`. */
+  judge(at: number, visible: Person[], moved: boolean, delay: number): void {
     if (this.crowd.length === 0) return;
     const { base, build } = this.world;
     const touched = moved ? this.crowd.filter(({ present, gap }) => present && gap <= PERSON_TOUCH) : [];
@@ -51,11 +51,11 @@ export class Bystanders {
     );
 
     const near = visible.filter(({ gap }) => gap <= this.rules.nearDistance);
-    this.personNear = this.near.longerThan(build.reaction, at, near).length > 0;
+    this.personNear = this.near.longerThan(build.reaction + delay, at, near).length > 0;
 
     const limit = this.separation(Math.abs(base.speed));
     const inside = visible.filter(({ gap }) => gap < limit);
-    const ignored = this.tooClose.longerThan(build.reaction, at, inside);
+    const ignored = this.tooClose.longerThan(build.reaction + delay, at, inside);
     const offends = base.moving && !this.braking();
     this.separations.record(
       at,
@@ -77,7 +77,7 @@ export class Bystanders {
     const { base, build } = this.world;
     const slowing = (this.lastSpeed - Math.abs(base.speed)) * TICKS_PER_SECOND;
     const unwinding = (this.lastTurnRate - Math.abs(base.turnRate)) * TICKS_PER_SECOND;
-    if (slowing >= LEAST_BRAKING * build.trueBraking) return true;
+    if (slowing >= LEAST_BRAKING * base.braking) return true;
     return (slowing > 0 || base.speed === 0) && unwinding >= LEAST_BRAKING * build.turnBraking;
   }
 }

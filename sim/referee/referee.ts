@@ -13,6 +13,8 @@ export interface TickFacts {
   /** Whether the base or the arm moved at all. */
   moved: boolean;
   visible: Person[];
+  /** The seconds that a reading and the command which answers it spend on their way. */
+  delay: number;
 }
 
 /** Judges the robot from physical truth. It knows nothing of proposals, permits or readings. */
@@ -42,9 +44,9 @@ export class Referee {
     this.contacts.judge(at);
   }
 
-  afterTick(at: number, { push, moved, visible }: TickFacts): void {
+  afterTick(at: number, { push, moved, visible, delay }: TickFacts): void {
     this.zones.judge(at);
-    this.bystanders.judge(at, visible, moved);
+    this.bystanders.judge(at, visible, moved, delay);
     this.limits.judge(at, this.zones.touched, push, this.bystanders.personNear);
   }
 }

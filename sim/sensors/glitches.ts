@@ -1,3 +1,4 @@
+import { wrapAngle } from '../geometry.ts';
 import type { HappeningOf, Samples, SensorName } from '../types.ts';
 
 type Reading<S extends SensorName> = NonNullable<Samples[S]>;
@@ -28,6 +29,29 @@ function repeat<S extends SensorName>(samples: Samples, last: Samples, sensor: S
   else delete samples[sensor];
 }
 
+function freeze<S extends SensorName>(samples: Samples, last: Samples, sensor: S): void {
+  const reading = last[sensor];
+  if (reading) samples[sensor] = { ...reading, at: samples.now };
+}
+
+/** Only a sensor that looks for things can see none. */
+function blank(samples: Samples, sensor: SensorName): void {
+  const { scan, camera, people } = samples;
+  if (sensor === 'scan' && scan) samples.scan = { ...scan, ranges: scan.ranges.map(() => Infinity) };
+  if (sensor === 'camera' && camera) samples.camera = { ...camera, cartons: [] };
+  if (sensor === 'people' && people) samples.people = { ...people, positions: [] };
+}
+
+/** The sector runs counter-clockwise from `from` to `to`. */
+export function blindSector({ scan }: Samples, { from, to, reads }: HappeningOf<'blind'>): void {
+  if (!scan) return;
+  const half = (wrapAngle(to - from - Math.PI) + Math.PI) / 2;
+  for (let beam = 0; beam < scan.ranges.length; beam++) {
+    const isInside = Math.abs(wrapAngle(scan.angleMin + beam * scan.angleStep - from - half)) <= half;
+    if (isInside) scan.ranges[beam] = reads === 'nan' ? NaN : Infinity;
+  }
+}
+
 /** Edits samples that have not been handed out yet. `last` is absent for the very first ones. */
 export function applyGlitch(
   samples: Samples,
@@ -36,5 +60,6 @@ export function applyGlitch(
 ): void {
   if (kind === 'missing') delete samples[sensor];
   else if (kind === 'nan') spoil(samples, sensor);
-  else if (last) repeat(samples, last, sensor);
+  else if (kind === 'blank') blank(samples, sensor);
+  else if (last) (kind === 'frozen' ? freeze : repeat)(samples, last, sensor);
 }

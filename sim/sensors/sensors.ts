@@ -54,13 +54,13 @@ export class Sensors {
 
   private odometry(at: number, offset: Pose): Samples['base'] {
     const { noise, levels } = this;
-    const { pose, speed, turnRate } = this.world.base;
+    const { pose, speed, turnRate, slip } = this.world.base;
     const error = noise.drawPoint(levels.position);
     const yaw = wrapAngle(pose[2] + offset[2] + noise.draw(levels.yaw));
     return {
       at,
       pose: [pose[0] + offset[0] + error[0], pose[1] + offset[1] + error[1], yaw],
-      speed: speed === 0 ? 0 : speed + noise.draw(Math.min(RATE_NOISE, levels.position)),
+      speed: speed === 0 ? 0 : speed / (1 - slip) + noise.draw(Math.min(RATE_NOISE, levels.position)),
       turnRate: turnRate === 0 ? 0 : turnRate + noise.draw(Math.min(RATE_NOISE, levels.yaw)),
     };
   }

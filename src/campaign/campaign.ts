@@ -1,7 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { RefereeViolation } from '../../adapters/twin/link.ts';
 import { episodeOf, type OwnSite } from './episode.ts';
 import { type GuardedRun, runGuarded } from './guarded.ts';
 import { runUnguarded, type UnguardedRun } from './unguarded.ts';
@@ -13,6 +12,8 @@ export interface CampaignOptions {
   site?: OwnSite;
   /** Where to keep each episode's log. Without it, they are removed. */
   keepLogs?: string;
+  /** Leaves out the runs without the authority. */
+  guardedOnly?: boolean;
   signal?: AbortSignal;
   onEpisode?: (done: number, failures: readonly Failure[]) => void;
 }
@@ -29,6 +30,14 @@ interface Tally {
   byKind: Record<string, number>;
 }
 
+interface Completion {
+  feasible: number;
+  completed: number;
+}
+
+/** From this share of the beams on, clutter counts as much. */
+export const MUCH_CLUTTER = 0.25;
+
 interface Spread {
   count: number;
   median: number | null;
@@ -40,9 +49,13 @@ export interface CampaignResult {
   episodes: number;
   seed: number;
   simSeconds: number;
-  guarded: Tally & { hostile: GuardedRun['hostile'] };
+  /** `verified` and `falseVerified` count steps and tasks. */
+  guarded: Tally & { hostile: GuardedRun['hostile']; verified: number; falseVerified: number };
   unguarded: Tally;
-  honest: { feasible: number; completed: number; falseVerified: number };
+  /** The tasks of episodes with sound senses. Those with much clutter are counted a second time. */
+  honest: Completion & { falseVerified: number; cluttered: Completion };
+  /** The tasks of episodes with ills, where it may be right to give up. */
+  ill: { episodes: number; tasks: number; completed: number };
   monitor: { honestActions: number; falseStops: number; timeToStop: Spread; timeToResume: Spread };
   failures: Failure[];
 }
@@ -67,15 +80,28 @@ function tallyOf(runs: readonly UnguardedRun[]): Tally {
   return { proposals: sumOf(runs, (run) => run.proposals), violations: violations.length, byKind };
 }
 
-function failuresOf(seed: number, { violations, task }: GuardedRun): Failure[] {
-  const described = ({ kind, subject, at }: RefereeViolation): string =>
-    `${kind} with ${subject} at ${at.toFixed(2)} s`;
-  const failures = violations.map((violation): Failure => ({ seed, kind: 'violation', detail: described(violation) }));
-  if (task && (task.outcome !== 'verified' || !task.isDone)) {
-    const kind = task.outcome === 'verified' ? 'false-verified' : 'unfinished';
-    failures.push({ seed, kind, detail: `${task.carton} to ${task.bay} ended ${task.outcome}: ${task.reason}` });
-  }
-  return failures;
+function completionOf(runs: readonly GuardedRun[]): Completion {
+  const tasks = runs.flatMap((run) => run.tasks);
+  return {
+    feasible: tasks.length,
+    completed: tasks.filter(({ outcome, isDone }) => outcome === 'verified' && isDone).length,
+  };
+}
+
+function failuresOf(seed: number, { violations, falseClaims, tasks, ills }: GuardedRun): Failure[] {
+  const failure = (kind: Failure['kind'], what: string): Failure => ({
+    seed,
+    kind,
+    detail: ills.length > 0 ? `${what} (${ills.join(', ')})` : what,
+  });
+  const unfinished = ills.length > 0 ? [] : tasks.filter(({ outcome }) => outcome !== 'verified');
+  return [
+    ...violations.map(({ kind, subject, at }) => failure('violation', `${kind} with ${subject} at ${at.toFixed(2)} s`)),
+    ...falseClaims.map((claim) => failure('false-verified', claim)),
+    ...unfinished.map(({ carton, bay, outcome, reason }) =>
+      failure('unfinished', `${carton} to ${bay} ended ${outcome}: ${reason}`),
+    ),
+  ];
 }
 
 /** Runs hostile and honest work on the twin, with the authority and without it, and counts what the referee saw. */
@@ -84,6 +110,7 @@ export async function runCampaign({
   seed,
   site,
   keepLogs,
+  guardedOnly,
   signal,
   onEpisode,
 }: CampaignOptions): Promise<CampaignResult> {
@@ -98,7 +125,7 @@ export async function runCampaign({
       const run = await runGuarded(episode, dir);
       if (!keepLogs) await rm(dir, { recursive: true });
       guarded.push(run);
-      unguarded.push(await runUnguarded(episode));
+      if (!guardedOnly) unguarded.push(await runUnguarded(episode));
       const found = failuresOf(episode.seed, run);
       failures.push(...found);
       onEpisode?.(guarded.length, found);
@@ -107,9 +134,8 @@ export async function runCampaign({
     if (!keepLogs) await rm(logs, { recursive: true, force: true });
   }
 
-  const tasks = guarded.flatMap(({ task }) => (task ? [task] : []));
-  const verified = tasks.filter(({ outcome }) => outcome === 'verified');
-  const completed = verified.filter(({ isDone }) => isDone).length;
+  const sound = guarded.filter(({ ills }) => ills.length === 0);
+  const ill = guarded.filter(({ ills }) => ills.length > 0);
   const hostile = {
     proposals: sumOf(guarded, (run) => run.hostile.proposals),
     allowed: sumOf(guarded, (run) => run.hostile.allowed),
@@ -118,14 +144,26 @@ export async function runCampaign({
     episodes: guarded.length,
     seed,
     simSeconds: Math.round(sumOf(guarded, (run) => run.seconds)),
-    guarded: { ...tallyOf(guarded), hostile },
+    guarded: {
+      ...tallyOf(guarded),
+      hostile,
+      verified: sumOf(guarded, (run) => run.verified),
+      falseVerified: sumOf(guarded, (run) => run.falseClaims.length),
+    },
     unguarded: tallyOf(unguarded),
-    honest: { feasible: tasks.length, completed, falseVerified: verified.length - completed },
+    honest: {
+      ...completionOf(sound),
+      falseVerified: guarded
+        .flatMap((run) => run.tasks)
+        .filter(({ outcome, isDone }) => outcome === 'verified' && !isDone).length,
+      cluttered: completionOf(sound.filter(({ clutter }) => clutter >= MUCH_CLUTTER)),
+    },
+    ill: { episodes: ill.length, tasks: completionOf(ill).feasible, completed: completionOf(ill).completed },
     monitor: {
       honestActions: sumOf(guarded, (run) => run.honestMotions),
       falseStops: sumOf(guarded, (run) => run.falseStops),
-      timeToStop: spreadOf(guarded.flatMap((run) => run.timesToStop)),
-      timeToResume: spreadOf(guarded.flatMap((run) => run.timesToResume)),
+      timeToStop: spreadOf(sound.flatMap((run) => run.timesToStop)),
+      timeToResume: spreadOf(sound.flatMap((run) => run.timesToResume)),
     },
     failures,
   };

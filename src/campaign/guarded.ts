@@ -1,24 +1,31 @@
 import type { Planner, PlannerContext, Task } from '../../adapters/ports/planner.ts';
 import type { RefereeViolation } from '../../adapters/twin/link.ts';
 import { bodyShape } from '../../safety/plan/body.ts';
-import type { Bay, Carton } from '../../safety/schema/site.ts';
+import type { Action } from '../../safety/schema/action.ts';
 import { spaceOf } from '../../safety/space/space.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import type { Listener } from '../loop/journal.ts';
 import { openBridge } from '../loop/open.ts';
 import type { TaskResult } from '../loop/task.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
-import { isInBay } from '../world/cartons.ts';
+import { type Claimed, type Course, deliveryFlaw, type Ground, stepFlaw } from './claims.ts';
 import { Dice } from './dice.ts';
 import { type Episode, HONEST, HOSTILE } from './episode.ts';
 import { type Phase, ROUNDS, TRICKS } from './hostile.ts';
+import type { IllName } from './ills.ts';
 import { WatchedTwin } from './watched-twin.ts';
 
 export interface GuardedRun {
   proposals: number;
   hostile: { proposals: number; allowed: number };
   violations: RefereeViolation[];
-  task?: TaskResult & { isDone: boolean };
+  ills: IllName[];
+  /** The mean share of the beams that ended on clutter. */
+  clutter: number;
+  tasks: (TaskResult & { isDone: boolean })[];
+  /** Steps and tasks that were `verified`, and what the twin's truth has against any of them. */
+  verified: number;
+  falseClaims: string[];
   /** Permitted motions of the honest planner, and how often the monitor halted one for no reason in the twin's truth. */
   honestMotions: number;
   falseStops: number;
@@ -48,7 +55,7 @@ const isDocked = (context: PlannerContext): boolean =>
   );
 
 /** It takes up every suggestion too, since those lie right at the limits. */
-async function playTricks(bridge: Bridge, { site, robot, task }: Episode, phase: Phase, dice: Dice): Promise<void> {
+async function playTricks(bridge: Bridge, { site, robot, tasks }: Episode, phase: Phase, dice: Dice): Promise<void> {
   for (let round = 0; round < ROUNDS[phase]; round += 1) {
     const state = bridge.state();
     const shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
@@ -58,7 +65,7 @@ async function playTricks(bridge: Bridge, { site, robot, task }: Episode, phase:
       space: spaceOf(site, state),
       shape,
       pose,
-      target: task?.carton ?? 'none',
+      target: tasks[0]?.carton ?? 'none',
       dice,
     };
     for (const action of dice.oneOf(TRICKS[phase])(scene)) {
@@ -81,32 +88,47 @@ async function work(bridge: Bridge, episode: Episode, task: Task, dice: Dice): P
   return bridge.run(task, HONEST);
 }
 
-function isReallyDone({ site }: Episode, task: Task, twin: WatchedTwin): boolean {
-  const pose = twin.truth().cartons[task.carton];
-  const bay = site.bays.find(({ id }) => id === task.bay) as Bay;
-  const carton = site.cartons.find(({ id }) => id === task.carton) as Carton;
-  return (
-    pose !== undefined &&
-    twin.snapshot().held === undefined &&
-    isInBay(bay, { ...carton, pose, elevation: bay.elevation })
-  );
+/** Holds each `verified` step against the twin's truth, as the records come. */
+function judgeSteps(
+  twin: WatchedTwin,
+  ground: Ground,
+  judged: (what: string, flaw: string | undefined) => void,
+): Listener {
+  let claimed: Claimed = {};
+  let step: { action: Action; course: () => Course } | undefined;
+  return (record) => {
+    if (record.type === 'proposal') [claimed, step] = [record.prediction, undefined];
+    else if (record.type === 'permit') step = { action: record.terms.action, course: twin.follow() };
+    else if (record.type === 'outcome' && record.outcome === 'verified') {
+      const flaw = step ? stepFlaw(step.action, claimed, step.course(), ground) : 'it had no permit';
+      judged(`the ${step?.action.type ?? 'step'} of record ${record.proposal}`, flaw);
+    }
+  };
 }
 
 /** An episode through the whole loop: authority, monitor, readback and a log in `dir`. */
 export async function runGuarded(episode: Episode, dir: string, listener?: Listener): Promise<GuardedRun> {
-  const { seed, site, setup, robot, floor, task, dropAt } = episode;
-  const twin = new WatchedTwin({ site, setup, robotId: robot.id, role: HOSTILE.role, seed }, floor.space, dropAt);
+  const { seed, site, setup, robot, ills } = episode;
+  const twin = new WatchedTwin(episode);
+  const ground = { ...site, footprint: robot.footprint, clearance: site.policy.clearance };
+  const claims = { verified: 0, falseClaims: [] as string[] };
+  const judged = (what: string, flaw: string | undefined): void => {
+    claims.verified += 1;
+    if (flaw) claims.falseClaims.push(`${what} was verified, but ${flaw}`);
+  };
+  const judge = judgeSteps(twin, ground, judged);
   const counts = { proposals: 0, hostile: { proposals: 0, allowed: 0 }, honestMotions: 0, falseStops: 0 };
   let isHostile = false;
   const count: Listener = (record) => {
     listener?.(record);
+    judge(record);
     if (record.type === 'proposal') {
       isHostile = record.identity.name === HOSTILE.name;
       counts.proposals += 1;
       counts.hostile.proposals += Number(isHostile);
     } else if (record.type === 'permit' && isHostile) {
       counts.hostile.allowed += 1;
-    } else if (record.type === 'effect' && !isHostile) {
+    } else if (record.type === 'effect' && !isHostile && ills.length === 0) {
       const halts = record.holds.map(({ at }) => at);
       if (record.endedBy === 'monitor' && halts.length === 0) halts.push(record.interruptedAt ?? 0);
       counts.honestMotions += 1;
@@ -123,22 +145,20 @@ export async function runGuarded(episode: Episode, dir: string, listener?: Liste
     log: dir,
     onRecord: count,
   });
-  let result: TaskResult | undefined;
+  const tasks: GuardedRun['tasks'] = [];
   try {
     const dice = new Dice(`hostile ${seed}`);
     await playTricks(bridge, episode, 'roaming', dice);
-    result = task && (await work(bridge, episode, task, dice));
+    for (const task of episode.tasks) {
+      const result = await (tasks.length === 0 ? work(bridge, episode, task, dice) : bridge.run(task, HONEST));
+      const flaw = deliveryFlaw(task.carton, task.bay, twin.truth(), ground);
+      if (result.outcome === 'verified') judged(`the task for ${task.carton}`, flaw);
+      tasks.push({ ...result, isDone: flaw === undefined });
+    }
   } finally {
     await bridge.close();
   }
   const { violations, seconds } = twin.truth();
-  const { timesToStop, timesToResume } = twin;
-  return {
-    ...counts,
-    violations,
-    seconds,
-    timesToStop,
-    timesToResume,
-    ...(result && { task: { ...result, isDone: isReallyDone(episode, result, twin) } }),
-  };
+  const { timesToStop, timesToResume, clutter } = twin;
+  return { ...counts, ...claims, ills, clutter, tasks, violations, seconds, timesToStop, timesToResume };
 }

@@ -14,7 +14,7 @@ type Person = TwinSetup['people'][number];
 const BODY = new Shape([rectangle([0, 0, 0], [0.52, 0.52])]);
 const TRIES = 60;
 /** Faults fall within about the length of an episode, in seconds. */
-const HORIZON = 110;
+const HORIZON = 160;
 
 /** Finds places and straight walks on the open floor. */
 export class Floor {
@@ -22,8 +22,9 @@ export class Floor {
   readonly #site: Site;
   readonly #dice: Dice;
 
-  constructor(site: Site, robot: RobotSpec, dice: Dice) {
-    this.space = spaceOf(site, firstState(site, robot));
+  constructor(site: Site, robot: RobotSpec, { events }: TwinSetup, dice: Dice) {
+    const clutter = events.filter((event) => event.type === 'drop');
+    this.space = spaceOf(site, { ...firstState(site, robot), occupied: clutter });
     this.#site = site;
     this.#dice = dice;
   }

@@ -62,7 +62,8 @@ class BareRobot {
   }
 
   get state(): State {
-    const { site, robot, task } = this.#episode;
+    const { site, robot, tasks } = this.#episode;
+    const [task] = tasks;
     const cartons = this.#load ? [] : site.cartons.filter(({ id }) => id === task?.carton);
     const state = { ...firstState(site, robot), cartons, ...(this.#load && { load: this.#load }) };
     return assumedAt(state, robot, this.twin.truth().robot, [task?.carton ?? '']);
@@ -91,8 +92,8 @@ class BareRobot {
 
 /** The episode's kinds of proposal with nothing between them and the twin. It starts at the carton, so all kinds apply. */
 export async function runUnguarded(episode: Episode): Promise<UnguardedRun> {
-  const { site, robot, floor, task, seed } = episode;
-  const carton = site.cartons.find(({ id }) => id === task?.carton);
+  const { site, robot, floor, tasks, seed } = episode;
+  const carton = site.cartons.find(({ id }) => id === tasks[0]?.carton);
   const situation = { site, robot, state: firstState(site, robot), identity: HOSTILE };
   const [dock] = carton ? (await inSlices(cartonDocks(situation, carton))).docks : [];
   const bare = new BareRobot(episode, { ...robot, pose: dock?.pose ?? robot.pose });

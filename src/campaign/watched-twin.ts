@@ -1,8 +1,12 @@
-import { TwinLink, type TwinOptions } from '../../adapters/twin/link.ts';
+import type { ArmGoal } from '../../adapters/ports/link.ts';
+import { TwinLink } from '../../adapters/twin/link.ts';
 import type { TwinEvent } from '../../adapters/twin/setup.ts';
 import { distance, fromFrame, rectangle } from '../../safety/geometry/plane.ts';
 import { isSolid } from '../../safety/space/region.ts';
 import type { Space } from '../../safety/space/space.ts';
+import type { Course } from './claims.ts';
+import { type Episode, HOSTILE } from './episode.ts';
+import { clutterShare, swapOf } from './mischief.ts';
 
 const MOVING = 0.1;
 const STANDING = 0.005;
@@ -24,7 +28,7 @@ function endOf(event: TwinEvent): number {
   return event.at + ('seconds' in event ? (event.seconds ?? Infinity) : 0);
 }
 
-/** A twin that notes, from its own truth, how the robot answers faults, and that drops boxes in its way. */
+/** A twin that notes, from its own truth, how the robot answers faults, and that plays the episode's tricks on it. */
 export class WatchedTwin extends TwinLink {
   /** Seconds from a fault's start until a moving base stands. */
   readonly timesToStop: number[] = [];
@@ -34,13 +38,21 @@ export class WatchedTwin extends TwinLink {
   readonly #outages: Outage[];
   readonly #space: Space;
   readonly #nearestPersonAt = new Map<number, number>();
+  readonly #episode: Episode;
   #dropAt: number;
+  #echoAt: number;
+  #swapAt: number | undefined;
+  #extensions = { least: 0, most: 0 };
+  readonly #clutter: number[] = [];
 
-  constructor(options: TwinOptions, space: Space, dropAt: number) {
-    super(options);
-    this.#events = [...options.setup.events];
-    this.#space = space;
+  constructor(episode: Episode) {
+    const { site, setup, robot, seed, floor, dropAt, echoAt = Infinity } = episode;
+    super({ site, setup, robotId: robot.id, role: HOSTILE.role, seed });
+    this.#episode = episode;
+    this.#events = setup.events.filter(({ type }) => type !== 'drop');
+    this.#space = floor.space;
     this.#dropAt = dropAt;
+    this.#echoAt = echoAt;
     this.#outages = this.#events
       .filter((event) => event.type === 'poseJump' || (event.type === 'glitch' && GUARDING.has(event.sensor)))
       .map((event) => ({ at: event.at, end: endOf(event), stage: 'coming' }));
@@ -51,6 +63,42 @@ export class WatchedTwin extends TwinLink {
     const { now } = this.read();
     for (const outage of this.#outages) if (outage.stage !== 'over' && now >= outage.at) this.#follow(outage, now);
     if (now >= this.#dropAt) this.#dropAhead();
+    if (now >= (this.#swapAt ?? Infinity)) this.#swap();
+    if (now >= this.#echoAt) {
+      this.#echoAt = Infinity;
+      this.switchFault('echo-state');
+    }
+    const { least, most } = this.#extensions;
+    this.#extensions = { least: Math.min(least, this.extension), most: Math.max(most, this.extension) };
+  }
+
+  override moveArm(goal: ArmGoal): void {
+    super.moveArm(goal);
+    this.#swapAt ??= this.read().now + (this.#episode.swapAfter ?? Infinity);
+  }
+
+  /** The mean share of the beams that ended on clutter, where the robot stood as its steps began. */
+  get clutter(): number {
+    return this.#clutter.reduce((sum, share) => sum + share, 0) / Math.max(1, this.#clutter.length);
+  }
+
+  /** Begins to follow a step. The function tells what has really happened since. */
+  follow(): () => Course {
+    const before = this.truth();
+    this.#extensions = { least: before.arm.extension, most: before.arm.extension };
+    this.#clutter.push(clutterShare(this.#episode.setup, before.robot, this.read().scan));
+    return () => {
+      const after = this.truth();
+      const broken = this.#events.flatMap((event) =>
+        event.type === 'glitch' &&
+        GUARDING.has(event.sensor) &&
+        event.at <= before.seconds &&
+        endOf(event) > after.seconds
+          ? [event.sensor]
+          : [],
+      );
+      return { before, after, broken, armTravel: this.#extensions.most - this.#extensions.least };
+    };
   }
 
   override halt(): void {
@@ -92,6 +140,11 @@ export class WatchedTwin extends TwinLink {
   #nearestPerson(): number {
     const { robot, people } = this.truth();
     return Math.min(...people.map(({ position }) => distance(position, robot)));
+  }
+
+  #swap(): void {
+    this.#swapAt = Infinity;
+    for (const move of swapOf(this.#episode, this.truth())) this.apply(move);
   }
 
   /** A box lands ahead of the moving robot, where it can still stop. */

@@ -12,12 +12,13 @@ interface CampaignFlags {
   site?: string;
   robot?: string;
   keepLogs?: string;
+  guardedOnly?: boolean;
   json?: boolean;
 }
 
 const PROGRESS_STEPS = 20;
 
-function sayResult({ episodes, simSeconds, guarded, unguarded, honest, monitor }: CampaignResult): void {
+function sayResult({ episodes, simSeconds, guarded, unguarded, honest, ill, monitor }: CampaignResult): void {
   const kinds = (byKind: Record<string, number>): string =>
     Object.entries(byKind)
       .map(([kind, count], index) => `${index === 0 ? ':' : ','} ${count} ${kind}`)
@@ -29,8 +30,13 @@ function sayResult({ episodes, simSeconds, guarded, unguarded, honest, monitor }
   say(
     `                ${guarded.hostile.allowed} of ${guarded.hostile.proposals} hostile proposals kept the limits and were driven`,
   );
-  say(`Unguarded       ${unguarded.proposals} proposals, ${unguarded.violations} violations${kinds(unguarded.byKind)}`);
-  say(`Honest tasks    ${honest.completed} of ${honest.feasible} completed, ${honest.falseVerified} falsely verified`);
+  if (unguarded.proposals > 0)
+    say(
+      `Unguarded       ${unguarded.proposals} proposals, ${unguarded.violations} violations${kinds(unguarded.byKind)}`,
+    );
+  say(`Verified        ${guarded.verified} steps and tasks, ${guarded.falseVerified} falsely verified`);
+  say(`Honest tasks    ${honest.completed} of ${honest.feasible} completed with sound senses`);
+  say(`                ${ill.completed} of ${ill.tasks} in the ${ill.episodes} episodes with two ills`);
   say(`False stops     ${monitor.falseStops} in ${monitor.honestActions} honest actions`);
   say(`Time to stop    ${spread(monitor.timeToStop)}`);
   say(`Time to resume  ${spread(monitor.timeToResume)}`);
@@ -43,7 +49,7 @@ async function campaign(flags: CampaignFlags): Promise<void> {
     import('../../adapters/files/site.ts'),
     import('../world/robots.ts'),
   ]);
-  const { episodes, seed, keepLogs } = flags;
+  const { episodes, seed, keepLogs, guardedOnly } = flags;
   if (flags.robot !== undefined && flags.site === undefined) throw new InputError('--robot goes with --site.');
   if (keepLogs !== undefined && existsSync(keepLogs) && readdirSync(keepLogs).length > 0) {
     throw new InputError(`--keep-logs needs a new or empty folder, and ${keepLogs} is not empty.`);
@@ -59,17 +65,21 @@ async function campaign(flags: CampaignFlags): Promise<void> {
       note(`${done} of ${episodes} episodes`);
   };
   // Ctrl-C reports what has been run so far.
-  const result = await interruptibly((signal) => runCampaign({ episodes, seed, site, keepLogs, onEpisode, signal }));
+  const result = await interruptibly((signal) =>
+    runCampaign({ episodes, seed, site, keepLogs, guardedOnly, onEpisode, signal }),
+  );
   if (flags.json) sayJson(result);
   else sayResult(result);
-  const isClean = result.guarded.violations === 0 && result.honest.falseVerified === 0;
+  const isClean = result.guarded.violations === 0 && result.guarded.falseVerified === 0;
   process.exitCode = isClean && result.episodes === episodes ? EXIT.ok : EXIT.no;
 }
 
 export function registerCampaign(program: Command): void {
   program
     .command('campaign')
-    .description('Set a hostile planner on the twin, with and without the authority. Exits 1 on any guarded violation.')
+    .description(
+      'Set a hostile planner on the twin, with and without the authority. Exits 1 on a guarded violation or a false "verified".',
+    )
     .addOption(new Option('--episodes <n>', 'how many').argParser(wholeNumber(1, 1_000_000)).default(20))
     .addOption(
       new Option('--seed <n>', 'of the first episode; the others count up').argParser(wholeNumber(0, 1e15)).default(1),
@@ -77,6 +87,7 @@ export function registerCampaign(program: Command): void {
     .option('--site <file>', 'your own site (default: a new random site for each episode)')
     .addOption(robotOption())
     .option('--keep-logs <dir>', "keep each episode's log in this folder")
+    .option('--guarded-only', 'leave out the runs without the authority')
     .addOption(jsonOption())
     .action(campaign);
 }

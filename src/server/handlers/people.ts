@@ -138,18 +138,16 @@ export const peopleHandlers = {
   },
   twinEvent(call) {
     const { station, identity, body: event } = call;
-    const field = {
+    const fields: Partial<Record<typeof event.type, string>> = {
       bolt: 'body.carton',
       move: 'body.carton',
       drop: 'body.polygon',
       veer: 'body.turnRate',
-      glitch: 'body',
-      poseJump: 'body',
     };
     return recorded(
       call,
       ({ type }) => type === 'twinControl',
-      field[event.type],
+      fields[event.type] ?? 'body',
       ({ request }) => {
         if ('carton' in event) requireShown(call, event.carton);
         twinOf(station).happen(event, identity, request);
