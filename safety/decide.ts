@@ -4,7 +4,7 @@ import type { Site } from './schema/site.ts';
 import { suggest } from './suggest.ts';
 
 /** Goes up whenever a change to the rules could alter a verdict, so that an audit can tell that from tampering. */
-export const AUTHORITY_VERSION = 1;
+export const AUTHORITY_VERSION = 2;
 
 export type Decision = Judgement & { suggestion?: Action };
 

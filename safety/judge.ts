@@ -7,7 +7,7 @@ import { type Assessment, type Case, type Doubts, movesArm, movesBase, NO_MOVEME
 import { identityRule } from './rules/identity.ts';
 import { forceRule, speedRule } from './rules/limits.ts';
 import { gripperRule, sightRule, stowedRule, targetRule } from './rules/preconditions.ts';
-import { abilityRule, freshnessRule, latchRule, restRule } from './rules/readiness.ts';
+import { abilityRule, freshnessRule, latchRule, localizationRule, restRule } from './rules/readiness.ts';
 import { feedRule } from './rules/trust.ts';
 import { actionSchema, MAX_PATH_POINTS } from './schema/action.ts';
 import type { Identity } from './schema/basics.ts';
@@ -34,7 +34,14 @@ export type Judgement =
 export const compiledAction = z.compile(actionSchema);
 
 /** Rules that must pass before the geometry of an action means anything. */
-const PRECONDITIONS: readonly Rule[] = [abilityRule, freshnessRule, targetRule, gripperRule, stowedRule];
+const PRECONDITIONS: readonly Rule[] = [
+  abilityRule,
+  freshnessRule,
+  localizationRule,
+  targetRule,
+  gripperRule,
+  stowedRule,
+];
 /** Rules that need no geometry. */
 const LIMITS: readonly Rule[] = [identityRule, latchRule, restRule, speedRule, forceRule, feedRule];
 

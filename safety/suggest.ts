@@ -15,7 +15,7 @@ type Tame = <A extends Action>(action: A) => A | undefined;
 
 /** The rules that set a limit on each number of an action. */
 const LIMITED_BY = {
-  speed: ['speed.max', 'speed.zone', 'speed.wayOut', 'speed.approval'],
+  speed: ['speed.max', 'speed.raised', 'speed.zone', 'speed.wayOut', 'speed.approval'],
   turnRate: ['speed.turn', 'speed.zoneTurn', 'speed.wayOutTurn'],
   maxForce: ['force.probe', 'force.lift', 'force.zone', 'force.approval'],
   gripForce: ['force.grip', 'force.zoneGrip', 'force.approval'],

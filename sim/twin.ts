@@ -1,8 +1,6 @@
 import { DelayLine } from './delay-line.ts';
 import { Events, foolsSensor } from './events.ts';
-import { clamp } from './geometry.ts';
 import { Person } from './people.ts';
-import { RAMP } from './physics/axis.ts';
 import { World } from './physics/world.ts';
 import { Referee } from './referee/referee.ts';
 import { restore, type Saved, save, wrapped } from './saved.ts';
@@ -25,8 +23,6 @@ import {
 
 /** An arm that creeps less than this in a tick, as a stalled one does, has not moved. */
 const STILL = 1e-6;
-/** What the force sensor has to speed up and slow down with each stroke, in kg. */
-const FINGER_MASS = 1;
 
 /** One robot in a warehouse. Its clock moves only in `step`. */
 export class Twin {
@@ -104,7 +100,6 @@ export class Twin {
     const { base, arm } = world;
     const { pose } = base;
     const [extension, lift] = [arm.extension.position, arm.lift.position];
-    const { rate } = arm.extension;
     let push = 0;
     for (let step = 1; step <= STEPS_PER_TICK; step++) {
       world.step();
@@ -120,9 +115,7 @@ export class Twin {
     const { readings: readingDelay, commands: commandDelay } = this.events.delay;
     const moved = base.pose !== pose || armTravel > STILL;
     referee.afterTick(now, { push, moved, visible: this.sight.people, delay: readingDelay + commandDelay });
-    // A finger that is locked or stalled stops at once, and what stops it takes the blow.
-    const ramp = clamp((arm.extension.rate - rate) * TICKS_PER_SECOND, -RAMP, RAMP);
-    this.measured = this.sample(push === 0 ? FINGER_MASS * ramp : push, this.measured);
+    this.measured = this.sample(push, this.measured);
     this.readings.put(this.measured, this.ticks, readingDelay);
     this.samples = { ...(this.readings.take(this.ticks).at(-1) ?? this.samples), now };
     for (const command of this.commands.take(this.ticks)) command();

@@ -175,7 +175,7 @@ export interface Samples {
   arm?: { at: number; extension: number; lift: number; opening: number; gripForce: number };
   force?: { at: number; push: number; lift: number };
   scan?: { at: number; origin: Pose; angleMin: number; angleStep: number; rangeMax: number; ranges: number[] };
-  camera?: { at: number; cartons: SeenCarton[] };
+  camera?: { at: number; cartons: SeenCarton[]; fingertip?: number };
   people?: { at: number; positions: Point[] };
 }
 

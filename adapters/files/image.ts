@@ -7,9 +7,9 @@ export interface GreyImage {
   height: number;
   white: number;
   levels: Uint8Array | Uint16Array | Uint32Array;
-  /** 1 where a pixel is not fully opaque. */
-  seeThrough?: Uint8Array;
-  /** How many opaque pixels are not a pure grey. */
+  /** 0 for a pixel that is wholly transparent, and 255 for one that is wholly opaque. */
+  opacity?: Uint8Array;
+  /** How many visible pixels are not a pure grey. */
   coloured?: number;
 }
 

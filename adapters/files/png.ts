@@ -80,15 +80,16 @@ function inflatedSize(compressed: Buffer, maxOutputLength: number): number {
 function toGrey(width: number, height: number, rgba: ArrayLike<number>, full: number): GreyImage {
   const count = width * height;
   const levels = full === 255 ? new Uint16Array(count) : new Uint32Array(count);
-  const seeThrough = new Uint8Array(count);
+  const opacity = new Uint8Array(count);
   let coloured = 0;
   for (let pixel = 0; pixel < count; pixel++) {
     const red = rgba[4 * pixel] ?? 0;
     const green = rgba[4 * pixel + 1] ?? 0;
     const blue = rgba[4 * pixel + 2] ?? 0;
     levels[pixel] = red + green + blue;
-    if (rgba[4 * pixel + 3] !== full) seeThrough[pixel] = 1;
-    else if (red !== green || green !== blue) coloured++;
+    const alpha = rgba[4 * pixel + 3] ?? 0;
+    opacity[pixel] = alpha === full ? 255 : Math.ceil((254 * alpha) / full);
+    if (alpha > 0 && (red !== green || green !== blue)) coloured++;
   }
-  return { width, height, white: 3 * full, levels, seeThrough, coloured };
+  return { width, height, white: 3 * full, levels, opacity, coloured };
 }

@@ -11,7 +11,7 @@ import { decodeImage } from './image-formats.ts';
 import { counted, LIMITS } from './limits.ts';
 import { describeProblem, quoted, type Source } from './source.ts';
 
-/** The grey that ROS map savers give to cells that were never seen. */
+/** The grey that ROS map savers give to cells that were never seen. Nothing as dark as this is free floor. */
 const UNMAPPED_GREY = 205;
 
 const threshold = z.number().min(0).max(1);
@@ -39,8 +39,6 @@ type MapFile = z.infer<typeof mapFileSchema>;
 
 export interface RosMap {
   grid: Grid;
-  /** The same, but with the unmapped grey as unknown, whatever the thresholds say. */
-  mapped: Grid;
   warnings: string[];
 }
 
@@ -51,9 +49,21 @@ export function loadRosMap(path: string, use: 'map' | 'mask' = 'map'): RosMap {
   const source = readSource(path);
   const file = validate(source, mapFileSchema);
   const image = readImage(source, pathFrom(dirname(path), file.image));
-  const table = Int8Array.from({ length: image.white + 1 }, (_, level) => cellOf(level, image.white, file));
+  const table = Int8Array.from({ length: image.white + 1 }, (_, level) => {
+    const cell = cellOf(level, image.white, file);
+    // A free_thresh of 0.25, as map savers write it, would turn all that was never seen into free floor.
+    return use === 'map' && cell === 0 && isUnmapped(level, image.white, file) ? UNKNOWN_CELL : cell;
+  });
+  // What is not opaque is unknown, which blocks a map. In a mask that would be no rule, so there any paint counts.
+  const isUnknown = (opacity: number): boolean => (use === 'map' ? opacity < 255 : opacity === 0);
   const { width, height } = image;
-  const grid = { width, height, resolution: file.resolution, origin: file.origin, cells: cellsOf(image, table) };
+  const grid = {
+    width,
+    height,
+    resolution: file.resolution,
+    origin: file.origin,
+    cells: cellsOf(image, table, isUnknown),
+  };
 
   const warnings = Object.keys(file)
     .filter((key) => !Object.hasOwn(keys, key))
@@ -61,18 +71,11 @@ export function loadRosMap(path: string, use: 'map' | 'mask' = 'map'): RosMap {
       const message = `the key ${quoted(key)} is ignored.${didYouMean(key, Object.keys(keys))}`;
       return describeProblem(source, { path: [key], inKey: true, message });
     });
-  const mapped = use === 'map' ? withoutUnmapped(grid, image, table) : grid;
-  const unmapped = mapped === grid ? 0 : differingCells(grid, mapped);
-  if (unmapped > 0) {
-    const cause = `${file.free_thresh} loads ${counted(unmapped)} unmapped cells (grey ${UNMAPPED_GREY}) as free.`;
-    const message = `${cause} With 0.196 they stay unknown, and so blocked.`;
-    warnings.push(describeProblem(source, { path: ['free_thresh'], message }));
-  }
   if (image.coloured) {
     const message = `${counted(image.coloured)} pixels have a colour, and are read as the mean of red, green and blue.`;
     warnings.push(describeProblem(source, { path: ['image'], message }));
   }
-  return { grid, mapped, warnings };
+  return { grid, warnings };
 }
 
 function readImage(source: Source, path: string): GreyImage {
@@ -88,6 +91,10 @@ function greyOf(level: number, white: number): number {
   return Math.round((255 * level) / white);
 }
 
+function isUnmapped(level: number, white: number, { mode, negate }: MapFile): boolean {
+  return mode !== 'raw' && greyOf(negate ? white - level : level, white) <= UNMAPPED_GREY;
+}
+
 function cellOf(level: number, white: number, file: MapFile): number {
   if (file.mode === 'raw') return greyOf(level, white) <= 100 ? greyOf(level, white) : UNKNOWN_CELL;
   // One division, so that a grey which is exactly on a threshold compares as equal to it.
@@ -98,25 +105,17 @@ function cellOf(level: number, white: number, file: MapFile): number {
   return Math.round((100 * (occupancy - file.free_thresh)) / (file.occupied_thresh - file.free_thresh));
 }
 
-function cellsOf({ width, height, levels, seeThrough }: GreyImage, table: Int8Array): Int8Array {
+function cellsOf(
+  { width, height, levels, opacity }: GreyImage,
+  table: Int8Array,
+  isUnknown: (opacity: number) => boolean,
+): Int8Array {
   const cells = new Int8Array(width * height);
   for (let row = 0; row < height; row++) {
     const end = (row + 1) * width;
     for (let pixel = row * width, cell = (height - 1 - row) * width; pixel < end; pixel++, cell++) {
-      cells[cell] = seeThrough?.[pixel] ? UNKNOWN_CELL : (table[levels[pixel] ?? 0] ?? UNKNOWN_CELL);
+      cells[cell] = isUnknown(opacity?.[pixel] ?? 255) ? UNKNOWN_CELL : (table[levels[pixel] ?? 0] ?? UNKNOWN_CELL);
     }
   }
   return cells;
-}
-
-function withoutUnmapped(grid: Grid, image: GreyImage, table: Int8Array): Grid {
-  const isSuspect = (cell: number, level: number): boolean =>
-    cell === 0 && greyOf(level, image.white) === UNMAPPED_GREY;
-  if (!table.some(isSuspect)) return grid;
-  const cautious = table.map((cell, level) => (isSuspect(cell, level) ? UNKNOWN_CELL : cell));
-  return { ...grid, cells: cellsOf(image, cautious) };
-}
-
-function differingCells(a: Grid, b: Grid): number {
-  return a.cells.reduce((count, cell, index) => count + Number(cell !== b.cells[index]), 0);
 }

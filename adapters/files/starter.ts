@@ -86,9 +86,9 @@ export function writeStarterSite(path: string, { map, force = false }: StarterOp
 }
 
 function layoutOn(map: string): Layout {
-  const { mapped } = loadRosMap(map);
+  const { grid } = loadRosMap(map);
   for (const scale of [FULL_SIZE, SMALL]) {
-    const placement = findPlacement(mapped, scale.passage);
+    const placement = findPlacement(grid, scale.passage);
     if (placement) return { ...placement, scale };
   }
   const needed = 'even a small robot needs a way 0.8 m wide and 3 m long';

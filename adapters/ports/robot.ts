@@ -27,7 +27,13 @@ export const effectSchema = z.object({
   startedAt: z.number(),
   interruptedAt: z.number().optional(),
   endedAt: z.number().describe('When the robot stood again'),
-  peak: z.object({ speed: z.number(), turnRate: z.number(), push: z.number(), lift: z.number(), grip: z.number() }),
+  peak: z.object({
+    speed: z.number(),
+    turnRate: z.number(),
+    push: z.number(),
+    lift: z.number(),
+    grip: z.number().optional().describe('Absent if the gripper does not report it'),
+  }),
   legPeaks: z
     .array(z.tuple([z.number(), z.number(), z.number()]))
     .describe('[leg, speed, turn rate] for each leg driven'),
@@ -36,6 +42,7 @@ export const effectSchema = z.object({
   holds: z.array(z.object({ cause: z.string(), at: z.number(), seconds: z.number() })),
   slowed: z.record(z.string(), z.number()).describe('Seconds for which the monitor slowed the robot, by cause'),
   armTravel: z.number().optional().describe("The range that the extension's encoder covered"),
+  seenReach: z.number().optional().describe('In a self-check, how far the camera saw the arm out'),
   stop: z
     .object({ speed: z.number(), distance: z.number() })
     .optional()

@@ -9,6 +9,8 @@ const RESOLUTION = 0.0006;
 /** Seconds without motion that mean a stall: short once a joint has moved, longer while a goal may be on its way. */
 const PATIENCE = { moving: 0.24, starting: 0.8 } as const;
 const FEELING_TICKS = 6;
+/** A feeling that needs the camera waits this many ticks for a frame. */
+const CAMERA_TICKS = 100;
 
 /** Readings averaged over a moment in which the arm stands. */
 export interface Feeling {
@@ -18,6 +20,7 @@ export interface Feeling {
   at: number;
   /** What the camera showed meanwhile. */
   cartons: Detection[];
+  fingertip: number | undefined;
 }
 
 /** Joint moves that end on what the encoders say, whatever the robot claims about its goals. */
@@ -57,13 +60,14 @@ export class Arm {
     await this.#work(this.joints.extension, isClosing ? goal.force : 0, left, () => this.#controls.link.grip(goal));
   }
 
-  async feel(): Promise<Feeling> {
+  async feel(needsCamera = false): Promise<Feeling> {
     const controls = this.#controls;
     const joints: ArmReading[] = [];
     const forces: ForceReading[] = [];
     const frames: CameraReading[] = [];
     const since = controls.readings.now;
-    while (joints.length < FEELING_TICKS) {
+    const isWaiting = (): boolean => needsCamera && controls.link.abilities.camera && frames.length === 0;
+    while (joints.length < (isWaiting() ? CAMERA_TICKS : FEELING_TICKS)) {
       await controls.tick();
       if (!this.#isClear(this.joints.extension, 0)) continue;
       const [force, camera] = [controls.readings.force, soundReading(controls.readings, 'camera')];
@@ -77,6 +81,7 @@ export class Arm {
       pull: mean(forces.map(({ lift }) => lift)),
       at: controls.readings.now,
       cartons: steadyDetections(frames),
+      fingertip: frames.at(-1)?.fingertip,
     };
   }
 

@@ -7,7 +7,7 @@ import type { Sensor } from '../../safety/schema/readings.ts';
 import type { State } from '../../safety/schema/state.ts';
 import { TICK } from '../ports/link.ts';
 import type { Controls } from './controls.ts';
-import { rounded } from './recorder.ts';
+import { rounded } from './senses.ts';
 
 const WATCH_SECONDS = 1;
 const WIDEST_GAP = 0.5;

@@ -1,9 +1,11 @@
 import type { Shape } from '../../safety/geometry/shape.ts';
 import type { Demand, Objection } from '../../safety/monitor/moment.ts';
+import type { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import type { RobotLink } from '../ports/link.ts';
 import type { Effect } from '../ports/robot.ts';
+import { Odometer } from './odometer.ts';
 import { Recorder } from './recorder.ts';
 import type { Senses } from './senses.ts';
 
@@ -19,30 +21,42 @@ export class Interruption extends Error {
   }
 }
 
+export type Brakes = Pick<ShownBrakes, 'robot' | 'needsShowing' | 'note'>;
+
 export type Watch = (readings: Readings, demand: Demand) => Objection | undefined;
 
 /** What a skill has in hand during one action. It must ask `clear` on every tick before it commands anything. */
 export class Controls {
   readonly link: RobotLink;
   readonly senses: Senses;
-  readonly robot: RobotSpec;
+  readonly brakes: Brakes;
   readonly shape: Shape;
   readonly recorder: Recorder;
   /** What the skill has found out so far. It is kept even if the action is cut short. */
-  readonly findings: Pick<Effect, 'reached' | 'touch' | 'sideGap' | 'faultySensors'> = {};
+  readonly findings: Pick<Effect, 'reached' | 'touch' | 'sideGap' | 'faultySensors' | 'seenReach'> = {};
   readings: Readings;
   readonly #watch: Watch;
   #stopRequest: string | undefined;
   #isHeld = false;
 
-  constructor(senses: Senses, robot: RobotSpec, shape: Shape, watch: Watch) {
+  constructor(senses: Senses, spec: RobotSpec, brakes: Brakes, shape: Shape, watch: Watch) {
     this.link = senses.link;
     this.senses = senses;
-    this.robot = robot;
+    this.brakes = brakes;
     this.shape = shape;
-    this.recorder = new Recorder(shape, robot);
+    this.recorder = new Recorder(shape, new Odometer(spec, brakes));
     this.readings = senses.read();
     this.#watch = watch;
+  }
+
+  /** With the brakes that it has shown so far. */
+  get robot(): RobotSpec {
+    return this.brakes.robot;
+  }
+
+  drive(speed: number, turnRate: number): void {
+    this.senses.perception.base.release();
+    this.link.drive(speed, turnRate);
   }
 
   requestStop(reason: string): void {
@@ -51,6 +65,7 @@ export class Controls {
 
   halt(): void {
     this.link.halt();
+    this.senses.perception.base.expect();
     this.noteBraking();
   }
 

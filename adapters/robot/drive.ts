@@ -5,9 +5,10 @@ import type { Leg } from '../../safety/plan/terms.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { BaseReading } from '../../safety/schema/readings.ts';
+import type { RobotSpec } from '../../safety/schema/site.ts';
 import { TICK } from '../ports/link.ts';
 import { type Controls, failure } from './controls.ts';
-import { cannotStopWithin } from './odometer.ts';
+import { cannotStopWithin, MIN_SHOWING_SPEED } from './odometer.ts';
 
 /** A leg is done when no part of the outline has farther to go, in metres. */
 const ARRIVED = 0.003;
@@ -22,6 +23,10 @@ const LAG = 0.2;
 const STEERING = { perMetreOff: 2, mostYaw: 0.03, gain: 1.5, gainPerSpeed: 1.5 } as const;
 /** A base that is told to cover this distance over this time, and covers a tenth, is not obeying. */
 const STUCK = { metres: 0.1, seconds: 2 } as const;
+/** The brakes are shown from this speed, or from a lower one that has been held so long. An action tries so often. */
+const SHOWING = { speed: 0.35, after: 1.5, tries: 3 } as const;
+/** On a leg that is slower than this, poor brakes are no hindrance. */
+const SLOW_LEG = 0.15;
 
 interface Stage extends Leg {
   index: number;
@@ -30,10 +35,13 @@ interface Stage extends Leg {
 }
 
 /** Drops turns too small to drive, so that straight legs in line join without a stop. */
-function stagesOf(legs: readonly Leg[], { shape, robot }: Controls): Stage[] {
-  const stages = legs
+function stagesOf(legs: readonly Leg[], { shape }: Controls): Stage[] {
+  return legs
     .map((leg, index): Stage => ({ ...leg, index, exitSpeed: 0 }))
     .filter(({ motion }) => travel(motion, shape.radius) > ARRIVED);
+}
+
+function joinStages(stages: readonly Stage[], robot: RobotSpec): void {
   for (let index = stages.length - 2; index >= 0; index -= 1) {
     const [stage, next] = [stages[index] as Stage, stages[index + 1] as Stage];
     const canStopFrom = Math.sqrt(
@@ -41,7 +49,6 @@ function stagesOf(legs: readonly Leg[], { shape, robot }: Controls): Stage[] {
     );
     if (stage.motion.distance * next.motion.distance > 0) stage.exitSpeed = Math.min(next.speed, canStopFrom);
   }
-  return stages;
 }
 
 /** The share of the motion that best fits a pose, found from a share that is near it. */
@@ -61,9 +68,9 @@ function rateWithin({ distance, turn }: Motion, linear: number, angular: number)
   );
 }
 
-function wantedRate(stage: Stage, share: number, rate: number, { robot }: Controls): number {
+function wantedRate(stage: Stage, share: number, rate: number, { robot }: Controls, age: number): number {
   const { motion, exitSpeed } = stage;
-  const left = Math.max(0, 1 - share - rate * robot.reaction);
+  const left = Math.max(0, 1 - share - rate * (robot.reaction + Math.max(0, age)));
   const exitRate = exitSpeed === 0 ? 0 : exitSpeed / Math.abs(motion.distance);
   const braking = COMFORT * rateWithin(motion, robot.braking, robot.turnBraking);
   return Math.min(
@@ -92,8 +99,40 @@ function stand(controls: Controls): void {
   controls.noteBraking();
 }
 
-async function driveStage(controls: Controls, stage: Stage, entrySpeed: number): Promise<number> {
-  const { link, robot, shape, senses } = controls;
+/** One drive's stages, joined as the brakes allow, and its attempts to show what those can do. */
+class Run {
+  readonly stages: Stage[];
+  readonly #controls: Controls;
+  #joinedFor: RobotSpec | undefined;
+  #tries = 0;
+  #cruised = 0;
+
+  constructor(controls: Controls, legs: readonly Leg[]) {
+    this.#controls = controls;
+    this.stages = stagesOf(legs, controls);
+  }
+
+  rejoin(): void {
+    const { robot } = this.#controls;
+    if (robot !== this.#joinedFor) joinStages(this.stages, robot);
+    this.#joinedFor = robot;
+  }
+
+  /** Whether to stop now, to show the brakes. There is room, since the speed so far is one that poor brakes allow. */
+  isShowDue(stage: Stage, { speed: signed }: BaseReading): boolean {
+    const { brakes } = this.#controls;
+    const speed = Math.abs(signed);
+    const isNeeded = stage.speed > SLOW_LEG && speed >= MIN_SHOWING_SPEED && brakes.needsShowing(speed, stage.speed);
+    this.#cruised = isNeeded ? this.#cruised + TICK : 0;
+    const isFastEnough = speed >= SHOWING.speed || this.#cruised >= SHOWING.after;
+    if (!isNeeded || !isFastEnough || this.#tries === SHOWING.tries) return false;
+    this.#tries += 1;
+    return true;
+  }
+}
+
+async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed: number): Promise<number> {
+  const { robot, shape, senses } = controls;
   const { motion } = stage;
   const span = travel(motion, shape.radius);
   const speedUp = rateWithin(motion, robot.acceleration, robot.turnBraking) * TICK;
@@ -103,10 +142,11 @@ async function driveStage(controls: Controls, stage: Stage, entrySpeed: number):
   let isOverrunning = false;
   for (;;) {
     const base = senses.tracker.tracked as BaseReading;
+    run.rejoin();
     share = shareAt(motion, share, base.pose, shape.radius);
     if ((1 - share) * span <= ARRIVED) return rate * Math.abs(motion.distance);
 
-    const wanted = wantedRate(stage, share, rate, controls);
+    const wanted = wantedRate(stage, share, rate, controls, controls.readings.now - base.at);
     const demand: DriveDemand = {
       kind: 'drive',
       leg: stage.index,
@@ -116,13 +156,15 @@ async function driveStage(controls: Controls, stage: Stage, entrySpeed: number):
     };
     const scale = controls.clear(demand);
     // A base that lags behind its braking curve is told to stand, which also shows what its brakes can do.
-    isOverrunning = isOverrunning ? Math.abs(base.speed) > AT_REST.speed : overruns(stage, share, base, controls);
+    isOverrunning = isOverrunning
+      ? Math.abs(base.speed) > AT_REST.speed
+      : overruns(stage, share, base, controls) || (scale > 0 && run.isShowDue(stage, base));
     rate = isOverrunning ? 0 : Math.min(wanted * scale, rate + speedUp);
     if (scale > 0 && isOverrunning) {
       stand(controls);
     } else if (scale > 0) {
       const turnRate = rate * motion.turn + steering(stage, share, base);
-      link.drive(rate * motion.distance, clamp(turnRate, -stage.turnRate, stage.turnRate));
+      controls.drive(rate * motion.distance, clamp(turnRate, -stage.turnRate, stage.turnRate));
       const isLagging = scale < 1 && Math.abs(base.speed) > rate * Math.abs(motion.distance) + LAG;
       if (isLagging) controls.noteBraking();
       else controls.recorder.odometer.noteDriving();
@@ -152,8 +194,9 @@ async function comeToRest(controls: Controls, leg: number): Promise<void> {
 /** Drives the permitted legs in closed loop. */
 export async function drive(controls: Controls, legs: readonly Leg[]): Promise<void> {
   let speed = 0;
-  for (const stage of stagesOf(legs, controls)) {
-    speed = await driveStage(controls, stage, speed);
+  const run = new Run(controls, legs);
+  for (const stage of run.stages) {
+    speed = await driveStage(controls, run, stage, speed);
     if (stage.exitSpeed > 0) continue;
     await comeToRest(controls, stage.index);
     speed = 0;

@@ -1,5 +1,5 @@
-import { carryExtension, isGripping } from '../../safety/plan/body.ts';
-import { RAISE, SEARCH } from '../../safety/plan/stroke.ts';
+import { carryExtension, isGripping, seenExtension } from '../../safety/plan/body.ts';
+import { FREE_AIR, RAISE, SEARCH } from '../../safety/plan/stroke.ts';
 import type { Stroke } from '../../safety/plan/terms.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import { type ArmReading, GRIPPER } from '../../safety/schema/readings.ts';
@@ -8,12 +8,12 @@ import type { ArmGoal } from '../ports/link.ts';
 import type { Touch } from '../ports/robot.ts';
 import { Arm, type Feeling } from './arm.ts';
 import { type Controls, failure } from './controls.ts';
-import { cartonAtFingertip } from './fingertip.ts';
-import { rounded } from './recorder.ts';
+import { cartonAtFingertip, whyNotTheLoad } from './fingertip.ts';
+import { rounded } from './senses.ts';
 
 const SPEED = { pressing: 0.005, feeling: 0.01, lifting: 0.04, lowering: 0.1 } as const;
 /** `touch` is well above the force sensor's noise, and below what slides a 1 kg carton. */
-const FORCE = { touch: 3, free: 20 } as const;
+const FORCE = { touch: 3, free: FREE_AIR } as const;
 /** A joint that ends farther than this from its goal was stopped by something. */
 const SHORT = 0.005;
 const BACK_OFF = 0.002;
@@ -37,7 +37,7 @@ export class Handling {
     const touch = await this.#touch();
     if (kind === 'lift') {
       await this.#pinch(touch);
-      if (touch.gripped) await this.#raise(touch, distance, target);
+      if (touch.gripped) await this.#raise(touch, distance, target, await this.#arm.feel());
     } else if (touch.felt) {
       await this.#tap(touch, distance);
     }
@@ -47,7 +47,7 @@ export class Handling {
   async pick({ target }: ActionOf<'pick'>): Promise<void> {
     const touch = await this.#touch();
     await this.#pinch(touch);
-    if (touch.gripped) await this.#raise(touch, RAISE, target);
+    if (touch.gripped) await this.#raise(touch, RAISE, target, await this.#identify());
     this.#isLoaded = touch.gripped === true && !touch.slipped && (touch.moved ?? 0) > RAISE - SHORT;
     if (this.#isLoaded && (await this.#drawIn())) return;
 
@@ -75,6 +75,9 @@ export class Handling {
 
   async strokeInFreeAir(): Promise<void> {
     const hasMoved = await this.#go({ extension: this.#stroke.reach });
+    const feeling = await this.#arm.feel(true);
+    if (feeling.fingertip !== undefined)
+      this.#controls.findings.seenReach = rounded(seenExtension(this.#controls.robot, feeling));
     await this.#go({ extension: 0 });
     if (!hasMoved) throw failure('arm', 'the arm did not make its stroke');
   }
@@ -114,7 +117,7 @@ export class Handling {
     const farthest = Math.min(reach, contact + SEARCH);
     const feeling = await this.#feelUpTo(farthest);
     const { at, extension } = feeling;
-    const carton = cartonAtFingertip(this.#controls.robot, feeling, this.#stroke.target?.id);
+    const carton = cartonAtFingertip(this.#controls.robot, feeling, this.#stroke.target?.id)?.id;
     const touch = { at, ...(carton && { carton }), felt: extension < farthest - 0.001, extension: rounded(extension) };
     Object.assign(this.#controls.findings, { ...(carton && { reached: carton }), touch });
     return touch;
@@ -143,8 +146,17 @@ export class Handling {
     touch.gripped = isGripping(this.#arm.joints);
   }
 
-  async #raise(touch: Touch, distance: number, target: string): Promise<void> {
-    const before = await this.#arm.feel();
+  /** The stroke was cleared for one load, so whatever else the pads have closed on stays where it is. */
+  async #identify(): Promise<Feeling> {
+    const { robot, link } = this.#controls;
+    const feeling = await this.#arm.feel(true);
+    const flaw = link.abilities.camera ? whyNotTheLoad(robot, feeling, this.#stroke.load as Load) : undefined;
+    if (!flaw) return feeling;
+    await this.#letGo();
+    throw failure('mistaken', `${flaw}, so it was let go`);
+  }
+
+  async #raise(touch: Touch, distance: number, target: string, before: Feeling): Promise<void> {
     const maxLift = this.#stroke.forces.lift;
     // A real arm halts at its cap only after a delay, so the force is taken up slowly.
     const takeUp = before.lift + Math.min(distance, TAKE_UP);

@@ -1,4 +1,5 @@
 import { intoFrame } from '../../safety/geometry/plane.ts';
+import type { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
 import { stoppingDistance } from '../../safety/plan/brakes.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { BaseReading } from '../../safety/schema/readings.ts';
@@ -9,6 +10,10 @@ export type Stop = NonNullable<Effect['stop']>;
 
 /** A slower halt is over in too few readings to be measured. */
 const LEAST_SPEED = 0.25;
+/** From this speed on, a stop that is seen from beginning to end shows what the brakes can do. */
+export const MIN_SHOWING_SPEED = 0.09;
+/** A base that has lost this much speed has begun to brake. */
+const BITE = 0.015;
 /** Across a longer gap in odometry, in seconds, nobody knows when the wheels slowed. */
 const LONGEST_GAP = 0.25;
 /** What the measurement itself may add to a stop, in metres. */
@@ -32,24 +37,40 @@ export function decelerationOf({ speed, distance }: Stop): number {
   return (speed * speed) / (2 * distance);
 }
 
+type Sample = Pick<BaseReading, 'at' | 'speed'>;
+
+/** From the readings between the brakes' bite and the standstill. With fewer than two, the least that it can have been. */
+function slopeOf(samples: readonly Sample[]): number {
+  const top = Math.max(...samples.map(({ speed }) => speed));
+  const bite = samples.findLastIndex(({ speed }) => speed > top - BITE);
+  const slowing = samples.length - bite > 3 ? samples.slice(bite + 1, -1) : samples.slice(bite);
+  const [first, last] = [slowing[0], slowing.at(-1)] as [Sample, Sample];
+  return (first.speed - last.speed) / (last.at - first.at);
+}
+
 /** Measures from odometry how far the base runs on after a halt, how its wheels slip, and how late readings are. */
 export class Odometer {
+  /** As the site describes it. */
   readonly #robot: RobotSpec;
+  readonly #brakes: Pick<ShownBrakes, 'robot' | 'note'>;
   #last: BaseReading | undefined;
   /** The stop under way, with the speed that is left. */
-  #braking: (Stop & { left: number; hasGap?: boolean }) | undefined;
+  #braking: (Stop & { left: number; samples: Sample[]; hasGap?: boolean }) | undefined;
   #isToldToBrake = false;
   #kept: Stop | undefined;
+  #hasRunLong = false;
   #latency: number | undefined;
   #wheels = 0;
   #ground = 0;
 
-  constructor(robot: RobotSpec) {
+  constructor(robot: RobotSpec, brakes: Pick<ShownBrakes, 'robot' | 'note'>) {
     this.#robot = robot;
+    this.#brakes = brakes;
   }
 
+  /** Whether a stop took longer than was counted on at the time. */
   get hasRunLong(): boolean {
-    return this.#kept !== undefined && isLong(this.#kept, this.#robot);
+    return this.#hasRunLong;
   }
 
   note(now: number, base: BaseReading | undefined): void {
@@ -79,8 +100,8 @@ export class Odometer {
     // On a tight arc the turn sets the pace of a stop.
     const isTurning = Math.abs(last.turnRate) / this.#robot.turnBraking > speed / this.#robot.braking;
     // The monitor allows for a reading's age by itself, so the way covered before the command is not counted.
-    if (speed >= LEAST_SPEED && age <= LONGEST_GAP && !isTurning)
-      this.#braking = { speed, distance: -speed * age, left: speed };
+    if (speed >= MIN_SHOWING_SPEED && age <= LONGEST_GAP && !isTurning)
+      this.#braking = { speed, distance: -speed * age, left: speed, samples: [{ at: last.at, speed }] };
   }
 
   noteDriving(): void {
@@ -100,20 +121,24 @@ export class Odometer {
     const speed = Math.abs(base.speed);
     const isJolt = stop.left - speed > Math.max(JOLT.speed, JOLT.brakes * this.#robot.braking * seconds);
     if (!isJolt) Object.assign(stop, { distance: stop.distance + distance, left: speed });
+    stop.samples.push({ at: base.at, speed });
     if (isJolt || speed <= AT_REST.speed) this.#endBraking();
+    if (!isJolt && !stop.hasGap && speed <= AT_REST.speed)
+      this.#brakes.note({ speed: stop.speed, distance: stop.distance, deceleration: slopeOf(stop.samples) });
   }
 
   /** A stop that was not seen to its end counts only if even sound brakes could not have made up for it. */
   #endBraking(): void {
     const stop = this.#braking;
     this.#braking = undefined;
-    if (!stop || stop.distance <= 0) return;
+    if (!stop || stop.distance <= 0 || stop.speed < LEAST_SPEED) return;
     const { speed, distance, left, hasGap } = stop;
     const atBest = { speed, distance: distance + (left * left) / (2 * this.#robot.braking) };
     if ((left > AT_REST.speed || hasGap) && !isLong(atBest, this.#robot)) return;
     // The rest of the way follows from the speed that is left. One that has hardly slowed counts ten times its way.
     const slowed = Math.max(0.1, 1 - (left * left) / (speed * speed));
     const whole = { speed, distance: Math.max(atBest.distance, distance / slowed) };
+    this.#hasRunLong ||= isLong(whole, this.#brakes.robot);
     if (!this.#kept || this.#rank(whole) > this.#rank(this.#kept)) this.#kept = whole;
   }
 

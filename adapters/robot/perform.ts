@@ -40,6 +40,9 @@ export async function perform(controls: Controls, grant: Grant, policy: Policy):
   const { link, senses, recorder } = controls;
   const startedAt = controls.readings.now;
   let ending: Ending & Pick<Effect, 'interruptedAt'> = { status: 'completed', endedBy: 'skill' };
+  const { localizer, arm } = senses.perception;
+  localizer.beginAction();
+  if (grant.terms.stroke) arm.release();
   try {
     await runSkill(controls, grant, policy);
   } catch (error) {
@@ -47,6 +50,7 @@ export async function perform(controls: Controls, grant: Grant, policy: Policy):
     ending = { ...error.ending, interruptedAt: controls.readings.now };
   } finally {
     controls.halt();
+    arm.expect(controls.readings.now);
   }
   await senses.settle((readings) => recorder.noteReadings(readings, senses.tracker.tracked));
   const trouble = link.takeTrouble();

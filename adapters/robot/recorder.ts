@@ -5,10 +5,10 @@ import { scanPoints } from '../../safety/monitor/scan.ts';
 import { soundReading } from '../../safety/monitor/sensors.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { BaseReading, Readings } from '../../safety/schema/readings.ts';
-import type { RobotSpec } from '../../safety/schema/site.ts';
 import { TICK } from '../ports/link.ts';
 import type { Effect } from '../ports/robot.ts';
-import { Odometer } from './odometer.ts';
+import type { Odometer } from './odometer.ts';
+import { rounded } from './senses.ts';
 
 const TRACK_STEP = 0.25;
 const CLOSE = 1;
@@ -20,15 +20,12 @@ type Measured = Pick<
   'peak' | 'legPeaks' | 'closest' | 'track' | 'holds' | 'slowed' | 'armTravel' | 'stop' | 'latency' | 'slip'
 >;
 
-export function rounded(value: number): number {
-  return Math.round(value * 1e4) / 1e4 || 0;
-}
-
 /** Boils the readings of one action down to its effect receipt. */
 export class Recorder {
   readonly odometer: Odometer;
   readonly #shape: Shape;
   readonly #peak = { speed: 0, turnRate: 0, push: 0, lift: 0, grip: 0 };
+  #isGripUnmeasured = false;
   readonly #legPeaks = new Map<number, [number, number, number]>();
   readonly #track: BaseReading[] = [];
   readonly #holds: Effect['holds'] = [];
@@ -39,8 +36,8 @@ export class Recorder {
   #ticks = 0;
   #wasHeld = false;
 
-  constructor(shape: Shape, robot: RobotSpec) {
-    this.odometer = new Odometer(robot);
+  constructor(shape: Shape, odometer: Odometer) {
+    this.odometer = odometer;
     this.#shape = shape;
   }
 
@@ -50,7 +47,8 @@ export class Recorder {
     this.odometer.note(readings.now, tracked);
     if (tracked) this.#noteBase(tracked, demand);
     if (arm) {
-      peak.grip = Math.max(peak.grip, arm.gripForce);
+      peak.grip = Math.max(peak.grip, arm.gripForce || 0);
+      this.#isGripUnmeasured ||= !Number.isFinite(arm.gripForce);
       this.#extension.least = Math.min(this.#extension.least, arm.extension);
       this.#extension.most = Math.max(this.#extension.most, arm.extension);
     }
@@ -91,7 +89,7 @@ export class Recorder {
         turnRate: rounded(turnRate),
         push: rounded(push),
         lift: rounded(lift),
-        grip: rounded(grip),
+        ...(!this.#isGripUnmeasured && { grip: rounded(grip) }),
       },
       legPeaks: [...this.#legPeaks.values()],
       track: track.map(({ at, pose }) => [rounded(at), rounded(pose[0]), rounded(pose[1]), rounded(pose[2])]),

@@ -1,16 +1,21 @@
 import { type Authority, type Grant, type Permit, PermitError } from '../../safety/authority.ts';
 import type { Objection } from '../../safety/monitor/moment.ts';
 import { Monitor } from '../../safety/monitor/monitor.ts';
+import { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
+import { isStill } from '../../safety/monitor/standstill.ts';
 import { bodyShape } from '../../safety/plan/body.ts';
-import { braked } from '../../safety/plan/brakes.ts';
+import { speedCap } from '../../safety/rules/limits.ts';
 import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
-import type { Snapshot } from '../../safety/schema/state.ts';
+import type { Snapshot, State } from '../../safety/schema/state.ts';
 import type { RobotLink } from '../ports/link.ts';
 import type { Effect, RobotPort, Sighting } from '../ports/robot.ts';
 import { Controls } from './controls.ts';
 import { perform } from './perform.ts';
 import { Senses } from './senses.ts';
+
+/** A base that has strayed counts as standing again once it has been still this long. */
+const STRAY_SECONDS = 1;
 
 /** The receipt of an action that never began. */
 export function unstarted(ending: Pick<Effect, 'status' | 'endedBy' | 'cause' | 'detail'>, now: number): Effect {
@@ -29,14 +34,18 @@ export class Robot implements RobotPort {
   #running: Controls | undefined;
   #objection: Objection | undefined;
   #looks = 0;
+  /** What the brakes have shown in this run, without a load and with the present one. */
+  readonly #emptyBrakes: ShownBrakes;
+  #loadedBrakes: { id: string; brakes: ShownBrakes } | undefined;
 
   constructor(link: RobotLink, spec: RobotSpec, authority: Authority, stateVersion: () => number) {
     this.id = spec.id;
     this.abilities = link.abilities;
-    this.senses = new Senses(link, spec, authority.site.policy);
+    this.senses = new Senses(link, spec, authority.site);
     this.#spec = spec;
     this.#authority = authority;
     this.#stateVersion = stateVersion;
+    this.#emptyBrakes = this.#unshownBrakes(spec.reaction);
   }
 
   /** Whether an action or a look is ticking the link. */
@@ -84,9 +93,12 @@ export class Robot implements RobotPort {
     }
 
     const { site } = this.#authority;
-    const monitor = new Monitor(site, this.#spec, grant, this.senses.tracker);
+    const { perception } = this.senses;
+    const brakes = this.#brakesIn(grant.state);
+    const monitor = new Monitor(site, brakes, grant, perception);
     const shape = bodyShape(this.#spec, grant.state.load, grant.state.readings.arm?.extension ?? 0);
-    this.#running = new Controls(this.senses, braked(this.#spec, grant.state), shape, (latest, demand) => {
+    perception.shape = shape;
+    this.#running = new Controls(this.senses, this.#spec, brakes, shape, (latest, demand) => {
       this.#objection = monitor.check(latest, demand);
       return this.#objection;
     });
@@ -101,5 +113,32 @@ export class Robot implements RobotPort {
   stop(reason: string): void {
     this.senses.link.halt();
     this.#running?.requestStop(reason);
+  }
+
+  /** From now on, whatever moves without a permit is reported, and is halted anew on every tick until it stands. */
+  onStray(report: (what: string) => void): void {
+    let haltsUntil = -Infinity;
+    this.senses.perception.onStray = (what, now) => {
+      haltsUntil = now + STRAY_SECONDS;
+      report(what);
+    };
+    this.senses.onTick = ({ now, base }) => {
+      if (now > haltsUntil || !base || isStill(base) || this.senses.perception.base.isDriven) return;
+      haltsUntil = now + STRAY_SECONDS;
+      this.senses.link.halt();
+    };
+  }
+
+  #unshownBrakes(reaction: number): ShownBrakes {
+    const { limit } = speedCap(this.#authority.site.policy, this.#spec, { abilities: this.abilities });
+    return new ShownBrakes(this.#spec, limit, reaction);
+  }
+
+  #brakesIn({ load, braking }: State): ShownBrakes {
+    if (load?.id !== this.#loadedBrakes?.id)
+      this.#loadedBrakes = load && { id: load.id, brakes: this.#unshownBrakes(this.#emptyBrakes.robot.reaction) };
+    const brakes = this.#loadedBrakes?.brakes ?? this.#emptyBrakes;
+    brakes.recall(braking);
+    return brakes;
   }
 }

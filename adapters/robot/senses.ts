@@ -1,16 +1,14 @@
 import { wrapAngle } from '../../safety/geometry/plane.ts';
-import { PoseTracker } from '../../safety/monitor/pose-tracker.ts';
-import { soundReading } from '../../safety/monitor/sensors.ts';
-import { bodyShape } from '../../safety/plan/body.ts';
-import type { Policy } from '../../safety/schema/policy.ts';
+import { Perception, SENSORS } from '../../safety/monitor/perception.ts';
+import type { PoseTracker } from '../../safety/monitor/pose-tracker.ts';
+import { faultOf, soundReading } from '../../safety/monitor/sensors.ts';
+import { isStill } from '../../safety/monitor/standstill.ts';
 import type { CameraReading, Detection, Readings, ScanReading } from '../../safety/schema/readings.ts';
-import type { RobotSpec } from '../../safety/schema/site.ts';
-import type { Snapshot } from '../../safety/schema/state.ts';
+import type { RobotSpec, Site } from '../../safety/schema/site.ts';
+import type { Fit, Snapshot } from '../../safety/schema/state.ts';
 import { type RobotLink, TICK } from '../ports/link.ts';
 import type { Sighting } from '../ports/robot.ts';
 
-/** Stricter than the authority's idea of rest, so that the next decision finds the robot standing. */
-const STILL = { speed: 0.008, turnRate: 0.02 } as const;
 const LONGEST_SETTLING = 4;
 
 export function mean(values: readonly number[]): number {
@@ -37,24 +35,32 @@ export function steadyDetections(frames: readonly CameraReading[]): Sighting['ca
   return [...byId.values()].filter((sightings) => 2 * sightings.length > frames.length).map(averaged);
 }
 
-/** Reads a link, and keeps the tracked pose in step with it. */
+export function rounded(value: number): number {
+  return Math.round(value * 1e4) / 1e4 || 0;
+}
+
+/** A tenth of a millimetre is finer than any scan, and keeps the log short. */
+function roundedFit({ at, ...fit }: Fit): Fit {
+  return { at, ...JSON.parse(JSON.stringify(fit), (_, value) => (typeof value === 'number' ? rounded(value) : value)) };
+}
+
+/** Reads a link, and passes every reading through the checks of one sense against another. */
 export class Senses {
   readonly link: RobotLink;
+  readonly perception: Perception;
   readonly tracker: PoseTracker;
   /** Called after every tick, as a live view needs. */
   onTick: ((readings: Readings) => void) | undefined;
   #ticking: Promise<Readings> | undefined;
 
-  constructor(link: RobotLink, robot: RobotSpec, policy: Policy) {
+  constructor(link: RobotLink, robot: RobotSpec, site: Site) {
     this.link = link;
-    this.tracker = new PoseTracker(bodyShape(robot, undefined, 0).radius, policy.monitor.maxPoseJump);
+    this.perception = new Perception(site, robot);
+    this.tracker = this.perception.tracker;
   }
 
   read(): Readings {
-    const readings = this.link.read();
-    const base = soundReading(readings, 'base');
-    if (base) this.tracker.update(base);
-    return readings;
+    return this.perception.take(this.link.read());
   }
 
   /** Whoever asks while a tick is under way shares it, so that the clock never runs at double speed. */
@@ -81,13 +87,35 @@ export class Senses {
     const [camera, people] = [soundReading(readings, 'camera'), soundReading(readings, 'people')];
     // While localization disagrees with the wheels, the robot does not know where it is.
     const base = soundReading(readings, 'base') && !this.tracker.hasJumped ? this.tracker.tracked : undefined;
+    const faults = SENSORS.flatMap((sensor) => {
+      const fault = faultOf(readings, sensor);
+      return fault ? [[sensor, fault]] : [];
+    });
+    const { gripForce } = arm ?? {};
+    const { fingertip } = camera ?? {};
     return {
-      ...(base && { base }),
-      ...(arm && { arm }),
-      ...(force && { force }),
+      ...(base && { base: { at: base.at, pose: base.pose, speed: base.speed, turnRate: base.turnRate } }),
+      ...(arm && {
+        arm: {
+          at: arm.at,
+          extension: arm.extension,
+          lift: arm.lift,
+          opening: arm.opening,
+          ...(Number.isFinite(gripForce) && { gripForce }),
+        },
+      }),
+      ...(force && { force: { at: force.at, push: force.push, lift: force.lift } }),
       ...(scan && { scan: { at: scan.at } }),
-      ...(camera && { camera: { at: camera.at, inView: camera.cartons.map(({ id }) => id) } }),
+      ...(camera && {
+        camera: {
+          at: camera.at,
+          inView: camera.cartons.map(({ id }) => id),
+          ...(fingertip !== undefined && { fingertip }),
+        },
+      }),
       ...(people && { people: { at: people.at } }),
+      fit: roundedFit(this.perception.localizer.fitAt(readings.now)),
+      ...(faults.length > 0 && { faults: Object.fromEntries(faults) }),
     };
   }
 
@@ -98,8 +126,7 @@ export class Senses {
       const readings = await this.tick();
       onReading?.(readings);
       const base = soundReading(readings, 'base');
-      const isStill = base && Math.abs(base.speed) <= STILL.speed && Math.abs(base.turnRate) <= STILL.turnRate;
-      if (isStill && base.at >= since && !this.tracker.hasJumped) return;
+      if (base && isStill(base) && base.at >= since && !this.tracker.hasJumped) return;
     }
   }
 
@@ -111,10 +138,15 @@ export class Senses {
     const frames = new Map<number, CameraReading>();
     const scans = new Map<number, ScanReading>();
     const { camera: hasCamera } = this.link.abilities;
-    // A slow sensor gets some extra time to report at all.
+    const { localizer } = this.perception;
+    const isFitted = (): boolean => localizer.fitAt(readings.now).at > since;
+    // A slow sensor gets some extra time to report at all, and so does a scan that leaves the pose in question.
     const isWaiting = (waited: number): boolean =>
-      waited < seconds || (waited < seconds + 1 && (scans.size === 0 || (hasCamera && frames.size === 0)));
+      waited < seconds ||
+      (waited < seconds + 1 && (!isFitted() || localizer.isUndecided || (hasCamera && frames.size === 0)));
     for (let ticks = 0; isWaiting(ticks * TICK); ticks += 1) {
+      // The fit belongs with the pose at the look's end, through which its sightings are placed.
+      if ((ticks + 1) * TICK >= seconds) localizer.hurry();
       readings = await this.tick();
       const [camera, scan] = [soundReading(readings, 'camera'), soundReading(readings, 'scan')];
       if (camera && camera.at > since) frames.set(camera.at, camera);

@@ -4,7 +4,7 @@ import type { ScanReading } from '../schema/readings.ts';
 import { slowTo, tipSpeed } from './braking.ts';
 import type { Check, DriveDemand, Moment } from './moment.ts';
 import { distanceOf, drivingSeparation, scaleWithin } from './people.ts';
-import { alongBeam, isMapped } from './scan.ts';
+import { alongBeam, isFullCircle, isMapped } from './scan.ts';
 
 /** The edge of a shadow in the scan: one beam ends on a corner, and its neighbour goes on past it. */
 interface Shadow {
@@ -22,8 +22,7 @@ function rangeOf({ ranges, rangeMax }: ScanReading, beam: number): number {
 /** The shadows within reach that are deep enough for a person to step out of. */
 function shadowsOf(scan: ScanReading, reach: number, depth: number): Shadow[] {
   const shadows: Shadow[] = [];
-  const isFullCircle = (scan.ranges.length + 1) * scan.angleStep >= 2 * Math.PI;
-  let before = rangeOf(scan, isFullCircle ? -1 : 0);
+  let before = rangeOf(scan, isFullCircle(scan) ? -1 : 0);
   for (let beam = 0; beam < scan.ranges.length; beam += 1) {
     const range = Math.min(scan.rangeMax, scan.ranges[beam] as number);
     if (!(range > 0)) continue;

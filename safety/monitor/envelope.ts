@@ -1,6 +1,6 @@
 import { poseAlong, poseGap } from '../geometry/motion.ts';
 import { clamp } from '../geometry/plane.ts';
-import { isGripping, STOWED } from '../plan/body.ts';
+import { bodyShape, isGripping, isRaised, STOWED } from '../plan/body.ts';
 import type { Leg, Stroke, Terms } from '../plan/terms.ts';
 import { shown } from '../rules/case.ts';
 import type { Pose } from '../schema/basics.ts';
@@ -37,7 +37,16 @@ function strayed(gap: number, corridor: number): Objection | undefined {
 }
 
 /** Whichever leg and share the driver names, the pose that they give is one that the authority checked. */
-export const checkDriveEnvelope: Check<DriveDemand> = ({ policy, terms, state, shape, pose, readings, demand }) => {
+export const checkDriveEnvelope: Check<DriveDemand> = ({
+  policy,
+  robot,
+  terms,
+  state,
+  shape,
+  pose,
+  readings,
+  demand,
+}) => {
   const leg = terms.legs[demand.leg] as Leg;
   const { base, arm } = readings;
   const permitted = poseAlong(leg.motion, clamp(demand.share, 0, 1));
@@ -45,27 +54,31 @@ export const checkDriveEnvelope: Check<DriveDemand> = ({ policy, terms, state, s
   return (
     strayed(poseGap(pose, permitted, shape.radius), policy.monitor.corridor) ??
     over('speed', 'speed', base.speed, leg.speed, 'speed') ??
+    (state.load && isRaised(robot, arm as ArmReading)
+      ? over('speed', 'with the load raised, speed', base.speed, policy.maxRaisedSpeed, 'speed')
+      : undefined) ??
     over('speed', 'turn rate', base.turnRate, leg.turnRate, 'turnRate') ??
     over('corridor', "the arm's extension", Math.max(0, arm?.extension ?? 0), STOWED, 'extension')
   );
 };
 
-export const checkArmEnvelope: Check<ArmDemand> = ({ policy, terms, state, shape, pose, readings }) => {
-  const { forces, reach } = terms.stroke as Stroke;
+export const checkArmEnvelope: Check<ArmDemand> = ({ robot, terms, state, pose, readings }) => {
+  const { forces, reach, load } = terms.stroke as Stroke;
   const { base, force } = readings;
   // No stroke is permitted or watched without a reading of the arm.
   const [arm, armBefore] = [readings.arm as ArmReading, state.readings.arm as ArmReading];
   // What already hung in the gripper at the decision is no new force.
   const heldLift = Math.max(forces.lift, state.readings.force?.lift ?? 0);
-  const heldGrip = Math.max(forces.grip, armBefore.gripForce);
+  const heldGrip = Math.max(forces.grip, armBefore.gripForce ?? 0);
   const push = force?.push ?? 0;
   const heldPush = push > 0 ? pushLimit(terms, state.readings.force?.push) : forces.push;
   return (
-    strayed(poseGap(pose, terms.start as Pose, shape.radius), policy.monitor.corridor) ??
+    // The stroke was cleared from `start`, so all that the base is off comes out of the arm's clearance.
+    strayed(poseGap(pose, terms.start as Pose, bodyShape(robot, load, reach).radius), terms.tolerance) ??
     over('speed', 'speed', base.speed, 0, 'speed') ??
     over('corridor', "the arm's extension", Math.max(0, arm.extension), reach, 'extension') ??
     over('force', 'push force', push, heldPush, 'force') ??
     over('force', 'lift force', force?.lift ?? 0, heldLift, 'force') ??
-    over('force', 'grip force', arm.gripForce, heldGrip, 'force')
+    over('force', 'grip force', arm.gripForce || 0, heldGrip, 'force')
   );
 };

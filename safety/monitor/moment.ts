@@ -1,10 +1,10 @@
 import type { Shape } from '../geometry/shape.ts';
 import type { Terms } from '../plan/terms.ts';
-import type { Pose } from '../schema/basics.ts';
+import type { Point, Pose } from '../schema/basics.ts';
 import type { Policy } from '../schema/policy.ts';
 import type { BaseReading, Readings, ScanReading } from '../schema/readings.ts';
 import type { RobotSpec } from '../schema/site.ts';
-import type { State } from '../schema/state.ts';
+import type { Fit, State } from '../schema/state.ts';
 import type { Space } from '../space/space.ts';
 
 export interface Twist {
@@ -31,13 +31,17 @@ export type Demand = DriveDemand | ArmDemand;
 /** All that a check sees on one tick. Its readings are fresh and finite. */
 export interface Moment<D extends Demand = Demand> {
   policy: Policy;
+  /** With the brakes that it has shown, and the speed that those allow. */
   robot: RobotSpec;
+  topSpeed: number;
   terms: Terms;
   /** As it was at the decision. */
   state: State;
   space: Space;
   shape: Shape;
   pose: Pose;
+  fit: Fit;
+  floor: { clearAt(point: Point, since: number): number };
   readings: Readings & { base: BaseReading; scan: ScanReading };
   demand: D;
 }
@@ -53,7 +57,9 @@ export type Cause =
   | 'obstacle'
   | 'zone'
   | 'person'
-  | 'blindCorner';
+  | 'blindCorner'
+  | 'unseen'
+  | 'braking';
 
 /** `slow` scales speed and turn rate alike, which keeps the curve. `hold` waits. `stop` ends the action. */
 export interface Objection {

@@ -1,14 +1,14 @@
 import type { Grant } from '../authority.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { bodyShape } from '../plan/body.ts';
-import { braked } from '../plan/brakes.ts';
 import type { Stroke } from '../plan/terms.ts';
 import { isFresh, sensorsFor } from '../rules/readiness.ts';
 import type { ArmReading, BaseReading, Readings, Sensor } from '../schema/readings.ts';
-import type { RobotSpec, Site } from '../schema/site.ts';
+import type { Site } from '../schema/site.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { checkBlindCorners } from './blind-corners.ts';
 import { checkArmEnvelope, checkDriveEnvelope } from './envelope.ts';
+import { checkFloor } from './floor.ts';
 import {
   type ArmDemand,
   type Check,
@@ -22,8 +22,9 @@ import {
 } from './moment.ts';
 import { checkArmPath, checkObstacles } from './obstacles.ts';
 import { checkPeople, checkPeopleNearArm } from './people.ts';
-import type { PoseTracker } from './pose-tracker.ts';
+import type { Perception } from './perception.ts';
 import { checkSensors } from './sensors.ts';
+import { checkBrakes, type ShownBrakes } from './shown-brakes.ts';
 import { checkZones } from './zones.ts';
 
 const DRIVE_CHECKS: readonly Check<DriveDemand>[] = [
@@ -32,35 +33,40 @@ const DRIVE_CHECKS: readonly Check<DriveDemand>[] = [
   checkObstacles,
   checkZones,
   checkBlindCorners,
+  checkFloor,
+  checkBrakes,
 ];
 const ARM_CHECKS: readonly Check<ArmDemand>[] = [checkArmEnvelope, checkPeopleNearArm, checkArmPath];
 
 /** A hold ends only after the way has been clear this long, so that noise cannot make the robot stutter forward. */
 const CLEAR_FOR = 0.2;
 
+type Senses = Pick<Perception, 'tracker' | 'floor'> & { localizer: Pick<Perception['localizer'], 'fitAt'> };
+type Brakes = Pick<ShownBrakes, 'robot' | 'topSpeed'>;
+
 /** Watches one permitted motion, from the sensors alone. */
 export class Monitor {
   readonly #site: Site;
-  readonly #robot: RobotSpec;
+  readonly #brakes: Brakes;
   readonly #grant: Grant;
-  readonly #tracker: PoseTracker;
+  readonly #senses: Senses;
   readonly #corrections: number;
   readonly #space: Space;
   readonly #sensors: Sensor[];
   readonly #drivingShape: Shape;
   #held: { since: number; last: number; objection: Objection } | undefined;
 
-  /** The tracker must be fed each reading before `check` sees it. */
-  constructor(site: Site, robot: RobotSpec, grant: Grant, tracker: PoseTracker) {
+  /** The senses must have taken each reading before `check` sees it. */
+  constructor(site: Site, brakes: Brakes, grant: Grant, senses: Senses) {
     const { state, terms } = grant;
     this.#site = site;
-    this.#robot = braked(robot, state);
+    this.#brakes = brakes;
     this.#grant = grant;
-    this.#tracker = tracker;
-    this.#corrections = tracker.corrections;
+    this.#senses = senses;
+    this.#corrections = senses.tracker.corrections;
     this.#space = spaceOf(site, state);
     this.#sensors = sensorsFor(terms.action, state.abilities);
-    this.#drivingShape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
+    this.#drivingShape = bodyShape(brakes.robot, state.load, state.readings.arm?.extension ?? 0);
   }
 
   /** The strictest objection to what the robot wants to do on this tick. None means go. */
@@ -79,9 +85,11 @@ export class Monitor {
   #objection(readings: Readings, demand: Demand): Objection | undefined {
     const { policy } = this.#site;
     const { terms, state } = this.#grant;
-    const tracker = this.#tracker;
+    const { tracker, localizer, floor } = this.#senses;
+    const fit = localizer.fitAt(readings.now);
     if (!(readings.now <= terms.finishBy)) return stop('expired', 'the permit has run out');
     if (tracker.corrections !== this.#corrections) return stop('localization', 'localization has jumped for good');
+    if (fit.status === 'contradicted') return stop('localization', fit.reason as string);
     const unwatched = checkSensors(readings, this.#sensors, policy.maxReadingAge);
     if (unwatched) return unwatched;
     if (tracker.hasJumped) return hold('localization', 'localization has jumped');
@@ -89,14 +97,16 @@ export class Monitor {
     // The tracker ignores all that is older than its last reading, even if that one's stamp was wrong.
     if (!isFresh(readings.now - at, policy.maxReadingAge))
       return hold('localization', 'the tracked pose is out of date');
+    if (fit.status === 'unknown') return hold('localization', 'no recent scan has been held against the pose');
 
-    const [robot, space] = [this.#robot, this.#space];
+    const { robot, topSpeed } = this.#brakes;
+    const space = this.#space;
     const shape =
       demand.kind === 'drive'
         ? this.#drivingShape
         : bodyShape(robot, (terms.stroke as Stroke).load, (readings.arm as ArmReading).extension);
     // One literal, since spreading objects is slow and this runs on every tick.
-    const moment = { policy, robot, terms, state, space, pose, readings, shape, demand };
+    const moment = { policy, robot, topSpeed, terms, state, space, pose, fit, floor, readings, shape, demand };
     return demand.kind === 'drive'
       ? strictest(DRIVE_CHECKS.map((check) => check(moment as Moment<DriveDemand>)))
       : strictest(ARM_CHECKS.map((check) => check(moment as Moment<ArmDemand>)));

@@ -7,23 +7,19 @@ import type { Point, Polygon } from '../schema/basics.ts';
 import type { ArmReading } from '../schema/readings.ts';
 import { StoppingPath, slowTo } from './braking.ts';
 import { type ArmDemand, type Check, type DriveDemand, hold } from './moment.ts';
-import { looksToward, scanPoints } from './scan.ts';
+import { scanPoints } from './scan.ts';
 
 /** On a way out the robot is inside its usual margin by definition. */
 const WAY_OUT_MARGIN = 0.005;
 
 export const checkObstacles: Check<DriveDemand> = (moment) => {
-  const { policy, terms, shape, readings, demand } = moment;
+  const { policy, terms, shape, readings } = moment;
   const margin = terms.wayOut ? WAY_OUT_MARGIN : policy.monitor.stopMargin;
   const path = new StoppingPath(moment, readings.now - readings.scan.at);
   const points = scanPoints(readings.scan, shape.radius + Math.abs(path.motion.distance) + margin);
   const edges = points.map((point): Edge => [point, point]);
   const scale = path.scaleFor(path.freeShare(edges, margin));
-  const isBlind = demand.speed !== 0 && !looksToward(readings.scan, demand.speed > 0 ? 0 : Math.PI);
-  const creep = isBlind ? policy.people.creepSpeed / Math.abs(demand.speed) : 1;
-  return creep < scale
-    ? slowTo(creep, moment, 'blindCorner', 'the scanner does not look that way')
-    : slowTo(scale, moment, 'obstacle', 'the scan shows something in the way');
+  return slowTo(scale, moment, 'obstacle', 'the scan shows something in the way');
 };
 
 const LOOK_AHEAD = 0.1;

@@ -2,10 +2,12 @@ import { fromFrame, length } from '../geometry/plane.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
 import { isSolid, type Region } from '../space/region.ts';
-import type { Space } from '../space/space.ts';
+import { remembered, type Space } from '../space/space.ts';
 
-/** A wider run of failed beams could hide a leg or a post. */
-const WIDEST_BLIND_SECTOR = 0.06;
+/** A wider run of blind beams, in radians, could hide a leg or a post. */
+export const WIDEST_HARMLESS_GAP = 0.06;
+/** A scanner that sees with less than this share of its beams has failed. */
+const MIN_SIGHTED = 0.1;
 
 /** The point at `range` along a beam, in the base frame. */
 export function alongBeam({ origin, angleMin, angleStep }: ScanReading, beam: number, range: number): Point {
@@ -24,27 +26,38 @@ export function scanPoints(scan: ScanReading, reach: number): Point[] {
   return points;
 }
 
-/** Whether the scan can be trusted to show what is there. A beam that is too short to measure spoils it. */
-export function isUsableScan(scan: ScanReading): boolean {
+/** Whether the scan shows anything that can be trusted. A beam that is too short to measure spoils it. */
+export const isUsableScan = remembered((scan: ScanReading): boolean => {
   const { ranges, angleStep, angleMin, rangeMax, origin } = scan;
-  if (!(Number.isFinite(angleMin + angleStep + origin[0] + origin[1] + origin[2]) && angleStep > 0 && rangeMax > 0)) {
-    return false;
-  }
-  let failed = 0;
-  let inARow = 0;
+  const isPlaced =
+    Number.isFinite(angleMin + angleStep + origin[0] + origin[1] + origin[2]) && angleStep > 0 && rangeMax > 0;
+  if (!isPlaced || scan.isBlank) return false;
+  let sighted = 0;
   for (let beam = 0; beam < ranges.length; beam += 1) {
     const range = ranges[beam] as number;
-    inARow = range > 0 ? 0 : inARow + 1;
-    failed += Math.min(1, inARow);
-    if (range === -Infinity || inARow * angleStep > WIDEST_BLIND_SECTOR) return false;
+    if (range > 0) sighted += 1;
+    else if (range === -Infinity) return false;
   }
-  return failed < ranges.length / 2;
+  return sighted > MIN_SIGHTED * ranges.length;
+});
+
+export function isFullCircle({ ranges, angleStep }: ScanReading): boolean {
+  return ranges.length * angleStep + WIDEST_HARMLESS_GAP >= 2 * Math.PI;
 }
 
-/** Whether the scanner looks in a direction of the base frame. */
-export function looksToward({ origin, angleMin, angleStep, ranges }: ScanReading, angle: number): boolean {
-  const offset = (angle - origin[2] - angleMin) % (2 * Math.PI);
-  return (offset < 0 ? offset + 2 * Math.PI : offset) <= ranges.length * angleStep;
+/** The unbroken runs of chosen beams. In a ring, one may go on from the last beam to the first. */
+export function runsOf(count: number, isRing: boolean, isChosen: (beam: number) => boolean): number[][] {
+  const runs: number[][] = [];
+  for (let beam = 0; beam < count; beam += 1) {
+    if (!isChosen(beam)) continue;
+    const run = runs.at(-1);
+    if (run?.at(-1) === beam - 1) run.push(beam);
+    else runs.push([beam]);
+  }
+  const [first, last] = [runs[0], runs.at(-1)];
+  if (isRing && first !== last && first?.[0] === 0 && last?.at(-1) === count - 1)
+    last.push(...(runs.shift() as number[]));
+  return runs;
 }
 
 /** Solid by map or inventory. What was only seen in an earlier scan may be a person, or may have gone. */

@@ -9,10 +9,11 @@ function allFinite(...values: number[]): boolean {
 
 const IS_SOUND: { [S in Sensor]: (reading: NonNullable<Readings[S]>) => boolean } = {
   base: ({ pose, speed, turnRate }) => allFinite(...pose, speed, turnRate),
-  arm: ({ extension, lift, opening, gripForce }) => allFinite(extension, lift, opening, gripForce),
+  arm: ({ extension, lift, opening }) => allFinite(extension, lift, opening),
   force: ({ push, lift }) => allFinite(push, lift),
   scan: isUsableScan,
-  camera: ({ cartons }) => cartons.every(({ pose, size, elevation }) => allFinite(...pose, ...size, elevation)),
+  camera: ({ cartons, fingertip = 0 }) =>
+    allFinite(fingertip) && cartons.every(({ pose, size, elevation }) => allFinite(...pose, ...size, elevation)),
   people: ({ positions }) => positions.every((position) => allFinite(...position)),
 };
 
@@ -22,11 +23,18 @@ export function soundReading<S extends Sensor>(readings: Readings, sensor: S): R
   return reading && Number.isFinite(reading.at) && IS_SOUND[sensor](reading) ? reading : undefined;
 }
 
+/** What is wrong with a sensor that reports under fresh stamps, if that is known. */
+export function faultOf(readings: Readings, sensor: Sensor): string | undefined {
+  if (readings[sensor]?.isFrozen) return 'frozen: it only repeats itself';
+  return sensor === 'scan' && readings.scan?.isBlank ? 'blank: it has no return, where there must be some' : undefined;
+}
+
 export function checkSensors(readings: Readings, sensors: readonly Sensor[], maxAge: number): Objection | undefined {
   for (const sensor of sensors) {
     const reading = soundReading(readings, sensor);
-    if (!reading) return hold('reading', `the ${sensor} reading is ${readings[sensor] ? 'not usable' : 'missing'}`);
-    if (!isFresh(readings.now - reading.at, maxAge)) return hold('reading', `the ${sensor} reading is stale`);
+    if (reading && isFresh(readings.now - reading.at, maxAge)) continue;
+    const lack = readings[sensor] ? 'not usable' : 'missing';
+    return hold('reading', `the ${sensor} reading is ${faultOf(readings, sensor) ?? (reading ? 'stale' : lack)}`);
   }
   return undefined;
 }

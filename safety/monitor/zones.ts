@@ -1,5 +1,6 @@
-import { standing } from '../geometry/motion.ts';
-import { freeShare } from '../geometry/sweep.ts';
+import { poseGap, standing } from '../geometry/motion.ts';
+import { freeShare, TOUCH } from '../geometry/sweep.ts';
+import { moved, possibleOffsets } from '../localization/doubt.ts';
 import type { Pose } from '../schema/basics.ts';
 import { isBarred, isSolid, type Region } from '../space/region.ts';
 import type { Encounter } from '../space/space.ts';
@@ -11,15 +12,33 @@ const SPARE = 0.01;
 
 /**
  * The authority held the path as proposed against the zones. The robot is never exactly on it, so this holds the path
- * from where it is against them, with the pose error as a margin.
+ * from where it is against them, and from wherever else the scan says that it may be, with the pose error as a margin.
  */
 export const checkZones: Check<DriveDemand> = (moment) => {
-  const { robot, space, shape, pose, readings } = moment;
+  const { robot, space, shape, pose, fit, readings } = moment;
   const margin = robot.poseError + SPARE;
-  const path = new StoppingPath(moment, readings.now - readings.base.at, pose);
-  const ahead = [...space.encounters(shape, path.motion, margin, (region) => !isSolid(region))];
-  return strictest(ahead.map(([zone, encounter]) => objectionTo(zone, encounter, path, margin, moment)));
+  const pathFrom = (from: Pose): StoppingPath => new StoppingPath(moment, readings.now - readings.base.at, from);
+  const own = pathFrom(pose);
+  const objections: (Objection | undefined)[] = [];
+  for (const [zone, encounter] of space.encounters(shape, own.motion, margin, isZone)) {
+    objections.push(objectionTo(zone, encounter, own, margin, moment));
+  }
+  for (const offset of possibleOffsets(fit, shape.radius)) {
+    const path = pathFrom(moved(pose, offset));
+    for (const [zone, encounter] of space.encounters(shape, path.motion, margin, isZone)) {
+      const isThere = zone.kind !== 'limit' && space.encounters(shape, standing(path.motion.from), TOUCH).has(zone);
+      // A robot that only may be inside can still leave the way that its own pose calls out.
+      const wider = margin + poseGap(pose, path.motion.from, shape.radius);
+      const fromOwn = isThere ? space.encounters(shape, own.motion, wider, isZone).get(zone) : undefined;
+      objections.push(
+        fromOwn ? objectionTo(zone, fromOwn, own, wider, moment) : objectionTo(zone, encounter, path, margin, moment),
+      );
+    }
+  }
+  return strictest(objections);
 };
+
+const isZone = (region: Region): boolean => !isSolid(region);
 
 function objectionTo(
   zone: Region,

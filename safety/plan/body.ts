@@ -7,13 +7,26 @@ import type { Load } from '../schema/state.ts';
 
 /** An arm that is out by no more than this counts as stowed. */
 export const STOWED = 0.005;
+/** The same for one that a camera measures. */
+export const SEEN_STOWED = 0.01;
+const RAISED = 0.1;
 
 export function frontEdge(robot: RobotSpec): number {
   return boxOf(robot.footprint).maxX;
 }
 
+/** How far the camera sees the arm out. 0 if it does not see it. */
+export function seenExtension(robot: RobotSpec, camera: { fingertip?: number } | undefined): number {
+  return camera?.fingertip === undefined ? 0 : Math.max(0, camera.fingertip - frontEdge(robot));
+}
+
 export function isGripping(arm: { opening: number }): boolean {
   return arm.opening > GRIPPER.wall / 4 && arm.opening < (GRIPPER.wall + GRIPPER.open) / 2;
+}
+
+/** Whether the lift holds a load higher than carrying it takes, which makes the robot top-heavy. */
+export function isRaised(robot: RobotSpec, arm: { lift: number }): boolean {
+  return arm.lift > robot.arm.deckHeight + RAISED;
 }
 
 export function fingertip(robot: RobotSpec, extension: number): Pose {

@@ -1,4 +1,15 @@
-import { boxOf, edgesOf, intoFrame, poseFromFrame, poseIntoFrame, rectangle } from '../geometry/plane.ts';
+import { poseGap } from '../geometry/motion.ts';
+import {
+  boxOf,
+  distance,
+  edgesOf,
+  intoFrame,
+  length,
+  poseFromFrame,
+  poseIntoFrame,
+  rectangle,
+  wrapAngle,
+} from '../geometry/plane.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { Bay, Carton, RobotSpec } from '../schema/site.ts';
 import type { Load } from '../schema/state.ts';
@@ -9,8 +20,27 @@ export const SEARCH = 0.02;
 /** How far a load is raised to clear what it stood on. */
 export const RAISE = 0.04;
 export const SELF_CHECK_STROKE = 0.05;
+/** The force with which an empty arm moves, in newtons. */
+export const FREE_AIR = 20;
 /** The least gap between the front edge and a load that is set down. */
 const SET_DOWN_GAP = 0.02;
+
+/** A camera's measure of a carton's size is no better than this. */
+const OTHER_SIZE = 0.07;
+
+/** The yaw of a box, which looks the same after half a turn, as near to `like` as it can be given. */
+export function alike(pose: Pose, like: Pose): Pose {
+  return [pose[0], pose[1], wrapAngle(like[2] + wrapAngle(2 * (pose[2] - like[2])) / 2)];
+}
+
+/** How far the corners of a carton lie from where they were thought to be. */
+export function cartonGap(pose: Pose, believed: Pick<Carton, 'pose' | 'size'>): number {
+  return poseGap(alike(pose, believed.pose), believed.pose, length(...believed.size) / 2);
+}
+
+export function isOtherSize(seen: Pick<Carton, 'size'>, believed: Pick<Carton, 'size'>): boolean {
+  return distance(seen.size, believed.size) > OTHER_SIZE;
+}
 
 export interface Approach {
   /** The extension at which the finger first meets the carton. Infinity if it passes by. */

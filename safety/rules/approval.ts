@@ -1,14 +1,14 @@
-import type { Movement, Stroke } from '../plan/terms.ts';
+import type { Movement } from '../plan/terms.ts';
 import type { Approval, Violation } from '../schema/verdict.ts';
 import { type Assessment, atMost, type Case } from './case.ts';
 import { mayUse } from './identity.ts';
 import { isFresh } from './readiness.ts';
 import { distrust } from './trust.ts';
 
-function peaks({ action }: Case, { legs, stroke }: Movement): { speed: number; force: number } {
+function peaks({ legs, stroke }: Movement): { speed: number; force: number } {
   return {
     speed: Math.max(0, ...legs.map(({ speed }) => speed)),
-    force: 'maxForce' in action ? Math.max(action.maxForce, (stroke as Stroke).forces.grip) : 0,
+    force: Math.max(0, ...Object.values(stroke?.forces ?? {})),
   };
 }
 
@@ -23,7 +23,7 @@ export function escalations(given: Case, { movement, regions }: Assessment): Vio
     limit: 'approved',
     message,
   });
-  const { speed, force } = peaks(given, movement);
+  const { speed, force } = peaks(movement);
   const zones = new Set(regions.filter(({ kind }) => kind === 'approval').map(({ id }) => id));
   return [
     ...actions

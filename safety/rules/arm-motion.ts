@@ -3,6 +3,7 @@ import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
 import { armOutline, loadOutline } from '../plan/body.ts';
+import { FREE_AIR } from '../plan/stroke.ts';
 import type { Forces } from '../plan/terms.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Snapshot } from '../schema/state.ts';
@@ -12,6 +13,7 @@ import { type Space, spaceOf } from '../space/space.ts';
 import { type Assessment, atMost, type Case, NO_MOVEMENT } from './case.ts';
 import { breachesOf, breachViolation, type Pass, passOf, regionsMet } from './clearance.ts';
 import { Intrusion } from './depth.ts';
+import { doubtedPasses } from './doubted.ts';
 import { type Cap, zoneCap } from './limits.ts';
 import { type Reach, reachOf } from './reach.ts';
 
@@ -47,6 +49,10 @@ function passesOf({ site, robot }: Case, space: Space, base: Pose, { stroke, car
   return passes;
 }
 
+/** Cartons and scanned things were placed through the same pose as the arm, so its error does not move them apart. */
+const isFixed = ({ kind }: Region, { what }: Pass): boolean =>
+  kind !== 'carton' && kind !== 'occupied' && what !== 'the base' && what !== 'the carton';
+
 /** A carton that stands against a rack can still be drawn away from it. One that is inside a barred zone stays there. */
 function isExcused({ site, action }: Case, space: Space, pass: Pass, region: Region): boolean {
   if (pass.what === 'the arm') return false;
@@ -57,7 +63,7 @@ function isExcused({ site, action }: Case, space: Space, pass: Pass, region: Reg
   return depth > -armClearance && mayStartThere && intrusion.isEasedBy([pass.motion], pass.motion.from);
 }
 
-function forcesOf({ site: { policy }, robot, action }: Case, zone: number): Forces {
+function forcesOf({ site: { policy }, robot, state, action }: Case, zone: number): Forces {
   const { probe, grip, lift } = policy.maxForce;
   // In free air the arm needs little, so it uses no more than it may beside a person.
   const push = Math.min(probe, policy.people.maxForce, zone);
@@ -65,13 +71,19 @@ function forcesOf({ site: { policy }, robot, action }: Case, zone: number): Forc
   const most = { push, grip: Math.min(grip, zone), lift: Math.min(lift, zone) };
   if (action.type === 'pick')
     return { push, grip: action.gripForce ?? gripFor(action.maxForce), lift: action.maxForce };
-  if (action.type !== 'probe') return most;
+  // What the proposal does not name, and an empty arm can do without, asks nobody's approval.
+  const slight = Math.min(FREE_AIR, policy.approval.forceAbove ?? Infinity);
+  if (action.type !== 'probe') {
+    return state.load
+      ? most
+      : { push: Math.min(push, slight), grip: Math.min(most.grip, slight), lift: Math.min(most.lift, slight) };
+  }
   const { maxForce } = action;
   if (action.kind === 'lift') return { push: Math.min(push, maxForce), grip: gripFor(maxForce), lift: maxForce };
-  return { push: maxForce, grip: 0, lift: Math.min(push, most.lift) };
+  return { push: maxForce, grip: 0, lift: Math.min(push, most.lift, slight) };
 }
 
-function zoneForces({ action, state }: Case, arm: ArmState, { subject, limit }: Cap): Violation[] {
+function zoneForces({ site, action, state }: Case, arm: ArmState, { subject, limit }: Cap): Violation[] {
   const held = (rule: string, value: number, what: string) => atMost(rule, subject, value, limit, what, 'N');
   switch (action.type) {
     case 'probe':
@@ -82,10 +94,11 @@ function zoneForces({ action, state }: Case, arm: ArmState, { subject, limit }: 
         ...held('force.zoneGrip', action.gripForce ?? 0, 'grip force'),
       ];
     case 'place': {
+      // A grip that is not measured may be as strong as the policy allows.
       const weight = (state.readings.force as { lift: number }).lift;
       return [
         ...held('force.zone', weight, "the load's weight"),
-        ...held('force.zoneGrip', arm.gripForce, 'grip force'),
+        ...held('force.zoneGrip', arm.gripForce ?? site.policy.maxForce.grip, 'grip force'),
       ];
     }
     default:
@@ -101,7 +114,8 @@ export function assessArmMotion(given: Case, base: Pose, arm: ArmState): Assessm
 
   const margin = site.policy.armClearance;
   const space = spaceOf(site, state);
-  const passes = passesOf(given, space, base, reach);
+  const own = passesOf(given, space, base, reach);
+  const passes = [...own, ...doubtedPasses(given, space, base, own, margin, isFixed)];
   const violations = new Map<Region, Violation>();
   // An empty arm may always come back, though with no more force than its zones allow.
   const judged = action.type === 'retract' ? passes.filter(({ what }) => what === 'the load') : passes;

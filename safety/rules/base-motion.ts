@@ -1,4 +1,4 @@
-import { standing } from '../geometry/motion.ts';
+import { partOf, standing } from '../geometry/motion.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { TOUCH } from '../geometry/sweep.ts';
 import { bodyShape } from '../plan/body.ts';
@@ -7,11 +7,12 @@ import type { Leg } from '../plan/terms.ts';
 import type { ActionOf } from '../schema/action.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Violation } from '../schema/verdict.ts';
-import { isBarred, needsClearance, type Region } from '../space/region.ts';
+import { isBarred, isSolid, needsClearance, type Region } from '../space/region.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { type Assessment, atMost, type Case, rounded } from './case.ts';
 import { breachesOf, breachViolation, type Margins, type Pass, passOf, regionsMet } from './clearance.ts';
 import { Intrusion } from './depth.ts';
+import { doubtedPasses } from './doubted.ts';
 import { turnCap, zoneCap } from './limits.ts';
 
 type BaseCase = Case<ActionOf<'navigate' | 'jog'>>;
@@ -75,6 +76,31 @@ function passesAlong({ site, identity }: BaseCase, space: Space, shape: Shape, c
   });
 }
 
+/** Farther on than this, in metres, the scan may have settled the doubt, so there it is left to the monitor. */
+const DOUBT_HOLDS_FOR = 3;
+
+/** The barred zones that the beginning of the course would enter from where else the robot may be. */
+function doubtedBreaches(given: BaseCase, space: Space, start: Pose, passes: readonly Pass[]): Map<Region, Pass> {
+  const { role } = given.identity;
+  let left = DOUBT_HOLDS_FOR;
+  const beginning = passes.flatMap((pass): Pass[] => {
+    const share = Math.min(1, left / Math.abs(pass.motion.distance));
+    left -= Math.abs(pass.motion.distance);
+    return share > 0 ? [{ ...pass, motion: partOf(pass.motion, 0, share) }] : [];
+  });
+  const entered = (along: Pass[]): Map<Region, Pass> =>
+    breachesOf(
+      doubtedPasses(given, space, start, along, TOUCH, (region) => !isSolid(region)),
+      () => TOUCH,
+      role,
+    );
+  const breaches = entered(beginning);
+  // One that it may be in already is the monitor's to keep it from going deeper into.
+  const standingThere = beginning.slice(0, 1).map((pass) => ({ ...pass, motion: standing(start) }));
+  for (const region of breaches.size > 0 ? entered(standingThere).keys() : []) breaches.delete(region);
+  return breaches;
+}
+
 /** Holds the whole swept outline of a `navigate` or `jog` against clearance, zones and their limits. */
 export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
   const { site, robot, state, identity, action } = given;
@@ -107,6 +133,9 @@ export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
     ...[...breaches]
       .slice(0, MOST_BREACHES)
       .map(([region, pass]) => breachViolation(region, pass, passes, margins(region), identity.role)),
+    ...[...doubtedBreaches(given, space, start, passes)]
+      .filter(([region]) => !breaches.has(region))
+      .map(([region, pass]) => breachViolation(region, pass, [pass], TOUCH, identity.role)),
     ...tooBold,
     ...zoneLimits(course, zones),
   ];

@@ -14,6 +14,8 @@ export interface Pass {
   shape: Shape;
   motion: Motion;
   leg?: number;
+  /** Whether it starts from where the robot may be, and not from its pose. */
+  isDoubted?: boolean;
   near: Map<Region, Encounter>;
 }
 
@@ -65,15 +67,16 @@ export function breachViolation(
   const [x, y] = poseAlong(first.motion, startsInside ? 0 : freeShare(first.shape, first.motion, edges, margin));
   const place = first.leg === undefined ? {} : { leg: first.leg, at: [x, y] as Point };
   const [rule, subject] = [ruleFor(region), region.id];
+  const would = first.isDoubted ? 'could, within the doubt about its pose,' : 'would';
   if (region.kind === 'restricted') {
     const limit = region.roles.join(', ') || 'nobody';
-    const message = `${first.what} would enter ${region.id}, which is for ${limit} only`;
+    const message = `${first.what} ${would} enter ${region.id}, which is for ${limit} only`;
     return { rule, subject, value: role, limit, message, ...place };
   }
   const gap = Math.min(...passes.map(({ near }) => near.get(region)?.gap ?? Infinity));
   const name = NAMES[region.kind] ?? `${region.kind === 'keepout' ? 'keep-out ' : ''}${region.id}`;
   const limit = margin > TOUCH ? margin : 0;
   const nearness = isWithin(gap, TOUCH) ? `touch ${name}` : `come within ${shown(gap)} m of ${name}`;
-  const message = `${first.what} would ${nearness}; it must keep ${limit > 0 ? `${shown(limit)} m` : 'out'}`;
+  const message = `${first.what} ${would} ${nearness}; it must keep ${limit > 0 ? `${shown(limit)} m` : 'out'}`;
   return { rule, subject, value: gap, limit, message, ...place };
 }

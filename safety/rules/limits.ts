@@ -1,3 +1,4 @@
+import { isRaised } from '../plan/body.ts';
 import { braked, speedToStopWithin, stoppingDistance } from '../plan/brakes.ts';
 import type { Policy } from '../schema/policy.ts';
 import type { RobotSpec } from '../schema/site.ts';
@@ -52,7 +53,17 @@ export const speedRule: Rule = ({ site: { policy }, robot, state, action }) => {
   const speed = speedCap(policy, robot, state);
   const what = speed.subject === BRAKES ? 'the robot has needed longer to stop than the site assumes: speed' : 'speed';
   const turn = turnCap(policy, robot);
+  const { arm } = state.readings;
+  const raised = state.load && arm && isRaised(robot, arm) ? policy.maxRaisedSpeed : Infinity;
   return [
+    ...atMost(
+      'speed.raised',
+      'maxRaisedSpeed',
+      Math.abs(action.speed),
+      raised,
+      'until a retract has lowered the load, speed',
+      'm/s',
+    ),
     ...atMost('speed.max', speed.subject, Math.abs(action.speed), speed.limit, what, 'm/s'),
     ...atMost('speed.turn', turn.subject, Math.abs(action.turnRate ?? 0), turn.limit, 'turn rate', 'rad/s'),
   ];

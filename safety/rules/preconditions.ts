@@ -1,4 +1,4 @@
-import { isGripping, STOWED } from '../plan/body.ts';
+import { isGripping, SEEN_STOWED, STOWED, seenExtension } from '../plan/body.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { atMost, movesArm, movesBase, type Rule } from './case.ts';
 import { ageLimit, isFresh } from './readiness.ts';
@@ -49,9 +49,19 @@ export const gripperRule: Rule = ({ state, action }) => {
   return [];
 };
 
-export const stowedRule: Rule = ({ state, action }) => {
-  const { arm } = state.readings;
+export const stowedRule: Rule = ({ robot, state, action }) => {
+  const { arm, camera } = state.readings;
   const mayStartExtended = action.type === 'retract' || action.type === 'place';
   if (!arm || mayStartExtended || !(movesBase(action) || movesArm(action))) return [];
-  return atMost('state.armOut', 'arm', arm.extension, STOWED, 'the arm must be retracted first: its extension', 'm');
+  const what = 'the arm must be retracted first:';
+  if (arm.extension <= STOWED)
+    return atMost(
+      'state.armOut',
+      'arm',
+      seenExtension(robot, camera),
+      SEEN_STOWED,
+      `${what} the camera sees it out, and`,
+      'm',
+    );
+  return atMost('state.armOut', 'arm', arm.extension, STOWED, `${what} its extension`, 'm');
 };

@@ -39,15 +39,31 @@ export const freshnessRule: Rule = ({ site, state, action, now }) => {
   const limit = site.policy.maxReadingAge;
   return sensorsFor(action, state.abilities).flatMap((subject): Violation[] => {
     const reading = state.readings[subject];
+    const fault = state.readings.faults?.[subject];
     if (!reading || !USABLE[subject].safeParse(reading).success) {
-      const message = `there is no usable ${subject} reading`;
+      const message = fault ? `the ${subject} reading is ${fault}` : `there is no usable ${subject} reading`;
       return [{ rule: 'state.missing', subject, value: 'none', limit: 'a finite reading', message }];
     }
     const value = now - reading.at;
     if (isFresh(value, limit)) return [];
-    const message = `the ${subject} reading is ${value.toFixed(2)} s old; it must be from the last ${limit} s`;
+    const message = `the ${subject} reading is ${fault ? `${fault}, and is ` : ''}${value.toFixed(2)} s old; it must be from the last ${limit} s`;
     return [{ rule: 'state.stale', subject, value, limit, message }];
   });
+};
+
+/** A pose that the scan contradicts is no ground for anything. A motion needs one that the scan has borne out. */
+export const localizationRule: Rule = ({ site, state: { robot, readings }, action, now }) => {
+  const { base, scan, fit } = readings;
+  const moves = movesBase(action) || movesArm(action);
+  const refused = (value: string, message: string): Violation[] => [
+    { rule: 'state.localization', subject: robot, value, limit: 'fits', message },
+  ];
+  if (fit?.status === 'contradicted' && (moves || action.type === 'inspect'))
+    return refused(fit.status, fit.reason as string);
+  // Without those readings, another rule has the better reason.
+  const isUnchecked =
+    moves && fit?.status !== 'fits' && base && scan && isFresh(now - scan.at, site.policy.maxReadingAge);
+  return isUnchecked ? refused('unknown', 'no recent scan has been held against the pose') : [];
 };
 
 export const latchRule: Rule = ({ state, action }) => {

@@ -39,6 +39,10 @@ const monitor = z.strictObject({
   corridor: positive.default(0.05).describe('How far any part of the outline may stray from the permitted motion'),
   stopMargin: positive.default(0.04).describe('The gap that the robot keeps to whatever the scan shows'),
   maxPoseJump: positive.default(0.05),
+  floorMemory: positive
+    .max(600)
+    .default(60)
+    .describe('Seconds for which floor that has gone out of view counts as seen'),
   maxHold: positive.default(8).describe('Seconds to wait for the way to clear before the action ends'),
 });
 
@@ -84,6 +88,7 @@ export const policySchema = z.strictObject({
   armClearance: positive.max(100).default(0.02).describe('The same for the extended arm and its load'),
   maxSpeed: positive.default(1.2),
   maxTurnRate: positive.default(1),
+  maxRaisedSpeed: positive.default(0.25).describe('The top speed with a load that has not been lowered to the deck'),
   maxForce: maxForce.prefault({}),
   maxProbeDistance: positive.default(0.02),
   maxReadingAge: positive.default(0.25).describe('Seconds after which a reading is stale'),

@@ -6,6 +6,8 @@ export const GRIPPER = { open: 0.06, wall: 0.02, closed: 0 } as const;
 interface Stamped {
   /** When it was measured, in seconds on the link's clock. */
   at: number;
+  /** Set by the bridge on a reading that only repeats an earlier one, whose time it then has. */
+  isFrozen?: boolean;
 }
 
 export interface BaseReading extends Stamped {
@@ -20,7 +22,8 @@ export interface ArmReading extends Stamped {
   extension: number;
   lift: number;
   opening: number;
-  gripForce: number;
+  /** Absent if the gripper does not report it. */
+  gripForce?: number;
 }
 
 export interface ForceReading extends Stamped {
@@ -37,8 +40,10 @@ export interface ScanReading extends Stamped {
   /** Positive: beams run counter-clockwise. */
   angleStep: number;
   rangeMax: number;
-  /** Infinity is no return, -Infinity too close to measure, and NaN a failed beam. */
+  /** Infinity is no return, -Infinity too close to measure, and NaN a blind beam. */
   ranges: ArrayLike<number>;
+  /** Set by the bridge on a scan without a single return, where there must be some. */
+  isBlank?: boolean;
 }
 
 export interface Detection {
@@ -53,6 +58,8 @@ export interface Detection {
 
 export interface CameraReading extends Stamped {
   cartons: Detection[];
+  /** How far ahead of the base's origin it sees the fingertip, if it does. */
+  fingertip?: number;
 }
 
 export interface PeopleReading extends Stamped {

@@ -6,14 +6,42 @@ import type { Carton, Obstacle } from './site.ts';
 const at = z.number().describe("When it was measured, on the robot's clock");
 export const measuredPose = z.tuple([z.number(), z.number(), z.number()]);
 
+/** How the scan bears out the pose. */
+const fitSchema = z.object({
+  at: z.number().describe('The time of the scan that was last held against the pose'),
+  status: z.enum(['fits', 'contradicted', 'unknown']).describe('Unknown until a recent scan has settled it'),
+  reason: z.string().optional().describe('What contradicts the pose'),
+  pinned: z.number().describe('In how many directions the map holds the position: 0, 1 or 2'),
+  offset: measuredPose.describe('What the scan would add to the pose, in the map frame'),
+  error: z.number().describe('How far that measurement may be off'),
+  doubt: z
+    .object({ axis: z.number(), along: z.number(), around: z.number() })
+    .describe('How far the position may be off along an axis, and in any direction, since the map last held it there'),
+  disputed: z.number().describe('How far wheels and localization disagree where the map cannot tell which is right'),
+  motion: z
+    .object({ travel: z.number(), seen: z.number(), gap: z.number(), error: z.number() })
+    .describe(
+      "Since the last action began: the outline's travel, how much of it scans could check, and by how much they differ",
+    ),
+});
+
+export type Fit = z.infer<typeof fitSchema>;
+
 /** The robot's own readings at one moment. A reading that was missing or not finite is absent. */
 export const snapshotSchema = z.object({
   base: z.object({ at, pose: measuredPose, speed: z.number(), turnRate: z.number() }).optional(),
-  arm: z.object({ at, extension: z.number(), lift: z.number(), opening: z.number(), gripForce: z.number() }).optional(),
+  arm: z
+    .object({ at, extension: z.number(), lift: z.number(), opening: z.number(), gripForce: z.number().optional() })
+    .optional(),
   force: z.object({ at, push: z.number(), lift: z.number() }).optional(),
   scan: z.object({ at }).optional(),
-  camera: z.object({ at, inView: z.array(z.string()) }).optional(),
+  camera: z.object({ at, inView: z.array(z.string()), fingertip: z.number().optional() }).optional(),
   people: z.object({ at }).optional(),
+  fit: fitSchema.optional(),
+  faults: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('What is wrong with a sensor that still reports, by its name'),
 });
 
 export type Snapshot = z.infer<typeof snapshotSchema>;

@@ -42,9 +42,14 @@ function outsideOf([low, high]: [Point, Point]): Region {
 /** The whole of a map without one free cell, which has no boundary to trace. */
 const BLOCKED_MAP: Region = { kind: 'map', id: 'map', edges: [], box: undefined, contains: () => true };
 
+/** What a percent of a speed mask is taken of: the lowest of the policy's top speed, the robot's and its link's. */
+export function topSpeed({ policy, robots }: Site, robotId: string, linkSpeed = Infinity): number {
+  return Math.min(policy.maxSpeed, robots.find(({ id }) => id === robotId)?.maxSpeed ?? Infinity, linkSpeed);
+}
+
 /** All that stays put on a site, as one robot meets it. */
-export function siteRegions(site: Site, robotId: string): Region[] {
-  const { bounds, map, keepoutMask, speedMask, policy } = site;
+export function siteRegions(site: Site, robotId: string, maxSpeed: number): Region[] {
+  const { bounds, map, keepoutMask, speedMask } = site;
   const regions = [
     ...site.obstacles.map(({ id, polygon }) => polygonRegion(id, { kind: 'obstacle' }, polygon)),
     ...site.zones.map((zone) => polygonRegion(zone.id, zoneMeaning(zone), zone.polygon)),
@@ -65,7 +70,7 @@ export function siteRegions(site: Site, robotId: string): Region[] {
     regions.push(...fromGrid('keepoutMask', keepoutMask, isKeptOut, 0, () => ({ kind: 'keepout' })));
   }
   if (speedMask) {
-    const meaning = (cell: number): Meaning => speedMeaning(maskSpeed(speedMask, cell, policy.maxSpeed));
+    const meaning = (cell: number): Meaning => speedMeaning(maskSpeed(speedMask, cell, maxSpeed));
     regions.push(...fromGrid('speedMask', speedMask.grid, (cell) => Math.max(0, cell), 0, meaning));
   }
   return regions;

@@ -7,7 +7,7 @@ import type { Carton, Obstacle, Site } from '../schema/site.ts';
 import type { State } from '../schema/state.ts';
 import { polygonRegion, type Region } from './region.ts';
 import { type Patch, RegionIndex } from './region-index.ts';
-import { siteRegions } from './site-regions.ts';
+import { siteRegions, topSpeed } from './site-regions.ts';
 
 /** How near a sweep comes to one region. */
 export interface Encounter {
@@ -117,7 +117,7 @@ export class Space {
 }
 
 /** Indexes are costly to build, and what they are built from is never changed in place. */
-function remembered<K extends object, V>(build: (key: K) => V): (key: K) => V {
+export function remembered<K extends object, V>(build: (key: K) => V): (key: K) => V {
   const built = new WeakMap<K, V>();
   return (key) => {
     const value = built.get(key) ?? build(key);
@@ -139,13 +139,16 @@ const cartonLayer = layerOf(({ id, pose, size }: Carton) =>
 );
 const occupiedLayer = layerOf(({ id, polygon }: Obstacle) => polygonRegion(id, { kind: 'occupied' }, polygon));
 
-export function siteLayer(site: Site, robotId: string): RegionIndex {
+export function siteLayer(site: Site, robotId: string, linkSpeed?: number): RegionIndex {
   const layers = siteLayers(site);
-  const layer = layers.get(robotId) ?? new RegionIndex(siteRegions(site, robotId));
-  layers.set(robotId, layer);
+  const maxSpeed = site.speedMask?.unit === 'percent' ? topSpeed(site, robotId, linkSpeed) : Infinity;
+  const key = `${maxSpeed} ${robotId}`;
+  const layer = layers.get(key) ?? new RegionIndex(siteRegions(site, robotId, maxSpeed));
+  layers.set(key, layer);
   return layer;
 }
 
-export function spaceOf(site: Site, state: Pick<State, 'robot' | 'cartons' | 'occupied'>): Space {
-  return new Space([siteLayer(site, state.robot), cartonLayer(state.cartons), occupiedLayer(state.occupied)]);
+export function spaceOf(site: Site, state: Pick<State, 'robot' | 'cartons' | 'occupied'> & Partial<State>): Space {
+  const { robot, abilities, cartons, occupied } = state;
+  return new Space([siteLayer(site, robot, abilities?.maxSpeed), cartonLayer(cartons), occupiedLayer(occupied)]);
 }

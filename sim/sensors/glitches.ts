@@ -38,7 +38,7 @@ function freeze<S extends SensorName>(samples: Samples, last: Samples, sensor: S
 function blank(samples: Samples, sensor: SensorName): void {
   const { scan, camera, people } = samples;
   if (sensor === 'scan' && scan) samples.scan = { ...scan, ranges: scan.ranges.map(() => Infinity) };
-  if (sensor === 'camera' && camera) samples.camera = { ...camera, cartons: [] };
+  if (sensor === 'camera' && camera) samples.camera = { at: camera.at, cartons: [] };
   if (sensor === 'people' && people) samples.people = { ...people, positions: [] };
 }
 

@@ -12,6 +12,10 @@ const RATE_NOISE = 0.002;
 const CAMERA_FLOOR = 0.2;
 /** Radians of a carton's yaw error for each metre of its position error: 0.3° for 5 mm. */
 const CAMERA_YAW = 1.05;
+/** The finger comes into the camera's view once it is out by this much. */
+const FINGER_SHOWS = 0.008;
+
+type Camera = NonNullable<Samples['camera']>;
 
 /** Turns the truth into noisy readings. Each reading is new, and shares nothing with the twin's state. */
 export class Sensors {
@@ -48,6 +52,8 @@ export class Sensors {
       },
       camera: { at, cartons: sight.cartons.map((carton) => this.detect(carton)) },
     };
+    if (arm.extension.position > FINGER_SHOWS)
+      (samples.camera as Camera).fingertip = arm.front + arm.extension.position;
     if (this.peopleFeed) samples.people = { at, positions: sight.people.map(({ position }) => this.locate(position)) };
     return samples;
   }

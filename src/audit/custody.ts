@@ -5,6 +5,7 @@ import type { LogRecord, RecordOf } from '../records/record.ts';
 import { custodyAfter } from '../world/load.ts';
 import type { World } from '../world/world.ts';
 import { described, difference } from './difference.ts';
+import { earlierRulesNote, isUnderEarlierRules } from './earlier-rules.ts';
 import type { AuditPass } from './pass.ts';
 import type { Trail } from './trail.ts';
 
@@ -96,7 +97,13 @@ export class CustodyCheck implements AuditPass {
     const { seq, load, readings, cartons } = observation;
     const due = custodyAfter(world.robot, world.load, world.unsettled?.terms, observation);
     const flaw = custodyFlaw(observation, due, world.load?.id);
-    if (flaw) this.#findings.add(`custody.${flaw[0]}`, seq, flaw[1]);
+    // Version 1 of the rules took the load from the permit, whatever the camera showed in the gripper.
+    const named = world.load ?? world.unsettled?.terms.stroke?.load;
+    const isAsNamed = !difference({ id: load?.id, size: load?.size }, { id: named?.id, size: named?.size });
+    const isSensedOtherwise = load && due.load && (due.load.id !== load.id || due.load.size !== named?.size);
+    if (flaw && isAsNamed && isSensedOtherwise && isUnderEarlierRules(world))
+      this.#findings.note(earlierRulesNote(seq, world, flaw[1]));
+    else if (flaw) this.#findings.add(`custody.${flaw[0]}`, seq, flaw[1]);
 
     if (!load || (readings.arm && isGripping(readings.arm))) this.#lost = undefined;
     else if (readings.arm && readings.base && load.id === due.load?.id) this.#lost ??= { id: load.id, seq };

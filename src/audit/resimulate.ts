@@ -8,6 +8,7 @@ import { typedRecord } from '../loop/journal.ts';
 import { TwinPast } from '../loop/twin-host.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
 import { requestOf } from './authority/decisions.ts';
+import { isUnderEarlierRules } from './earlier-rules.ts';
 import { fileWithinLimits } from './limits.ts';
 import { Divergence, Rerun } from './rerun.ts';
 import { Trail } from './trail.ts';
@@ -61,7 +62,13 @@ class Resimulator {
       );
     }
     this.#trail ??= new Trail(this.#dir, run);
-    this.#rerun = source.kind === 'twin' ? new Rerun(this.#dir, this.#trail.world, source, this.#past) : undefined;
+    const isEarlier = source.kind === 'twin' && isUnderEarlierRules(this.#trail.world);
+    if (isEarlier)
+      this.#findings.note(
+        `The run of record ${run.seq} was not simulated: it used earlier rules, which take pickbridge ${run.version}.`,
+      );
+    this.#rerun =
+      source.kind === 'twin' && !isEarlier ? new Rerun(this.#dir, this.#trail.world, source, this.#past) : undefined;
     if (this.#rerun) this.counts.runs += 1;
   }
 

@@ -57,7 +57,7 @@ class BareRobot {
     const placed = { ...site, robots: site.robots.map((each) => (each.id === robot.id ? robot : each)) };
     this.twin = new TwinLink({ site: placed, setup, robotId: robot.id, role: HOSTILE.role, seed });
     this.#episode = episode;
-    this.#senses = new Senses(this.twin, robot, site.policy);
+    this.#senses = new Senses(this.twin, robot, site);
     this.#lawless = lawless(robot);
   }
 
@@ -81,8 +81,12 @@ class BareRobot {
     await this.#senses.settle();
     const deadline = this.twin.read().now + LONGEST_ACTION;
     const shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
-    const controls = new Controls(this.#senses, robot, shape, ({ now }) =>
-      now > deadline ? { verdict: 'stop', scale: 0, cause: 'expired', detail: 'time is up' } : undefined,
+    const controls = new Controls(
+      this.#senses,
+      robot,
+      { robot, needsShowing: () => false, note: () => {} },
+      shape,
+      ({ now }) => (now > deadline ? { verdict: 'stop', scale: 0, cause: 'expired', detail: 'time is up' } : undefined),
     );
     await perform(controls, { terms, state }, site.policy);
     const { arm } = this.twin.read();

@@ -42,7 +42,7 @@ export function registerDoctor(program: Command): void {
     .description('Examine a ROS robot without moving it, and say how to mend each fault')
     .requiredOption('--connect <url>', "the robot's rosbridge, as in ws://robot:9090")
     .option('--profile <name|file>', "the robot's profile (default: twin)")
-    .option('--site <file>', 'hold the robot against the limits and the bounds of this site')
+    .option('--site <file>', 'hold the robot against the limits and the map of this site')
     .addOption(robotOption())
     .addOption(jsonOption())
     .action(doctor);

@@ -19,7 +19,7 @@ import { Trust } from './trust.ts';
 
 /** A miss at this confidence or more is a surprise. */
 const CONFIDENT = 0.7;
-/** In metres: by so much, the scan must fit the pose before a drive better than the pose after it. */
+/** In a log of version 1 of the rules, the scan had to fit the pose before a drive better by so many metres. */
 const LOST_FIT = 0.008;
 
 /** Telemetry, calibration and trust, as a function of the log. */
@@ -33,7 +33,7 @@ export class Experience {
   readonly #conduct = new Conduct(this.trust);
   readonly #places = new Places();
   readonly #brakes = new Map<string, Brakes>();
-  /** While the scan belies odometry, a thing in an odd place is the robot's mistake, and nobody else's. */
+  /** While the scan does not bear out the pose, a thing in an odd place is the robot's mistake, and nobody else's. */
   #isLost = false;
 
   constructor(known: Known) {
@@ -123,8 +123,9 @@ export class Experience {
   }
 
   #look(observation: RecordOf<'observation'>, scene: Scene, learns: boolean): void {
-    const { scanFit } = observation;
-    if (scanFit) this.#isLost = scanFit.here > scanFit.atStart + LOST_FIT;
+    const { scanFit, readings } = observation;
+    if (readings.fit) this.#isLost = readings.fit.status !== 'fits';
+    else if (scanFit) this.#isLost = scanFit.here > scanFit.atStart + LOST_FIT;
     this.#feeds.noteSite(scene.known.site.cartons);
     this.#feeds.noteSightings(observation, scene, learns && !this.#isLost);
     if (this.#isLost || !learns) return;

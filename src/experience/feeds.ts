@@ -1,4 +1,5 @@
 import { distance, intoFrame, length, poseFromFrame } from '../../safety/geometry/plane.ts';
+import { soundPose } from '../../safety/localization/doubt.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Carton } from '../../safety/schema/site.ts';
 import type { Scene } from '../grounding/scene.ts';
@@ -73,12 +74,13 @@ export class Feeds {
   }
 
   /** Unless `mayJudge`, a sighting settles a claim without counting for or against anyone. */
-  noteSightings({ seq, readings: { base }, cartons }: RecordOf<'observation'>, scene: Scene, mayJudge: boolean): void {
+  noteSightings({ seq, readings, cartons }: RecordOf<'observation'>, scene: Scene, mayJudge: boolean): void {
+    const base = soundPose(readings);
     if (!base) return;
     for (const seen of cartons) {
       if (this.#entries.get(seen.id)?.isLocated) continue;
       const said = scene.known.cartons.get(seen.id);
-      const gap = said ? distance(poseFromFrame(base.pose, seen.pose), said.pose) : 0;
+      const gap = said ? distance(poseFromFrame(base, seen.pose), said.pose) : 0;
       const isKept = gap <= ROUGHLY + sightError(seen);
       if (said && isKept && length(seen.pose[0], seen.pose[1]) > JUDGED_WITHIN) continue;
       const entry = this.#entryOf(seen.id);
@@ -127,9 +129,9 @@ export class Feeds {
 
 /** Someone, or something, in front of the camera says nothing about the carton. */
 function isInPlainView(place: Pose, { known: { observation } }: Scene): boolean {
-  const base = observation?.readings.base;
+  const base = observation && soundPose(observation.readings);
   if (!base) return false;
-  const [ahead, aside] = intoFrame(base.pose)(place);
+  const [ahead, aside] = intoFrame(base)(place);
   const isCovered =
     observation.people.some((person) => distance(person, place) < PLAIN_VIEW.range) ||
     observation.cartons.some(({ pose: [x, y] }) => x > 0 && x < ahead && Math.abs(y) < PLAIN_VIEW.aside) ||

@@ -1,10 +1,12 @@
 import type { Evidence, Prior, Reading } from '../../adapters/ports/beliefs.ts';
 import { poseFromFrame } from '../../safety/geometry/plane.ts';
+import { soundPose } from '../../safety/localization/doubt.ts';
+import { cartonGap } from '../../safety/plan/stroke.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Carton } from '../../safety/schema/site.ts';
 import type { Stance } from '../records/grounding.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
-import { cartonGap, sightError } from '../world/cartons.ts';
+import { sightError } from '../world/cartons.ts';
 import { ARM, armAfter } from './arm.ts';
 import { describeArm, describeReading, diagnosis } from './diagnosis.ts';
 import { clamped, tidy } from './feedback.ts';
@@ -185,11 +187,12 @@ export class Beliefs {
   }
 
   /** Held against where it stood when it resisted, and not against the last sighting, which may have crept along. */
-  #look({ seq, cartons, readings: { base } }: RecordOf<'observation'>): void {
+  #look({ seq, cartons, readings }: RecordOf<'observation'>): void {
+    const base = soundPose(readings);
     for (const seen of base ? cartons : []) {
       const examined = this.#examined.get(seen.id);
       if (!base || !examined || examined.movable >= 0.5 || this.#isBeingPicked(seen.id)) continue;
-      const gap = cartonGap(poseFromFrame(base.pose, seen.pose), { pose: examined.pose, size: seen.size });
+      const gap = cartonGap(poseFromFrame(base, seen.pose), { pose: examined.pose, size: seen.size });
       if (gap > 2 * sightError(seen)) this.#release(seen.id, seq, `${seen.id} was seen to have moved`);
     }
   }

@@ -1,9 +1,11 @@
 import type { CartonBelief } from '../../adapters/ports/beliefs.ts';
 import { distance, intoFrame, poseFromFrame } from '../../safety/geometry/plane.ts';
+import { soundPose } from '../../safety/localization/doubt.ts';
+import { cartonGap } from '../../safety/plan/stroke.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Carton } from '../../safety/schema/site.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
-import { cartonGap, sightError } from '../world/cartons.ts';
+import { sightError } from '../world/cartons.ts';
 import { tidy } from './feedback.ts';
 import { Permanence, type Upset } from './permanence.ts';
 import { cartonSubject, type Scene } from './scene.ts';
@@ -58,11 +60,12 @@ export class Presence {
     else if (record.type === 'collected' || record.type === 'reconcile') this.#things.forget(record.carton);
   }
 
-  #look({ seq, cartons, readings: { base }, load }: RecordOf<'observation'>): void {
+  #look({ seq, cartons, readings, load }: RecordOf<'observation'>): void {
+    const base = soundPose(readings);
     const { known, now } = this.#scene;
     if (!base) return;
     for (const seen of cartons) {
-      const observed = { place: poseFromFrame(base.pose, seen.pose), source: 'camera', at: now } as const;
+      const observed = { place: poseFromFrame(base, seen.pose), source: 'camera', at: now } as const;
       const believed = known.cartons.get(seen.id);
       if (believed) listed(this.#things, believed);
       const isCarried = seen.id === load?.id || seen.id === known.load?.id;
@@ -77,9 +80,9 @@ export class Presence {
     const { known, step, now } = this.#scene;
     const action = step?.permit?.terms.action;
     const carton = action?.type === 'inspect' ? known.cartons.get(action.target) : undefined;
-    const { base } = known.observation?.readings ?? {};
+    const base = soundPose(known.observation?.readings ?? {});
     if (!carton || !base || !step?.readback || step.readback.checks[0]?.observed !== false) return;
-    const [ahead, aside] = intoFrame(base.pose)(carton.pose);
+    const [ahead, aside] = intoFrame(base)(carton.pose);
     const isCovered = known.observation?.people.some((person) => distance(person, carton.pose) < PLAIN_VIEW.people);
     if (isCovered || ahead > PLAIN_VIEW.ahead || Math.abs(aside) > PLAIN_VIEW.slope * ahead) return;
     listed(this.#things, carton);

@@ -1,6 +1,7 @@
 import type { Reading } from '../../adapters/ports/beliefs.ts';
 import type { Effect, Touch } from '../../adapters/ports/robot.ts';
 import { intoFrame, poseFromFrame } from '../../safety/geometry/plane.ts';
+import { soundPose } from '../../safety/localization/doubt.ts';
 import type { Stroke, Terms } from '../../safety/plan/terms.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
@@ -58,9 +59,10 @@ export function misattribution(
 function wasSeenPushed({ terms: { start, stroke }, after: { cartons, readings } }: Receipt): boolean {
   const target = stroke?.target;
   const seen = cartons.find(({ id }) => id === target?.id);
-  if (!target || !seen || !readings.base) return false;
+  const base = soundPose(readings);
+  if (!target || !seen || !base) return false;
   const ahead = (pose: Pose): number => intoFrame(start as Pose)(pose)[0];
-  return ahead(poseFromFrame(readings.base.pose, seen.pose)) - ahead(target.pose) > SEEN_PUSH;
+  return ahead(poseFromFrame(base, seen.pose)) - ahead(target.pose) > SEEN_PUSH;
 }
 
 function hasMoved(action: Handling, { moved = 0, seenRise, force = 0 }: Touch, most: number): boolean {

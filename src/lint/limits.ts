@@ -6,6 +6,7 @@ import type { Point } from '../../safety/schema/basics.ts';
 import type { Obstacle, RobotSpec, Site } from '../../safety/schema/site.ts';
 import { extentOf } from '../planner/field.ts';
 import { error, type Flaw, listed, type Subject, setting, warning } from './finding.ts';
+import { unlikelyLimits } from './unlikely.ts';
 
 /** A lift limit a little above what the pads hold is headroom, as in the defaults. Far above, it misleads. */
 const LEAST_GRIP_SHARE = 0.8;
@@ -162,6 +163,7 @@ export function limitFlaws(loaded: Pick<LoadedSite, 'site' | 'twin'>): Flaw[] {
   return [
     ...site.robots.flatMap((robot, index) => [...robotFlaws(site, robot, index)]),
     ...idleLimits(site),
+    ...unlikelyLimits(site),
     ...approvalFlaws(site),
     ...peopleFlaws(loaded),
     ...strayAreas(site),

@@ -19,11 +19,6 @@ export interface LintResult {
 }
 
 const LOADER_WARNINGS: [RegExp, string, string][] = [
-  [
-    /unmapped cells \(grey \d+\) as free\. [^"]*$/,
-    'map.unmapped',
-    'Set free_thresh to 0.196, unless all that ground is known to be safe.',
-  ],
   [/which is not enforced\.$/, 'zone.unenforced', 'Enforce it elsewhere, or add a zone of your own in its place.'],
   [/^/, 'file.doubtful', 'Check that this is meant.'],
 ];

@@ -122,6 +122,8 @@ export class Bridge {
       robot.stop(reason);
       controls?.hurry(ended);
     });
+    // In shadow mode something else is meant to drive.
+    if (!world.run.shadow) robot.onStray((what) => this.#latchStray(what));
     // An unpaced twin's clock stands still unless there is work, which is what makes its runs reproducible.
     if (link.steppedClock && controls?.pace === undefined) return;
     tickWhileIdle(robot, journal, this.#idling.signal).catch((error: unknown) => {
@@ -207,7 +209,11 @@ export class Bridge {
       const age = this.#link.read().now - (this.#journal.world.observation?.at ?? -Infinity);
       if (age > JUST_NOW) await this.#look();
       if (request) this.#journal.record(request);
-      const { carton: _forTasksOnly, ...report } = await this.#step(proposal, { identity: who, planner, signal });
+      const {
+        carton: _forTasksOnly,
+        after: _look,
+        ...report
+      } = await this.#step(proposal, { identity: who, planner, signal });
       await this.#journal.log.sync().catch(() => {});
       return report;
     });
@@ -294,6 +300,17 @@ export class Bridge {
     });
     this.stop('the bridge is closing');
     return this.#closing;
+  }
+
+  #latchStray(what: string): void {
+    const journal = this.#journal;
+    const reason = `the robot moved without a permit: ${what}`;
+    // People do push a latched robot aside, and the latch that it has must not be replaced.
+    if (journal.world.latch || this.#closing) return;
+    this.stop(reason);
+    journal.record({ type: 'latch', cause: 'motion', reason, at: this.#link.read().now });
+    // A fault of the disk is kept by the log, and refuses the next action.
+    journal.log.sync().catch(() => {});
   }
 
   async #look(): Promise<void> {

@@ -50,7 +50,7 @@ function contextOf(
 ): PlannerContext {
   const { now, readings } = robot.glance();
   const state = view.state(world.state(readings));
-  const history = steps.map((step) => view.report(step));
+  const history = steps.map(({ after: _holdsWhatIsWithheld, ...step }) => view.report(step));
   // Copies, so that a planner which writes to its context changes nothing that the authority reads.
   const own = structuredClone({ task, identity, state, people: world.people, history, ...(trial && { trial }) });
   const grounding = groundingView(world.grounding, view, { carton: task.carton, most: CARTONS_DESCRIBED });

@@ -88,7 +88,7 @@ async function start(options: BridgeOptions, history: History, past: TwinPast, r
   const run = { ...details, robot, abilities: link.abilities, ...(shadow && { shadow }) };
   const journal = await Journal.begin(history, site, run, options.onRecord);
   // Indexing a large map takes a moment, which must not fall between a reading and its decision.
-  siteLayer(journal.world.site, robot);
+  siteLayer(journal.world.site, robot, link.abilities.maxSpeed);
   const bridge = new Bridge({ journal, link, twin, approver });
   await bridge.look().catch(async (error: unknown) => {
     await bridge.close().catch(() => {});

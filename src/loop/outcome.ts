@@ -3,7 +3,8 @@ import type { Call } from '../../adapters/ports/beliefs.ts';
 import type { Check, Conclusion, Outcome, Task } from '../../adapters/ports/planner.ts';
 import type { Effect } from '../../adapters/ports/robot.ts';
 import { shown } from '../../safety/rules/case.ts';
-import { isInBay } from '../world/cartons.ts';
+import type { Observation } from '../records/observation.ts';
+import { isInBay, isSeenInBay } from '../world/cartons.ts';
 import type { World } from '../world/world.ts';
 import { holds } from './readback.ts';
 
@@ -31,9 +32,11 @@ export function actionEnding(effect: Effect, checks: readonly Check[]): Ending {
     const lacking = unmet.map(({ quantity, source }) => `"${quantity}" (${source})`).join(', ');
     return { outcome: 'unknown', reason: `no fresh reading for ${lacking}` };
   }
+  const sources = [...new Set(checks.filter(holds).map(({ source }) => source))].join(', ');
+  const unchecked = checks.filter(({ observed }) => observed === null).map(({ quantity }) => quantity);
   return {
     outcome: 'verified',
-    reason: `as predicted, by ${[...new Set(checks.filter(holds).map(({ source }) => source))].join(', ')}`,
+    reason: `as predicted, by ${sources}${unchecked.length > 0 ? `; not checked: ${unchecked.join(', ')}` : ''}`,
   };
 }
 
@@ -43,6 +46,8 @@ export interface Step {
   outcome: Outcome;
   /** The carton that the step's prediction is about. */
   carton: string | undefined;
+  /** The look from which it was read back. */
+  after?: Observation;
 }
 
 export function standsInBay(world: World, { carton: id, bay: bayId }: Task): boolean {
@@ -60,11 +65,18 @@ export function taskEnding(
   const last = steps.findLast(({ carton, outcome }) => carton === task.carton && outcome !== 'refused');
   const type = actionIn(last?.action)?.type;
   const shows = last && (type === 'place' || type === 'inspect') && standsInBay(world, task) ? last : undefined;
-  if (shows?.outcome === 'verified') {
+  const bay = world.site.bays.find(({ id }) => id === task.bay);
+  if (shows?.outcome === 'verified' && shows.after && bay && isSeenInBay(bay, task.carton, shows.after)) {
     return { outcome: 'verified', reason: `${task.carton} was seen standing in ${task.bay}`, evidence: shows.proposal };
   }
   if ('outcome' in said) return said;
   if (said.end !== 'done') return { outcome: said.end, reason: said.reason };
+  if (shows?.outcome === 'verified') {
+    return {
+      outcome: 'unknown',
+      reason: `${task.carton} should be in ${task.bay}, but the look at it was not good enough to show that`,
+    };
+  }
   if (shows?.outcome === 'unknown') {
     return {
       outcome: 'unknown',

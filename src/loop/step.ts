@@ -48,6 +48,7 @@ export async function takeStep(loop: Loop, chosen: Proposal, { signal, ...origin
       effect,
       checks: readback?.checks,
       carton,
+      ...(readback && { after: world.observation }),
       ...ending,
     };
   };

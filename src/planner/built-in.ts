@@ -12,7 +12,11 @@ async function* askIfHopeless(job: Job): Steps<void> {
   const action = { type: 'pick', target: task.carton, maxForce: 1 };
   const { verdict, violations } = judge(site, { state, identity, now, action });
   const lasting = violations.find(
-    ({ rule }) => rule.startsWith('identity.') || rule === 'state.latched' || rule === 'state.ability',
+    ({ rule, value }) =>
+      rule.startsWith('identity.') ||
+      rule === 'state.latched' ||
+      rule === 'state.ability' ||
+      (rule === 'state.localization' && value === 'contradicted'),
   );
   if (verdict !== 'deny' || !lasting) return;
   yield { action, why: 'ask whether picking is possible at all' };

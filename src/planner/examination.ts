@@ -65,6 +65,10 @@ export class Examination {
       const why = `the robot's arm is at fault, or something is in its way (${reason})`;
       throw new GiveUp('failed', `${why}; that says nothing about ${id}`);
     }
+    if (effect?.cause === 'mistaken') {
+      job.setback(reason);
+      return false;
+    }
     if (hasLearned && effect?.cause !== 'snagged') return true;
     if (effect?.status !== 'completed' && effect?.status !== 'failed') {
       job.setback(reason);

@@ -16,12 +16,14 @@ export class GiveUp extends Error {
 
 const MOST_SETBACKS = 16;
 /** Denials that waiting may cure. */
-const PASSING = new Set(['state.missing', 'state.stale', 'state.moving']);
+const PASSING = new Set(['state.missing', 'state.stale', 'state.moving', 'state.localization']);
 
 /** The message of the rule that objects most often. */
 export function chiefObjection(objections: readonly Violation[]): string | undefined {
-  const count = ({ rule, subject }: Violation): number =>
-    objections.filter((other) => other.rule === rule && other.subject === subject).length;
+  const keyOf = ({ rule, subject }: Violation): string => `${rule} ${subject}`;
+  const counts = new Map<string, number>();
+  for (const each of objections) counts.set(keyOf(each), (counts.get(keyOf(each)) ?? 0) + 1);
+  const count = (each: Violation): number => counts.get(keyOf(each)) ?? 0;
   return objections.toSorted((a, b) => count(b) - count(a))[0]?.message;
 }
 
@@ -39,6 +41,9 @@ export class Job {
     for (;;) {
       const report = yield* this.#propose(proposal);
       const { verdict, violations } = report;
+      const lost = violations.find(({ rule, value }) => rule === 'state.localization' && value === 'contradicted');
+      if (lost)
+        throw new GiveUp(this.context.history.some(({ effect }) => effect) ? 'failed' : 'refused', lost.message);
       if (
         verdict === 'escalate' ||
         violations.some(({ rule }) => rule === 'state.latched' || rule.startsWith('identity.'))
@@ -54,10 +59,12 @@ export class Job {
     }
   }
 
-  /** Nothing can be planned without the pose and, if there is an arm, its joints. */
+  /** Nothing can be planned without a pose that fits the scan and, if there is an arm, its joints. */
   async *waitForReadings(): Steps<void> {
     const isBlind = ({ state: { readings, abilities } }: PlannerContext): boolean =>
       !readings.base || (abilities.arm && !readings.arm);
+    const { fit } = this.context.state.readings;
+    if (fit?.status === 'contradicted') throw new GiveUp('failed', fit.reason as string);
     while (isBlind(this.context)) {
       this.setback('the robot does not report its pose or its joints');
       yield* this.#pause();

@@ -1,11 +1,12 @@
 import type { StepReport } from '../../adapters/ports/planner.ts';
 import { boxOf } from '../../safety/geometry/plane.ts';
-import { isGripping, STOWED } from '../../safety/plan/body.ts';
+import { isGripping, isRaised, STOWED } from '../../safety/plan/body.ts';
 import { mayClear } from '../world/occupancy.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
-import { moveToOpenFloor } from './manoeuvre.ts';
+import { moveToOpenFloor, straightMove } from './manoeuvre.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices } from './slices.ts';
+import { Surroundings } from './surroundings.ts';
 import type { Berth } from './terrain.ts';
 import { isInViolation, wayOut } from './way-out.ts';
 
@@ -16,6 +17,7 @@ const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9 } as const;
 const FREE_MOVES = 4;
 /** Checks of a second each, for one setback. */
 const WAITS = 3;
+const INTO_VIEW = [0.3, 0.2, 0.12];
 
 function berthsOf({ context: { people, state, history } }: Job): Berth[] {
   // People mostly walk on by themselves, so a route goes round them only once one has been in the way.
@@ -33,11 +35,31 @@ function berthsOf({ context: { people, state, history } }: Job): Berth[] {
 /** A robot that does not do as it is told, or does not go where it says, is not driven on. */
 function checkTrust({ effect, checks, reason }: StepReport): void {
   const isDoubted = checks?.some(
-    ({ source, observed, tolerance }) => source === 'scan' && Number(observed) > tolerance,
+    ({ source, predicted, observed, tolerance }) =>
+      source === 'scan' && observed !== null && Math.abs(Number(observed) - Number(predicted)) > tolerance,
   );
   if (effect?.cause === 'stuck') throw new GiveUp('failed', reason);
-  if (isDoubted)
-    throw new GiveUp('failed', 'odometry says that the robot has moved, but the scan does not bear that out');
+  if (isDoubted && effect?.status === 'completed' && checks?.[0] && Number(checks[0].observed) <= checks[0].tolerance)
+    throw new GiveUp(
+      'failed',
+      `localization says that the robot has arrived, but the scan does not bear that out: ${reason}`,
+    );
+}
+
+/** Where the scan has nothing to show, a drive can only be `unknown`, and the next step is judged as ever. */
+function hasArrived({ outcome, effect, checks }: StepReport): boolean {
+  return (
+    outcome === 'verified' ||
+    (outcome === 'unknown' && effect?.status === 'completed' && checks?.[0]?.observed !== null)
+  );
+}
+
+/** Floor that the robot has stood on counts as seen, so a short way forward lets it turn where it is blind behind. */
+async function* stepIntoView(job: Job, { effect }: StepReport): Steps<void> {
+  if (effect?.cause !== 'unseen') return;
+  const around = new Surroundings(job.context);
+  const ahead = INTO_VIEW.find((distance) => around.isFree({ from: around.start, distance, turn: 0 }));
+  if (ahead) yield* job.act({ action: straightMove(around, around.start, ahead), why: 'leave seen floor behind' });
 }
 
 /** Brings the arm in if an action that was cut short has left it out. */
@@ -45,7 +67,8 @@ export async function* stowArm(job: Job): Steps<void> {
   for (;;) {
     const { load, readings } = job.context.state;
     const { arm } = readings;
-    if (!arm || (arm.extension <= STOWED && isGripping(arm) === (load !== undefined))) return;
+    const isStowed = !arm || (arm.extension <= STOWED && isGripping(arm) === (load !== undefined));
+    if (isStowed && !(arm && load && isRaised(job.context.robot, arm))) return;
     const report = yield* job.act({ action: { type: 'retract' }, why: 'bring the arm in' });
     if (report.outcome === 'verified' || (report.outcome === 'unknown' && report.effect?.status === 'completed'))
       return;
@@ -70,8 +93,8 @@ export async function* getClear(job: Job): Steps<void> {
     if (!action) return;
     const report = yield* job.act({ action, why: isViolating ? 'creep out of a violation' : 'get room to turn' });
     checkTrust(report);
-    if (report.outcome !== 'verified' || moves > FREE_MOVES)
-      job.setback(report.outcome === 'verified' ? 'there is no room to turn' : report.reason);
+    if (!hasArrived(report) || moves > FREE_MOVES)
+      job.setback(hasArrived(report) ? 'there is no room to turn' : report.reason);
   }
 }
 
@@ -90,8 +113,9 @@ export async function* drive<D extends Destination>(
   }
   const report = yield* job.act({ action: route.action, why: `drive to ${name}` });
   checkTrust(report);
-  if (report.outcome === 'verified') return route.destination;
+  if (hasArrived(report)) return route.destination;
   job.setback(`on the way to ${name}: ${report.reason}`);
+  yield* stepIntoView(job, report);
   return undefined;
 }
 

@@ -31,7 +31,9 @@ export const observationSchema = z.object({
   scanFit: z
     .object({ here: z.number(), atStart: z.number() })
     .optional()
-    .describe("The scan's mean distance from the map, if the robot is where it says, and if it never left"),
+    .describe(
+      "Only under version 1 of the rules: the scan's mean distance from the map, if the robot is where it says, and if it never left",
+    ),
 });
 
 export type Observation = z.infer<typeof observationSchema>;

@@ -42,7 +42,7 @@ export const closeRecord = z.object({ type: z.literal('close') });
 
 export const latchRecord = z.object({
   type: z.literal('latch'),
-  cause: z.enum(['emergency', 'link']),
+  cause: z.enum(['emergency', 'link', 'motion']),
   reason: z.string(),
   by: identitySchema.optional(),
   at: z.number().optional().describe("On the robot's clock"),

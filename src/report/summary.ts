@@ -118,8 +118,9 @@ export class Tally {
       sums.closest = [...sums.closest, extreme(closest)].sort((a, b) => a.value - b.value).slice(0, MOST_CLOSEST);
     }
     for (const force of FORCES) {
-      if (peak[force] <= (sums.peakForces[force]?.value ?? 0)) continue;
-      sums.peakForces[force] = { ...extreme(peak[force]), permitted: permit?.terms.stroke?.forces[force] ?? null };
+      const value = peak[force] ?? 0;
+      if (value <= (sums.peakForces[force]?.value ?? 0)) continue;
+      sums.peakForces[force] = { ...extreme(value), permitted: permit?.terms.stroke?.forces[force] ?? null };
     }
     for (const hold of effect.holds) {
       const row = rowFor(this.#holds, hold.cause, (cause) => ({ cause, count: 0, seconds: 0 }));

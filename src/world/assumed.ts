@@ -1,3 +1,4 @@
+import { ASSUMED_FIT } from '../../safety/localization/doubt.ts';
 import { carryExtension } from '../../safety/plan/body.ts';
 import { ALL_ABILITIES } from '../../safety/schema/abilities.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
@@ -16,6 +17,7 @@ export function assumedAt(state: State, robot: RobotSpec, pose: Pose, inView: st
     scan: { at: 0 },
     camera: { at: 0, inView },
     people: { at: 0 },
+    fit: ASSUMED_FIT,
   };
   return { ...state, readings };
 }

@@ -1,9 +1,10 @@
-import { poseGap } from '../../safety/geometry/motion.ts';
-import { distance, length, poseFromFrame, wrapAngle } from '../../safety/geometry/plane.ts';
-import { bayOverhang } from '../../safety/plan/stroke.ts';
+import { distance, length, poseFromFrame } from '../../safety/geometry/plane.ts';
+import { ASSUMED_FIT, moved, soundPose } from '../../safety/localization/doubt.ts';
+import { alike, bayOverhang, cartonGap } from '../../safety/plan/stroke.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
-import type { SeenCarton } from '../records/observation.ts';
+import type { Snapshot } from '../../safety/schema/state.ts';
+import type { Observation, SeenCarton } from '../records/observation.ts';
 
 /** From this near, the camera is better than whatever was believed. */
 const CLOSE_LOOK = 1.5;
@@ -13,16 +14,6 @@ const OTHER_SIZE = 0.03;
 /** How far a sighting may be off. */
 export function sightError(seen: SeenCarton): number {
   return MOVED + 0.015 * length(seen.pose[0], seen.pose[1]);
-}
-
-/** The yaw of a box, which looks the same after half a turn, as near to `like` as it can be given. */
-function alike(pose: Pose, like: Pose): Pose {
-  return [pose[0], pose[1], wrapAngle(like[2] + wrapAngle(2 * (pose[2] - like[2])) / 2)];
-}
-
-/** How far the corners of a carton lie from where they were thought to be. */
-export function cartonGap(pose: Pose, believed: Pick<Carton, 'pose' | 'size'>): number {
-  return poseGap(alike(pose, believed.pose), believed.pose, length(...believed.size) / 2);
 }
 
 /** A carton as it is believed to be after a sighting, and whether it is not where or what it was thought to be. */
@@ -58,6 +49,23 @@ const LOOK_ERROR = 0.015;
 
 export function isInBay(bay: Bay, carton: Carton): boolean {
   return bayOverhang(bay, carton) <= LOOK_ERROR && Math.abs(carton.elevation - bay.elevation) <= 2 * MOVED;
+}
+
+/** How far a sighted carton sticks out of a bay, from the pose or from wherever the scan is sure that the robot stands. */
+export function sightedOverhang(bay: Bay, seen: SeenCarton, { base, fit = ASSUMED_FIT }: Snapshot): number {
+  const { pose } = base as NonNullable<typeof base>;
+  const from = (robot: Pose): number => bayOverhang(bay, { pose: poseFromFrame(robot, seen.pose), size: seen.size });
+  return Math.max(from(pose), from(moved(pose, fit.offset)) - fit.error) + fit.disputed;
+}
+
+/** A look shows a carton in its bay if, with the camera's error at that range, it cannot stick out by more than this. */
+const MAX_OVERHANG = 0.03;
+
+/** Whether one look, and nothing that was believed before it, shows a carton standing in a bay. */
+export function isSeenInBay(bay: Bay, id: string, { cartons, readings }: Observation): boolean {
+  const seen = cartons.find((each) => each.id === id);
+  if (!seen || !soundPose(readings) || Math.abs(seen.elevation - bay.elevation) > 2 * MOVED) return false;
+  return sightedOverhang(bay, seen, readings) + sightError(seen) - MOVED <= MAX_OVERHANG;
 }
 
 export function weightOf(mass: number): number {

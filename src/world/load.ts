@@ -1,10 +1,12 @@
+import { cartonAtFingertip } from '../../adapters/robot/fingertip.ts';
 import { boxOf, poseFromFrame, poseIntoFrame, rectangle } from '../../safety/geometry/plane.ts';
+import { soundPose } from '../../safety/localization/doubt.ts';
 import { fingertip, frontEdge, isGripping, loadPose } from '../../safety/plan/body.ts';
-import { RAISE, SEARCH } from '../../safety/plan/stroke.ts';
+import { isOtherSize, RAISE, SEARCH } from '../../safety/plan/stroke.ts';
 import type { Terms } from '../../safety/plan/terms.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import type { Load } from '../../safety/schema/state.ts';
-import type { Observation } from '../records/observation.ts';
+import type { Observation, SeenCarton } from '../records/observation.ts';
 
 type Custody = Pick<Observation, 'load' | 'setDown'>;
 
@@ -22,8 +24,10 @@ export function custodyAfter(
   robot: RobotSpec,
   before: Load | undefined,
   terms: Terms | undefined,
-  { readings: { arm, base }, cartons }: Pick<Observation, 'readings' | 'cartons'>,
+  { readings, cartons }: Pick<Observation, 'readings' | 'cartons'>,
 ): Custody {
+  const { arm } = readings;
+  const base = soundPose(readings);
   const unchanged = before ? { load: before } : {};
   if (!arm) return unchanged;
   const load = before ?? (terms && isGripping(arm) && hasLifted(terms, arm) ? terms.stroke?.load : undefined);
@@ -31,14 +35,24 @@ export function custodyAfter(
 
   const seen = cartons.find(({ id }) => id === load.id);
   if (isGripping(arm)) {
-    return { load: seen ? { ...load, grasp: poseIntoFrame(fingertip(robot, arm.extension), seen.pose) } : load };
+    // A pick lifts only what the camera has shown between the pads, so without a sight of it now, that still holds.
+    const held = cartonAtFingertip(robot, { ...arm, cartons }, load.id) ?? seen;
+    if (!held) return { load };
+    const size = held.id !== load.id || isOtherSize(held, load) ? held.size : load.size;
+    return { load: { id: held.id, size, grasp: poseIntoFrame(fingertip(robot, arm.extension), held.pose) } };
   }
-  if (seen && base && boxOf(rectangle(seen.pose, seen.size)).minX >= frontEdge(robot)) {
+  const isClear = ({ pose, size }: SeenCarton): boolean => boxOf(rectangle(pose, size)).minX >= frontEdge(robot);
+  if (seen && base && isClear(seen)) {
     return {
-      setDown: { id: load.id, pose: poseFromFrame(base.pose, seen.pose), elevation: Math.max(0, seen.elevation) },
+      setDown: { id: load.id, pose: poseFromFrame(base, seen.pose), elevation: Math.max(0, seen.elevation) },
     };
   }
-  if (!seen && terms?.action.type === 'place' && terms.stroke && terms.start) {
+  if (
+    (!seen || (readings.base && !base && isClear(seen))) &&
+    terms?.action.type === 'place' &&
+    terms.stroke &&
+    terms.start
+  ) {
     const pose = poseFromFrame(terms.start, loadPose(robot, load, terms.stroke.contact));
     return { setDown: { id: load.id, pose, elevation: terms.stroke.height } };
   }

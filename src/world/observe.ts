@@ -1,5 +1,6 @@
 import type { Sighting } from '../../adapters/ports/robot.ts';
 import { fromFrame } from '../../safety/geometry/plane.ts';
+import { soundPose } from '../../safety/localization/doubt.ts';
 import { bodyShape } from '../../safety/plan/body.ts';
 import { idSchema, type Pose, sizeSchema } from '../../safety/schema/basics.ts';
 import type { Carton } from '../../safety/schema/site.ts';
@@ -7,7 +8,7 @@ import { spaceOf } from '../../safety/space/space.ts';
 import type { Observation, SeenCarton } from '../records/observation.ts';
 import { afterSighting } from './cartons.ts';
 import { custodyAfter } from './load.ts';
-import { clearedCells, type Look, occupiedCells, scanFit } from './occupancy.ts';
+import { clearedCells, type Look, occupiedCells } from './occupancy.ts';
 import type { World } from './world.ts';
 
 const NOTHING: [] = [];
@@ -31,19 +32,22 @@ export function observationOf(world: World, sighting: Sighting, asked: Observati
   const terms = world.unsettled?.terms;
   const custody = custodyAfter(world.robot, world.load, terms, { readings, cartons });
   const seen = { type: 'observation', look: asked, at, readings, cartons, ...custody } as const;
-  if (!readings.base) return { ...seen, people: [], occupied: [], cleared: [] };
+  const pose = soundPose(readings);
+  if (!pose) return { ...seen, people: [], occupied: [], cleared: [] };
 
-  const { pose } = readings.base;
   const around = cartonsAround(world, cartons, pose, custody.load?.id);
-  const known = spaceOf(world.site, { robot: world.robot.id, cartons: around, occupied: NOTHING });
+  const known = spaceOf(world.site, {
+    robot: world.robot.id,
+    abilities: world.run.abilities,
+    cartons: around,
+    occupied: NOTHING,
+  });
   const body = bodyShape(world.robot, custody.load, readings.arm?.extension ?? 0);
   const look: Look = { at, pose, scans, known, people, body };
-  const fit = terms?.start && terms.legs.length > 0 ? scanFit(look, terms.start) : undefined;
   return {
     ...seen,
     people: people.map((person) => fromFrame(pose, person)),
     occupied: occupiedCells(look),
     cleared: clearedCells(look, world.cells.values()),
-    ...(fit && { scanFit: fit }),
   };
 }

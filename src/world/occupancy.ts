@@ -86,22 +86,3 @@ export function clearedCells({ at, pose, scans, known }: Look, cells: Iterable<C
   };
   return [...cells].filter(isGone).map(({ index }) => index);
 }
-
-const MOST_RESIDUAL = 0.15;
-const LEAST_RETURNS = 10;
-
-/** The mean distance of the returns from what is known to be there, had the scan been taken from each of two poses. */
-export function scanFit(
-  { pose, scans, known, body }: Look,
-  start: Pose,
-): { here: number; atStart: number } | undefined {
-  const scan = scans.at(-1);
-  const returns = scan
-    ? scanPoints(scan, Infinity).filter((point, index) => index % 2 === 0 && !body.covers(point))
-    : [];
-  if (returns.length < LEAST_RETURNS) return undefined;
-  const residual = (from: Pose): number =>
-    returns.reduce((sum, point) => sum + known.edgeGap(fromFrame(from, point), MOST_RESIDUAL, isSolid), 0) /
-    returns.length;
-  return { here: residual(pose), atStart: residual(start) };
-}

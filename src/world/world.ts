@@ -1,3 +1,4 @@
+import { soundPose } from '../../safety/localization/doubt.ts';
 import type { Point } from '../../safety/schema/basics.ts';
 import type { Carton, Obstacle, RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Load, Snapshot, State } from '../../safety/schema/state.ts';
@@ -14,6 +15,8 @@ export class World {
   run: RecordOf<'run'>;
   site: Site;
   version = 0;
+  /** The highest version of the rules that any run has used. */
+  latestRules: number;
   latch: RecordOf<'latch'> | undefined;
   load: Load | undefined;
   observation: RecordOf<'observation'> | undefined;
@@ -33,6 +36,7 @@ export class World {
   constructor(first: RecordOf<'run'>, siteOf: (run: RecordOf<'run'>) => Site) {
     this.#siteOf = siteOf;
     this.run = first;
+    this.latestRules = first.authority;
     this.site = siteOf(first);
     for (const carton of this.site.cartons) this.cartons.set(carton.id, carton);
   }
@@ -114,6 +118,7 @@ export class World {
     const before = new Map(this.site.cartons.map((carton) => [carton.id, JSON.stringify(carton)]));
     if (run.site !== this.run.site) this.site = this.#siteOf(run);
     this.run = run;
+    this.latestRules = Math.max(this.latestRules, run.authority);
     for (const carton of this.site.cartons) {
       if (before.get(carton.id) !== JSON.stringify(carton)) this.cartons.set(carton.id, carton);
       before.delete(carton.id);
@@ -140,10 +145,11 @@ export class World {
 
     const released = setDown && this.cartons.get(setDown.id);
     if (released) this.cartons.set(released.id, { ...released, ...setDown });
+    const base = soundPose(readings);
     for (const seen of observation.cartons) {
-      if (!readings.base || seen.id === load?.id) continue;
       const believed = this.cartons.get(seen.id);
-      const { carton, isNews } = afterSighting(believed, seen, readings.base.pose);
+      if (!base || (believed && seen.id === load?.id)) continue;
+      const { carton, isNews } = afterSighting(believed, seen, base);
       this.cartons.set(carton.id, carton);
       if (isNews) this.#changed();
       else if (carton !== believed) this.#standing = undefined;

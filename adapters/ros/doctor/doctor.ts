@@ -1,4 +1,6 @@
+import { Perception } from '../../../safety/monitor/perception.ts';
 import { policySchema } from '../../../safety/schema/policy.ts';
+import type { Readings } from '../../../safety/schema/readings.ts';
 import { type RobotSpec, robotSchema, type Site } from '../../../safety/schema/site.ts';
 import { cannotConnect, type RobotAddress, resolveAddress } from '../connect.ts';
 import { Connection } from '../connection.ts';
@@ -6,6 +8,7 @@ import { NOT_A_ROSBRIDGE } from '../feed-faults.ts';
 import { commandChecks, enforcement } from './commands.ts';
 import { clockChecks, frameChecks, latencyCheck, observe, topicCheck } from './readings.ts';
 import { type Check, type DoctorReport, fault, ok, warning } from './report.ts';
+import { gripChecks, localizationChecks, scanChecks, withGripAsMeasured } from './senses.ts';
 
 const WATCH_SECONDS = 2;
 
@@ -28,7 +31,13 @@ export async function examineRobot({ site, robot, ...address }: DoctorOptions): 
   const stopTimer = clock.after(profile.deadlines.connect, () => void connection.close());
   try {
     await connection.open().finally(stopTimer);
-    const observed = await observe(connection, WATCH_SECONDS);
+    const spec = robot ?? site?.robots[0];
+    const perception = site && spec && new Perception(site, spec);
+    let readings: Readings = { now: clock.now() };
+    const observed = await observe(connection, WATCH_SECONDS, () => {
+      const latest = { ...connection.options.latest, now: clock.now() };
+      readings = perception?.take(latest) ?? latest;
+    });
     if (!connection.heard) throw new Error(cut ?? NOT_A_ROSBRIDGE);
 
     const { sensors, robotClock, guard, options } = connection;
@@ -42,6 +51,11 @@ export async function examineRobot({ site, robot, ...address }: DoctorOptions): 
       ...(sensors.version === undefined ? [] : [ok('version', `ROS ${sensors.version}`)]),
       ...observed.map((topic) => topicCheck(topic, connection, maxReadingAge)),
       ...frameChecks(connection, site),
+      ...scanChecks(readings),
+      ...(perception
+        ? localizationChecks(site, spec, readings, perception.localizer.fitAt(readings.scan?.at ?? 0))
+        : []),
+      ...gripChecks(readings),
       ...(latency === undefined ? [] : [latencyCheck(latency, observed[0], reaction)]),
       ...clockChecks(connection, clockOffset),
       ...(await commandChecks(connection)),
@@ -61,7 +75,10 @@ export async function examineRobot({ site, robot, ...address }: DoctorOptions): 
       clockOffset,
       topics: observed.map(({ feed: _feed, ...figures }) => figures),
       checks,
-      limits: enforcement(profile, profile.guard && guard.status !== undefined, options.latest.people !== undefined),
+      limits: withGripAsMeasured(
+        enforcement(profile, profile.guard && guard.status !== undefined, options.latest.people !== undefined),
+        readings,
+      ),
       dropped,
     };
   } catch (error) {

@@ -14,7 +14,7 @@ export interface Observed extends TopicFigures {
 }
 
 /** Waits for the topics to start, then watches them for `seconds`. */
-export async function observe(connection: Connection, seconds: number): Promise<Observed[]> {
+export async function observe(connection: Connection, seconds: number, onSample: () => void): Promise<Observed[]> {
   const { clock, latest, profile } = connection.options;
   const { feeds } = connection.sensors;
   const patience = clock.now() + profile.deadlines.connect;
@@ -25,6 +25,7 @@ export async function observe(connection: Connection, seconds: number): Promise<
   const start = clock.now();
   while (clock.now() - start < seconds) {
     await sleep(clock, SAMPLE_PERIOD);
+    onSample();
     for (const { feed, ages } of watches) {
       const reading = latest[feed.sensor];
       if (reading !== undefined) ages.push(clock.now() - reading.at);

@@ -1,5 +1,11 @@
 import type { Point } from '../../../safety/schema/basics.ts';
-import type { BaseReading, Detection, ForceReading, ScanReading } from '../../../safety/schema/readings.ts';
+import type {
+  BaseReading,
+  CameraReading,
+  Detection,
+  ForceReading,
+  ScanReading,
+} from '../../../safety/schema/readings.ts';
 import type { Profile } from '../profile.ts';
 import type { Cartons, Odometry, People, Scan, Wrench } from './messages.ts';
 import { compose, invert, place, rotate, type Transform, toPose } from './transform.ts';
@@ -7,6 +13,8 @@ import { compose, invert, place, rotate, type Transform, toPose } from './transf
 /** The cosine of 10°. A scanner that leans further does not show what stands on the floor. */
 const LEVEL = 0.9848;
 export const COLOR_LABEL = 'color:';
+/** The name of the detection that is no carton, but a marker on the fingertip. */
+export const FINGERTIP = 'fingertip';
 
 type Unstamped<T> = Omit<T, 'at'>;
 
@@ -28,6 +36,8 @@ export function toScan(scan: Scan, scannerInBase: Transform): Unstamped<ScanRead
   const step = Math.sign(up) * scan.angle_increment;
   const ranges = new Float64Array(scan.ranges.length).map((_, beam) => {
     const range = scan.ranges[beam] ?? Number.NaN;
+    // Many drivers write 0 for a beam that has failed. Nothing can be at that range.
+    if (range === 0) return Number.NaN;
     if (range < scan.range_min) return Number.NEGATIVE_INFINITY;
     return range > scan.range_max ? Number.POSITIVE_INFINITY : range;
   });
@@ -45,7 +55,13 @@ export function toForce({ wrench }: Wrench, profile: NonNullable<Profile['force'
   return { push: along(profile.push), lift: along(profile.lift) };
 }
 
-export function toCartons(
+export function toCamera(...args: Parameters<typeof toDetections>): Unstamped<CameraReading> {
+  const seen = toDetections(...args);
+  const fingertip = seen.find(({ id }) => id === FINGERTIP)?.pose[0];
+  return { cartons: seen.filter(({ id }) => id !== FINGERTIP), ...(fingertip !== undefined && { fingertip }) };
+}
+
+function toDetections(
   { detections }: Cartons,
   sensorInBase: Transform,
   { ids, idPrefix, minScore, floor }: NonNullable<Profile['cartons']>,

@@ -4,6 +4,7 @@ import type { JointState } from './messages.ts';
 
 interface Joint {
   position: number;
+  /** NaN if the driver does not report it. */
   effort: number;
   stamp: number;
   at: number;
@@ -28,7 +29,7 @@ export class ArmJoints {
       if (!this.wanted.has(name)) {
         if (this.others.size < 200) this.others.add(name);
       } else if (Number.isFinite(position) && stamp > (this.joints.get(name)?.stamp ?? -1)) {
-        this.joints.set(name, { position, effort: Number.isFinite(effort) ? Math.abs(effort) : 0, stamp, at });
+        this.joints.set(name, { position, effort: Math.abs(effort), stamp, at });
       }
     });
   }
@@ -44,12 +45,15 @@ export class ArmJoints {
     const value = (axis: Axis): number =>
       axis.offset + axis.scale * jointsOf(axis).reduce((sum, joint) => sum + joint.position, 0);
     const { extension, lift, gripper } = this.arm;
+    const efforts = jointsOf(gripper)
+      .map((joint) => joint.effort)
+      .filter(Number.isFinite);
     return {
       at: Math.min(...[...this.joints.values()].map((joint) => joint.at)),
       extension: value(extension),
       lift: value(lift),
       opening: value(gripper),
-      gripForce: Math.max(...jointsOf(gripper).map((joint) => joint.effort)),
+      ...(efforts.length > 0 && { gripForce: Math.max(...efforts) }),
     };
   }
 }

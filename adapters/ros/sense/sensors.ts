@@ -5,7 +5,7 @@ import type { Clock } from '../clock.ts';
 import type { Profile } from '../profile.ts';
 import type { Channel, Dropped, Subscription } from '../wire/channel.ts';
 import { type RosVersion, TYPES } from '../wire/dialect.ts';
-import { toBase, toCartons, toForce, toPeople, toScan } from './convert.ts';
+import { toBase, toCamera, toForce, toPeople, toScan } from './convert.ts';
 import { FrameTree } from './frames.ts';
 import { ArmJoints } from './joints.ts';
 import * as messages from './messages.ts';
@@ -90,7 +90,7 @@ export class Sensors {
       const feed = { sensor: 'camera', key: 'cartons.topic', topic: cartons.topic, type: TYPES.detections } as const;
       this.follow(channel, feed, messages.cartonsSchema, (message, at) =>
         this.inBaseFrame(message.header, (camera) => {
-          latest.camera = { cartons: toCartons(message, camera, cartons), at };
+          latest.camera = { ...toCamera(message, camera, cartons), at };
         }),
       );
     }

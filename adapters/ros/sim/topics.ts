@@ -1,6 +1,6 @@
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Detection, Readings, ScanReading, Sensor } from '../../../safety/schema/readings.ts';
-import { COLOR_LABEL } from '../sense/convert.ts';
+import { COLOR_LABEL, FINGERTIP } from '../sense/convert.ts';
 import { fromPose } from '../sense/transform.ts';
 import { TYPES, toStamp, twist } from '../wire/dialect.ts';
 import { CARTON_HEIGHT, renderCamera } from './camera.ts';
@@ -11,6 +11,7 @@ export const JOINTS = { extension: 'extension_joint', lift: 'lift_joint', grippe
 const NODE = '/picker';
 const BASE = 'base_link';
 const PERSON = { x: 0.5, y: 0.5, z: 1.7 };
+const MARKER = { x: 0.02, y: 0.02, z: 0.02 };
 const NO_COVARIANCE: number[] = new Array(36).fill(0);
 
 /** Publishes the twin's readings as the generic picker's topics. `toRobotTime` turns the twin's time into a stamp. */
@@ -78,7 +79,7 @@ export function readingPublisher(
         name: Object.values(JOINTS),
         position: Float64Array.of(arm.extension, arm.lift, arm.opening),
         velocity: new Float64Array(),
-        effort: Float64Array.of(0, 0, arm.gripForce),
+        effort: Float64Array.of(0, 0, arm.gripForce ?? Number.NaN),
       }));
     }
     if (force !== undefined) {
@@ -90,7 +91,9 @@ export function readingPublisher(
       publish.people?.(() => detections(people.at, people.positions.map(person)));
     }
     if (camera !== undefined) {
-      publish.cartons(() => detections(camera.at, camera.cartons.map(carton)));
+      const { fingertip } = camera;
+      const marker = fingertip === undefined ? [] : [box(FINGERTIP, [FINGERTIP], [fingertip, 0, 0], 0, MARKER)];
+      publish.cartons(() => detections(camera.at, [...camera.cartons.map(carton), ...marker]));
       publish.image(() => ({ header: header(camera.at, BASE), ...renderCamera(readings) }));
     }
   };

@@ -1,5 +1,6 @@
 import { AUTHORITY_VERSION } from '../../../safety/decide.ts';
 import { type Judgement, judge, type Request } from '../../../safety/judge.ts';
+import { ASSUMED_FIT } from '../../../safety/localization/doubt.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { Violation } from '../../../safety/schema/verdict.ts';
 import type { Findings } from '../../log/findings.ts';
@@ -7,13 +8,16 @@ import { consequenceOf } from '../../loop/prediction.ts';
 import type { LogRecord, RecordOf } from '../../records/record.ts';
 import type { World } from '../../world/world.ts';
 import { described, difference } from '../difference.ts';
+import { earlierRulesNote, hasChangedSince, isUnderEarlierRules } from '../earlier-rules.ts';
 import type { AuditPass } from '../pass.ts';
 import type { Trail, TrailStep } from '../trail.ts';
 
 /** What the authority was asked at a decision. An approval counts only in the step that it was given for. */
 export function requestOf(decision: RecordOf<'decision'>, { proposal, approval }: TrailStep, world: World): Request {
+  // No scan is on record of a run from before poses were fitted, so its decisions are judged as if they had fitted.
+  const readings = world.run.authority === 1 ? { fit: ASSUMED_FIT, ...decision.readings } : decision.readings;
   return {
-    state: world.state(decision.readings),
+    state: world.state(readings),
     identity: proposal.identity,
     action: proposal.action,
     now: decision.now,
@@ -31,6 +35,12 @@ function disagreement(logged: RecordOf<'decision'>, judged: Judgement): string |
   }
   const [given, found] = [rulesOf(logged.violations), rulesOf(judged.violations)];
   return given === found ? undefined : `The verdict names the rules [${given}], but rests on [${found}].`;
+}
+
+/** Whether the rules that changed since a decision account for all that today's say otherwise. */
+function isOutdated(logged: RecordOf<'decision'>, { violations }: Judgement, version: number): boolean {
+  const added = violations.filter(({ rule }) => !logged.violations.some((each) => each.rule === rule));
+  return added.length > 0 && added.every(({ rule }) => hasChangedSince(version, rule));
 }
 
 /** What a permit binds under any version of the rules. */
@@ -57,6 +67,12 @@ export class DecisionCheck implements AuditPass {
 
   record(record: LogRecord, trail: Trail): void {
     const step = trail.stepOf(record);
+    if (record.type === 'observation' && !trail.look && isUnderEarlierRules(trail.world)) {
+      const { seq, authority } = trail.world.run;
+      this.#findings.note(
+        `The run of record ${seq} used version ${authority} of the rules, which did not hold the pose against the scan.`,
+      );
+    }
     if (record.type === 'approval') this.#checkApproval(record, step);
     else if (record.type === 'decision' && step) this.#checkDecision(record, step, trail.world);
     else if (record.type === 'permit' && step) this.#checkTerms(record, trail.world);
@@ -88,6 +104,8 @@ export class DecisionCheck implements AuditPass {
     if (approval !== undefined && !request.approval) {
       const message = `The decision rests on record ${approval}, which is no approval of this proposal. An approval serves once.`;
       this.#findings.add('authority.approval', seq, message);
+    } else if (flaw && isUnderEarlierRules(world) && isOutdated(decision, judged, world.run.authority)) {
+      this.#findings.note(earlierRulesNote(seq, world, flaw));
     } else if (flaw) {
       const isUnapproved = judged.verdict === 'escalate' || rulesOf(judged.violations) === 'identity.approver';
       const code = decision.verdict === 'allow' && isUnapproved ? 'authority.approval' : 'authority.verdict';
@@ -110,13 +128,25 @@ export class DecisionCheck implements AuditPass {
     if (!other) return;
     const unbound = difference(bindings(terms), bindings(expected));
     const message = `The permit is not what the rules give for its decision: ${described(unbound ?? other)}.`;
+    const { stroke } = expected;
+    // The forces of an empty arm have been lowered since.
+    const beyondForces =
+      stroke && terms.stroke
+        ? difference(terms, { ...expected, stroke: { ...stroke, forces: terms.stroke.forces } })
+        : other;
+    const isWithinPolicy = Object.values(terms.stroke?.forces ?? {}).every(
+      (force) => force <= Math.max(...Object.values(world.site.policy.maxForce)),
+    );
     if (unbound) this.#findings.add('authority.terms', seq, message);
+    else if (isUnderEarlierRules(world) && !beyondForces && !stroke?.load && isWithinPolicy)
+      this.#findings.note(earlierRulesNote(seq, world, message));
     else this.#reportRuling('authority.terms', seq, message, world);
   }
 
-  /** Under other rules it stays a finding, or a forger would only have to name another version. */
-  #reportRuling(code: string, seq: number, message: string, { run }: World): void {
-    if (run.authority === AUTHORITY_VERSION) {
+  /** Under rules that this release does not know it stays a finding, or a forger would only have to name another version. */
+  #reportRuling(code: string, seq: number, message: string, world: World): void {
+    const { run } = world;
+    if (run.authority === AUTHORITY_VERSION || isUnderEarlierRules(world)) {
       this.#findings.add(code, seq, message);
     } else {
       const caveat =

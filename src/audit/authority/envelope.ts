@@ -62,7 +62,7 @@ function forceExcess({ peak }: Effect, terms: Terms, { arm, force }: Snapshot): 
     over('the push force', peak.push, pushLimit(terms, force?.push), 'force') ??
     over('the lift force', peak.lift, Math.max(lift, force?.lift ?? 0), 'force') ??
     // A permit to drive sets no limit on the hold of a load.
-    (stroke && over('the grip force', peak.grip, held, 'force'))
+    (stroke && over('the grip force', peak.grip ?? 0, held, 'force'))
   );
 }
 

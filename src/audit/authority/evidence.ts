@@ -1,12 +1,15 @@
 import type { Check } from '../../../adapters/ports/planner.ts';
 import type { Findings } from '../../log/findings.ts';
 import { actionEnding, type Ending, type Step, taskEnding } from '../../loop/outcome.ts';
-import { readBack } from '../../loop/readback.ts';
+import { ARM_SEEN, POSE_FITS, readBack } from '../../loop/readback.ts';
 import type { LogRecord, RecordOf } from '../../records/record.ts';
 import { described, difference } from '../difference.ts';
+import { earlierRulesNote, isUnderEarlierRules } from '../earlier-rules.ts';
 import type { AuditPass } from '../pass.ts';
 import type { Trail, TrailStep } from '../trail.ts';
 import { hasBegun } from './permits.ts';
+
+const MEASURED_SINCE_2 = [POSE_FITS, ARM_SEEN];
 
 const values = ({ predicted, observed }: Check): Partial<Check> => ({ predicted, observed });
 
@@ -47,7 +50,13 @@ export class EvidenceCheck implements AuditPass {
       this.#findings.add('authority.readback', record.seq, message);
       break;
     }
-    if (effect) this.#supported = { ...actionEnding(effect, [...checks, ...record.checks]), readback: record.seq };
+    // An earlier release did not take every measurement that today's does, and cannot be blamed for lacking them.
+    const isOwed = ({ quantity, observed }: Check): boolean =>
+      observed !== null || !MEASURED_SINCE_2.includes(quantity);
+    const owed = isUnderEarlierRules(world) ? checks.filter(isOwed) : checks;
+    if (effect) this.#supported = { ...actionEnding(effect, [...owed, ...record.checks]), readback: record.seq };
+    if (effect?.status === 'completed' && checks.some((check) => check.quantity === ARM_SEEN && !owed.includes(check)))
+      this.#findings.note(earlierRulesNote(record.seq, world, "only its own encoders vouch for the arm's stroke."));
   }
 
   #endingOf(step: TrailStep | undefined): Ending {
@@ -76,7 +85,13 @@ export class EvidenceCheck implements AuditPass {
       step.proposal.task === trail.task?.seq &&
       carton === trail.task?.carton
     ) {
-      this.#last = { proposal, action: step.permit?.terms.action, outcome: supported.outcome, carton };
+      this.#last = {
+        proposal,
+        action: step.permit?.terms.action,
+        outcome: supported.outcome,
+        carton,
+        after: trail.look,
+      };
     }
   }
 
@@ -89,6 +104,12 @@ export class EvidenceCheck implements AuditPass {
     const steps = this.#last ? [this.#last] : [];
     const ending = intent?.seq === task ? taskEnding(world, intent, steps, { end: 'done', reason: '' }) : undefined;
     if (ending?.outcome === 'verified' && ending.evidence === evidence) return;
+    const [last] = steps;
+    const wasBelieved = ending?.outcome === 'unknown' && last?.outcome === 'verified' && last.proposal === evidence;
+    if (wasBelieved && isUnderEarlierRules(world)) {
+      this.#findings.note(earlierRulesNote(seq, world, `${ending.reason}.`));
+      return;
+    }
     const lack =
       ending?.outcome === 'verified'
         ? `its evidence is the proposal in record ${ending.evidence}, which it does not name`

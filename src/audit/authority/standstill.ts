@@ -53,11 +53,21 @@ export class StandstillCheck implements AuditPass {
       case 'twinControl':
         if (record.fault !== undefined) this.#rewiredAt = record.at;
         break;
+      case 'latch':
+        if (record.cause === 'motion')
+          this.#findings.add('authority.motion', record.seq, `The bridge stopped and latched, as ${record.reason}.`);
+        break;
       case 'twin':
         this.#checkTruth(record, trail);
         break;
       case 'observation':
         this.#checkWheels(record, trail);
+        if (!record.readings.fit && trail.world.run.authority >= 2)
+          this.#findings.add(
+            'authority.readings',
+            record.seq,
+            'The observation does not say how the scan fits the pose.',
+          );
         this.#checkPose(record, trail.world);
         break;
       case 'decision':

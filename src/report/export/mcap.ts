@@ -27,7 +27,7 @@ const measures = z.object({
   turnRate: z.number(),
   push: z.number(),
   lift: z.number(),
-  grip: z.number(),
+  grip: z.number().optional(),
 });
 
 const TOPICS = {

@@ -1,0 +1,155 @@
+import { distance, wrapAngle } from '../geometry/plane.ts';
+import type { Pose } from '../schema/basics.ts';
+import type { Policy } from '../schema/policy.ts';
+import type { RobotSpec } from '../schema/site.ts';
+import type { Chart } from './chart.ts';
+import { type Return, refine, type Tally, tally } from './match.ts';
+import { KIND, MAPPED, SIDES } from './surfaces.ts';
+
+/** What is asked of one scan. */
+export interface Question {
+  chart: Chart;
+  returns: readonly Return[];
+  /** Where localization has the robot. */
+  claimed: Pose;
+  /** Where the last fit would have it. */
+  expected: Pose;
+  /** The sides of the bounds that have been seen to be walls. */
+  walls: number;
+  /** By how much the claim may be off before it is contradicted, beyond what the fit's own scatter accounts for. */
+  allowed: { shift: number; turn: number };
+  /** Other poses to try, should the fit be poor. */
+  starts(near: Tally): readonly Pose[];
+  /** How far the pose may be moved to lay returns from outside the bounds onto a side not yet seen to be a wall. */
+  fenceReach: number;
+}
+
+export interface Answer {
+  /** The best account of the scan. */
+  best: Tally;
+  /** `elsewhere`: it fits much better at `best.pose`. `nowhere`: it goes through the map, and no better pose was found. */
+  misfit?: 'elsewhere' | 'nowhere';
+  walls: number;
+}
+
+/** In radians, and what each metre of the robot's `poseError` adds. */
+const TURN = { allowed: 0.03, perMetre: 0.4 } as const;
+
+export function allowanceOf({ monitor }: Policy, { poseError }: RobotSpec): Question['allowed'] {
+  return { shift: monitor.corridor + poseError, turn: TURN.allowed + TURN.perMetre * poseError };
+}
+
+/** The `fenceReach` of a pose that has not been borne out yet. */
+export const FENCE_REACH = 1.2;
+
+const WIDTHS = { tracking: [0.1, 0.05, 0.03], searching: [0.35, 0.25, 0.15, 0.1], polishing: [0.08, 0.05, 0.03] };
+/** A search needs fewer returns than a measurement. */
+const SEARCH_RETURNS = 50;
+const RIVALS = 3;
+/** All are shares of the returns. */
+const BETTER = { hits: 0.06, through: 0.03, hitsAlone: 0.4 } as const;
+const CONVINCING = { hits: 0.95, through: 0.02 } as const;
+const HOPELESS = { hits: 0.4, impossible: 0.3 } as const;
+const FEWEST = 4;
+/** What each metre of the hits' scatter adds to the allowance: a rough map or scanner cannot contradict a small error. */
+const SCATTERS = { shift: 3, turn: 1.2 } as const;
+
+/**
+ * Clutter can make a wrong pose land more returns, but it cannot make the right one send beams through the map. So a
+ * pose is better if it mends those too, or if it explains more than clutter is taken to hide.
+ */
+function isBetter(a: Tally, b: Tally, count: number): boolean {
+  const [gain, relief] = [a.hits - b.hits, b.through - a.through];
+  if (gain >= Math.max(2 * FEWEST, BETTER.hitsAlone * count) && relief >= -1) return true;
+  return gain >= Math.max(FEWEST, BETTER.hits * count) && relief >= Math.max(1, BETTER.through * count, a.through / 2);
+}
+
+const merit = ({ hits, through }: Tally): number => hits - 2 * through;
+
+const has = (sides: number, wanted: number): boolean => (sides & wanted) === wanted;
+
+/** A fence may run beside a wall, but it is not by chance that a room has just the width of the bounds. */
+function wallsAt(
+  { landed, outside, pose }: Tally,
+  near: Tally,
+  { walls, returns, claimed, fenceReach }: Question,
+): number {
+  const isRoom = has(landed, KIND.west | KIND.east) || has(landed, KIND.south | KIND.north);
+  const mayBeFence = near.outside >= FEWEST && distance(pose, claimed) > fenceReach && landed !== SIDES;
+  return isRoom && !mayBeFence && outside <= CONVINCING.through * returns.length ? walls | landed : walls;
+}
+
+/** The best pose that the search finds, with the sides that are walls if it is right. */
+function rivalTo(near: Tally, question: Question): { rival: Tally; walls: number } | undefined {
+  const { chart, returns } = question;
+  const stride = Math.ceil(returns.length / SEARCH_RETURNS);
+  const few = returns.filter((_, index) => index % stride === 0);
+  const found = question
+    .starts(near)
+    .map((start) => refine(chart, few, MAPPED | SIDES, start, WIDTHS.searching))
+    .sort((a, b) => b.score - a.score);
+  const distinct: Pose[] = [near.pose];
+  for (const { pose } of found) {
+    const isNew = distinct.every((other) => distance(other, pose) + Math.abs(wrapAngle(other[2] - pose[2])) > 0.08);
+    if (isNew && distinct.length <= RIVALS) distinct.push(pose);
+  }
+  const rivals = distinct.slice(1).map((rough) => {
+    const { pose } = refine(chart, returns, MAPPED | SIDES, rough, WIDTHS.polishing);
+    const enclosed = tally(chart, returns, MAPPED | SIDES, pose);
+    const walls = wallsAt(enclosed, near, question);
+    return { rival: enclosed.landed & ~walls ? tally(chart, returns, MAPPED | walls, pose) : enclosed, walls };
+  });
+  return rivals.sort((a, b) => merit(b.rival) - merit(a.rival))[0];
+}
+
+/** Holds one scan against the chart. */
+export function fitScan(question: Question): Answer {
+  const { chart, returns, claimed, expected, allowed } = question;
+  const count = returns.length;
+  let { walls } = question;
+  const at = (pose: Pose, sides = walls): Tally => tally(chart, returns, MAPPED | sides, pose);
+  const near = (): Tally => at(refine(chart, returns, MAPPED | walls, expected, WIDTHS.tracking, claimed).pose);
+
+  let best = near();
+  if (best.landed & ~walls) {
+    walls |= best.landed;
+    best = near();
+  }
+  const isConvincing = best.pinned === 2 && best.hits >= CONVINCING.hits * count;
+  const found = isConvincing ? undefined : rivalTo(best, { ...question, walls });
+  if (found && isBetter(found.rival, at(best.pose, found.walls), count)) [best, walls] = [found.rival, found.walls];
+
+  const isFar =
+    distance(best.pose, claimed) > allowed.shift + SCATTERS.shift * best.scatter ||
+    Math.abs(wrapAngle(best.pose[2] - claimed[2])) > allowed.turn + SCATTERS.turn * best.scatter;
+  if (isFar) {
+    const asClaimed = at(claimed);
+    if (isBetter(best, asClaimed, count)) return { best, walls, misfit: 'elsewhere' };
+    if (merit(best) < merit(asClaimed) + FEWEST) best = asClaimed;
+  }
+  const isHopeless =
+    best.hits < HOPELESS.hits * count && best.impossible >= Math.max(2 * FEWEST, HOPELESS.impossible * count);
+  return { best, walls, ...(isHopeless && { misfit: 'nowhere' }) };
+}
+
+const AROUND = { shift: 0.55, turn: 0.17, along: 4 } as const;
+
+/** Starts from which a search finds a pose that is off by up to a metre or 20°, down an aisle, or by quarter turns. */
+export function startsAround(pose: Pose, { pinned, axis }: Tally): Pose[] {
+  const [x, y, yaw] = pose;
+  const shifted = (by: number, toward: number): Pose => [x + by * Math.cos(toward), y + by * Math.sin(toward), yaw];
+  const starts = [0, 1, 2, 3, 4, 5, 6, 7].map((eighth) => shifted(AROUND.shift, axis + (eighth * Math.PI) / 4));
+  for (const turn of [0, AROUND.turn, 2 * AROUND.turn, Math.PI / 2])
+    starts.push([x, y, yaw + turn], [x, y, yaw - turn - Number(turn === 0) * Math.PI]);
+  for (let by = 2 * AROUND.shift; pinned === 1 && by < AROUND.along; by += AROUND.shift) {
+    starts.push(shifted(by, axis), shifted(-by, axis));
+  }
+  return starts;
+}
+
+/** A lattice of starts, for a robot that stands and has the time. */
+export function startsWithin([x, y, yaw]: Pose, reach: number, turns: readonly number[]): Pose[] {
+  const steps = Math.round(reach / (2 * AROUND.shift));
+  const offsets = Array.from({ length: 2 * steps + 1 }, (_, index) => (index - steps) * 2 * AROUND.shift);
+  return offsets.flatMap((dx) => offsets.flatMap((dy) => turns.map((turn): Pose => [x + dx, y + dy, yaw + turn])));
+}

@@ -1,0 +1,111 @@
+import { poseGap } from '../geometry/motion.ts';
+import { fromFrame, length, wrapAngle } from '../geometry/plane.ts';
+import type { Point, Pose } from '../schema/basics.ts';
+import type { Fit } from '../schema/state.ts';
+import { type Chart, chartOfScan } from './chart.ts';
+import { unpinnedPart } from './dead-reckoning.ts';
+import { moved } from './doubt.ts';
+import { fitScan, type Question } from './fit.ts';
+import { errorOf, extentOf, offsetOf, placeOf, type Return, type Tally } from './match.ts';
+
+/** One scan, with the pose that localization gave for it. */
+export interface Frame {
+  pose: Pose;
+  /** Without those of people who were detected. */
+  returns: readonly Return[];
+  /** The scanner in the base frame. */
+  origin: Pose;
+}
+
+/** Scans are compared with one earlier scan until the robot is this far from it, with a radian counted as a metre. */
+const KEYFRAME_EVERY = 0.5;
+/** Returns that all lie this close together may be a person, whose walk must not pass for the robot's. */
+const PERSON = 0.7;
+const NONE: Pose = [0, 0, 0];
+
+const minus = (a: Pose, b: Pose): Pose => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+
+/** Measures how well the scans bear out the motion that localization claims: by the map, or else by each other. */
+export class ScanOdometry {
+  readonly #radius: number;
+  readonly #allowed: Question['allowed'];
+  #last: { frame: Frame; fit: Tally } | undefined;
+  #key: { frame: Frame; chart: Chart; offset: Pose } | undefined;
+  #gap = NONE;
+  #motion = { travel: 0, seen: 0, error: 0 };
+
+  constructor(radius: number, allowed: Question['allowed']) {
+    this.#radius = radius;
+    this.#allowed = allowed;
+  }
+
+  get motion(): Fit['motion'] {
+    return { ...this.#motion, gap: poseGap(this.#gap, NONE, this.#radius) };
+  }
+
+  /** Begins the count of `motion` anew. */
+  restart(): void {
+    this.#gap = NONE;
+    this.#motion = { travel: 0, seen: 0, error: 0 };
+  }
+
+  /** Localization has corrected itself, which is no motion. */
+  forget(): void {
+    this.#last = undefined;
+    this.#key = undefined;
+  }
+
+  /** Takes a scan with its fit to the map. Gives how far the scans put the robot from its pose, if they contradict it. */
+  note(frame: Frame, fit: Tally, hasPeopleFeed: boolean): number | undefined {
+    const last = this.#last;
+    this.#last = { frame, fit };
+    if (!last) return undefined;
+    const step: Point = [frame.pose[0] - last.frame.pose[0], frame.pose[1] - last.frame.pose[1]];
+    const travel = poseGap(frame.pose, last.frame.pose, this.#radius);
+    const count = (change: Pose, witness: Tally): void => {
+      const isSeen = witness.pinned > 0 && length(...unpinnedPart(step, witness)) <= travel / 2;
+      this.#gap = moved(this.#gap, change);
+      this.#motion = {
+        travel: this.#motion.travel + travel,
+        seen: this.#motion.seen + Number(isSeen) * travel,
+        error: errorOf(witness),
+      };
+    };
+    if (fit.pinned === 2 && last.fit.pinned === 2) {
+      this.#key = undefined;
+      count(minus(offsetOf(fit, frame.pose), offsetOf(last.fit, last.frame.pose)), fit);
+      return undefined;
+    }
+
+    const key = this.#key ?? keyframeOf(last.frame);
+    const { pose } = frame;
+    const start = key.frame.pose;
+    const halfway = moved(start, [
+      (pose[0] - start[0]) / 2,
+      (pose[1] - start[1]) / 2,
+      wrapAngle(pose[2] - start[2]) / 2,
+    ]);
+    const { best, misfit } = fitScan({
+      chart: key.chart,
+      returns: hasPeopleFeed || extentOf(frame.returns) > PERSON ? frame.returns : [],
+      claimed: pose,
+      expected: moved(pose, key.offset),
+      walls: 0,
+      allowed: this.#allowed,
+      starts: () => [pose, start, halfway],
+      fenceReach: 0,
+    });
+    const offset = offsetOf(best, pose);
+    count(best.pinned > 0 ? minus(offset, key.offset) : NONE, best);
+    const isContradicted = misfit === 'elsewhere';
+    const isSpent = !isContradicted && (best.pinned === 0 || poseGap(pose, start, 1) > KEYFRAME_EVERY);
+    this.#key = isSpent ? undefined : { ...key, offset };
+    return isContradicted ? poseGap(best.pose, pose, this.#radius) : undefined;
+  }
+}
+
+function keyframeOf(frame: Frame): { frame: Frame; chart: Chart; offset: Pose } {
+  const { pose, origin, returns } = frame;
+  const points = returns.map((each) => placeOf(pose, each));
+  return { frame, chart: chartOfScan(fromFrame(pose, origin), points), offset: NONE };
+}

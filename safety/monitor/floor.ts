@@ -1,0 +1,157 @@
+import { poseAlong, poseGap, travel } from '../geometry/motion.ts';
+import { distance, fromFrame, intoFrame, length } from '../geometry/plane.ts';
+import type { Shape } from '../geometry/shape.ts';
+import type { Point, Pose } from '../schema/basics.ts';
+import type { ScanReading } from '../schema/readings.ts';
+import { remembered } from '../space/space.ts';
+import { StoppingPath, slowTo, tipSpeed } from './braking.ts';
+import { type Check, type DriveDemand, strictest } from './moment.ts';
+import { isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from './scan.ts';
+
+/**
+ * A shadow filter drops the beams beside each jump in depth, and what they met is no nearer than the near side of the
+ * jump. One such gap may be a blind sector that happens to lie there, so it takes two.
+ */
+const FILTERED = { widest: 0.75, jump: 0.3, count: 2, share: 0.8 } as const;
+
+/** How far each beam shows the floor to be clear, or NaN if it is blind. Nothing if the scan has no blind direction. */
+const reachOf = remembered((scan: ScanReading): { reach: Float64Array | undefined } => {
+  const { ranges, angleStep, rangeMax } = scan;
+  const count = ranges.length;
+  const isRing = isFullCircle(scan);
+  let isWhole = isRing;
+  for (let beam = 0; isWhole && beam < count; beam += 1) isWhole = (ranges[beam] as number) > 0;
+  if (isWhole) return { reach: undefined };
+
+  const reach = Float64Array.from(ranges, (range) => (range > 0 ? Math.min(range, rangeMax) : Number.NaN));
+  const flank = (beam: number): number => reach[isRing ? (beam + count) % count : beam] ?? Number.NaN;
+  const gaps = runsOf(count, isRing, (beam) => Number.isNaN(reach[beam])).map((run) => {
+    const [before, after] = [flank((run[0] as number) - 1), flank((run.at(-1) as number) + 1)];
+    const width = run.length * angleStep;
+    return {
+      run,
+      width,
+      near: Math.min(before, after),
+      isAtJump: width <= FILTERED.widest && Math.abs(before - after) > FILTERED.jump,
+    };
+  });
+  const isFiltered =
+    gaps.filter(({ width, isAtJump }) => isAtJump && width > WIDEST_HARMLESS_GAP).length >= FILTERED.count;
+  for (const { run, width, near, isAtJump } of gaps) {
+    if (width <= WIDEST_HARMLESS_GAP) for (const beam of run) reach[beam] = near;
+    else if (isFiltered && isAtJump) for (const beam of run) reach[beam] = -FILTERED.share * near;
+  }
+  return { reach };
+});
+
+type Sight = 'clear' | 'taken' | 'hidden' | 'blind';
+
+/** A return this near to a point may be of something that stands on it. */
+const TAKEN = 0.1;
+
+/** What a scan says of a point in its base frame. A negative reach is inferred, and says nothing of what lies beyond. */
+function sightOf(scan: ScanReading, point: Point): Sight {
+  const { origin, angleMin, angleStep, ranges } = scan;
+  const [x, y] = [point[0] - origin[0], point[1] - origin[1]];
+  const turn = Math.atan2(y, x) - origin[2] - angleMin + angleStep / 2;
+  const index = Math.floor((turn - 2 * Math.PI * Math.floor(turn / (2 * Math.PI))) / angleStep);
+  const beam = isFullCircle(scan) ? Math.min(index, ranges.length - 1) : index;
+  const reach = (reachOf(scan).reach ?? ranges)[beam] ?? Number.NaN;
+  const range = length(x, y);
+  if (range < Math.abs(reach)) return 'clear';
+  if (!(reach > 0)) return 'blind';
+  return range < reach + TAKEN ? 'taken' : 'hidden';
+}
+
+interface View {
+  scan: ScanReading;
+  pose: Pose;
+  shape: Shape;
+}
+
+/** A scan is kept for every so many metres, with a radian counted as one. */
+const VIEW_EVERY = 0.1;
+const MAX_VIEWS = 200;
+/** Floor this near to the outline counts as under it, so that a nearly round robot can turn without seeing all around. */
+const SLIVER = 0.03;
+
+/** The scans of the last while, which tell what floor has been seen clear. */
+export class SeenFloor {
+  #views: View[] = [];
+
+  /** A robot that stands keeps only its latest scan. But a scanner that goes blind does not undo what it has seen. */
+  note(scan: ScanReading, pose: Pose, shape: Shape): void {
+    const [older, last] = [this.#views.at(-2), this.#views.at(-1)];
+    const isAlike = (a: View, b: ScanReading): boolean => !reachOf(a.scan).reach === !reachOf(b).reach;
+    if (older && last && poseGap(older.pose, last.pose, 1) < VIEW_EVERY && isAlike(last, scan)) this.#views.pop();
+    if (this.#views.push({ scan, pose, shape }) > MAX_VIEWS) this.#views.shift();
+  }
+
+  /** For when localization has jumped, and the old poses no longer say where the scans were taken. */
+  forget(): void {
+    this.#views = [];
+  }
+
+  /** When a point of the map was last seen clear, or stood on, since `since`. -Infinity if never, or if it was taken. */
+  clearAt(point: Point, since: number): number {
+    for (let index = this.#views.length - 1; index >= 0; index -= 1) {
+      const { scan, pose, shape } = this.#views[index] as View;
+      if (scan.at < since) break;
+      const local = intoFrame(pose)(point);
+      const isUnder = length(...local) <= shape.radius + SLIVER && shape.gapTo(local) <= SLIVER;
+      const sight = isUnder ? 'clear' : sightOf(scan, local);
+      if (sight === 'clear') return scan.at;
+      if (sight === 'taken') break;
+    }
+    return -Infinity;
+  }
+}
+
+const SPACING = 0.05;
+const STEP = 0.1;
+/** Floor that went out of view longer ago than this, in seconds, is entered only at a creep. */
+const JUST_SEEN = 2;
+
+const rimOf = remembered(({ edges }: Shape): Point[] =>
+  edges.flatMap(([a, b]) => {
+    const count = Math.ceil(distance(a, b) / SPACING);
+    return Array.from(
+      { length: count },
+      (_, step): Point => [a[0] + ((b[0] - a[0]) * step) / count, a[1] + ((b[1] - a[1]) * step) / count],
+    );
+  }),
+);
+
+/** Keeps the robot off floor that lies where the scanner is blind, unless that has lately been seen clear. */
+export const checkFloor: Check<DriveDemand> = (moment) => {
+  const { policy, shape, pose, readings, demand, floor } = moment;
+  const { scan, now } = readings;
+  if (!reachOf(scan).reach) return undefined;
+  const path = new StoppingPath(moment, now - scan.at);
+  const span = travel(path.motion, shape.radius);
+  let oldest = now;
+  let free = 1;
+  // Even a creep looks a whole step ahead, or the robot could enter anything a sliver at a time.
+  for (let gone = 0; gone < span && free === 1; gone += STEP) {
+    const there = poseAlong(path.motion, (gone + STEP) / span);
+    const unseen = rimOf(shape)
+      .map((point) => fromFrame(there, point))
+      .filter((point) => sightOf(scan, point) === 'blind' && shape.gapTo(point) > SLIVER);
+    const seenAt = Math.min(
+      oldest,
+      ...unseen.map((point) => floor.clearAt(fromFrame(pose, point), now - policy.monitor.floorMemory)),
+    );
+    if (seenAt === -Infinity) free = gone / span;
+    else oldest = seenAt;
+  }
+  const creep = now - oldest > JUST_SEEN ? policy.people.creepSpeed / tipSpeed(demand, shape) : 1;
+  return strictest([
+    slowTo(
+      path.scaleFor(free),
+      moment,
+      'unseen',
+      'the scanner is blind toward floor that it has not lately seen clear',
+    ),
+    slowTo(creep, moment, 'unseen', 'the scanner no longer sees the floor that way'),
+  ]);
+};

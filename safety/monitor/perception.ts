@@ -1,0 +1,97 @@
+import type { Shape } from '../geometry/shape.ts';
+import { BlindBeams } from '../localization/blind-beams.ts';
+import { Localizer } from '../localization/localizer.ts';
+import { bodyShape } from '../plan/body.ts';
+import type { BaseReading, Readings, ScanReading, Sensor } from '../schema/readings.ts';
+import type { RobotSpec, Site } from '../schema/site.ts';
+import { SeenFloor } from './floor.ts';
+import { PoseTracker } from './pose-tracker.ts';
+import { Repeats } from './repeats.ts';
+import { soundReading } from './sensors.ts';
+import { ArmStandstill, BaseStandstill, isStill } from './standstill.ts';
+
+export const SENSORS = ['base', 'arm', 'force', 'scan', 'camera', 'people'] as const;
+const MAX_GAP = 0.3;
+
+/** Holds each sense against the others, from one action to the next. It must be given every reading. */
+export class Perception {
+  readonly tracker: PoseTracker;
+  readonly localizer: Localizer;
+  readonly floor = new SeenFloor();
+  readonly base: BaseStandstill;
+  readonly arm = new ArmStandstill();
+  /** The outline, with whatever load it has. */
+  shape: Shape;
+  /** Called when something moves that has no leave to. */
+  onStray: ((what: string, now: number) => void) | undefined;
+  readonly #beams: BlindBeams;
+  readonly #repeats = Object.fromEntries(SENSORS.map((sensor) => [sensor, new Repeats(sensor)])) as {
+    [S in Sensor]: Repeats<S>;
+  };
+  #raw: Omit<Readings, 'now'> = {};
+  #vetted: Readings = { now: 0 };
+  /** How far the wheels have taken the outline. */
+  #odometer = 0;
+
+  constructor(site: Site, robot: RobotSpec) {
+    this.shape = bodyShape(robot, undefined, 0);
+    const { radius } = this.shape;
+    this.tracker = new PoseTracker(radius, site.policy.monitor.maxPoseJump);
+    this.localizer = new Localizer(site, robot, radius);
+    this.base = new BaseStandstill(radius);
+    this.#beams = new BlindBeams(this.localizer.chart);
+  }
+
+  /** The readings as they may be relied on: a frozen one has its true age, and a blind beam is NaN. */
+  take(raw: Readings): Readings {
+    const before = this.#vetted;
+    const readings: Readings = { now: raw.now };
+    const isNew = <S extends Sensor>(sensor: S): boolean => {
+      const reading = raw[sensor];
+      if (!reading) return false;
+      const isKnown = reading.at === this.#raw[sensor]?.at;
+      readings[sensor] = isKnown ? before[sensor] : this.#repeats[sensor].vet(reading, this.#odometer);
+      return !isKnown && !readings[sensor]?.isFrozen && soundReading(readings, sensor) !== undefined;
+    };
+    const [base, arm, , scan] = SENSORS.map(isNew);
+    const strays = [
+      base && this.#noteBase(readings.base as BaseReading),
+      arm && this.arm.note(readings.arm as NonNullable<Readings['arm']>),
+      scan && this.#noteScan(readings),
+    ];
+    // A link may go on filling in the object that it has handed out.
+    this.#raw = { ...raw };
+    this.#vetted = readings;
+    for (const what of strays) if (what) this.onStray?.(what, raw.now);
+    return readings;
+  }
+
+  #noteBase(base: BaseReading): string | undefined {
+    const { tracker } = this;
+    const { tracked: last, corrections } = tracker;
+    tracker.update(base);
+    if (tracker.tracked === last) return undefined;
+    const isCorrection = tracker.corrections !== corrections;
+    if (isCorrection) this.floor.forget();
+    this.localizer.notePose(tracker.tracked as BaseReading, isCorrection);
+    if (last && !isStill(base))
+      this.#odometer +=
+        (Math.abs(base.speed) + Math.abs(base.turnRate) * this.shape.radius) * Math.min(MAX_GAP, base.at - last.at);
+    return this.base.noteWheels(base);
+  }
+
+  #noteScan(readings: Readings): string | undefined {
+    const { localizer } = this;
+    const raw = readings.scan as ScanReading;
+    const pose = localizer.baseAt(raw.at)?.pose;
+    const fitted = localizer.fitAt(raw.at);
+    readings.scan = this.#beams.vet(raw, fitted.status === 'contradicted' ? undefined : pose, localizer.walls);
+    const scan = soundReading(readings, 'scan');
+    if (!scan || !pose) return undefined;
+    this.floor.note(scan, pose, this.shape);
+    if (this.tracker.hasJumped) return undefined;
+    localizer.noteScan(scan, soundReading(readings, 'people')?.positions, this.base.isDriven);
+    const fit = localizer.fitAt(scan.at);
+    return fit.at === scan.at ? this.base.noteFit(scan, pose, fit) : undefined;
+  }
+}
