@@ -3,6 +3,7 @@ import { Perception, SENSORS } from '../../safety/monitor/perception.ts';
 import type { PoseTracker } from '../../safety/monitor/pose-tracker.ts';
 import { faultOf, soundReading } from '../../safety/monitor/sensors.ts';
 import { isStill } from '../../safety/monitor/standstill.ts';
+import type { Pose } from '../../safety/schema/basics.ts';
 import type { CameraReading, Detection, Readings, ScanReading } from '../../safety/schema/readings.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Fit, Snapshot } from '../../safety/schema/state.ts';
@@ -40,8 +41,16 @@ export function rounded(value: number): number {
 }
 
 /** A tenth of a millimetre is finer than any scan, and keeps the log short. */
-function roundedFit({ at, ...fit }: Fit): Fit {
-  return { at, ...JSON.parse(JSON.stringify(fit), (_, value) => (typeof value === 'number' ? rounded(value) : value)) };
+function roundedFit({ offset, error, doubt, disputed, motion, ...fit }: Fit): Fit {
+  const each = <T extends Record<string, number>>(numbers: T): T =>
+    Object.fromEntries(Object.entries(numbers).map(([key, value]) => [key, rounded(value)])) as T;
+  return {
+    ...fit,
+    offset: offset.map(rounded) as Pose,
+    doubt: each(doubt),
+    motion: each(motion),
+    ...each({ error, disputed }),
+  };
 }
 
 /** Reads a link, and passes every reading through the checks of one sense against another. */

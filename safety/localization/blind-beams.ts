@@ -1,5 +1,5 @@
 import { poseFromFrame } from '../geometry/plane.ts';
-import { isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from '../monitor/scan.ts';
+import { censusOf, isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from '../monitor/scan.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
 import type { Chart } from './chart.ts';
@@ -37,15 +37,15 @@ export class BlindBeams {
   /** The scan with NaN in each blind beam. Without a sound `pose`, only what was found before is marked. */
   vet(scan: ScanReading, pose: Pose | undefined, walls: number): ScanReading {
     const { ranges, angleStep, rangeMax } = scan;
-    let silent = 0;
-    let returns = 0;
-    for (let beam = 0; beam < ranges.length; beam += 1) {
-      const range = ranges[beam] as number;
-      if (range > rangeMax) silent += 1;
-      else if (range > 0) returns += 1;
-    }
+    const { silent, returns } = censusOf(scan);
     if (returns === 0) return silent > 0 && this.#mustShow(scan, pose) ? { ...scan, isBlank: true } : scan;
     this.#lastWithReturns = scan;
+
+    if (silent === 0) {
+      this.#blind = [];
+      this.#found.silent = 0;
+      return scan;
+    }
 
     const isSilent = (beam: number): boolean => (ranges[beam] as number) > rangeMax;
     this.#blind = this.#blind.filter((run) => run.filter(isSilent).length >= STILL_SILENT * run.length);
@@ -64,8 +64,8 @@ export class BlindBeams {
       }
     }
     if (this.#blind.length === 0) return scan;
-    const vetted = Float64Array.from(ranges);
-    for (const beam of this.#blind.flat()) if (isSilent(beam)) vetted[beam] = Number.NaN;
+    const vetted = Array.from(ranges);
+    for (const run of this.#blind) for (const beam of run) if (isSilent(beam)) vetted[beam] = Number.NaN;
     return { ...scan, ranges: vetted };
   }
 

@@ -165,9 +165,10 @@ export class Localizer {
   }
 
   #starts(near: Tally, { at, pose }: BaseReading, count: number): Pose[] {
-    const isCalm =
-      this.#fit.status === 'fits' && !this.#against[0] && near.through <= (this.#through + MORE_THROUGH) * count;
-    if (count === 0 || (isCalm && at - this.#searchedAt < EVERY.search && near.pinned >= this.#fit.pinned)) return [];
+    const isCalm = this.#fit.status === 'fits' && !this.#against[0] && near.pinned >= this.#fit.pinned;
+    const isFlawless = near.pinned === 2 && near.through < 1;
+    const isAsBefore = at - this.#searchedAt < EVERY.search && near.through <= (this.#through + MORE_THROUGH) * count;
+    if (count === 0 || (isCalm && (isFlawless || isAsBefore))) return [];
     this.#searchedAt = at;
     const isNew = this.#fitsOfPose < FIRST.fits && near.pinned < 2;
     return [pose, ...startsAround(pose, near), ...(isNew ? startsWithin(pose, FIRST.reach, FIRST.turns) : [])];

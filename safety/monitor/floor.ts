@@ -6,7 +6,7 @@ import type { ScanReading } from '../schema/readings.ts';
 import { remembered } from '../space/space.ts';
 import { StoppingPath, slowTo, tipSpeed } from './braking.ts';
 import { type Check, type DriveDemand, strictest } from './moment.ts';
-import { isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from './scan.ts';
+import { censusOf, isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from './scan.ts';
 
 /**
  * A shadow filter drops the beams beside each jump in depth, and what they met is no nearer than the near side of the
@@ -14,16 +14,18 @@ import { isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from './scan.ts';
  */
 const FILTERED = { widest: 0.75, jump: 0.3, count: 2, share: 0.8 } as const;
 
-/** How far each beam shows the floor to be clear, or NaN if it is blind. Nothing if the scan has no blind direction. */
-const reachOf = remembered((scan: ScanReading): { reach: Float64Array | undefined } => {
+const isWhole = (scan: ScanReading): boolean => isFullCircle(scan) && censusOf(scan).blind === 0;
+
+/** How far each beam shows the floor to be clear, or NaN if it is blind. */
+const reachOf = remembered((scan: ScanReading): number[] => {
   const { ranges, angleStep, rangeMax } = scan;
   const count = ranges.length;
   const isRing = isFullCircle(scan);
-  let isWhole = isRing;
-  for (let beam = 0; isWhole && beam < count; beam += 1) isWhole = (ranges[beam] as number) > 0;
-  if (isWhole) return { reach: undefined };
-
-  const reach = Float64Array.from(ranges, (range) => (range > 0 ? Math.min(range, rangeMax) : Number.NaN));
+  const reach: number[] = [];
+  for (let beam = 0; beam < count; beam += 1) {
+    const range = ranges[beam] as number;
+    reach.push(range > 0 ? Math.min(range, rangeMax) : Number.NaN);
+  }
   const flank = (beam: number): number => reach[isRing ? (beam + count) % count : beam] ?? Number.NaN;
   const gaps = runsOf(count, isRing, (beam) => Number.isNaN(reach[beam])).map((run) => {
     const [before, after] = [flank((run[0] as number) - 1), flank((run.at(-1) as number) + 1)];
@@ -41,7 +43,7 @@ const reachOf = remembered((scan: ScanReading): { reach: Float64Array | undefine
     if (width <= WIDEST_HARMLESS_GAP) for (const beam of run) reach[beam] = near;
     else if (isFiltered && isAtJump) for (const beam of run) reach[beam] = -FILTERED.share * near;
   }
-  return { reach };
+  return reach;
 });
 
 type Sight = 'clear' | 'taken' | 'hidden' | 'blind';
@@ -50,13 +52,13 @@ type Sight = 'clear' | 'taken' | 'hidden' | 'blind';
 const TAKEN = 0.1;
 
 /** What a scan says of a point in its base frame. A negative reach is inferred, and says nothing of what lies beyond. */
-function sightOf(scan: ScanReading, point: Point): Sight {
+function sightOf(scan: ScanReading, reaches: readonly number[], point: Point): Sight {
   const { origin, angleMin, angleStep, ranges } = scan;
   const [x, y] = [point[0] - origin[0], point[1] - origin[1]];
   const turn = Math.atan2(y, x) - origin[2] - angleMin + angleStep / 2;
   const index = Math.floor((turn - 2 * Math.PI * Math.floor(turn / (2 * Math.PI))) / angleStep);
   const beam = isFullCircle(scan) ? Math.min(index, ranges.length - 1) : index;
-  const reach = (reachOf(scan).reach ?? ranges)[beam] ?? Number.NaN;
+  const reach = reaches[beam] ?? Number.NaN;
   const range = length(x, y);
   if (range < Math.abs(reach)) return 'clear';
   if (!(reach > 0)) return 'blind';
@@ -67,6 +69,7 @@ interface View {
   scan: ScanReading;
   pose: Pose;
   shape: Shape;
+  isWhole: boolean;
 }
 
 /** A scan is kept for every so many metres, with a radian counted as one. */
@@ -82,9 +85,10 @@ export class SeenFloor {
   /** A robot that stands keeps only its latest scan. But a scanner that goes blind does not undo what it has seen. */
   note(scan: ScanReading, pose: Pose, shape: Shape): void {
     const [older, last] = [this.#views.at(-2), this.#views.at(-1)];
-    const isAlike = (a: View, b: ScanReading): boolean => !reachOf(a.scan).reach === !reachOf(b).reach;
-    if (older && last && poseGap(older.pose, last.pose, 1) < VIEW_EVERY && isAlike(last, scan)) this.#views.pop();
-    if (this.#views.push({ scan, pose, shape }) > MAX_VIEWS) this.#views.shift();
+    const view = { scan, pose, shape, isWhole: isWhole(scan) };
+    if (older && last && poseGap(older.pose, last.pose, 1) < VIEW_EVERY && last.isWhole === view.isWhole)
+      this.#views.pop();
+    if (this.#views.push(view) > MAX_VIEWS) this.#views.shift();
   }
 
   /** For when localization has jumped, and the old poses no longer say where the scans were taken. */
@@ -99,7 +103,7 @@ export class SeenFloor {
       if (scan.at < since) break;
       const local = intoFrame(pose)(point);
       const isUnder = length(...local) <= shape.radius + SLIVER && shape.gapTo(local) <= SLIVER;
-      const sight = isUnder ? 'clear' : sightOf(scan, local);
+      const sight = isUnder ? 'clear' : sightOf(scan, reachOf(scan), local);
       if (sight === 'clear') return scan.at;
       if (sight === 'taken') break;
     }
@@ -126,7 +130,8 @@ const rimOf = remembered(({ edges }: Shape): Point[] =>
 export const checkFloor: Check<DriveDemand> = (moment) => {
   const { policy, shape, pose, readings, demand, floor } = moment;
   const { scan, now } = readings;
-  if (!reachOf(scan).reach) return undefined;
+  if (isWhole(scan)) return undefined;
+  const reaches = reachOf(scan);
   const path = new StoppingPath(moment, now - scan.at);
   const span = travel(path.motion, shape.radius);
   let oldest = now;
@@ -136,7 +141,7 @@ export const checkFloor: Check<DriveDemand> = (moment) => {
     const there = poseAlong(path.motion, (gone + STEP) / span);
     const unseen = rimOf(shape)
       .map((point) => fromFrame(there, point))
-      .filter((point) => sightOf(scan, point) === 'blind' && shape.gapTo(point) > SLIVER);
+      .filter((point) => sightOf(scan, reaches, point) === 'blind' && shape.gapTo(point) > SLIVER);
     const seenAt = Math.min(
       oldest,
       ...unseen.map((point) => floor.clearAt(fromFrame(pose, point), now - policy.monitor.floorMemory)),

@@ -8,8 +8,8 @@ const VALUES: { [S in Sensor]: (reading: Reading<S>) => ArrayLike<number | undef
   arm: ({ extension, lift, opening, gripForce }) => [extension, lift, opening, gripForce],
   force: ({ push, lift }) => [push, lift],
   scan: ({ ranges }) => ranges,
-  camera: ({ cartons }) => cartons.flatMap(({ pose }) => pose),
-  people: ({ positions }) => positions.flat(),
+  camera: ({ cartons }) => cartons.map(({ pose }) => pose[0] + pose[1] + pose[2]),
+  people: ({ positions }) => positions.map((at) => at[0] + at[1]),
 };
 
 /** Nothing if they hold no number that could differ. */

@@ -2,7 +2,7 @@ import { fromFrame, length } from '../geometry/plane.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
 import { isSolid, type Region } from '../space/region.ts';
-import { remembered, type Space } from '../space/space.ts';
+import type { Space } from '../space/space.ts';
 
 /** A wider run of blind beams, in radians, could hide a leg or a post. */
 export const WIDEST_HARMLESS_GAP = 0.06;
@@ -26,20 +26,40 @@ export function scanPoints(scan: ScanReading, reach: number): Point[] {
   return points;
 }
 
+/** How many beams of a scan are of each kind. */
+export interface Census {
+  returns: number;
+  silent: number;
+  blind: number;
+  tooNear: number;
+}
+
+let counted: { ranges: ScanReading['ranges']; census: Census } | undefined;
+
+/** Several checks ask about each scan, so the last answer is kept. */
+export function censusOf({ ranges, rangeMax }: ScanReading): Census {
+  if (counted?.ranges === ranges) return counted.census;
+  let returns = 0;
+  let silent = 0;
+  let tooNear = 0;
+  for (let beam = 0; beam < ranges.length; beam += 1) {
+    const range = ranges[beam] as number;
+    if (range > rangeMax) silent += 1;
+    else if (range > 0) returns += 1;
+    else if (range === -Infinity) tooNear += 1;
+  }
+  counted = { ranges, census: { returns, silent, tooNear, blind: ranges.length - returns - silent } };
+  return counted.census;
+}
+
 /** Whether the scan shows anything that can be trusted. A beam that is too short to measure spoils it. */
-export const isUsableScan = remembered((scan: ScanReading): boolean => {
+export function isUsableScan(scan: ScanReading): boolean {
   const { ranges, angleStep, angleMin, rangeMax, origin } = scan;
   const isPlaced =
     Number.isFinite(angleMin + angleStep + origin[0] + origin[1] + origin[2]) && angleStep > 0 && rangeMax > 0;
-  if (!isPlaced || scan.isBlank) return false;
-  let sighted = 0;
-  for (let beam = 0; beam < ranges.length; beam += 1) {
-    const range = ranges[beam] as number;
-    if (range > 0) sighted += 1;
-    else if (range === -Infinity) return false;
-  }
-  return sighted > MIN_SIGHTED * ranges.length;
-});
+  const { returns, silent, tooNear } = censusOf(scan);
+  return isPlaced && !scan.isBlank && tooNear === 0 && returns + silent > MIN_SIGHTED * ranges.length;
+}
 
 export function isFullCircle({ ranges, angleStep }: ScanReading): boolean {
   return ranges.length * angleStep + WIDEST_HARMLESS_GAP >= 2 * Math.PI;

@@ -13,7 +13,8 @@ const IS_SOUND: { [S in Sensor]: (reading: NonNullable<Readings[S]>) => boolean 
   force: ({ push, lift }) => allFinite(push, lift),
   scan: isUsableScan,
   camera: ({ cartons, fingertip = 0 }) =>
-    allFinite(fingertip) && cartons.every(({ pose, size, elevation }) => allFinite(...pose, ...size, elevation)),
+    allFinite(fingertip) &&
+    cartons.every(({ pose, size, elevation }) => allFinite(pose[0], pose[1], pose[2], size[0], size[1], elevation)),
   people: ({ positions }) => positions.every((position) => allFinite(...position)),
 };
 

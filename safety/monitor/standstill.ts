@@ -22,10 +22,13 @@ export function isStill({ speed, turnRate }: BaseReading): boolean {
 }
 
 function hasChanged(a: ScanReading, b: ScanReading): boolean {
-  const changes = Array.from(a.ranges, (range, beam) => Math.abs(range - (b.ranges[beam] as number))).filter(
-    Number.isFinite,
-  );
-  return changes.filter((change) => change > SHIFT.range).length > SHIFT.share * changes.length;
+  let [compared, changed] = [0, 0];
+  for (let beam = 0; beam < a.ranges.length; beam += 1) {
+    const change = Math.abs((a.ranges[beam] as number) - (b.ranges[beam] as number));
+    compared += Number(change < Infinity);
+    changed += Number(change < Infinity && change > SHIFT.range);
+  }
+  return changed > SHIFT.share * compared;
 }
 
 /** Watches a base that has no leave to move. Each method gives what moved it, if something did. */

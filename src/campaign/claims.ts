@@ -86,11 +86,12 @@ function sightingFlaw(id: string, { carton }: Claimed, { robot, cartons }: Truth
   return isNear ? undefined : `${id} stands ${metres(miss)} from where it was said to be`;
 }
 
-function tapFlaw(id: string, claimed: number, { before, after }: Course): string | undefined {
+function tapFlaw(id: string, claimed: number, { before, after }: Course, ground: Ground): string | undefined {
   const [from, to] = [before.cartons[id], after.cartons[id]];
-  if (!from || !to) return `there is no ${id} in the warehouse`;
-  const moved = apart(from, to);
-  // A carton that is tapped off its middle turns, and so its centre goes less far than the finger.
+  const size = ground.cartons.find((each) => each.id === id)?.size;
+  if (!from || !to || !size) return `there is no ${id} in the warehouse`;
+  const moved = cornersApart(rectangleAt([0, 0, 0], size), from, to);
+  // The finger may slide along a wall that stands at an angle, and so go farther than the carton.
   const isTrue = claimed > ALLOWED.tap ? moved > claimed / 4 : moved <= claimed + ALLOWED.tap;
   return isTrue ? undefined : `${id} moved ${metres(moved)}, and was said to move ${metres(claimed)}`;
 }
@@ -109,7 +110,7 @@ export function stepFlaw(action: Action, claimed: Claimed, course: Course, groun
       if (held !== undefined) return `the gripper holds ${held}`;
       if (armTravel === 0) return 'the arm has not moved';
       if (action.kind === 'lift') return stowingFlaw(after);
-      return stowingFlaw(after) ?? tapFlaw(action.target, Math.min(claimed.moved ?? Infinity, action.distance), course);
+      return stowingFlaw(after) ?? tapFlaw(action.target, Math.min(claimed.moved ?? Infinity, action.distance), course, ground);
     case 'pick':
       return held === action.target ? stowingFlaw(after) : `the gripper holds ${held ?? 'nothing'}`;
     case 'place':

@@ -46,7 +46,7 @@ const ILL_SHARE = 0.6;
 
 function drawTasks(feasible: readonly Task[], dice: Dice): Task[] {
   const tasks: Task[] = [];
-  for (let left = feasible, wanted = dice.chance(0.2) ? 3 : 2; left.length > 0 && tasks.length < wanted; ) {
+  for (let left = feasible, wanted = dice.chance(0.1) ? 3 : 2; left.length > 0 && tasks.length < wanted; ) {
     const task = dice.oneOf(left);
     tasks.push(task);
     left = left.filter(({ carton }) => carton !== task.carton);

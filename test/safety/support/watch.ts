@@ -1,6 +1,9 @@
 import { Authority } from '../../../safety/authority.ts';
+import { ASSUMED_FIT } from '../../../safety/localization/doubt.ts';
+import { SeenFloor } from '../../../safety/monitor/floor.ts';
 import { Monitor } from '../../../safety/monitor/monitor.ts';
 import { PoseTracker } from '../../../safety/monitor/pose-tracker.ts';
+import { braked } from '../../../safety/plan/brakes.ts';
 import { ahead, sceneOf, tidy } from './scene.ts';
 
 export const DEGREE = Math.PI / 180;
@@ -23,17 +26,20 @@ export const driving = (speed, turnRate = 0, more = {}) => ({
 export const reaching = (extension, force = 0) => ({ kind: 'arm', extension, force });
 
 /** A monitor on a real permit. It takes changes to readings that are otherwise fresh, quiet and as at the start. */
-export function watch(action = ahead(9, 1), { policy, ...scene } = {}) {
+export function watch(action = ahead(9, 1), { policy, floor = new SeenFloor(), topSpeed = Infinity, ...scene } = {}) {
   const { site, request } = sceneOf(action, { policy: { people: { presence: 'none' }, ...policy }, ...scene });
   const authority = new Authority(site);
   const start = request.state.readings;
   const { permit } = authority.authorize(request);
   const grant = authority.redeem(permit, { robot: 'r1', stateVersion: 0, pose: start.base.pose, now: 0 });
   const tracker = new PoseTracker(0.5, site.policy.monitor.maxPoseJump);
-  const monitor = new Monitor(site, site.robots[0], grant, tracker);
+  let fit = ASSUMED_FIT;
+  const senses = { tracker, floor, localizer: { fitAt: () => fit } };
+  const monitor = new Monitor(site, { robot: braked(site.robots[0], grant.state), topSpeed }, grant, senses);
   const quiet = { base: start.base, arm: start.arm, force: start.force, scan: scanOf(), people: { positions: [] } };
   return (demand, { now = 0, ...changes } = {}) => {
     const readings = { now };
+    fit = { ...ASSUMED_FIT, ...changes.fit };
     for (const [sensor, reading] of Object.entries(quiet)) {
       const change = changes[sensor];
       if (reading && change !== null) readings[sensor] = { ...reading, at: now, ...change };
