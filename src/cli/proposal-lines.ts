@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
 import { fileError } from '../../adapters/files/bytes.ts';
 import { counted, LIMITS, megabytes } from '../../adapters/files/limits.ts';
@@ -32,7 +33,7 @@ async function* chunksOf(file: string): AsyncGenerator<Buffer> {
 /** A line that is not text is passed on as it is, to be denied like any other that is not JSON. */
 function decodeLine(latin1: string): string {
   try {
-    return latin1.includes('\0') ? latin1 : decodeText(Buffer.from(latin1, 'latin1'));
+    return decodeText(Buffer.from(latin1, 'latin1'));
   } catch {
     return latin1;
   }
@@ -75,8 +76,9 @@ export async function* linesOf(file: string): AsyncGenerator<string> {
     yield first;
     yield* chunks;
   }
-  const isWide = first.subarray(0, 4).includes(0) || /^(fffe|feff)/.test(first.toString('hex', 0, 2));
-  if (isWide) return yield* (await wholeText(whole(), file === '-' ? 'standard input' : file)).split('\n');
+  // UTF-16 cannot be split into lines before it is decoded.
+  if (getBOMEncoding(first)?.startsWith('utf-16'))
+    return yield* (await wholeText(whole(), file === '-' ? 'standard input' : file)).split('\n');
   // Latin-1 keeps the bytes as they are, so each line is decoded alone and a damaged one spoils no other.
   const input = Readable.from(withLongLinesCut(whole()), { objectMode: false }).setEncoding('latin1');
   try {
@@ -98,6 +100,7 @@ export function parseProposalLine(text: string, number: number): ProposalLine {
   };
   if (text.length > LIMITS.lineCharacters)
     return flawed(null, `it has more than ${counted(LIMITS.lineCharacters)} characters, which is the limit`);
+  if (text.includes('\0')) return flawed(null, 'it holds a zero byte, so it is not text. Save it as UTF-8');
   let value: unknown;
   try {
     value = JSON.parse(text);

@@ -93,12 +93,17 @@ describe('proposal lines', () => {
     ['UTF-8', Buffer.from('{"é€": 1}\n{}')],
     ['UTF-8 with a mark', Buffer.from('\uFEFF{"é€": 1}\r\n\uFEFF{}')],
     ['UTF-16', Buffer.from('\uFEFF{"é€": 1}\r\n{}', 'utf16le')],
-    ['UTF-16 without a mark', Buffer.from('{"é€": 1}\n{}', 'utf16le').swap16()],
+    ['big-endian UTF-16', Buffer.from('\uFEFF{"é€": 1}\n{}', 'utf16le').swap16()],
     ['Windows-1252', Buffer.from('{"é\x80": 1}\r{}', 'latin1')],
   ])('are read from %s', async (_, bytes) => {
     const lines = [];
     for await (const text of linesOf(saved(bytes))) lines.push(text);
     expect(lines).toEqual(['{"é€": 1}', '{}']);
+  });
+
+  it('in UTF-16 without a mark are flawed, with the remedy', async () => {
+    const { value } = await linesOf(saved(Buffer.from('{}\n', 'utf16le'))).next();
+    expect(parseProposalLine(value, 1).flaw.message).toMatch(/^line 1: it holds a zero byte.*Save it as UTF-8/);
   });
 
   it.each([

@@ -114,7 +114,7 @@ describe('damaged input', () => {
     const { site } = loadSite();
     const state = firstState(site, site.robots[0]);
     const lines = readFileSync(join(repoRoot, 'examples/proposals.jsonl'), 'utf8').split('\n').slice(1, 4);
-    const path = written({ 'lines.jsonl': Buffer.from(lines.join('\n'), encoding) });
+    const path = written({ 'lines.jsonl': Buffer.from(`\uFEFF${lines.join('\n')}`, encoding) });
     return fuzzFile(encoding, path, async () => {
       const flaws = [];
       for await (const text of linesOf(path)) {

@@ -9,21 +9,30 @@ const utf16 = (text) => Buffer.from(text, 'utf16le');
 const utf32 = (text) => Buffer.from(Uint32Array.from(text, (character) => character.codePointAt(0)).buffer);
 
 describe('decodeText', () => {
-  const encoders = {
-    'UTF-8': (text) => Buffer.from(text),
-    'UTF-16 LE': utf16,
-    'UTF-16 BE': (text) => utf16(text).swap16(),
-    'UTF-32 LE': utf32,
-    'UTF-32 BE': (text) => utf32(text).swap32(),
-  };
-  it.each(Object.keys(encoders))('reads %s with or without a mark, and any line ending', (name) => {
+  it.each([
+    ['UTF-8', (text) => Buffer.from(text)],
+    ['UTF-8 with a mark', (text) => Buffer.from(`\uFEFF${text}`)],
+    ['UTF-8 with two marks', (text) => Buffer.from(`\uFEFF\uFEFF${text}`)],
+    ['UTF-16 LE', (text) => utf16(`\uFEFF${text}`)],
+    ['UTF-16 BE', (text) => utf16(`\uFEFF${text}`).swap16()],
+  ])('reads %s with any line ending', (_, encode) => {
     for (const text of [TEXT, 'a,倉庫一,📦\n']) {
-      for (const mark of ['', '\uFEFF']) {
-        for (const ending of ['\n', '\r\n', '\r', '\r\r\n']) {
-          expect(decodeText(encoders[name](mark + text.replaceAll('\n', ending)))).toBe(text);
-        }
+      for (const ending of ['\n', '\r\n', '\r', '\r\r\n']) {
+        expect(decodeText(encode(text.replaceAll('\n', ending)))).toBe(text);
       }
     }
+  });
+
+  it.each([
+    ['UTF-16 without a mark', utf16(TEXT)],
+    ['UTF-32', utf32(`\uFEFF${TEXT}`)],
+    ['UTF-32 without a mark', utf32(TEXT).swap32()],
+  ])('refuses %s, with the remedy', (_, bytes) => {
+    expect(refused(() => decodeText(bytes, 'a'))).toBe('a: is not text: line 1 holds a zero byte. Save it as UTF-8.');
+  });
+
+  it('keeps a replacement character that was written as such', () => {
+    expect(decodeText(Buffer.from('a\uFFFD'))).toBe('a\uFFFD');
   });
 
   it('reads Windows-1252, also where it differs from Latin-1', () => {
@@ -32,7 +41,12 @@ describe('decodeText', () => {
 
   it('refuses what is not text', () => {
     expect(refused(() => decodeText(Buffer.from('PK\x03\x04\0\0ab'), 'a.zip'))).toMatch(/^a.zip: is not text/);
-    expect(refused(() => decodeText(utf16(`\uFEFF${TEXT}`).subarray(0, 9)))).toContain('damaged UTF-16LE');
+    expect(refused(() => decodeText(utf16(`\uFEFF${TEXT}`).subarray(0, 9)))).toContain(
+      'line 1 holds a damaged character',
+    );
+    expect(refused(() => decodeText(Buffer.from('\xef\xbb\xbfa\nGr\xf6', 'latin1')))).toContain(
+      'line 2 holds a damaged',
+    );
   });
 });
 
