@@ -16,6 +16,8 @@ export const LIMITS = {
   mapPixels: 64_000_000,
   /** Obstacles, zones, bays, cartons and operators, each. */
   items: 20_000,
+  /** Cartons on one spot. The tallest racks have fewer levels. */
+  pile: 100,
   robots: 1000,
   zoneSets: 100,
   /** In all obstacles and zones together. */

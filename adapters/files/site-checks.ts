@@ -1,6 +1,7 @@
 import type { Polygon } from '../../safety/schema/basics.ts';
 import { didYouMean } from '../text.ts';
 import { counted, LIMITS } from './limits.ts';
+import { pileProblems } from './piles.ts';
 import { containsOrigin, polygonFault, withoutRepeats } from './polygon.ts';
 import type { SiteFile } from './site-file.ts';
 import { type KeyPath, type Problem, quoted } from './source.ts';
@@ -10,7 +11,7 @@ const MAX_SUGGESTIONS = 20;
 
 /** What the schema cannot see: faults of shape, and faults between one entry and another. */
 export function siteProblems(file: SiteFile): Problem[] {
-  return [...extentProblems(file), ...idProblems(file), ...referenceProblems(file), ...shapeProblems(file)];
+  return [extentProblems, idProblems, referenceProblems, shapeProblems, pileProblems].flatMap((check) => check(file));
 }
 
 function extentProblems({ bounds, map }: SiteFile): Problem[] {

@@ -59,7 +59,7 @@ describe('an input is read at its limit, and refused one past it', () => {
     ['obstacles', 20_000, listed('obstacles', { polygon: ring(3) }), /20,?000/],
     ['zones', 20_000, listed('zones', { kind: 'keepout', polygon: ring(3) }), /20,?000/],
     ['bays', 20_000, listed('bays', { pose: [1, 1, 0] }), /20,?000/],
-    ['cartons', 20_000, listed('cartons', { pose: [1, 1, 0] }), /20,?000/],
+    ['cartons', 20_000, (n) => site({ cartons: many(n, (at) => ({ id: `i${at}`, pose: [at, 1, 0] })) }), /20,?000/],
     ['operators', 20_000, (n) => site({ operators: many(n, (at) => ({ name: `n${at}`, role: 'viewer' })) }), /20,?000/],
     ['robots', 1000, listed('robots', { pose: [1, 1, 0] }), /1,?000/],
     ['zone sets', 100, siteOfZoneSets, '100'],
