@@ -17,7 +17,7 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
 /** A sentence to append to an error, or nothing. */
 export function didYouMean(name: string, candidates: Iterable<string>): string {
   const nearest = nearestName(name, candidates);
-  return nearest === undefined ? '' : ` Did you mean "${nearest}"?`;
+  return nearest === undefined ? '' : ` Did you mean ${printable(JSON.stringify(nearest))}?`;
 }
 
 /** Spells out control and direction characters, so that users' text cannot steer a terminal or forge a line. */

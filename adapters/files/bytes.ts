@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { InputError } from '../input-error.ts';
-import { didYouMean } from '../text.ts';
+import { didYouMean, printable } from '../text.ts';
 import { megabytes } from './limits.ts';
 
 const CHUNK = 65_536;
@@ -22,7 +22,7 @@ const CAUSES: Record<string, string> = {
 export function fileError(path: string, error: unknown): InputError {
   const { code = '', message } = error as NodeJS.ErrnoException;
   const hint = code === 'ENOENT' ? didYouMean(basename(path), neighbours(path)) : '';
-  return new InputError(`${path}: ${CAUSES[code] ?? message}${hint}`, { cause: error });
+  return new InputError(printable(`${path}: ${CAUSES[code] ?? message}${hint}`), { cause: error });
 }
 
 function neighbours(path: string): string[] {

@@ -1,4 +1,5 @@
 import { InputError } from '../input-error.ts';
+import { printable } from '../text.ts';
 import { counted } from './limits.ts';
 
 export type KeyPath = readonly PropertyKey[];
@@ -59,7 +60,7 @@ function formatPath(path: KeyPath): string {
 /** `file:line:column: key.path: cause`, the form that editors and terminals link. */
 export function describeProblem(source: Source, { path, message, inKey }: Problem): string {
   const place = [source.name, ...(source.position(path, inKey) ?? [])].join(':');
-  return [place, formatPath(inKey ? path.slice(0, -1) : path), message].filter(Boolean).join(': ');
+  return printable([place, formatPath(inKey ? path.slice(0, -1) : path), message].filter(Boolean).join(': '));
 }
 
 export function refusal(lines: string[], total: number = lines.length): InputError {
