@@ -15,6 +15,10 @@ export type Columns = Record<Field, number[]>;
 export interface Row {
   line: number;
   cells: Partial<Record<Field, string>>;
+  /** If it has no quantity: its other cells, each with its heading or else the number of its column. */
+  unread?: [column: string | number, text: string][];
+  /** What is wrong with its form, if that spoils no other line. */
+  flaw?: string;
 }
 
 const OTHER_HEADINGS: Record<Field, RegExp> = {
@@ -24,11 +28,7 @@ const OTHER_HEADINGS: Record<Field, RegExp> = {
   quantity: /^(qty|(pick|order)(qty|quantity))$/,
 };
 
-/** They may count pieces rather than cartons, so they are pointed out, and not guessed. */
-const COUNT_HEADING =
-  /qty|^q.{0,3}n.{0,3}t|^(pcs|pieces|units|count|amount|cartons|cases|menge|anzahl|cantidad|aantal)$/;
-
-function plainHeading(heading: string): string {
+export function plainHeading(heading: string): string {
   const plain = heading.normalize('NFKC').toLowerCase();
   return plain.replace(/[^\p{L}\p{N}]/gu, '') || plain.trim();
 }
@@ -81,14 +81,4 @@ export function lackingColumn(headings: readonly string[], map: ColumnMap, hasDe
   if (columns.bay.length === 0 && !hasDefaultBay)
     return `no column is headed "bay". ${found} Map a column (--column bay=HEADING), or give one bay for all lines (--bay).`;
   return undefined;
-}
-
-/** A warning, if a column looks like a quantity and none is read. */
-export function unreadCount(headings: readonly string[], map: ColumnMap): string | undefined {
-  const columns = columnsOf(headings, map);
-  if (map.quantity !== undefined || columns.quantity.length > 0) return undefined;
-  const read = Object.values(columns).flat();
-  const heading = headings.find((each, index) => !read.includes(index) && COUNT_HEADING.test(plainHeading(each)));
-  if (heading === undefined) return undefined;
-  return `the column ${quoted(heading)} is not read, so each line is one carton. If it counts cartons, map it (--column quantity=HEADING).`;
 }

@@ -1,7 +1,9 @@
 import { InputError } from '../input-error.ts';
-import { columnsOf, fieldsIn, lackingColumn, type Row, twiceNamed, unreadCount } from './pick-list-columns.ts';
+import { printable } from '../text.ts';
+import { columnsOf, fieldsIn, lackingColumn, type Row, twiceNamed } from './pick-list-columns.ts';
 import { PICK_LIST_LIMITS } from './pick-list-problems.ts';
 import { cleanCell, piecesOf, type Source } from './pick-list-source.ts';
+import { isContainer } from './source.ts';
 
 const MOST_KEYS = PICK_LIST_LIMITS.lineCharacters / 20;
 
@@ -16,49 +18,60 @@ function objectOn(text: string): Record<string, unknown> | string {
   }
 }
 
-/** The row, or what is wrong with it. */
-function rowOf(line: number, object: Record<string, unknown>, source: Source): Row | string {
+/** A count may stand one level down, as in {"item": {"count": 2}}. */
+function cellsUnder(key: string, value: unknown): [string, string][] {
+  const isRecord = isContainer(value) && !Array.isArray(value);
+  const named = isRecord ? Object.entries(value).map(([inner, each]) => [`${key}.${inner}`, each]) : [[key, value]];
+  return named.flatMap(([name, each]): [string, string][] =>
+    typeof each === 'string' || typeof each === 'number' ? [[String(name), cleanCell(String(each))]] : [],
+  );
+}
+
+function rowOf(line: number, object: Record<string, unknown>, source: Source): Row {
   const keys = Object.keys(object);
   const columns = columnsOf(keys, source.columns);
-  const twice = twiceNamed(keys, columns);
-  if (twice) return twice;
   const cells: Row['cells'] = {};
+  const flawed = (flaw: string): Row => ({ line, cells, flaw });
+  const twice = twiceNamed(keys, columns);
+  if (twice) return flawed(twice);
   for (const field of fieldsIn(columns)) {
     const value = object[keys[columns[field][0] as number] as string] ?? '';
     if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
-      return `the ${field} has more digits than a JSON number keeps. Put it in quotation marks.`;
-    if (typeof value !== 'string' && typeof value !== 'number') return `the ${field} is neither text nor a number.`;
+      return flawed(`the ${field} has more digits than a JSON number keeps. Put it in quotation marks.`);
+    if (typeof value !== 'string' && typeof value !== 'number')
+      return flawed(`the ${field} is neither text nor a number.`);
     cells[field] = cleanCell(String(value));
   }
-  return { line, cells };
+  if (cells.quantity !== undefined) return { line, cells };
+  const read = Object.values(columns).flat();
+  return { line, cells, unread: keys.flatMap((key, at) => (read.includes(at) ? [] : cellsUnder(key, object[key]))) };
 }
 
 /** The rows of JSON Lines. Its keys are taken as a table's headings are, and a line may leave any out. */
-export async function* jsonRows(source: Source): AsyncGenerator<Row> {
+export async function* jsonRows(source: Source, whole: string): AsyncGenerator<Row> {
   const keys = new Set<string>();
   let line = 0;
   let first: number | undefined;
-  for await (const piece of piecesOf(source.text)) {
+  let firstFlaw: string | undefined;
+  for await (const piece of piecesOf(whole)) {
     for (const text of piece.replace(/\n$/, '').split('\n').map(cleanCell)) {
       line += 1;
       if (/^(?:[[\]]?$|#|\/\/)/.test(text)) continue;
       const object = objectOn(text);
-      const row = typeof object === 'string' ? object : rowOf(line, object, source);
-      if (typeof row === 'string') source.problems.add(line, row);
-      else yield row;
-      if (typeof object === 'string') continue;
+      if (typeof object === 'string') {
+        firstFlaw ??= printable(`${source.name}: line ${line}: ${object}`);
+        yield { line, cells: {}, flaw: object };
+        continue;
+      }
+      yield rowOf(line, object, source);
       first ??= line;
       for (const key of Object.keys(object)) if (keys.size < MOST_KEYS) keys.add(key);
     }
   }
   if (first === undefined) {
     const how = `Write one object on each line; for an array, jq -c '.[]' does that.`;
-    throw new InputError(
-      [...source.problems.list().slice(0, 1), `${source.name}: is not JSON Lines. ${how}`].join('\n'),
-    );
+    throw new InputError([firstFlaw, `${source.name}: is not JSON Lines. ${how}`].filter(Boolean).join('\n'));
   }
   const lack = lackingColumn([...keys], source.columns, source.hasDefaultBay);
   if (lack) throw new InputError(`${source.name}: line ${first}: ${lack}`);
-  const unread = unreadCount([...keys], source.columns);
-  if (unread) source.warnings.add(first, unread);
 }

@@ -1,8 +1,10 @@
 import { InputError } from '../input-error.ts';
+import { printable } from '../text.ts';
 import { counted } from './limits.ts';
 
 /** Each is far above real use. docs/limits.md lists them. */
 export const PICK_LIST_LIMITS = {
+  /** Of a workbook also once it is unpacked, and of its cells as text. */
   bytes: 32 * 1024 * 1024,
   /** Empty ones included. */
   lines: 200_000,
@@ -13,6 +15,11 @@ export const PICK_LIST_LIMITS = {
   picks: 100_000,
   /** The header stands within this many rows of the start. */
   titleRows: 100,
+  /** Files in a workbook's archive. */
+  workbookParts: 1000,
+  /** What the thread that converts a workbook may take. */
+  workbookMegabytes: 2048,
+  workbookSeconds: 60,
 } as const;
 
 const MOST_TOLD = 20;
@@ -20,7 +27,7 @@ const LONGEST_QUOTED = 60;
 
 /** Someone's text inside a message: short, and on one line. */
 export function quoted(text: string): string {
-  return JSON.stringify(text.length > LONGEST_QUOTED ? `${text.slice(0, LONGEST_QUOTED)}…` : text);
+  return printable(JSON.stringify(text.length > LONGEST_QUOTED ? `${text.slice(0, LONGEST_QUOTED)}…` : text));
 }
 
 /** What there is to say about the lines of a list. It tells the first few, and counts the rest. */
@@ -30,7 +37,7 @@ export class Remarks {
   #count = 0;
 
   constructor(name: string) {
-    this.#name = name;
+    this.#name = printable(name);
   }
 
   /** Whether the next remark is only counted. */
@@ -38,8 +45,9 @@ export class Remarks {
     return this.#count >= MOST_TOLD;
   }
 
-  add(line: number, text: string): void {
-    if (!this.isFull) this.#told.push(`${this.#name}: line ${line}: ${text}`);
+  add(line: number | undefined, text: string): void {
+    const place = line === undefined ? this.#name : `${this.#name}: line ${line}`;
+    if (!this.isFull) this.#told.push(`${place}: ${printable(text)}`);
     this.#count += 1;
   }
 

@@ -5,9 +5,9 @@ import type { Remarks } from './pick-list-problems.ts';
 /** A list that is being read, whatever its format. */
 export interface Source {
   name: string;
-  text: string;
   columns: ColumnMap;
   hasDefaultBay: boolean;
+  /** Any of these refuses the whole list. */
   problems: Remarks;
   warnings: Remarks;
 }

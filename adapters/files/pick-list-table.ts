@@ -1,79 +1,45 @@
-import { Readable } from 'node:stream';
-import { CsvError, parse } from 'csv-parse';
 import { InputError } from '../input-error.ts';
-import {
-  type Columns,
-  columnsOf,
-  fieldsIn,
-  lackingColumn,
-  type Row,
-  twiceNamed,
-  unreadCount,
-} from './pick-list-columns.ts';
+import { type Columns, columnsOf, FIELDS, fieldsIn, lackingColumn, type Row, twiceNamed } from './pick-list-columns.ts';
 import { PICK_LIST_LIMITS, quoted } from './pick-list-problems.ts';
-import { cleanCell, piecesOf, type Source } from './pick-list-source.ts';
+import type { Source } from './pick-list-source.ts';
 
-const SEPARATORS = [',', ';', '\t', '|'];
-const SEPARATOR_LINE = /^\s*"?sep=([^\n"])"?[,;\t| ]*(?:\n|$)/i;
 const TOTAL = /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt)\b/i;
 
-interface TableRow {
+export interface TableRow {
   /** The one on which it begins. */
   line: number;
   cells: string[];
+  /** By column, what a cell shows that is merged with one above it. */
+  merged?: Map<number, string>;
+  isHidden?: boolean;
 }
 
-interface Header extends TableRow {
-  separator: string;
+/** A sheet, or a text as one separator divides it. */
+export interface Table {
+  separator?: string;
+  rows(): AsyncIterable<TableRow>;
+}
+
+export interface Header extends TableRow {
+  table: Table;
   columns: Columns;
 }
 
-/** Ends with an InputError at a row that is not CSV. */
-async function* rowsOf({ name, text }: Source, separator: string): AsyncGenerator<TableRow> {
-  // The parser drops the rows that it still holds when it fails, so they are taken from it as they come.
-  const ready: TableRow[] = [];
-  let line = 1;
-  const parser = parse({
-    delimiter: separator,
-    record_delimiter: '\n',
-    relax_quotes: true,
-    relax_column_count: true,
-    ltrim: true,
-    max_record_size: 4 * PICK_LIST_LIMITS.lineCharacters,
-    on_record: (cells: string[], { lines }) => {
-      ready.push({ line, cells: cells.map(cleanCell) });
-      line = lines + 1;
-      return cells;
-    },
-  });
-  // It would keep the quotes of a quoted cell that spaces follow.
-  const afterQuote = new RegExp(`"[ \\u00a0]+(?=\\u{${separator.codePointAt(0)?.toString(16)}}|$)`, 'gmu');
-  const pieces = Readable.from(piecesOf(text)).map((piece: string) => piece.replace(afterQuote, '"'));
-  try {
-    for await (const _ of pieces.pipe(parser)) yield* ready.splice(0);
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    yield* ready;
-    throw new InputError(`${name}: line ${line}: a quotation mark opens a cell, and none closes it.`, { cause: error });
-  } finally {
-    pieces.destroy();
-  }
-}
+export const namesGoods = ({ carton, sku }: Columns): boolean => carton.length + sku.length > 0;
 
-/** Of all first rows under all separators, the one that names the most fields. Title rows name fewer. */
-async function findHeader(source: Source, separators: readonly string[]): Promise<Header> {
+/** Of the first rows of all readings of one table, the one that names the most fields. Title rows name fewer. */
+export async function findHeader(tables: readonly Table[], source: Source): Promise<Header | undefined> {
   const rank = ({ columns, cells }: Header): number =>
-    fieldsIn(columns).length + (columns.carton.length + columns.sku.length > 0 ? 4 : 0) - 1 / (1 + cells.length);
+    fieldsIn(columns).length + (namesGoods(columns) ? 4 : 0) - 1 / (1 + cells.length);
   let best: Header | undefined;
   let failure: unknown;
-  for (const separator of separators) {
+  for (const table of tables) {
     let rows = 0;
     try {
-      for await (const row of rowsOf(source, separator)) {
+      for await (const row of table.rows()) {
         if (row.cells.every((cell) => cell === '')) continue;
-        const header = { ...row, separator, columns: columnsOf(row.cells, source.columns) };
-        const isSame =
-          best?.separator === separator && fieldsIn(best.columns).join() === fieldsIn(header.columns).join();
+        const header = { ...row, table, columns: columnsOf(row.cells, source.columns) };
+        const isSame = best?.table === table && fieldsIn(best.columns).join() === fieldsIn(header.columns).join();
         // A row of data that repeats the header, or holds a heading, must not take its place.
         const isData = isSame && (best?.cells.filter(Boolean).length ?? 0) > 1;
         if (!best || (rank(header) > rank(best) && !isData)) best = header;
@@ -83,56 +49,105 @@ async function findHeader(source: Source, separators: readonly string[]): Promis
       failure ??= error;
     }
   }
-  const lack = best && lackingColumn(best.cells, source.columns, source.hasDefaultBay);
-  if (!best) throw failure ?? new InputError(`${source.name}: holds no lines to pick.`);
-  const flaw = lack ?? twiceNamed(best.cells, best.columns);
-  if (flaw) throw new InputError(`${source.name}: line ${best.line}: ${flaw}`);
+  if (!best && failure) throw failure;
   return best;
 }
 
-/** Whether a stray quotation mark has drawn the rows below it into one cell. */
-function swallowsRows({ cells }: TableRow, { cells: headings, separator }: Header): boolean {
-  const isRow = (text: string): boolean => text.split(separator).length >= headings.length;
-  const last = cells.findIndex((cell) => cell.includes('\n'));
-  if (last < 0) return false;
-  // The row that a stray mark ends in goes on after the cell.
-  const below = cells.slice(last).join(separator).split('\n').slice(1);
-  return below.every((text) => text === '' || isRow(text));
+/** Why no list can be read under this header. */
+export function headerFlaw({ cells, columns }: Header, source: Source): string | undefined {
+  return lackingColumn(cells, source.columns, source.hasDefaultBay) ?? twiceNamed(cells, columns);
 }
 
-function rowOf(row: TableRow, header: Header, { problems, warnings, columns: map }: Source): Row | undefined {
-  const { line, cells } = row;
+/** Whether a stray quotation mark has drawn the rows below it into one cell. */
+function swallowsRows({ cells }: TableRow, { cells: headings, table: { separator } }: Header): boolean {
+  const last = cells.findIndex((cell) => cell.includes('\n'));
+  if (last < 0 || separator === undefined) return false;
+  // The row that a stray mark ends in goes on after the cell.
+  const below = cells.slice(last).join(separator).split('\n').slice(1);
+  return below.every((text) => text === '' || text.split(separator).length >= headings.length);
+}
+
+/** A line for the customer "Total Care", or for the SKU "SUM-X", is no total. */
+function isTotal(first: string, { carton, sku, bay }: Row['cells']): boolean {
+  if (bay || !TOTAL.test(first) || /\d/.test(first)) return false;
+  const rest = first.replace(TOTAL, '');
+  const goods = carton || sku;
+  return !goods || /^\P{L}*$/u.test(rest) || (goods === first && /^[ :]/.test(rest));
+}
+
+const shown = ({ cells }: TableRow, { table }: Header): string =>
+  quoted(cells.filter(Boolean).join(table.separator ?? ', '));
+const otherHeader = (first: number): string =>
+  `it is a header, with other columns than that on line ${first}. Split the list.`;
+
+function rowOf(row: TableRow, header: Header, source: Source): Row | undefined {
+  const { line, cells, merged } = row;
+  const { separator } = header.table;
   const first = cells.find((cell) => cell !== '');
   if (first === undefined) return undefined;
   const fields = fieldsIn(header.columns);
-  const isHeader = ([a, b]: [Columns, Columns]): boolean => fields.every((field) => a[field][0] === b[field][0]);
-  const own = Object.fromEntries(fields.map((field) => [field, cells[header.columns[field][0] as number] ?? '']));
-  if (!/\d/.test(own.carton ?? own.sku ?? '') && isHeader([columnsOf(cells, map), header.columns])) return undefined;
+  const read = fields.map((field) => header.columns[field][0] as number);
+  const own: Row['cells'] = Object.fromEntries(fields.map((field, at) => [field, cells[read[at] as number] ?? '']));
 
-  const isNote = /^(#|\/\/) /.test(cells[0] ?? '') || (TOTAL.test(first) && !/\d/.test(first) && !own.bay);
-  if (isNote || fields.every((field) => own[field] === '')) {
-    warnings.add(line, `passed over, as it orders nothing: ${quoted(cells.filter(Boolean).join(header.separator))}.`);
-  } else if (cells.slice(header.cells.length).some((cell) => cell !== '')) {
-    problems.add(
-      line,
-      `it has ${cells.length} cells, and the header has ${header.cells.length}. Put a cell that holds ${quoted(header.separator)} in quotation marks.`,
-    );
-  } else if (swallowsRows(row, header)) {
-    problems.add(line, 'a quotation mark opens a cell that takes in the lines below it. Close it, or remove it.');
-  } else {
-    return { line, cells: own };
+  const named = /\d/.test(own.carton || own.sku || '') ? undefined : columnsOf(cells, source.columns);
+  if (named && fields.every((field, at) => named[field][0] === read[at])) return undefined;
+  if (named && namesGoods(named) && fieldsIn(named).length > 1) {
+    // No option accepts this, since the lines below it would be read by the wrong headings.
+    source.problems.add(line, otherHeader(header.line));
+    return undefined;
   }
-  return undefined;
+  if (/^(#|\/\/) /.test(cells[0] ?? '') || isTotal(first, own) || fields.every((field) => own[field] === '')) {
+    source.warnings.add(line, `passed over, as it orders nothing: ${shown(row, header)}.`);
+    return undefined;
+  }
+  if (swallowsRows(row, header)) {
+    source.problems.add(
+      line,
+      'a quotation mark opens a cell that takes in the lines below it. Close it, or remove it.',
+    );
+    return undefined;
+  }
+  if (separator !== undefined && cells.slice(header.cells.length).some((cell) => cell !== '')) {
+    const flaw = `it has ${cells.length} cells, and the header has ${header.cells.length}. Put a cell that holds ${quoted(separator)} in quotation marks.`;
+    return { line, cells: own, flaw };
+  }
+
+  if (row.isHidden) source.warnings.add(line, 'the row is hidden or filtered out, and is picked like any other.');
+  // One quantity over several rows could be for each, or for all.
+  for (const [at, field] of fields.entries()) {
+    if (field !== 'quantity') own[field] ||= merged?.get(read[at] as number) ?? '';
+  }
+  if (own.quantity !== undefined) return { line, cells: own };
+  const unread = cells.flatMap((text, at): [string | number, string][] =>
+    text === '' || read.includes(at) ? [] : [[header.cells[at] || at + 1, text]],
+  );
+  return { line, cells: own, unread };
 }
 
-/** The rows of CSV or TSV, below whatever stands above its header. */
-export async function* tableRows(given: Source): AsyncGenerator<Row> {
-  const [declaration = '', declared] = SEPARATOR_LINE.exec(given.text) ?? [];
-  const source = { ...given, text: declaration.replace(/[^\n]/g, '') + given.text.slice(declaration.length) };
-  const header = await findHeader(source, declared ? [declared] : SEPARATORS);
-  const unread = unreadCount(header.cells, source.columns);
-  if (unread) source.warnings.add(header.line, unread);
-  for await (const each of rowsOf(source, header.separator)) {
+/** What stands above the header is left out, so it must be no list, such as one that was sorted with its header. */
+function checkTitles(rows: readonly TableRow[], header: Header, source: Source): void {
+  const isLineUnder = (columns: Columns, { cells }: TableRow): boolean => {
+    const [carton, sku, bay, quantity] = FIELDS.map((field) => columns[field].map((at) => cells[at] ?? '')[0]);
+    return /\d/.test(carton || sku || '') && bay !== '' && (!quantity || /^\d/.test(quantity));
+  };
+  for (const [at, row] of rows.entries()) {
+    const [columns, next] = [columnsOf(row.cells, source.columns), rows[at + 1]];
+    if (next && isLineUnder(columns, next)) {
+      source.problems.add(header.line, otherHeader(row.line));
+      return;
+    }
+    if (row.cells.filter(Boolean).length > 1 && isLineUnder(header.columns, row))
+      source.warnings.add(row.line, `passed over, as it stands above the header: ${shown(row, header)}.`);
+  }
+}
+
+export async function* rowsBelow(header: Header, source: Source): AsyncGenerator<Row> {
+  const flaw = headerFlaw(header, source);
+  if (flaw) throw new InputError(`${source.name}: line ${header.line}: ${flaw}`);
+  const above: TableRow[] = [];
+  for await (const each of header.table.rows()) {
+    if (each.line < header.line && each.cells.some(Boolean)) above.push(each);
+    if (each.line === header.line) checkTitles(above, header, source);
     const row = each.line > header.line ? rowOf(each, header, source) : undefined;
     if (row) yield row;
   }

@@ -1,11 +1,13 @@
 import { InputError } from '../input-error.ts';
+import { printable } from '../text.ts';
 import { readBytes } from './bytes.ts';
 import { counted, megabytes } from './limits.ts';
 import { type ColumnMap, checkColumnMap, FIELDS, type Row } from './pick-list-columns.ts';
+import { UnreadCounts } from './pick-list-counts.ts';
+import { csvRows } from './pick-list-csv.ts';
 import { jsonRows } from './pick-list-json.ts';
 import { PICK_LIST_LIMITS as MOST, quoted, Remarks } from './pick-list-problems.ts';
 import { piecesOf, type Source } from './pick-list-source.ts';
-import { tableRows } from './pick-list-table.ts';
 import { decodeText } from './text.ts';
 
 export interface PickListOptions {
@@ -14,15 +16,21 @@ export interface PickListOptions {
   columns?: ColumnMap;
   /** For the lines that name none. */
   bay?: string;
+  /** Of a workbook. Default: the one that holds a list. */
+  sheet?: string;
+  /** Keeps a line that cannot be read, with its `flaw`, rather than refuse the list. */
+  partial?: boolean;
 }
 
-/** One line as it was written. It has a carton, a SKU or both, and no name has been looked up yet. */
+/** One line as it was written. Unless it is flawed it has a carton, a SKU or both. No name has been looked up yet. */
 export interface ListLine {
   line: number;
   carton?: string;
   sku?: string;
   bay: string;
   quantity: number;
+  /** Why it cannot be read. It then stands for one pick, which is refused. */
+  flaw?: string;
 }
 
 export interface PickList {
@@ -31,8 +39,8 @@ export interface PickList {
   warnings: string[];
 }
 
-/** The first bytes of .xlsx and .ods, and of .xls. */
-const WORKBOOK = /^(504b0304|d0cf11e0)/;
+/** The first bytes of .xlsx, and of .xls or an encrypted workbook. */
+const [ZIP, COMPOUND_FILE] = ['504b0304', 'd0cf11e0'];
 /** After any blank lines and comments. */
 const JSON_START = /^(?:[^\S\n]*(?:(?:#|\/\/).*|\[[^\S\n]*)?\n)*[^\S\n]*(?:\[[^\S\n]*)?\{\s*["'}]/;
 const SNIFFED_CHARACTERS = 4096;
@@ -40,7 +48,7 @@ const SNIFFED_CHARACTERS = 4096;
 const CODE_FENCE = /^```\w*$/gm;
 
 function quantityOf(text: string): number | string {
-  if (text === '') return 1;
+  if (text === '') return 'the quantity is empty. Write how many cartons of the SKU to pick.';
   const plain = text.normalize('NFKC');
   if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(plain))
     return `the quantity ${quoted(text)} could hold a decimal mark or a thousands mark. Write it without either.`;
@@ -51,14 +59,14 @@ function quantityOf(text: string): number | string {
 }
 
 /** The line, or what is wrong with it. */
-function lineOf({ line, cells }: Row, defaultBay: string | undefined): ListLine | string {
+function lineOf({ line, cells, flaw }: Row, defaultBay: string | undefined): ListLine | string {
+  if (flaw) return flaw;
   const long = FIELDS.find((field) => (cells[field]?.length ?? 0) > MOST.cellCharacters);
   if (long) return `the ${long} has more than ${MOST.cellCharacters} characters.`;
-  const broken = FIELDS.find((field) => cells[field]?.includes('\n'));
-  if (broken) return `the ${broken} runs over several lines. Look for a stray quotation mark.`;
   const { carton, sku } = cells;
   const bay = cells.bay || defaultBay;
-  const quantity = quantityOf(cells.quantity ?? '');
+  const isOne = cells.quantity === undefined || (carton && cells.quantity === '');
+  const quantity = isOne ? 1 : quantityOf(cells.quantity ?? '');
   if (!carton && !sku) return 'it names no carton and no SKU.';
   if (!bay) return 'it names no bay. Fill it in, or give a bay for such lines (--bay).';
   if (typeof quantity === 'string') return quantity;
@@ -67,7 +75,7 @@ function lineOf({ line, cells }: Row, defaultBay: string | undefined): ListLine 
   return { line, ...(carton && { carton }), ...(sku && { sku }), bay, quantity };
 }
 
-async function checkLengths({ name, text }: Source): Promise<void> {
+async function checkLengths(name: string, text: string): Promise<void> {
   let line = 0;
   for await (const piece of piecesOf(text)) {
     for (const { length } of piece.replace(/\n$/, '').split('\n')) {
@@ -81,43 +89,71 @@ async function checkLengths({ name, text }: Source): Promise<void> {
   }
 }
 
-function textOf(bytes: Uint8Array, name: string): string {
-  if (bytes.length > MOST.bytes) throw new InputError(`${name}: is larger than the limit of ${megabytes(MOST.bytes)}.`);
-  if (WORKBOOK.test(Buffer.from(bytes.subarray(0, 4)).toString('hex')))
-    throw new InputError(`${name}: is a workbook or an archive, not text. Save the sheet as CSV.`);
-  const text = decodeText(bytes, name).replace(CODE_FENCE, '');
-  // Programs that descend from DOS end a file with Ctrl-Z.
-  return text.endsWith('\x1a') ? text.slice(0, -1) : text;
+function flawedLine({ line, cells }: Row, defaultBay: string | undefined, flaw: string): ListLine {
+  const [carton, sku, bay = ''] = [cells.carton, cells.sku, cells.bay || defaultBay].map((cell) =>
+    cell?.slice(0, MOST.cellCharacters),
+  );
+  return { line, ...(carton && { carton }), ...(sku && { sku }), bay, quantity: 1, flaw };
 }
 
-/** Reads CSV, TSV or JSON Lines, told apart by their content. Throws an InputError that lists the lines at fault. */
+/** Templates put such rows below the header, to say what each column takes: "Required", "Float", "pcs". */
+function describesColumns({ cells, flaw }: Row): boolean {
+  return !flaw && Boolean(cells.quantity) && !/\p{N}/u.test(Object.values(cells).join());
+}
+
+async function* rowsIn(bytes: Uint8Array, source: Source, sheet: string | undefined): AsyncGenerator<Row> {
+  const { name } = source;
+  if (bytes.length > MOST.bytes) throw new InputError(`${name}: is larger than the limit of ${megabytes(MOST.bytes)}.`);
+  const start = Buffer.from(bytes.subarray(0, 4)).toString('hex');
+  // Loaded only now, so that no other command starts slower for it.
+  if (start === ZIP) return yield* (await import('./pick-list-sheets.ts')).sheetRows(source, bytes, sheet);
+  if (start === COMPOUND_FILE)
+    throw new InputError(`${name}: is an .xls workbook, or has a password. Save it as .xlsx or CSV, without one.`);
+  if (sheet) throw new InputError(`${name}: is no workbook, so it has no sheet ${quoted(sheet)}.`);
+  const unfenced = decodeText(bytes, name).replace(CODE_FENCE, '');
+  // Programs that descend from DOS end a file with Ctrl-Z.
+  const text = unfenced.endsWith('\x1a') ? unfenced.slice(0, -1) : unfenced;
+  await checkLengths(name, text);
+  yield* JSON_START.test(text.slice(0, SNIFFED_CHARACTERS)) ? jsonRows(source, text) : csvRows(source, text);
+}
+
+/** Reads .xlsx, CSV, TSV or JSON Lines, told apart by their content. Throws an InputError that lists the lines at fault. */
 export async function parsePickList(bytes: Uint8Array, options: PickListOptions = {}): Promise<PickList> {
-  const { name = 'pick list', columns = {} } = options;
+  const { name = 'pick list', columns = {}, sheet, partial } = options;
   const bay = options.bay?.trim();
   checkColumnMap(columns);
   const [problems, warnings] = [new Remarks(name), new Remarks(name)];
-  const source: Source = { name, text: textOf(bytes, name), columns, hasDefaultBay: Boolean(bay), problems, warnings };
-  await checkLengths(source);
+  const source: Source = { name: printable(name), columns, hasDefaultBay: Boolean(bay), problems, warnings };
+  const unreadCounts = new UnreadCounts(source);
 
   const lines: ListLine[] = [];
   let picks = 0;
-  const isJson = JSON_START.test(source.text.slice(0, SNIFFED_CHARACTERS));
-  for await (const row of isJson ? jsonRows(source) : tableRows(source)) {
-    const line = lineOf(row, bay);
-    if (typeof line === 'string') {
-      problems.add(row.line, line);
-      continue;
+  for await (const row of rowsIn(bytes, source, sheet)) {
+    const read = lineOf(row, bay);
+    const broken = FIELDS.find((field) => row.cells[field]?.includes('\n'));
+    if (broken) {
+      // It may have taken in other lines, so it is more than one line that cannot be read.
+      problems.add(row.line, `the ${broken} runs over several lines. Look for a line break or a stray quotation mark.`);
+    } else if (typeof read !== 'string') {
+      unreadCounts.note(row);
+      lines.push(read);
+      picks += read.quantity;
+    } else if (!partial) {
+      problems.add(row.line, read);
+    } else if (lines.length === 0 && describesColumns(row)) {
+      warnings.add(row.line, `passed over: ${read}`);
+    } else {
+      lines.push(flawedLine(row, bay, read));
+      picks += 1;
     }
-    if (row.cells.quantity === '' && !line.carton) warnings.add(row.line, 'the quantity is empty, and is taken as 1.');
-    lines.push(line);
-    picks += line.quantity;
     if (picks > MOST.picks)
       throw new InputError(
-        `${name}: line ${row.line}: the list passes the limit of ${counted(MOST.picks)} cartons here.`,
+        `${source.name}: line ${row.line}: the list passes the limit of ${counted(MOST.picks)} cartons here.`,
       );
   }
   problems.throwIfAny();
-  if (lines.length === 0) throw new InputError(`${name}: holds no lines to pick.`);
+  if (lines.length === 0)
+    throw new InputError([`${source.name}: holds no lines to pick.`, ...warnings.list()].join('\n'));
   return { name, lines, warnings: warnings.list() };
 }
 

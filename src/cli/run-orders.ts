@@ -19,6 +19,7 @@ export interface OrderFlags {
   orders?: string;
   column?: ColumnMap;
   bay?: string;
+  sheet?: string;
   dryRun?: boolean;
   partial?: boolean;
   fullBay?: 'skip' | 'ask' | 'collect';
@@ -28,8 +29,8 @@ export interface OrderFlags {
 }
 
 function describePick({ line, carton, sku, bay }: OrderedPick | PickResult): string {
-  const what = carton && sku ? `${carton} (SKU ${sku})` : carton || `SKU ${sku}`;
-  return `line ${line}, ${what} to ${bay}`;
+  const what = carton && sku ? `${carton} (SKU ${sku})` : carton || (sku ? `SKU ${sku}` : 'nothing named');
+  return `line ${line}, ${what} to ${bay || 'no bay'}`;
 }
 
 function describeResult(result: PickResult): string {
@@ -61,7 +62,8 @@ function reportOf({ tasks, ...shift }: ShiftResult, log: string): Report {
 }
 
 function dryReport({ picks, warnings }: Resolved): Report {
-  const lines = [...picks.map(describePick), `${count(picks.length, 'pick')}. Nothing has moved.`];
+  const described = picks.map((pick) => `${describePick(pick)}${pick.flaw ? ' (will be refused)' : ''}`);
+  const lines = [...described, `${count(picks.length, 'pick')}. Nothing has moved.`];
   return { fields: { picks, warnings }, lines };
 }
 
@@ -107,7 +109,12 @@ export async function ordersJob(file: string, flags: OrderFlags, setting: Settin
   const { partial, newShift, retry, dryRun, fullBay = 'skip' } = flags;
   if (fullBay === 'collect' && flags.connect !== undefined)
     throw new InputError('--full-bay collect works on the twin only. With a real bay, use --full-bay ask.');
-  const list: PickList = await readPickList(file, { columns: flags.column, bay: flags.bay });
+  const list: PickList = await readPickList(file, {
+    columns: flags.column,
+    bay: flags.bay,
+    sheet: flags.sheet,
+    partial,
+  });
   const checked = continuesALog ? undefined : await inSlices(resolveLines(list, loaded.site, partial));
   const warn = ({ warnings }: Resolved): void => warnings.forEach((warning) => void note(`warning: ${warning}`));
   if (checked && dryRun) {

@@ -14,6 +14,7 @@ const listOptions = (): Option[] => [
     addColumn,
   ),
   new Option('--bay <id>', 'the bay for lines that name none'),
+  new Option('--sheet <name>', 'the sheet to work, in a workbook with several lists'),
   new Option('--dry-run', 'check the list and print its picks, and move nothing'),
   new Option('--partial', 'work the sound lines of a list that has others'),
   new Option(
@@ -30,7 +31,7 @@ export function registerRun(program: Command): void {
     .command('run')
     .description('Carry out an intent or a pick list, on the twin or on a ROS robot. Exits 1 unless all is verified.')
     .argument('[intent...]', 'such as "move C-104 to bay 4"')
-    .option('--orders <file>', 'in place of an intent: a pick list, as CSV, TSV or JSON Lines')
+    .option('--orders <file>', 'in place of an intent: a pick list, as .xlsx, CSV, TSV or JSON Lines')
     .option('--script <file>', 'in place of an intent: lines of {"id", "action"}, proposed in turn')
     .action(async (words: string[], flags) => {
       const stray = flags.orders === undefined && forLists.find((option) => option.attributeName() in flags);

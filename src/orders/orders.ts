@@ -33,8 +33,9 @@ export interface Orders extends Resolved {
 /** The same however the list was saved. */
 function* digestOf({ lines }: PickList): Sliced<string> {
   const hash = createHash('sha256');
-  for (const { carton, sku, bay, quantity } of lines) {
-    hash.update(JSON.stringify([carton, sku, bay, quantity]));
+  for (const { carton, sku, bay, quantity, flaw } of lines) {
+    // A line that could not be read must not pass for one that asks for one carton.
+    hash.update(JSON.stringify([carton, sku, bay, flaw ? null : quantity]));
     yield;
   }
   return hash.digest('hex');

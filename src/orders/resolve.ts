@@ -54,6 +54,7 @@ class Resolver {
 
   pickOf(written: ListLine): OrderedPick {
     const { line, carton, sku = '' } = written;
+    if (written.flaw) return this.#flawed(written, written.flaw);
     const [bay, other] = this.#bays.matches(written.bay);
     if (bay === undefined || other) return this.#flawed(written, this.#bays.whyNot(written.bay, !this.problems.isFull));
     return carton ? this.#byName({ ...written, bay }, carton) : this.#fromStock({ line, sku, bay }, written.quantity);

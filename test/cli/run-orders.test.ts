@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { workbook } from '../adapters/files/workbooks.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { scratchDir } from '../support/files.ts';
 
@@ -33,6 +34,27 @@ describe('run --orders', () => {
     const { code, stderr } = await runCli(run);
     expect([code, existsSync(log)]).toEqual([2, false]);
     expect(stderr).toMatch(/^error: .*orders\.csv: line 3: .*\n.*line 4: There is no bay "\\u001b.*\n$/);
+  });
+
+  it('reads the named sheet of a workbook, once its count is mapped', async () => {
+    const head = ['sku', 'bay', 'Antal'];
+    const { run } = setUp(workbook({ Early: [head, ['007', 1, 1]], Late: [head, ['007', 1, 3]] }));
+    const args = [...run, '--dry-run', '--sheet', 'Late'];
+    expect(await runCli(args)).toMatchObject({ code: 2, stderr: expect.stringMatching(/line 2: the column "Antal"/) });
+    const { code, stdout } = await runCli([...args, '--column', 'quantity=Antal']);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/\n3 picks\./)]);
+  });
+
+  it('with --partial, passes over rows that describe the columns', async () => {
+    const { run } = setUp('about,sku,qty,bay\nRequired,Yes,No,Yes\nKind,Link,Float,Link\n,007,2.0,1\n,007,1.0,1\n');
+    const { picks, warnings } = JSON.parse((await runCli([...run, '--partial', '--dry-run', '--json'])).stdout);
+    expect([picks.map(({ line }) => line), warnings.length]).toEqual([[4, 4, 5], 2]);
+  });
+
+  it('with --partial, ends a line that has no quantity as refused', async () => {
+    const { code, stdout } = await runCli([...setUp('sku,quantity,bay\n007,,1\n007,1,1\n').run, '--partial']);
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/^REFUSED line 2, SKU 007 to 1: the quantity is empty.*\nVERIFIED line 3, C-1 /);
   });
 
   it('refuses an option for lists without one', async () => {

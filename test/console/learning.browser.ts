@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { workbook } from '../adapters/files/workbooks.ts';
 import { TINY_SITE } from '../adapters/ros/support/rig.ts';
 import { button, command, endOf, openReady, region, typeIntent } from './support/browser.ts';
 import { serve } from './support/served.ts';
@@ -33,6 +34,27 @@ it('shows what the picker learned of a bolted carton', async () => {
     await shown.waitFor();
     expect(await overflows(page), part).toBe(false);
   }
+});
+
+it('asks which sheet of a workbook to work, and whether a column counts cartons', async () => {
+  const cartons = [{ ...TINY_SITE.cartons[0], sku: '007' }];
+  const page = await openReady((await serve(['--site', smallSite({ cartons })])).link);
+  await button(page, 'Work a pick list').click();
+  const rows = [
+    ['order', 'sku', 'bay'],
+    [5001, '007', 4],
+  ];
+  await choose(page, 'week.xlsx', workbook({ Monday: rows, Tuesday: rows }));
+  const problems = region(page, 'Problems');
+  await problems.getByText('"Monday", "Tuesday" each hold a list').waitFor();
+  await page.getByLabel('Sheet, if several hold a list').fill('Tuesday');
+  await problems.getByText('"order" is not read').waitFor();
+  await page.getByLabel('Leave the quantity unread').check();
+  await page.getByText('1 pick on 1 line').waitFor();
+
+  await choose(page, 'next.csv', Buffer.from('sku,bay,PCS\n007,4,2\n'));
+  await problems.getByText('"PCS" is not read').waitFor();
+  expect(await button(page, 'Start the shift').isDisabled()).toBe(true);
 });
 
 it('checks a UTF-16 pick list, maps its columns, and works it to a result for each line', async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parsePickList } from '../../adapters/files/pick-list.ts';
 import { resolveLines } from '../../src/orders/resolve.ts';
 import { inSlices } from '../../src/planner/slices.ts';
 import { hall } from '../support/bridge.ts';
@@ -16,7 +17,9 @@ const resolve = async (rows, partial = false, inventory = site) =>
 
 describe('the lines of a list', () => {
   test('find ids as intents do, and give a pick for each carton', async () => {
-    expect(await resolve('carton c1,,Bay One\n3.0,042,1.0\n,007,1\n,AB-1,1\n,"399,573",1\n,42,1')).toMatchObject({
+    expect(
+      await resolve('carton c1,,Bay One\n3.0,042,1.0\n,007,1,1\n,AB-1,1,1\n,"399,573",1,1\n,42,1,1'),
+    ).toMatchObject({
       picks: [
         { line: 2, carton: 'C-1', bay: 'bay-1' },
         { line: 3, carton: 'C-3', bay: 'bay-1' },
@@ -45,10 +48,10 @@ describe('the lines of a list', () => {
     ['6,,1', /line 2: "6" could mean C-6 or D-6/],
     ['C-1,,1\nc1,,1', /line 3: C-1 is on line 2 already/],
     ['C-1,42,1', /line 2: C-1 has the SKU "007", not "42"/],
-    [',05,1', /line 2: no carton has the SKU "05"/],
-    [',42,1\n,7,1', /line 2: the SKU "42" could mean 42 or 042, as this list has lost its leading zeros/],
-    [',4.00E+05,1', /line 2: a spreadsheet has rounded/],
-    [',007,1\n,007,1,2', /^list: line 3: .* 3 cartons of the SKU "007", and the stock is 2, besides 1 in a bay/],
+    [',05,1,1', /line 2: no carton has the SKU "05"/],
+    [',42,1,1\n,7,1,1', /line 2: the SKU "42" could mean 42 or 042, as this list has lost its leading zeros/],
+    [',4.00E+05,1,1', /line 2: a spreadsheet has rounded/],
+    [',007,1,1\n,007,1,2', /^list: line 3: .* 3 cartons of the SKU "007", and the stock is 2, besides 1 in a bay/],
     [',007,1,2\nC-2,,1', /^list: line 2: .*the stock is 1, besides 2/],
   ])('%j are refused', async (rows, cause) => {
     await expect(resolve(rows)).rejects.toThrow(cause);
@@ -60,8 +63,24 @@ describe('the lines of a list', () => {
     expect(warnings).toHaveLength(2);
   });
 
+  test('that cannot be read are refused picks, and only if the check is partial too', async () => {
+    const list = await parsePickList(Buffer.from('sku,bay,quantity\n007,1,\n007,1,2'), { name: 'list', partial: true });
+    await expect(inSlices(resolveLines(list, site))).rejects.toThrow(/^list: line 2: the quantity is empty.*$/);
+    const { picks } = await inSlices(resolveLines(list, site, true));
+    expect(picks.map(({ flaw }) => flaw)).toEqual([expect.stringMatching(/empty/), undefined, undefined]);
+  });
+
+  test('get one line for each fault, whatever an id holds', async () => {
+    const cartons = [{ ...site.cartons[0], id: 'C-1\nok' }];
+    const { message } = await resolve('C-1 oc,,1\nC-1 ok,42,1', false, { ...site, cartons }).catch((error) => error);
+    expect(message.split('\n')).toEqual([
+      'list: line 2: There is no carton "C-1 oc". Did you mean "C-1\\nok"?',
+      'list: line 3: C-1\\u000aok has the SKU "007", not "42".',
+    ]);
+  });
+
   test('get no hint at a name where the policy withholds cartons', async () => {
-    await expect(resolve('C-77,,1\n,008,1', false, { ...site, isGuarded: true })).rejects.toThrow(
+    await expect(resolve('C-77,,1\n,008,1,1', false, { ...site, isGuarded: true })).rejects.toThrow(
       /^list: line 2: There is no carton "C-77".\nlist: line 3: no carton has the SKU "008".$/,
     );
   });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { apiInProcess } from '../../src/server/api.ts';
 import { BOUNDS, shiftSchema } from '../../src/server/contract.ts';
+import { workbook } from '../adapters/files/workbooks.ts';
 import { bridgeOn, hall, OPERATOR } from '../support/bridge.ts';
 import { scratchDir } from '../support/files.ts';
 import { NOBODY_AROUND, send, serving, until } from './support.ts';
@@ -45,6 +46,23 @@ test('a check reads the bytes as they were saved, gives problems by line, and lo
     message: expect.stringContaining('line 3'),
   });
   expect(records).toHaveLength(before);
+});
+
+test('a check reads a workbook, and loses no count', async () => {
+  const { as } = await fast();
+  const head = ['sku', 'bay', 'Antal'];
+  const body = workbook({ Early: [head, ['007', 1, 2]], Late: [head, ['007', 1, 1], ['Größe-1', 1, null]] });
+  const check = (query) => as.operator('checkList', { body, query });
+  expect((await check({})).problems).toEqual([{ message: expect.stringMatching(/Name the sheet to work\.$/) }]);
+  expect((await check({ sheet: 'Early' })).problems).toEqual([
+    { line: 2, message: expect.stringMatching(/"Antal".*as the quantity\. .*leave the quantity unread\.$/) },
+  ]);
+  expect(await check({ sheet: 'Early', quantityColumn: '' })).toMatchObject({ ok: true, picks: 1 });
+  expect(await check({ sheet: 'Late', quantityColumn: 'Antal' })).toMatchObject({ ok: false, problems: [{ line: 3 }] });
+  expect(await check({ sheet: 'Late', quantityColumn: 'Antal', partial: 'true' })).toMatchObject({
+    ok: true,
+    preview: [{ line: 2 }, { line: 3, flaw: expect.stringContaining('empty') }],
+  });
 });
 
 test('a body is bounded, needed, and taken as bytes whatever its content type', async () => {

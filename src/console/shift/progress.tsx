@@ -13,7 +13,8 @@ import { may, openReceipt, site, state } from '../store.ts';
 export const PAGE = 50;
 
 export function describePick({ carton, sku, bay }: Partial<Pick<PickView, 'carton' | 'sku' | 'bay'>>): string {
-  return bay === undefined ? 'withheld' : plain(`${carton ?? `SKU ${sku}`} to ${bay}`);
+  if (bay === undefined) return 'withheld';
+  return plain(`${carton ?? (sku ? `SKU ${sku}` : 'nothing named')} to ${bay || 'no bay'}`);
 }
 
 function standingOf({ status, outcome, progress }: ShiftView): [Tone, string] {

@@ -25,13 +25,18 @@ const COLUMNS = { cartonColumn: 'Carton', skuColumn: 'SKU', bayColumn: 'Bay', qu
 /** Outside the component, so that it outlasts a look at something else. */
 const draft = signal<Draft>();
 
+/** An .xlsx file is a zip archive, which begins "PK". */
+const isWorkbook = (bytes: Uint8Array): boolean => bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3;
+
 function change(changes: ListQuery): void {
   if (draft.value) draft.value = { ...draft.value, query: { ...draft.value.query, ...changes } };
 }
 
 /** The columns and the bay stay, since the next list is most likely laid out alike. What it allows does not. */
 async function take(file: File): Promise<string | undefined> {
-  const { partial: _p, newShift: _n, retry: _r, ...layout } = draft.value?.query ?? {};
+  const { partial: _p, newShift: _n, retry: _r, sheet: _s, ...layout } = draft.value?.query ?? {};
+  // Or else the next list's quantities would go unread.
+  layout.quantityColumn ||= undefined;
   draft.value = undefined;
   if (file.size > BOUNDS.listBytes)
     return `${file.name} is larger than ${BOUNDS.listBytes / 1024 / 1024} MB. Split it, or use "pickbridge run --orders".`;
@@ -41,7 +46,11 @@ async function take(file: File): Promise<string | undefined> {
   return undefined;
 }
 
-function Field(props: { label: string; name: keyof typeof COLUMNS | 'bay'; placeholder?: string }): JSX.Element {
+function Field(props: {
+  label: string;
+  name: keyof typeof COLUMNS | 'bay' | 'sheet';
+  placeholder?: string;
+}): JSX.Element {
   return (
     <label class="field">
       <span class="hint">{props.label}</span>
@@ -67,6 +76,19 @@ function Flag({ name, children }: { name: 'partial' | 'newShift' | 'retry'; chil
         onChange={({ currentTarget }) => change({ [name]: currentTarget.checked ? 'true' : undefined })}
       />
       {children}
+    </label>
+  );
+}
+
+function QuantityUnread(): JSX.Element {
+  return (
+    <label class="flag">
+      <input
+        type="checkbox"
+        checked={draft.value?.query.quantityColumn === ''}
+        onChange={({ currentTarget }) => change({ quantityColumn: currentTarget.checked ? '' : undefined })}
+      />
+      Leave the quantity unread: each line is one carton
     </label>
   );
 }
@@ -130,6 +152,7 @@ function Checked({ list, onStart }: { list: Draft; onStart: () => void }): JSX.E
       .finally(() => setSending(false));
   };
   const isReadable = check !== undefined && check.lines > 0;
+  const hasBadLines = check?.problems.some(({ line }) => isReadable || line !== undefined);
   const problem = refusal ?? error;
   return (
     <>
@@ -140,7 +163,9 @@ function Checked({ list, onStart }: { list: Draft; onStart: () => void }): JSX.E
         ))}
       </fieldset>
       <Field name="bay" label="Bay for lines that name none" placeholder={`such as ${site.value?.bays[0]?.id}`} />
-      {((isReadable && !check.ok) || query.partial) && <Flag name="partial">Work the lines that can be worked</Flag>}
+      {isWorkbook(body) && <Field name="sheet" label="Sheet, if several hold a list" />}
+      {((check && !check.ok && !isReadable) || query.quantityColumn === '') && <QuantityUnread />}
+      {(hasBadLines || query.partial) && <Flag name="partial">Work the lines that can be worked</Flag>}
       {(check?.resumes || query.newShift || (isReadable && check.problems.some(({ line }) => line === undefined))) && (
         <Flag name="newShift">Pick it all, as a new shift</Flag>
       )}
@@ -187,8 +212,8 @@ export function Upload({ onStart }: { onStart: () => void }): JSX.Element {
         <Checked list={list} onStart={onStart} />
       ) : (
         <p class="hint">
-          CSV, TSV or JSON Lines, with the columns carton or sku, bay, and optionally quantity. The whole list is
-          checked before anything moves.
+          Excel (.xlsx), CSV, TSV or JSON Lines, with the columns carton or sku, bay, and optionally quantity. The whole
+          list is checked before anything moves.
         </p>
       )}
     </section>

@@ -14,6 +14,7 @@ const flag = (what: string): z.ZodOptional<z.ZodEnum<{ true: 'true'; false: 'fal
 export const listQuerySchema = z.strictObject({
   name: text.min(1).optional().describe('What messages and the log call the list'),
   bay: text.optional().describe('For the lines that name none'),
+  sheet: text.optional().describe('The sheet to work, in a workbook with several lists'),
   cartonColumn: column('carton'),
   skuColumn: column('SKU'),
   bayColumn: column('bay'),

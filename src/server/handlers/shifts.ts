@@ -1,5 +1,6 @@
 import { type PickList, parsePickList } from '../../../adapters/files/pick-list.ts';
 import { InputError } from '../../../adapters/input-error.ts';
+import { printable } from '../../../adapters/text.ts';
 import { ledgerOf } from '../../orders/ledger.ts';
 import { checkOrders, type Orders } from '../../orders/orders.ts';
 import { runShift } from '../../orders/shift.ts';
@@ -18,10 +19,10 @@ const picksIn = ({ lines }: PickList): number => lines.reduce((sum, { quantity }
 const nameOf = ({ query }: Upload): string => query.name ?? 'pick list';
 
 /** The reader's advice names the command's options, which a client of the API does not have. */
-const withoutOptions = (message: string): string => message.replace(/ \(--[a-z-]+(?: \w+=HEADING)?\)/g, '');
+const withoutOptions = (message: string): string => message.replace(/ \(--[a-z-]+(?: \w+=(?:HEADING)?)?\)/g, '');
 
 function remarkOf(call: Upload, text: string): Remark {
-  const prefix = `${nameOf(call)}: `;
+  const prefix = `${printable(nameOf(call))}: `;
   const message = withoutOptions(text.startsWith(prefix) ? text.slice(prefix.length) : text);
   const [, line, rest] = /^line (\d+): (.*)$/s.exec(message) ?? [];
   return rest === undefined ? { message } : { line: Number(line), message: rest };
@@ -36,14 +37,15 @@ function checked(call: Upload): Promise<Checked> {
     quantity: query.quantityColumn,
   };
   const columns = Object.fromEntries(Object.entries(given).filter(([, heading]) => heading !== undefined));
+  const partial = query.partial === 'true';
   return listInHand(station, async () => {
     let list: PickList | undefined;
     try {
-      list = await parsePickList(body, { name: nameOf(call), columns, bay: query.bay });
+      list = await parsePickList(body, { name: nameOf(call), columns, bay: query.bay, sheet: query.sheet, partial });
       // A shift's picks are stored and read back in one piece, which a stop would have to wait for.
       if (picksIn(list) > BOUNDS.listPicks)
         throw new InputError(`${list.name}: asks for more than ${count(BOUNDS.listPicks, 'carton')}. Split it.`);
-      const options = { partial: query.partial === 'true', newShift: query.newShift === 'true' };
+      const options = { partial, newShift: query.newShift === 'true' };
       return { list, orders: await checkOrders(station.bridge, list, identity, options) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

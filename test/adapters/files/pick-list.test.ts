@@ -30,8 +30,8 @@ describe('a pick list', () => {
       'with other headings': 'SKU No.,To Bay,QTY\n00123,Süd,2\nAB-7,4,1',
       'with stray spaces': ' sku , bay ,quantity\n "00123" , Süd\u00a0, 2 \nAB-7\u200b,4,1\n',
       'with titles and empty rows': `Picks; 12" cartons\nBay,4\nSKU\n,,\n\n${CLEAN.replaceAll('\n', '\n,,\n\n')}`,
-      'with extra columns': ',note,sku,bay,quantity,\n0,"a, b\nc",00123,Süd,2,\n1,5" tape,AB-7,4\n',
-      'with empty cells between tabs': 'note\tsku\tx\tbay\tquantity\n\t00123\t\tSüd\t2\n\tAB-7\t\t4\t\n',
+      'with extra columns': ',note,sku,bay,quantity,\n0,"a, b\nc",00123,Süd,2,\n1,5" tape,AB-7,4,1\n',
+      'with empty cells between tabs': 'note\tsku\tx\tbay\tquantity\n\t00123\t\tSüd\t2\n\tAB-7\t\t4\t1\n',
       'with SKUs guarded as text': 'sku,bay,quantity\n="00123",Süd,2\nAB-7,\'4,1\n',
       'with formatted quantities': 'sku;bay;quantity\n00123;Süd;2,00\nAB-7;4;1E+00\n',
       'with a repeated header and a total': `${CLEAN.replace('AB', 'sku,bay,quantity\nAB')}Total,,3\n`,
@@ -58,9 +58,8 @@ describe('a pick list', () => {
   });
 
   test.each([
-    ['sku,bay,PCS\n1,1,5', /line 1: the column "PCS" is not read/],
-    ['sku,bay,qantity\n1,1,5', /line 1: the column "qantity" is not read/],
-    ['sku,bay,quantity\n1,1,', /line 2: the quantity is empty/],
+    ['carton,bay,PCS\nC-1,1,5', /line 2: the column "PCS" is not read.*the one carton that it names/],
+    ['7,1,2\nsku,bay,quantity\n8,1,1', /line 1: passed over, as it stands above the header: "7,1,2"/],
     ['sku,bay,note\n1,1\n,,call first', /line 3: passed over.*call first/],
   ])('%j is read with a warning', async (content, warning) => {
     expect(await read(content)).toMatchObject({ lines: [{ quantity: 1 }], warnings: [expect.stringMatching(warning)] });
@@ -86,7 +85,11 @@ describe('a pick list', () => {
     ['{"sku":12345678901234567890,"bay":1}', /line 1: the sku has more digits/],
     ['{"sku":["1"],"bay":1}', /line 1: the sku is neither/],
     ['[{"sku":"1","bay":1}]', /is not JSON Lines/],
-    ['PK\x03\x04\0\0', /Save the sheet as CSV/],
+    ['PK\x03\x04\0\0', /is damaged, or is no \.xlsx workbook/],
+    ['sku,bay,quantity\n1,1,', /line 2: the quantity is empty/],
+    ['{"sku":"1","bay":1,"qty":null}', /line 1: the quantity is empty/],
+    ['sku,bay,qty\n7,1,2\nsku,qty,bay\n8,3,1', /line 3: it is a header, with other columns than that on line 1/],
+    ['sku,bay\n7,1\nsku,bay,qty\n8,1,3', /line 3: it is a header, with other columns than that on line 1/],
     [`carton,bay\n${'C-1,\n'.repeat(30)}`, /line 21: .*\nlist: and 10 more\.$/],
   ])('%j is refused with its cause', async (content, cause) => {
     await expect(read(content)).rejects.toThrow(cause);
