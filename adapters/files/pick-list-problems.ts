@@ -17,6 +17,8 @@ export const PICK_LIST_LIMITS = {
   titleRows: 100,
   /** Files in a workbook's archive. */
   workbookParts: 1000,
+  /** A cell takes four to six. */
+  workbookTags: 3_000_000,
   /** What the thread that converts a workbook may take. */
   workbookMegabytes: 2048,
   workbookSeconds: 60,

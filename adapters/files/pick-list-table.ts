@@ -67,12 +67,13 @@ function swallowsRows({ cells }: TableRow, { cells: headings, table: { separator
   return below.every((text) => text === '' || text.split(separator).length >= headings.length);
 }
 
+const isBareTotal = (text: string): boolean => TOTAL.test(text) && /^[ :.=]*$/.test(text.replace(TOTAL, ''));
+
 /** A line for the customer "Total Care", or for the SKU "SUM-X", is no total. */
 function isTotal(first: string, { carton, sku, bay }: Row['cells']): boolean {
   if (bay || !TOTAL.test(first) || /\d/.test(first)) return false;
-  const rest = first.replace(TOTAL, '');
   const goods = carton || sku;
-  return !goods || /^\P{L}*$/u.test(rest) || (goods === first && /^[ :]/.test(rest));
+  return !goods || isBareTotal(first) || (goods === first && /^[ :]/.test(first.replace(TOTAL, '')));
 }
 
 const shown = ({ cells }: TableRow, { table }: Header): string =>
@@ -109,6 +110,11 @@ function rowOf(row: TableRow, header: Header, source: Source): Row | undefined {
   }
   if (separator !== undefined && cells.slice(header.cells.length).some((cell) => cell !== '')) {
     const flaw = `it has ${cells.length} cells, and the header has ${header.cells.length}. Put a cell that holds ${quoted(separator)} in quotation marks.`;
+    return { line, cells: own, flaw };
+  }
+
+  if (isBareTotal(first) && !read.includes(cells.indexOf(first))) {
+    const flaw = `it begins with ${quoted(first)}, like a row of sums, yet has a bay. Remove the row, or else that word.`;
     return { line, cells: own, flaw };
   }
 

@@ -123,6 +123,9 @@ export async function readWorkbook(bytes: Uint8Array, name: string): Promise<She
   } catch (cause) {
     if (cause instanceof InputError) throw cause;
     const why = quoted((cause as Error).message);
-    throw new InputError(`${name}: is damaged, or is no .xlsx workbook (${why}). Save it as .xlsx or CSV.`, { cause });
+    throw new InputError(
+      `${name}: is damaged, or is no .xlsx workbook that can be read (${why}). Open it, and save it as .xlsx or CSV.`,
+      { cause },
+    );
   }
 }

@@ -55,6 +55,9 @@ export class Skus {
 }
 
 export function digitsOf(written: string): string {
+  const [, first, rest = '', power] = /^([1-9])[.,](\d+)e\+?(\d+)$/i.exec(written) ?? [];
+  // "3.99573E+05" still shows every digit.
+  if (rest.length === Number(power)) return `${first}${rest}`;
   const [, whole, grouped] = FORMATTED.exec(written) ?? [];
   return whole ?? grouped?.replace(/\D/g, '') ?? written;
 }

@@ -32,6 +32,11 @@ describe('the lines of a list', () => {
     expect((await resolve(',007,1,2')).picks).toEqual(Array(2).fill({ line: 2, sku: '007', bay: 'bay-1' }));
   });
 
+  test('find a SKU in exponent form that shows all its digits', async () => {
+    expect((await resolve(',3.99573E+05,1,1')).picks).toMatchObject([{ sku: '399573' }]);
+    await expect(resolve(',3.9957E+05,1,1')).rejects.toThrow(/a spreadsheet has rounded/);
+  });
+
   test('get back the zeros that a spreadsheet dropped, with a warning', async () => {
     expect(await resolve(',7,1,1')).toEqual({
       picks: [{ line: 2, sku: '007', bay: 'bay-1' }],

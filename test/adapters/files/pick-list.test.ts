@@ -86,6 +86,7 @@ describe('a pick list', () => {
     ['{"sku":["1"],"bay":1}', /line 1: the sku is neither/],
     ['[{"sku":"1","bay":1}]', /is not JSON Lines/],
     ['PK\x03\x04\0\0', /is damaged, or is no \.xlsx workbook/],
+    ['order,sku,bay,qty\nA,7,1,2\nTotal,7,1,2', /line 3: it begins with "Total", like a row of sums/],
     ['sku,bay,quantity\n1,1,', /line 2: the quantity is empty/],
     ['{"sku":"1","bay":1,"qty":null}', /line 1: the quantity is empty/],
     ['sku,bay,qty\n7,1,2\nsku,qty,bay\n8,3,1', /line 3: it is a header, with other columns than that on line 1/],

@@ -151,10 +151,12 @@ describe('a file that is too large or damaged', () => {
     await expect(parse(bytes)).rejects.toThrow(/^list: is damaged.*too many bytes/);
   });
 
-  test('is refused for its parts, its rows, or its cells as text', async () => {
+  test('is refused for its parts, its tags, its rows, or its cells as text', async () => {
     const many = (length, make) => Array.from({ length }, (_, at) => make(at));
     const parts = Object.fromEntries(many(PICK_LIST_LIMITS.workbookParts, (at) => [`${at}`, '']));
     await expect(parse(workbook({ Picks: ROWS }, parts))).rejects.toThrow(/limit of 1,000 parts/);
+    const tags = { 'xl/styles.xml': '<a/>'.repeat(PICK_LIST_LIMITS.workbookTags) };
+    await expect(parse(workbook({ Picks: ROWS }, tags))).rejects.toThrow(/limit of 3,000,000 XML tags/);
     await expect(read({ Picks: [...ROWS, [{ r: 'A200001', v: 1 }]] })).rejects.toThrow(
       /A200001, past .* 200,000 lines/,
     );
