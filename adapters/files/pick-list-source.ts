@@ -12,6 +12,9 @@ export interface Source {
   warnings: Remarks;
 }
 
+/** The text of a workbook's cell whose formula was never calculated. */
+export const UNSAVED_FORMULA = '(a formula with no saved value)';
+
 const PIECE_CHARACTERS = 8192;
 
 /** Whole lines, a few at a time. A robot may be driving meanwhile, and its monitor gets a turn between them. */

@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import { InputError } from '../input-error.ts';
 import { counted } from './limits.ts';
 import { PICK_LIST_LIMITS as MOST, quoted } from './pick-list-problems.ts';
+import { UNSAVED_FORMULA } from './pick-list-source.ts';
 import { checkArchive } from './workbook-archive.ts';
 import { cellsSchema, convertInThread, type PackedSheet, spansSchema, tooMuchText } from './workbook-thread.ts';
 
@@ -11,7 +12,6 @@ import { cellsSchema, convertInThread, type PackedSheet, spansSchema, tooMuchTex
 const DIGITS = 15;
 /** How many cells are handled before other work gets a turn. */
 const CELLS_AT_ONCE = 2000;
-const UNSAVED = '(a formula with no saved value)';
 
 export interface SheetRow {
   number: number;
@@ -33,7 +33,7 @@ type Cell = z.infer<typeof cellsSchema>[number];
 type Spend = (characters: number) => void;
 
 function textOf([, value, pattern, hasFormula]: Cell): string {
-  if (value === null) return hasFormula ? UNSAVED : '';
+  if (value === null) return hasFormula ? UNSAVED_FORMULA : '';
   if (typeof value !== 'number') return String(value).replace(/\r\n?/g, '\n');
   // Other formats are left out, since they would round a quantity of 1.5 to 2.
   const isPadded = /^0[-0\\]+$/.test(pattern) && Number.isInteger(value);

@@ -40,9 +40,10 @@ describe('a column that is not read', () => {
     '2箱',
     'ca. 2',
     'Two',
+    '#REF!',
     '100000',
   ])('refuses the list for the cell %j', async (cell) => {
-    await expect(read(`sku;bay;Z\n7;1;1\n8;1;n/a\n9;1;${cell}`)).rejects.toThrow(/^list: line 4: the column "Z"/);
+    await expect(read(`sku;bay;Z\n7;1;\n8;1;n/a\n9;1;${cell}`)).rejects.toThrow(/^list: line 4: the column "Z"/);
   });
 
   test.each([
@@ -66,6 +67,8 @@ describe('a column that is not read', () => {
 
   test.each([
     ['sku,bay,PCS\n7,1,a few', /line 2: the column "PCS"/],
+    ['sku,bay,n\n7,1,about 2\n8,1,1', /^list: line 2: the column "n" is not read, and its "about 2"/],
+    ['sku,bay,n\n7,1,1\n8,1,1.5', /^list: line 3: the column "n"/],
     ['sku,,bay\n7,3,1', /line 2: column 2, with no heading, is not read/],
     ['line,sku,bay,n\n1,7,1,3\n2,8,1,4', /^.*line 2: the column "n".*\n.*line 3: the column "line".*$/],
     ['carton,sku,bay,n\nC-1,,1,3\n,8,1,4', /^list: line 3: the column "n"/],
