@@ -5,12 +5,15 @@ import type { Remarks } from './pick-list-problems.ts';
 /** A list that is being read, whatever its format. */
 export interface Source {
   name: string;
-  text: string;
   columns: ColumnMap;
   hasDefaultBay: boolean;
+  /** Any of these refuses the whole list. */
   problems: Remarks;
   warnings: Remarks;
 }
+
+/** The text of a workbook's cell whose formula was never calculated. */
+export const UNSAVED_FORMULA = '(a formula with no saved value)';
 
 const PIECE_CHARACTERS = 8192;
 
