@@ -1,5 +1,5 @@
 import { carryExtension, isGripping, seenExtension } from '../../safety/plan/body.ts';
-import { FREE_AIR, RAISE, SEARCH } from '../../safety/plan/stroke.ts';
+import { RAISE, SEARCH } from '../../safety/plan/stroke.ts';
 import type { Stroke } from '../../safety/plan/terms.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import { type ArmReading, GRIPPER } from '../../safety/schema/readings.ts';
@@ -13,7 +13,7 @@ import { rounded } from './senses.ts';
 
 const SPEED = { pressing: 0.005, feeling: 0.01, lifting: 0.04, lowering: 0.1 } as const;
 /** `touch` is well above the force sensor's noise, and below what slides a 1 kg carton. */
-const FORCE = { touch: 3, free: FREE_AIR } as const;
+const FORCE = { touch: 3, free: 20 } as const;
 /** A joint that ends farther than this from its goal was stopped by something. */
 const SHORT = 0.005;
 const BACK_OFF = 0.002;

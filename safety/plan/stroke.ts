@@ -20,8 +20,6 @@ export const SEARCH = 0.02;
 /** How far a load is raised to clear what it stood on. */
 export const RAISE = 0.04;
 export const SELF_CHECK_STROKE = 0.05;
-/** The force with which an empty arm moves, in newtons. */
-export const FREE_AIR = 20;
 /** The least gap between the front edge and a load that is set down. */
 const SET_DOWN_GAP = 0.02;
 

@@ -3,7 +3,6 @@ import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
 import { armOutline, loadOutline } from '../plan/body.ts';
-import { FREE_AIR } from '../plan/stroke.ts';
 import type { Forces } from '../plan/terms.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Snapshot } from '../schema/state.ts';
@@ -72,7 +71,7 @@ function forcesOf({ site: { policy }, robot, state, action }: Case, zone: number
   if (action.type === 'pick')
     return { push, grip: action.gripForce ?? gripFor(action.maxForce), lift: action.maxForce };
   // What the proposal does not name, and an empty arm can do without, asks nobody's approval.
-  const slight = Math.min(FREE_AIR, policy.approval.forceAbove ?? Infinity);
+  const slight = policy.approval.forceAbove ?? Infinity;
   if (action.type !== 'probe') {
     return state.load
       ? most

@@ -1,6 +1,6 @@
 import { InputError } from '../../adapters/input-error.ts';
 import type { Task } from '../../adapters/ports/planner.ts';
-import { didYouMean } from '../../adapters/text.ts';
+import { didYouMean, printable } from '../../adapters/text.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
 import { groupedBy, idMatcher } from './names.ts';
 
@@ -67,7 +67,7 @@ export function bayDirectory(bays: Names['bays']): Directory {
 
 function only(name: string, { matches, whyNot }: Directory): string {
   const [first, ...others] = matches(name);
-  if (first === undefined || others.length > 0) throw new InputError(whyNot(name));
+  if (first === undefined || others.length > 0) throw new InputError(printable(whyNot(name)));
   return first;
 }
 

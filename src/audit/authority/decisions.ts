@@ -129,7 +129,7 @@ export class DecisionCheck implements AuditPass {
     const unbound = difference(bindings(terms), bindings(expected));
     const message = `The permit is not what the rules give for its decision: ${described(unbound ?? other)}.`;
     const { stroke } = expected;
-    // The forces of an empty arm have been lowered since.
+    // An empty arm has since been held to the force that needs no approval.
     const beyondForces =
       stroke && terms.stroke
         ? difference(terms, { ...expected, stroke: { ...stroke, forces: terms.stroke.forces } })
