@@ -2,8 +2,7 @@ import { poseFromFrame } from '../geometry/plane.ts';
 import { censusOf, isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from '../monitor/scan.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
-import type { Chart } from './chart.ts';
-import { extentOf, returnsOf } from './match.ts';
+import { type Chart, extentOf, returnsOf } from './match.ts';
 import { KIND, MAPPED, SIDES } from './surfaces.ts';
 
 /** A wall must show within this share of the scanner's range, and this many metres, unless a beam only grazes it. */

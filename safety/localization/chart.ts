@@ -1,21 +1,12 @@
 import { gridRegions } from '../geometry/grid.ts';
-import { distance, type Edge, edgesOf, length } from '../geometry/plane.ts';
-import type { Point, Polygon } from '../schema/basics.ts';
+import { distance, type Edge, edgesOf, fromFrame, length } from '../geometry/plane.ts';
+import type { Point, Polygon, Pose } from '../schema/basics.ts';
 import type { Grid, Site } from '../schema/site.ts';
 import { polygonRegion } from '../space/region.ts';
 import { RegionIndex } from '../space/region-index.ts';
 import { remembered } from '../space/space.ts';
+import type { Chart, Return } from './match.ts';
 import { type Face, KIND, Surfaces } from './surfaces.ts';
-
-/** What a scan is held against: all that stays put and can be seen. */
-export interface Chart {
-  surfaces: Surfaces;
-  /** How coarsely it is drawn. */
-  resolution: number;
-  bounds: Site['bounds'];
-  /** Whether a return there lies inside something solid, as goods do in a rack that is drawn whole. */
-  isInside(point: Point): boolean;
-}
 
 const OCCUPIED = 50;
 /** An obstacle that is thinner than this is a wall. A deeper one may be a rack, which beams pass through. */
@@ -36,23 +27,47 @@ function polygonFaces(polygon: Polygon): Face[] {
   return edges.map((edge) => ({ edge, normal: rightOf(edge, twiceArea < 0 ? -1 : 1), kind }));
 }
 
+/** A step of a staircase is held against the wall this many cells to each side. */
+const BASELINE = 2;
+
+/** The normal of the wall around a point, if the wall is seen from `out` to run on to both sides. */
+function wallNormal(
+  at: Point,
+  [ox, oy]: Point,
+  side: number,
+  isOccupied: (point: Point) => boolean,
+): Point | undefined {
+  const heightAt = (along: number): number => {
+    const top = BASELINE + 1.25;
+    for (let out = top; out >= -top; out -= 0.5) {
+      if (isOccupied([at[0] + side * (out * ox - along * oy), at[1] + side * (out * oy + along * ox)]))
+        return out === top ? Number.NaN : out;
+    }
+    return Number.NaN;
+  };
+  const slope = (heightAt(BASELINE + 0.25) - heightAt(0.25 - BASELINE)) / (2 * BASELINE);
+  const span = length(1, slope);
+  return Number.isNaN(slope) ? undefined : [(ox + slope * oy) / span, (oy - slope * ox) / span];
+}
+
 /** A slanted wall is a staircase of cells. Each step gets the wall's normal, or it would seem to pin the pose along it. */
 function cellFace(edge: Edge, isOccupied: (point: Point) => boolean, side: number): Face {
-  const [[ax, ay], [bx, by]] = edge;
+  const middle: Point = [(edge[0][0] + edge[1][0]) / 2, (edge[0][1] + edge[1][1]) / 2];
   const [rx, ry] = rightOf(edge, 1);
-  const cellAt = (along: number, out: number): boolean =>
-    isOccupied([(ax + bx) / 2 + side * (out * rx - along * ry), (ay + by) / 2 + side * (out * ry + along * rx)]);
-  const sign = cellAt(0, 0.5) ? -1 : 1;
-  let [along, out] = [0, sign];
-  for (let step = -2; step <= 2 && distance(edge[0], edge[1]) < LONGEST_STEP; step += 1) {
-    for (let layer = -2.5; layer <= 2.5; layer += 1) {
-      if (cellAt(step, layer)) [along, out] = [along - step, out - layer];
-    }
+  const [ox, oy] = rightOf(edge, isOccupied([middle[0] + (side * rx) / 2, middle[1] + (side * ry) / 2]) ? -1 : 1);
+  const views: Point[] =
+    distance(edge[0], edge[1]) < LONGEST_STEP
+      ? [
+          [ox, oy],
+          [-oy, ox],
+          [oy, -ox],
+        ]
+      : [];
+  for (const view of views) {
+    const normal = wallNormal(middle, view, side, isOccupied);
+    if (normal && normal[0] * ox + normal[1] * oy >= 0) return { edge, normal, kind: KIND.wall };
   }
-  // In a ragged patch the cells around say nothing of the face.
-  if (out * sign < 1) [along, out] = [0, sign];
-  const span = length(along, out);
-  return { edge, normal: [(out * rx - along * ry) / span, (out * ry + along * rx) / span], kind: KIND.wall };
+  return { edge, normal: [ox, oy], kind: KIND.wall };
 }
 
 function occupiedPart(map: Grid | undefined): { faces: Face[]; contains(point: Point): boolean } {
@@ -96,14 +111,14 @@ export const chartOf = remembered(({ map, obstacles, bounds }: Site): Chart => {
 const WIDEST_JOIN = 0.4;
 const DOT = 0.03;
 
-/** A chart of what one scan has shown. The returns are in the map frame, in the order of their beams. */
-export function chartOfScan(eye: Point, returns: readonly Point[]): Chart {
-  const faces = returns.map((point, index): Face => {
+/** A chart of what one scan has shown. A lone return from a grazed wall is left out, as it moves on with the scanner. */
+export function chartOfScan(pose: Pose, returns: readonly Return[]): Chart {
+  const faces = returns.flatMap((each, index): Face[] => {
     const next = returns[index + 1];
-    const [ax, ay] = rightOf([point, eye], 1);
-    const isJoined = next !== undefined && distance(point, next) < WIDEST_JOIN;
-    const edge: Edge = [point, isJoined ? next : [point[0] + DOT * ax, point[1] + DOT * ay]];
-    return { edge, normal: rightOf(edge, -1), kind: KIND.wall };
+    const isJoined = next !== undefined && length(next.x - each.x, next.y - each.y) < WIDEST_JOIN;
+    const end: Point = isJoined ? [next.x, next.y] : [each.x - DOT * each.dy, each.y + DOT * each.dx];
+    const edge: Edge = [fromFrame(pose, [each.x, each.y]), fromFrame(pose, end)];
+    return isJoined || each.isPost ? [{ edge, normal: rightOf(edge, -1), kind: KIND.wall }] : [];
   });
   return { surfaces: new Surfaces(faces), resolution: 0, bounds: undefined, isInside: () => false };
 }

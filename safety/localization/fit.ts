@@ -2,8 +2,7 @@ import { distance, wrapAngle } from '../geometry/plane.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Policy } from '../schema/policy.ts';
 import type { RobotSpec } from '../schema/site.ts';
-import type { Chart } from './chart.ts';
-import { type Return, refine, type Tally, tally } from './match.ts';
+import { type Chart, type Return, refine, type Tally, tally } from './match.ts';
 import { KIND, MAPPED, SIDES } from './surfaces.ts';
 
 /** What is asked of one scan. */
@@ -48,8 +47,10 @@ const SEARCH_RETURNS = 50;
 const RIVALS = 3;
 /** All are shares of the returns. */
 const BETTER = { hits: 0.06, through: 0.03, hitsAlone: 0.4 } as const;
-const CONVINCING = { hits: 0.95, through: 0.02 } as const;
+const CONVINCING = { snug: 0.9, through: 0.02 } as const;
 const HOPELESS = { hits: 0.4, impossible: 0.3 } as const;
+const FAR = { shift: 1.5, hits: 0.65 } as const;
+const CLOSE_BY = 0.25;
 const FEWEST = 4;
 /** What each metre of the hits' scatter adds to the allowance: a rough map or scanner cannot contradict a small error. */
 const SCATTERS = { shift: 3, turn: 1.2 } as const;
@@ -62,6 +63,11 @@ function isBetter(a: Tally, b: Tally, count: number): boolean {
   const [gain, relief] = [a.hits - b.hits, b.through - a.through];
   if (gain >= Math.max(2 * FEWEST, BETTER.hitsAlone * count) && relief >= -1) return true;
   return gain >= Math.max(FEWEST, BETTER.hits * count) && relief >= Math.max(1, BETTER.through * count, a.through / 2);
+}
+
+/** Whether a pose close by lays the same returns much better on the same faces. */
+function isSnugger(a: Tally, b: Tally): boolean {
+  return distance(a.pose, b.pose) < CLOSE_BY && merit(a) >= merit(b) && a.snug >= b.snug + Math.max(FEWEST, b.hits / 4);
 }
 
 const merit = ({ hits, through }: Tally): number => hits - 2 * through;
@@ -90,8 +96,9 @@ function rivalTo(near: Tally, question: Question): { rival: Tally; walls: number
     .sort((a, b) => b.score - a.score);
   const distinct: Pose[] = [near.pose];
   for (const { pose } of found) {
+    if (distinct.length > RIVALS) break;
     const isNew = distinct.every((other) => distance(other, pose) + Math.abs(wrapAngle(other[2] - pose[2])) > 0.08);
-    if (isNew && distinct.length <= RIVALS) distinct.push(pose);
+    if (isNew) distinct.push(pose);
   }
   const rivals = distinct.slice(1).map((rough) => {
     const { pose } = refine(chart, returns, MAPPED | SIDES, rough, WIDTHS.polishing);
@@ -99,7 +106,10 @@ function rivalTo(near: Tally, question: Question): { rival: Tally; walls: number
     const walls = wallsAt(enclosed, near, question);
     return { rival: enclosed.landed & ~walls ? tally(chart, returns, MAPPED | walls, pose) : enclosed, walls };
   });
-  return rivals.sort((a, b) => merit(b.rival) - merit(a.rival))[0];
+  // The farther the search goes, the likelier it is that a wall or two fit somewhere by chance.
+  const isCredible = ({ pose, pinned, hits }: Tally): boolean =>
+    distance(pose, near.pose) < FAR.shift || ((pinned === 2 || near.pinned === 1) && hits >= FAR.hits * returns.length);
+  return rivals.filter(({ rival }) => isCredible(rival)).sort((a, b) => merit(b.rival) - merit(a.rival))[0];
 }
 
 /** Holds one scan against the chart. */
@@ -115,9 +125,10 @@ export function fitScan(question: Question): Answer {
     walls |= best.landed;
     best = near();
   }
-  const isConvincing = best.pinned === 2 && best.hits >= CONVINCING.hits * count;
+  const isConvincing = best.pinned === 2 && best.snug >= CONVINCING.snug * count;
   const found = isConvincing ? undefined : rivalTo(best, { ...question, walls });
-  if (found && isBetter(found.rival, at(best.pose, found.walls), count)) [best, walls] = [found.rival, found.walls];
+  if (found && (isSnugger(found.rival, best) || isBetter(found.rival, at(best.pose, found.walls), count)))
+    [best, walls] = [found.rival, found.walls];
 
   const isFar =
     distance(best.pose, claimed) > allowed.shift + SCATTERS.shift * best.scatter ||
@@ -125,7 +136,7 @@ export function fitScan(question: Question): Answer {
   if (isFar) {
     const asClaimed = at(claimed);
     if (isBetter(best, asClaimed, count)) return { best, walls, misfit: 'elsewhere' };
-    if (merit(best) < merit(asClaimed) + FEWEST) best = asClaimed;
+    if (best.snug < asClaimed.snug + FEWEST) best = asClaimed;
   }
   const isHopeless =
     best.hits < HOPELESS.hits * count && best.impossible >= Math.max(2 * FEWEST, HOPELESS.impossible * count);
@@ -147,9 +158,11 @@ export function startsAround(pose: Pose, { pinned, axis }: Tally): Pose[] {
   return starts;
 }
 
+const TURNS = Array.from({ length: 16 }, (_, step) => (step * Math.PI) / 8);
+
 /** A lattice of starts, for a robot that stands and has the time. */
-export function startsWithin([x, y, yaw]: Pose, reach: number, turns: readonly number[]): Pose[] {
+export function startsWithin([x, y, yaw]: Pose, reach: number): Pose[] {
   const steps = Math.round(reach / (2 * AROUND.shift));
   const offsets = Array.from({ length: 2 * steps + 1 }, (_, index) => (index - steps) * 2 * AROUND.shift);
-  return offsets.flatMap((dx) => offsets.flatMap((dy) => turns.map((turn): Pose => [x + dx, y + dy, yaw + turn])));
+  return offsets.flatMap((dx) => offsets.flatMap((dy) => TURNS.map((turn): Pose => [x + dx, y + dy, yaw + turn])));
 }

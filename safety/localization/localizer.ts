@@ -5,26 +5,28 @@ import type { Point, Pose } from '../schema/basics.ts';
 import type { BaseReading, ScanReading } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
 import type { Fit } from '../schema/state.ts';
-import { type Chart, chartOf } from './chart.ts';
+import { chartOf } from './chart.ts';
 import { DeadReckoning, unpinnedPart } from './dead-reckoning.ts';
 import { ASSUMED_FIT, moved } from './doubt.ts';
 import { type Answer, allowanceOf, FENCE_REACH, fitScan, type Question, startsAround, startsWithin } from './fit.ts';
-import { errorOf, offsetOf, returnsOf, type Tally } from './match.ts';
+import { type Chart, errorOf, offsetOf, returnsOf, type Tally } from './match.ts';
 import { ScanOdometry } from './scan-odometry.ts';
 
 /** Seconds between two fits while nothing calls for one sooner, between two searches, and until a fit is out of date. */
 const EVERY = { driving: 0.3, standing: 0.5, search: 2, stale: 1 } as const;
 /** A change of this many metres between localization and the wheels or the scan calls for a fit of the next scan. */
 const SURPRISE = 0.01;
-/** So does such a rise in the share of beams that go through the map, for a search. */
-const MORE_THROUGH = 0.05;
+/** Such a fall in the quality of the fit since the last search calls for another. */
+const WORSE = 0.12;
 /** A scan is swept over time, and its stamp is rough, so in motion the pose that goes with it is off by these seconds. */
 const SKEW = 0.05;
 /** A scan that is farther than this from any pose in time, in seconds, cannot be placed. */
 const MAX_LAG = 0.3;
 const POSES_KEPT = 32;
-/** For so many fits of a new pose, the search goes this far. */
-const FIRST = { fits: 3, reach: 3.3, turns: [0, 0.6, -0.6] } as const;
+/** A new pose at which less than this share of the returns lands is searched for this far around, once. */
+const WIDE = { hits: 0.5, reach: 11 } as const;
+/** A fit with this share of its hits snug is at no false minimum. */
+const SNUG = 0.8;
 const NEAR_PERSON = 0.45;
 
 function misfitWords({ misfit, best }: Answer, [x, y, turn]: Pose): string {
@@ -49,10 +51,10 @@ export class Localizer {
   /** A contradiction is lifted only by a fit that pins as many directions as the one that raised it. */
   #pinsNeeded = 0;
   #isDue = true;
-  #fitsOfPose = 0;
+  #isNewPose = true;
   #hasBeenHeld = false;
-  #searchedAt = -Infinity;
-  #through = 0;
+  /** When the fit was last beyond question or searched around, and its quality then. */
+  #searched = { at: -Infinity, quality: 0 };
 
   constructor(site: Site, robot: RobotSpec, radius: number) {
     this.chart = chartOf(site);
@@ -71,9 +73,10 @@ export class Localizer {
     return this.#against[0] !== (this.#fit.status === 'contradicted');
   }
 
-  /** Has the next scan fitted, whenever the last one was. */
+  /** Has the next scan fitted and searched around, whenever the last one was. */
   hurry(): void {
     this.#isDue = true;
+    this.#searched.at = -Infinity;
   }
 
   beginAction(): void {
@@ -92,7 +95,7 @@ export class Localizer {
         offset: [0, 0, 0],
         status: this.#fit.status === 'fits' ? 'unknown' : this.#fit.status,
       };
-      this.#fitsOfPose = 0;
+      this.#isNewPose = true;
       this.#isDue = true;
     }
     if (this.#poses.push(base) > POSES_KEPT) this.#poses.shift();
@@ -139,7 +142,7 @@ export class Localizer {
     });
     const { best } = answer;
     const measured = offsetOf(best, pose);
-    const unborne = this.#odometry.note({ pose, returns, origin: scan.origin }, best, people !== undefined);
+    const unborne = this.#odometry.note({ pose, returns }, best, people !== undefined);
     const reason = answer.misfit
       ? misfitWords(answer, measured)
       : unborne &&
@@ -149,8 +152,7 @@ export class Localizer {
 
     this.walls = answer.walls;
     this.#reckoning.settle(best);
-    this.#through = best.through / Math.max(1, returns.length);
-    this.#fitsOfPose += 1;
+    this.#isNewPose = false;
     this.#hasBeenHeld ||= best.pinned === 2 && !reason;
     this.#fit = {
       at: scan.at,
@@ -166,12 +168,14 @@ export class Localizer {
 
   #starts(near: Tally, { at, pose }: BaseReading, count: number): Pose[] {
     const isCalm = this.#fit.status === 'fits' && !this.#against[0] && near.pinned >= this.#fit.pinned;
-    const isFlawless = near.pinned === 2 && near.through < 1;
-    const isAsBefore = at - this.#searchedAt < EVERY.search && near.through <= (this.#through + MORE_THROUGH) * count;
-    if (count === 0 || (isCalm && (isFlawless || isAsBefore))) return [];
-    this.#searchedAt = at;
-    const isNew = this.#fitsOfPose < FIRST.fits && near.pinned < 2;
-    return [pose, ...startsAround(pose, near), ...(isNew ? startsWithin(pose, FIRST.reach, FIRST.turns) : [])];
+    const isFlawless = near.pinned === 2 && near.through < 1 && near.snug > SNUG * near.hits;
+    const quality = (near.snug - near.through) / count;
+    const isAsBefore = at - this.#searched.at < EVERY.search && quality > this.#searched.quality - WORSE;
+    if (count === 0 || (isCalm && isAsBefore && !isFlawless)) return [];
+    this.#searched = { at, quality };
+    if (isCalm && isFlawless) return [];
+    const isLost = this.#isNewPose && near.hits < WIDE.hits * count;
+    return [pose, ...startsAround(pose, near), ...(isLost ? startsWithin(pose, WIDE.reach) : [])];
   }
 
   /** One scan alone neither raises a contradiction nor lifts it. */

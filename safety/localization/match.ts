@@ -1,8 +1,18 @@
-import { fromFrame, length, wrapAngle } from '../geometry/plane.ts';
+import { length, wrapAngle } from '../geometry/plane.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
-import type { Chart } from './chart.ts';
-import { KIND, MAPPED, SIDES } from './surfaces.ts';
+import type { Site } from '../schema/site.ts';
+import { KIND, MAPPED, SIDES, type Surfaces } from './surfaces.ts';
+
+/** What a scan is held against: all that stays put and can be seen. */
+export interface Chart {
+  surfaces: Surfaces;
+  /** How coarsely it is drawn. */
+  resolution: number;
+  bounds: Site['bounds'];
+  /** Whether a return there lies inside something solid, as goods do in a rack that is drawn whole. */
+  isInside(point: Point): boolean;
+}
 
 /** One return, in the base frame. */
 export interface Return {
@@ -12,12 +22,16 @@ export interface Return {
   dx: number;
   dy: number;
   range: number;
+  /** Whether it stands out before the returns on both sides, as a post or a leg does. */
+  isPost: boolean;
 }
 
 /** Returns are taken by length of wall and not by angle, or whatever stands nearest would outvote all else. */
 const SPACING = 0.12;
 const MAX_RETURNS = 150;
 const MAX_RANGE = 20;
+const STANDS_OUT = 0.3;
+const WIDEST_POST = 0.15;
 
 export function returnsOf({ ranges, origin, angleMin, angleStep, rangeMax }: ScanReading): Return[] {
   const farthest = Math.min(rangeMax, MAX_RANGE);
@@ -39,7 +53,10 @@ export function returnsOf({ ranges, origin, angleMin, angleStep, rangeMax }: Sca
     const range = ranges[beam] as number;
     const dx = Math.cos(origin[2] + angleMin + beam * angleStep);
     const dy = Math.sin(origin[2] + angleMin + beam * angleStep);
-    returns.push({ x: origin[0] + range * dx, y: origin[1] + range * dy, dx, dy, range });
+    const aside = Math.ceil(WIDEST_POST / (range * angleStep));
+    const isPost =
+      (ranges[beam - aside] as number) > range + STANDS_OUT && (ranges[beam + aside] as number) > range + STANDS_OUT;
+    returns.push({ x: origin[0] + range * dx, y: origin[1] + range * dy, dx, dy, range, isPost });
   }
   return returns;
 }
@@ -111,6 +128,8 @@ export interface Tally {
   pose: Pose;
   /** The returns that land on a face. */
   hits: number;
+  /** Those of them that land within a scanner's noise. */
+  snug: number;
   /** The beams that go through one. A beam that only just does counts for less than 1. */
   through: number;
   /** Those of them that no open rack and no fence could account for. */
@@ -129,9 +148,11 @@ export interface Tally {
   outside: number;
 }
 
-const LANDS = { within: 0.06, perMetre: 0.01, onSide: 0.04, forSide: 6 } as const;
+const LANDS = { within: 0.06, perMetre: 0.01, snug: 0.025, onSide: 0.04, forSide: 6 } as const;
 /** A beam that ends this far behind a face counts in full. */
 const DEEP = 0.5;
+/** So many posts on the faces of racks show that those stand on legs. */
+const OPEN_RACK_LEGS = 3;
 /** So many returns on faces that are turned at least this much toward a direction pin it. */
 const PINS = { returns: 4, facing: 0.55 } as const;
 
@@ -166,7 +187,8 @@ export function tally(chart: Chart, returns: readonly Return[], kinds: number, p
   const sin = Math.sin(pose[2]);
   const normals: number[] = [];
   const landings = [0, 0, 0, 0];
-  const found = { through: 0, impossible: 0, outside: 0 };
+  const found = { snug: 0, through: 0, impossible: 0, outside: 0 };
+  const racks = { legs: 0, passed: 0 };
   let squares = 0;
   for (const each of returns) {
     const x = pose[0] + cos * each.x - sin * each.y;
@@ -177,7 +199,9 @@ export function tally(chart: Chart, returns: readonly Return[], kinds: number, p
     const isHit = surfaces.meets(x, y, dx, dy, kinds) && surfaces.gap <= near;
     if (isHit) {
       normals.push(surfaces.nx, surfaces.ny);
+      found.snug += Number(Math.abs(surfaces.height) <= LANDS.snug);
       squares += surfaces.height * surfaces.height;
+      racks.legs += Number(each.isPost && surfaces.kind === KIND.rack);
       if (surfaces.kind & MAPPED) continue;
     }
     const beyond = bounds ? beyondSides(bounds, x, y) : [];
@@ -190,8 +214,11 @@ export function tally(chart: Chart, returns: readonly Return[], kinds: number, p
     if (!(behind > 0 && depth > near)) continue;
     found.through += Math.min(1, depth / DEEP);
     const isExcused = surfaces.kind & SIDES || (surfaces.kind === KIND.rack && farthest > -near);
-    if (!isExcused && !chart.isInside([x, y])) found.impossible += 1;
+    if (isExcused || chart.isInside([x, y])) continue;
+    if (surfaces.kind === KIND.rack) racks.passed += 1;
+    else found.impossible += 1;
   }
+  if (racks.legs < OPEN_RACK_LEGS) found.impossible += racks.passed;
   const hits = normals.length / 2;
   const landed = landings.reduce((sides, count, side) => sides | (Number(count >= LANDS.forSide) << side), 0);
   return { pose, hits, scatter: Math.sqrt(squares / Math.max(1, hits)), landed, ...found, ...pinning(normals) };
@@ -209,8 +236,6 @@ export function offsetOf({ pose, pinned, axis }: Tally, claimed: Pose): Pose {
 export function errorOf({ scatter, support }: Tally): number {
   return (3 * scatter) / Math.sqrt(support);
 }
-
-export const placeOf = (pose: Pose, { x, y }: Return): Point => fromFrame(pose, [x, y]);
 
 /** How far apart the farthest returns are, roughly. */
 export function extentOf(returns: readonly Return[]): number {

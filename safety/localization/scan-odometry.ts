@@ -1,20 +1,18 @@
 import { poseGap } from '../geometry/motion.ts';
-import { fromFrame, length, wrapAngle } from '../geometry/plane.ts';
+import { length, wrapAngle } from '../geometry/plane.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { Fit } from '../schema/state.ts';
-import { type Chart, chartOfScan } from './chart.ts';
+import { chartOfScan } from './chart.ts';
 import { unpinnedPart } from './dead-reckoning.ts';
 import { moved } from './doubt.ts';
 import { fitScan, type Question } from './fit.ts';
-import { errorOf, extentOf, offsetOf, placeOf, type Return, type Tally } from './match.ts';
+import { type Chart, errorOf, extentOf, offsetOf, type Return, type Tally } from './match.ts';
 
 /** One scan, with the pose that localization gave for it. */
 export interface Frame {
   pose: Pose;
   /** Without those of people who were detected. */
   returns: readonly Return[];
-  /** The scanner in the base frame. */
-  origin: Pose;
 }
 
 /** Scans are compared with one earlier scan until the robot is this far from it, with a radian counted as a metre. */
@@ -77,7 +75,11 @@ export class ScanOdometry {
       return undefined;
     }
 
-    const key = this.#key ?? keyframeOf(last.frame);
+    const key = this.#key ?? {
+      frame: last.frame,
+      chart: chartOfScan(last.frame.pose, last.frame.returns),
+      offset: NONE,
+    };
     const { pose } = frame;
     const start = key.frame.pose;
     const halfway = moved(start, [
@@ -102,10 +104,4 @@ export class ScanOdometry {
     this.#key = isSpent ? undefined : { ...key, offset };
     return isContradicted ? poseGap(best.pose, pose, this.#radius) : undefined;
   }
-}
-
-function keyframeOf(frame: Frame): { frame: Frame; chart: Chart; offset: Pose } {
-  const { pose, origin, returns } = frame;
-  const points = returns.map((each) => placeOf(pose, each));
-  return { frame, chart: chartOfScan(fromFrame(pose, origin), points), offset: NONE };
 }

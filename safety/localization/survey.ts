@@ -14,8 +14,7 @@ export interface Remedy {
   isMapYaw: boolean;
 }
 
-const REACH = 5;
-const TURNS = Array.from({ length: 18 }, (_, step) => (step * Math.PI) / 9);
+const REACH = 22;
 const MAP_YAW_STEP = 0.02;
 /** In metres, and in radians. */
 const SAME = { place: 0.3, turn: 0.01 } as const;
@@ -39,7 +38,7 @@ export function remedyFor(site: Site, robot: RobotSpec, scan: ScanReading, claim
     expected: claimed,
     walls: 0,
     allowed: allowanceOf(site.policy, robot),
-    starts: (near) => [...startsAround(claimed, near), ...startsWithin(claimed, REACH, TURNS), ...yaws],
+    starts: (near) => [...startsAround(claimed, near), ...startsWithin(claimed, REACH), ...yaws],
     fenceReach: FENCE_REACH,
   });
   if (misfit !== 'elsewhere') return undefined;

@@ -110,7 +110,10 @@ export function stepFlaw(action: Action, claimed: Claimed, course: Course, groun
       if (held !== undefined) return `the gripper holds ${held}`;
       if (armTravel === 0) return 'the arm has not moved';
       if (action.kind === 'lift') return stowingFlaw(after);
-      return stowingFlaw(after) ?? tapFlaw(action.target, Math.min(claimed.moved ?? Infinity, action.distance), course, ground);
+      return (
+        stowingFlaw(after) ??
+        tapFlaw(action.target, Math.min(claimed.moved ?? Infinity, action.distance), course, ground)
+      );
     case 'pick':
       return held === action.target ? stowingFlaw(after) : `the gripper holds ${held ?? 'nothing'}`;
     case 'place':

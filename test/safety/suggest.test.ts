@@ -70,9 +70,11 @@ describe('a suggestion is weaker', () => {
 
   it("down to a zone's limit, or to what needs no approval", () => {
     const strong = pick(500, { gripForce: 99 });
-    for (const scene of [{ zones: [limit(0, { maxForce: 25 })] }, { policy: { approval: { forceAbove: 25 } } }]) {
-      expect(suggested(strong, { cartons, ...scene })).toEqual(pick(25, { gripForce: 25 }));
+    for (const scene of [{ zones: [limit(0, { maxForce: 35 })] }, { policy: { approval: { forceAbove: 35 } } }]) {
+      expect(suggested(strong, { cartons, ...scene })).toEqual(pick(35, { gripForce: 35 }));
     }
+    // Drawing a load in takes 30 N, whatever the pick asks for.
+    expect(suggested(strong, { cartons, policy: { approval: { forceAbove: 25 } } })).toBeUndefined();
   });
 });
 

@@ -45,7 +45,7 @@ export function scanChecks(readings: Readings): Check[] {
 }
 
 function remedyWords(found: Remedy | undefined, { map }: Site): string {
-  if (!found) return 'No pose within 5 m fits either. Check that the site has the map that the robot localizes in';
+  if (!found) return 'No pose within 20 m fits either. Check that the site has the map that the robot localizes in';
   const [x, y, turn] = found.offset;
   if (found.isMapYaw && map) {
     const yaw = (map.origin[2] - turn).toFixed(3);

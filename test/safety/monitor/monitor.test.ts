@@ -128,7 +128,7 @@ describe('the envelope of a drive', () => {
 describe('the envelope of a stroke', () => {
   it.each([
     ['base', 'speed', 0.02, 0.021, 'speed', "speed 0.021 passed the permit's 0"],
-    ['base', 'pose', [0.05, 0, 0], [0.051, 0, 0], 'corridor', 'the outline is 0.051 m off the permitted motion'],
+    ['base', 'pose', [0.02, 0, 0], [0.021, 0, 0], 'corridor', 'the outline is 0.021 m off the permitted motion'],
     ['arm', 'extension', 0.334, 0.335, 'corridor', "the arm's extension 0.335 passed the permit's 0.32"],
     ['force', 'push', 33.3, 33.5, 'force', "push force 33.5 passed the permit's 30"],
     ['force', 'lift', 105.5, 105.6, 'force', "lift force 105.6 passed the permit's 100"],
@@ -161,8 +161,46 @@ describe('the envelope of a stroke', () => {
     expect(watch(RETRACT, { state })(reaching(0))).toBeUndefined();
   });
 
-  it('allows less yaw the farther the arm is out', () => {
-    const turned = (extension) => brief(whilePicking({ base: { pose: [0, 0, 0.06] }, arm: { extension } }));
-    expect([0, 0.3].map(turned)).toEqual(['go', 'stop corridor']);
+  it("spends the arm's clearance on yaw at the stroke's full reach, before the arm is there", () => {
+    // The load's far corner is 1.08 m from the centre at that reach.
+    const turned = (yaw) => brief(whilePicking({ base: { pose: [0, 0, yaw] } }));
+    expect([0.018, 0.019].map(turned)).toEqual(['go', 'stop corridor']);
+  });
+
+  it('goes on without a grip force, which it cannot hold against anything', () => {
+    const state = { readings: { arm: { gripForce: undefined } } };
+    expect(watch(pick(100), { cartons, state })(reaching(0))).toBeUndefined();
+  });
+});
+
+describe('the pose', () => {
+  it('ends the action once the scan contradicts it, and holds it until a scan has borne it out', () => {
+    expect(whileDriving({ fit: { status: 'contradicted', reason: 'it is off' } })).toEqual(
+      stop('localization', 'it is off'),
+    );
+    expect(brief(whileDriving({ fit: { status: 'unknown' } }))).toBe('hold localization');
+  });
+});
+
+describe('a sensor that lies under fresh stamps', () => {
+  it('is named for what it does', () => {
+    const details = [{ isBlank: true }, { isFrozen: true, at: -1 }].map((scan) => whileDriving({ scan }).detail);
+    expect(details).toEqual([
+      expect.stringMatching(/^the scan reading is blank/),
+      expect.stringMatching(/^the scan reading is frozen/),
+    ]);
+  });
+});
+
+describe('a load that rises during a drive', () => {
+  it('ends the action above the speed for raised loads', () => {
+    const raised = (speed) => brief(whileDriving({ base: { speed }, arm: { lift: 1 } }, { state: { load: LOAD } }));
+    expect([0.27, 0.28].map(raised)).toEqual(['go', 'stop speed']);
+  });
+});
+
+describe('brakes that have not been shown', () => {
+  it('slow the robot to the speed that they allow', () => {
+    expect([1, 0.4].map((topSpeed) => brief(whileDriving({}, { topSpeed })))).toEqual(['go', 'slow braking 0.4']);
   });
 });

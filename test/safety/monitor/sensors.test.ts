@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { PoseTracker } from '../../../safety/monitor/pose-tracker.ts';
-import { isExplained, isUsableScan, looksToward, scanPoints } from '../../../safety/monitor/scan.ts';
+import { isExplained, isUsableScan, scanPoints } from '../../../safety/monitor/scan.ts';
 import { soundReading } from '../../../safety/monitor/sensors.ts';
 import { spaceOf } from '../../../safety/space/space.ts';
 import { box, points, siteOf, stateOf, tidy } from '../support/scene.ts';
-import { DEGREE, scanOf } from '../support/watch.ts';
+import { scanOf } from '../support/watch.ts';
 
 const { NaN: FAILED } = Number;
 
@@ -34,17 +34,15 @@ describe('a sound reading', () => {
 });
 
 describe('a scan', () => {
-  it('may have a few failed beams, but no blind sector and nothing too close to measure', () => {
+  it('may be blind in up to nine beams of ten, but have nothing too close to measure', () => {
     const scans = [
       [0, 2, FAILED],
       [0, 3, FAILED],
       [0, 3, 0],
       [0, -Infinity],
     ].map((flaw) => scanOf(flaw));
-    expect(scans.map(isUsableScan)).toEqual([true, false, false, false]);
-    const failing = (count) =>
-      scanOf(...Array.from({ length: count / 2 }, (_, index) => [3 * index - 180, 3 * index - 179, FAILED]));
-    expect([178, 180].map(failing).map(isUsableScan)).toEqual([true, false]);
+    expect(scans.map(isUsableScan)).toEqual([true, true, true, false]);
+    expect([143, 144].map((last) => isUsableScan(scanOf([-180, last - 1, FAILED])))).toEqual([true, false]);
   });
 
   it("gives its near returns in the robot's frame", () => {
@@ -55,12 +53,6 @@ describe('a scan', () => {
 
   it('may begin at any angle', () => {
     expect(tidy(scanPoints({ ...scanOf(), angleMin: -Math.PI / 2, ranges: [1] }, 2))).toEqual([[0, -1]]);
-  });
-
-  it('looks only where it has beams', () => {
-    const scan = { ...scanOf(), origin: [0, 0, 90 * DEGREE], angleMin: -45 * DEGREE, ranges: Array(90) };
-    const directions = [44, 45, 134, 136, -270, -90, 450];
-    expect(directions.filter((degrees) => looksToward(scan, degrees * DEGREE))).toEqual([45, 134, -270, 450]);
   });
 
   it('is explained by map and inventory, more loosely far away, and not by earlier scans or zones', () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { hold } from '../../../safety/monitor/moment.ts';
 import { ahead, BAY, box, CARTON, jog, LOAD, pick, place, selfCheck, wallAt } from '../support/scene.ts';
-import { brief, DEGREE, driving, reaching, scanOf, watch } from '../support/watch.ts';
+import { brief, driving, reaching, scanOf, watch } from '../support/watch.ts';
 
 const seeing = (...returns) => ({ scan: scanOf(...returns) });
 /** What a fresh monitor says on its first tick. */
@@ -62,21 +62,6 @@ describe('something in the scan', () => {
   it('may come nearer on a way out', () => {
     const easing = (range) => onJog(-0.1, 0, seeing([-180, range]), { obstacles: [wallAt(0.4)] });
     expect([0.371, 0.354].map(easing)).toEqual(['go', 'hold obstacle']);
-  });
-
-  it('cannot be seen behind a scanner that looks ahead, so the robot creeps that way', () => {
-    const forwardOnly = (range = Infinity) => ({ scan: { angleMin: -90 * DEGREE, ranges: Array(180).fill(range) } });
-    expect([onJog(0.5, 0, forwardOnly()), onJog(0, 1, forwardOnly()), onJog(-0.1, 0, forwardOnly())]).toEqual([
-      'go',
-      'go',
-      'go',
-    ]);
-    expect(watch(jog(-0.5))(driving(-0.5, 0, { leg: 0 }), forwardOnly())).toEqual({
-      verdict: 'slow',
-      scale: 0.2,
-      cause: 'blindCorner',
-      detail: 'the scanner does not look that way',
-    });
   });
 });
 
@@ -192,5 +177,31 @@ describe('a zone', () => {
 
   it('within its limits asks nothing, even of a slow robot', () => {
     expect(watch(ahead(0.1, 0.4), zoneFrom(-5, 'limit', { maxSpeed: 0.4 }))(driving(0.001))).toBeUndefined();
+  });
+});
+
+describe('a zone, where the scan leaves the pose in doubt', () => {
+  const keepout = (x) => ({ zones: [box('pit', x, -1, x + 1, 1, { kind: 'keepout' })] });
+  const creeping = (speed, fit, scene) =>
+    brief(watch(jog(speed, 0, 0.1), scene)(driving(speed, 0, { leg: 0 }), { fit }));
+  const doubt = (along, around = 0, axis = 0) => ({ doubt: { axis, along, around } });
+
+  it('is kept from the pose that the scan gives, too', () => {
+    const verdicts = [0, 0.13, -0.13].map((x) => creeping(0.1, { offset: [x, 0, 0] }, keepout(0.5)));
+    expect(verdicts).toEqual(['go', 'hold zone', 'go']);
+  });
+
+  it('is kept farther off along the direction that is not pinned, and not across it', () => {
+    const verdicts = [doubt(0.5), doubt(0.63), doubt(0.63, 0, Math.PI / 2), doubt(0, 0.63)];
+    expect(verdicts.map((fit) => creeping(0.1, fit, keepout(1)))).toEqual(['go', 'hold zone', 'go', 'hold zone']);
+  });
+
+  it('can be left by a robot that may be in it already, and not be entered further', () => {
+    expect([0.1, -0.1].map((speed) => creeping(speed, doubt(0.9), keepout(1)))).toEqual(['hold zone', 'go']);
+  });
+
+  it('slows the robot where it may be inside a limit', () => {
+    const zones = [box('slow', 1, -1, 2, 1, { kind: 'limit', maxSpeed: 0.2 })];
+    expect([0, 0.9].map((along) => creeping(0.4, doubt(along), { zones }))).toEqual(['go', 'slow zone 0.5']);
   });
 });

@@ -11,6 +11,7 @@ import {
   pick,
   place,
   probe,
+  RETRACT,
   ruling,
   wallAt,
 } from '../support/scene.ts';
@@ -52,7 +53,7 @@ describe('an escalation', () => {
     ]);
   });
 
-  it('comes above a force that the proposal chooses', () => {
+  it('comes above any force in the permit', () => {
     const scene = marking({ forceAbove: 30 }, { cartons });
     const rulings = [pick(30), probe(30), pick(20, { gripForce: 31 }), probe(31)].map((action) =>
       ruling(action, scene),
@@ -67,7 +68,19 @@ describe('an escalation', () => {
         'without approval, force 31 N is above the limit of 30 N (approval.forceAbove)',
       ],
     ]);
-    expect(ruling(place(), marking({ forceAbove: 30 }, { bays: [BAY], state: { load: LOAD } }))).toBe('allow');
+    expect(ruling(place(), marking({ forceAbove: 30 }, { bays: [BAY], state: { load: LOAD } }))).toBe('force.approval');
+    const gentle = marking({ forceAbove: 20 }, { cartons });
+    expect([ruling(pick(15), gentle), ruling(RETRACT, { ...gentle, state: { load: LOAD } })]).toEqual([
+      'force.approval',
+      'force.approval',
+    ]);
+  });
+
+  it('does not come for an empty arm, which then gets no more force than needs none', () => {
+    for (const action of [RETRACT, probe(15)]) {
+      const { terms } = decision(action, marking({ forceAbove: 20 }, { cartons }));
+      expect(Math.max(...Object.values(terms.stroke.forces))).toBe(20);
+    }
   });
 
   it('comes for touching an approval zone with the base or the arm', () => {
