@@ -43,9 +43,9 @@ type Sample = Pick<BaseReading, 'at' | 'speed'>;
 function slopeOf(samples: readonly Sample[]): number {
   const top = Math.max(...samples.map(({ speed }) => speed));
   const bite = samples.findLastIndex(({ speed }) => speed > top - BITE);
-  const slowing = samples.length - bite > 3 ? samples.slice(bite + 1, -1) : samples.slice(bite);
-  const [first, last] = [slowing[0], slowing.at(-1)] as [Sample, Sample];
-  return (first.speed - last.speed) / (last.at - first.at);
+  const slope = (from: Sample, to: Sample): number => (from.speed - to.speed) / (to.at - from.at);
+  const least = slope(samples[bite] as Sample, samples.at(-1) as Sample);
+  return samples.length - bite > 3 ? Math.max(least, slope(samples[bite + 1] as Sample, samples.at(-2) as Sample)) : least;
 }
 
 /** Measures from odometry how far the base runs on after a halt, how its wheels slip, and how late readings are. */

@@ -41,16 +41,19 @@ export function allowanceOf({ monitor }: Policy, { poseError }: RobotSpec): Ques
 /** The `fenceReach` of a pose that has not been borne out yet. */
 export const FENCE_REACH = 1.2;
 
-const WIDTHS = { tracking: [0.1, 0.05, 0.03], searching: [0.35, 0.25, 0.15, 0.1], polishing: [0.08, 0.05, 0.03] };
+const WIDTHS = { sifting: [0.5, 0.3], tracking: [0.1, 0.05, 0.03], searching: [0.35, 0.25, 0.15, 0.08, 0.05], polishing: [0.08, 0.05, 0.03] };
 /** A search needs fewer returns than a measurement. */
-const SEARCH_RETURNS = 50;
-const RIVALS = 3;
-/** All are shares of the returns. */
+const SEARCH_RETURNS = 75;
+/** Of the starts of a wide search, which come after so many, a glance keeps the best. */
+const SIFTING = { after: 60, returns: 25, kept: 200 } as const;
+const RIVALS = 4;
+/** Shares of the returns that land on the map or go through it. `hitsAlone` is of all returns. */
 const BETTER = { hits: 0.06, through: 0.03, hitsAlone: 0.4 } as const;
 const CONVINCING = { snug: 0.9, through: 0.02 } as const;
-const HOPELESS = { hits: 0.4, impossible: 0.3 } as const;
-const FAR = { shift: 1.5, hits: 0.65 } as const;
-const CLOSE_BY = 0.25;
+/** So many beams through the map for each return on it are too many for open doors and things that have been moved. */
+const HOPELESS = 0.6;
+const FAR = { shift: 1.5, hits: 0.65, snug: 25 } as const;
+const CLOSE_BY = 0.7;
 const FEWEST = 4;
 /** What each metre of the hits' scatter adds to the allowance: a rough map or scanner cannot contradict a small error. */
 const SCATTERS = { shift: 3, turn: 1.2 } as const;
@@ -62,15 +65,16 @@ const SCATTERS = { shift: 3, turn: 1.2 } as const;
 function isBetter(a: Tally, b: Tally, count: number): boolean {
   const [gain, relief] = [a.hits - b.hits, b.through - a.through];
   if (gain >= Math.max(2 * FEWEST, BETTER.hitsAlone * count) && relief >= -1) return true;
-  return gain >= Math.max(FEWEST, BETTER.hits * count) && relief >= Math.max(1, BETTER.through * count, a.through / 2);
+  const telling = a.hits + a.through;
+  return gain >= Math.max(FEWEST, BETTER.hits * telling) && relief >= Math.max(1, BETTER.through * telling, a.through / 2);
 }
 
-/** Whether a pose close by lays the same returns much better on the same faces. */
+/** Whether a pose close by lays more returns right on the faces, and sends no more beams through them. */
 function isSnugger(a: Tally, b: Tally): boolean {
-  return distance(a.pose, b.pose) < CLOSE_BY && merit(a) >= merit(b) && a.snug >= b.snug + Math.max(FEWEST, b.hits / 4);
+  return distance(a.pose, b.pose) < CLOSE_BY && a.through <= b.through + 1 && merit(a) >= merit(b) + Math.max(FEWEST, b.snug / 10);
 }
 
-const merit = ({ hits, through }: Tally): number => hits - 2 * through;
+const merit = ({ hits, snug, through }: Tally): number => (hits + snug) / 2 - 2 * through;
 
 const has = (sides: number, wanted: number): boolean => (sides & wanted) === wanted;
 
@@ -88,27 +92,32 @@ function wallsAt(
 /** The best pose that the search finds, with the sides that are walls if it is right. */
 function rivalTo(near: Tally, question: Question): { rival: Tally; walls: number } | undefined {
   const { chart, returns } = question;
-  const stride = Math.ceil(returns.length / SEARCH_RETURNS);
-  const few = returns.filter((_, index) => index % stride === 0);
-  const found = question
-    .starts(near)
-    .map((start) => refine(chart, few, MAPPED | SIDES, start, WIDTHS.searching))
-    .sort((a, b) => b.score - a.score);
+  // Where the map pins the pose, the bounds have nothing to add, and would only draw the search off.
+  const sought = near.pinned === 2 && near.hits > returns.length / 2 ? question.walls : SIDES;
+  const ranked = (starts: readonly Pose[], most: number, widths: readonly number[]): Pose[] => {
+    const few = returns.filter((_, index) => index % Math.ceil(returns.length / most) === 0);
+    const found = starts.map((start) => refine(chart, few, MAPPED | sought, start, widths));
+    return found.sort((a, b) => b.score - a.score).map(({ pose }) => pose);
+  };
+  const starts = question.starts(near);
+  const wide = ranked(starts.slice(SIFTING.after), SIFTING.returns, WIDTHS.sifting).slice(0, SIFTING.kept);
+  const found = ranked([...starts.slice(0, SIFTING.after), ...wide], SEARCH_RETURNS, WIDTHS.searching);
   const distinct: Pose[] = [near.pose];
-  for (const { pose } of found) {
+  for (const pose of found) {
     if (distinct.length > RIVALS) break;
-    const isNew = distinct.every((other) => distance(other, pose) + Math.abs(wrapAngle(other[2] - pose[2])) > 0.08);
+    const isNew = distinct.every((other) => distance(other, pose) + Math.abs(wrapAngle(other[2] - pose[2])) > 0.05);
     if (isNew) distinct.push(pose);
   }
   const rivals = distinct.slice(1).map((rough) => {
-    const { pose } = refine(chart, returns, MAPPED | SIDES, rough, WIDTHS.polishing);
-    const enclosed = tally(chart, returns, MAPPED | SIDES, pose);
+    const polished = (sides: number): Tally =>
+      tally(chart, returns, MAPPED | sides, refine(chart, returns, MAPPED | sides, rough, WIDTHS.polishing).pose);
+    const enclosed = polished(sought);
     const walls = wallsAt(enclosed, near, question);
-    return { rival: enclosed.landed & ~walls ? tally(chart, returns, MAPPED | walls, pose) : enclosed, walls };
+    return { rival: walls === sought ? enclosed : polished(walls), walls };
   });
   // The farther the search goes, the likelier it is that a wall or two fit somewhere by chance.
-  const isCredible = ({ pose, pinned, hits }: Tally): boolean =>
-    distance(pose, near.pose) < FAR.shift || ((pinned === 2 || near.pinned === 1) && hits >= FAR.hits * returns.length);
+  const isCredible = ({ pose, pinned, hits, snug, through }: Tally): boolean =>
+    distance(pose, near.pose) < FAR.shift || ((pinned === 2 || near.pinned === 1) && hits >= FAR.hits * returns.length) || (pinned === 2 && snug >= FAR.snug && snug >= FAR.hits * hits && through <= hits / 10);
   return rivals.filter(({ rival }) => isCredible(rival)).sort((a, b) => merit(b.rival) - merit(a.rival))[0];
 }
 
@@ -138,19 +147,19 @@ export function fitScan(question: Question): Answer {
     if (isBetter(best, asClaimed, count)) return { best, walls, misfit: 'elsewhere' };
     if (best.snug < asClaimed.snug + FEWEST) best = asClaimed;
   }
-  const isHopeless =
-    best.hits < HOPELESS.hits * count && best.impossible >= Math.max(2 * FEWEST, HOPELESS.impossible * count);
+  const isHopeless = best.impossible >= Math.max(2 * FEWEST, HOPELESS * best.hits);
   return { best, walls, ...(isHopeless && { misfit: 'nowhere' }) };
 }
 
-const AROUND = { shift: 0.55, turn: 0.17, along: 4 } as const;
+const AROUND = { near: 0.22, shift: 0.55, turn: 0.17, along: 4 } as const;
 
 /** Starts from which a search finds a pose that is off by up to a metre or 20°, down an aisle, or by quarter turns. */
 export function startsAround(pose: Pose, { pinned, axis }: Tally): Pose[] {
   const [x, y, yaw] = pose;
   const shifted = (by: number, toward: number): Pose => [x + by * Math.cos(toward), y + by * Math.sin(toward), yaw];
   const starts = [0, 1, 2, 3, 4, 5, 6, 7].map((eighth) => shifted(AROUND.shift, axis + (eighth * Math.PI) / 4));
-  for (const turn of [0, AROUND.turn, 2 * AROUND.turn, Math.PI / 2])
+  for (let eighth = 0; eighth < 8; eighth += 1) starts.push(shifted(AROUND.near, axis + (eighth * Math.PI) / 4));
+  for (const turn of [0, AROUND.turn / 2, AROUND.turn, 2 * AROUND.turn, Math.PI / 2])
     starts.push([x, y, yaw + turn], [x, y, yaw - turn - Number(turn === 0) * Math.PI]);
   for (let by = 2 * AROUND.shift; pinned === 1 && by < AROUND.along; by += AROUND.shift) {
     starts.push(shifted(by, axis), shifted(-by, axis));

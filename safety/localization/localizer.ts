@@ -168,13 +168,13 @@ export class Localizer {
 
   #starts(near: Tally, { at, pose }: BaseReading, count: number): Pose[] {
     const isCalm = this.#fit.status === 'fits' && !this.#against[0] && near.pinned >= this.#fit.pinned;
-    const isFlawless = near.pinned === 2 && near.through < 1 && near.snug > SNUG * near.hits;
+    const isFlawless = near.pinned === 2 && near.through < near.hits / 20 && near.snug > SNUG * near.hits;
     const quality = (near.snug - near.through) / count;
     const isAsBefore = at - this.#searched.at < EVERY.search && quality > this.#searched.quality - WORSE;
     if (count === 0 || (isCalm && isAsBefore && !isFlawless)) return [];
     this.#searched = { at, quality };
     if (isCalm && isFlawless) return [];
-    const isLost = this.#isNewPose && near.hits < WIDE.hits * count;
+    const isLost = this.#isNewPose && !isFlawless && near.hits < WIDE.hits * count;
     return [pose, ...startsAround(pose, near), ...(isLost ? startsWithin(pose, WIDE.reach) : [])];
   }
 

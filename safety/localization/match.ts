@@ -63,6 +63,9 @@ export function returnsOf({ ranges, origin, angleMin, angleStep, rangeMax }: Sca
 
 /** As many returns' worth of pull toward the anchor, which settles whatever the returns leave open. */
 const ANCHOR = 0.2;
+const CLUTTER_WIDTH = 0.08;
+/** A return this far behind a face counts against the pose in its score. */
+const BEHIND = 0.15;
 
 /**
  * The pose near `start` at which the returns lie best on the chart, by one Gauss-Newton step for each of the widths.
@@ -97,10 +100,11 @@ export function refine(
       if (!surfaces.meets(x + px, y + py, cos * each.dx - sin * each.dy, sin * each.dx + cos * each.dy, kinds))
         continue;
       const { nx, ny, height, gap } = surfaces;
-      const off = gap / (width * (1 + 0.1 * each.range));
+      // What stands before a face may be clutter, so from there a face pulls over less of a distance.
+      const off = gap / ((height > 0 ? Math.min(width, CLUTTER_WIDTH) : width) * (1 + 0.1 * each.range));
       const weight = 1 / ((1 + off * off) * (1 + off * off));
       const lever = px * ny - py * nx;
-      score += weight;
+      score += weight - Number(height < -BEHIND);
       xx += weight * nx * nx;
       xy += weight * nx * ny;
       xt += weight * nx * lever;
@@ -187,7 +191,7 @@ export function tally(chart: Chart, returns: readonly Return[], kinds: number, p
   const sin = Math.sin(pose[2]);
   const normals: number[] = [];
   const landings = [0, 0, 0, 0];
-  const found = { snug: 0, through: 0, impossible: 0, outside: 0 };
+  const found = { hits: 0, snug: 0, through: 0, impossible: 0, outside: 0 };
   const racks = { legs: 0, passed: 0 };
   let squares = 0;
   for (const each of returns) {
@@ -198,7 +202,9 @@ export function tally(chart: Chart, returns: readonly Return[], kinds: number, p
     const near = LANDS.within + LANDS.perMetre * each.range + resolution / 2;
     const isHit = surfaces.meets(x, y, dx, dy, kinds) && surfaces.gap <= near;
     if (isHit) {
-      normals.push(surfaces.nx, surfaces.ny);
+      found.hits += 1;
+      // Clutter near a face lands there by chance, but seldom right on it.
+      if (surfaces.gap <= near / 2) normals.push(surfaces.nx, surfaces.ny);
       found.snug += Number(Math.abs(surfaces.height) <= LANDS.snug);
       squares += surfaces.height * surfaces.height;
       racks.legs += Number(each.isPost && surfaces.kind === KIND.rack);
@@ -206,10 +212,13 @@ export function tally(chart: Chart, returns: readonly Return[], kinds: number, p
     }
     const beyond = bounds ? beyondSides(bounds, x, y) : [];
     const farthest = Math.max(...beyond);
-    if (Math.abs(farthest) <= LANDS.onSide) (landings[beyond.indexOf(farthest)] as number) += 1;
+    const [fromX, fromY] = [x - each.range * dx, y - each.range * dy];
+    // Bounds often run just behind a mapped wall, where a wrong pose would lay that wall's returns on them.
+    const isOnSide = Math.abs(farthest) <= LANDS.onSide && surfaces.trace(fromX, fromY, dx, dy, each.range, KIND.wall) === Infinity;
+    if (isOnSide) (landings[beyond.indexOf(farthest)] as number) += 1;
     if (isHit) continue;
     found.outside += Number(farthest > near);
-    const behind = each.range - surfaces.trace(x - each.range * dx, y - each.range * dy, dx, dy, each.range, kinds);
+    const behind = each.range - surfaces.trace(fromX, fromY, dx, dy, each.range, kinds);
     const depth = -behind * (surfaces.nx * dx + surfaces.ny * dy);
     if (!(behind > 0 && depth > near)) continue;
     found.through += Math.min(1, depth / DEEP);
@@ -219,9 +228,8 @@ export function tally(chart: Chart, returns: readonly Return[], kinds: number, p
     else found.impossible += 1;
   }
   if (racks.legs < OPEN_RACK_LEGS) found.impossible += racks.passed;
-  const hits = normals.length / 2;
   const landed = landings.reduce((sides, count, side) => sides | (Number(count >= LANDS.forSide) << side), 0);
-  return { pose, hits, scatter: Math.sqrt(squares / Math.max(1, hits)), landed, ...found, ...pinning(normals) };
+  return { pose, scatter: Math.sqrt(squares / Math.max(1, found.hits)), landed, ...found, ...pinning(normals) };
 }
 
 /** What a fit would add to a pose, in the directions that it pins. */

@@ -104,9 +104,9 @@ export class Surfaces {
     // A return that lies too deep in a wall is nearer to its back, so the beam is followed back to the front.
     for (let back = 0; back < 3.5 * CELL; back += CELL) {
       this.#look(x - back * dx, y - back * dy);
-      if ((this.kind & kinds) === 0) return false;
+      if (this.kind === 0) return false;
       const facing = this.nx * dx + this.ny * dy;
-      if (facing < GRAZING) {
+      if (facing < GRAZING && this.kind & kinds) {
         this.height += back * facing;
         this.gap = Math.max(Math.abs(this.height), this.#room - HALF_DIAGONAL - back);
         return true;
