@@ -109,7 +109,7 @@ const guardAfter =
     for (const command of commands) {
       const before = status().dropped?.count ?? 0;
       send(command);
-      await keepAlive('heartbeat', (tick) => tick === 12);
+      await keepAlive('heartbeat', (tick) => tick === 20);
       const { lease: holder, driving, stopped, goals, dropped } = status();
       seen.push({
         held: holder === lease,

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from pickbridge_guard.ports import Grip, Stroke
+from pickbridge_guard.ports import Grip
 from pickbridge_guard.settings import Settings
 from support.bench import Bench
 
@@ -13,7 +13,7 @@ STILL = {"extension": 0.1, "lift": 0.2}
 def test_the_joint_with_further_to_go_sets_the_time(bench: Bench) -> None:
     bench.move(extension=0.3, lift=0.7)
     bench.move(extension=-0.5, lift=0.1)
-    assert [(goal.extension, goal.lift) for goal in bench.arm.goals] == [(0.3, 0.7), (-0.5, 0.1)]
+    assert bench.arm.targets() == [(0.3, 0.7), (-0.5, 0.1)]
     assert [goal.seconds for goal in bench.arm.goals] == pytest.approx([5, 6])
 
 
@@ -64,7 +64,7 @@ def test_tiny_goals_cannot_creep_past_a_cap(bench: Bench) -> None:
     bench.move(extension=0.1006)
     assert (bench.goal(), bench.arm.goals) == (("capped", "push"), [])
     bench.move(extension=0.1004, lift=0)
-    assert bench.arm.goals == [Stroke(0.1, 0, 2)]
+    assert (bench.arm.targets(), bench.arm.goals[0].seconds) == ([(0.1, 0)], 2)
 
 
 @pytest.mark.parametrize("force", [None, (math.nan, 0, 0), (0, 0, -math.inf)])
@@ -96,9 +96,10 @@ def test_the_arm_needs_both_encoders(bench: Bench, joints: dict[str, float] | No
     bench.move()
     bench.joints = joints
     bench.wait(0.22)
-    assert (bench.goal(), len(bench.arm.canceled)) == (("halted", "no-joints"), 1)
+    assert (bench.status["arm"], len(bench.arm.canceled)) == ("halting", 1)
     bench.move()
-    assert bench.goal() == ("refused", "no-joints")
+    bench.joints = {"extension_joint": 0.1, "lift_joint": 0.2}
+    assert (bench.goal(0), bench.goal(1)) == (("halted", "no-joints"), ("refused", "no-joints"))
 
 
 def test_other_drivers_may_share_the_joint_topic(bench: Bench) -> None:
@@ -160,16 +161,18 @@ def test_the_controllers_answer_is_reported(bench: Bench, result: str, outcome: 
 def test_a_grip_is_replaced_without_a_cancel(bench: Bench) -> None:
     bench.send("grip", opening=0, force=20)
     bench.send("grip", opening=0.06, force=60)
-    assert (bench.goal(0), bench.gripper.canceled) == (("replaced", None), [])
+    assert bench.goal(0) == ("replaced", None)
     assert bench.gripper.goals == [Grip(0, 20), Grip(0.06, 60)]
 
 
 def test_a_controller_that_goes_away_ends_its_goal(bench: Bench) -> None:
     bench.move()
     bench.arm.up = False
-    assert bench.goal() == ("halted", "no-controller")
+    bench.tick()
     bench.move()
-    assert (bench.goal(), len(bench.arm.goals)) == (("refused", "no-controller"), 1)
+    bench.arm.up = True
+    assert (bench.goal(0), bench.goal(1)) == (("halted", "no-controller"), ("refused", "no-controller"))
+    assert len(bench.arm.goals) == 1
 
 
 def test_a_base_without_an_arm_still_drives() -> None:

@@ -75,7 +75,7 @@ def test_each_limit_from_both_sides(bench: Bench, op: str, key: str, inside: flo
 
 def test_a_target_just_outside_its_range_is_moved_onto_it(bench: Bench) -> None:
     bench.move(extension=0.603, lift=-0.001)
-    assert (bench.arm.goals[0].extension, bench.arm.goals[0].lift) == (0.6, 0)
+    assert bench.arm.targets() == [(0.6, 0)]
 
 
 def test_options_become_settings() -> None:
@@ -97,6 +97,8 @@ def test_options_become_settings() -> None:
         "--max-sped 1",
         "--lift-joint a,a",
         "--lift-joint a,",
+        "--other-joints lift_joint",
+        "--other-joints a,",
     ],
 )
 def test_a_bad_option_is_named(line: str, capsys: pytest.CaptureFixture[str]) -> None:

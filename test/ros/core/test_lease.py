@@ -52,7 +52,7 @@ def test_a_lost_heartbeat_stops_all_but_the_grip(bench: Bench) -> None:
     assert (bench.velocities[-1], bench.arm.canceled) == ((0.5, 0), [])
     bench.tick()
     assert (bench.velocities[-1], bench.arm.canceled) == ((0, 0), bench.arm.goals)
-    assert (len(bench.gripper.goals), bench.gripper.canceled) == (1, [])
+    assert len(bench.gripper.goals) == 1
     assert (bench.status["lease"], bench.status["stopped"]) == (None, {"reason": "expired", "lease": "a"})
     assert bench.goal(0) == ("halted", "expired")
     assert len(bench.warnings) == 1

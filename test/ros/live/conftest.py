@@ -7,9 +7,6 @@ from support import processes
 from support.node import start_node
 from support.rig import Rig
 
-# A loaded machine must not end a lease by accident. The default timing is tested in core/, and measured in byhand/.
-TIMEOUTS = ("--timeout", "2", "--sensor-timeout", "2")
-
 
 @pytest.fixture(scope="session")
 def shared_rig() -> Iterator[Rig]:
@@ -23,9 +20,17 @@ def shared_rig() -> Iterator[Rig]:
 
 
 @pytest.fixture
-def guard(request: pytest.FixtureRequest, shared_rig: Rig) -> Iterator[subprocess.Popen[bytes]]:
+def more_joints() -> dict[str, float]:
+    return {}
+
+
+@pytest.fixture
+def guard(
+    request: pytest.FixtureRequest, shared_rig: Rig, more_joints: dict[str, float]
+) -> Iterator[subprocess.Popen[bytes]]:
     """A new guard process, with the test's parameter as further options."""
-    with processes.guard(*TIMEOUTS, *getattr(request, "param", ())) as process:
+    shared_rig.reset(**more_joints)
+    with processes.guard(*processes.SLOW, *getattr(request, "param", ())) as process:
         yield process
     shared_rig.each_tick = None
     assert process.returncode == 0
@@ -34,13 +39,7 @@ def guard(request: pytest.FixtureRequest, shared_rig: Rig) -> Iterator[subproces
 @pytest.fixture
 def rig(shared_rig: Rig, guard: subprocess.Popen[bytes]) -> Rig:
     """The rig, once the new guard has all that it needs."""
-    shared_rig.reset()
-
-    def ready() -> bool:
-        status = shared_rig.status
-        return bool(status) and status["stopped"] is None and all(status["ready"].values())
-
     if "--base-only" not in str(guard.args):
-        processes.until(ready, "the guard to be ready")
+        shared_rig.await_guard()
     shared_rig.velocities.clear()
     return shared_rig

@@ -7,32 +7,26 @@ from typing import Any
 
 import pytest
 from geometry_msgs.msg import TwistStamped
+from rosgraph_msgs.msg import Clock  # type: ignore[import-untyped]
 from std_msgs.msg import String
 
 from support.bench import ARM
-from support.node import ROS_VERSION, Job, seconds
+from support.node import ROS_VERSION, seconds
 from support.processes import PATIENCE, until
 from support.rig import Rig
 
 
-def start_stroke(rig: Rig, **fields: object) -> tuple[int, Job]:
-    count = len(rig.strokes)
-    seq = rig.send("arm", **{**ARM, **fields})
-    until(lambda: len(rig.strokes) > count, "the arm's goal")
-    return seq, rig.strokes[count]
-
-
-def start_everything(rig: Rig) -> Job:
+def start_everything(rig: Rig) -> None:
     rig.begin()
     rig.drive(0.5, -0.25)
     rig.send("grip", opening=0, force=60)
     until(lambda: rig.grips, "the gripper's goal")
-    return start_stroke(rig)[1]
+    rig.start_stroke()
 
 
-def await_stop(rig: Rig, stroke: Job, reason: str) -> None:
+def await_stop(rig: Rig, reason: str) -> None:
     until(lambda: rig.velocities[-1] == (0, 0), "a zero velocity")
-    until(stroke.cancel_asked, "the arm's cancel")
+    until(rig.arm.is_held, "the arm to be held")
     until(lambda: rig.status["stopped"] == {"reason": reason, "lease": rig.lease}, f"the reason {reason}")
     assert [grip.cancel_asked() for grip in rig.grips] == [False]
 
@@ -40,18 +34,19 @@ def await_stop(rig: Rig, stroke: Job, reason: str) -> None:
 def test_a_stall_stops_the_robot_and_its_backlog_moves_nothing(rig: Rig) -> None:
     rig.await_beats(25)
     assert rig.velocities == [], "an idle guard is quiet"
-    stroke = start_everything(rig)
+    start_everything(rig)
     rig.each_tick = None
     backlog = [rig.command("drive", speed=1, turnRate=0), rig.command("arm", **ARM), rig.command("begin", lease="b")]
     backlog += [rig.command("drive", lease="b", speed=1, turnRate=0), rig.command("grip", opening=0.06, force=9)]
     rig.await_beats(110)
-    await_stop(rig, stroke, "expired")
+    await_stop(rig, "expired")
     dropped = rig.status["dropped"]["count"]
     for command in backlog:
         rig.publish(command)
     until(lambda: rig.status["dropped"]["count"] == dropped + len(backlog), "the backlog to be dropped")
     rig.await_beats(50)
-    assert ((1, 0) in rig.velocities, len(rig.strokes), len(rig.grips), rig.status["lease"]) == (False, 1, 1, None)
+    assert ((1, 0) in rig.velocities, len(rig.grips), rig.status["lease"]) == (False, 1, None)
+    assert (rig.arm.is_held(), rig.arm.target() < 0.29) == (True, True)
     rig.velocities.clear()
     rig.await_beats(25)
     assert rig.velocities == [], "it goes quiet again"
@@ -68,7 +63,7 @@ def test_a_velocity_expires_under_a_live_lease(rig: Rig) -> None:
 
 
 def test_bad_commands_are_dropped_and_a_bare_stop_is_taken(rig: Rig) -> None:
-    stroke = start_everything(rig)
+    start_everything(rig)
     dropped = rig.status["dropped"]["count"]
     rig.publish(String(data="{ü"))
     rig.send("drive", speed=math.nan, turnRate=0)
@@ -77,17 +72,15 @@ def test_bad_commands_are_dropped_and_a_bare_stop_is_taken(rig: Rig) -> None:
     until(lambda: rig.status["dropped"] == {"count": dropped + 4, "reason": "busy"}, "four drops")
     assert set(rig.velocities) == {(0.5, -0.25)}
     rig.publish(String(data='{"op": "stop"}'))
-    await_stop(rig, stroke, "outside-stop")
+    await_stop(rig, "outside-stop")
 
 
 def test_goals_reach_their_controllers_and_their_ends_come_back(rig: Rig) -> None:
     rig.begin()
-    seq, stroke = start_stroke(rig, extension=0.4, lift=0)
-    (point,) = stroke.goal.trajectory.points
-    assert (stroke.goal.trajectory.joint_names, list(point.positions)) == (["extension_joint", "lift_joint"], [0.4, 0])
-    assert seconds(point.time_from_start) == pytest.approx(3)
-    stroke.finish("succeeded")
-    rig.await_goal(seq, "done")
+    rig.await_goal(rig.start_stroke(extension=0.4, lift=0, speed=0.3), "done")
+    stroke = rig.trajectories[-1]
+    assert (stroke.joints, stroke.points[-1][1]) == (["extension_joint", "lift_joint"], [0.4, 0])
+    assert stroke.points[-1][0] == pytest.approx(1)
 
     seq = rig.send("grip", opening=0.06, force=40)
     until(lambda: rig.grips, "the gripper's goal")
@@ -95,60 +88,25 @@ def test_goals_reach_their_controllers_and_their_ends_come_back(rig: Rig) -> Non
     rig.grips[0].finish("aborted")
     rig.await_goal(seq, "failed", "aborted")
 
-    rig.accepting = False
+    rig.arm.controller.running = False
     rig.await_goal(rig.send("arm", **ARM), "failed", "rejected")
-
-
-@pytest.mark.parametrize("guard", [("--extension-joint", "extension_joint,stage")], indirect=True)
-def test_the_stages_of_a_telescope_share_a_goal(rig: Rig) -> None:
-    rig.begin()
-    trajectory = start_stroke(rig, extension=0.4, lift=0)[1].goal.trajectory
-    goal = dict(zip(trajectory.joint_names, trajectory.points[0].positions, strict=True))
-    assert goal == {"extension_joint": 0.2, "stage": 0.2, "lift_joint": 0}
-
-
-def test_the_arm_halts_at_its_cap_and_backs_off(rig: Rig) -> None:
-    rig.begin()
-    seq, stroke = start_stroke(rig, speed=0.01)
-    rig.push = 3.5
-    until(stroke.cancel_asked, "the cancel")
-    stroke.finish("canceled")
-    rig.await_goal(seq, "capped", "push")
-    seq, stroke = start_stroke(rig, extension=0)
-    rig.await_beats(10)
-    assert not stroke.cancel_asked()
-    rig.push = None
-    until(stroke.cancel_asked, "the cancel")
-    rig.await_goal(seq, "halted", "no-force")
-
-
-def test_a_stop_right_behind_its_goals_cancels_them_all(rig: Rig) -> None:
-    rig.begin()
-    for _ in range(5):
-        rig.send("arm", **ARM)
-    rig.send("stop")
-    start_stroke(rig, extension=0.5)
-
-    def running() -> list[float]:
-        return [job.goal.trajectory.points[0].positions[0] for job in rig.strokes if not job.cancel_asked()]
-
-    until(lambda: running() == [0.5], "only the goal after the stop to be left")
+    rig.arm.controller.running = True
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_it_stops_the_robot_on_its_way_out(rig: Rig, guard: subprocess.Popen[bytes], number: int) -> None:
-    stroke = start_everything(rig)
+    start_everything(rig)
     guard.send_signal(number)
-    await_stop(rig, stroke, "shutdown")
+    await_stop(rig, "shutdown")
     guard.wait(PATIENCE)
 
 
 if ROS_VERSION == 1:
 
     def test_rosnode_kill_stops_the_robot_too(rig: Rig, guard: subprocess.Popen[bytes]) -> None:
-        stroke = start_everything(rig)
+        start_everything(rig)
         subprocess.run(["rosnode", "kill", "/pickbridge_guard"], check=True)
-        await_stop(rig, stroke, "shutdown")
+        await_stop(rig, "shutdown")
         guard.wait(PATIENCE)
 
 
@@ -163,3 +121,23 @@ def test_a_bare_base_gets_stamped_velocities_on_its_own_topic(rig: Rig) -> None:
     assert (seen[0].twist.linear.x, seen[0].header.frame_id) == (1, "base_link")
     assert seconds(seen[0].header.stamp) == pytest.approx(seconds(rig.node.stamp()), abs=PATIENCE)
     rig.await_goal(rig.send("arm", **ARM), "refused", "no-controller")
+
+
+@pytest.mark.parametrize("guard", [("--base-only", "--stamped", "--velocity-topic", "/mux/simulated")], indirect=True)
+def test_in_a_simulation_a_velocity_is_stamped_with_its_time_even_when_that_stands_still(rig: Rig) -> None:
+    """diff_drive_controller times a command out by its stamp, so one from the wall clock would last for decades."""
+    stamps: list[float] = []
+    rig.node.subscribe("/mux/simulated", TwistStamped, lambda message: stamps.append(seconds(message.header.stamp)))
+    publish = rig.node.publisher("/clock", Clock)
+    clock = Clock(clock=type(rig.node.stamp())(**{"secs" if ROS_VERSION == 1 else "sec": 42}))
+
+    def follows() -> bool:
+        publish(clock)
+        return stamps[-1:] == [42]
+
+    rig.begin()
+    rig.each_tick = {"op": "drive", "speed": 1, "turnRate": 0}
+    until(follows, "a stamp in simulated time")
+    stamps.clear()
+    until(lambda: len(stamps) > 50, "more velocities")
+    assert set(stamps) == {42}

@@ -9,6 +9,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +26,12 @@ from pickbridge_guard.settings import Settings
 from robot import senses
 from robot.world import EXTENSION, LIFT, STEP, World
 from support import processes
-from support.node import Job, Node, seconds, start_node
+from support.node import ROS_VERSION, Job, Node, start_node, trajectory_of
+from support.trajectory import TrajectoryController
 
 NAMES = Settings()
 SITE = yaml.safe_load(Path(__file__).with_name("site.yaml").read_text())
-JOINTS = [NAMES.extension_joint, NAMES.lift_joint]
+JOINTS = {NAMES.extension_joint: EXTENSION, NAMES.lift_joint: LIFT}
 STEPS_A_CYCLE = 2
 CYCLE = STEPS_A_CYCLE * STEP
 
@@ -38,7 +40,6 @@ class Robot:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._stroke: Job | None = None
         self._grip: Job | None = None
         self._peak_push = 0.0
         self._reset(String(data="{}"))
@@ -56,7 +57,7 @@ class Robot:
         node.publisher("/tf_static", TFMessage, latched=True)(senses.static_tf(node.stamp()))
         node.subscribe(NAMES.velocity_topic, Twist, self._later(self._on_velocity))
         node.subscribe("/test_robot/reset", String, self._later(self._reset))
-        node.serve(NAMES.arm_action, "FollowJointTrajectory", is_one_stroke, self._later(self._on_stroke))
+        node.serve(NAMES.arm_action, "FollowJointTrajectory", self._accepts, self._later(self._on_stroke))
         node.serve(NAMES.gripper_action, "GripperCommand", lambda _: True, self._later(self._on_grip))
 
     def cycle(self, count: int, due: float) -> None:
@@ -84,6 +85,10 @@ class Robot:
         wish = json.loads(message.data)
         self._world, self._epoch = World(SITE, wish.get("pose")), wish.get("epoch")
         self._braked_at = self._driven_at = self._peak_push = 0.0
+        self._arm = TrajectoryController(ROS_VERSION, self._measure)
+
+    def _measure(self) -> dict[str, float]:
+        return {name: self._world.joint(index) for name, index in JOINTS.items()}
 
     def _on_velocity(self, twist: Any) -> None:
         command = (twist.linear.x, twist.angular.z)
@@ -93,13 +98,12 @@ class Robot:
             self._braked_at = time.time()
         self._world.command = command
 
+    def _accepts(self, goal: Any) -> bool:
+        return self._arm.accepts(trajectory_of(goal, self._node.stamp()))
+
     def _on_stroke(self, job: Job) -> None:
-        if self._stroke:
-            self._stroke.finish("canceled" if self._stroke.cancel_asked() else "aborted")
-        self._stroke = job
-        (point,) = job.goal.trajectory.points
-        for slide, target in zip((self._world.extension, self._world.lift), point.positions, strict=True):
-            slide.target, slide.speed = target, abs(target - slide.setpoint) / seconds(point.time_from_start)
+        trajectory = trajectory_of(job.goal, self._node.stamp())
+        self._arm.start(replace(trajectory, finish=job.finish, cancel_asked=job.cancel_asked))
 
     def _on_grip(self, job: Job) -> None:
         if self._grip:
@@ -107,10 +111,11 @@ class Robot:
         self._grip, self._world.pads = job, (job.goal.command.position, job.goal.command.max_effort)
 
     def _follow_goals(self) -> None:
-        world, slides = self._world, (self._world.extension, self._world.lift)
-        if self._stroke and (self._stroke.cancel_asked() or all(slide.arrived() for slide in slides)):
-            self._stroke.finish("canceled" if self._stroke.cancel_asked() else "succeeded")
-            self._stroke = world.extension.target = world.lift.target = None
+        world = self._world
+        self._arm.update(CYCLE)
+        targets, seconds = self._arm.destination()
+        for name, slide in zip(JOINTS, (world.extension, world.lift), strict=True):
+            slide.aim(targets[name], seconds)
         if self._grip and (world.opening == world.pads[0] or (world.grip_force() and world.pads[0] < world.opening)):
             self._grip.finish("succeeded")
             self._grip = None
@@ -123,7 +128,7 @@ class Robot:
             "velocity": world.velocity(),
             "extension": world.joint(EXTENSION),
             "lift": world.joint(LIFT),
-            "armMoving": self._stroke is not None,
+            "armMoving": not (world.extension.arrived() and world.lift.arrived()),
             "gripForce": world.grip_force(),
             "peakPush": self._peak_push,
             "drivenAt": self._driven_at,
@@ -132,11 +137,6 @@ class Robot:
             "collisions": sorted(world.collisions),
         }
         return String(data=json.dumps(truth))
-
-
-def is_one_stroke(goal: Any) -> bool:
-    points = goal.trajectory.points
-    return list(goal.trajectory.joint_names) == JOINTS and len(points) == 1 and seconds(points[0].time_from_start) > 0
 
 
 def main() -> None:

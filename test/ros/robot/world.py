@@ -1,7 +1,6 @@
 """The room and the picker in PyBullet. It shares nothing with the twin, and no drive here knows of a force cap."""
 
 import math
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -29,26 +28,27 @@ def toward(value: float, target: float, step: float) -> float:
     return min(max(target, value - step), value + step)
 
 
-@dataclass
 class Slide:
-    """A position servo whose setpoint ramps to the target."""
+    """A position servo whose setpoint ramps to the target. It never gives a target up by itself."""
 
-    setpoint: float
-    target: float | None = None
-    speed: float = 0
-    rate: float = 0
+    def __init__(self, position: float) -> None:
+        self.setpoint = self._target = position
+        self.rate = self._speed = 0.0
+
+    def aim(self, target: float, seconds: float) -> None:
+        if target != self._target:
+            self._target, self._speed = target, abs(target - self.setpoint) / seconds if seconds else math.inf
 
     def advance(self) -> None:
-        if self.target is None:
-            self.rate = toward(self.rate, 0, 4 * STEP)
-        else:
-            left = self.target - self.setpoint
-            wanted = min(self.speed, math.sqrt(abs(left)), abs(left) / STEP)
-            self.rate = toward(self.rate, math.copysign(wanted, left), STEP)
+        left = self._target - self.setpoint
+        wanted = math.copysign(min(self._speed, math.sqrt(abs(left)), abs(left) / STEP), left)
+        # In m/s². It brakes harder once the target is behind it.
+        ramp = 4 if wanted * self.rate < 0 or not wanted else 1
+        self.rate = toward(self.rate, wanted, ramp * STEP)
         self.setpoint += self.rate * STEP
 
     def arrived(self) -> bool:
-        return self.target is None or (abs(self.target - self.setpoint) < 1e-5 and abs(self.rate) < 0.01)
+        return abs(self._target - self.setpoint) < 1e-5 and abs(self.rate) < 0.01
 
 
 def add_box(centre: Vector, size: Vector, yaw: float = 0, mass: float = 0) -> int:

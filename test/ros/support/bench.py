@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from pickbridge_guard.core import PERIOD, Guard
-from pickbridge_guard.ports import Grip, OnEnd, Ports, Stroke
+from pickbridge_guard.ports import ArmController, Grip, OnEnd, Ports, Positions, Stroke
 from pickbridge_guard.settings import Settings
 
 Goal = TypeVar("Goal")
@@ -18,7 +18,6 @@ class Recorder(Generic[Goal]):
     up: bool = True
     goals: list[Goal] = field(default_factory=list)
     ends: list[OnEnd] = field(default_factory=list)
-    canceled: list[Goal] = field(default_factory=list)
 
     def ready(self) -> bool:
         return self.up
@@ -27,18 +26,41 @@ class Recorder(Generic[Goal]):
         self.goals.append(goal)
         self.ends.append(on_end)
 
+
+@dataclass
+class ArmRecorder(Recorder[Stroke]):
+    """Holds are kept apart from goals, and succeed at once."""
+
+    canceled: list[Stroke] = field(default_factory=list)
+    holds: list[Stroke] = field(default_factory=list)
+
+    def send(self, goal: Stroke, on_end: OnEnd) -> None:
+        if goal.start == goal.target:
+            self.holds.append(goal)
+            on_end("succeeded")
+        else:
+            super().send(goal, on_end)
+
     def cancel(self) -> None:
         self.canceled.append(self.goals[-1])
 
+    def freeze(self, last_known: Positions | None) -> None:
+        pass
+
+    def targets(self) -> list[tuple[float, ...]]:
+        return [tuple(goal.target.values()) for goal in self.goals]
+
 
 class Bench:
-    def __init__(self, settings: Settings | None = None, first_beat: int = 1000) -> None:
+    def __init__(
+        self, settings: Settings | None = None, first_beat: int = 1000, arm: ArmController | None = None
+    ) -> None:
         settings = settings or Settings()
         self.now = 50.0
         self.velocities: list[tuple[float, float]] = []
         self.warnings: list[str] = []
         self.status: dict[str, Any] = {}
-        self.arm, self.gripper = Recorder[Stroke](), Recorder[Grip]()
+        self.arm, self.gripper = ArmRecorder(), Recorder[Grip]()
         self.joints: dict[str, float] | None = {"extension_joint": 0.1, "lift_joint": 0.2}
         self.force: tuple[float, float, float] | None = (0, 0, 0)
         self.lease, self.seq = "a", 0
@@ -47,7 +69,7 @@ class Bench:
             publish_velocity=lambda *velocity: self.velocities.append(velocity),
             publish_status=lambda text: self.status.update(json.loads(text)),
             warn=self.warnings.append,
-            arm=None if settings.base_only else self.arm,
+            arm=None if settings.base_only else arm or self.arm,
             gripper=None if settings.base_only else self.gripper,
         )
         self.guard = Guard(settings, ports, first_beat)
@@ -81,8 +103,15 @@ class Bench:
                 self.send("heartbeat")
             self.tick()
 
+    def await_halt(self) -> None:
+        while self.status["arm"] == "halting":
+            self.wait(PERIOD, heartbeat=self.status["lease"] is not None)
+
     def goal(self, index: int = -1) -> tuple[str, str | None]:
-        goal = self.tick()["goals"][index]
+        """Its state and reason after the next tick, or after the halt that is under way then."""
+        self.tick()
+        self.await_halt()
+        goal = self.status["goals"][index]
         return goal["state"], goal["reason"]
 
     def moved(self) -> bool:

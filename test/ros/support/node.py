@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from support.trajectory import Trajectory
+
 ROS_VERSION = int(os.environ.get("ROS_VERSION", "0"))
 
 
@@ -34,6 +36,14 @@ class Node(Protocol):
 
 def seconds(duration: Any) -> float:
     return float(duration.to_sec() if ROS_VERSION == 1 else duration.sec + duration.nanosec / 1e9)
+
+
+def trajectory_of(goal: Any, now: Any) -> Trajectory:
+    """A FollowJointTrajectory goal that arrives at the ROS time `now`. A zero stamp means that it starts then."""
+    stamp = seconds(goal.trajectory.header.stamp)
+    late = seconds(now) - stamp if stamp else 0
+    points = [(seconds(point.time_from_start) - late, list(point.positions)) for point in goal.trajectory.points]
+    return Trajectory(list(goal.trajectory.joint_names), points)
 
 
 def start_node(name: str) -> Node:

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from support.node import ROS_VERSION
 
 PATIENCE = 60
+# A loaded machine must not end a lease by accident. The default timing is tested in core/, and measured in byhand/.
+SLOW = ("--timeout", "2", "--sensor-timeout", "2", "--halt-timeout", "30")
 
 
 def until(condition: Callable[[], object], what: str, patience: float = PATIENCE) -> None:

@@ -8,8 +8,9 @@ from collections import deque
 from typing import Iterable
 
 from . import commands
+from .arm import Arm
 from .commands import Command, RefusalError, Stop
-from .goals import Arm, Gripper, Outcome
+from .goals import Gripper, Outcome
 from .lease import Leases
 from .ports import Ports
 from .settings import Settings
@@ -33,7 +34,7 @@ class Guard:
         self._stopped: dict[str, str | None] | None = None
         self._drops = 0
         self._drop_reason: str | None = None
-        self._shut = False
+        self._shut = self._alarmed = False
 
     def on_command(self, text: str) -> None:
         if self._shut:
@@ -53,10 +54,7 @@ class Guard:
             self._drop_reason = refusal.reason
 
     def on_joints(self, positions: Iterable[tuple[str, float]], stamp: float) -> None:
-        """Takes any subset of the joints, since several drivers may share the topic."""
-        for name, position in positions:
-            if name in self._arm.positions:
-                self._arm.positions[name].take(position, stamp)
+        self._arm.joints.take(positions, stamp)
 
     def on_force(self, force: tuple[float, float, float], stamp: float) -> None:
         self._arm.push.take(_along(self._settings.push_axis, force), stamp)
@@ -68,6 +66,9 @@ class Guard:
         now = self._ports.clock()
         self._expire(now)
         self._arm.watch()
+        alarmed, self._alarmed = self._alarmed, self._arm.state() == "unconfirmed"
+        if self._alarmed and not alarmed:
+            self._ports.warn("The arm's halt is not confirmed. Check its controller, its joints and --other-joints.")
         if self._velocity:
             self._ports.publish_velocity(*self._velocity)
         elif now < self._zeros_until:
@@ -75,9 +76,12 @@ class Guard:
         self._ports.publish_status(json.dumps(self._status(now), separators=(",", ":")))
 
     def shut_down(self) -> None:
-        """Stops for good. Tick a little longer, so that the stop leaves the process."""
+        """Stops for good. Tick on while `halting`, and a little longer so that the stop leaves the process."""
         self._shut = True
         self._end_lease("shutdown", self._ports.clock())
+
+    def halting(self) -> bool:
+        return self._arm.state() == "halting"
 
     def _take(self, command: Command, now: float) -> None:
         if command.op == "end":
@@ -93,9 +97,6 @@ class Guard:
     def _take_goal(self, command: Command, now: float) -> None:
         outcome = Outcome(command.lease, command.seq, command.op)
         self._goals.append(outcome)
-        if command.op == "arm":
-            # Otherwise a goal that is refused or rejected would leave the old one running with nobody at its caps.
-            self._arm.halt("replaced")
         try:
             self._fresh_until(command, now)
             if command.op == "arm":
@@ -104,6 +105,9 @@ class Guard:
                 self._gripper.start(commands.grip_goal(command.fields, self._settings), outcome)
         except RefusalError as refusal:
             outcome.settle("refused", refusal.reason)
+            if command.op == "arm":
+                # The bridge has given the old goal up.
+                self._arm.halt("replaced")
             if refusal.reason in ("stale", "invalid"):
                 raise
 
@@ -154,6 +158,7 @@ class Guard:
             "lease": live.id if live else None,
             "seq": live.seq if live else None,
             "driving": self._velocity is not None,
+            "arm": self._arm.state(),
             "stopped": self._stopped,
             "goals": [vars(outcome) for outcome in self._goals],
             "dropped": {"count": self._drops, "reason": self._drop_reason},
@@ -161,7 +166,7 @@ class Guard:
                 "arm": self._arm.ready(),
                 "gripper": self._gripper.ready(),
                 "force": self._arm.forces() is not None,
-                "joints": self._arm.joints() is not None,
+                "joints": self._arm.joints.get() is not None,
             },
             "limits": {
                 "timeout": settings.timeout,
@@ -174,6 +179,7 @@ class Guard:
                 "opening": settings.opening_range,
             },
             "output": settings.velocity_topic,
+            "controller": None if settings.base_only else {"action": settings.arm_action, "joints": settings.joints()},
         }
 
 

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Callable, Protocol, TypeVar
+from typing import Callable, Mapping, Protocol, TypeVar
 
 Goal_contra = TypeVar("Goal_contra", contravariant=True)
 
 # Takes "succeeded", "rejected", "aborted" or "canceled".
 OnEnd = Callable[[str], None]
+Positions = Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class Stroke:
-    extension: float
-    lift: float
+    """A straight line, for every joint of the arm's controller."""
+
+    start: Positions
+    target: Positions
     seconds: float
+
+    def at(self, seconds: float) -> Positions:
+        left = max(0, 1 - seconds / self.seconds)
+        return {joint: end - left * (end - self.start[joint]) for joint, end in self.target.items()}
 
 
 @dataclass(frozen=True)
@@ -29,8 +36,13 @@ class Controller(Protocol[Goal_contra]):
 
     def send(self, goal: Goal_contra, on_end: OnEnd) -> None: ...
 
+
+class ArmController(Controller[Stroke], Protocol):
     def cancel(self) -> None:
         """Cancels the goal sent last, even if the controller has not accepted it yet."""
+
+    def freeze(self, last_known: Positions | None) -> None:
+        """Makes the controller hold the position that it measures itself."""
 
 
 @dataclass(frozen=True)
@@ -39,5 +51,5 @@ class Ports:
     publish_velocity: Callable[[float, float], None]
     publish_status: Callable[[str], None]
     warn: Callable[[str], None]
-    arm: Controller[Stroke] | None
+    arm: ArmController | None
     gripper: Controller[Grip] | None

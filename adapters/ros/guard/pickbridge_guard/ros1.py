@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
-import queue
 import signal
 import threading
 import time
+from collections import deque
 from typing import Any, Callable, Generic, TypeVar
 
 import actionlib
@@ -15,11 +14,12 @@ from actionlib_msgs.msg import GoalStatus
 from std_msgs.msg import String
 
 from . import shell
-from .ports import Grip, OnEnd, Ports, Stroke
+from .inbox import Inbox, Work
+from .ports import Grip, OnEnd, Ports, Positions, Stroke
 from .settings import Settings, parse_settings
 
 Goal = TypeVar("Goal")
-Post = Callable[[Callable[[], None]], None]
+Post = Callable[[Work], None]
 
 RESULTS = {
     GoalStatus.SUCCEEDED: "succeeded",
@@ -28,13 +28,15 @@ RESULTS = {
     GoalStatus.RECALLED: "canceled",
 }
 SERVER_CHECK = 0.2
+GOALS_FOLLOWED = 8
 
 
 class Action(Generic[Goal]):
     def __init__(self, name: str, kind: Any, build: Callable[[Goal], Any], post: Post) -> None:
         self._client = actionlib.ActionClient(name, kind)
         self._build, self._post = build, post
-        self._handle: Any = None
+        # actionlib forgets a goal whose handle nobody keeps.
+        self._handles: deque[Any] = deque(maxlen=GOALS_FOLLOWED)
         self._ready = False
         threading.Thread(target=self._watch_server, daemon=True).start()
 
@@ -47,10 +49,7 @@ class Action(Generic[Goal]):
                 result = RESULTS.get(handle.get_goal_status(), "aborted")
                 self._post(lambda: on_end(result))
 
-        self._handle = self._client.send_goal(self._build(goal), on_transition)
-
-    def cancel(self) -> None:
-        self._handle.cancel()
+        self._handles.append(self._client.send_goal(self._build(goal), on_transition))
 
     def _watch_server(self) -> None:
         # actionlib can only wait for a server, and the main thread must never wait.
@@ -59,18 +58,32 @@ class Action(Generic[Goal]):
             time.sleep(SERVER_CHECK)
 
 
-def controllers(settings: Settings, post: Post) -> tuple[Action[Stroke], Action[Grip]]:
+class ArmAction(Action[Stroke]):
+    def __init__(self, settings: Settings, kind: Any, new_goal: Callable[[], Any], post: Post) -> None:
+        def build(stroke: Stroke) -> Any:
+            return shell.fill_stroke(new_goal(), stroke, 1, rospy.Duration.from_sec)
+
+        super().__init__(settings.arm_action, kind, build, post)
+        self._empty = new_goal()
+        self._empty.trajectory.joint_names = settings.joints()
+
+    def cancel(self) -> None:
+        self._handles[-1].cancel()
+
+    def freeze(self, last_known: Positions | None) -> None:
+        # On ROS 1 a trajectory without points means "hold".
+        self._client.send_goal(self._empty)
+
+
+def controllers(settings: Settings, post: Post) -> tuple[ArmAction, Action[Grip]]:
     # Imported here, since a base without an arm may lack the package.
     from control_msgs import msg  # noqa: PLC0415
-
-    def stroke(goal: Stroke) -> Any:
-        return shell.fill_stroke(msg.FollowJointTrajectoryGoal(), goal, settings, rospy.Duration.from_sec(goal.seconds))
 
     def grip(goal: Grip) -> Any:
         return shell.fill_grip(msg.GripperCommandGoal(), goal)
 
     return (
-        Action(settings.arm_action, msg.FollowJointTrajectoryAction, stroke, post),
+        ArmAction(settings, msg.FollowJointTrajectoryAction, msg.FollowJointTrajectoryGoal, post),
         Action(settings.gripper_action, msg.GripperCommandAction, grip, post),
     )
 
@@ -79,32 +92,32 @@ def main() -> None:
     settings = parse_settings(rospy.myargv()[1:])
     rospy.init_node("pickbridge_guard", disable_signals=True)
     # rospy calls back from a thread for each connection. This hands all of it to the main thread.
-    work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-    base = rospy.Publisher(settings.velocity_topic, shell.velocity_type(settings), queue_size=1, tcp_nodelay=True)
-    status = rospy.Publisher(settings.status_topic, String, queue_size=1, tcp_nodelay=True)
-    arm, gripper = (None, None) if settings.base_only else controllers(settings, work.put)
-
-    def publish_velocity(speed: float, turn_rate: float) -> None:
-        base.publish(shell.velocity_message(settings, speed, turn_rate, rospy.Time.now()))
+    inbox = Inbox()
 
     def subscribe(topic: str, kind: Any, callback: Callable[[Any], None]) -> None:
-        rospy.Subscriber(topic, kind, lambda message: work.put(lambda: callback(message)), tcp_nodelay=True)
+        # A stop must not be pushed out of the queue.
+        post = inbox.source(None if kind is String else shell.SENSOR_DEPTH)
+        rospy.Subscriber(topic, kind, lambda message: post(lambda: callback(message)), tcp_nodelay=True)
 
-    def spin(timeout: float) -> None:
-        with contextlib.suppress(queue.Empty):
-            work.get(timeout=timeout)()
+    velocities = shell.Velocities(settings, rospy.Time.now, subscribe)
+    base = rospy.Publisher(settings.velocity_topic, velocities.kind, queue_size=1, tcp_nodelay=True)
+    status = rospy.Publisher(settings.status_topic, String, queue_size=1, tcp_nodelay=True)
+    arm, gripper = (None, None) if settings.base_only else controllers(settings, inbox.source())
+
+    def publish_velocity(speed: float, turn_rate: float) -> None:
+        base.publish(velocities.message(speed, turn_rate))
 
     def on_ros_shutdown() -> None:
         # `rosnode kill`, or a second guard with this name: stop while the publishers are still open.
         if threading.current_thread() is not threading.main_thread():
             signal.raise_signal(signal.SIGTERM)
-            finished.wait(2 * shell.LINGER)
+            finished.wait(settings.halt_timeout + 2 * shell.LINGER)
 
     finished = threading.Event()
     rospy.on_shutdown(on_ros_shutdown)
     ports = Ports(time.monotonic, publish_velocity, status.publish, rospy.logwarn, arm, gripper)
     try:
-        shell.run(settings, ports, subscribe, lambda stamp: stamp.to_sec(), spin)
+        shell.run(settings, ports, subscribe, inbox.run_one)
     finally:
         finished.set()
 

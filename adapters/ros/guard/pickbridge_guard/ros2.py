@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import time
 from typing import Any, Callable, Generic, TypeVar
 
 import rclpy
 from action_msgs.msg import GoalStatus
+from action_msgs.srv import CancelGoal
 from rclpy.action import ActionClient
 from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
@@ -16,7 +18,7 @@ from rclpy.utilities import remove_ros_args
 from std_msgs.msg import String
 
 from . import shell
-from .ports import Grip, OnEnd, Ports, Stroke
+from .ports import Grip, OnEnd, Ports, Positions, Stroke
 from .settings import Settings, parse_settings
 
 Goal = TypeVar("Goal")
@@ -24,8 +26,12 @@ Goal = TypeVar("Goal")
 RESULTS = {GoalStatus.STATUS_SUCCEEDED: "succeeded", GoalStatus.STATUS_CANCELED: "canceled"}
 # A stop must not be lost or pushed out of the queue.
 COMMANDS = QoSProfile(depth=100)
-# Best effort matches every publisher, and a short queue keeps a force reading recent.
-SENSORS = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+# Best effort matches every publisher.
+SENSORS = QoSProfile(depth=shell.SENSOR_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+# With `interpolation_method: none` a controller jumps from point to point, so a stroke has one for each step.
+STEP, MAX_STEPS = 0.04, 250
+# A goal that takes this many seconds moves nothing before it is cancelled.
+CREEP = 3600
 
 
 class Action(Generic[Goal]):
@@ -50,6 +56,25 @@ class Action(Generic[Goal]):
         self._answer = self._client.send_goal_async(self._build(goal))
         self._answer.add_done_callback(on_answer)
 
+
+class ArmAction(Action[Stroke]):
+    def __init__(self, node: Any, name: str, kind: Any) -> None:
+        def build(stroke: Stroke) -> Any:
+            steps = 1 if stroke.start == stroke.target else min(math.ceil(stroke.seconds / STEP), MAX_STEPS)
+            return shell.fill_stroke(kind.Goal(), stroke, steps, lambda at: Duration(seconds=at).to_msg())
+
+        super().__init__(node, name, kind, build)
+        self._canceller = node.create_client(CancelGoal, f"{name}/_action/cancel_goal")
+
+    def freeze(self, last_known: Positions | None) -> None:
+        if last_known is None:
+            # An empty request names every goal.
+            self._canceller.call_async(CancelGoal.Request())
+        else:
+            # ROS 2 rejects a trajectory without points, and holds on a cancel only while a goal is active.
+            self.send(Stroke(last_known, last_known, CREEP), lambda _: None)
+            self.cancel()
+
     def cancel(self) -> None:
         def cancel_accepted(answer: Any) -> None:
             if answer.result().accepted:
@@ -62,18 +87,15 @@ class Action(Generic[Goal]):
             self._answer.add_done_callback(cancel_accepted)
 
 
-def controllers(node: Any, settings: Settings) -> tuple[Action[Stroke], Action[Grip]]:
+def controllers(node: Any, settings: Settings) -> tuple[ArmAction, Action[Grip]]:
     # Imported here, since a base without an arm may lack the package.
     from control_msgs.action import FollowJointTrajectory, GripperCommand  # noqa: PLC0415
-
-    def stroke(goal: Stroke) -> Any:
-        return shell.fill_stroke(FollowJointTrajectory.Goal(), goal, settings, Duration(seconds=goal.seconds).to_msg())
 
     def grip(goal: Grip) -> Any:
         return shell.fill_grip(GripperCommand.Goal(), goal)
 
     return (
-        Action(node, settings.arm_action, FollowJointTrajectory, stroke),
+        ArmAction(node, settings.arm_action, FollowJointTrajectory),
         Action(node, settings.gripper_action, GripperCommand, grip),
     )
 
@@ -84,22 +106,24 @@ def main() -> None:
     node = rclpy.create_node("pickbridge_guard")
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    base = node.create_publisher(shell.velocity_type(settings), settings.velocity_topic, 1)
-    status = node.create_publisher(String, settings.status_topic, 1)
-    arm, gripper = (None, None) if settings.base_only else controllers(node, settings)
-
-    def publish_velocity(speed: float, turn_rate: float) -> None:
-        base.publish(shell.velocity_message(settings, speed, turn_rate, node.get_clock().now().to_msg()))
-
-    def publish_status(text: str) -> None:
-        status.publish(String(data=text))
 
     def subscribe(topic: str, kind: Any, callback: Callable[[Any], None]) -> None:
         node.create_subscription(kind, topic, callback, COMMANDS if kind is String else SENSORS)
 
+    velocities = shell.Velocities(settings, lambda: node.get_clock().now().to_msg(), subscribe)
+    base = node.create_publisher(velocities.kind, settings.velocity_topic, 1)
+    status = node.create_publisher(String, settings.status_topic, 1)
+    arm, gripper = (None, None) if settings.base_only else controllers(node, settings)
+
+    def publish_velocity(speed: float, turn_rate: float) -> None:
+        base.publish(velocities.message(speed, turn_rate))
+
+    def publish_status(text: str) -> None:
+        status.publish(String(data=text))
+
     ports = Ports(time.monotonic, publish_velocity, publish_status, node.get_logger().warning, arm, gripper)
     try:
-        shell.run(settings, ports, subscribe, lambda stamp: stamp.sec + stamp.nanosec / 1e9, executor.spin_once)
+        shell.run(settings, ports, subscribe, executor.spin_once)
     finally:
         rclpy.try_shutdown()
 

@@ -24,10 +24,12 @@ class Settings:
     force_topic: str = "/wrist_force"
     extension_joint: str = "extension_joint"
     lift_joint: str = "lift_joint"
+    other_joints: str = ""
     push_axis: str = "x"
     lift_axis: str = "z"
     timeout: float = 0.25
     sensor_timeout: float = 0.2
+    halt_timeout: float = 2
     max_speed: float = 2
     max_turn_rate: float = 2
     max_arm_speed: float = 0.5
@@ -39,6 +41,11 @@ class Settings:
     def axes(self) -> tuple[list[str], list[str]]:
         """The joints of the extension and of the lift. Several are the stages of a telescope."""
         return self.extension_joint.split(","), self.lift_joint.split(",")
+
+    def joints(self) -> list[str]:
+        """Every joint that a goal names. A controller rejects a goal that leaves one of its own out."""
+        extension, lift = self.axes()
+        return extension + lift + (self.other_joints.split(",") if self.other_joints else [])
 
 
 def finite(text: str) -> float:
@@ -74,7 +81,7 @@ def parse_settings(arguments: Sequence[str]) -> Settings:
         if low >= high:
             parser.error(f"--{name.replace('_', '-')}: {low} is not below {high}")
     settings = Settings(**values)
-    joints = [joint for axis in settings.axes() for joint in axis]
+    joints = settings.joints()
     if "" in joints or len(set(joints)) < len(joints):
-        parser.error("--extension-joint and --lift-joint: each joint must be named once")
+        parser.error("--extension-joint, --lift-joint and --other-joints: each joint must be named once")
     return settings
