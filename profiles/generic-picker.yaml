@@ -14,6 +14,7 @@ arm:
   extension: { joints: [extension_joint], offset: 0 } # 0 with the fingertip at the front edge
   lift: { joints: [lift_joint], offset: 0 } # 0 at the height for a carton on the floor
   gripper: { joints: [gripper_joint], scale: 1 } # the opening in metres
+  otherJoints: [] # without the guard: further joints of the arm's controller, such as a wrist
   trajectoryAction: /arm_controller/follow_joint_trajectory
   gripperAction: /gripper_controller/gripper_cmd
 force:

@@ -38,6 +38,11 @@ const arm = z.strictObject({
   extension: axis('extension_joint'),
   lift: axis('lift_joint'),
   gripper: axis('gripper_joint'),
+  otherJoints: z
+    .array(idSchema)
+    .max(32)
+    .default([])
+    .describe("Without the guard: the arm controller's further joints, which each goal keeps where they are"),
   trajectoryAction: rosName.default('/arm_controller/follow_joint_trajectory'),
   gripperAction: rosName.default('/gripper_controller/gripper_cmd'),
 });
@@ -118,6 +123,10 @@ export const profileSchema = z
     path: ['armNote'],
     message: 'says why there is no arm, but the profile has one',
   })
+  .refine(({ arm }) => arm?.otherJoints.every((joint) => isNamedOnce(joint, goalJoints(arm))) ?? true, {
+    path: ['arm', 'otherJoints'],
+    message: 'names a joint twice, or one of the extension or the lift',
+  })
   .refine(({ guard, arm }) => !guard || arm === undefined || Math.min(arm.extension.scale, arm.lift.scale) > 0, {
     path: ['arm'],
     message: 'the guard needs a positive scale for extension and lift, to know which way a force opposes them',
@@ -146,6 +155,15 @@ export function loadProfile(nameOrFile: string = DEFAULT_PROFILE): Profile {
 /** Where each joint of an axis stands when the axis reads `value`. Telescoping joints share the way evenly. */
 export function jointPosition({ joints, scale, offset }: Axis, value: number): number {
   return (value - offset) / scale / joints.length;
+}
+
+/** The joints that a goal of the arm names. */
+export function goalJoints({ extension, lift, otherJoints }: ArmProfile): string[] {
+  return [...extension.joints, ...lift.joints, ...otherJoints];
+}
+
+function isNamedOnce(joint: string, joints: string[]): boolean {
+  return joints.indexOf(joint) === joints.lastIndexOf(joint);
 }
 
 export function abilitiesOf(profile: Profile, people: boolean): Abilities {

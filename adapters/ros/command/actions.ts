@@ -1,16 +1,20 @@
 import { z } from 'zod';
 import type { Clock } from '../clock.ts';
 import { GOAL_STATUS, type RosVersion } from '../wire/dialect.ts';
-import type { Report } from './commander.ts';
+
+/** Called when a goal ends by itself, or does not obey its cancel. `fault` is absent after a success. */
+export type OnEnd = (fault?: string) => void;
 
 /** One action server, which runs one goal at a time. */
 export interface ActionClient {
   /** Replaces the goal before it. `seconds` is how long the motion should take. */
-  send(goal: object, seconds: number): void;
+  send(goal: object, seconds: number, onEnd: OnEnd): void;
   cancel(): void;
   /** Also ends goals that an earlier connection sent. */
   cancelAll(): void;
   running(): boolean;
+  /** A goal would go out at once, and nothing sent before could still overtake it. */
+  isFree(): boolean;
   pulse(): void;
 }
 
@@ -22,7 +26,6 @@ export interface ActionOptions {
   abortIsNormal: boolean;
   deadline: number;
   clock: Clock;
-  report: Report;
   newId(): string;
 }
 
@@ -32,7 +35,7 @@ export function silenceOf({ name, deadline }: ActionOptions): string {
   return `${name} gave no answer to a goal within the deadline (deadlines.goal is ${deadline} s)`;
 }
 
-/** What was wrong with the end of a goal that we did not cancel. Success proves nothing, so it is not passed on. */
+/** What was wrong with the end of a goal that we did not cancel. */
 export function faultOfResult(
   { name, abortIsNormal }: ActionOptions,
   version: RosVersion,

@@ -1,13 +1,14 @@
 import type { Readings } from '../../../safety/schema/readings.ts';
 import type { ArmGoal, GripGoal } from '../../ports/link.ts';
 import type { Clock } from '../clock.ts';
-import { type Axis, jointPosition, type Profile } from '../profile.ts';
+import { jointPosition, type Profile } from '../profile.ts';
 import type { Channel, Publish } from '../wire/channel.ts';
 import { type RosVersion, TYPES, toStamp, twist } from '../wire/dialect.ts';
 import type { ActionClient } from './actions.ts';
-import { type ArmMotion, armMotion, reachedCap } from './arm-motion.ts';
 import type { Commander, Report } from './commander.ts';
+import { DirectArm } from './direct-arm.ts';
 import { textSchema } from './guard-status.ts';
+import type { HaltOptions } from './halt.ts';
 
 const HEARTBEAT_PERIOD = 0.035;
 const GRIP_SECONDS = 1;
@@ -19,11 +20,12 @@ export interface DirectOptions {
   latest: Omit<Readings, 'now'>;
   /** The newest odometry stamp, which is a time on the robot's clock that has surely passed. */
   robotTime(): number;
+  recentStamp: HaltOptions['recentStamp'];
   commands: Channel;
   stops: Channel;
   /** Only for the stop service, so that a slow one delays nothing else. */
   services?: Channel;
-  actions?: { arm: ActionClient; gripper: ActionClient };
+  actions?: Record<'strokes' | 'holds' | 'gripper', ActionClient>;
   report: Report;
   newId(): string;
 }
@@ -36,14 +38,14 @@ export class DirectCommander implements Commander {
   private readonly echo: Publish;
   private readonly echoTopic: string;
   private readonly echoMark: string;
+  private readonly arm?: DirectArm;
   private heartbeatAt = Number.NEGATIVE_INFINITY;
   /** When the newest echo that came back had been sent. */
   private echoedAt = Number.NEGATIVE_INFINITY;
   private drivenAt?: number;
-  private motion?: ArmMotion;
 
   constructor(private readonly options: DirectOptions) {
-    const { commands, stops, profile, newId } = options;
+    const { commands, stops, profile, actions, newId } = options;
     const { command, stamped, heartbeat } = profile.base;
     const type = stamped ? TYPES.twistStamped : TYPES.twist;
     this.velocity = commands.advertise(command, type);
@@ -57,6 +59,8 @@ export class DirectCommander implements Commander {
       const sentAt = data.startsWith(this.echoMark) ? Number(data.slice(this.echoMark.length)) : Number.NaN;
       if (sentAt > this.echoedAt) this.echoedAt = sentAt;
     });
+    const { arm } = profile;
+    this.arm = arm && actions && new DirectArm({ ...options, ...actions, arm, deliveredAt: () => this.echoedAt });
   }
 
   drive(speed: number, turnRate: number): void {
@@ -67,37 +71,22 @@ export class DirectCommander implements Commander {
   }
 
   moveArm(goal: ArmGoal): void {
-    const { actions, profile, latest, version } = this.options;
-    if (actions === undefined || profile.arm === undefined || latest.arm === undefined) return;
-    this.motion = armMotion(goal, latest.arm);
-    if (this.mustHalt(this.motion)) {
-      actions.arm.cancel();
-      return;
-    }
-    const { extension, lift } = profile.arm;
-    const shares = (axis: Axis, value: number): number[] => axis.joints.map(() => jointPosition(axis, value));
-    const { seconds } = this.motion;
-    // Positions alone make a controller interpolate in a straight line, so no joint exceeds the speed.
-    const positions = [...shares(extension, goal.extension), ...shares(lift, goal.lift)];
-    const trajectory = {
-      header: { stamp: toStamp(0, version), frame_id: '' },
-      joint_names: [...extension.joints, ...lift.joints],
-      points: [{ positions, time_from_start: toStamp(seconds, version) }],
-    };
-    actions.arm.send({ trajectory }, seconds);
+    this.arm?.move(goal);
   }
 
   grip({ opening, force }: GripGoal): void {
-    const { actions, profile } = this.options;
+    const { actions, profile, report } = this.options;
     if (profile.arm === undefined) return;
     const position = jointPosition(profile.arm.gripper, opening);
-    actions?.gripper.send({ command: { position, max_effort: force } }, GRIP_SECONDS);
+    actions?.gripper.send({ command: { position, max_effort: force } }, GRIP_SECONDS, (fault) => {
+      if (fault !== undefined) report({ kind: 'goal', message: fault });
+    });
   }
 
   halt(): void {
     const wasBusy = this.busy();
     this.brake();
-    this.options.actions?.arm.cancel();
+    this.arm?.halt();
     if (wasBusy) this.callStopService();
   }
 
@@ -111,47 +100,32 @@ export class DirectCommander implements Commander {
     }
     // Not every base has a timeout of its own.
     if (this.drivenAt !== undefined && !this.isFresh(this.drivenAt)) this.brake();
-    this.onForce();
-    actions?.arm.pulse();
+    this.arm?.pulse();
     actions?.gripper.pulse();
   }
 
   doubt(): string | undefined {
-    if (this.isFresh(this.echoedAt)) return undefined;
+    if (this.isFresh(this.echoedAt)) return this.arm?.doubt();
     return `what is published on ${this.echoTopic} does not come back in time, so commands may not arrive either`;
   }
 
   onForce(): void {
-    const arm = this.options.actions?.arm;
-    if (this.motion !== undefined && arm?.running() && this.mustHalt(this.motion)) {
-      this.motion = undefined;
-      arm.cancel();
-    }
+    this.arm?.watch();
   }
 
   private busy(): boolean {
-    return this.drivenAt !== undefined || (this.options.actions?.arm.running() ?? false);
+    return this.drivenAt !== undefined || (this.arm?.busy() ?? false);
   }
 
   stopLeftovers(): void {
     this.brake();
-    this.options.actions?.arm.cancelAll();
+    this.arm?.haltLeftovers();
     this.callStopService();
   }
 
   release(): void {
     if (this.busy()) this.halt();
-  }
-
-  /** A robot without a force sensor has no cap to keep: the authority refuses it whatever needs one. */
-  private mustHalt(motion: ArmMotion): boolean {
-    const { latest, profile, report } = this.options;
-    if (profile.force === undefined || !motion.capped) return false;
-    if (latest.force !== undefined && this.isFresh(latest.force.at)) {
-      return reachedCap(motion, latest.force) !== undefined;
-    }
-    report({ kind: 'goal', message: "the arm's goal was halted, since the force reading is stale" });
-    return true;
+    this.arm?.release();
   }
 
   /** The second zero follows any velocity that the first one overtook. */

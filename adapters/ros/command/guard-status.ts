@@ -21,12 +21,15 @@ const statusSchema = z.object({
   lease: word.nullable(),
   seq: z.number().nullable(),
   driving: z.boolean(),
+  /** Absent, like `controller`, from a guard before 0.2, which only cancels. */
+  arm: z.enum(['unknown', 'idle', 'commanded', 'halting', 'unconfirmed']).optional(),
   stopped: z.object({ reason: word, lease: word.nullable() }).nullable(),
   goals: z.array(goal).max(100),
   dropped: z.object({ count: z.number(), reason: word.nullable() }),
   ready: z.object({ arm: z.boolean(), gripper: z.boolean(), force: z.boolean(), joints: z.boolean() }),
   limits: z.looseObject({ timeout: z.number().positive(), speed: z.number(), turnRate: z.number() }),
   output: word,
+  controller: z.object({ action: word, joints: z.array(word).max(100) }).nullish(),
 });
 
 export type GuardStatus = z.infer<typeof statusSchema>;

@@ -14,6 +14,9 @@ const IDLE_RELEASE = 2;
 /** Pulses, a second's worth, within which the guard must grant a lease. */
 const GRANT_WITHIN = 50;
 
+const UNCONFIRMED =
+  "the arm's halt is not confirmed: its controller did not hold it for the guard, or its joints do not show it at rest";
+
 type GoalKind = GuardGoal['op'];
 
 interface Lease {
@@ -115,7 +118,7 @@ export class GuardedCommander implements Commander {
 
   doubt(): string | undefined {
     const { watch, clock, profile } = this.options;
-    if (clock.now() - watch.heardAt <= profile.deadlines.fresh) return undefined;
+    if (clock.now() - watch.heardAt <= profile.deadlines.fresh) return this.haltFailed() ? UNCONFIRMED : undefined;
     const topic = profile.guardTopics.status;
     if (watch.garbled) return `${topic} does not speak this bridge's guard protocol. Install the guard of this version`;
     return `the guard is silent on ${topic}. Start it on the robot, or use a profile with "guard: false"`;
@@ -180,7 +183,13 @@ export class GuardedCommander implements Commander {
     return seq;
   }
 
+  private haltFailed(): boolean {
+    const { profile, watch } = this.options;
+    return profile.arm !== undefined && watch.status?.arm === 'unconfirmed';
+  }
+
   private onStatus(status: GuardStatus): void {
+    if (this.haltFailed()) this.options.report({ kind: 'lost', message: UNCONFIRMED });
     const { lease } = this;
     if (lease === undefined) return;
     if (status.lease !== lease.id) {
@@ -192,6 +201,8 @@ export class GuardedCommander implements Commander {
     for (const kind of ['arm', 'grip'] as const) this.followGoal(lease, kind, status);
     this.sendHeld(lease);
     lease.settled = this.meansRest(lease) && lease.confirmed >= lease.restSeq;
+    // Giving the lease up halts the arm, which may still be on its way when its controller reports success.
+    if (!lease.settled) lease.usedAt = this.options.clock.now();
   }
 
   private onForeignStatus(lease: Lease, { stopped }: GuardStatus): void {

@@ -5,6 +5,7 @@ import type { ActionClient } from './actions.ts';
 import type { Commander, Report } from './commander.ts';
 import { DirectCommander } from './direct.ts';
 import { GuardedCommander } from './guarded.ts';
+import { type HaltOptions, HOLD_DEADLINE } from './halt.ts';
 import { Ros1Action } from './ros1-action.ts';
 import { Ros2Action } from './ros2-action.ts';
 
@@ -15,17 +16,24 @@ export async function openCommander(connection: Connection, version: RosVersion,
   const shared = { profile, clock, latest, commands, stops, report, newId: randomUUID };
   if (profile.guard) return new GuardedCommander({ ...shared, watch: connection.guard });
 
-  const openAction = async (name: string, type: string, abortIsNormal: boolean): Promise<ActionClient> => {
-    const options = { ...shared, name, type, abortIsNormal, deadline: profile.deadlines.goal };
+  const { arm, deadlines } = profile;
+  const openAction = async (name: string, type: string, deadline: number): Promise<ActionClient> => {
+    const options = { ...shared, name, type, abortIsNormal: type === TYPES.gripper, deadline };
     if (version === 1) return new Ros1Action(options, commands, stops);
     const [goals, cancels] = await Promise.all([connection.openChannel(), connection.openChannel()]);
     return new Ros2Action(options, { goals, cancels, replace: (channel) => connection.replaceChannel(channel) });
   };
-  const actions = profile.arm && {
-    arm: await openAction(profile.arm.trajectoryAction, TYPES.trajectory, false),
-    gripper: await openAction(profile.arm.gripperAction, TYPES.gripper, true),
+  const odometry = connection.sensors.feeds.find((feed) => feed.sensor === 'base');
+  const recentStamp: HaltOptions['recentStamp'] = () =>
+    odometry?.clock.onRobotClock && odometry.problem === undefined && latest.base !== undefined
+      ? { stamp: odometry.newest, age: clock.now() - latest.base.at }
+      : undefined;
+  const actions = arm && {
+    strokes: await openAction(arm.trajectoryAction, TYPES.trajectory, deadlines.goal),
+    holds: await openAction(arm.trajectoryAction, TYPES.trajectory, HOLD_DEADLINE * deadlines.fresh),
+    gripper: await openAction(arm.gripperAction, TYPES.gripper, deadlines.goal),
   };
   const services = profile.base.stopService === undefined ? undefined : await connection.openChannel();
-  const robotTime = (): number => connection.sensors.feeds.find((feed) => feed.sensor === 'base')?.newest ?? 0;
-  return new DirectCommander({ ...shared, version, robotTime, services, actions });
+  const robotTime = (): number => odometry?.newest ?? 0;
+  return new DirectCommander({ ...shared, version, robotTime, recentStamp, services, actions });
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Channel, Publish } from '../wire/channel.ts';
 import { TYPES, toStamp } from '../wire/dialect.ts';
-import { type ActionClient, type ActionOptions, faultOfResult, silenceOf } from './actions.ts';
+import { type ActionClient, type ActionOptions, faultOfResult, type OnEnd, silenceOf } from './actions.ts';
 
 const goalStatus = z.object({ goal_id: z.object({ id: z.string() }), status: z.unknown().optional() });
 const statusesSchema = z.object({ status_list: z.array(goalStatus) });
@@ -12,7 +12,7 @@ const goalId = (id: string): object => ({ id, stamp: toStamp(0, 1) });
 
 /** actionlib over plain topics, with two subscriptions however many goals are sent. */
 export class Ros1Action implements ActionClient {
-  private goal?: { id: string; answerBy?: number };
+  private goal?: { id: string; answerBy?: number; onEnd: OnEnd };
   private readonly publishGoal: Publish;
   private readonly cancellers: Publish[];
 
@@ -35,14 +35,13 @@ export class Ros1Action implements ActionClient {
       if (this.goal === undefined || (message.status !== undefined && message.status.goal_id.id !== this.goal.id))
         return;
       const fault = faultOfResult(options, 1, message.status?.status, message.result);
-      if (fault === undefined) this.goal = undefined;
-      else this.fail(fault);
+      this.end(fault);
     });
   }
 
-  send(goal: object): void {
+  send(goal: object, _seconds: number, onEnd: OnEnd): void {
     const { clock, deadline, newId } = this.options;
-    this.goal = { id: `pickbridge-${newId()}`, answerBy: clock.now() + deadline };
+    this.goal = { id: `pickbridge-${newId()}`, answerBy: clock.now() + deadline, onEnd };
     this.publishGoal({ goal_id: goalId(this.goal.id), goal });
   }
 
@@ -58,14 +57,20 @@ export class Ros1Action implements ActionClient {
     return this.goal !== undefined;
   }
 
-  pulse(): void {
-    if (this.options.clock.now() > (this.goal?.answerBy ?? Number.POSITIVE_INFINITY))
-      this.fail(silenceOf(this.options));
+  /** Goals keep their order on one topic, and a cancel names its goal. */
+  isFree(): boolean {
+    return true;
   }
 
-  private fail(message: string): void {
-    this.cancel();
-    this.options.report({ kind: 'goal', message });
+  pulse(): void {
+    if (this.options.clock.now() > (this.goal?.answerBy ?? Number.POSITIVE_INFINITY)) this.end(silenceOf(this.options));
+  }
+
+  private end(fault?: string): void {
+    const { goal } = this;
+    if (fault !== undefined) this.cancel();
+    this.goal = undefined;
+    goal?.onEnd(fault);
   }
 
   private publishCancel(id: string): void {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Cancel } from '../clock.ts';
 import type { Channel } from '../wire/channel.ts';
-import { type ActionClient, type ActionOptions, faultOfResult, silenceOf } from './actions.ts';
+import { type ActionClient, type ActionOptions, faultOfResult, type OnEnd, silenceOf } from './actions.ts';
 
 /** A cancel that comes before the goal is accepted is lost, and neither is acknowledged. */
 const CANCEL_AGAIN_AFTER = 0.05;
@@ -21,6 +21,7 @@ interface Running {
   answerBy?: number;
   cancel?: { sentAt: number; giveUpAt: number };
   stopListening: Cancel;
+  onEnd: OnEnd;
 }
 
 export interface Ros2Sockets {
@@ -37,7 +38,7 @@ export interface Ros2Sockets {
 export class Ros2Action implements ActionClient {
   private goals?: Channel;
   private current?: Running;
-  private next?: { goal: object; seconds: number };
+  private next?: { goal: object; seconds: number; onEnd: OnEnd };
   private cancelling = false;
 
   constructor(
@@ -47,19 +48,15 @@ export class Ros2Action implements ActionClient {
     this.goals = sockets.goals;
   }
 
-  send(goal: object, seconds: number): void {
+  send(goal: object, seconds: number, onEnd: OnEnd): void {
     this.cancel();
-    this.next = { goal, seconds };
+    this.next = { goal, seconds, onEnd };
     this.sendNext();
   }
 
   cancel(): void {
     this.next = undefined;
-    if (this.current === undefined) return;
-    const { clock, deadline } = this.options;
-    this.current.cancel = { sentAt: clock.now(), giveUpAt: this.current.cancel?.giveUpAt ?? clock.now() + deadline };
-    this.cancelAll();
-    this.goals?.send({ op: 'cancel_action_goal', id: this.current.id, action: this.options.name });
+    if (this.current !== undefined && this.current.cancel === undefined) this.sendCancel(this.current);
   }
 
   /** An empty request names every goal. The next one waits for the answer, or it might be cancelled too. */
@@ -77,22 +74,30 @@ export class Ros2Action implements ActionClient {
     return this.current !== undefined || this.next !== undefined;
   }
 
+  isFree(): boolean {
+    return !this.running() && !this.cancelling && this.goals !== undefined;
+  }
+
   pulse(): void {
-    const { current, next } = this;
+    const { current } = this;
     if (current === undefined) return;
-    const { clock, report, name } = this.options;
+    const { clock, name } = this.options;
     if (current.cancel === undefined) {
       if (clock.now() <= (current.answerBy ?? Number.POSITIVE_INFINITY)) return;
       this.abandon(current);
-      report({ kind: 'goal', message: silenceOf(this.options) });
+      current.onEnd(silenceOf(this.options));
     } else if (clock.now() > current.cancel.giveUpAt) {
       this.abandon(current);
       const silent = current.answerBy !== undefined;
-      report({ kind: 'goal', message: silent ? silenceOf(this.options) : `${name} did not end a cancelled goal` });
-    } else if (clock.now() - current.cancel.sentAt >= CANCEL_AGAIN_AFTER) {
-      this.cancel();
-      this.next = next;
-    }
+      current.onEnd(silent ? silenceOf(this.options) : `${name} did not end a cancelled goal`);
+    } else if (clock.now() - current.cancel.sentAt >= CANCEL_AGAIN_AFTER) this.sendCancel(current);
+  }
+
+  private sendCancel(current: Running): void {
+    const { clock, deadline, name } = this.options;
+    current.cancel = { sentAt: clock.now(), giveUpAt: current.cancel?.giveUpAt ?? clock.now() + deadline };
+    this.cancelAll();
+    this.goals?.send({ op: 'cancel_action_goal', id: current.id, action: name });
   }
 
   private sendNext(): void {
@@ -101,7 +106,7 @@ export class Ros2Action implements ActionClient {
     const { name, type, clock, deadline, newId } = this.options;
     const id = `goal:${newId()}`;
     const stopListening = goals.onReply(id, (frame) => this.onReply(frame));
-    this.current = { id, answerBy: clock.now() + next.seconds + deadline, stopListening };
+    this.current = { id, answerBy: clock.now() + next.seconds + deadline, stopListening, onEnd: next.onEnd };
     this.next = undefined;
     const actionType = type.replace('/', '/action/');
     goals.send({ op: 'send_action_goal', id, action: name, action_type: actionType, args: next.goal, feedback: true });
@@ -120,9 +125,9 @@ export class Ros2Action implements ActionClient {
       reply.result === false && !status
         ? `${options.name} did not take the goal (${String(reply.values).slice(0, 200)})`
         : faultOfResult(options, 2, status, result);
-    if (fault !== undefined && current.cancel === undefined) {
-      this.cancelAll();
-      options.report({ kind: 'goal', message: fault });
+    if (current.cancel === undefined) {
+      if (fault !== undefined) this.cancelAll();
+      current.onEnd(fault);
     }
     this.sendNext();
   }

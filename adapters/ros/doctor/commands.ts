@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { didYouMean } from '../../text.ts';
+import { parseText } from '../command/guard-status.ts';
 import type { Connection } from '../connection.ts';
-import type { Profile } from '../profile.ts';
+import { goalJoints, type Profile } from '../profile.ts';
 import { shortType, TYPES } from '../wire/dialect.ts';
 import { type Check, type Enforcement, fault, ok, warning } from './report.ts';
 
@@ -16,7 +17,12 @@ export async function commandChecks(connection: Connection): Promise<Check[]> {
     const message = 'rosapi does not answer, so the command topic and the action servers were not checked';
     return [...guard, warning('rosapi', message, 'Start the rosapi node beside rosbridge')];
   }
-  return [...guard, ...(await velocityChecks(connection)), ...(await serverChecks(connection))];
+  return [
+    ...guard,
+    ...(await velocityChecks(connection)),
+    ...(await serverChecks(connection)),
+    ...(await controllerChecks(connection)),
+  ];
 }
 
 function guardChecks({ guard: { status, garbled }, options: { profile } }: Connection): Check[] {
@@ -36,6 +42,17 @@ function guardChecks({ guard: { status, garbled }, options: { profile } }: Conne
   if (lacking.length > 0) {
     const remedy = "Start those controllers and sensors, or correct the guard's options";
     checks.push(fault('guard.ready', `the guard lacks: ${lacking.join(', ')}`, remedy));
+  }
+  if (profile.arm !== undefined && status.arm === undefined) {
+    const message = 'this guard halts the arm only by a cancel, which does nothing after an abort or a false success';
+    checks.push(
+      warning('guard.outdated', message, "Copy this version's adapters/ros/guard to the robot, and restart it"),
+    );
+  }
+  if (profile.arm !== undefined && status.arm === 'unconfirmed') {
+    const remedy =
+      "Check that the arm's controller runs and takes the guard's joints, and that nothing else moves the arm";
+    checks.push(fault('guard.halt', "the guard cannot confirm the arm's halt", remedy));
   }
   if (status.lease !== null) {
     checks.push(warning('guard.lease', 'a bridge holds the lease now', 'End that bridge before you start another'));
@@ -102,6 +119,48 @@ async function serverChecks(connection: Connection): Promise<Check[]> {
   return checks;
 }
 
+/** The settings of a joint_trajectory_controller that bear on our goals. */
+async function controllerChecks(connection: Connection): Promise<Check[]> {
+  const { guard, arm } = connection.options.profile;
+  if (arm === undefined) return [];
+  const own = { action: arm.trajectoryAction, joints: goalJoints(arm) };
+  const { action, joints } = (guard && connection.guard.status?.controller) || own;
+  const node = action.slice(0, action.lastIndexOf('/'));
+  const parameter = async <T>(key: string, schema: z.ZodType<T>): Promise<T | undefined> => {
+    const name = `${node}${connection.sensors.version === 1 ? '/' : ':'}${key}`;
+    const answer = await connection.ask('/rosapi/get_param', { name }, z.object({ value: z.string() }));
+    return answer && parseText(answer.value, schema);
+  };
+  const driven = await parameter('joints', z.array(z.string()));
+  if (driven === undefined) {
+    const message = `the parameters of ${node} cannot be read, so its joints were not checked`;
+    return [warning('controller.unknown', message, `Check that it takes a goal for just ${joints.join(', ')}`)];
+  }
+  const foreign = joints.filter((joint) => !driven.includes(joint));
+  const omitted = driven.filter((joint) => !joints.includes(joint));
+  const checks: Check[] = [];
+  if (foreign.length > 0) {
+    const remedy = `Correct the joints in ${guard ? "the guard's options" : 'the profile'}`;
+    checks.push(
+      fault('controller.joints', `${node} drives ${driven.join(', ')}, but not ${foreign.join(', ')}`, remedy),
+    );
+  } else if (omitted.length > 0 && (await parameter('allow_partial_joints_goal', z.boolean())) !== true) {
+    const others = [
+      ...joints.filter((joint) => ![...arm.extension.joints, ...arm.lift.joints].includes(joint)),
+      ...omitted,
+    ];
+    const remedy = guard
+      ? `Start the guard with --other-joints ${others.join(',')}`
+      : `Set arm.otherJoints to [${others.join(', ')}]`;
+    checks.push(fault('controller.joints', `${node} rejects a goal without ${omitted.join(', ')}`, remedy));
+  } else checks.push(ok('controller', `${node} takes a goal for ${joints.join(', ')}`));
+  if ((await parameter('interpolation_method', z.string())) === 'none') {
+    const message = `${node} does not interpolate, so the arm moves in steps, and a force can pass its cap by one step`;
+    checks.push(warning('controller.interpolation', message, 'Set its interpolation_method to splines'));
+  }
+  return checks;
+}
+
 /** `guarded` is whether the profile uses the guard and the robot runs it. */
 export function enforcement(
   { arm, force, cartons, armNote }: Profile,
@@ -117,7 +176,7 @@ export function enforcement(
     row('distance to people', 'bridge', people ? 'from detections and the scan' : 'from the scan alone'),
   ];
   if (arm === undefined) return [...base, row('manipulation', 'bridge', `refused: ${armNote ?? 'there is no arm'}`)];
-  let push = row('push and lift force', 'bridge', 'by a cancel, one round trip late, and not over a lost link');
+  let push = row('push and lift force', 'bridge', 'by a halt, one round trip late, and not over a lost link');
   if (guarded) push = row(push.limit, 'robot', 'the guard halts the arm at the cap');
   if (force === undefined) push = row(push.limit, 'bridge', 'force actions are refused, as there is no force reading');
   return [

@@ -2,18 +2,23 @@ import { z } from 'zod';
 import type { RobotLink } from '../../ports/link.ts';
 import type { Cancel } from '../clock.ts';
 import { type GoalEnd, stampSchema, statusCode, TYPES, toStamp } from '../wire/dialect.ts';
-import type { Controllers } from './controllers.ts';
+import { type ArmEnd, type Controllers, MOTOR_FORCE } from './controllers.ts';
 import type { ActionServer, GoalHandle, Graph } from './graph.ts';
 import { JOINTS } from './topics.ts';
 
-/** What the motors can exert, in newtons. A trajectory has no field that could lower it. */
-export const MOTOR_FORCE = 500;
+const ARM_NODE = '/arm_controller';
+export const ARM_CONTROLLER = {
+  action: `${ARM_NODE}/follow_joint_trajectory`,
+  joints: [JOINTS.extension, JOINTS.lift],
+};
+const INVALID_GOAL = -1;
 const INVALID_JOINTS = -2;
 const PATH_TOLERANCE_VIOLATED = -4;
 const ACTIVE = 1;
 
 const trajectorySchema = z.object({
   trajectory: z.object({
+    header: z.object({ stamp: stampSchema.optional() }).optional(),
     joint_names: z.array(z.string()),
     points: z.array(z.object({ positions: z.array(z.number()), time_from_start: stampSchema })),
   }),
@@ -33,8 +38,9 @@ export interface ServerOptions {
 
 /** Serves FollowJointTrajectory and GripperCommand. The function that it returns is to be called after each step. */
 export function serveActions(options: ServerOptions): () => void {
+  serveParameters(options.graph);
   const reports = [
-    serve('/arm_controller/follow_joint_trajectory', TYPES.trajectory, trajectoryServer(options), options),
+    serve(ARM_CONTROLLER.action, TYPES.trajectory, trajectoryServer(options), options),
     serve('/gripper_controller/gripper_cmd', TYPES.gripper, gripperServer(options), options),
   ];
   return () => {
@@ -42,27 +48,58 @@ export function serveActions(options: ServerOptions): () => void {
   };
 }
 
+/** rosapi names a parameter `/node/name` on ROS 1 and `/node:name` on ROS 2, and gives its value as JSON. */
+function serveParameters({ services, version }: Graph): void {
+  const values = { joints: ARM_CONTROLLER.joints, allow_partial_joints_goal: false };
+  const named = Object.entries(version === 1 ? values : { ...values, interpolation_method: 'splines' });
+  services.set('/rosapi/get_param', ({ name }) => {
+    const value = named.find(([key]) => name === `${ARM_NODE}${version === 1 ? '/' : ':'}${key}`)?.[1];
+    return { value: JSON.stringify(value ?? (version === 1 ? null : '')) };
+  });
+}
+
 /** Goes straight to the last point. */
-function trajectoryServer({ controllers, body }: ServerOptions): ActionServer {
+function trajectoryServer({ graph: { version }, controllers, body, robotTime }: ServerOptions): ActionServer {
+  const ends: Record<ArmEnd, [GoalEnd, number, string]> = {
+    succeeded: ['succeeded', 0, ''],
+    canceled: ['canceled', 0, ''],
+    aborted: ['aborted', PATH_TOLERANCE_VIOLATED, 'the arm is blocked'],
+    replaced: version === 1 ? ['canceled', 0, ''] : ['aborted', INVALID_GOAL, 'a new goal took its place'],
+  };
   return (goal, handle) => {
     const trajectory = trajectorySchema.safeParse(goal).data?.trajectory;
     if (trajectory === undefined) return undefined;
-    const point = trajectory.points.at(-1);
-    const [extension, lift] = [JOINTS.extension, JOINTS.lift].map(
-      (joint) => point?.positions[trajectory.joint_names.indexOf(joint)],
-    );
+    const finish = (end: GoalEnd, code: number, text: string): Cancel => {
+      handle.end(end, { error_code: code, error_string: text });
+      return () => {};
+    };
+    const { header, joint_names: names, points } = trajectory;
+    const { joints } = ARM_CONTROLLER;
+    if (names.length !== joints.length || !joints.every((joint) => names.includes(joint))) {
+      return finish('rejected', INVALID_JOINTS, "a goal must name the controller's joints, and no others");
+    }
+    const point = points.at(-1);
+    if (point === undefined && version === 1) {
+      controllers.stopArm('replaced');
+      return finish(...ends.succeeded);
+    }
+    const [extension, lift] = joints.map((joint) => point?.positions[names.indexOf(joint)]);
     const { arm } = body.read();
     if (point === undefined || extension === undefined || lift === undefined || arm === undefined) {
-      handle.end('rejected', { error_code: INVALID_JOINTS, error_string: 'a goal needs a point for both joints' });
-      return () => {};
+      return finish('rejected', INVALID_GOAL, 'a goal needs a position for each joint');
     }
+    const start = header?.stamp?.seconds ?? 0;
+    const seconds = point.time_from_start.seconds + (start === 0 ? 0 : start - robotTime());
+    if (seconds < 0) return finish('rejected', INVALID_GOAL, 'the trajectory ends in the past');
     const way = Math.max(Math.abs(extension - arm.extension), Math.abs(lift - arm.lift));
-    const speed = Math.max(way / Math.max(point.time_from_start.seconds, 0.01), 0.001);
-    controllers.moveArm({ extension, lift, speed, maxPush: MOTOR_FORCE, maxLift: MOTOR_FORCE }, (end) => {
-      if (end !== 'push' && end !== 'lift') {
-        handle.end(end === 'done' ? 'succeeded' : 'canceled', { error_code: 0, error_string: '' });
-      } else handle.end('aborted', { error_code: PATH_TOLERANCE_VIOLATED, error_string: 'the arm is blocked' });
-    });
+    const target = {
+      extension,
+      lift,
+      speed: way / Math.max(seconds, 0.01),
+      maxPush: MOTOR_FORCE,
+      maxLift: MOTOR_FORCE,
+    };
+    controllers.moveArm(target, (end) => finish(...ends[end]), seconds);
     return () => controllers.stopArm();
   };
 }

@@ -2,13 +2,17 @@ import { z } from 'zod';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
 import type { ArmGoal, GripGoal, RobotLink } from '../../ports/link.ts';
 import type { Clock } from '../clock.ts';
-import { type ArmMotion, armMotion, HELD_WITHIN, reachedCap } from '../command/arm-motion.ts';
-import { TYPES } from '../wire/dialect.ts';
+import { armMotion } from '../command/arm-motion.ts';
+import { type RosVersion, TYPES } from '../wire/dialect.ts';
 import type { Graph } from './graph.ts';
 
 export const VELOCITY_TOPIC = '/cmd_vel';
 /** Like a real base, this one stops when its commands do. */
 const BASE_TIMEOUT = 0.5;
+/** What the motors can exert, in newtons. A trajectory has no field that could lower it. */
+export const MOTOR_FORCE = 500;
+/** The twin is rigid, so a target that is off by no more than the encoders' noise would be pressed with full force. */
+const DEAD_BAND = 0.0006;
 const GRIP_TOLERANCE = 0.001;
 const GRIP_STALLS_AFTER = 0.2;
 
@@ -16,13 +20,17 @@ const component = z.custom<number>((value) => typeof value === 'number').default
 const vector = z.strictObject({ x: component, y: component, z: component }).prefault({});
 const twistSchema = z.strictObject({ linear: vector, angular: vector });
 
-export type ArmEnd = 'done' | 'replaced' | 'canceled' | 'push' | 'lift';
+export type ArmEnd = 'succeeded' | 'replaced' | 'canceled' | 'aborted';
 export type GripEnd = 'reached' | 'stalled' | 'replaced' | 'canceled';
 
-/** The robot's own controllers, between the ROS graph and the twin's motors. */
+/**
+ * The robot's own controllers, between the ROS graph and the twin's motors. The arm's ends its goals as
+ * joint_trajectory_controller does, with a path tolerance on ROS 1 and with ROS 2's default of none.
+ */
 export class Controllers {
   private velocity = { speed: 0, turnRate: 0, until: 0 };
-  private arm?: { motion: ArmMotion; dueAt: number; onEnd(end: ArmEnd): void };
+  private arm?: { dueAt: number; onEnd(end: ArmEnd): void };
+  private readonly version: RosVersion;
   private gripper?: { goal: GripGoal; opening: number; movedAt: number; onEnd(end: GripEnd): void };
 
   constructor(
@@ -31,6 +39,7 @@ export class Controllers {
     graph: Graph,
     robot: RobotSpec,
   ) {
+    this.version = graph.version;
     const within = (value: number, limit: number): number => Math.max(-limit, Math.min(limit, value));
     const admit = (message: unknown): z.infer<typeof twistSchema> | undefined => twistSchema.safeParse(message).data;
     graph.subscribe('/base_controller', VELOCITY_TOPIC, TYPES.twist, admit, ({ linear, angular }) => {
@@ -46,12 +55,13 @@ export class Controllers {
     return this.clock.now() < until ? velocity : { speed: 0, turnRate: 0 };
   }
 
-  moveArm(goal: ArmGoal, onEnd: (end: ArmEnd) => void): void {
-    this.endArm('replaced');
+  /** The target stays commanded after the goal has ended, until the next goal or `stopArm`. */
+  moveArm(goal: ArmGoal, onEnd: (end: ArmEnd) => void, seconds?: number): void {
+    this.stopArm('replaced');
     const { now, arm = goal } = this.body.read();
-    const motion = armMotion(goal, arm);
-    this.arm = { motion, dueAt: now + motion.seconds, onEnd };
-    this.body.moveArm(goal);
+    this.arm = { dueAt: now + (seconds ?? armMotion(goal, arm).seconds), onEnd };
+    const way = Math.max(Math.abs(goal.extension - arm.extension), Math.abs(goal.lift - arm.lift));
+    if (way > DEAD_BAND) this.body.moveArm(goal);
   }
 
   /** The twin halts the base too, but that is told its velocity anew before the next step. */
@@ -82,14 +92,13 @@ export class Controllers {
     this.followGripper();
   }
 
-  /** The twin's motors keep the caps themselves. This only tells how the goal ended. */
+  /** Neither end stops the motors. */
   private followArm(): void {
-    const { now, arm, force } = this.body.read();
-    if (this.arm === undefined || arm === undefined) return;
-    const { motion, dueAt } = this.arm;
-    const off = Math.max(Math.abs(arm.extension - motion.goal.extension), Math.abs(arm.lift - motion.goal.lift));
-    const end = off <= HELD_WITHIN && now >= dueAt ? 'done' : force && reachedCap(motion, force);
-    if (end !== undefined) this.endArm(end);
+    const { now, force } = this.body.read();
+    if (this.arm === undefined) return;
+    const blocked = force !== undefined && Math.max(Math.abs(force.push), force.lift) >= MOTOR_FORCE;
+    if (now >= this.arm.dueAt) this.endArm('succeeded');
+    else if (blocked && this.version === 1) this.endArm('aborted');
   }
 
   private followGripper(): void {

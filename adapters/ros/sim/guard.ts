@@ -1,17 +1,20 @@
 import { z } from 'zod';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
-import type { RobotLink } from '../../ports/link.ts';
+import type { ArmGoal, RobotLink } from '../../ports/link.ts';
 import type { Clock } from '../clock.ts';
-import { armMotion } from '../command/arm-motion.ts';
+import { type ArmMotion, armMotion, reachedCap } from '../command/arm-motion.ts';
 import { GUARD_PROTOCOL, type GuardGoal, type GuardStatus, parseText } from '../command/guard-status.ts';
+import { Standstill } from '../command/standstill.ts';
 import { TYPES, twist } from '../wire/dialect.ts';
-import { MOTOR_FORCE } from './action-servers.ts';
-import { type ArmEnd, type Controllers, VELOCITY_TOPIC } from './controllers.ts';
+
+import { ARM_CONTROLLER } from './action-servers.ts';
+import { type Controllers, MOTOR_FORCE, VELOCITY_TOPIC } from './controllers.ts';
 import type { Graph } from './graph.ts';
 
 const GUARD_NODE = '/pickbridge_guard';
 export const LEASE_TIMEOUT = 0.25;
 const SENSOR_TIMEOUT = 0.2;
+const HALT_TIMEOUT = 2;
 const ZEROS_FOR = 0.5;
 const GOALS_SHOWN = 8;
 const SPENT_REMEMBERED = 10_000;
@@ -31,6 +34,7 @@ const commandSchema = z.union([
 ]);
 
 type Command = z.infer<typeof commandSchema>;
+type Verdict = Pick<GuardGoal, 'state' | 'reason'>;
 type Range = [number, number];
 
 export interface GuardOptions {
@@ -55,8 +59,10 @@ export class SimGuard {
   private stopped: GuardStatus['stopped'] = null;
   private dropped: GuardStatus['dropped'] = { count: 0, reason: null };
   private goals: GuardGoal[] = [];
-  private cappedGoalRuns = false;
-  private haltReason = 'stop';
+  /** Stays after its goal has ended, since the target is still commanded. */
+  private motion?: ArmMotion & { outcome: GuardGoal };
+  /** Its times are the twin's, which stands still while this process is kept waiting. */
+  private halting?: { since: number; standstill: Standstill; outcome: GuardGoal; verdict: Verdict };
   private readonly limits: GuardStatus['limits'] & { armSpeed: number } & Record<
       'extension' | 'lift' | 'opening',
       Range
@@ -109,13 +115,20 @@ export class SimGuard {
       protocol: GUARD_PROTOCOL,
       beat,
       ...holder,
+      arm: this.armState(),
       stopped,
       goals,
       dropped,
       ready,
       limits,
       output: VELOCITY_TOPIC,
+      controller: ARM_CONTROLLER,
     };
+  }
+
+  private armState(): GuardStatus['arm'] {
+    if (this.halting === undefined) return this.motion === undefined ? 'idle' : 'commanded';
+    return this.options.body.read().now - this.halting.since < HALT_TIMEOUT ? 'halting' : 'unconfirmed';
   }
 
   private senses(sensor: 'arm' | 'force'): boolean {
@@ -130,9 +143,28 @@ export class SimGuard {
       this.brake();
       this.stopped = { reason: 'velocity-expired', lease: this.lease?.id ?? null };
     }
-    if (!this.goals.some((goal) => goal.op === 'arm' && goal.state === 'active')) return;
-    const blind = this.blindness(this.cappedGoalRuns);
-    if (blind !== undefined) this.haltArm(blind);
+    this.watchArm();
+    this.confirmHalt();
+  }
+
+  private watchArm(): void {
+    const { motion } = this;
+    if (motion === undefined) return;
+    const { force } = this.options.body.read();
+    const [blind, cap] = [this.blindness(motion.capped), force && reachedCap(motion, force)];
+    if (blind !== undefined) this.haltArm('halted', blind);
+    else if (cap !== undefined) this.haltArm('capped', cap);
+    else if (motion.outcome.state === 'failed') this.haltArm('failed', motion.outcome.reason);
+  }
+
+  private confirmHalt(): void {
+    if (this.halting === undefined) return;
+    const { since, standstill, outcome, verdict } = this.halting;
+    const { arm } = this.options.body.read();
+    if (arm !== undefined && this.senses('arm') && standstill.hasStood(arm, since)) {
+      settle(outcome, verdict);
+      this.halting = undefined;
+    } else if (this.armState() === 'unconfirmed') settle(outcome, { state: 'failed', reason: 'unconfirmed' });
   }
 
   private blindness(capped: boolean): string | undefined {
@@ -189,37 +221,52 @@ export class SimGuard {
   }
 
   private startGoal(command: Extract<Command, { op: 'arm' | 'grip' }>, fault?: string): void {
-    const { controllers, body } = this.options;
+    const { controllers } = this.options;
     const goal: GuardGoal = { lease: command.lease, seq: command.seq, op: command.op, state: 'active', reason: null };
-    const end = (state: GuardGoal['state'], reason: string | null = null): void => {
-      Object.assign(goal, { state, reason });
-    };
     this.goals = [...this.goals, goal].slice(-GOALS_SHOWN);
-    if (command.op === 'grip') {
+    if (command.op === 'arm') this.startArm(command, goal, fault);
+    else if (fault !== undefined) settle(goal, { state: 'refused', reason: fault });
+    else {
       const { opening, force } = command;
-      if (fault !== undefined) end('refused', fault);
-      else controllers.grip({ opening, force }, (how) => end(how === 'replaced' ? how : 'done'));
-      return;
+      controllers.grip({ opening, force }, (how) =>
+        settle(goal, { state: how === 'replaced' ? how : 'done', reason: null }),
+      );
     }
-    const { extension, lift, speed, maxPush, maxLift } = command;
+  }
+
+  private startArm({ extension, lift, speed, maxPush, maxLift }: ArmGoal, outcome: GuardGoal, fault?: string): void {
+    const { controllers, body } = this.options;
     const target = { extension, lift, speed, maxPush, maxLift };
-    this.cappedGoalRuns = armMotion(target, body.read().arm ?? target).capped;
-    const refusal = fault ?? this.blindness(this.cappedGoalRuns);
+    const motion = { ...armMotion(target, body.read().arm ?? target), outcome };
+    const unconfirmed = this.armState() === 'unconfirmed' ? 'unconfirmed' : undefined;
+    const refusal = fault ?? this.blindness(motion.capped) ?? unconfirmed;
     if (refusal !== undefined) {
-      controllers.stopArm('replaced');
-      end('refused', refusal);
+      this.haltArm('replaced', null);
+      settle(outcome, { state: 'refused', reason: refusal });
       return;
     }
-    controllers.moveArm(target, (how: ArmEnd) => {
-      if (how === 'canceled') end('halted', this.haltReason);
-      else if (how === 'push' || how === 'lift') end('capped', how);
-      else end(how);
+    const before = this.motion ?? this.halting;
+    if (before !== undefined) settle(before.outcome, { state: 'replaced', reason: null });
+    [this.motion, this.halting] = [motion, undefined];
+    controllers.moveArm(target, (how) => {
+      if (this.motion !== motion) return;
+      settle(
+        outcome,
+        how === 'succeeded'
+          ? { state: 'done', reason: null }
+          : { state: 'failed', reason: how === 'aborted' ? how : 'canceled' },
+      );
     });
   }
 
-  private haltArm(reason: string): void {
-    this.haltReason = reason;
-    this.options.controllers.stopArm();
+  private haltArm(state: GuardGoal['state'], reason: string | null): void {
+    const { controllers, body } = this.options;
+    const outcome = this.motion?.outcome;
+    this.motion = undefined;
+    controllers.stopArm();
+    if (outcome === undefined) return;
+    if (outcome.state === 'done' && state === 'capped') outcome.state = 'active';
+    this.halting = { since: body.read().now, standstill: new Standstill(), outcome, verdict: { state, reason } };
   }
 
   private brake(): void {
@@ -230,7 +277,7 @@ export class SimGuard {
 
   private stop(reason: string, endsLease: boolean): void {
     this.brake();
-    this.haltArm(reason);
+    this.haltArm('halted', reason);
     this.stopped = { reason, lease: this.lease?.id ?? null };
     if (!endsLease || this.lease === undefined) return;
     this.spent.add(this.lease.id);
@@ -238,4 +285,9 @@ export class SimGuard {
     if (this.spent.size > SPENT_REMEMBERED && oldest !== undefined) this.spent.delete(oldest);
     this.lease = undefined;
   }
+}
+
+/** A goal ends once. */
+function settle(goal: GuardGoal, verdict: Verdict): void {
+  if (goal.state === 'active') Object.assign(goal, verdict);
 }

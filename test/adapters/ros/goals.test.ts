@@ -30,7 +30,8 @@ describe.each([1, 2])('goals without the guard on ROS %d', (version) => {
     expect(link.takeTrouble()).toEqual(trouble(/follow_joint_trajectory gave no answer/));
     proxy.rewrite = {};
     link.moveArm(armGoal({ extension: 0.1 }));
-    await during(link, 1);
+    // The hold that followed the silence got no answer either, and the goal waits until that is given up.
+    await during(link, 1.4);
     expect(link.read().arm.extension).toBeCloseTo(0.1, 2);
     expect(link.takeTrouble()).toBeUndefined();
   });
@@ -148,7 +149,7 @@ describe('ROS 2 without the guard', () => {
     const [{ action, args }, grip] = proxy.sent.filter(isGoal);
     expect(action).toBe(ARM);
     expect(args.trajectory.joint_names).toEqual(['extension_joint', 'second', 'lift_joint']);
-    const [{ positions, time_from_start: time }] = args.trajectory.points;
+    const { positions, time_from_start: time } = args.trajectory.points.at(-1);
     expect(positions).toEqual([0.2, 0.2, 0.05]);
     expect(time.sec + time.nanosec / 1e9).toBeCloseTo(1.5, 1);
     expect(grip.args.command).toEqual({ position: 0.02, max_effort: 20 });

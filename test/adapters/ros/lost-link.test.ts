@@ -15,6 +15,7 @@ async function cruising(options) {
 describe.each(KINDS)('ROS $version, guard $guard', ({ version, guard }) => {
   it('reports a cut once, stops the robot, reconnects and resends nothing', async () => {
     const { link, proxy, twin, clock } = await cruising({ version, guard });
+    const { arm } = twin.read();
     proxy.cut();
     const sentBefore = proxy.sent.length;
     // The loop has not looked at the trouble yet, and drives on through the reconnect.
@@ -25,7 +26,12 @@ describe.each(KINDS)('ROS $version, guard $guard', ({ version, guard }) => {
     await clock.advance(2);
     expect(speed).toBe(0);
     expect(twin.truth().robot).toEqual(pose);
-    expect(proxy.sent.slice(sentBefore).filter(isMotion)).toEqual([]);
+    const targets = proxy.sent
+      .slice(sentBefore)
+      .filter(isMotion)
+      .map(({ args, msg }) => (args ?? msg.goal)?.trajectory?.points.at(-1).positions);
+    // Without the guard, the new connection holds the arm where it is, in case a goal has outlived the old one.
+    expect(targets).toEqual(guard ? [] : [[expect.closeTo(arm.extension, 2), expect.closeTo(arm.lift, 2)]]);
     expect(link.takeTrouble()).toBeUndefined();
     expect(ageOf(link)).toBeLessThan(0.1);
     await during(link, 0.6, () => link.drive(0.2, 0));
