@@ -76,7 +76,7 @@ export class DirectArm {
   }
 
   watch(): void {
-    const obstacle = this.motion && this.obstacle(this.motion);
+    const obstacle = this.motion && (this.joints().isFresh ? this.obstacle(this.motion) : 'joint');
     if (obstacle === undefined) return;
     // The goal that waits has caps of its own, and one that has ended cannot fail any more.
     if (this.waiting === undefined && this.options.strokes.running()) this.reportBlindness(obstacle);
@@ -154,9 +154,8 @@ export class DirectArm {
   }
 
   /** A robot without a force sensor has no cap to keep: the authority refuses it whatever needs one. */
-  private obstacle(motion: ArmMotion): 'cap' | 'force' | 'joint' | undefined {
+  private obstacle(motion: ArmMotion): 'cap' | 'force' | undefined {
     const { latest, profile } = this.options;
-    if (!this.joints().isFresh) return 'joint';
     if (profile.force === undefined || !motion.capped) return undefined;
     if (latest.force === undefined || !this.isFresh(latest.force.at)) return 'force';
     return reachedCap(motion, latest.force) && 'cap';

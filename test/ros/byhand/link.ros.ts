@@ -113,7 +113,8 @@ test('without the guard, the link commands the controllers itself', async () => 
   link.moveArm(REACH);
   await during(1);
   link.halt();
-  await during(1);
+  // Long enough for a halt that is not confirmed to become a trouble.
+  await during(3);
   const { velocity, armMoving, extension } = await robot.freshTruth();
   expect([velocity[0], armMoving, extension]).toEqual([expect.closeTo(0, 3), false, expect.closeTo(0.15, 1)]);
   expect(link.takeTrouble()).toBeUndefined();

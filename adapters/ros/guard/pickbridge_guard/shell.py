@@ -20,7 +20,7 @@ from .settings import Settings
 
 LINGER = 0.3
 # The longest wait for a message.
-SLICE = PERIOD / 4
+SLICE = PERIOD / 2
 # A short queue keeps a reading recent.
 SENSOR_DEPTH = 5
 
