@@ -45,7 +45,9 @@ function slopeOf(samples: readonly Sample[]): number {
   const bite = samples.findLastIndex(({ speed }) => speed > top - BITE);
   const slope = (from: Sample, to: Sample): number => (from.speed - to.speed) / (to.at - from.at);
   const least = slope(samples[bite] as Sample, samples.at(-1) as Sample);
-  return samples.length - bite > 3 ? Math.max(least, slope(samples[bite + 1] as Sample, samples.at(-2) as Sample)) : least;
+  return samples.length - bite > 3
+    ? Math.max(least, slope(samples[bite + 1] as Sample, samples.at(-2) as Sample))
+    : least;
 }
 
 /** Measures from odometry how far the base runs on after a halt, how its wheels slip, and how late readings are. */

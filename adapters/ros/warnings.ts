@@ -15,11 +15,15 @@ export function weakerPromises(connection: Connection): string[] {
     [!guard && arm !== undefined, 'No guard: if the link dies, the arm finishes its goal, with no cap on its force.'],
     [
       !guard && arm !== undefined && force !== undefined,
-      'No guard: the bridge cancels the arm at a force cap one round trip late, so against something rigid the force can overshoot it many times over.',
+      'No guard: the bridge halts the arm at a force cap one round trip late, so against something rigid the force can overshoot it many times over.',
     ],
     [
       !guard && status !== undefined,
       'The robot runs the guard, but this profile has "guard: false" and goes around it.',
+    ],
+    [
+      guard && arm !== undefined && status !== undefined && status.arm === undefined,
+      "This guard halts the arm only by a cancel. Copy this version's adapters/ros/guard to the robot, and restart it.",
     ],
     [arm !== undefined && force === undefined, 'No force reading: probes and picks are refused.'],
     [arm !== undefined && profile.cartons === undefined, 'No carton detections: a move is never verified.'],

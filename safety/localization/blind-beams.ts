@@ -24,7 +24,7 @@ type Run = readonly number[];
 export class BlindBeams {
   readonly #chart: Chart;
   #blind: Run[] = [];
-  #found = { at: -Infinity, silent: 0 };
+  #found = { at: -Infinity, silent: 0, walls: 0 };
   /** The kinds of face that beams have been seen to go through: racks on legs, and bounds that are a fence. */
   #open = 0;
   #lastWithReturns: ScanReading | undefined;
@@ -49,8 +49,8 @@ export class BlindBeams {
     const isSilent = (beam: number): boolean => (ranges[beam] as number) > rangeMax;
     this.#blind = this.#blind.filter((run) => run.filter(isSilent).length >= STILL_SILENT * run.length);
     const isDue = scan.at - this.#found.at >= EVERY || (silent - this.#found.silent) * angleStep > WIDEST_HARMLESS_GAP;
-    if (pose && isDue) {
-      this.#found = { at: scan.at, silent };
+    if (pose && (isDue || walls !== this.#found.walls)) {
+      this.#found = { at: scan.at, silent, walls };
       const known = new Set(this.#blind.flat());
       const runs = runsOf(ranges.length, isFullCircle(scan), (beam) => isSilent(beam) && !known.has(beam));
       const wide = runs.filter((run) => run.length * angleStep > WIDEST_HARMLESS_GAP);

@@ -1,3 +1,4 @@
+import { poseGap } from '../geometry/motion.ts';
 import { distance, wrapAngle } from '../geometry/plane.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Policy } from '../schema/policy.ts';
@@ -21,6 +22,8 @@ export interface Question {
   starts(near: Tally): readonly Pose[];
   /** How far the pose may be moved to lay returns from outside the bounds onto a side not yet seen to be a wall. */
   fenceReach: number;
+  /** Whether the map has pinned this pose in both directions before. */
+  hasBeenHeld: boolean;
 }
 
 export interface Answer {
@@ -41,7 +44,12 @@ export function allowanceOf({ monitor }: Policy, { poseError }: RobotSpec): Ques
 /** The `fenceReach` of a pose that has not been borne out yet. */
 export const FENCE_REACH = 1.2;
 
-const WIDTHS = { sifting: [0.5, 0.3], tracking: [0.1, 0.05, 0.03], searching: [0.35, 0.25, 0.15, 0.08, 0.05], polishing: [0.08, 0.05, 0.03] };
+const WIDTHS = {
+  sifting: [0.5, 0.3],
+  tracking: [0.1, 0.05, 0.03],
+  searching: [0.35, 0.25, 0.15, 0.08, 0.05],
+  polishing: [0.08, 0.05, 0.03],
+};
 /** A search needs fewer returns than a measurement. */
 const SEARCH_RETURNS = 75;
 /** Of the starts of a wide search, which come after so many, a glance keeps the best. */
@@ -53,7 +61,7 @@ const CONVINCING = { snug: 0.9, through: 0.02 } as const;
 /** So many beams through the map for each return on it are too many for open doors and things that have been moved. */
 const HOPELESS = 0.6;
 const FAR = { shift: 1.5, hits: 0.65, snug: 25 } as const;
-const CLOSE_BY = 0.7;
+const CLOSE_BY = { any: 0.25, mending: 0.7 } as const;
 const FEWEST = 4;
 /** What each metre of the hits' scatter adds to the allowance: a rough map or scanner cannot contradict a small error. */
 const SCATTERS = { shift: 3, turn: 1.2 } as const;
@@ -66,12 +74,30 @@ function isBetter(a: Tally, b: Tally, count: number): boolean {
   const [gain, relief] = [a.hits - b.hits, b.through - a.through];
   if (gain >= Math.max(2 * FEWEST, BETTER.hitsAlone * count) && relief >= -1) return true;
   const telling = a.hits + a.through;
-  return gain >= Math.max(FEWEST, BETTER.hits * telling) && relief >= Math.max(1, BETTER.through * telling, a.through / 2);
+  return (
+    gain >= Math.max(FEWEST, BETTER.hits * telling) && relief >= Math.max(1, BETTER.through * telling, a.through / 2)
+  );
 }
 
-/** Whether a pose close by lays more returns right on the faces, and sends no more beams through them. */
+/**
+ * Whether a pose close by lays more returns right on the faces, and sends no more beams through them. One that is not
+ * very close must mend some of those beams, or it may only have found a row of pallets.
+ */
 function isSnugger(a: Tally, b: Tally): boolean {
-  return distance(a.pose, b.pose) < CLOSE_BY && a.through <= b.through + 1 && merit(a) >= merit(b) + Math.max(FEWEST, b.snug / 10);
+  const relief = b.through - a.through;
+  const isClose = distance(a.pose, b.pose) < (relief >= 1 ? CLOSE_BY.mending : CLOSE_BY.any);
+  return isClose && relief >= -1 && merit(a) >= merit(b) + Math.max(FEWEST, b.snug / 10);
+}
+
+/** Whether a pose accounts for a whole scan, of which one that has never been borne out leaves a direction open. */
+function isCompleter(a: Tally, b: Tally, { returns, hasBeenHeld }: Question): boolean {
+  return (
+    !hasBeenHeld &&
+    b.pinned < a.pinned &&
+    a.pinned === 2 &&
+    a.snug >= CONVINCING.snug * returns.length &&
+    a.hits >= b.hits + 2 * FEWEST
+  );
 }
 
 const merit = ({ hits, snug, through }: Tally): number => (hits + snug) / 2 - 2 * through;
@@ -94,10 +120,12 @@ function rivalTo(near: Tally, question: Question): { rival: Tally; walls: number
   const { chart, returns } = question;
   // Where the map pins the pose, the bounds have nothing to add, and would only draw the search off.
   const sought = near.pinned === 2 && near.hits > returns.length / 2 ? question.walls : SIDES;
+  // A symmetrical hall fits in more than one way, and then the nearest is the likeliest.
+  const remoteness = (pose: Pose): number => poseGap(pose, near.pose, 0.5);
   const ranked = (starts: readonly Pose[], most: number, widths: readonly number[]): Pose[] => {
     const few = returns.filter((_, index) => index % Math.ceil(returns.length / most) === 0);
     const found = starts.map((start) => refine(chart, few, MAPPED | sought, start, widths));
-    return found.sort((a, b) => b.score - a.score).map(({ pose }) => pose);
+    return found.sort((a, b) => b.score - remoteness(b.pose) - a.score + remoteness(a.pose)).map(({ pose }) => pose);
   };
   const starts = question.starts(near);
   const wide = ranked(starts.slice(SIFTING.after), SIFTING.returns, WIDTHS.sifting).slice(0, SIFTING.kept);
@@ -117,8 +145,12 @@ function rivalTo(near: Tally, question: Question): { rival: Tally; walls: number
   });
   // The farther the search goes, the likelier it is that a wall or two fit somewhere by chance.
   const isCredible = ({ pose, pinned, hits, snug, through }: Tally): boolean =>
-    distance(pose, near.pose) < FAR.shift || ((pinned === 2 || near.pinned === 1) && hits >= FAR.hits * returns.length) || (pinned === 2 && snug >= FAR.snug && snug >= FAR.hits * hits && through <= hits / 10);
-  return rivals.filter(({ rival }) => isCredible(rival)).sort((a, b) => merit(b.rival) - merit(a.rival))[0];
+    distance(pose, near.pose) < FAR.shift ||
+    ((pinned === 2 || near.pinned === 1) && hits >= FAR.hits * returns.length) ||
+    (pinned === 2 && snug >= FAR.snug && snug >= FAR.hits * hits && through <= hits / 10);
+  return rivals
+    .filter(({ rival }) => isCredible(rival))
+    .sort((a, b) => merit(b.rival) - remoteness(b.rival.pose) - merit(a.rival) + remoteness(a.rival.pose))[0];
 }
 
 /** Holds one scan against the chart. */
@@ -136,7 +168,12 @@ export function fitScan(question: Question): Answer {
   }
   const isConvincing = best.pinned === 2 && best.snug >= CONVINCING.snug * count;
   const found = isConvincing ? undefined : rivalTo(best, { ...question, walls });
-  if (found && (isSnugger(found.rival, best) || isBetter(found.rival, at(best.pose, found.walls), count)))
+  if (
+    found &&
+    (isSnugger(found.rival, best) ||
+      isCompleter(found.rival, best, question) ||
+      isBetter(found.rival, at(best.pose, found.walls), count))
+  )
     [best, walls] = [found.rival, found.walls];
 
   const isFar =
@@ -144,7 +181,8 @@ export function fitScan(question: Question): Answer {
     Math.abs(wrapAngle(best.pose[2] - claimed[2])) > allowed.turn + SCATTERS.turn * best.scatter;
   if (isFar) {
     const asClaimed = at(claimed);
-    if (isBetter(best, asClaimed, count)) return { best, walls, misfit: 'elsewhere' };
+    if (isBetter(best, asClaimed, count) || isCompleter(best, asClaimed, question))
+      return { best, walls, misfit: 'elsewhere' };
     if (best.snug < asClaimed.snug + FEWEST) best = asClaimed;
   }
   const isHopeless = best.impossible >= Math.max(2 * FEWEST, HOPELESS * best.hits);

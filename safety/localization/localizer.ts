@@ -136,6 +136,7 @@ export class Localizer {
         turn: this.#allowed.turn + SKEW * Math.abs(base.turnRate),
       },
       starts: (near) => this.#starts(near, base, returns.length),
+      hasBeenHeld: this.#hasBeenHeld,
       fenceReach: this.#hasBeenHeld
         ? this.#allowed.shift + before.doubt.along + before.doubt.around + this.#reckoning.divergence
         : FENCE_REACH,

@@ -214,7 +214,8 @@ export function tally(chart: Chart, returns: readonly Return[], kinds: number, p
     const farthest = Math.max(...beyond);
     const [fromX, fromY] = [x - each.range * dx, y - each.range * dy];
     // Bounds often run just behind a mapped wall, where a wrong pose would lay that wall's returns on them.
-    const isOnSide = Math.abs(farthest) <= LANDS.onSide && surfaces.trace(fromX, fromY, dx, dy, each.range, KIND.wall) === Infinity;
+    const isOnSide =
+      Math.abs(farthest) <= LANDS.onSide && surfaces.trace(fromX, fromY, dx, dy, each.range, KIND.wall) === Infinity;
     if (isOnSide) (landings[beyond.indexOf(farthest)] as number) += 1;
     if (isHit) continue;
     found.outside += Number(farthest > near);

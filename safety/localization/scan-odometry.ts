@@ -96,6 +96,7 @@ export class ScanOdometry {
       allowed: this.#allowed,
       starts: () => [pose, start, halfway],
       fenceReach: 0,
+      hasBeenHeld: true,
     });
     const offset = offsetOf(best, pose);
     count(best.pinned > 0 ? minus(offset, key.offset) : NONE, best);

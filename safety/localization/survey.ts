@@ -40,6 +40,7 @@ export function remedyFor(site: Site, robot: RobotSpec, scan: ScanReading, claim
     allowed: allowanceOf(site.policy, robot),
     starts: (near) => [...startsAround(claimed, near), ...startsWithin(claimed, REACH), ...yaws],
     fenceReach: FENCE_REACH,
+    hasBeenHeld: false,
   });
   if (misfit !== 'elsewhere') return undefined;
   const turn = wrapAngle(best.pose[2] - claimed[2]);

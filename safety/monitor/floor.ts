@@ -52,13 +52,15 @@ type Sight = 'clear' | 'taken' | 'hidden' | 'blind';
 const TAKEN = 0.1;
 
 /** What a scan says of a point in its base frame. A negative reach is inferred, and says nothing of what lies beyond. */
-function sightOf(scan: ScanReading, reaches: readonly number[], point: Point): Sight {
+function sightOf(scan: ScanReading, reaches: readonly number[], point: Point, latest = reaches): Sight {
   const { origin, angleMin, angleStep, ranges } = scan;
   const [x, y] = [point[0] - origin[0], point[1] - origin[1]];
   const turn = Math.atan2(y, x) - origin[2] - angleMin + angleStep / 2;
   const index = Math.floor((turn - 2 * Math.PI * Math.floor(turn / (2 * Math.PI))) / angleStep);
   const beam = isFullCircle(scan) ? Math.min(index, ranges.length - 1) : index;
   const reach = reaches[beam] ?? Number.NaN;
+  // A beam that is blind now may have been so before that could be told.
+  if ((ranges[beam] as number) > scan.rangeMax && Number.isNaN(latest[beam])) return 'blind';
   const range = length(x, y);
   if (range < Math.abs(reach)) return 'clear';
   if (!(reach > 0)) return 'blind';
@@ -97,13 +99,13 @@ export class SeenFloor {
   }
 
   /** When a point of the map was last seen clear, or stood on, since `since`. -Infinity if never, or if it was taken. */
-  clearAt(point: Point, since: number): number {
+  clearAt(point: Point, since: number, latest?: ScanReading): number {
     for (let index = this.#views.length - 1; index >= 0; index -= 1) {
       const { scan, pose, shape } = this.#views[index] as View;
       if (scan.at < since) break;
       const local = intoFrame(pose)(point);
       const isUnder = length(...local) <= shape.radius + SLIVER && shape.gapTo(local) <= SLIVER;
-      const sight = isUnder ? 'clear' : sightOf(scan, reachOf(scan), local);
+      const sight = isUnder ? 'clear' : sightOf(scan, reachOf(scan), local, latest && reachOf(latest));
       if (sight === 'clear') return scan.at;
       if (sight === 'taken') break;
     }
@@ -144,7 +146,7 @@ export const checkFloor: Check<DriveDemand> = (moment) => {
       .filter((point) => sightOf(scan, reaches, point) === 'blind' && shape.gapTo(point) > SLIVER);
     const seenAt = Math.min(
       oldest,
-      ...unseen.map((point) => floor.clearAt(fromFrame(pose, point), now - policy.monitor.floorMemory)),
+      ...unseen.map((point) => floor.clearAt(fromFrame(pose, point), now - policy.monitor.floorMemory, scan)),
     );
     if (seenAt === -Infinity) free = gone / span;
     else oldest = seenAt;

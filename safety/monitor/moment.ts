@@ -41,7 +41,7 @@ export interface Moment<D extends Demand = Demand> {
   shape: Shape;
   pose: Pose;
   fit: Fit;
-  floor: { clearAt(point: Point, since: number): number };
+  floor: { clearAt(point: Point, since: number, latest: ScanReading): number };
   readings: Readings & { base: BaseReading; scan: ScanReading };
   demand: D;
 }

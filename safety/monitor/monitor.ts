@@ -4,7 +4,7 @@ import { bodyShape } from '../plan/body.ts';
 import type { Stroke } from '../plan/terms.ts';
 import { isFresh, sensorsFor } from '../rules/readiness.ts';
 import type { ArmReading, BaseReading, Readings, Sensor } from '../schema/readings.ts';
-import type { Site } from '../schema/site.ts';
+import type { RobotSpec, Site } from '../schema/site.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { checkBlindCorners } from './blind-corners.ts';
 import { checkArmEnvelope, checkDriveEnvelope } from './envelope.ts';
@@ -48,6 +48,8 @@ type Brakes = Pick<ShownBrakes, 'robot' | 'topSpeed'>;
 export class Monitor {
   readonly #site: Site;
   readonly #brakes: Brakes;
+  /** As the site has it. */
+  readonly #braking: number;
   readonly #grant: Grant;
   readonly #senses: Senses;
   readonly #corrections: number;
@@ -61,6 +63,7 @@ export class Monitor {
     const { state, terms } = grant;
     this.#site = site;
     this.#brakes = brakes;
+    this.#braking = (site.robots.find(({ id }) => id === terms.robot) as RobotSpec).braking;
     this.#grant = grant;
     this.#senses = senses;
     this.#corrections = senses.tracker.corrections;
@@ -99,7 +102,9 @@ export class Monitor {
       return hold('localization', 'the tracked pose is out of date');
     if (fit.status === 'unknown') return hold('localization', 'no recent scan has been held against the pose');
 
-    const { robot, topSpeed } = this.#brakes;
+    const { robot: driving, topSpeed } = this.#brakes;
+    // What the wheels have yet to show says nothing of how the arm stops.
+    const robot = demand.kind === 'drive' ? driving : { ...driving, braking: this.#braking };
     const space = this.#space;
     const shape =
       demand.kind === 'drive'

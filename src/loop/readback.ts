@@ -61,6 +61,13 @@ export function holds({ predicted, observed, tolerance }: Check): boolean {
   return observed !== null && Math.abs(Number(observed) - Number(predicted)) <= tolerance;
 }
 
+const isNotBelied = (each: Check): boolean => each.observed === null || holds(each);
+
+/** Whether the scan says otherwise than localization. It is asked for a second opinion only where the first holds. */
+export function isBeliedByScan(checks: readonly Check[]): boolean {
+  return checks.some((each) => each.source === 'scan' && !isNotBelied(each));
+}
+
 /** A reading counts only if it was taken after the action ended, and was fresh when it was noted. */
 function fresh<S extends 'base' | 'arm' | 'camera'>({ site, terms, effect, after }: Evidence, sensor: S): Snapshot[S] {
   const reading = after.readings[sensor];
@@ -172,7 +179,7 @@ function baseChecks(evidence: Evidence): Check[] {
     miss,
     corridor + Math.max(robot.poseError, fit.error),
   );
-  return [...checks, ...(fit.pinned > 0 ? [byScan] : []), ...motionChecks(evidence, fit)];
+  return [...checks, ...(fit.pinned > 0 && checks.every(isNotBelied) ? [byScan] : []), ...motionChecks(evidence, fit)];
 }
 
 function gripChecks({ effect }: Evidence): Check[] {
@@ -223,7 +230,7 @@ function inspectChecks(evidence: Evidence, { target }: ActionOf<'inspect'>): Che
   const [base, fit] = [fresh(evidence, 'base'), freshFit(evidence)];
   const [believed, tolerance] = [{ ...carton, size: seen.size }, TOLERANCE.carton + sightError(seen)];
   const checks = cartonAt(evidence, believed, tolerance);
-  if (!base || fit?.status !== 'fits') return checks;
+  if (!base || fit?.status !== 'fits' || !checks.every(isNotBelied)) return checks;
   const miss = cartonGap(poseFromFrame(moved(base.pose, fit.offset), seen.pose), believed) + fit.disputed;
   return [
     ...checks,

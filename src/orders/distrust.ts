@@ -1,4 +1,5 @@
 import { ARM } from '../grounding/arm.ts';
+import { isBeliedByScan } from '../loop/readback.ts';
 import type { LogRecord } from '../records/record.ts';
 
 /** What a record shows to be wrong with the robot itself. The next line would only send it out in that state again. */
@@ -6,10 +7,12 @@ export function distrustFrom(record: LogRecord): string | undefined {
   switch (record.type) {
     case 'effect':
       return record.cause === 'stuck' ? 'the robot does not move as it is told' : undefined;
-    case 'readback':
-      return record.checks.some(({ source, observed, tolerance }) => source === 'scan' && Number(observed) > tolerance)
-        ? "the scan does not bear out the robot's odometry"
+    case 'observation':
+      return record.readings.fit?.status === 'contradicted'
+        ? "the scan does not bear out the robot's odometry or its pose"
         : undefined;
+    case 'readback':
+      return isBeliedByScan(record.checks) ? "the scan does not bear out the robot's odometry" : undefined;
     case 'belief':
       return record.after.rivals.actuatorFailed >= 1 - ARM.failed ? "the robot's arm has failed" : undefined;
     default:

@@ -1,6 +1,7 @@
 import type { StepReport } from '../../adapters/ports/planner.ts';
 import { boxOf } from '../../safety/geometry/plane.ts';
 import { isGripping, isRaised, STOWED } from '../../safety/plan/body.ts';
+import { isBeliedByScan } from '../loop/readback.ts';
 import { mayClear } from '../world/occupancy.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
 import { moveToOpenFloor, straightMove } from './manoeuvre.ts';
@@ -33,16 +34,12 @@ function berthsOf({ context: { people, state, history } }: Job): Berth[] {
 }
 
 /** A robot that does not do as it is told, or does not go where it says, is not driven on. */
-function checkTrust({ effect, checks, reason }: StepReport): void {
-  const isDoubted = checks?.some(
-    ({ source, predicted, observed, tolerance }) =>
-      source === 'scan' && observed !== null && Math.abs(Number(observed) - Number(predicted)) > tolerance,
-  );
+function checkTrust({ effect, checks = [], reason }: StepReport): void {
   if (effect?.cause === 'stuck') throw new GiveUp('failed', reason);
-  if (isDoubted && effect?.status === 'completed' && checks?.[0] && Number(checks[0].observed) <= checks[0].tolerance)
+  if (isBeliedByScan(checks))
     throw new GiveUp(
       'failed',
-      `localization says that the robot has arrived, but the scan does not bear that out: ${reason}`,
+      `odometry says that the robot has moved, but the scan does not bear that out: ${reason}`,
     );
 }
 

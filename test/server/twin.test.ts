@@ -25,7 +25,7 @@ describe('while idle', () => {
   it('ticks that are asked for together are one tick', async () => {
     const { site, twin: setup } = hall();
     const link = new TwinLink({ site, setup, robotId: 'picker-1', role: 'operator', seed: 1, pace: 10 });
-    const senses = new Senses(link, site.robots[0], site.policy);
+    const senses = new Senses(link, site.robots[0], site);
     await Promise.all([senses.tick(), senses.tick(), senses.tick()]);
     expect(link.read().now).toBe(0.04);
   });

@@ -4,7 +4,7 @@ import { BELIEF_MODEL, isContact, SURE } from '../../grounding/posterior.ts';
 import { probeKindOf } from '../../grounding/probes.ts';
 import { type Break, readingOf } from '../../grounding/reading.ts';
 import type { Findings } from '../../log/findings.ts';
-import { holds } from '../../loop/readback.ts';
+import { isBeliedByScan } from '../../loop/readback.ts';
 import { callOf } from '../../loop/trial.ts';
 import type { LogRecord, RecordOf } from '../../records/record.ts';
 import { described, difference } from '../difference.ts';
@@ -102,7 +102,7 @@ export class GroundingCheck implements AuditPass {
       const text = `the probe in record ${permit.proposal} grounds no claim, since ${broken.why}`;
       this.#report(broken.code, broken.stage, effect.seq, text);
     }
-    const isBelied = record.checks.some((check) => check.source === 'scan' && check.observed !== null && !holds(check));
+    const isBelied = isBeliedByScan(record.checks);
     if (effect.status !== 'completed' || !isBelied) return;
     const text = `the robot reports the move in record ${permit.proposal} as made, and the scan shows that it was not`;
     this.#report('no-effect', 'actuator', effect.seq, text);
