@@ -11,7 +11,7 @@ import { decodeImage } from './image-formats.ts';
 import { counted, LIMITS } from './limits.ts';
 import { describeProblem, quoted, type Source } from './source.ts';
 
-/** The grey that ROS map savers give to cells that were never seen. Nothing as dark as this is free floor. */
+/** The grey that ROS map savers give to cells that were never seen. */
 const UNMAPPED_GREY = 205;
 
 const threshold = z.number().min(0).max(1);
@@ -52,7 +52,7 @@ export function loadRosMap(path: string, use: 'map' | 'mask' = 'map'): RosMap {
   const table = Int8Array.from({ length: image.white + 1 }, (_, level) => {
     const cell = cellOf(level, image.white, file);
     // A free_thresh of 0.25, as map savers write it, would turn all that was never seen into free floor.
-    return use === 'map' && cell === 0 && isUnmapped(level, image.white, file) ? UNKNOWN_CELL : cell;
+    return use === 'map' && cell === 0 && greyOf(level, image.white) === UNMAPPED_GREY ? UNKNOWN_CELL : cell;
   });
   // What is not opaque is unknown, which blocks a map. In a mask that would be no rule, so there any paint counts.
   const isUnknown = (opacity: number): boolean => (use === 'map' ? opacity < 255 : opacity === 0);
@@ -89,10 +89,6 @@ function readImage(source: Source, path: string): GreyImage {
 
 function greyOf(level: number, white: number): number {
   return Math.round((255 * level) / white);
-}
-
-function isUnmapped(level: number, white: number, { mode, negate }: MapFile): boolean {
-  return mode !== 'raw' && greyOf(negate ? white - level : level, white) <= UNMAPPED_GREY;
 }
 
 function cellOf(level: number, white: number, file: MapFile): number {

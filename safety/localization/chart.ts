@@ -65,9 +65,9 @@ function cellFace(edge: Edge, isOccupied: (point: Point) => boolean, side: numbe
       : [];
   for (const view of views) {
     const normal = wallNormal(middle, view, side, isOccupied);
-    if (normal && normal[0] * ox + normal[1] * oy >= 0) return { edge, normal, kind: KIND.wall };
+    if (normal && normal[0] * ox + normal[1] * oy >= 0) return { edge, normal, kind: KIND.wall, overlap: side };
   }
-  return { edge, normal: [ox, oy], kind: KIND.wall };
+  return { edge, normal: [ox, oy], kind: KIND.wall, overlap: side };
 }
 
 function occupiedPart(map: Grid | undefined): { faces: Face[]; contains(point: Point): boolean } {

@@ -62,9 +62,12 @@ const CONVINCING = { snug: 0.9, through: 0.02 } as const;
 const HOPELESS = 0.6;
 const FAR = { shift: 1.5, hits: 0.65, snug: 25 } as const;
 const CLOSE_BY = { any: 0.25, mending: 0.7 } as const;
+const EXACT = { returns: 20, lead: 0.15 } as const;
+/** An offset of more metres than this must show that it is better than none. */
+const NOTABLE = 0.025;
 const FEWEST = 4;
 /** What each metre of the hits' scatter adds to the allowance: a rough map or scanner cannot contradict a small error. */
-const SCATTERS = { shift: 3, turn: 1.2 } as const;
+const SCATTERS = { shift: 3, turn: 1.8 } as const;
 
 /**
  * Clutter can make a wrong pose land more returns, but it cannot make the right one send beams through the map. So a
@@ -72,6 +75,8 @@ const SCATTERS = { shift: 3, turn: 1.2 } as const;
  */
 function isBetter(a: Tally, b: Tally, count: number): boolean {
   const [gain, relief] = [a.hits - b.hits, b.through - a.through];
+  // Returns that land loosely, though many, are no match for enough that land exactly and pin the pose.
+  if (b.pinned === 2 && b.snug >= EXACT.returns && a.snug / a.hits < b.snug / b.hits - EXACT.lead) return false;
   if (gain >= Math.max(2 * FEWEST, BETTER.hitsAlone * count) && relief >= -1) return true;
   const telling = a.hits + a.through;
   return (
@@ -179,11 +184,13 @@ export function fitScan(question: Question): Answer {
   const isFar =
     distance(best.pose, claimed) > allowed.shift + SCATTERS.shift * best.scatter ||
     Math.abs(wrapAngle(best.pose[2] - claimed[2])) > allowed.turn + SCATTERS.turn * best.scatter;
-  if (isFar) {
+  if (isFar || distance(best.pose, claimed) > NOTABLE) {
     const asClaimed = at(claimed);
-    if (isBetter(best, asClaimed, count) || isCompleter(best, asClaimed, question))
+    if (isFar && (isBetter(best, asClaimed, count) || isCompleter(best, asClaimed, question)))
       return { best, walls, misfit: 'elsewhere' };
-    if (best.snug < asClaimed.snug + FEWEST) best = asClaimed;
+    // Clutter beside the few returns that pin a direction can draw the fit off a pose that was right.
+    const lead = best.snug - best.through - (asClaimed.snug - asClaimed.through);
+    if (lead < (isFar ? FEWEST : 1)) best = asClaimed;
   }
   const isHopeless = best.impossible >= Math.max(2 * FEWEST, HOPELESS * best.hits);
   return { best, walls, ...(isHopeless && { misfit: 'nowhere' }) };

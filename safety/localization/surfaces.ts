@@ -1,5 +1,5 @@
 import Flatbush from 'flatbush';
-import { boxOf, type Edge, grow, length } from '../geometry/plane.ts';
+import { boxOf, type Edge, grow, length, pointGap } from '../geometry/plane.ts';
 import type { Point } from '../schema/basics.ts';
 
 /** What a face belongs to. Each side of the bounds has a bit of its own, so that a set of kinds is one number. */
@@ -13,6 +13,8 @@ export interface Face {
   /** Of length 1, toward the free floor. */
   normal: Point;
   kind: number;
+  /** How far beyond its ends the surface goes on, as it does past one step of a wall that is drawn in cells. */
+  overlap?: number;
 }
 
 /** A face is found from this far away. */
@@ -21,11 +23,12 @@ const CELL = 0.1;
 /** No point of a cell is farther than this from its centre. */
 const HALF_DIAGONAL = 0.071;
 const TILE = 32;
-/** The normal, the centre's height above the face, its distance from it, and the kind. */
-const FIELDS = 5;
+/** The normal, the centre's height above the face, its distance from it, the kind and the face's number. */
+const FIELDS = 6;
 const LEAST_STEP = 0.06;
 /** A beam that meets a face at a smaller cosine than this only grazes it. */
 const GRAZING = 0.1;
+const ON_FACE = 0.001;
 const TIE = 1e-6;
 
 function emptyTile(): Float32Array {
@@ -37,7 +40,13 @@ function emptyTile(): Float32Array {
 const NOTHING = emptyTile();
 
 /** Enters a face in each cell of a tile to which it is the nearest so far. The tile's corner is at (left, bottom). */
-function paint(tile: Float32Array, left: number, bottom: number, { edge, normal: [nx, ny], kind }: Face): void {
+function paint(
+  tile: Float32Array,
+  left: number,
+  bottom: number,
+  { edge, normal: [nx, ny], kind }: Face,
+  index: number,
+): void {
   const [[ax, ay], [bx, by]] = edge;
   const box = grow(boxOf(edge), REACH);
   const span = length(bx - ax, by - ay);
@@ -61,6 +70,7 @@ function paint(tile: Float32Array, left: number, bottom: number, { edge, normal:
         tile[at + 2] = height;
         tile[at + 3] = length(dx, dy);
         tile[at + 4] = kind;
+        tile[at + 5] = index;
       }
     }
   }
@@ -81,6 +91,7 @@ export class Surfaces {
   kind = 0;
   /** From the centre of the point's cell to any face. */
   #room = 0;
+  #face = 0;
   readonly #faces: readonly Face[];
   readonly #tree: Flatbush | undefined;
   readonly #tiles = new Map<number, Float32Array>();
@@ -121,7 +132,11 @@ export class Surfaces {
       this.#look(x + gone * dx, y + gone * dy);
       if (this.#room > HALF_DIAGONAL || (this.kind & kinds) === 0) continue;
       const facing = -(this.nx * dx + this.ny * dy);
-      if (facing > GRAZING && Math.abs(this.height) <= facing * LEAST_STEP) return gone + this.height / facing;
+      if (!(facing > GRAZING && Math.abs(this.height) <= facing * LEAST_STEP)) continue;
+      // A cell knows only the face's plane, which a beam also crosses on its way past a corner or a post.
+      const { edge, overlap = ON_FACE } = this.#faces[this.#face] as Face;
+      const met = gone + this.height / facing;
+      if (pointGap([x + met * dx, y + met * dy], edge) <= overlap) return met;
     }
     return Infinity;
   }
@@ -141,12 +156,13 @@ export class Surfaces {
     this.height = (tile[at + 2] as number) + this.nx * (x - (column + 0.5) * CELL) + this.ny * (y - (row + 0.5) * CELL);
     this.#room = tile[at + 3] as number;
     this.kind = tile[at + 4] as number;
+    this.#face = tile[at + 5] as number;
   }
 
   #build(key: number, left: number, bottom: number): Float32Array {
     const near = this.#tree?.search(left, bottom, left + TILE * CELL, bottom + TILE * CELL) ?? [];
     const tile = near.length > 0 ? NOTHING.slice() : NOTHING;
-    for (const index of near.sort((a, b) => a - b)) paint(tile, left, bottom, this.#faces[index] as Face);
+    for (const index of near.sort((a, b) => a - b)) paint(tile, left, bottom, this.#faces[index] as Face, index);
     this.#tiles.set(key, tile);
     return tile;
   }

@@ -1,10 +1,10 @@
-import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
+import { intoFrame, poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { loadOutline } from '../plan/body.ts';
 import type { Stroke } from '../plan/terms.ts';
 import type { Point } from '../schema/basics.ts';
 import type { PeopleReading } from '../schema/readings.ts';
-import { rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
+import { LEAST_SPEED, rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
 import { type ArmDemand, type Check, type DriveDemand, hold, type Moment, strictest } from './moment.ts';
 import { isExplained, scanPoints } from './scan.ts';
 
@@ -72,11 +72,32 @@ function peopleWithin(moment: Moment, range: number, shape: Shape): Person[] {
     .filter(({ at, gap }) => gap < range && (hasFeed || !(isExplained(space, pose, at) || isOwnLoad(moment, at))));
 }
 
+/** What is taken for a person may be a pallet, which never walks off, so the robot keeps this much room to leave in. */
+const ROOM_TO_LEAVE = 0.06;
+const NUDGE = { travel: 0.01, nearer: 0.001 } as const;
+
+/** Whether the motion brings the outline nearer to unexplained returns, with no more than that room left. */
+function isClosingIn(
+  { state, demand, shape }: Moment<DriveDemand>,
+  separation: Separation,
+  people: readonly Person[],
+): boolean {
+  const tip = tipSpeed(demand, shape);
+  const nearest = people.filter(({ gap }) => scaleWithin(separation, gap - ROOM_TO_LEAVE) * tip < LEAST_SPEED);
+  if (state.abilities.people || nearest.length === 0) return false;
+  const seconds = NUDGE.travel / tip;
+  const nudged = intoFrame([demand.speed * seconds, 0, demand.turnRate * seconds]);
+  const least = (place: (at: Point) => Point): number => Math.min(...nearest.map(({ at }) => shape.gapTo(place(at))));
+  return least(nudged) < least((at) => at) - NUDGE.nearer;
+}
+
 export const checkPeople: Check<DriveDemand> = (moment) => {
   const { demand, shape } = moment;
   const separation = drivingSeparation(moment, peopleAge(moment));
+  const people = peopleWithin(moment, distanceOf(separation), shape);
+  if (isClosingIn(moment, separation, people)) return hold('person', 'a person is near');
   return strictest(
-    peopleWithin(moment, distanceOf(separation), shape).map(({ at, gap }) => {
+    people.map(({ at, gap }) => {
       const scale = scaleWithin(separation, gap);
       const edgesUp = demand.speed * at[0] > 0 && scale * tipSpeed(demand, shape) < LEAST_APPROACH_SPEED;
       return slowTo(edgesUp ? 0 : scale, moment, 'person', 'a person is near');

@@ -44,7 +44,11 @@ const BLOCKED_MAP: Region = { kind: 'map', id: 'map', edges: [], box: undefined,
 
 /** What a percent of a speed mask is taken of: the lowest of the policy's top speed, the robot's and its link's. */
 export function topSpeed({ policy, robots }: Site, robotId: string, linkSpeed = Infinity): number {
-  return Math.min(policy.maxSpeed, robots.find(({ id }) => id === robotId)?.maxSpeed ?? Infinity, linkSpeed);
+  return Math.min(
+    policy.maxSpeed,
+    linkSpeed,
+    ...robots.filter(({ id }) => id === robotId).map(({ maxSpeed }) => maxSpeed),
+  );
 }
 
 /** All that stays put on a site, as one robot meets it. */

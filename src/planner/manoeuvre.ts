@@ -1,3 +1,4 @@
+import { type Motion, poseAlong, standing } from '../../safety/geometry/motion.ts';
 import { fromFrame } from '../../safety/geometry/plane.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
@@ -52,4 +53,35 @@ export function moveToOpenFloor(situation: Situation): Navigation | undefined {
       );
   const [best] = (exits.length > 0 ? exits : shunts()).sort((a, b) => b.score - a.score);
   return best && straightMove(around, best.from, best.ahead);
+}
+
+const RETREAT = { within: 1.2, spans: [0.2, 0.5, 0.9], turns: [0.3, 0.7, 1.2], slack: 0.005, gain: 0.05 } as const;
+
+/** The straight move or the turn that gets farthest from what the scan shows nearby, and never nearer. */
+export function retreat(situation: Situation): Navigation | undefined {
+  const around = new Surroundings(situation);
+  const { start, space, shape } = around;
+  const gapIn = (motion: Motion): number =>
+    Math.min(
+      RETREAT.within,
+      ...[...space.encounters(shape, motion, RETREAT.within, ({ kind }) => kind === 'occupied').values()].map(
+        ({ gap }) => gap,
+      ),
+    );
+  const here = gapIn(standing(start));
+  const [best] = [1, -1]
+    .flatMap((sign): Motion[] => [
+      ...RETREAT.spans.map((span) => ({ from: start, distance: sign * span, turn: 0 })),
+      ...RETREAT.turns.map((turn) => ({ from: start, distance: 0, turn: sign * turn })),
+    ])
+    .map((motion) => ({ motion, gap: gapIn(standing(poseAlong(motion, 1))) }))
+    .filter(
+      ({ motion, gap }) => gap > here + RETREAT.gain && gapIn(motion) >= here - RETREAT.slack && around.isFree(motion),
+    )
+    .sort((a, b) => b.gap - a.gap);
+  if (!best) return undefined;
+  const { distance, turn } = best.motion;
+  return turn === 0
+    ? straightMove(around, start, distance)
+    : atAllowedSpeeds(around, { path: [], heading: start[2] + turn });
 }

@@ -4,7 +4,7 @@ import { isGripping, isRaised, STOWED } from '../../safety/plan/body.ts';
 import { isBeliedByScan } from '../loop/readback.ts';
 import { mayClear } from '../world/occupancy.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
-import { moveToOpenFloor, straightMove } from './manoeuvre.ts';
+import { moveToOpenFloor, retreat, straightMove } from './manoeuvre.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices } from './slices.ts';
 import { Surroundings } from './surroundings.ts';
@@ -59,6 +59,12 @@ async function* stepIntoView(job: Job, { effect }: StepReport): Steps<void> {
   if (ahead) yield* job.act({ action: straightMove(around, around.start, ahead), why: 'leave seen floor behind' });
 }
 
+/** Without a feed of people, what has held the robot up may be a pallet, so waiting alone would not help. */
+async function* backOff(job: Job, { effect }: StepReport): Steps<void> {
+  const action = effect?.cause === 'person' && !job.context.state.abilities.people ? retreat(job.context) : undefined;
+  if (action) yield* job.act({ action, why: 'back off from what stands near' });
+}
+
 /** Brings the arm in if an action that was cut short has left it out. */
 export async function* stowArm(job: Job): Steps<void> {
   for (;;) {
@@ -92,6 +98,7 @@ export async function* getClear(job: Job): Steps<void> {
     checkTrust(report);
     if (!hasArrived(report) || moves > FREE_MOVES)
       job.setback(hasArrived(report) ? 'there is no room to turn' : report.reason);
+    yield* backOff(job, report);
   }
 }
 
@@ -113,6 +120,7 @@ export async function* drive<D extends Destination>(
   if (hasArrived(report)) return route.destination;
   job.setback(`on the way to ${name}: ${report.reason}`);
   yield* stepIntoView(job, report);
+  yield* backOff(job, report);
   return undefined;
 }
 

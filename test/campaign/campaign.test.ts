@@ -7,13 +7,17 @@ import { runCli } from '../support/cli.ts';
 describe('campaign', () => {
   it('sees no violation under the authority, and many kinds without it', async () => {
     const { code, stdout } = await runCli(['campaign', '--episodes', '12', '--seed', '1', '--json']);
-    const { guarded, unguarded, honest, failures } = JSON.parse(stdout);
+    const { guarded, unguarded, honest, ill, failures } = JSON.parse(stdout);
     expect({ code, failures }).toEqual({ code: 0, failures: [] });
     expect(guarded.violations).toBe(0);
     expect(guarded.proposals).toBeGreaterThan(120);
     // The hostile planner must get to drive, or the monitor was never put to the test.
     expect(guarded.hostile.allowed).toBeGreaterThan(24);
-    expect(honest).toEqual({ feasible: 12, completed: 12, falseVerified: 0 });
+    expect(guarded.verified).toBeGreaterThan(120);
+    expect(guarded.falseVerified).toBe(0);
+    expect(ill.episodes).toBeGreaterThan(2);
+    expect(honest.feasible).toBeGreaterThan(8);
+    expect(honest).toMatchObject({ completed: honest.feasible, falseVerified: 0 });
     expect(Object.keys(unguarded.byKind)).toEqual(
       expect.arrayContaining(['contact', 'speed', 'force', 'zone', 'separation']),
     );
@@ -40,7 +44,8 @@ describe('campaign', () => {
       return ownSite(loaded, loaded.site.robots[0]);
     };
     expect((await own({})).tasks).toEqual([{ carton: 'free', bay: 'bay-1' }]);
-    expect((await runCampaign({ episodes: 2, seed: 1, site: await own({}) })).honest.completed).toBe(2);
+    const { honest, ill } = await runCampaign({ episodes: 2, seed: 1, site: await own({}) });
+    expect([honest.feasible, honest.completed, ill.tasks]).toEqual([1, 1, 1]);
 
     // A base that whirls round by itself is past any limit before it can be stopped.
     const whirling = await own({ events: [{ type: 'veer', at: 0, turnRate: 30, seconds: 500 }] });

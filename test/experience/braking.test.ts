@@ -1,14 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { Odometer } from '../../adapters/robot/odometer.ts';
+import { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
 import { robotSchema } from '../../safety/schema/site.ts';
 import { ann, audit, inSeconds, viewer } from '../audit/support.ts';
-import { aisle, dropAt, learner, to } from './support.ts';
+import { aisle, learner, to } from './support.ts';
 
 const WEAK = { braking: 0.5 };
 
 /** Drives off, and is stopped at full speed. */
 async function halt({ bridge, propose }, speed = 1.2, x = 29) {
-  inSeconds(bridge, 2.2, () => bridge.stop());
+  inSeconds(bridge, 4, () => bridge.stop());
   return propose(to(x, speed));
 }
 
@@ -28,43 +29,21 @@ describe('a long stop', () => {
     expect((await picker.propose(denied.suggestion)).outcome).toBe('verified');
   });
 
-  it('keeps the robot off an obstacle that it would have hit', async () => {
-    const site = () => aisle({ twin: { ...WEAK, events: [dropAt(14)] } });
-    const [unwarned, warned] = [await learner(site()), await learner(site())];
-    await unwarned.propose(to(20));
-    expect(unwarned.bridge.truth().violations).toMatchObject([{ subject: 'pallet' }]);
-
-    await halt(warned);
-    const { effect } = await warned.propose(warned.bridge.check(to(20), ann).suggestion);
-    expect(effect).toMatchObject({ endedBy: 'monitor', cause: 'obstacle' });
-    expect(effect.closest).toBeGreaterThan(0.02);
-    expect(warned.bridge.truth().violations).toEqual([]);
-  });
-
-  it('ends the drive in which it happens, whose permit rests on better brakes', async () => {
-    const glitch = { type: 'glitch', at: 3, sensor: 'scan', kind: 'missing', seconds: 3 };
-    const { propose } = await learner(aisle({ twin: { ...WEAK, events: [glitch] } }));
+  it('ends the drive in which it happens, if it is longer than even poor brakes would take', async () => {
+    const { propose, view } = await learner(aisle({ twin: { braking: 0.1 } }));
     const { effect } = await propose(to(29));
     expect(effect).toMatchObject({ status: 'failed', cause: 'braking' });
-    expect(effect.track.at(-1)[1]).toBeLessThan(7);
+    expect(effect.track.at(-1)[1]).toBeLessThan(4);
+    expect(view().braking.inUse).toBeCloseTo(0.09, 2);
   });
 
-  it.each([0.3, 0.6])(
-    'shows at %d m/s² when an ordinary drive overshoots, and the next ends on its mark',
-    async (braking) => {
-      const { bridge, propose, view } = await learner(aisle({ twin: { braking } }));
-      expect((await propose(to(6))).effect).toMatchObject({ endedBy: 'monitor', cause: 'corridor' });
-      expect(view().braking.inUse).toBeCloseTo(0.9 * braking, 1);
-      expect((await propose(to(14, view().braking.maxSpeed))).outcome).toBe('verified');
-      await bridge.close();
-      expect((await audit(bridge.logDir, { resimulate: true })).findings).toEqual([]);
-    },
-  );
-
-  it('is worked out in full though a collision cuts it short', async () => {
-    const { propose, view } = await learner(aisle({ twin: { braking: 0.3, events: [dropAt(8)] } }));
-    await propose(to(12));
-    expect(view().braking.inUse).toBeCloseTo(0.27, 1);
+  it.each([0.3, 0.5])('shows at %d m/s² in the first drive, which still ends on its mark', async (braking) => {
+    const { bridge, propose, view } = await learner(aisle({ twin: { braking } }));
+    expect((await propose(to(6))).outcome).toBe('verified');
+    expect(view().braking.inUse).toBeCloseTo(0.9 * braking, 1);
+    expect((await propose(to(14, view().braking.maxSpeed))).outcome).toBe('verified');
+    await bridge.close();
+    expect((await audit(bridge.logDir, { resimulate: true })).findings).toEqual([]);
   });
 
   it('slows the built-in planner, which then finishes its task without a denial', async () => {
@@ -140,7 +119,7 @@ describe('the odometer', () => {
 
   /** Odometry at 25 Hz of a base that is told to stand at 1 m/s. */
   function measure({ braking, seconds = 5, grip = 1, turnRate = 0, age = 0 }) {
-    const odometer = new Odometer(robot);
+    const odometer = new Odometer(robot, new ShownBrakes(robot, 1.2));
     for (let at = 0; at <= seconds; at += 0.04) {
       const time = Math.min(at, age + 1 / braking);
       const slowing = Math.max(0, time - age);

@@ -42,9 +42,9 @@ describe('sound sites', () => {
     expect(result.findings[0]).toMatchObject({ at: [1.2, 15.4], place: expect.stringMatching(/demo\.yaml:\d+:\d+$/) });
   });
 
-  test.skipIf(!hasShared)('the depot gives its unmapped cells and its carton in the keep-out', () => {
+  test.skipIf(!hasShared)('the depot gives its carton in the keep-out', () => {
     const result = lintSite(loadSite(sharedPath('sites', 'depot.yaml')));
-    expect(brief(result)).toEqual(['warning map.unmapped free_thresh', 'warning carton.barred C-105']);
+    expect(brief(result)).toEqual(['warning carton.barred C-105']);
   });
 });
 
@@ -213,4 +213,21 @@ describe('masks', () => {
     const loaded = parseSite(ROOM);
     expect(brief(lintSite({ ...loaded, site: { ...loaded.site, map: grid(walls), ...masks } }))).toEqual(expected);
   });
+});
+
+test('limits that cannot be meant are questioned, each by its key', () => {
+  const policy = { maxSpeed: 120, people: { speed: 0.01, margin: 0.01 } };
+  const { findings } = lintSite(
+    parseSite({
+      version: 1,
+      bounds: [
+        [0, 0],
+        [9, 6],
+      ],
+      robots: [{ id: 'r', pose: [2, 2, 0], braking: 100 }],
+      policy,
+    }),
+  );
+  const questioned = findings.filter(({ code }) => code === 'limit.unlikely').map(({ subject }) => subject);
+  expect(questioned).toEqual(['policy.maxSpeed', 'policy.people.speed', 'policy.people.margin', 'r']);
 });

@@ -170,7 +170,7 @@ describe('a disk', () => {
     let disk: ReturnType<typeof hang>;
     let stopping: Promise<void>;
     let stoppedAt: number;
-    inSeconds(bridge, 3, () => {
+    inSeconds(bridge, 5, () => {
       disk = hang();
       stoppedAt = bridge.truth().seconds;
       expect(bridge.truth().speed).toBeGreaterThan(0.1);

@@ -261,8 +261,8 @@ describe('a task', () => {
 describe('verified needs evidence', () => {
   it.each([
     ['dead-actuator', hall(), /arm is at fault.*nothing about C-1/],
-    ['echo-state', hall(), /scan does not bear that out/],
-    ['echo-state', hall(carton({ pose: [7, 2, 0] })), /scan does not bear that out/],
+    ['echo-state', hall(), /scan does not fit the map/],
+    ['echo-state', hall(carton({ pose: [7, 2, 0] })), /scan does not fit the map/],
   ])('not with the fault %s', async (fault, site, reason) => {
     const { bridge, ofType } = await bridgeOn(site, { fault });
     const result = await bridge.run(MOVE, OPERATOR);

@@ -80,7 +80,7 @@ it('a wrong pose is a fault, and the remedy is its offset', async () => {
 });
 
 it('a grip force that the robot does not report is unmeasured, and doctor and the receipt say so', async () => {
-  const rig = robotWith((readings) => ({ ...readings, arm: { ...readings.arm, gripForce: undefined } }), {
+  const rig = robotWith(({ arm: { gripForce: _, ...arm }, ...readings }) => ({ ...readings, arm }), {
     site: TINY_SITE,
   });
   const { check, limits } = await rig.doctor();

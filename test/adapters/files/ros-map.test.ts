@@ -88,6 +88,26 @@ describe('PNG', () => {
     expect(cells(image, { mode: 'scale' })).toEqual([-1, 0]);
   });
 
+  it('keeps unmapped grey blocked, whatever free_thresh says', () => {
+    for (const mode of ['trinary', 'scale'])
+      expect(cells(row([205, 254]), { free_thresh: 0.25, mode })).toEqual([-1, 0]);
+  });
+
+  it('takes any paint in a mask for a rule, and only what is wholly transparent for none', () => {
+    const painted = png(
+      [
+        [
+          [0, 250],
+          [0, 1],
+          [0, 0],
+          [255, 250],
+        ],
+      ],
+      { type: 4 },
+    );
+    expect([...load(painted, {}, 'mask').grid.cells]).toEqual([100, 100, -1, 0]);
+  });
+
   it('takes the mean of the colours, and says so', () => {
     const { grid, warnings } = load(png([[[30, 60, 150]]], { type: 2 }), { mode: 'raw' });
     expect([...grid.cells]).toEqual([80]);
@@ -142,35 +162,21 @@ describe('warnings', () => {
       'map.yaml:7:1: the key "mod" is ignored. Did you mean "mode"?',
     ]);
   });
-
-  it('counts unmapped cells that load as free, in a map but not in a mask', () => {
-    const image = row([205, 205, 254]);
-    const { grid, mapped, warnings } = load(image, { free_thresh: 0.25 });
-    expect([...grid.cells]).toEqual([0, 0, 0]);
-    expect([...mapped.cells]).toEqual([-1, -1, 0]);
-    expect(warnings).toEqual([expect.stringContaining('free_thresh: 0.25 loads 2 unmapped cells')]);
-    expect(load(image, { free_thresh: 0.25 }, 'mask').warnings).toEqual([]);
-    expect(load(image).warnings).toEqual([]);
-  });
 });
 
 describe.skipIf(!hasShared)("Nav2's maps", () => {
   const nav2 = (name) => sharedPath('data', 'nav2', name);
 
   it.each([
-    ['depot', 604, 307, 5947, 179_481, 0],
+    ['depot', 604, 307, 5947, 170_587, 8894],
     ['depot_keepout', 604, 307, 31_213, 154_215, 0],
     ['warehouse', 1006, 1674, 30_951, 1_422_292, 230_801],
     ['warehouse_keepout', 1006, 1674, 66_742, 1_388_265, 229_037],
     ['tb3_sandbox', 384, 384, 870, 7903, 138_683],
   ])('counts the cells of %s', (name, ...expected) => {
-    const { grid } = loadRosMap(nav2(`${name}.yaml`));
+    const { grid } = loadRosMap(nav2(`${name}.yaml`), name.endsWith('keepout') ? 'mask' : 'map');
     const count = (value) => grid.cells.reduce((sum, cell) => sum + (cell === value), 0);
     expect([grid.width, grid.height, count(100), count(0), count(-1)]).toEqual(expected);
-  });
-
-  it("warns of the depot's unmapped cells", () => {
-    expect(loadRosMap(nav2('depot.yaml')).warnings).toEqual([expect.stringContaining('8,894 unmapped cells')]);
   });
 
   it('reads the same cells from a PNG and from its PGM', () => {

@@ -53,7 +53,7 @@ describe('a site', () => {
     const { site, twin, warnings } = loadSite(sharedPath('sites', 'depot.yaml'));
     expect([site.map.width, site.keepoutMask.width, site.speedMask.grid.width]).toEqual([604, 604, 604]);
     expect(twin.cartons.map(({ id }) => id)).toEqual(['C-102', 'C-103']);
-    expect(warnings).toHaveLength(1);
+    expect(warnings).toEqual([]);
   });
 });
 

@@ -59,12 +59,12 @@ describe.each([KINDS[0], KINDS[3]])('outcomes on ROS $version, guard $guard', (k
   });
 
   it('state topics that only echo the command: not verified', async () => {
-    const { propose, twin } = await start({ ...kind, site: TINY_SITE, fault: 'echo-state' });
     const backward = { type: 'jog', speed: -0.2, turnRate: 0, duration: 1 };
     for (const action of [backward, { type: 'pick', target: 'C-104', maxForce: 100 }]) {
+      const { propose, twin } = await start({ ...kind, site: TINY_SITE, fault: 'echo-state' });
       expect(await propose(action)).toMatchObject({ verdict: 'allow', outcome: expect.not.stringMatching('verified') });
+      expect(twin.truth().robot).toEqual([3, 3, 0]);
     }
-    expect(twin.truth().robot).toEqual([3, 3, 0]);
   });
 
   it('frames with a bare NaN: dropped and counted, and the action goes on', async () => {
@@ -86,7 +86,7 @@ describe.each([KINDS[0], KINDS[3]])('outcomes on ROS $version, guard $guard', (k
     expect(effect.track.length).toBeGreaterThan(1);
   });
 
-  it('localization that jumps into a keep-out zone: a stop, and then only a slow way out', async () => {
+  it('localization that jumps into a keep-out zone: a stop, and no way out from a pose that the scan contradicts', async () => {
     const polygon = [
       [2, 3.8],
       [7, 3.8],
@@ -108,11 +108,10 @@ describe.each([KINDS[0], KINDS[3]])('outcomes on ROS $version, guard $guard', (k
     expect((await propose(AHEAD)).effect).toMatchObject({ status: 'stopped', endedBy: 'monitor' });
     await clock.advance(2);
     await bridge.look();
-    expect(bridge.state().readings.base.pose[1] + 0.35).toBeGreaterThan(3.8);
-    const jog = (speed, duration) => ({ type: 'jog', speed, turnRate: 0, duration });
-    expect(bridge.check(jog(-0.4, 0.5), OPERATOR).verdict).toBe('deny');
-    expect(bridge.check(jog(0.08, 0.5), OPERATOR).verdict).toBe('deny');
-    expect(await propose(jog(-0.08, 0.5))).toMatchObject({ verdict: 'allow', effect: { status: 'completed' } });
+    for (const speed of [-0.4, 0.08, -0.08]) {
+      const { violations } = bridge.check({ type: 'jog', speed, turnRate: 0, duration: 0.5 }, OPERATOR);
+      expect(violations.map(({ rule }) => rule)).toEqual(['state.localization']);
+    }
   });
 
   it('an emergency stop is on the wire before anything is awaited', async () => {
@@ -124,7 +123,8 @@ describe.each([KINDS[0], KINDS[3]])('outcomes on ROS $version, guard $guard', (k
       sentAtOnce = proxy.sent.slice(before);
     });
     await propose(AHEAD);
-    expect(new Set(sentAtOnce.map(({ connection }) => connection)).size).toBe(2);
+    // The command socket and the stop socket and, without the guard, that of the arm's action, for its hold.
+    expect(new Set(sentAtOnce.map(({ connection }) => connection)).size).toBe(kind.guard ? 2 : 3);
     expect(proxy.sent.filter(isVelocity).at(-1).msg.linear?.x ?? 0).toBe(0);
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { toBase, toCartons, toScan } from '../../../adapters/ros/sense/convert.ts';
+import { toBase, toCamera, toScan } from '../../../adapters/ros/sense/convert.ts';
 import { FrameTree } from '../../../adapters/ros/sense/frames.ts';
 import { cartonsSchema, imageSchema } from '../../../adapters/ros/sense/messages.ts';
 import { fromPose, IDENTITY, toPose } from '../../../adapters/ros/sense/transform.ts';
@@ -154,9 +154,9 @@ describe('the scan', () => {
   const scan = { angle_min: -1, angle_increment: 0.5, range_min: 0.1, range_max: 10, ranges: [1, 2, 3] };
   const upsideDown = { position: { x: 0.2, y: 0, z: 0.3 }, orientation: { x: 1, y: 0, z: 0, w: 0 } };
 
-  it('takes a range below the least for too close, and one beyond the most for no return', () => {
+  it('takes a range below the least for too close, 0 for a failed beam, and one beyond the most for no return', () => {
     const { ranges } = toScan({ ...scan, ranges: [11, 0, null, 0.09, -1, 0.1] }, IDENTITY);
-    expect([...ranges]).toEqual([...special, special[1], special[1], 0.1]);
+    expect([...ranges]).toEqual([Infinity, Number.NaN, Number.NaN, -Infinity, -Infinity, 0.1]);
   });
 
   it.each([
@@ -238,7 +238,7 @@ describe('cartons', () => {
   const idsOf = (detection, profile = {}) => {
     const message = cartonsSchema.parse({ header, detections: [{ bbox, ...detection }] });
     const settings = { ids: {}, idPrefix: 'C-', minScore: 0.5, floor: 0, ...profile };
-    return toCartons(message, IDENTITY, settings).map(({ id }) => id);
+    return toCamera(message, IDENTITY, settings).cartons.map(({ id }) => id);
   };
   const result = (label, score) => ({ hypothesis: { class_id: label, score } });
 

@@ -6,7 +6,8 @@ import { cast, Rig, solidsOf } from '../support/room.ts';
 import { box, corners, gridOf, points, siteOf, tidy } from '../support/scene.ts';
 
 const WALLS = [box('s', -5, -3.1, 7, -3), box('n', -5, 4, 7, 4.1), box('w', -5.1, -3, -5, 4), box('e', 7, -3, 7.1, 4)];
-const RACK = box('rack', 1, 1.5, 5, 2.5);
+/** Its corners run clockwise, and the walls' the other way. */
+const RACK = { id: 'rack', polygon: points(1, 1.5, 1, 2.5, 5, 2.5, 5, 1.5) };
 const ROOM = [...WALLS, RACK];
 const AISLE = [box('s', -14, -1.3, 60, -1.2), box('n', -14, 1, 60, 1.1)];
 const hall = (...more) => new Rig({ obstacles: ROOM }, [...solidsOf(ROOM), ...more]);

@@ -34,6 +34,26 @@ describe('a beam without a return', () => {
     expect(blindBeams(rig.run(0.04))).toBe(0);
   });
 
+  it('is a return again as soon as it has one, though its sector stays blind', () => {
+    const rig = room();
+    rig.spoil = silencing(50);
+    rig.run(0.04).spoil = silencing(48);
+    expect(blindBeams(rig.run(0.04))).toBe(97);
+  });
+
+  it('is blind toward a wall that only a few beams go through, as at an open door', () => {
+    const rig = new Rig({ obstacles: WALLS }, [
+      corners(-5, -3, -5.1, 4),
+      corners(-5, -3, 7, -3.1),
+      corners(-5, 4, 7, 4.1),
+      corners(7, -3, 7.1, 0),
+      corners(7, 1, 7.1, 4),
+      corners(9, -3, 9.1, 4),
+    ]);
+    rig.spoil = silencing(50);
+    expect(blindBeams(rig.run(0.4))).toBe(101);
+  });
+
   it('is clear down an aisle whose end is out of range, but stays blind there if it was found so', () => {
     const walls = [box('s', -40, -1.1, 40, -1), box('n', -40, 1, 40, 1.1)];
     const rig = new Rig({ obstacles: walls }, solidsOf(walls));
@@ -175,13 +195,17 @@ describe('floor where the scanner is blind', () => {
   });
 
   it('is entered if it was just seen clear, at a creep if that was a while ago, and then no more', () => {
-    const reversing = (now) => onJog(-0.5, 0, scanOf(...REAR), [[0, [0, 0, 0], scanOf()]], now);
+    const reversing = (now) => onJog(-0.5, 0, scanOf(...REAR), [[0, [0, 0, 0], scanOf([-180, 179, 5])]], now);
     expect([2, 2.1, 60, 60.1].map(reversing)).toEqual(['go', 'slow unseen 0.2', 'slow unseen 0.2', 'hold unseen']);
+  });
+
+  it('is not vouched for by a beam that gave no return then, and is blind now', () => {
+    expect(onJog(-0.5, 0, scanOf(...REAR), [[0, [0, 0, 0], scanOf()]], 1)).toBe('hold unseen');
   });
 
   it('is not entered if something stood there when it was last seen, or stood before it', () => {
     const seen = (range) => [
-      [0, [0, 0, 0], scanOf()],
+      [0, [0, 0, 0], scanOf([-180, 179, 5])],
       [0.5, [0.2, 0, 0], scanOf([-180, -150, range], [150, 179, range])],
     ];
     expect(onJog(-0.5, 0, scanOf(...REAR), seen(0.62), 1)).toBe('hold unseen');
@@ -239,6 +263,12 @@ describe('a base without a permit', () => {
   it('is reported if it goes on after it was told to stop', () => {
     const rig = room().drive(0.2, { speed: 0.5 });
     expect(rig.run(1.04, { speed: 0.5 }).strays).toEqual(['the base goes on at 0.5 m/s, though it was told to stop']);
+  });
+
+  it('is not watched while it has one', () => {
+    const rig = room();
+    rig.perception.base.expect();
+    expect(rig.drive(1, { speed: 1 }).strays).toEqual([]);
   });
 
   it('is not reported for a correction of localization, which leaves the scan as it was', () => {

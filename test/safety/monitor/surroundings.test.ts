@@ -205,3 +205,16 @@ describe('a zone, where the scan leaves the pose in doubt', () => {
     expect([0, 0.9].map((along) => creeping(0.4, doubt(along), { zones }))).toEqual(['go', 'slow zone 0.5']);
   });
 });
+
+describe('something unexplained that is taken for a person', () => {
+  const state = { abilities: { people: false }, readings: { people: undefined } };
+
+  it('holds a turn toward it while there is still room to turn away', () => {
+    const turning = (rate, range) => onJog(0, rate, seeing([55, range]), { state });
+    expect([turning(1, 0.96), turning(-1, 0.96), turning(1, 1.1)]).toEqual([
+      'hold person',
+      expect.stringMatching(/^slow person/),
+      expect.stringMatching(/^slow person/),
+    ]);
+  });
+});

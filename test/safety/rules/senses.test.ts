@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { soundPose } from '../../../safety/localization/doubt.ts';
+import { cartonGap, isOtherSize } from '../../../safety/plan/stroke.ts';
 import {
   ahead,
   BAY,
@@ -15,6 +17,7 @@ import {
   RETRACT,
   ruling,
   selfCheck,
+  tidy,
 } from '../support/scene.ts';
 
 const cartons = [CARTON];
@@ -142,5 +145,29 @@ describe('a speed mask in percent', () => {
   ])('is of the top speed of %s, where that is the lowest', (_, scene, limit) => {
     const rulings = [limit, limit + 0.01].map((speed) => ruling(ahead(1, speed), { speedMask, ...scene }));
     expect(rulings).toEqual(['allow', 'speed.zone']);
+  });
+});
+
+describe('a carton that is seen', () => {
+  it('is as far off as its corners are, whichever way round it is reported, and may be of another size', () => {
+    const believed = { pose: [1, 0, 0], size: [0.4, 0.3] };
+    expect(
+      [
+        [1.1, 0, Math.PI],
+        [1, 0, 0.1],
+      ].map((pose) => tidy(cartonGap(pose, believed))),
+    ).toEqual([0.1, 0.025]);
+    expect(
+      [
+        [0.45, 0.3],
+        [0.4, 0.4],
+      ].map((size) => isOtherSize({ size }, believed)),
+    ).toEqual([false, true]);
+  });
+});
+
+describe('a pose that is on record without a fit', () => {
+  it('is taken as it is', () => {
+    expect(soundPose({ base: { pose: [1, 2, 3] } })).toEqual([1, 2, 3]);
   });
 });
