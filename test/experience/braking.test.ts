@@ -8,8 +8,8 @@ import { aisle, learner, to } from './support.ts';
 const WEAK = { braking: 0.5 };
 
 /** Drives off, and is stopped at full speed. */
-async function halt({ bridge, propose }, speed = 1.2, x = 29) {
-  inSeconds(bridge, 4, () => bridge.stop());
+async function halt({ bridge, propose }, speed = 1.2, x = 29, seconds = 4) {
+  inSeconds(bridge, seconds, () => bridge.stop());
   return propose(to(x, speed));
 }
 
@@ -81,14 +81,14 @@ describe('a long stop', () => {
     const first = await learner(aisle({ twin: { braking: 0.75 } }));
     await halt(first);
     const slow = first.view().braking.maxSpeed;
-    for (let stops = 0; stops < 5; stops += 1) await halt(first, 0.4);
+    for (let stops = 0; stops < 5; stops += 1) await halt(first, 0.4, 29, 2);
     expect(first.view().braking).toMatchObject({ isReduced: true, stops: 6 });
     await first.bridge.close();
 
     const mended = await learner(aisle(), { log: first.bridge.logDir });
     const reduced = [];
     for (let stops = 0; stops < 5; stops += 1) {
-      await halt(mended, slow);
+      await halt(mended, slow, 29, 3);
       reduced.push(mended.view().braking.isReduced);
     }
     expect(reduced).toEqual([true, true, true, true, false]);
