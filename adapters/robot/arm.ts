@@ -103,6 +103,8 @@ export class Arm {
       } else if (!isSent) {
         send();
         isSent = true;
+        // What the joint covered before a halt took hold is no sign that this goal has arrived.
+        best = left(this.joints);
         waitUntil = controls.readings.now + PATIENCE.starting;
       } else if (left(this.joints) < best - RESOLUTION) {
         best = left(this.joints);

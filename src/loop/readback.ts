@@ -39,6 +39,8 @@ export interface Evidence {
 const TOLERANCE = { carton: 0.05, joint: 0.02, height: 0.03, overhang: 0.01, rise: 0.006 } as const;
 /** What two fits of a robot that has stood may differ by, and the share of a drive by which scans may misjudge it. */
 const MOTION = { noise: 0.012, share: 0.02 } as const;
+/** In newtons: above the force sensor's noise, and below what stops the feeling finger. */
+const PRESSED = 2;
 
 type Observed = Check['observed'] | undefined;
 
@@ -84,6 +86,7 @@ function freshFit({ terms, effect, after }: Evidence): Fit | undefined {
 }
 
 export const POSE_FITS = 'pose fits the scan';
+export const FINGER_PRESSED = 'finger pressed';
 export const ARM_SEEN = 'arm seen at its stroke (m)';
 
 /** Every place on the map that a check speaks of is known through the pose. */
@@ -197,6 +200,9 @@ function probeChecks(evidence: Evidence, action: ActionOf<'probe'>, stroke: Stro
     isLift ? check('gripped', 'encoders', true, touch?.gripped) : check('contact felt', 'encoders', true, touch?.felt),
     check(`${target.id} moved (m)`, 'encoders', predicted, touch?.moved, Math.max(0.0004, action.distance / 4)),
   ];
+  // A finger that stalls in free air and then goes on reads just like one that has pushed a carton.
+  if (!isLift && touch?.felt && action.maxForce > PRESSED)
+    checks.push(check(FINGER_PRESSED, 'force', true, touch.force === undefined ? undefined : touch.force >= PRESSED));
   // That a carton stays put shows something only if it was really pushed.
   if (predicted < action.distance / 2) {
     checks.push(check('force applied (N)', 'force', action.maxForce, touch?.force, 2 + 0.2 * action.maxForce));

@@ -245,3 +245,11 @@ describe('a scanner', () => {
     await expectSoundLog(bridge);
   });
 });
+
+it('a tap whose commands are late, and that a glitch interrupts, still finds the carton and moves it', async () => {
+  const events = [{ type: 'delay', commands: 0.2 }, glitch('arm', 'nan', 3.2, 1)];
+  const { bridge, propose } = await bridgeOn(hall({ twin: { events } }));
+  const { outcome, effect } = await propose({ type: 'probe', target: 'C-1', distance: 0.002, maxForce: 40 });
+  expect([outcome, effect.holds.length]).toEqual(['verified', 1]);
+  expect(bridge.truth().cartons['C-1'][0]).toBeCloseTo(2.902, 3);
+});

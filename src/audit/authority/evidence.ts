@@ -1,7 +1,7 @@
 import type { Check } from '../../../adapters/ports/planner.ts';
 import type { Findings } from '../../log/findings.ts';
 import { actionEnding, type Ending, type Step, taskEnding } from '../../loop/outcome.ts';
-import { ARM_SEEN, POSE_FITS, readBack } from '../../loop/readback.ts';
+import { ARM_SEEN, FINGER_PRESSED, POSE_FITS, readBack } from '../../loop/readback.ts';
 import type { LogRecord, RecordOf } from '../../records/record.ts';
 import { described, difference } from '../difference.ts';
 import { earlierRulesNote, isUnderEarlierRules } from '../earlier-rules.ts';
@@ -9,7 +9,7 @@ import type { AuditPass } from '../pass.ts';
 import type { Trail, TrailStep } from '../trail.ts';
 import { hasBegun } from './permits.ts';
 
-const MEASURED_SINCE_2 = [POSE_FITS, ARM_SEEN];
+const MEASURED_SINCE_2 = [POSE_FITS, ARM_SEEN, FINGER_PRESSED];
 
 const values = ({ predicted, observed }: Check): Partial<Check> => ({ predicted, observed });
 
