@@ -10,7 +10,7 @@ const SHOWS = { share: 0.9, range: 11, facing: 0.3 } as const;
 /** One beam is traced for every so many radians. */
 const TRACE_EVERY = 0.05;
 /** Seconds for which a finding serves, unless more beams fall silent. */
-const EVERY = 0.3;
+const EVERY = 0.6;
 /** So many beams must be seen to go this far into things of a kind before they count as open. For walls, this share. */
 const OPEN = { beams: 3, depth: 0.25, walls: 0.2 } as const;
 /** A blind sector is still there while this share of it is silent. */

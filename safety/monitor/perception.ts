@@ -50,8 +50,10 @@ export class Perception {
       const reading = raw[sensor];
       if (!reading) return false;
       const isKnown = reading.at === this.#raw[sensor]?.at;
-      readings[sensor] = isKnown ? before[sensor] : this.#repeats[sensor].vet(reading, this.#odometer);
-      return !isKnown && !readings[sensor]?.isFrozen && soundReading(readings, sensor) !== undefined;
+      const vetted = isKnown ? before[sensor] : this.#repeats[sensor].vet(reading, this.#odometer);
+      // A scan that is repeated keeps the marks on its blind beams.
+      readings[sensor] = vetted?.isFrozen ? { ...(before[sensor] ?? vetted), at: vetted.at, isFrozen: true } : vetted;
+      return !isKnown && !vetted?.isFrozen && soundReading(readings, sensor) !== undefined;
     };
     const [base, arm, , scan] = SENSORS.map(isNew);
     const strays = [

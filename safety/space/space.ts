@@ -104,15 +104,18 @@ export class Space {
     return Math.min(range, boundaryGap(point, this.edgesAround(point, range, isChosen)));
   }
 
-  regionsAt(point: Point): Region[] {
-    const regions: Region[] = [];
-    for (const layer of this.layers) layer.eachRegionAt(point, (region) => regions.push(region));
-    return regions;
-  }
-
   /** Whether a disc is free of all chosen regions. */
   isClear(centre: Point, radius: number, isChosen: Choice): boolean {
-    return this.edgeGap(centre, radius, isChosen) === radius && !this.regionsAt(centre).some(isChosen);
+    const box = grow(boxOf([centre]), radius);
+    // The monitor asks this many times in each tick, so it ends at the first thing that is in the way.
+    for (const layer of this.layers) {
+      if (layer.unbounded.some((region) => isChosen(region) && region.contains(centre))) return false;
+      for (const { region, edges, isArea } of layer.patchesIn(box)) {
+        if (isChosen(region) && (boundaryGap(centre, edges) < radius || (isArea && region.contains(centre))))
+          return false;
+      }
+    }
+    return true;
   }
 }
 

@@ -98,6 +98,7 @@ export class Sight {
       const ay = (coordinates[index + 1] as number) - y;
       const bx = (coordinates[index + 2] as number) - x;
       const by = (coordinates[index + 3] as number) - y;
+      if (ax * by - ay * bx >= 0) continue;
       this.still.drawEdge(cos * ax + sin * ay, cos * ay - sin * ax, cos * bx + sin * by, cos * by - sin * bx, NOBODY);
     }
   }

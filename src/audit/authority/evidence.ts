@@ -51,8 +51,7 @@ export class EvidenceCheck implements AuditPass {
       break;
     }
     // An earlier release did not take every measurement that today's does, and cannot be blamed for lacking them.
-    const isOwed = ({ quantity, observed }: Check): boolean =>
-      observed !== null || !MEASURED_SINCE_2.includes(quantity);
+    const isOwed = ({ quantity }: Check): boolean => !MEASURED_SINCE_2.includes(quantity);
     const owed = isUnderEarlierRules(world) ? checks.filter(isOwed) : checks;
     if (effect) this.#supported = { ...actionEnding(effect, [...owed, ...record.checks]), readback: record.seq };
     if (effect?.status === 'completed' && checks.some((check) => check.quantity === ARM_SEEN && !owed.includes(check)))

@@ -29,7 +29,7 @@ describe('a beam without a return', () => {
     rig.spoil = silencing(50);
     expect(blindBeams(rig.run(0.04))).toBe(101);
     rig.spoil = silencing(10);
-    expect(blindBeams(rig.run(0.4))).toBe(21);
+    expect(blindBeams(rig.run(0.64))).toBe(21);
     rig.spoil = (readings) => readings;
     expect(blindBeams(rig.run(0.04))).toBe(0);
   });
@@ -149,6 +149,21 @@ describe('a reading that repeats itself', () => {
     ['arm', (x) => ({ extension: x, lift: 0, opening: 0 })],
   ])('is noticed of the %s too', (sensor, reading) => {
     expect(times(sensor, [1, 2, 3, 4, 5, 6, 6].map(reading)).at(-1)).toBe(5);
+  });
+
+  it('keeps the marks on its blind beams, and is frozen after a gap too', () => {
+    const rig = room();
+    rig.spoil = silencing(50);
+    rig.run(0.04).spoil = (readings) => {
+      last ??= silencing(50)(readings).scan;
+      return { ...readings, scan: { ...last, at: readings.now } };
+    };
+    let last;
+    expect([blindBeams(rig.run(0.2)), rig.readings.scan.isFrozen]).toEqual([101, true]);
+    const { spoil } = rig;
+    rig.spoil = ({ scan: _, ...rest }) => rest;
+    rig.run(0.04).spoil = spoil;
+    expect(rig.run(0.04).readings.scan.isFrozen).toBe(true);
   });
 
   it('is not taken in again, and neither is one from before the last', () => {

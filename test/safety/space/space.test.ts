@@ -81,7 +81,6 @@ describe('the space around a robot', () => {
       zones: [box('z', -9, -9, 0.1, 9, { kind: 'people' })],
     });
     expect([2, 0.5].map((range) => space.edgeGap([0, 0], range, isSolid))).toEqual([1, 0.5]);
-    expect(space.regionsAt([0, 0]).map(({ id }) => id)).toEqual(['z']);
     expect([0.9, 1.1].map((radius) => space.isClear([0, 0], radius, isSolid))).toEqual([true, false]);
     expect(space.isClear([5, 0], 1, isSolid)).toBe(false);
   });
