@@ -1,11 +1,12 @@
 import { poseAlong, standing } from '../../safety/geometry/motion.ts';
 import { fromFrame } from '../../safety/geometry/plane.ts';
+import { type Judgement, judge } from '../../safety/judge.ts';
 import { courseOf } from '../../safety/plan/course.ts';
 import { Intrusion } from '../../safety/rules/depth.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
-import { judgeAt } from './docks.ts';
+import { assumedAt } from '../world/assumed.ts';
 import type { Sliced } from './slices.ts';
-import { type Situation, Surroundings } from './surroundings.ts';
+import { poseOf, type Situation, Surroundings } from './surroundings.ts';
 
 type Move = ActionOf<'navigate' | 'jog'>;
 
@@ -15,9 +16,18 @@ const BEARINGS = 16;
 /** Ending this far beyond the clearance counts as out. */
 const WELL_CLEAR = 0.05;
 
+/** The arm is taken as measured: a load that is a millimetre farther out than usual may be what is too near. */
+function judgeHere(situation: Situation, action: Move): Judgement {
+  const { site, robot, identity } = situation;
+  const { latch: _anotherMatter, ...unlatched } = situation.state;
+  const state = assumedAt(unlatched, robot, poseOf(situation));
+  const { arm } = unlatched.readings;
+  const readings = { ...state.readings, ...(arm && { arm: { ...arm, at: 0 } }) };
+  return judge(site, { state: { ...state, readings }, identity, action, now: 0 });
+}
+
 export function isInViolation(situation: Situation): boolean {
-  const { start } = new Surroundings(situation);
-  const stay = judgeAt(situation, start, { type: 'jog', speed: 0, turnRate: 0, duration: 1 });
+  const stay = judgeHere(situation, { type: 'jog', speed: 0, turnRate: 0, duration: 1 });
   return stay.verdict === 'allow' ? stay.terms.wayOut : stay.violations.some(({ at }) => at !== undefined);
 }
 
@@ -57,7 +67,7 @@ export function* wayOut(situation: Situation): Sliced<Move | undefined> {
   const now = Math.max(...intrusions.map((intrusion) => intrusion.depthAt(start)));
   for (const { move, depth } of ranked.sort((a, b) => a.depth - b.depth)) {
     if (depth > now + 0.001) break;
-    if (judgeAt(situation, start, move).verdict !== 'deny') return move;
+    if (judgeHere(situation, move).verdict !== 'deny') return move;
     yield;
   }
   return undefined;
