@@ -196,14 +196,17 @@ export function fitScan(question: Question): Answer {
   return { best, walls, ...(isHopeless && { misfit: 'nowhere' }) };
 }
 
-const AROUND = { near: 0.22, shift: 0.55, turn: 0.17, along: 4 } as const;
+/** With more beams `through` the map than this for each that lands on it, the search goes twice as far. */
+const AROUND = { near: 0.22, shift: 0.55, turn: 0.17, along: 4, through: 0.1 } as const;
 
-/** Starts from which a search finds a pose that is off by up to a metre or 20°, down an aisle, or by quarter turns. */
-export function startsAround(pose: Pose, { pinned, axis }: Tally): Pose[] {
+/** Starts from which a search finds a pose that is off by up to 1.5 m or 20°, down an aisle, or by quarter turns. */
+export function startsAround(pose: Pose, { pinned, axis, hits, through }: Tally): Pose[] {
   const [x, y, yaw] = pose;
   const shifted = (by: number, toward: number): Pose => [x + by * Math.cos(toward), y + by * Math.sin(toward), yaw];
   const starts = [0, 1, 2, 3, 4, 5, 6, 7].map((eighth) => shifted(AROUND.shift, axis + (eighth * Math.PI) / 4));
   for (let eighth = 0; eighth < 8; eighth += 1) starts.push(shifted(AROUND.near, axis + (eighth * Math.PI) / 4));
+  for (let twelfth = 0; twelfth < 12 && through > AROUND.through * hits; twelfth += 1)
+    starts.push(shifted(2 * AROUND.shift, axis + (twelfth * Math.PI) / 6));
   for (const turn of [0, AROUND.turn / 2, AROUND.turn, 2 * AROUND.turn, Math.PI / 2])
     starts.push([x, y, yaw + turn], [x, y, yaw - turn - Number(turn === 0) * Math.PI]);
   for (let by = 2 * AROUND.shift; pinned === 1 && by < AROUND.along; by += AROUND.shift) {

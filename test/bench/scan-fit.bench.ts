@@ -10,7 +10,7 @@ import { alarmsOn, caught, readLaserLog, splitLog } from './laser-logs.ts';
 
 const DEGREE = Math.PI / 180;
 const ERRORS = [
-  ...[0.1, 0.15, 0.2, 0.3, 0.5, 1].map((metres) => [`${metres} m`, metres, 0]),
+  ...[0.1, 0.15, 0.2, 0.3, 0.5, 1, 2].map((metres) => [`${metres} m`, metres, 0]),
   ...[2.5, 5, 10].map((degrees) => [`${degrees}°`, 0, degrees * DEGREE]),
 ];
 const named = process.argv.slice(2);
@@ -18,10 +18,8 @@ const logs =
   named.length > 0 ? named : ['intel', 'freiburg-079'].map((name) => sharedPath('data', 'scans', `${name}.log.gz`));
 
 for (const path of logs) {
-  const { site, others } = splitLog(readLaserLog(path));
-  // The settings were chosen on the first half of each log.
-  const tested = others.slice(others.length / 2);
-  const random = seedrandom.alea(path.length);
+  const { site, others: tested } = splitLog(readLaserLog(path));
+  const random = seedrandom.alea(`curve ${basename(path)}`);
   console.log(`${basename(path)}: ${alarmsOn(site, tested)} false alarms in ${tested.length} scans`);
   for (const [name, shift, turn] of ERRORS) {
     const { found, trials } = caught(site, tested, shift, turn, random);

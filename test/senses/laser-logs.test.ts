@@ -10,6 +10,7 @@ test.skipIf(!hasShared).each(['intel', 'freiburg-079'])(
     expect(alarmsOn(site, others)).toBeLessThanOrEqual(others.length / 1000);
     for (const [shift, turn] of [
       [0.5, 0],
+      [1, 0],
       [0, Math.PI / 18],
     ]) {
       const { found, trials } = caught(site, others, shift, turn, seedrandom.alea(name));
