@@ -83,6 +83,7 @@ describe('the space around a robot', () => {
     expect([2, 0.5].map((range) => space.edgeGap([0, 0], range, isSolid))).toEqual([1, 0.5]);
     expect([0.9, 1.1].map((radius) => space.isClear([0, 0], radius, isSolid))).toEqual([true, false]);
     expect(space.isClear([5, 0], 1, isSolid)).toBe(false);
+    expect(space.isClear([1000, 0], 1, isSolid)).toBe(false);
   });
 
   it('indexes a site once for each robot, and leaves that robot out', () => {
