@@ -108,7 +108,7 @@ describe('a task', () => {
     ).toEqual([69, 150]);
     const weight = ofType('readback')
       .flatMap(({ checks }) => checks)
-      .find(({ source }) => source === 'force');
+      .find(({ source, quantity }) => source === 'force' && /weigh/.test(quantity));
     expect(weight).toMatchObject({ binding: false, predicted: expect.closeTo(49, 0) });
     expect(Math.abs(weight.observed - 12 * 9.81)).toBeLessThan(1.5);
   });
