@@ -7,6 +7,7 @@ import { approachOf } from '../../safety/plan/stroke.ts';
 import type { Forces } from '../../safety/plan/terms.ts';
 import type { Action } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
+import type { ArmReading } from '../../safety/schema/readings.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
 import type { Load } from '../../safety/schema/state.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
@@ -38,11 +39,18 @@ const ASKEW_PENALTY = 2.5;
 const SLOT = { edge: 0.04, gap: 0.06 } as const;
 const SLIGHT_FORCE = 1e-3;
 
-/** What the authority would say to an action from a pose. */
-export function judgeAt({ site, robot, state, identity }: Situation, pose: Pose, action: Action): Judgement {
+/** What the authority would say to an action from a pose, with the arm stowed unless it is given. */
+export function judgeAt(
+  { site, robot, state, identity }: Situation,
+  pose: Pose,
+  action: Action,
+  arm?: ArmReading,
+): Judgement {
   const { latch: _anotherMatter, ...unlatched } = state;
   const inView = 'target' in action ? [action.target] : [];
-  return judge(site, { state: assumedAt(unlatched, robot, pose, inView), identity, action, now: 0 });
+  const assumed = assumedAt(unlatched, robot, pose, inView);
+  if (arm) assumed.readings.arm = { ...arm, at: 0 };
+  return judge(site, { state: assumed, identity, action, now: 0 });
 }
 
 /** A pick whose only possible faults are those of its geometry. */

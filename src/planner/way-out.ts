@@ -1,10 +1,10 @@
 import { poseAlong, standing } from '../../safety/geometry/motion.ts';
 import { fromFrame } from '../../safety/geometry/plane.ts';
-import { type Judgement, judge } from '../../safety/judge.ts';
+import type { Judgement } from '../../safety/judge.ts';
 import { courseOf } from '../../safety/plan/course.ts';
 import { Intrusion } from '../../safety/rules/depth.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
-import { assumedAt } from '../world/assumed.ts';
+import { judgeAt } from './docks.ts';
 import type { Sliced } from './slices.ts';
 import { poseOf, type Situation, Surroundings } from './surroundings.ts';
 
@@ -18,12 +18,7 @@ const WELL_CLEAR = 0.05;
 
 /** The arm is taken as measured: a load that is a millimetre farther out than usual may be what is too near. */
 function judgeHere(situation: Situation, action: Move): Judgement {
-  const { site, robot, identity } = situation;
-  const { latch: _anotherMatter, ...unlatched } = situation.state;
-  const state = assumedAt(unlatched, robot, poseOf(situation));
-  const { arm } = unlatched.readings;
-  const readings = { ...state.readings, ...(arm && { arm: { ...arm, at: 0 } }) };
-  return judge(site, { state: { ...state, readings }, identity, action, now: 0 });
+  return judgeAt(situation, poseOf(situation), action, situation.state.readings.arm);
 }
 
 export function isInViolation(situation: Situation): boolean {
