@@ -7,7 +7,7 @@ import type { Leg } from '../plan/terms.ts';
 import type { ActionOf } from '../schema/action.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Violation } from '../schema/verdict.ts';
-import { isBarred, isSolid, needsClearance, type Region } from '../space/region.ts';
+import { distinctThings, isBarred, isOneWith, isSolid, needsClearance, type Region } from '../space/region.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { type Assessment, atMost, type Case, rounded } from './case.ts';
 import { breachesOf, breachViolation, type Margins, type Pass, passOf, regionsMet } from './clearance.ts';
@@ -117,8 +117,9 @@ export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
   const wayOut = already.size > 0;
   const tooBold = wayOut ? wayOutLimits(given, course, shape.radius) : [];
   const motions = course.map(({ motion }) => motion);
-  for (const region of tooBold.length === 0 ? already.keys() : []) {
-    if (new Intrusion(space, shape, region, margins(region)).isEasedBy(motions, start)) breaches.delete(region);
+  for (const region of tooBold.length === 0 ? distinctThings(already.keys()) : []) {
+    if (!new Intrusion(space, shape, region, margins(region)).isEasedBy(motions, start)) continue;
+    for (const part of breaches.keys()) if (isOneWith(part, region)) breaches.delete(part);
   }
 
   const topTurn = Math.min(turnCap(site.policy, robot).limit, wayOut ? wayOutTurnRate(given, shape.radius) : Infinity);

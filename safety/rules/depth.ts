@@ -2,8 +2,8 @@ import { type Motion, poseAlong, split, standing } from '../geometry/motion.ts';
 import { penetration } from '../geometry/penetration.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { isWithin, ROUNDING, TOUCH } from '../geometry/sweep.ts';
-import type { Pose } from '../schema/basics.ts';
-import { isSolid, type Region } from '../space/region.ts';
+import type { Point, Pose } from '../schema/basics.ts';
+import { isOneWith, isSolid, type Region } from '../space/region.ts';
 import type { Space } from '../space/space.ts';
 
 const STEP = 0.01;
@@ -14,13 +14,14 @@ const SWING = 0.002;
 const LOOK = 0.1;
 const DEEPEST = 4096;
 
-/** Measures how badly one shape violates its margin from one region. */
+/** Measures how badly one shape violates its margin from one region, and from those that are one thing with it. */
 export class Intrusion {
   readonly #space: Space;
   readonly #shape: Shape;
   readonly #region: Region;
   readonly #margin: number;
-  readonly #isOwn = (region: Region): boolean => region === this.#region;
+  readonly #isOwn = (region: Region): boolean => isOneWith(region, this.#region);
+  readonly #contains = (point: Point): boolean => !this.#space.isClear(point, 0, this.#isOwn);
 
   constructor(space: Space, shape: Shape, region: Region, margin: number) {
     this.#space = space;
@@ -42,7 +43,7 @@ export class Intrusion {
     for (let wanted = Math.max(0, likely) + 2 * STEP; ; wanted *= 2) {
       const range = Math.min(wanted, deepest);
       const edges = this.#space.edgesAround([pose[0], pose[1]], radius + range, this.#isOwn);
-      const depth = penetration(this.#shape, pose, { edges, contains: this.#region.contains }, range);
+      const depth = penetration(this.#shape, pose, { edges, contains: this.#contains }, range);
       if (depth < range || range === deepest) return depth;
     }
   }
@@ -82,6 +83,6 @@ export class Intrusion {
 
   #gapIn(motion: Motion): number {
     const near = this.#space.encounters(this.#shape, motion, this.#margin, this.#isOwn);
-    return near.get(this.#region)?.gap ?? this.#margin;
+    return Math.min(this.#margin, ...[...near.values()].map(({ gap }) => gap));
   }
 }

@@ -36,6 +36,18 @@ export function isSolid(region: Region): boolean {
   return SOLID.has(region.kind);
 }
 
+/** The cells in which the scan has shown something are parts of one thing, as the cells of the map are. */
+export function isOneWith(region: Region, other: Region): boolean {
+  return region === other || (region.kind === 'occupied' && other.kind === 'occupied' && region.id === other.id);
+}
+
+/** One region for each thing. */
+export function distinctThings(regions: Iterable<Region>): Region[] {
+  const things: Region[] = [];
+  for (const region of regions) if (!things.some((thing) => isOneWith(thing, region))) things.push(region);
+  return things;
+}
+
 /** Whether the outline must keep its clearance from the region. */
 export function needsClearance(region: Region): boolean {
   return isSolid(region) || region.kind === 'keepout';

@@ -4,6 +4,7 @@ import type { Judgement } from '../../safety/judge.ts';
 import { courseOf } from '../../safety/plan/course.ts';
 import { Intrusion } from '../../safety/rules/depth.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
+import { distinctThings } from '../../safety/space/region.ts';
 import { judgeAt } from './docks.ts';
 import type { Sliced } from './slices.ts';
 import { poseOf, type Situation, Surroundings } from './surroundings.ts';
@@ -51,7 +52,7 @@ export function* wayOut(situation: Situation): Sliced<Move | undefined> {
   const around = new Surroundings(situation, true);
   const { space, shape, start } = around;
   const margin = situation.site.policy.clearance + WELL_CLEAR;
-  const near = [...space.encounters(shape, standing(start), margin, around.isClosed).keys()];
+  const near = distinctThings(space.encounters(shape, standing(start), margin, around.isClosed).keys());
   const intrusions = near.map((region) => new Intrusion(space, shape, region, margin));
   const ranked: { move: Move; depth: number }[] = [];
   for (const move of candidates(around)) {

@@ -192,3 +192,18 @@ describe('depth', () => {
     expect(depths({ obstacles: [box('rack', 0.35, -9, 9, 9)] }, [0.4, 3])).toEqual([0.4, 0.461]);
   });
 });
+
+describe('a robot beside something that only the scan has shown', () => {
+  const cells = (id, from, to, y) =>
+    Array.from({ length: to - from }, (_, at) => box(id, (from + at) / 20, y, (from + at + 1) / 20, y + 0.05));
+  const beside = (...more) => ({ state: { occupied: [...cells('seen', -10, 20, 0.33), ...more] } });
+
+  it('may slide along it, past cells that it is not yet near', () => {
+    expect(ruling(slowly(0.4), beside())).toBe('allow');
+  });
+
+  it('may come no nearer to a cell ahead, and keeps its clearance from another thing', () => {
+    expect(ruling(slowly(0.4), beside(...cells('seen', 12, 13, 0.31)))).toContain('collision.occupied');
+    expect(ruling(slowly(0.4), beside(...cells('other', 12, 13, -0.4)))).toContain('collision.occupied');
+  });
+});
