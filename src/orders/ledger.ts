@@ -1,17 +1,9 @@
-import { z } from 'zod';
-import { LineStream } from '../log/lines.ts';
-import { readSideFile } from '../log/reader.ts';
-import { parseRecord } from '../log/record.ts';
-import { type Journal, typedRecord } from '../loop/journal.ts';
 import type { Ending } from '../loop/outcome.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
-import { type OrderedPick, pickSchema } from '../records/shift.ts';
+import type { OrderedPick } from '../records/shift.ts';
 
 /** A list that is given again after this many others is taken for a new one. */
 const MOST_SHIFTS = 100;
-const CONCERNS_A_SHIFT = /"type":"(?:shift\w*|pickStart|pickMiss|run|intent|effect|observation|result|collected)"/;
-/** The envelope and the type come first in a record. */
-const HEAD_BYTES = 200;
 
 /** What the log says of one pick. */
 export interface PickState {
@@ -30,9 +22,25 @@ export interface PickState {
 
 export interface ShiftState {
   record: RecordOf<'shift'>;
+  ordered: readonly OrderedPick[];
   /** By index. A pick that was never reached has no entry. */
   picks: Map<number, PickState>;
   worked: number;
+  /** Why its last run ended early. */
+  halted?: string;
+}
+
+/** Whether resuming takes it up. */
+export function isOpen({ flaw }: OrderedPick, state: PickState | undefined): boolean {
+  return !flaw && (!state?.ending || state.ending.outcome === 'refused');
+}
+
+export function openIn({ ordered, picks }: ShiftState): OrderedPick[] {
+  return ordered.filter((pick, index) => isOpen(pick, picks.get(index)));
+}
+
+export function verifiedIn({ picks }: ShiftState): number {
+  return [...picks.values()].filter(({ ending }) => ending?.outcome === 'verified').length;
 }
 
 /** How far each shift has come, as a function of the log alone. A running shift and a restart read the same one. */
@@ -46,6 +54,19 @@ export class Ledger {
   #underWay: PickState | undefined;
   /** The time of a run that a crash cuts short counts too, up to its last action or look. */
   #timed: { shift: ShiftState; origin: number } | undefined;
+  readonly #picksOf: (record: RecordOf<'shift'>) => OrderedPick[];
+
+  constructor(picksOf: (record: RecordOf<'shift'>) => OrderedPick[]) {
+    this.#picksOf = picksOf;
+  }
+
+  get unfinished(): ShiftState[] {
+    return [...this.#shifts.values()].filter((shift) => openIn(shift).length > 0);
+  }
+
+  get(seq: number): ShiftState | undefined {
+    return this.#shifts.get(seq);
+  }
 
   get last(): ShiftState | undefined {
     return [...this.#shifts.values()].at(-1);
@@ -58,7 +79,7 @@ export class Ledger {
   apply(record: LogRecord): void {
     switch (record.type) {
       case 'shift':
-        this.#shifts.set(record.seq, { record, picks: new Map(), worked: 0 });
+        this.#shifts.set(record.seq, { record, ordered: this.#picksOf(record), picks: new Map(), worked: 0 });
         this.#forgetOldest();
         break;
       case 'shiftResume':
@@ -97,6 +118,7 @@ export class Ledger {
     const shift = this.#shifts.get(record.shift);
     if (!shift) return;
     shift.worked = record.worked;
+    shift.halted = record.type === 'shiftEnd' ? record.halted : undefined;
     if (record.type === 'pickStart') this.#timed = { shift, origin: record.at - record.worked };
     if (record.type === 'shiftEnd') {
       this.#timed = undefined;
@@ -150,42 +172,4 @@ export class Ledger {
     for (const pick of oldest.picks.values())
       if (pick.start && this.#bound.get(pick.start.carton) === pick) this.#bound.delete(pick.start.carton);
   }
-}
-
-/** The log is read once, and what is recorded meanwhile waits its turn. */
-async function readLedger(journal: Journal): Promise<Ledger> {
-  const { dir } = journal.log;
-  const ledger = new Ledger();
-  const waiting: LogRecord[] = [];
-  const stopWaiting = journal.listen((record) => waiting.push(record));
-  let last = -1;
-  try {
-    await journal.log.sync();
-    for await (const block of new LineStream(dir)) {
-      while (block.advance()) {
-        const line = block.line();
-        const stored = CONCERNS_A_SHIFT.test(line.toString('latin1', 0, HEAD_BYTES)) && parseRecord(line);
-        if (typeof stored !== 'object') continue;
-        ledger.apply(typedRecord(stored, dir));
-        last = stored.seq;
-      }
-    }
-  } finally {
-    stopWaiting();
-  }
-  for (const record of waiting) if (record.seq > last) ledger.apply(record);
-  journal.listen((record) => ledger.apply(record));
-  return ledger;
-}
-
-const ledgers = new WeakMap<Journal, Promise<Ledger>>();
-
-export function ledgerOf(journal: Journal): Promise<Ledger> {
-  const ledger = ledgers.get(journal) ?? readLedger(journal);
-  ledgers.set(journal, ledger);
-  return ledger;
-}
-
-export function loggedPicks({ log }: Journal, { record: { picks, files } }: ShiftState): OrderedPick[] {
-  return z.array(pickSchema).parse(JSON.parse(readSideFile(log.dir, picks, files[picks] ?? '').toString()));
 }

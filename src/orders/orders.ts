@@ -8,7 +8,8 @@ import { checkedIdentity } from '../loop/by-hand.ts';
 import { inSlices, type Sliced } from '../planner/slices.ts';
 import type { OrderedPick } from '../records/shift.ts';
 import { count } from '../report/describe.ts';
-import { ledgerOf, loggedPicks, type ShiftState } from './ledger.ts';
+import { type ShiftState, verifiedIn } from './ledger.ts';
+import { ledgerOf } from './read-ledger.ts';
 import { type Resolved, resolveLines } from './resolve.ts';
 import { inventoryOf } from './stock.ts';
 
@@ -41,8 +42,11 @@ function* digestOf({ lines }: PickList): Sliced<string> {
   return hash.digest('hex');
 }
 
-export function verifiedIn({ picks }: ShiftState): number {
-  return [...picks.values()].filter(({ ending }) => ending?.outcome === 'verified').length;
+/** They were checked when the shift began. Now its cartons are gone from stock, by its own doing. */
+export function ordersToResume(shift: ShiftState): Orders {
+  const { name, digest, seq } = shift.record;
+  const resumes = { shift: seq, verified: verifiedIn(shift) };
+  return { name, digest, newShift: false, picks: [...shift.ordered], warnings: [], resumes };
 }
 
 /** An edited list is a new one to the log, and its SKU lines would be filled again from other cartons. */
@@ -73,11 +77,7 @@ export async function checkOrders(
   const ledger = await ledgerOf(journal);
   const known = { name: list.name, digest: await inSlices(digestOf(list)), newShift };
   const earlier = newShift ? undefined : ledger.shiftOf(known.digest);
-  if (earlier) {
-    // It was checked then. Now its cartons are gone from stock, by its own doing.
-    const resumes = { shift: earlier.record.seq, verified: verifiedIn(earlier) };
-    return { ...known, picks: loggedPicks(journal, earlier), warnings: list.warnings, resumes };
-  }
+  if (earlier) return { ...ordersToResume(earlier), name: list.name, warnings: list.warnings };
   const inventory = inventoryOf(bridge, who);
   const coming = expected.filter(({ id }) => !journal.world.cartons.has(id));
   const resolved = await inSlices(

@@ -1,7 +1,7 @@
 import type { Outcome } from '../../adapters/ports/planner.ts';
 import type { Ending } from '../loop/outcome.ts';
 import type { OrderedPick } from '../records/shift.ts';
-import type { PickState } from './ledger.ts';
+import { isOpen, type PickState } from './ledger.ts';
 
 /** What became of one carton that the list asks for. */
 export interface PickResult {
@@ -57,7 +57,7 @@ export function resultOf(index: number, pick: OrderedPick, state: PickState | un
     ...(ending ?? forNow),
     ...(state?.task !== undefined && { task: state.task }),
     ...(state?.passedOver && { passedOver: state.passedOver }),
-    open: !pick.flaw && (!ending || ending.outcome === 'refused'),
+    open: isOpen(pick, state),
   };
 }
 

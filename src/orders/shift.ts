@@ -7,8 +7,8 @@ import type { Journal } from '../loop/journal.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
 import type { BodyOf } from '../records/record.ts';
 import type { ShiftHooks } from './hooks.ts';
-import { ledgerOf, loggedPicks, type ShiftState } from './ledger.ts';
 import type { Orders } from './orders.ts';
+import { ledgerOf } from './read-ledger.ts';
 import type { ShiftResult } from './results.ts';
 import { Stint } from './stint.ts';
 
@@ -47,14 +47,15 @@ export async function runShift(
   });
   try {
     const earlier = orders.newShift ? undefined : ledger.shiftOf(orders.digest);
-    const picks = earlier && !orders.resumes ? loggedPicks(journal, earlier) : orders.picks;
     const opening: BodyOf<'shift' | 'shiftResume'> = earlier
       ? { type: 'shiftResume', shift: earlier.record.seq, worked: earlier.worked, by, ...(retry && { retry }) }
       : await openingOf(journal, orders, by);
     if (request) journal.record(request);
-    journal.record(opening);
+    const { seq } = journal.record(opening);
+    const shift = earlier ?? ledger.get(seq);
+    if (!shift) throw new InputError(`The picks of ${orders.name} cannot be read back from the log.`);
     const crew = { bridge, identity: by, planner, signal, isClosed: () => isClosed };
-    const result = await new Stint(crew, hooks, ledger.last as ShiftState, picks).work();
+    const result = await new Stint(crew, hooks, shift).work();
     await journal.log.sync().catch(() => {});
     return { ...result, resumed: earlier !== undefined };
   } finally {

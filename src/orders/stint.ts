@@ -36,14 +36,14 @@ export class Stint {
   #failuresInARow = 0;
   #stranded: string | undefined;
 
-  constructor(crew: Crew, hooks: ShiftHooks, shift: ShiftState, picks: readonly OrderedPick[]) {
+  constructor(crew: Crew, hooks: ShiftHooks, shift: ShiftState) {
     this.#crew = crew;
     this.#hooks = hooks;
     this.#journal = crew.bridge.inside.journal;
     this.#shift = shift;
-    this.#picks = picks;
+    this.#picks = shift.ordered;
     this.#errands = new Errands(crew);
-    this.#allotment = new Allotment(picks, shift, () => inventoryOf(crew.bridge, crew.identity));
+    this.#allotment = new Allotment(shift.ordered, shift, () => inventoryOf(crew.bridge, crew.identity));
     this.#room = new Room(crew, hooks, this.#errands, this.#allotment);
     this.#origin = this.#now - shift.worked;
   }

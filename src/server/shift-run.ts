@@ -35,6 +35,8 @@ export function permittedPick(result: PickView, view: PermittedView, isOwn: bool
 
 /** One run of a shift, as clients follow it. Until it ends, its results are read from the ledger of the log. */
 export class ShiftRun {
+  /** The name of whoever gave the list as a file, and so knows what it says. */
+  readonly author: string | undefined;
   readonly #orders: Orders;
   readonly #ledger: Ledger;
   #waitingFor: string[] = [];
@@ -42,7 +44,8 @@ export class ShiftRun {
   #seconds = 0;
   #result: ShiftResult | undefined;
 
-  constructor(orders: Orders, ledger: Ledger) {
+  constructor(orders: Orders, ledger: Ledger, author: string | undefined) {
+    this.author = author;
     this.#orders = orders;
     this.#ledger = ledger;
   }
@@ -65,8 +68,8 @@ export class ShiftRun {
     return { outcome: outcomes.verified === picks ? 'verified' : 'failed', reason };
   }
 
-  /** Before it has begun, the ledger may still hold an earlier shift of the same list. */
-  progress(hasBegun: boolean, { from = 0, limit = DEFAULT_PAGE }: Page): ShiftProgress {
+  /** `seq` is that of its shift's record, once it has begun. */
+  progress(seq: number | undefined, { from = 0, limit = DEFAULT_PAGE }: Page): ShiftProgress {
     const summed = ({ picks, outcomes, seconds, picksPerHour }: Tally, results: PickView[]): ShiftProgress => {
       const [waitingFor, halted] = [this.#waitingFor, this.#result?.halted];
       return { picks, done: total(outcomes), outcomes, seconds, picksPerHour, waitingFor, halted, results };
@@ -78,8 +81,8 @@ export class ShiftRun {
         page.map((result) => viewOfPick(result, true)),
       );
     }
-    const { picks, digest } = this.#orders;
-    const shift = hasBegun ? this.#ledger.shiftOf(digest) : undefined;
+    const { picks } = this.#orders;
+    const shift = seq === undefined ? undefined : this.#ledger.get(seq);
     const results = picks.slice(from, from + limit).map((pick, offset) => {
       const state = shift?.picks.get(from + offset);
       return viewOfPick(resultOf(from + offset, pick, state, UNDER_WAY), state?.ending !== undefined);

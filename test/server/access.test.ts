@@ -40,6 +40,7 @@ const TABLE = {
   startShift: { roles: OPERATORS, body: 'carton,bay\nC-9,1\n', status: 400 },
   listShifts: { roles: ALL },
   getShift: { roles: ALL, ...NO_JOB },
+  resumeShift: { roles: OPERATORS, params: { seq: 0 }, status: 404 },
   cancelShift: { roles: OPERATORS, ...NO_JOB },
   listApprovals: { roles: ALL },
   approve: { roles: OPERATORS, params: { seq: 1 }, status: 404 },

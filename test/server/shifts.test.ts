@@ -131,6 +131,53 @@ test.each(['cancelShift', 'stop'])('%s halts a shift, and the same list resumes 
   expect((await as.viewer('listShifts')).jobs).toHaveLength(2);
 });
 
+test('a halted shift is listed after a restart, and is resumed without its file', async () => {
+  const log = scratchDir();
+  const first = await fast({ log });
+  const { bridge } = first;
+  bridge.listen(({ type }) => type === 'result' && bridge.stop('enough'));
+  const { seq } = await ended(
+    first.as.operator,
+    await first.as.operator('startShift', { body: BOTH, query: { name: 'night.csv' } }),
+  );
+  await first.server.close();
+
+  const { as, ofType } = await fast({ log });
+  expect(await as.viewer('listShifts')).toEqual({
+    jobs: [],
+    unfinished: [
+      {
+        shift: seq,
+        name: 'night.csv',
+        by: first.ofType('shift')[0].by.name,
+        startedAt: expect.any(String),
+        picks: 2,
+        verified: 1,
+        open: 1,
+        halted: 'enough',
+      },
+    ],
+  });
+  expect(ofType('permit')).toEqual([]);
+  await expect(as.operator('resumeShift', { params: { seq: seq + 1 } })).rejects.toMatchObject({ status: 404 });
+  const parts = { params: { seq }, key: 'again' };
+  const job = await as.operator('resumeShift', parts);
+  expect((await as.operator('resumeShift', parts)).id).toBe(job.id);
+  expect(await ended(as.operator, job)).toMatchObject({ outcome: 'verified', seq, text: 'night.csv' });
+  expect((await as.viewer('listShifts')).unfinished).toEqual([]);
+  expect(await ended(as.operator, await as.operator('resumeShift', { params: { seq } }))).toMatchObject({ seq });
+  expect(ofType('intent').map(({ carton }) => carton)).toEqual(['C-2']);
+});
+
+test('whoever resumes the list of another is shown no more of it than before', async () => {
+  const policy = { context: [{ roles: ['operator'], except: { ids: ['C-1'] } }] };
+  const { as } = await fast({ site: site({ policy }) });
+  const body = csv('carton,sku,bay\nc1,,7\n,Y,1\n');
+  const { seq } = await ended(as.supervisor, await as.supervisor('startShift', { body, query: { partial: 'true' } }));
+  const resumed = await ended(as.operator, await as.operator('resumeShift', { params: { seq } }));
+  expect(JSON.stringify(resumed.progress)).not.toMatch(/"c1"/);
+});
+
 test('a list that was being read when the robot was stopped begins no shift', async () => {
   const { bridge, ofType } = await bridgeOn(site());
   const { call } = await apiInProcess({ bridge, identity: OPERATOR });

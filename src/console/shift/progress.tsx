@@ -78,7 +78,6 @@ export function Progress({ shift, from, onPage }: ProgressProps): JSX.Element {
     <section aria-label="Shift" class="stack">
       <Result tone={tone} title={word} text={why === undefined ? text : `${text}: ${why}`} />
       {waitingFor.length > 0 && <FullBays bays={waitingFor} />}
-      {halted !== undefined && <p class="hint">Give the same list again to resume it. Nothing is picked twice.</p>}
       {status !== 'done' && <progress aria-label="Picks done" max={picks} value={done} />}
       <p>
         <strong>{status === 'done' ? count(picks, 'pick') : `${done} of ${count(picks, 'pick')}`}</strong>

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { outcomeSchema } from '../../../adapters/ports/planner.ts';
 import { pickSchema } from '../../records/shift.ts';
 import { BOUNDS } from './bounds.ts';
-import { jobSchema, seqSchema } from './work.ts';
+import { jobListSchema, jobSchema, seqSchema } from './work.ts';
 
 const text = z.string().max(200);
 const column = (field: string): z.ZodOptional<z.ZodString> =>
@@ -59,7 +59,7 @@ const progressSchema = z.object({
   seconds: z.number().describe("On the robot's clock, over all runs of the shift"),
   picksPerHour: z.number().describe('Verified ones'),
   waitingFor: z.array(z.string()).describe('Full bays. The shift goes on once a carton is reported collected'),
-  halted: z.string().optional().describe('Why it ended before its last line. The same list given again resumes it'),
+  halted: z.string().optional().describe('Why it ended before its last line. It can be resumed'),
   results: z.array(pickResultSchema).describe('A page of them, in the order of the list'),
 });
 
@@ -69,6 +69,28 @@ export const shiftSchema = jobSchema.extend({
     .describe(`Kept for the last ${BOUNDS.shiftsKept} shifts, and not across a restart`),
 });
 
+const unfinishedSchema = z.object({
+  shift: seqSchema.describe('Its record. Resume it by this'),
+  name: z.string(),
+  by: z.string().describe('The name of whoever began it'),
+  startedAt: z.string(),
+  picks: z.number(),
+  verified: z.number(),
+  open: z.number().describe('How many picks resuming takes up'),
+  halted: z.string().optional().describe('Why its last run ended early. Absent after a crash'),
+});
+
+export const shiftListSchema = jobListSchema.extend({
+  unfinished: z
+    .array(unfinishedSchema)
+    .describe('The shifts of the log that have open picks and are not being worked. The last worked comes first'),
+});
+
+export const resumeRequestSchema = z
+  .strictObject({ retry: z.boolean().optional().describe('Also takes up the picks that failed') })
+  .optional();
+
+export type UnfinishedView = z.infer<typeof unfinishedSchema>;
 export type ListQuery = z.infer<typeof listQuerySchema>;
 export type Remark = z.infer<typeof remarkSchema>;
 export type ListCheck = z.infer<typeof listCheckSchema>;

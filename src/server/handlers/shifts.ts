@@ -1,9 +1,10 @@
 import { type PickList, parsePickList } from '../../../adapters/files/pick-list.ts';
 import { InputError } from '../../../adapters/input-error.ts';
 import { printable } from '../../../adapters/text.ts';
-import { ledgerOf } from '../../orders/ledger.ts';
 import { checkOrders, type Orders } from '../../orders/orders.ts';
+import { ledgerOf } from '../../orders/read-ledger.ts';
 import { runShift } from '../../orders/shift.ts';
+import { loggedOrders, unfinishedShifts } from '../../orders/unfinished.ts';
 import { count } from '../../report/describe.ts';
 import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
 import { Refused } from '../refused.ts';
@@ -12,6 +13,7 @@ import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
 import { cancelled, followed, jobNamed, listed } from './work.ts';
 
 type Upload = Call<'checkList'> | Call<'startShift'>;
+type Start = Call<'startShift'> | Call<'resumeShift'>;
 type Checked = { list: PickList; orders: Orders } | { list?: PickList; problems: string[] };
 
 const listInHand = atMost(BOUNDS.listsAtOnce, 'checks of a pick list');
@@ -54,13 +56,24 @@ function checked(call: Upload): Promise<Checked> {
   });
 }
 
-async function submitted(call: Call<'startShift'>): Promise<Job> {
-  const { station, session, identity, mark, query } = call;
-  const { bridge, jobs, planner, shifts, halts } = station;
+async function uploaded(call: Call<'startShift'>): Promise<Orders> {
   const outcome = await checked(call);
   if ('problems' in outcome) throw new Refused('invalid', withoutOptions(outcome.problems.join('\n')), 'body');
-  const { orders } = outcome;
-  const run = new ShiftRun(orders, await ledgerOf(bridge.inside.journal));
+  return outcome.orders;
+}
+
+function asNotFound(error: unknown): never {
+  throw error instanceof InputError ? new Refused('not-found', error.message, 'params.seq') : error;
+}
+
+/** Every shift is queued here, whether its orders come from a file or from the log. */
+async function submitted(call: Start, read: () => Promise<Orders>, retry: boolean): Promise<Job> {
+  const { station, session, identity, mark } = call;
+  const { bridge, jobs, planner, shifts, halts } = station;
+  const orders = await read();
+  const ledger = await ledgerOf(bridge.inside.journal);
+  const author = call.params ? ledger.get(call.params.seq)?.record.by : identity;
+  const run = new ShiftRun(orders, ledger, author?.name);
 
   // Reading a list takes a while, and whatever ended the other work meanwhile was meant for this too.
   if (session.ended.aborted) throw new Refused('unauthorized', 'The token was revoked.');
@@ -69,7 +82,7 @@ async function submitted(call: Call<'startShift'>): Promise<Job> {
     throw new Refused('conflict', 'A shift is being worked already. Wait for its end, or cancel it.');
   const job = jobs.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
     const unlisten = bridge.listen(({ type }) => (type === 'collected' || type === 'reconcile') && run.wake());
-    const options = { planner, signal, retry: query.retry === 'true', request: requestOf(mark, id), waitForRoom: true };
+    const options = { planner, signal, retry, request: requestOf(mark, id), waitForRoom: true };
     const result = await runShift(bridge, orders, identity, {
       ...options,
       onProgress(event) {
@@ -85,11 +98,18 @@ async function submitted(call: Call<'startShift'>): Promise<Job> {
 }
 
 function withProgress({ station, identity }: Pick<Upload, 'station' | 'identity'>, job: Job, page: Page): ShiftView {
-  const progress = station.shifts.get(job.id)?.progress(job.seq !== undefined, page);
-  if (!progress) return job;
+  const run = station.shifts.get(job.id);
+  if (!run) return job;
+  const progress = run.progress(job.seq, page);
   const view = station.view(identity);
-  const results = progress.results.map((result) => permittedPick(result, view, job.by === identity.name));
+  const results = progress.results.map((result) => permittedPick(result, view, run.author === identity.name));
   return { ...job, progress: { ...progress, halted: view.redact(progress.halted), results } };
+}
+
+async function started(call: Start, read: () => Promise<Orders>, retry = false): Promise<ShiftView> {
+  const { station, identity, mark } = call;
+  const job = await station.retries.once(mark, () => submitted(call, read, retry));
+  return withProgress(call, station.job(identity, job), {});
 }
 
 export const shiftHandlers = {
@@ -107,12 +127,14 @@ export const shiftHandlers = {
       resumes: orders?.resumes,
     };
   },
-  async startShift(call) {
-    const { station, identity, mark } = call;
-    const job = await station.retries.once(mark, () => submitted(call));
-    return withProgress(call, station.job(identity, job), {});
+  startShift: (call) => started(call, () => uploaded(call), call.query.retry === 'true'),
+  resumeShift: (call) =>
+    started(call, () => loggedOrders(call.station.bridge, call.params.seq).catch(asNotFound), call.body?.retry),
+  async listShifts(call) {
+    const { station, identity } = call;
+    const unfinished = await unfinishedShifts(station.bridge);
+    return { ...listed(call, 'shift'), unfinished: station.view(identity).redact(unfinished) };
   },
-  listShifts: (call) => listed(call, 'shift'),
   getShift: async (call) => withProgress(call, await followed(call, jobNamed(call, 'shift')), call.query),
   cancelShift: async (call) => withProgress(call, await cancelled(call, 'shift'), {}),
 } satisfies Partial<Handlers>;

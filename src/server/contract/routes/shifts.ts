@@ -1,7 +1,13 @@
 import { BOUNDS } from '../bounds.ts';
-import { listCheckSchema, listFileSchema, listQuerySchema, shiftSchema } from '../shifts.ts';
-import { jobListSchema } from '../work.ts';
-import { ANYONE, byId, OPERATORS, type Route, waiting, whole } from './route.ts';
+import {
+  listCheckSchema,
+  listFileSchema,
+  listQuerySchema,
+  resumeRequestSchema,
+  shiftListSchema,
+  shiftSchema,
+} from '../shifts.ts';
+import { ANYONE, byId, bySeq, OPERATORS, type Route, waiting, whole } from './route.ts';
 
 const upload = {
   method: 'POST',
@@ -27,7 +33,24 @@ export const SHIFT_ROUTES = {
     status: 202,
     response: shiftSchema,
   },
-  listShifts: { method: 'GET', path: '/v1/shifts', roles: ANYONE, summary: 'Recent shifts', response: jobListSchema },
+  resumeShift: {
+    method: 'POST',
+    path: '/v1/shifts/:seq/resume',
+    roles: OPERATORS,
+    keyed: true,
+    summary: 'Queue a shift of the log again, by the seq of its record. It needs no file',
+    params: bySeq,
+    body: resumeRequestSchema,
+    status: 202,
+    response: shiftSchema,
+  },
+  listShifts: {
+    method: 'GET',
+    path: '/v1/shifts',
+    roles: ANYONE,
+    summary: 'Recent shifts, and those that the log has unfinished',
+    response: shiftListSchema,
+  },
   getShift: {
     method: 'GET',
     path: '/v1/shifts/:id',

@@ -1,0 +1,39 @@
+import type { JSX } from 'preact';
+import { count } from '../../report/describe.ts';
+import type { UnfinishedView } from '../../server/contract.ts';
+import { attempt } from '../link/commands.ts';
+import { call } from '../link/connection.ts';
+import { plain, Result } from '../panels/parts.tsx';
+import { isStale, may } from '../store.ts';
+
+interface UnfinishedProps {
+  shifts: readonly UnfinishedView[];
+  onResume: () => void;
+}
+
+/** The shifts that the log has open picks for, from this run of the server or an earlier one. */
+export function Unfinished({ shifts, onResume }: UnfinishedProps): JSX.Element {
+  return (
+    <section aria-label="Unfinished lists" class="stack">
+      {shifts.map(({ shift: seq, name, picks, verified, open }) => (
+        <div key={seq} class="stack close-set">
+          <Result
+            tone="warn"
+            title="unfinished"
+            text={`${name} (#${seq}): ${verified} of ${count(picks, 'pick')} verified, ${open} open`}
+          />
+          {may('resumeShift') && (
+            <button
+              type="button"
+              aria-label={`Resume ${plain(name)}`}
+              disabled={isStale.value}
+              onClick={() => attempt(call('resumeShift', { params: { seq } }).then(onResume))}
+            >
+              Resume
+            </button>
+          )}
+        </div>
+      ))}
+    </section>
+  );
+}
