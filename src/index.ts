@@ -32,6 +32,7 @@ export type { Bridge } from './loop/bridge.ts';
 export { NotAllowedError } from './loop/by-hand.ts';
 export type { Approver, Escalation } from './loop/loop.ts';
 export { type BridgeOptions, openBridge } from './loop/open.ts';
+export { StillLatchedError } from './loop/reset.ts';
 export type { TaskResult } from './loop/task.ts';
 export { type ModelOptions, modelPlanner } from './model/planner.ts';
 export { checkOrders, type Orders } from './orders/orders.ts';

@@ -34,6 +34,8 @@ export interface RobotLink {
   readonly abilities: Abilities;
   /** True if the clock moves only in `tick`, so that nothing ages while the bridge thinks. */
   readonly steppedClock: boolean;
+  /** False from the loss of the link until every reading flows again. Absent if it cannot be lost. */
+  readonly connected?: boolean;
   /** Never blocks. */
   read(): Readings;
   /** Resolves one TICK later. */

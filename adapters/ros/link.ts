@@ -70,7 +70,6 @@ export class RosLink implements RobotLink {
     return link;
   }
 
-  /** False from the loss of the link until every reading flows again. */
   get connected(): boolean {
     return this.live;
   }

@@ -3,6 +3,7 @@ import { InputError } from '../../adapters/input-error.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Body } from '../records/record.ts';
 import type { Call } from '../server/client.ts';
+import type { Latch } from '../world/latches.ts';
 import type { World } from '../world/world.ts';
 import { identityFor, jsonOption, operatorOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
@@ -51,16 +52,16 @@ async function throughServer<B extends Body>(call: Call, { ask }: Deed<B>): Prom
 
 /** Does the deed wherever the log is: with the server that holds it, or else in its folder. */
 async function carryOut<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<{ body?: B; log?: string }> {
-  const [{ asClaimed, clientFor, localServer, tokenFromEnvironment }, { lastingLogFolder }] = await Promise.all([
+  const [{ asClaimed, clientFor, localServer, tokenFromEnvironment }, { robotLog }] = await Promise.all([
     import('./remote.ts'),
-    import('./open-bridge.ts'),
+    import('./logs/robot-log.ts'),
   ]);
   const token = tokenFromEnvironment();
   if (flags.url !== undefined) {
     if (!token) throw new InputError('--url needs a token in PICKBRIDGE_TOKEN.');
     return { body: await throughServer(clientFor(flags.url, token), deed) };
   }
-  const log = flags.log ?? (flags.connect === undefined ? undefined : lastingLogFolder(flags.connect));
+  const log = flags.log ?? (flags.connect === undefined ? undefined : (await robotLog(flags.connect)).dir);
   const server = await localServer(log);
   if (server) {
     const work = (call: Call): Promise<B | undefined> => throughServer(call, deed);
@@ -78,8 +79,9 @@ async function carryOut<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promis
 }
 
 export async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<void> {
-  const [{ NotAllowedError }, { ApiError }] = await Promise.all([
+  const [{ NotAllowedError }, { StillLatchedError }, { ApiError }] = await Promise.all([
     import('../loop/by-hand.ts'),
+    import('../loop/reset.ts'),
     import('../server/client.ts'),
   ]);
   try {
@@ -87,7 +89,8 @@ export async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): P
     if (flags.json) sayJson({ recorded: body ?? null, log });
     else say(deed.told(body));
   } catch (error) {
-    if (!(error instanceof NotAllowedError || error instanceof ApiError)) throw error;
+    if (!(error instanceof NotAllowedError || error instanceof StillLatchedError || error instanceof ApiError))
+      throw error;
     if (flags.json) sayJson({ recorded: null, log: flags.log, reason: error.message });
     else note(`refused: ${error.message}`);
     process.exitCode = EXIT.no;
@@ -111,13 +114,32 @@ export function withDeskOptions(command: Command): Command {
 
 export function registerReset(program: Command): void {
   withDeskOptions(program.command('reset'))
-    .description('Lift the latch that an emergency stop or a lost link has set. It takes an operator.')
-    .action(async (flags: DeskFlags) => {
-      const { resetBody } = await import('../loop/by-hand.ts');
+    .description('Lift a latch, such as that of an emergency stop or a lost link. It takes an operator.')
+    .argument('[latches...]', 'the number of each latch to lift; needless while only one stands')
+    .action(async (names: string[], flags: DeskFlags) => {
+      if (names.some((name) => !/^\d{1,15}$/.test(name)))
+        throw new InputError(
+          'A latch is named by the number of its record. "pickbridge reset" lists those that stand.',
+        );
+      const named = names.length > 0 ? names.map(Number) : undefined;
+      const { resetBody } = await import('../loop/reset.ts');
+      let left: readonly Pick<Latch, 'seq' | 'reason'>[] = [];
       await atDesk(flags, {
-        bodyOf: (world) => world.latch && resetBody(world, identityFor(world.site, flags.operator)),
-        ask: (call) => call('reset'),
-        told: (body) => (body ? `Reset by ${body.by.name}. The robot may move again.` : 'Nothing is latched.'),
+        bodyOf(world) {
+          const body = resetBody(world, { identity: identityFor(world.site, flags.operator), named });
+          left = world.latches.filter(({ seq }) => !body?.latches?.includes(seq));
+          return body;
+        },
+        async ask(call) {
+          const answer = await call('reset', { body: { latches: named } });
+          left = (await call('state')).latches;
+          return answer;
+        },
+        told(body) {
+          if (!body) return 'Nothing is latched.';
+          const rest = left.map(({ seq, reason }) => `Latch ${seq} still stands: ${reason}.`).join(' ');
+          return `Reset by ${body.by.name}. ${rest || 'The robot may move again.'}`;
+        },
       });
     });
 }

@@ -30,7 +30,7 @@ export function narrate(record: LogRecord): string[] {
     case 'outcome':
       return [line('outcome', `${record.outcome}: ${record.reason}`)];
     case 'latch':
-      return [`Latched: ${record.reason}. "pickbridge reset" lifts it.`];
+      return [`Latched: ${record.reason}. "pickbridge reset ${record.seq}" lifts it.`];
     default:
       return [];
   }

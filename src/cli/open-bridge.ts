@@ -1,14 +1,12 @@
-import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import type { LoadedSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { didYouMean } from '../../adapters/text.ts';
 import { TWIN_FAULTS, type TwinFault } from '../../adapters/twin/faults.ts';
-import { homeFolder } from '../home.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import type { Listener } from '../loop/journal.ts';
 import { openBridge } from '../loop/open.ts';
 import { robotOf } from '../world/robots.ts';
+import { noteAddress, robotLog } from './logs/robot-log.ts';
 import { note } from './output.ts';
 
 /** The flags that choose a robot and its log. */
@@ -31,15 +29,11 @@ export function faultNamed(name: string | undefined): TwinFault | undefined {
   );
 }
 
-/** A real robot keeps one log, so that its latch and its load are never forgotten by starting afresh. */
-export function lastingLogFolder(address: string): string {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (!url) throw new InputError('--connect needs an address such as ws://robot:9090.');
-  const digest = createHash('sha256')
-    .update(url.host + url.pathname)
-    .digest('hex')
-    .slice(0, 8);
-  return join(homeFolder(), 'logs', `${url.host.replace(/[^\w.-]/g, '_').slice(0, 80)}-${digest}`);
+/** The log that is kept for the robot which these flags connect to. */
+export async function keptLog({ site }: LoadedSite, url: string, flags: RobotFlags): ReturnType<typeof robotLog> {
+  const { loadProfile } = await import('../../adapters/ros/profile.ts');
+  const name = { site: site.name, robot: robotOf(site, flags.robot).id, profile: loadProfile(flags.profile).name };
+  return robotLog(url, name);
 }
 
 export async function openBridgeFor(site: LoadedSite, flags: RobotFlags, onRecord: Listener): Promise<Bridge> {
@@ -49,15 +43,17 @@ export async function openBridgeFor(site: LoadedSite, flags: RobotFlags, onRecor
     return openBridge({ site, robot, log: flags.log, seed, pace, fault: faultNamed(flags.fault), shadow, onRecord });
   }
   const { connectRos } = await import('../../adapters/ros/connect.ts');
-  const link = await connectRos({ url, profile, robot: robotOf(site.site, robot), shadow });
+  const kept = flags.log === undefined ? await keptLog(site, url, flags) : undefined;
+  const spec = robotOf(site.site, robot);
+  const link = await connectRos({ url, profile, robot: spec, shadow });
   for (const warning of link.warnings) note(`warning: ${warning}`);
-  return openBridge({
-    site,
-    robot,
-    log: flags.log ?? lastingLogFolder(url),
-    link,
-    linkDetails: { ...link.description },
-    shadow,
-    onRecord,
-  });
+  const linkDetails = { ...link.description };
+  const bridge = await openBridge({ site, robot, log: flags.log ?? kept?.dir, link, linkDetails, shadow, onRecord });
+  if (!kept) return bridge;
+  if (kept.movedFrom)
+    note(
+      `${spec.id} was last at ${kept.movedFrom}, and its log is continued. Another robot needs its own id or --log.`,
+    );
+  await noteAddress(kept.dir, link.description).catch((error: Error) => note(`warning: ${error.message}`));
+  return bridge;
 }

@@ -26,7 +26,7 @@ export async function localServer(log?: string): Promise<Running | undefined> {
   throw new InputError(`${servers.length} servers are running: ${choices}. Name one with --url or --log.`);
 }
 
-/** A 403 is passed on, since it is an answer. Every other failure is unusable input. */
+/** A 403 or a 409 is passed on, since it is an answer. Every other failure is unusable input. */
 export function clientFor(url: string, token: string): Call {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (!parsed || !/^https?:$/.test(parsed.protocol))
@@ -36,7 +36,7 @@ export function clientFor(url: string, token: string): Call {
   return (operation, parts) =>
     call(operation, { ...parts, signal: AbortSignal.timeout(PATIENCE_MS) }).catch((error: Error) => {
       if (error instanceof ApiError)
-        throw error.status === 403 ? error : new InputError(`${parsed.origin}: ${error.message}`);
+        throw [403, 409].includes(error.status) ? error : new InputError(`${parsed.origin}: ${error.message}`);
       throw new InputError(
         `Cannot reach ${parsed.origin}: ${error.cause instanceof Error ? error.cause.message : error.message}`,
       );

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
-import { loadSite } from '../../adapters/files/site.ts';
+import { type LoadedSite, loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import type { Bridge } from '../loop/bridge.ts';
 import { interruptibly } from './interrupt.ts';
-import { lastingLogFolder, openBridgeFor, type RobotFlags } from './open-bridge.ts';
+import { keptLog, openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 import { type PlannerFlags, plannerFor } from './planner-options.ts';
@@ -39,8 +39,9 @@ function print({ fields, lines }: Report, asJson: boolean, bridge?: Bridge): voi
   if (bridge) say(`Log: ${bridge.logDir}`);
 }
 
-function continuesALog({ log, connect }: RunFlags): boolean {
-  const folder = log ?? (connect === undefined ? undefined : lastingLogFolder(connect));
+async function continuesALog(loaded: LoadedSite, flags: RunFlags): Promise<boolean> {
+  const { log, connect } = flags;
+  const folder = log ?? (connect === undefined ? undefined : (await keptLog(loaded, connect, flags)).dir);
   try {
     return folder !== undefined && readdirSync(folder).length > 0;
   } catch {
@@ -66,7 +67,12 @@ export async function run(intent: string, flags: RunFlags): Promise<void> {
   const planner = await plannerFor(flags);
   const loaded = loadSite(flags.site);
   const identity = identityFor(loaded.site, flags.operator);
-  const job = await jobFor(intent, flags, { loaded, identity, planner, continuesALog: continuesALog(flags) });
+  const job = await jobFor(intent, flags, {
+    loaded,
+    identity,
+    planner,
+    continuesALog: await continuesALog(loaded, flags),
+  });
   for (const warning of loaded.warnings) note(`warning: ${warning}`);
   if (!('work' in job)) return print(job, flags.json === true);
 

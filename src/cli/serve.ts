@@ -22,6 +22,12 @@ export function registerServe(program: Command): void {
       'a name that the server goes by, as behind a proxy; may be repeated',
       (name: string, earlier: string[] = []) => [...earlier, name],
     )
+    .addOption(
+      new Option('--fresh', "begin the twin anew in a new log, and do not continue the site's last").conflicts([
+        'connect',
+        'log',
+      ]),
+    )
     .option('--no-link', 'make and print no token, as for a service whose output is kept')
     .addOption(
       new Option('--demo-supervisor', 'on the twin, also print a link for a second person, who may approve').conflicts(

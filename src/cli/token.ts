@@ -35,8 +35,9 @@ async function described(
     identity: { name, role, robots },
     createdAt,
     expiresAt,
+    scope,
   } = entry;
-  return { id: idOf(entry), name, role, robots, createdAt, expiresAt, expired: hasExpired(entry) };
+  return { id: idOf(entry), name, role, robots, createdAt, expiresAt, scope, expired: hasExpired(entry) };
 }
 
 async function create(name: string, { role, robot: robots, expires, json }: CreateFlags): Promise<void> {
@@ -63,10 +64,10 @@ async function list({ json }: { json?: boolean }): Promise<void> {
   const entries = await Promise.all((await new TokenFolder().list()).map(described));
   if (json) return sayJson({ tokens: entries });
   if (entries.length === 0) return say('There are no tokens. "pickbridge token create NAME" makes one.');
-  for (const { id, name, role, robots, createdAt, expiresAt, expired } of entries) {
+  for (const { id, name, role, robots, createdAt, expiresAt, scope, expired } of entries) {
     const until = expiresAt === undefined ? '' : `, ${expired ? 'expired' : 'expires'} ${expiresAt.slice(0, 16)}Z`;
     say(
-      `${id}  ${role.padEnd(10)}  ${name}  (${robots?.join(', ') ?? 'all robots'}; made ${createdAt.slice(0, 10)}${until})`,
+      `${id}  ${role.padEnd(10)}  ${name}  (${scope ? `a printed link, for the ${scope}` : (robots?.join(', ') ?? 'all robots')}; made ${createdAt.slice(0, 10)}${until})`,
     );
   }
 }

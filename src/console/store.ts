@@ -25,6 +25,8 @@ export const connected = signal(false);
 export const me = signal<Me>();
 export const siteView = signal<SiteView>();
 export const state = signal<StateView>();
+/** The stamp of the latest state or frame, which is what a command is given on. */
+export const view = signal<string>();
 export const frame = signal<Frame>();
 export const forceSamples = signal<readonly ForceSample[]>([]);
 export const records = signal<readonly LogRecord[]>([]);
@@ -70,7 +72,13 @@ export const shownStep = computed((): Step | undefined => {
   return latest?.outcome ? undefined : latest;
 });
 
+export function takeState(next: StateView): void {
+  state.value = next;
+  view.value = next.view;
+}
+
 export function takeFrame(next: Frame): void {
+  view.value = next.view;
   frame.value = next;
   forceSamples.value = withSample(forceSamples.value, next);
   lastFrameAt.value = performance.now();

@@ -27,14 +27,16 @@ function newSession(identity: Identity): Held {
 /** Who a token is. Those in the folder are known from `open` on, so that a stop never waits for the disk. */
 export class Sessions {
   readonly #folder: TokenFolder | undefined;
+  readonly #scopes: readonly (string | undefined)[];
   readonly #inMemory = new Map<string, Held>();
   readonly #stored = new Map<string, Held>();
   #watcher: FSWatcher | undefined;
   #timer: NodeJS.Timeout | undefined;
   #isRefreshing = false;
 
-  constructor(folder?: TokenFolder) {
+  constructor(folder?: TokenFolder, scopes: readonly string[] = []) {
     this.#folder = folder;
+    this.#scopes = [undefined, ...scopes];
   }
 
   async open(): Promise<void> {
@@ -76,7 +78,7 @@ export class Sessions {
 
   async #load(hash: string): Promise<Session | undefined> {
     const found = await this.#folder?.find(hash);
-    const identity = found && !hasExpired(found) ? found.identity : undefined;
+    const identity = found && !hasExpired(found) && this.#scopes.includes(found.scope) ? found.identity : undefined;
     const held = this.#stored.get(hash);
     if (held && JSON.stringify(held.identity) === JSON.stringify(identity)) return held;
     this.#stored.delete(hash);

@@ -11,6 +11,8 @@ const storedSchema = z.object({
   identity: identitySchema,
   createdAt: z.iso.datetime(),
   expiresAt: z.iso.datetime().optional(),
+  /** A printed link's token is good only for the servers that name this. */
+  scope: z.string().optional(),
 });
 
 /** What is kept of a token. `hash` is the SHA-256 of its text, which is random and long enough to need no salt. */
@@ -36,13 +38,14 @@ export class TokenFolder {
   }
 
   /** The token's text is given here once, and kept nowhere. */
-  async issue(identity: Identity, seconds?: number): Promise<{ token: string; entry: TokenEntry }> {
+  async issue(identity: Identity, seconds?: number, scope?: string): Promise<{ token: string; entry: TokenEntry }> {
     const token = newToken();
     const hash = hashOf(token);
     const stored = {
       identity,
       createdAt: new Date().toISOString(),
       ...(seconds !== undefined && { expiresAt: new Date(Date.now() + 1000 * seconds).toISOString() }),
+      ...(scope !== undefined && { scope }),
     };
     try {
       await mkdir(this.dir, { recursive: true, mode: 0o700 });

@@ -10,6 +10,8 @@ import { LOCK_FILE } from './folder.ts';
 // The kernel holds the lock for as long as a descriptor is open. So it ends with its process, however that ends,
 // outlasts any pause, and is not copied with the folder. A lock file with a timeout or a process id cannot do all three.
 
+export class LogLockedError extends InputError {}
+
 const BSD_O_EXLOCK = 0x20;
 const WINDOWS_O_EXLOCK = 0x10000000;
 /** A process that was killed a moment ago may still be closing its files. */
@@ -61,7 +63,9 @@ export async function lockFolder(dir: string): Promise<() => void> {
     if (fd !== undefined) return () => closeSync(fd);
     const delay = RETRY_DELAYS_MS[attempt];
     if (delay === undefined) {
-      throw new InputError(`The log in ${dir} is locked by another writer. Stop that one, or choose another folder.`);
+      throw new LogLockedError(
+        `The log in ${dir} is locked by another writer. Stop that one, or choose another folder.`,
+      );
     }
     await sleep(delay);
   }

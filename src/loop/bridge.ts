@@ -15,7 +15,7 @@ import type { TwinTruth } from '../../adapters/twin/link.ts';
 import type { CartonTruth } from '../../adapters/twin/setup.ts';
 import { Authority } from '../../safety/authority.ts';
 import { type Decision, decide } from '../../safety/decide.ts';
-import { type Identity, identitySchema } from '../../safety/schema/basics.ts';
+import type { Identity } from '../../safety/schema/basics.ts';
 import type { CartonInput, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
 import { Disclosure } from '../context/disclosure.ts';
@@ -28,8 +28,9 @@ import { type Focus, groundingView } from '../grounding/view.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
 import type { Body, BodyOf, RecordOf } from '../records/record.ts';
 import type { PromiseInput, ReadingInput, RestoreInput } from '../records/telemetry.ts';
+import type { Latch } from '../world/latches.ts';
 import { Approvals } from './approvals.ts';
-import { type Correction, checkedIdentity, collectedBody, reconcileBody, resetBody, stockedBody } from './by-hand.ts';
+import { type Correction, checkedIdentity, collectedBody, reconcileBody, stockedBody } from './by-hand.ts';
 import { choiceOf } from './choice.ts';
 import { tickWhileIdle } from './idle.ts';
 import { takeInformedStep } from './informed.ts';
@@ -39,6 +40,7 @@ import type { Approver, Loop } from './loop.ts';
 import { plainCopy } from './plain-copy.ts';
 import { SOUND_SEAMS } from './seams.ts';
 import { type Origin, type TakenStep, takeStep } from './step.ts';
+import { proposesStop, Stops } from './stops.ts';
 import { runTask, type TaskResult } from './task.ts';
 import { TwinControls } from './twin-controls.ts';
 import type { ByHand, TwinHost } from './twin-host.ts';
@@ -83,6 +85,11 @@ export interface ProposeOptions extends WorkOptions {
   planner?: string;
 }
 
+export interface ResetOptions extends Requested {
+  /** The `seq` of each latch to lift. It may be left out while only one stands. */
+  latches?: readonly number[];
+}
+
 /** Seconds for which a look around still serves the next proposal. */
 const JUST_NOW = 0.1;
 
@@ -96,7 +103,7 @@ export class Bridge {
   readonly #loop: Loop;
   readonly #queue: WorkQueue;
   readonly #idling = new AbortController();
-  #stopped = new AbortController();
+  readonly #stops: Stops;
   #closing: Promise<void> | undefined;
 
   /** Use `openBridge`. */
@@ -122,8 +129,9 @@ export class Bridge {
       robot.stop(reason);
       controls?.hurry(ended);
     });
+    this.#stops = new Stops({ journal, link, queue: this.#queue, brake: (reason) => this.#loop.robot.stop(reason) });
     // In shadow mode something else is meant to drive.
-    if (!world.run.shadow) robot.onStray((what) => this.#latchStray(what));
+    if (!world.run.shadow) robot.onStray((what) => this.#closing ?? this.#stops.strayed(what));
     // An unpaced twin's clock stands still unless there is work, which is what makes its runs reproducible.
     if (link.steppedClock && controls?.pace === undefined) return;
     tickWhileIdle(robot, journal, this.#idling.signal).catch((error: unknown) => {
@@ -144,7 +152,7 @@ export class Bridge {
    * @internal
    */
   get nextStop(): AbortSignal {
-    return this.#stopped.signal;
+    return this.#stops.next;
   }
 
   /** What the picker believes now. */
@@ -198,12 +206,15 @@ export class Bridge {
     });
   }
 
-  /** Proposes one action, and carries it out if the authority allows it. */
+  /** Proposes one action, and carries it out if the authority allows it. A stop acts at once, as `stop` does. */
   async propose(
-    proposal: Proposal,
+    given: Proposal,
     identity: Identity,
     { planner = 'direct', signal: cancel, request }: ProposeOptions = {},
   ): Promise<StepReport> {
+    const isStop = proposesStop(given);
+    if (isStop) this.stop('a stop was proposed');
+    const proposal = isStop ? { ...given, action: { type: 'stop' } } : given;
     const who = checkedIdentity(identity);
     return this.#enqueueAs(who, cancel, async (signal) => {
       const age = this.#link.read().now - (this.#journal.world.observation?.at ?? -Infinity);
@@ -230,32 +241,22 @@ export class Bridge {
 
   /** Brakes, and ends the work under way and all that waits. It does not latch. */
   stop(reason = 'a stop was requested'): void {
-    this.#loop.robot.stop(reason);
-    this.#queue.abortAll(reason);
-    const stopped = this.#stopped;
-    this.#stopped = new AbortController();
-    stopped.abort(reason);
+    this.#stops.stop(reason);
   }
 
   /** Brakes at once and latches, also across a restart, until `reset`. Anyone may. Resolves once that is on disk. */
-  async emergencyStop(identity: Identity, why?: string): Promise<void> {
-    this.stop('emergency stop');
-    const by = identitySchema.safeParse(identity).data;
-    const reason = `emergency stop by ${by?.name ?? 'someone unnamed'}${why ? ` (${why.slice(0, 500)})` : ''}`;
-    this.#journal.record({ type: 'latch', cause: 'emergency', reason, at: this.#link.read().now, ...(by && { by }) });
-    await this.#journal.log.sync();
+  emergencyStop(identity: Identity, why?: string): Promise<void> {
+    return this.#stops.emergency(identity, why);
   }
 
-  /** Lifts the latch. It takes an operator or a supervisor. */
-  async reset(identity: Identity, { request }: Requested = {}): Promise<void> {
-    const { world } = this.#journal;
-    const body = resetBody(world, identity);
-    if (!world.latch) return;
-    // What the link reported before the reset is what the operator has just answered for.
-    if (world.latch.cause === 'link') this.#link.takeTrouble();
-    if (request) this.#journal.record(request);
-    this.#journal.record(body);
-    await this.#journal.log.sync();
+  /** Why motion waits for a reset, the oldest first. */
+  latches(): Latch[] {
+    return structuredClone([...this.#journal.world.latches]);
+  }
+
+  /** Lifts latches, and ends the work that was sent under them. It takes an operator or a supervisor. */
+  reset(identity: Identity, { latches, request }: ResetOptions = {}): Promise<void> {
+    return this.#stops.reset({ identity, named: latches }, request);
   }
 
   /** Records that a carton was put into the warehouse. On the twin it appears there, with `truth` as its hidden side. */
@@ -300,17 +301,6 @@ export class Bridge {
     });
     this.stop('the bridge is closing');
     return this.#closing;
-  }
-
-  #latchStray(what: string): void {
-    const journal = this.#journal;
-    const reason = `the robot moved without a permit: ${what}`;
-    // People do push a latched robot aside, and the latch that it has must not be replaced.
-    if (journal.world.latch || this.#closing) return;
-    this.stop(reason);
-    journal.record({ type: 'latch', cause: 'motion', reason, at: this.#link.read().now });
-    // A fault of the disk is kept by the log, and refuses the next action.
-    journal.log.sync().catch(() => {});
   }
 
   async #look(): Promise<void> {

@@ -35,10 +35,6 @@ function requireKnown(world: World, id: string): void {
     throw new InputError(`There is no carton "${id}".${didYouMean(id, world.cartons.keys())}`);
 }
 
-export function resetBody(world: World, identity: Identity): BodyOf<'reset'> {
-  return { type: 'reset', by: operator(world, identity, 'reset the robot') };
-}
-
 export function stockedBody(world: World, identity: Identity, given: unknown): BodyOf<'stocked'> {
   const by = operator(world, identity, 'report a stocked carton');
   const carton = parseData(given, cartonSchema, 'carton');

@@ -24,7 +24,12 @@ async function lookWithAllSensors(loop: Loop, seconds: number): Promise<RecordOf
   for (let looks = 1; ; looks += 1) {
     const seen = await lookAround(loop, seconds);
     const isWhole = sensors.every((sensor) => (seen.readings[sensor]?.at ?? -Infinity) > seen.at - seconds);
-    if (isWhole || world.latch || seen.at - seen.look.from > LOOK.patience || looks * seconds > LOOK.patience)
+    if (
+      isWhole ||
+      world.latches.length > 0 ||
+      seen.at - seen.look.from > LOOK.patience ||
+      looks * seconds > LOOK.patience
+    )
       return seen;
   }
 }

@@ -1,10 +1,14 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import {
-  CallToolRequestSchema,
   type CallToolResult,
+  ErrorCode,
   type Tool as ListedTool,
   ListToolsRequestSchema,
+  McpError,
 } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
+import { parseData } from '../../adapters/files/document.ts';
+import { isContainer } from '../../adapters/files/source.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { VERSION } from '../../adapters/package.ts';
 import { ApiError } from '../server/client.ts';
@@ -13,13 +17,15 @@ import { GUIDANCE } from '../tools/robot-tools.ts';
 import { readCall, specOf } from '../tools/tool.ts';
 import type { Errands } from './errands.ts';
 import type { Picker } from './picker.ts';
-import { MCP_TOOLS, type Request } from './tools.ts';
+import { MCP_TOOLS, type Request, STOPS } from './tools.ts';
 
 const LISTED = MCP_TOOLS.map((tool): ListedTool => {
   const { name, description, parameters } = specOf(tool);
   const annotations = { readOnlyHint: tool.isReadOnly === true, openWorldHint: false };
   return { name, description, inputSchema: parameters as ListedTool['inputSchema'], annotations };
 });
+
+const callSchema = z.object({ name: z.string(), arguments: z.unknown().optional() });
 
 const asText = (answer: object): CallToolResult => ({ content: [{ type: 'text', text: dataText(answer) }] });
 
@@ -57,6 +63,12 @@ async function answer(
   }
 }
 
+function requestOf(params: unknown): Request {
+  const { name, arguments: args } = parseData(params, callSchema, 'tools/call');
+  const stop = STOPS.find((each) => each.name === name);
+  return stop ? stop.read(isContainer(args) ? args : {}) : readCall(MCP_TOOLS, name, args ?? {});
+}
+
 function complaint(error: unknown): string {
   if (error instanceof InputError || error instanceof ApiError) return error.message;
   return `The picker did not answer (${String(error)}). What it did is unknown: call getState before anything else.`;
@@ -75,14 +87,16 @@ export function mcpServer(picker: Picker, errands: Errands): Server {
     },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: LISTED }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+  // A handler set for tools/call never sees a call whose arguments the SDK dislikes, not even a stop.
+  server.fallbackRequestHandler = async ({ method, params }, { signal }) => {
+    if (method !== 'tools/call') throw new McpError(ErrorCode.MethodNotFound, 'Method not found');
     try {
-      const request = readCall(MCP_TOOLS, params.name, params.arguments ?? {});
+      const request = requestOf(params);
       if (request.kind === 'getCamera') return await cameraView(picker);
       return asText(await answer(picker, errands, request, signal));
     } catch (error) {
       return { ...asText({ error: complaint(error) }), isError: true };
     }
-  });
+  };
   return server;
 }

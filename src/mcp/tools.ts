@@ -15,7 +15,7 @@ export type Request =
   | { kind: 'emergencyStop'; reason?: string };
 
 /** No argument can keep these from happening. */
-const STOPS: Tool<Request>[] = [
+export const STOPS: Tool<Request>[] = [
   {
     name: 'stop',
     description: 'Brake at once, and end the work under way. It does not latch.',

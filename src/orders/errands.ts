@@ -8,6 +8,7 @@ import type { Ending } from '../loop/outcome.ts';
 import { cartonsIn, isFull } from '../planner/deliver.ts';
 import { inSlices } from '../planner/slices.ts';
 import type { Situation } from '../planner/surroundings.ts';
+import { reasonOf } from '../world/latches.ts';
 import { distrustFrom } from './distrust.ts';
 
 /** Tasks for a carton that is still on the deck, toward its own bay and then toward others. */
@@ -41,7 +42,7 @@ export class Errands {
   get obstacle(): string | undefined {
     const { signal, bridge } = this.#crew;
     const { log, world } = bridge.inside.journal;
-    if (world.latch) return `the robot is latched: ${world.latch.reason}`;
+    if (world.latches.length > 0) return `the robot is latched: ${reasonOf(world.latches)}`;
     if (log.fault) return `the log cannot be written: ${log.fault.message}`;
     return signal.aborted ? String(signal.reason) : this.distrust;
   }

@@ -48,7 +48,11 @@ export const latchRecord = z.object({
   at: z.number().optional().describe("On the robot's clock"),
 });
 
-export const resetRecord = z.object({ type: z.literal('reset'), by: identitySchema });
+export const resetRecord = z.object({
+  type: z.literal('reset'),
+  by: identitySchema,
+  latches: z.array(ref).optional().describe('The latch records that it lifts. Absent: all'),
+});
 
 export const stockedRecord = z.object({
   type: z.literal('stocked'),

@@ -112,7 +112,9 @@ function wordsFor(record: LogRecord): Words {
     case 'latch':
       return [record.reason];
     case 'reset':
-      return [`${record.by.name} lifted the latch`];
+      return [
+        `${record.by.name} lifted the latch${record.latches ? ` of record ${record.latches.join(' and ')}` : ''}`,
+      ];
     case 'stocked':
       return [`${record.by.name} put ${record.carton.id} at ${describePlace(record.carton.pose)}`];
     case 'collected':

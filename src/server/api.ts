@@ -4,10 +4,11 @@ import type { Identity } from '../../safety/schema/basics.ts';
 import type { Session } from '../identity/sessions.ts';
 import { sha256 } from '../log/merkle.ts';
 import type { Bridge } from '../loop/bridge.ts';
+import { proposesStop } from '../loop/stops.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
 import { objectionTo } from './access.ts';
 import { ApiError, type CallParts, type Call as ClientCall } from './client.ts';
-import { BOUNDS, type Operation, type ResponseOf, ROUTES, type Route } from './contract.ts';
+import { BOUNDS, type Operation, type ResponseOf, ROUTES, type Route, VIEW_HEADER } from './contract.ts';
 import type { Call, Handled, Handlers } from './handlers/handler.ts';
 import { peopleHandlers } from './handlers/people.ts';
 import { readingHandlers } from './handlers/reading.ts';
@@ -27,11 +28,23 @@ export interface RawCall {
   query?: unknown;
   body?: unknown;
   key?: string;
+  view?: string;
   signal?: AbortSignal;
 }
 
 /** Authorizes, parses and answers one call. Throws what `asRefused` understands. */
 export async function answer(station: Station, session: Session, operation: Handled, raw: RawCall): Promise<unknown> {
+  if (operation !== 'submitAction' || !proposesStop(raw.body)) return handle(station, session, operation, raw);
+  try {
+    return await handle(station, session, operation, { ...raw, view: undefined });
+  } catch {
+    // Nothing else in the request may keep a stop from acting.
+    station.halt(`${session.identity.name} proposed a stop`);
+    return handle(station, session, operation, { body: { action: { type: 'stop' } }, signal: raw.signal });
+  }
+}
+
+async function handle(station: Station, session: Session, operation: Handled, raw: RawCall): Promise<unknown> {
   const route: Route = ROUTES[operation];
   const { identity } = session;
   const objection = objectionTo(operation, identity, station.bridge);
@@ -55,6 +68,10 @@ export async function answer(station: Station, session: Session, operation: Hand
   }
   const asked = (): unknown => (route.isFile ? [query, sha256(body as Buffer)] : body);
   const mark = key === undefined ? undefined : markOf(identity, key, [operation, params, asked()]);
+  if (route.expires && raw.view !== undefined && !station.retries.knows(mark)) {
+    const late = station.stamps.objectionTo(raw.view, `headers.${VIEW_HEADER}`);
+    if (late) throw late;
+  }
   const call = { station, session, identity, params, query, body, mark, gone: raw.signal };
   return (HANDLERS[operation] as (call: Call<Handled>) => unknown)(call as Call<Handled>);
 }

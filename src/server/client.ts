@@ -8,6 +8,7 @@ import {
   type ResponseOf,
   ROUTES,
   type Route,
+  VIEW_HEADER,
 } from './contract.ts';
 
 /** The server answered with a status of 400 or more. */
@@ -29,6 +30,8 @@ export interface CallParts<O extends Operation> {
   body?: BodyOf<O>;
   /** The idempotency key. */
   key?: string;
+  /** The view that the command was given on. */
+  view?: string;
   signal?: AbortSignal;
 }
 
@@ -43,7 +46,7 @@ export function pathOf(operation: Operation, params: object = {}, query: object 
 
 /** A typed client for the routes that answer in JSON. It works in Node and in a browser. */
 export function apiClient(baseUrl: string, token: string): Call {
-  return async <O extends Operation>(operation: O, { params, query, body, key, signal }: CallParts<O> = {}) => {
+  return async <O extends Operation>(operation: O, { params, query, body, key, view, signal }: CallParts<O> = {}) => {
     const { method, isFile }: Route = ROUTES[operation];
     const response = await fetch(new URL(pathOf(operation, params as object, query as object), baseUrl), {
       method,
@@ -51,6 +54,7 @@ export function apiClient(baseUrl: string, token: string): Call {
         authorization: `Bearer ${token}`,
         ...(body !== undefined && { 'content-type': isFile ? 'application/octet-stream' : 'application/json' }),
         ...(key !== undefined && { 'idempotency-key': key }),
+        ...(view !== undefined && { [VIEW_HEADER]: view }),
       },
       body: body === undefined || isFile ? (body as Uint8Array<ArrayBuffer> | undefined) : JSON.stringify(body),
       redirect: 'error',

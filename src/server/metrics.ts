@@ -17,7 +17,7 @@ export class Metrics {
   constructor({ bridge, jobs, records }: Station) {
     const { journal, approvals, robot } = bridge.inside;
     bridge.listen((record) => this.#count(record));
-    this.gauge('latched', 'Whether motion waits for a reset', () => Number(journal.world.latch !== undefined));
+    this.gauge('latched', 'Whether motion waits for a reset', () => Number(journal.world.latches.length > 0));
     this.gauge('jobs', 'Intents, actions and shifts under way or waiting', () => jobs.active.length);
     this.gauge('approvals_pending', 'Actions that wait for an approval', () => Number(approvals.pending !== undefined));
     this.gauge('log_records', 'Records in the log', () => records.head + 1);

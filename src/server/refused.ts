@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { flattened, problemsOf, wording } from '../../adapters/files/issues.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { NotAllowedError } from '../loop/by-hand.ts';
+import { StillLatchedError } from '../loop/reset.ts';
 import type { Problem } from './contract.ts';
 
 const STATUS = {
@@ -11,6 +12,7 @@ const STATUS = {
   'not-found': 404,
   'wrong-method': 405,
   conflict: 409,
+  expired: 409,
   'too-large': 413,
   'key-reused': 422,
   'upgrade-required': 426,
@@ -37,6 +39,7 @@ export class Refused extends Error {
 export function asRefused(error: unknown, field?: string): Refused | undefined {
   if (error instanceof Refused) return error;
   if (error instanceof NotAllowedError) return new Refused('forbidden', error.message);
+  if (error instanceof StillLatchedError) return new Refused('conflict', error.message);
   return error instanceof InputError ? new Refused('invalid', error.message, field) : undefined;
 }
 

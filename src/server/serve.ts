@@ -28,10 +28,13 @@ export interface ServerOptions {
   allowedHosts?: readonly string[];
   consoleDir?: string;
   recordsKept?: number;
+  /** Called when someone asks for a new twin. Whoever started this server then closes it, and starts another. */
+  beginAnew?: Station['beginAnew'];
 }
 
 export interface Server {
   url: string;
+  port: number;
   registry: Registry;
   /** Stops the robot and seals the log, then lets the clients go. */
   close(reason?: string): Promise<void>;
@@ -70,6 +73,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   try {
     const opened = await Station.open(bridge, planner, options.recordsKept);
     station = opened;
+    opened.beginAnew = options.beginAnew;
     bridge.inside.approvals.attend(() => opened.changed());
     await sessions.open();
     const metrics = new Metrics(station);
@@ -77,7 +81,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const names = [...allowedHosts, ...(isLoopback(host) ? [] : [host, hostname()])];
     app = await buildApp({ station, sessions, streams, metrics, names, consoleDir });
     const url = await listen(app, host, ports);
-    return { url, registry: metrics.registry, close: (reason) => (closing ??= shutDown(reason)) };
+    const { port } = app.server.address() as AddressInfo;
+    return { url, port, registry: metrics.registry, close: (reason) => (closing ??= shutDown(reason)) };
   } catch (error) {
     await shutDown().catch(() => {});
     throw error;

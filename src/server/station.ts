@@ -6,11 +6,13 @@ import type { Identity } from '../../safety/schema/basics.ts';
 import { type PermittedView, plainIntent } from '../context/view.ts';
 import { type Focus, groundingView } from '../grounding/view.ts';
 import type { Bridge } from '../loop/bridge.ts';
+import { SENT_WHILE_LATCHED } from '../loop/stops.ts';
 import type { LogRecord } from '../records/record.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
 import {
   type ApprovalView,
   type Job,
+  type LatchView,
   type Me,
   PACE,
   type SiteView,
@@ -22,9 +24,12 @@ import { Jobs } from './jobs.ts';
 import { RecordStore } from './record-store.ts';
 import { Retries } from './retries.ts';
 import type { ShiftRun } from './shift-run.ts';
+import { ViewStamps } from './view-stamp.ts';
 
 /** A stop is answered after this long even if the disk has not taken its latch. */
 const DISK_PATIENCE_MS = 1000;
+/** A stop that is repeated within this time writes no record, so that none can fill the disk. */
+const SAME_PRESS_MS = 1000;
 const BELIEFS_BY_DEFAULT = 12;
 
 /** One bridge as its clients see it, whatever they are connected by. All that leaves here has passed a permitted view. */
@@ -34,6 +39,7 @@ export class Station {
   readonly records: RecordStore;
   readonly jobs = new Jobs(() => this.changed());
   readonly retries = new Retries();
+  readonly stamps = new ViewStamps();
   /** By the id of its job. */
   readonly shifts = new Map<string, ShiftRun>();
   readonly site: SiteView;
@@ -41,6 +47,8 @@ export class Station {
   revision = 0;
   /** Goes up with every stop, latching or not. */
   halts = 0;
+  /** Absent unless the server may choose its own log. */
+  beginAnew: ((by: string) => void) | undefined;
   readonly closing = new AbortController();
 
   private constructor(bridge: Bridge, planner: Planner, recordsKept?: number) {
@@ -57,6 +65,8 @@ export class Station {
     await station.records.follow(journal, (record) => {
       if (isPast) station.retries.restore(record);
       station.jobs.note(record);
+      if (record.type === 'latch') station.stamps.outdate();
+      if (record.type === 'reset') station.jobs.cancelAll(SENT_WHILE_LATCHED);
       station.changed();
     });
     isPast = false;
@@ -71,14 +81,17 @@ export class Station {
   halt(reason: string): void {
     this.bridge.stop(reason);
     this.jobs.cancelAll(reason);
+    this.stamps.outdate();
     this.halts += 1;
   }
 
-  /** Resolves to whether the latch is on disk. Pressing the button again and again writes one record. */
+  /** Resolves to whether the latch is on disk. */
   async emergencyStop(identity: Identity, why?: string): Promise<boolean> {
     const { world, log } = this.bridge.inside.journal;
     this.halt('emergency stop');
-    const isRepeated = world.latch?.by?.name === identity.name;
+    const isRepeated = world.latches.some(
+      ({ by, time }) => by?.name === identity.name && Math.abs(Date.now() - Date.parse(time)) < SAME_PRESS_MS,
+    );
     const written = isRepeated ? log.sync() : this.bridge.emergencyStop(identity, why);
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, DISK_PATIENCE_MS, false);
@@ -133,8 +146,10 @@ export class Station {
     const twin = view.seesTruth ? this.twin(identity) : undefined;
     return {
       seq: this.records.head,
+      view: this.stamps.now(),
       now,
       ...state,
+      latches: this.#latches(identity),
       cartons: [...state.cartons],
       occupied: [...state.occupied],
       people: world.people,
@@ -144,6 +159,13 @@ export class Station {
       ...(log.fault && { logFault: log.fault.message }),
       ...(twin && { twin }),
     };
+  }
+
+  #latches(identity: Identity): LatchView[] {
+    const view = this.view(identity);
+    return this.bridge
+      .latches()
+      .map(({ seq, cause, reason, time }) => ({ seq, cause, reason: view.redact(reason), time }));
   }
 
   job({ name, role }: Identity, job: Job): Job {

@@ -5,6 +5,7 @@ import type { Load, Snapshot, State } from '../../safety/schema/state.ts';
 import { Grounding } from '../grounding/grounding.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
 import { afterSighting } from './cartons.ts';
+import { type Latch, latchesAfter, reasonOf } from './latches.ts';
 import { type Cell, cellAt } from './occupancy.ts';
 
 /**
@@ -17,7 +18,7 @@ export class World {
   version = 0;
   /** The highest version of the rules that any run has used. */
   latestRules: number;
-  latch: RecordOf<'latch'> | undefined;
+  latches: readonly Latch[] = [];
   load: Load | undefined;
   observation: RecordOf<'observation'> | undefined;
   /** The last permit to move, until an observation with the robot's readings has shown what came of it. */
@@ -53,6 +54,7 @@ export class World {
   state(readings: Snapshot): State {
     this.#standing ??= [...this.cartons.values()].filter(({ id }) => id !== this.load?.id);
     this.#occupied ??= [...this.cells.values()].map(({ obstacle }) => obstacle);
+    const latch = reasonOf(this.latches);
     const braking = this.grounding.experience.braking(this.run.robot);
     return {
       version: this.version,
@@ -61,7 +63,7 @@ export class World {
       readings,
       cartons: this.#standing,
       occupied: this.#occupied,
-      ...(this.latch && { latch: this.latch.reason }),
+      ...(latch !== undefined && { latch }),
       ...(this.load && { load: this.load }),
       ...(braking !== undefined && { braking }),
     };
@@ -91,7 +93,7 @@ export class World {
         break;
       case 'latch':
       case 'reset':
-        this.latch = record.type === 'latch' ? record : undefined;
+        this.latches = latchesAfter(this.latches, record);
         this.#changed();
         break;
       case 'stocked':

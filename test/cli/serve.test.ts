@@ -60,9 +60,50 @@ describe('pickbridge serve', () => {
     const [, nextUrl, nextToken] = /Console: +(\S+)\/#token=(\S+)/.exec(again.output.stdout);
     for (const each of [token, nextToken])
       expect((await apiClient(nextUrl, each)('me')).identity.role).toBe('operator');
-    await expect(apiClient(nextUrl, second)('me')).rejects.toMatchObject({ status: 401 });
+    expect((await apiClient(nextUrl, second)('me')).identity.role).toBe('supervisor');
+
+    const elsewhere = await serve(['--json', '--demo-supervisor', '--site', writeYaml('site.yaml', TINY_SITE)], env);
+    for (const each of [second, nextToken]) {
+      const me = apiClient(JSON.parse(elsewhere.output.stdout).url, each)('me');
+      await expect(me).rejects.toMatchObject({ status: 401 });
+    }
     again.child.kill('SIGINT');
     expect((await again.done).code).toBe(0);
+  });
+
+  it("continues the site's last log with its latches, load and shift, until someone begins anew", async () => {
+    const env = { PICKBRIDGE_HOME: scratchDir(), PICKBRIDGE_TOKEN: '' };
+    const site = writeYaml('site.yaml', TINY_SITE);
+    const start = async (...flags) => {
+      const cli = await serve(['--json', '--site', site, ...flags], env);
+      return { ...cli, ...JSON.parse(cli.output.stdout) };
+    };
+    const first = await start('--pace', '8');
+    const on = ({ url }) => apiClient(url, tokenOf(first.link));
+    await on(first)('startShift', { body: Buffer.from('carton,bay\nC-104,4\n'), query: { name: 'morning' } });
+    await until(async () => (await on(first)('state')).load);
+    await on(first)('stop');
+    const [latch] = (await on(first)('state')).latches;
+    const beside = await start();
+    expect(beside.output.stderr).toContain("Another server has this site's log");
+    beside.child.kill('SIGKILL');
+    first.child.kill('SIGKILL');
+    await first.done;
+
+    const second = await start();
+    expect(second.log).toBe(first.log);
+    expect(await on(second)('state')).toMatchObject({ latches: [latch], load: { id: 'C-104' }, jobs: [] });
+    expect(second.output.stderr).toMatch(/Latch \d+ still stands.*carries C-104.*"morning" has 1 pick left/s);
+    await on(second)('beginAnew');
+    await until(() => second.output.stderr.includes('Begun anew'));
+    expect(await on(second)('state')).toMatchObject({ latches: [], cartons: [{ id: 'C-104' }] });
+    expect(JSON.parse(storedLines(first.log).at(-1)).type).toBe('close');
+    await on(second)('stop');
+    second.child.kill('SIGINT');
+    expect((await second.done).code).toBe(0);
+
+    const fresh = await start('--fresh');
+    expect([fresh.log.slice(-6), (await on(fresh)('state')).latches]).toEqual(['twin-3', []]);
   });
 
   it('is reached from a terminal by token, approve and reset', async () => {

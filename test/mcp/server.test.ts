@@ -113,6 +113,21 @@ inBothModes('%s: the emergency stop latches, and the client cannot go on', async
   expect((await call('navigate', CRAWL)).violations[0].rule).toBe('state.latched');
 });
 
+test('both stops act whatever their arguments are', async () => {
+  const { call, bridge, ofType } = await attached({ pace: 1 });
+  for (const [name, args] of [
+    ['stop', null],
+    ['stop', 'now'],
+    ['emergencyStop', null],
+  ]) {
+    const pending = call('navigate', CRAWL);
+    await eventually(() => expect(bridge.truth().speed).toBeGreaterThan(0.005));
+    expect(await call(name, args)).not.toHaveProperty('isError');
+    expect(await pending).toMatchObject({ outcome: 'failed' });
+  }
+  expect(ofType('latch')).toHaveLength(1);
+});
+
 test('an escalation waits for a supervisor at the server', async () => {
   const zones = [{ id: 'cold', kind: 'approval', polygon: box(2.5, 1, 3.5, 3) }];
   const { call, url, sessions, ofType } = await attached({ site: { zones } });

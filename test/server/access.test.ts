@@ -45,8 +45,8 @@ const TABLE = {
   listApprovals: { roles: ALL },
   approve: { roles: OPERATORS, params: { seq: 1 }, status: 404 },
   decline: { roles: OPERATORS, params: { seq: 1 }, status: 404 },
-  stop: { roles: ALL, anyRobot: true },
   reset: { roles: OPERATORS },
+  stop: { roles: ALL, anyRobot: true },
   stock: { roles: OPERATORS, body: { id: 'C-1', pose: [7, 1, 0] }, status: 400 },
   collect: { roles: OPERATORS, params: { id: 'C-1' }, status: 400 },
   reconcile: { roles: OPERATORS, params: { id: 'C-1' }, body: { pose: [7, 1, 0] } },
@@ -59,6 +59,7 @@ const TABLE = {
   audit: { roles: PEOPLE },
   twin: { roles: PEOPLE },
   setTwin: { roles: OPERATORS, body: { pace: 5 } },
+  beginAnew: { roles: OPERATORS, status: 409 },
   twinEvent: { roles: OPERATORS, body: { type: 'drop', id: 'pallet', polygon: box(7, 4, 8, 5) } },
 };
 

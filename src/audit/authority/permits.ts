@@ -47,7 +47,7 @@ export class PermitCheck implements AuditPass {
 
   #checkPermit(permit: RecordOf<'permit'>, trail: Trail): void {
     const { seq, decision, terms } = permit;
-    const { latch } = trail.world;
+    const [latch] = trail.world.latches;
     const { permitted } = trail;
     const why = whyUnpermitted(permit, trail.stepOf(permit), trail);
     if (permitted?.decision.seq === decision) {

@@ -96,7 +96,7 @@ export class StandstillCheck implements AuditPass {
   /** A look waits for the robot to stand. People do push a latched robot, and in shadow mode another drives it. */
   #checkWheels({ seq, at, readings: { base } }: RecordOf<'observation'>, { world, look }: Trail): void {
     if (!base || !isMoving(base, CLEARLY_MOVING) || !isFresh(at - base.at, world.site.policy.maxReadingAge)) return;
-    if (world.run.shadow || world.latch || !look) return;
+    if (world.run.shadow || world.latches.length > 0 || !look) return;
     const rates = `${shown(base.speed)} m/s and ${shown(base.turnRate)} rad/s`;
     this.#findings.add('authority.motion', seq, `The wheels read ${rates} while no permit was in use.`);
   }

@@ -10,7 +10,10 @@ const GIVE_UP_MS = 8000;
 const EARLIER_RECORDS = 600;
 const FITS_A_HEADER = /^[\x20-\x7e]+$/;
 
-export const call: Call = apiClient(location.origin, token);
+const direct = apiClient(location.origin, token);
+
+/** A command says which view it was given on, so that the server can refuse it if it comes late. */
+export const call: Call = (operation, parts) => direct(operation, { ...parts, view: store.view.peek() });
 
 let socket: WebSocket | undefined;
 let resume: { log: string; after: number } | undefined;
@@ -42,7 +45,7 @@ function take(event: StreamEvent, after: number): boolean {
       store.connected.value = true;
       break;
     case 'state':
-      store.state.value = event.state;
+      store.takeState(event.state);
       break;
     case 'frame':
       store.takeFrame(event.frame);
@@ -85,7 +88,7 @@ async function connect(): Promise<void> {
   const [site, state] = await Promise.all([call('site', { signal }), call('state', { signal })]);
   batch(() => {
     store.siteView.value = site;
-    store.state.value = state;
+    store.takeState(state);
     store.access.value = { kind: 'granted' };
   });
   await follow(resume?.after ?? Math.max(-1, state.seq - EARLIER_RECORDS));

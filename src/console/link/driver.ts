@@ -1,6 +1,6 @@
 import { effect, signal } from '@preact/signals';
 import { DRIVE_RENEW_MS } from '../../server/contract.ts';
-import { driveStatus, isStale, state } from '../store.ts';
+import { driveStatus, isStale, state, view } from '../store.ts';
 import { send } from './connection.ts';
 
 export type Direction = 'forward' | 'back' | 'left' | 'right';
@@ -44,7 +44,10 @@ class Driver {
       Number(this.held.value.has(plus)) - Number(this.held.value.has(minus));
     const speed = axis('forward', 'back') * this.speed.value;
     const turnRate = axis('left', 'right') * TURN_RATE;
-    if (!send(speed === 0 && turnRate === 0 ? { type: 'release' } : { type: 'drive', speed, turnRate })) this.release();
+    if (
+      !send(speed === 0 && turnRate === 0 ? { type: 'release' } : { type: 'drive', speed, turnRate, view: view.peek() })
+    )
+      this.release();
   }
 }
 

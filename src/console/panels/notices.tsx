@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { figure } from '../../report/describe.ts';
-import type { StateView } from '../../server/contract.ts';
+import type { LatchView, StateView } from '../../server/contract.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { connected, frame, isStale, may, notice, silentSeconds } from '../store.ts';
@@ -43,29 +43,43 @@ function Staleness(): JSX.Element | null {
   return <Banner tone="warn" title="The robot's readings are stale" text={`${text} No motion is allowed meanwhile.`} />;
 }
 
+const LATCHED = {
+  emergency: 'Stopped and latched',
+  link: 'Latched, as the link was lost',
+  motion: 'Latched, as the robot moved without a permit',
+} as const;
+
+/** Each has a button of its own, so that a click lifts only the latch whose reason stands beside it. */
+function Latch({ seq, cause, reason }: LatchView): JSX.Element {
+  const reset = (): void => attempt(call('reset', { body: { latches: [seq] } }));
+  return (
+    <Banner tone="bad" icon="stop" title={LATCHED[cause]} text={reason}>
+      {may('reset') ? (
+        <button type="button" class="primary" disabled={isStale.value} onClick={reset}>
+          Reset
+        </button>
+      ) : (
+        <span class="muted">An operator can reset it.</span>
+      )}
+    </Banner>
+  );
+}
+
 function dismiss(): void {
   notice.value = undefined;
 }
 
 /** What no one who looks at the map may miss. */
-export function Notices({ state: { latch, logFault }, isLow }: { state: StateView; isLow: boolean }): JSX.Element {
+export function Notices({ state: { latches, logFault }, isLow }: { state: StateView; isLow: boolean }): JSX.Element {
   return (
     <div class={isLow ? 'notices low' : 'notices'}>
       <Staleness />
       {logFault !== undefined && (
         <Banner tone="bad" title="The log cannot be written, so nothing moves" text={logFault} />
       )}
-      {latch !== undefined && (
-        <Banner tone="bad" icon="stop" title="Stopped and latched" text={latch}>
-          {may('reset') ? (
-            <button type="button" class="primary" disabled={isStale.value} onClick={() => attempt(call('reset'))}>
-              Reset
-            </button>
-          ) : (
-            <span class="muted">An operator can reset it.</span>
-          )}
-        </Banner>
-      )}
+      {latches.map((latch) => (
+        <Latch key={latch.seq} {...latch} />
+      ))}
       {notice.value !== undefined && (
         <Banner tone="warn" title="That did not work" text={notice.value}>
           <CloseButton label="Dismiss the message" onClick={dismiss} />

@@ -8,6 +8,7 @@ import type { TwinSettings, TwinView } from '../../server/contract.ts';
 import { attempt, dropObstacle, OBSTACLE_SECONDS } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { chosenCarton, frame, isDropping, isStale, robot } from '../store.ts';
+import { BeginAnew } from './begin-anew.tsx';
 import { Icon } from './icon.tsx';
 import { Badge, Choice } from './parts.tsx';
 
@@ -96,6 +97,7 @@ export function Twin({ twin: { paused, pace, fault, faults, violations } }: { tw
             </button>
           </div>
         </fieldset>
+        <BeginAnew />
       </fieldset>
       <p class="hint">To bolt a carton down, click it on the map.</p>
     </section>

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { loadSchema, measuredPose } from '../../../safety/schema/state.ts';
 import { violationSchema } from '../../../safety/schema/verdict.ts';
-import { measuredPoint, meSchema, problemSchema, recordSchema, stateViewSchema } from './views.ts';
+import { measuredPoint, meSchema, problemSchema, recordSchema, stateViewSchema, viewStampSchema } from './views.ts';
 import { seqSchema } from './work.ts';
 
 export const STREAM_PROTOCOL = 'pickbridge.v1';
@@ -26,6 +26,7 @@ const forces = z.object({ push: z.number(), grip: z.number(), lift: z.number() }
 
 /** The robot at this moment. Frames keep coming while the twin is paused. A slow client misses some. */
 export const frameSchema = z.object({
+  view: viewStampSchema,
   now: z.number().describe("Seconds on the robot's clock"),
   age: z.number().nullable().describe('Seconds since the pose was measured. Null if there is none'),
   stale: z.boolean().describe('Whether the pose is missing, or older than the policy allows'),
@@ -69,10 +70,10 @@ export const eventSchema = z.discriminatedUnion('type', [
 /** To the server. */
 export const commandSchema = z.discriminatedUnion('type', [
   z
-    .strictObject({ type: z.literal('drive'), speed: z.number(), turnRate: z.number() })
+    .strictObject({ type: z.literal('drive'), speed: z.number(), turnRate: z.number(), view: z.string().optional() })
     .describe('Jogs through the authority for as long as it is repeated, slower or less far if only that passes'),
   z.strictObject({ type: z.literal('release') }).describe('Ends the jog at once'),
-  z.strictObject({ type: z.literal('stop') }).describe('The emergency stop'),
+  z.object({ type: z.literal('stop') }).describe('The emergency stop'),
 ]);
 
 export type Frame = z.infer<typeof frameSchema>;

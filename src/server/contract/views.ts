@@ -5,6 +5,7 @@ import { identitySchema, idSchema } from '../../../safety/schema/basics.ts';
 import { cartonSchema, obstacleSchema } from '../../../safety/schema/site.ts';
 import { loadSchema, snapshotSchema } from '../../../safety/schema/state.ts';
 import type { LogRecord } from '../../records/record.ts';
+import { latchRecord } from '../../records/run.ts';
 import { approvalViewSchema, jobSchema, seqSchema } from './work.ts';
 
 export const measuredPoint = z.tuple([z.number(), z.number()]);
@@ -42,15 +43,30 @@ export const twinViewSchema = twinSettingsSchema.extend({
   violations: z.number().describe('How many the referee has seen in this run'),
 });
 
+export const latchViewSchema = z.object({
+  seq: seqSchema.describe('Its record, by which a reset names it'),
+  cause: latchRecord.shape.cause,
+  reason: z.string(),
+  time: z.string(),
+});
+export type LatchView = z.infer<typeof latchViewSchema>;
+
+/** A command that names the view it was given on is refused once that view is older than this. */
+export const VIEW_LASTS_MS = 3000;
+export const VIEW_HEADER = 'pickbridge-view';
+export const viewStampSchema = z.string().describe('Send it back with a command, which then expires with this view');
+
 /** What the picker believes, as far as you may see it, and the work in hand. It holds a whole `State`. */
 export const stateViewSchema = z.object({
   seq: seqSchema.describe('The last record that it takes in'),
+  view: viewStampSchema,
   now: z.number().describe("Seconds on the robot's clock"),
   version: z.number(),
   robot: z.string(),
   abilities: abilitiesSchema,
   readings: snapshotSchema,
   latch: z.string().optional().describe('Why motion waits for a reset'),
+  latches: z.array(latchViewSchema),
   braking: z.number().optional().describe('The measured deceleration in m/s², if it is less than the site assumes'),
   load: loadSchema.optional(),
   cartons: z.array(cartonSchema).describe('Those that stand in the warehouse'),

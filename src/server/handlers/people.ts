@@ -2,6 +2,7 @@ import { InputError } from '../../../adapters/input-error.ts';
 import { didYouMean } from '../../../adapters/text.ts';
 import type { TwinControls } from '../../loop/twin-controls.ts';
 import type { BodyOf, LogRecord } from '../../records/record.ts';
+import { reasonOf } from '../../world/latches.ts';
 import { BOUNDS, type TwinView } from '../contract.ts';
 import { blaming, Refused } from '../refused.ts';
 import type { Station } from '../station.ts';
@@ -84,15 +85,15 @@ const twinOf = ({ bridge }: Station): TwinControls => bridge.inside.twin as Twin
 export const peopleHandlers = {
   async stop({ station, identity, body }) {
     const durable = await station.emergencyStop(identity, body?.reason);
-    const { latch } = station.bridge.inside.journal.world;
-    return { latch: station.view(identity).redact(latch?.reason ?? 'emergency stop'), durable };
+    const reason = reasonOf(station.bridge.latches()) ?? 'emergency stop';
+    return { latch: station.view(identity).redact(reason), durable };
   },
   reset: (call) =>
     recorded(
       call,
       ({ type }) => type === 'reset',
       'body',
-      (options) => call.station.bridge.reset(call.identity, options),
+      (options) => call.station.bridge.reset(call.identity, { ...options, latches: call.body?.latches }),
     ),
 
   listApprovals: ({ station, identity }) => ({ approvals: station.approvals(identity) }),
@@ -135,6 +136,13 @@ export const peopleHandlers = {
     if (paused !== undefined) twin.paused = paused;
     station.changed();
     return station.twin(identity) as TwinView;
+  },
+  beginAnew({ station: { beginAnew }, identity }) {
+    if (!beginAnew)
+      throw new Refused('conflict', 'This server was given its log. To begin anew, start it with another.');
+    // The answer leaves first.
+    setImmediate(beginAnew, identity.name);
+    return {};
   },
   twinEvent(call) {
     const { station, identity, body: event } = call;

@@ -1,6 +1,7 @@
 import { isContainer } from '../../../adapters/files/source.ts';
 import { outsideContext } from '../../loop/informed.ts';
 import { plainCopy } from '../../loop/plain-copy.ts';
+import { proposesStop } from '../../loop/stops.ts';
 import { routeTo } from '../../tools/route.ts';
 import { BOUNDS, type Job } from '../contract.ts';
 import { blaming, Refused } from '../refused.ts';
@@ -64,7 +65,7 @@ export const workHandlers = {
     const action = plainCopy(body.action);
     const job = await station.retries.once(mark, async () => {
       // A stop that stood in the queue would come when there is nothing left to stop.
-      if (isContainer(action) && action.type === 'stop') station.halt(`${identity.name} proposed a stop`);
+      if (proposesStop(body)) station.halt(`${identity.name} proposed a stop`);
       return station.jobs.submit({ kind: 'action', action }, session, async (signal, id) => {
         const options = { planner: 'api', signal, request: requestOf(mark, id) };
         const report = await station.bridge.propose({ ...body, action }, identity, options);

@@ -9,7 +9,7 @@ import Fastify, {
 import type { Session, Sessions } from '../../identity/sessions.ts';
 import { OPERATIONS, objectionTo } from '../access.ts';
 import { answer, isHandled } from '../api.ts';
-import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOCOL } from '../contract.ts';
+import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOCOL, VIEW_HEADER } from '../contract.ts';
 import type { Streams } from '../live/streams.ts';
 import type { Metrics } from '../metrics.ts';
 import { asRefused, parsed, Refused, unexpected } from '../refused.ts';
@@ -115,9 +115,10 @@ function handlersOf(
         const gone = new AbortController();
         reply.raw.once('close', () => gone.abort());
         const key = headers['idempotency-key']?.toString();
+        const view = headers[VIEW_HEADER]?.toString();
         return reply
           .code(status)
-          .send(await answer(station, session, operation, { params, query, body, key, signal: gone.signal }));
+          .send(await answer(station, session, operation, { params, query, body, key, view, signal: gone.signal }));
       },
     };
   }

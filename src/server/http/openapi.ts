@@ -12,11 +12,15 @@ import {
   problemSchema,
   ROUTES,
   type Route,
+  VIEW_HEADER,
 } from '../contract.ts';
 
-const keyHeader = z.object({
+const KEY = {
   'idempotency-key': z.string().min(1).max(BOUNDS.keyCharacters).optional().describe('Makes a retry do nothing twice'),
-});
+};
+const VIEW = {
+  [VIEW_HEADER]: z.string().optional().describe('The `view` of a state or a frame. The command expires with it'),
+};
 
 /** A malformed action is the authority's to deny, so it is parsed as anything. A reader wants the actions all the same. */
 const describedActionRequest = actionRequestSchema.extend({ action: actionSchema });
@@ -38,7 +42,7 @@ function responseOf(operation: Operation, { response }: Route): unknown {
 
 export function describedSchema(operation: Operation): FastifySchema {
   const route: Route = ROUTES[operation];
-  const { summary, roles, params, query, keyed, status = 200 } = route;
+  const { summary, roles, params, query, keyed, expires, status = 200 } = route;
   return {
     operationId: operation,
     summary,
@@ -47,7 +51,7 @@ export function describedSchema(operation: Operation): FastifySchema {
     ...(params && { params }),
     ...(query && { querystring: query }),
     ...(operation !== 'stop' && bodyOf(route)),
-    ...(keyed && { headers: keyHeader }),
+    ...((keyed || expires) && { headers: z.object({ ...(keyed && KEY), ...(expires && VIEW) }) }),
     response: { [status]: responseOf(operation, route), default: problemSchema },
   };
 }

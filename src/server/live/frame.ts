@@ -22,7 +22,11 @@ function onMap(pose: Pose | undefined, points: readonly Point[]): Point[] {
 }
 
 /** The robot at this moment, from its own readings alone. */
-export function frameOf({ journal: { world }, robot, twin }: Inside, permit: RecordOf<'permit'> | undefined): Frame {
+export function frameOf(
+  { journal: { world }, robot, twin }: Inside,
+  permit: RecordOf<'permit'> | undefined,
+  view: string,
+): Frame {
   const { policy } = world.site;
   const readings = robot.senses.read();
   const { now } = readings;
@@ -31,6 +35,7 @@ export function frameOf({ journal: { world }, robot, twin }: Inside, permit: Rec
   const { load } = world;
   const { objection } = robot;
   return {
+    view,
     now,
     age: base ? now - base.at : null,
     stale: !base || !isFresh(now - base.at, policy.maxReadingAge),

@@ -117,7 +117,10 @@ export class Viewer {
       else {
         const objection = objectionToDriving(identity, this.#station.bridge);
         if (objection) throw objection;
-        this.#driver.drive({ speed: command.speed, turnRate: command.turnRate });
+        const { speed, turnRate, view } = command;
+        const late = view === undefined ? undefined : this.#station.stamps.objectionTo(view, 'message.view');
+        if (late) this.#reply({ type: 'drive', status: 'refused', reason: late.message, violations: [] });
+        else this.#driver.drive({ speed, turnRate });
       }
     } catch (error) {
       this.#reply({ type: 'problem', ...(asRefused(error) ?? unexpected(error)).problem });

@@ -24,6 +24,7 @@ export const EXPERIENCE_ROUTES = {
     ...report,
     path: '/v1/restore',
     roles: OPERATORS,
+    expires: true,
     summary: 'Answer for it that the brakes were mended, or that a source may be believed again',
     body: restoreInput,
   },

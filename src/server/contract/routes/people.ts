@@ -19,6 +19,7 @@ export const PEOPLE_ROUTES = {
     method: 'POST',
     path: '/v1/approvals/:seq/approve',
     roles: OPERATORS,
+    expires: true,
     summary: 'Approve the proposal of that seq. The authority then judges it again',
     params: bySeq,
     response: z.object({ proposal: work.seqSchema }),
@@ -39,14 +40,22 @@ export const PEOPLE_ROUTES = {
     anyRobot: true,
     summary: 'The emergency stop: it brakes, latches and ends all work. Any body will do; {"reason"} is logged',
     body: z.object({ reason: z.string().optional() }).optional().catch(undefined),
-    response: z.object({ latch: z.string(), durable: z.boolean().describe('Whether the latch is on disk') }),
+    response: z.object({
+      latch: z.string(),
+
+      durable: z.boolean().describe('Whether the latch is on disk'),
+    }),
   },
   reset: {
     method: 'POST',
     path: '/v1/reset',
     roles: OPERATORS,
     keyed: true,
-    summary: 'Lift the latch',
+    expires: true,
+    summary: 'Lift the latches that you name, or the only one. A latch whose cause lasts cannot be lifted',
+    body: z
+      .strictObject({ latches: z.array(work.seqSchema).optional().describe('As the state lists them') })
+      .optional(),
     response: view.recordedSchema,
   },
 
@@ -65,6 +74,7 @@ export const PEOPLE_ROUTES = {
     path: '/v1/cartons/:id/collected',
     roles: OPERATORS,
     keyed: true,
+    expires: true,
     summary: 'Report a carton that was taken from its bay',
     params: z.object({ id: idSchema }),
     response: view.recordedSchema,
@@ -97,9 +107,20 @@ export const PEOPLE_ROUTES = {
     path: '/v1/twin',
     roles: OPERATORS,
     twinOnly: true,
+    expires: true,
     summary: 'Pause, set the pace, or switch a fault on or off',
     body: z.strictObject(view.twinSettingsSchema.partial().shape),
     response: view.twinViewSchema,
+  },
+  beginAnew: {
+    method: 'POST',
+    path: '/v1/twin/fresh',
+    roles: OPERATORS,
+    twinOnly: true,
+    expires: true,
+    summary: 'Seal this log, and serve the twin as the site has it, with a new log. The server is away for a moment',
+    status: 202,
+    response: z.object({}),
   },
   twinEvent: {
     method: 'POST',

@@ -19,6 +19,8 @@ export interface Route {
   twinOnly?: true;
   /** Takes an `Idempotency-Key` header. */
   keyed?: true;
+  /** It can set the robot in motion or let it, so it takes a `Pickbridge-View` header, and expires with that view. */
+  expires?: true;
   params?: z.ZodType;
   query?: z.ZodType;
   body?: z.ZodType;

@@ -1,0 +1,48 @@
+import type { Bridge } from '../loop/bridge.ts';
+import { unfinishedShifts } from '../orders/unfinished.ts';
+import { count } from '../report/describe.ts';
+import { say } from './output.ts';
+
+export interface Welcome {
+  url: string;
+  link: string;
+  supervisorLink?: string;
+  log: string;
+}
+
+/** What a log that is continued brings with it. Nothing for a new one. */
+export async function carriedOver(bridge: Bridge): Promise<string[]> {
+  const { world } = bridge.inside.journal;
+  if (world.run.seq === 0) return [];
+  const shifts = await unfinishedShifts(bridge);
+  return [
+    `Continuing the log in ${bridge.logDir}.`,
+    ...world.latches.map(({ seq, reason }) => `  Latch ${seq} still stands: ${reason}.`),
+    ...(world.load ? [`  The robot carries ${world.load.id}.`] : []),
+    ...shifts.map(
+      ({ name, open }) => `  The shift "${name}" has ${count(open, 'pick')} left, and waits to be resumed.`,
+    ),
+  ];
+}
+
+export function greet(welcome: Welcome, heading: string, whose: string, isDemo: boolean): void {
+  const { url, link, supervisorLink, log } = welcome;
+  say(heading);
+  say();
+  say(`  Console:    ${link}`);
+  say(`              ${whose}`);
+  if (supervisorLink) {
+    say(`  Supervisor: ${supervisorLink}`);
+    say('              An approval takes a second person. Open this in another tab to play them, on this twin only.');
+  }
+  say(`  API:        ${url}/openapi.json`);
+  say(`  Log:        ${log}`);
+  say();
+  if (isDemo && !process.stdout.isTTY) {
+    const token = new URL(link).hash.replace('#token=', '') || '$PICKBRIDGE_TOKEN';
+    say('Without a browser, this moves a carton and prints the outcome:');
+    say(`  curl -H "Authorization: Bearer ${token}" -d '{"text": "move C-104 to bay 4"}' '${url}/v1/intents?wait=60'`);
+    say();
+  }
+  say(`${process.stdout.isTTY ? 'Ctrl-C' : `SIGTERM to process ${process.pid}`} stops the robot and seals the log.`);
+}
