@@ -1,12 +1,14 @@
 import { InputError } from '../../adapters/input-error.ts';
 import { originOf, signCheckpoint } from './checkpoint.ts';
 import { type Disk, replaceFile } from './disk.ts';
-import { messageOf } from './errors.ts';
+import { isGone, LogChangedError, messageOf } from './errors.ts';
 import { CHECKPOINT_FILE, storedFileName } from './folder.ts';
+import type { FolderWatch } from './folder-watch.ts';
 import type { SigningKey } from './keys.ts';
 import { leafHash, type MerkleTree, sha256 } from './merkle.ts';
 import { type Envelope, formatRecord } from './record.ts';
 import type { Recovery } from './recovery.ts';
+import { Rescue } from './rescue.ts';
 import type { SegmentAppender } from './segments.ts';
 import { MAX_SIDE_FILE_BYTES } from './side-files.ts';
 import type { VerifiedLog } from './verify.ts';
@@ -25,6 +27,7 @@ export interface OpenedLog {
   log: VerifiedLog;
   recovery: Recovery | undefined;
   segments: SegmentAppender;
+  watch: FolderWatch;
   unlock: () => void;
 }
 
@@ -36,11 +39,20 @@ export class LogWriter {
   readonly verifierKey: string;
   /** Set when the last run did not seal the log. Nothing is signed until a `recovery` record has been appended. */
   readonly recovery: Recovery | undefined;
-  /** The first failed write or sync. From then on nothing more reaches the disk. */
+  /**
+   * The first failed write or sync, or the first change to the log by anything else. From then on nothing more reaches
+   * the folder, and the message says where records are kept instead.
+   */
   fault: Error | undefined;
+  /** Whether the fault is such a change, so that what the folder holds can no longer be believed. */
+  wasChanged = false;
+  /** The text of the last checkpoint that this writer stored or found, whatever the folder holds by now. */
+  lastCheckpoint: string | undefined;
 
   private readonly settings: WriterSettings;
   private readonly segments: SegmentAppender;
+  private readonly watch: FolderWatch;
+  private readonly patrol: NodeJS.Timeout;
   private readonly unlock: () => void;
   private readonly tree: MerkleTree;
   private readonly storedFiles: Map<string, string>;
@@ -54,21 +66,26 @@ export class LogWriter {
   private timer: NodeJS.Timeout | undefined;
   private queue: Promise<void> = Promise.resolve();
   private nextCommit: Promise<void> | undefined;
+  private nextCheck: Promise<void> | undefined;
+  private aftermath: { reason: string; rescue: Rescue } | undefined;
   private closing: Promise<void> | undefined;
 
-  constructor({ dir, log, recovery, segments, unlock }: OpenedLog, settings: WriterSettings) {
+  constructor({ dir, log, recovery, segments, watch, unlock }: OpenedLog, settings: WriterSettings) {
     const { chain, firstLeaf, files } = log.scan;
     this.dir = dir;
     this.verifierKey = settings.key.verifier.text;
     this.recovery = recovery;
     this.settings = settings;
     this.segments = segments;
+    this.watch = watch;
+    this.patrol = setInterval(() => void this.check(), settings.checkpointEveryMs).unref();
     this.unlock = unlock;
     this.tree = chain.tree;
     this.storedFiles = files;
     this.origin = log.checkpoint?.origin ?? (firstLeaf && originOf(firstLeaf));
     this.lastLeaf = chain.lastLeaf;
     this.signedSize = log.checkpoint?.size ?? 0;
+    this.lastCheckpoint = log.checkpoint?.text;
     this.recoveryOwed = recovery !== undefined;
   }
 
@@ -85,17 +102,34 @@ export class LogWriter {
     this.tree.push(this.lastLeaf);
     this.origin ??= originOf(this.lastLeaf);
     if (body.type === 'recovery') this.recoveryOwed = false;
-    if (!this.fault) {
-      this.pending.push(line);
-      this.scheduleCheckpoint();
-    }
+    this.pending.push(line);
+    this.scheduleCheckpoint();
     return record;
   }
 
-  /** Resolves when all that was appended so far is durable. Callers that wait together share one write and sync. */
+  /**
+   * Resolves when all that was appended so far is durable, in a folder that still holds the whole log. Callers that wait
+   * together share one write and sync.
+   */
   sync(): Promise<void> {
-    this.nextCommit ??= this.enqueue(() => this.commit());
+    this.nextCommit ??= this.enqueue(
+      () => this.commit(),
+      () => {
+        this.nextCommit = undefined;
+      },
+    );
     return this.nextCommit;
+  }
+
+  /** Looks at every file of the log, and sets `fault` if one was changed. It never rejects. */
+  check(): Promise<void> {
+    this.nextCheck ??= this.enqueue(
+      () => this.watch.check('full'),
+      () => {
+        this.nextCheck = undefined;
+      },
+    ).catch(ignore);
+    return this.nextCheck;
   }
 
   /** Syncs, then signs all that was appended so far. */
@@ -118,7 +152,8 @@ export class LogWriter {
     const stored = storedFileName(name, digest);
     await this.enqueue(async () => {
       if (this.storedFiles.get(stored) === digest) return;
-      await replaceFile(this.settings.disk, this.dir, stored, bytes);
+      await this.watch.check('quick');
+      await this.store(stored, bytes, digest);
       this.storedFiles.set(stored, digest);
     });
     return { name: stored, sha256: digest };
@@ -126,11 +161,17 @@ export class LogWriter {
 
   /** Syncs, signs and unlocks. After a fault it unlocks and rejects. */
   close(): Promise<void> {
+    const seal = async (): Promise<void> => {
+      await this.watch.check('full');
+      await this.segments.finish();
+    };
+    clearInterval(this.patrol);
     this.closing ??= this.checkpoint()
-      .then(() => this.enqueue(() => this.segments.close()))
+      .then(() => this.enqueue(seal))
       .finally(async () => {
         await this.queue;
         await this.segments.close().catch(ignore);
+        await this.watch.close();
         this.unlock();
       });
     return this.closing;
@@ -148,34 +189,70 @@ export class LogWriter {
   }
 
   /** Disk work runs one job at a time, and none after a failure: a second sync may succeed though the data is lost. */
-  private enqueue(job: () => Promise<void>): Promise<void> {
+  private enqueue(job: () => Promise<void>, onTurn?: () => void): Promise<void> {
     const done = this.queue.then(async () => {
-      if (this.fault) throw this.fault;
-      try {
-        await job();
-      } catch (cause) {
-        this.fault = new InputError(`Cannot write the log in ${this.dir}: ${messageOf(cause)}`, { cause });
-        this.pending = [];
-        throw this.fault;
-      }
+      onTurn?.();
+      if (!this.fault) await job().catch((cause: unknown) => this.fail(cause));
+      if (!this.fault) return;
+      await this.rescuePending();
+      throw this.fault;
     });
     this.queue = done.catch(ignore);
     return done;
   }
 
   private async commit(): Promise<void> {
-    const { pending, origin } = this;
+    const { pending } = this;
     const { size } = this.tree;
     // The first commit signs too, so that a log with records and no checkpoint is all but never a crash's doing.
-    const due = (this.signWanted || this.signedSize === 0) && size > this.signedSize && !this.recoveryOwed;
-    const head = due && origin ? { origin, size, root: this.tree.root() } : undefined;
+    const due = (this.signWanted || this.signedSize === 0) && size > this.signedSize;
+    const checkpoint = due ? this.signHead() : undefined;
     this.pending = [];
     this.signWanted = false;
-    this.nextCommit = undefined;
-    await this.segments.append(pending, size - pending.length);
-    if (!head) return;
-    const { disk, key } = this.settings;
-    await replaceFile(disk, this.dir, CHECKPOINT_FILE, Buffer.from(signCheckpoint(head, key)));
-    this.signedSize = size;
+    try {
+      // A write would hide an edit behind new times, and must not add to a log that is no longer ours.
+      if (pending.length > 0 || checkpoint) await this.watch.check('quick');
+      await this.segments.append(pending, size - pending.length);
+    } finally {
+      this.pending = pending.concat(this.pending);
+    }
+    if (checkpoint) {
+      await this.store(CHECKPOINT_FILE, Buffer.from(checkpoint));
+      this.signedSize = size;
+      this.lastCheckpoint = checkpoint;
+    }
+    await this.watch.check('quick');
+  }
+
+  private signHead(): string | undefined {
+    const { origin, tree } = this;
+    if (!origin || this.recoveryOwed) return undefined;
+    return signCheckpoint({ origin, size: tree.size, root: tree.root() }, this.settings.key);
+  }
+
+  private async store(name: string, bytes: Buffer, digest = sha256(bytes)): Promise<void> {
+    await replaceFile(this.settings.disk, this.dir, name, bytes);
+    await this.watch.add(name, digest);
+  }
+
+  private async fail(error: unknown): Promise<void> {
+    // A folder that goes in the middle of a write shows first as a missing path.
+    const found = isGone(error) ? await this.watch.check('full').then(ignore, (change: unknown) => change) : undefined;
+    const cause = found ?? error;
+    this.wasChanged = cause instanceof LogChangedError || isGone(cause);
+    const reason = `Cannot write the log in ${this.dir}: ${messageOf(cause)}.`;
+    const segment = this.segments.nextName(this.tree.size - this.pending.length);
+    // A disk that is merely full still has the log, and no room for a copy.
+    const rescue = new Rescue(segment, this.wasChanged ? this.watch.contents : undefined);
+    this.fault = new InputError(reason, { cause });
+    this.aftermath = { reason, rescue };
+  }
+
+  private async rescuePending(): Promise<void> {
+    const { fault, aftermath } = this;
+    if (!fault || !aftermath) return;
+    await aftermath.rescue.keep(this.pending.splice(0), this.signHead());
+    if (this.closing) await aftermath.rescue.finish();
+    fault.message = `${aftermath.reason} ${aftermath.rescue.report}`;
   }
 }

@@ -10,8 +10,15 @@ export class LogReadError extends InputError {
   }
 }
 
+/** Something other than its writer has changed an open log. */
+export class LogChangedError extends InputError {}
+
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function isGone(error: unknown): boolean {
+  return errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
 }
 
 export function messageOf(error: unknown): string {

@@ -15,7 +15,7 @@ const TORN_FILE = /^torn-\d{12,}-[0-9a-f]{16}\.txt$/;
 const padded = (seq: number): string => String(seq).padStart(12, '0');
 
 /** As the shell's `*.jsonl`, which leaves out the hidden files that some archivers add. */
-function isSegmentName(name: string): boolean {
+export function isSegmentName(name: string): boolean {
   return name.endsWith(SEGMENT_SUFFIX) && !name.startsWith('.');
 }
 

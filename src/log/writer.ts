@@ -5,10 +5,12 @@ import { LogWriter, type WriterSettings } from './appender.ts';
 import { type Disk, realDisk } from './disk.ts';
 import { explained } from './errors.ts';
 import { Findings } from './findings.ts';
-import { DRAFT_FILE, listFolder, mayPrecedeLog } from './folder.ts';
+import { CHECKPOINT_FILE, DRAFT_FILE, listFolder, mayPrecedeLog } from './folder.ts';
+import { FolderWatch } from './folder-watch.ts';
 import { localSigningKey, localVerifierKeys } from './keyring.ts';
 import type { VerifierKey } from './keys.ts';
 import { lockFolder } from './lock.ts';
+import { sha256 } from './merkle.ts';
 import type { StoredRecord } from './record.ts';
 import { recover } from './recovery.ts';
 import { SegmentAppender } from './segments.ts';
@@ -32,7 +34,8 @@ export async function openLog(folder: string, options: LogOptions = {}): Promise
   const { checkpointEveryRecords = 1000, checkpointEveryMs = 2000 } = options;
   const key = options.key ?? (await localSigningKey());
   const keys = [key.verifier, ...(options.trustedKeys ?? (await localVerifierKeys()))];
-  const segments = new SegmentAppender(disk, dir, segmentBytes);
+  let segments: SegmentAppender | undefined;
+  let watch: FolderWatch | undefined;
   let unlock: (() => void) | undefined;
   try {
     await makeFolder(disk, dir);
@@ -40,12 +43,19 @@ export async function openLog(folder: string, options: LogOptions = {}): Promise
     const log = await verifyForAppending(dir, keys, options.onRecord);
     await disk.remove(join(dir, DRAFT_FILE));
     const recovery = await recover(disk, dir, log);
+    watch = await FolderWatch.open(dir);
+    segments = new SegmentAppender(disk, dir, segmentBytes, watch);
     await segments.resume();
+    for (const [name, digest] of [...log.scan.files, ...Object.entries(recovery?.files ?? {})]) {
+      await watch.add(name, digest);
+    }
+    if (log.checkpoint) await watch.add(CHECKPOINT_FILE, sha256(Buffer.from(log.checkpoint.text)));
     await disk.syncFolder(dir);
     const settings = { key, disk, wallClock, checkpointEveryRecords, checkpointEveryMs };
-    return new LogWriter({ dir, log, recovery, segments, unlock }, settings);
+    return new LogWriter({ dir, log, recovery, segments, watch, unlock }, settings);
   } catch (error) {
-    await segments.close().catch(() => {});
+    await segments?.close().catch(() => {});
+    await watch?.close();
     unlock?.();
     throw explained(error, `Cannot open the log in ${dir}`);
   }
