@@ -214,8 +214,7 @@ export class Bridge {
         after: _look,
         ...report
       } = await this.#step(proposal, { identity: who, planner, signal });
-      await this.#journal.log.sync().catch(() => {});
-      return report;
+      return this.#journal.onceDurable(report);
     });
   }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { decodeSite, encodeSite } from '../../adapters/files/site-codec.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { VERSION } from '../../adapters/package.ts';
+import type { Outcome } from '../../adapters/ports/planner.ts';
 import { AUTHORITY_VERSION } from '../../safety/decide.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import { readSideFile } from '../log/reader.ts';
@@ -109,6 +110,13 @@ export class Journal {
       }
     }
     return record;
+  }
+
+  /** Waits for the disk. What is not on it has no receipt, and is not reported as verified. */
+  async onceDurable<E extends { outcome: Outcome; reason: string }>(ending: E): Promise<E> {
+    const fault = await this.log.sync().then(() => undefined, String);
+    if (!fault || ending.outcome !== 'verified') return ending;
+    return { ...ending, outcome: 'unknown', reason: `the result could not be logged: ${fault}` };
   }
 
   listen(listener: Listener): () => void {
