@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Task } from '../../adapters/ports/planner.ts';
 import { LineStream } from '../log/lines.ts';
+import type { LogWriter } from '../log/writer.ts';
 import type { Journal } from '../loop/journal.ts';
 import type { LogRecord } from '../records/record.ts';
 import { BOUNDS } from './contract.ts';
@@ -33,7 +34,7 @@ function spanAt(spans: readonly Span[], seq: number): Span | undefined {
 
 /** The log for readers: its latest records from memory, and older ones from the disk. */
 export class RecordStore {
-  readonly #dir: string;
+  readonly #log: LogWriter;
   readonly #kept: number;
   readonly #recent = new Map<number, LogRecord>();
   readonly #tasks: Span[] = [];
@@ -46,8 +47,8 @@ export class RecordStore {
   /** Tells this log from any other: the hash of its first record. */
   identity = '';
 
-  constructor(dir: string, kept: number = BOUNDS.recordsKept) {
-    this.#dir = dir;
+  constructor(log: LogWriter, kept: number = BOUNDS.recordsKept) {
+    this.#log = log;
     this.#kept = kept;
   }
 
@@ -90,7 +91,7 @@ export class RecordStore {
         if (last % BATCH === 0) await setImmediate();
         if (last >= this.head) return;
       }
-      // What a failed disk never got, and memory no longer has, is gone.
+      // What the disk never got or has lost, and memory no longer has, is gone.
       if (last === from) last = this.head - this.#recent.size;
     }
   }
@@ -99,10 +100,12 @@ export class RecordStore {
     for (let record = this.#recent.get(after + 1); record; record = this.#recent.get(record.seq + 1)) yield record;
   }
 
-  /** The writer verified these lines when it opened the log, or wrote them itself. */
+  /** The writer verified these lines when it opened the log, or wrote them itself. A log changed since gives none. */
   async *#fromDisk(after: number): AsyncGenerator<LogRecord> {
+    await this.#log.check();
+    if (this.#log.wasChanged) return;
     let seq = 0;
-    for await (const block of new LineStream(this.#dir)) {
+    for await (const block of new LineStream(this.#log.dir)) {
       for (; block.advance(); seq += 1) if (seq > after) yield JSON.parse(block.line().toString()) as LogRecord;
     }
   }

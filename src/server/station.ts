@@ -46,7 +46,7 @@ export class Station {
   private constructor(bridge: Bridge, planner: Planner, recordsKept?: number) {
     this.bridge = bridge;
     this.planner = planner;
-    this.records = new RecordStore(bridge.logDir, recordsKept);
+    this.records = new RecordStore(bridge.inside.journal.log, recordsKept);
     this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.inside.robot.id);
   }
 
