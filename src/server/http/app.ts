@@ -16,6 +16,7 @@ import { asRefused, parsed, Refused, unexpected } from '../refused.ts';
 import type { Station } from '../station.ts';
 import { hastyBody, parseJson } from './body.ts';
 import { registerConsole } from './console.ts';
+import { healthOf } from './health.ts';
 import { describedSchema, registerOpenApi } from './openapi.ts';
 import { originObjection, SECURITY_HEADERS } from './origin.ts';
 import { signIn } from './sign-in.ts';
@@ -124,9 +125,9 @@ function handlersOf(
   switch (operation) {
     case 'health':
       return {
-        handler(_request, reply) {
-          const ok = !station.closing.signal.aborted && !station.bridge.inside.journal.log.fault;
-          return reply.code(ok ? 200 : 503).send({ ok });
+        async handler(_request, reply) {
+          const health = await healthOf(station);
+          return reply.code(health.ok ? 200 : 503).send(health);
         },
       };
     case 'openapi':

@@ -12,8 +12,8 @@ export const READING_ROUTES = {
     method: 'GET',
     path: '/health',
     roles: 'open',
-    summary: 'Whether the server is up. 503 once its log cannot be written, or while it shuts down',
-    response: z.object({ ok: z.boolean() }),
+    summary: 'Whether the server is up. 503 once its log cannot be written or was changed, or while it shuts down',
+    response: z.object({ ok: z.boolean(), cause: z.enum(['log', 'closing']).optional() }),
   },
   openapi: {
     method: 'GET',
