@@ -1,5 +1,4 @@
 import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { InputError } from '../../adapters/input-error.ts';
 import { type Checkpoint, MAX_CHECKPOINT_BYTES, parseCheckpoint } from '../log/checkpoint.ts';
 import { explained } from '../log/errors.ts';
@@ -36,7 +35,13 @@ export interface AuditResult {
 async function readOutsideCheckpoint(path: string): Promise<Checkpoint> {
   try {
     // Read as a stream, so that a pipe will do and an endless one is cut off.
-    return parseCheckpoint(await buffer(createReadStream(path, { end: MAX_CHECKPOINT_BYTES })), path);
+    const source = path === '-' ? process.stdin : createReadStream(path);
+    let bytes = Buffer.alloc(0);
+    for await (const chunk of source) {
+      bytes = Buffer.concat([bytes, chunk]);
+      if (bytes.length > MAX_CHECKPOINT_BYTES) break;
+    }
+    return parseCheckpoint(bytes, path === '-' ? 'Standard input' : path);
   } catch (error) {
     throw explained(error, `Cannot read the checkpoint ${path}`);
   }

@@ -5,7 +5,7 @@ import type { PassFactory } from './pass.ts';
 export interface AuditOptions {
   /** The verifier keys to trust, in place of the local ones. A key that the log names is never trusted for that. */
   keys?: readonly string[];
-  /** The path of a checkpoint that was kept outside the log. */
+  /** The path of a checkpoint that was kept outside the log, or `-` for standard input. */
   checkpoint?: string;
   integrityOnly?: boolean;
   /** Also answers which verdicts this policy would have changed. */

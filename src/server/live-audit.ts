@@ -3,7 +3,8 @@ import { createRequire } from 'node:module';
 import { constants, setPriority } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { packagedFile } from '../../adapters/package.ts';
-import { readCheckpoint } from '../log/checkpoint.ts';
+import { parseCheckpoint } from '../log/checkpoint.ts';
+import type { LogWriter } from '../log/writer.ts';
 import { type AuditView, auditViewSchema } from './contract.ts';
 import { Refused } from './refused.ts';
 import type { Station } from './station.ts';
@@ -25,11 +26,15 @@ function giveWay(pid: number): void {
   }
 }
 
+type Result = Omit<AuditView, 'checkpoint'>;
+
+const NOTHING_READ: Result = { ok: false, records: 0, findings: [], notes: [], checked: [], signedBy: null };
+
 /** `pickbridge audit` in a process of its own, where it cannot hold up the monitor. */
-function runAudit(dir: string, key: string, signal: AbortSignal): Promise<Omit<AuditView, 'checkpoint'>> {
+function runAudit({ dir, verifierKey }: LogWriter, checkpoint: string, signal: AbortSignal): Promise<Result> {
   return new Promise((resolve, reject) => {
-    const args = [...cliArguments(), 'audit', dir, '--json', '--key', key];
-    const { pid } = execFile(
+    const args = [...cliArguments(), 'audit', dir, '--json', '--key', verifierKey, '--checkpoint', '-'];
+    const { pid, stdin } = execFile(
       process.execPath,
       args,
       { maxBuffer: MOST_OUTPUT_BYTES, signal },
@@ -41,22 +46,34 @@ function runAudit(dir: string, key: string, signal: AbortSignal): Promise<Omit<A
         }
       },
     );
+    // A process that ends before it has read says why above.
+    stdin?.on('error', () => {}).end(checkpoint);
     if (pid !== undefined) giveWay(pid);
   });
 }
 
+/** The folder is held against the checkpoint that this process remembers, not against the one that lies there. */
 async function audit({ bridge, records, closing }: Station): Promise<AuditView> {
-  const { dir, verifierKey } = bridge.inside.journal.log;
-  const checkpoint = readCheckpoint(dir);
-  const result = await runAudit(dir, verifierKey, closing.signal);
+  const { log } = bridge.inside.journal;
+  // A fault becomes a finding below.
+  await log.checkpoint().catch(() => {});
+  const checkpoint = parseCheckpoint(Buffer.from(log.lastCheckpoint ?? ''), "The server's checkpoint");
+  const result = await runAudit(log, checkpoint.text, closing.signal).catch(async (error: Error) => {
+    await log.check();
+    if (!log.fault) throw error;
+    return { ...NOTHING_READ, notes: [error.message] };
+  });
+  await log.check();
   // The robot works on meanwhile. A tail that this very process has written since the checkpoint is no finding.
   const isOwnTail = ({ code, seq }: AuditView['findings'][number]): boolean =>
+    !log.fault &&
     (code === 'integrity.unsigned' || code === 'integrity.torn') &&
     seq !== null &&
     seq >= checkpoint.size &&
     (code === 'integrity.torn' ? result.records <= records.head : result.records <= records.head + 1);
   const findings = result.findings.filter((finding) => !isOwnTail(finding));
   const tail = findings.length < result.findings.length ? ['Records written during the audit are not signed yet.'] : [];
+  if (log.fault) findings.unshift({ code: 'integrity.live', seq: null, message: log.fault.message });
   return {
     ...result,
     ok: findings.length === 0,

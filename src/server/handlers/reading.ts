@@ -96,7 +96,6 @@ export const readingHandlers = {
   },
 
   async audit({ station, identity }) {
-    await signAll(station);
     const result = await auditRunningLog(station);
     const view = station.bridge.inside.disclosure.view([identity.role]);
     return { ...result, findings: view.redact(result.findings), notes: view.redact(result.notes) };
