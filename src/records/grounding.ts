@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { chance, readingSchema, rivalsSchema } from '../../adapters/ports/beliefs.ts';
-import { ref } from './step.ts';
+import { excerptOfSchema, ref } from './step.ts';
 
 const stanceSchema = z.object({ movable: chance, rivals: rivalsSchema });
 
@@ -23,6 +23,7 @@ export const choiceRecord = z.object({
   belief: ref.optional().describe("The latest belief record that the planner's context reflected"),
   movable: chance.optional().describe("What that context said of the task's carton"),
   action: z.unknown().optional(),
+  excerptOf: excerptOfSchema.optional(),
   end: z.enum(['done', 'failed', 'refused', 'abstained']).optional(),
   why: z.string().optional(),
   gain: z.number().optional().describe('For a probe, the information to expect from it, in bits'),

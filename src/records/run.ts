@@ -5,7 +5,7 @@ import { twinSnapshotSchema } from '../../adapters/twin/snapshot.ts';
 import { abilitiesSchema } from '../../safety/schema/abilities.ts';
 import { identitySchema, idSchema, poseSchema } from '../../safety/schema/basics.ts';
 import { cartonSchema } from '../../safety/schema/site.ts';
-import { ref } from './step.ts';
+import { excerptOfSchema, ref } from './step.ts';
 
 const files = z.record(z.string(), z.string()).describe('The SHA-256 of each side file, by name');
 
@@ -101,6 +101,7 @@ export const refusalRecord = z.object({
   identity: identitySchema,
   planner: z.string(),
   action: z.unknown(),
+  excerptOf: excerptOfSchema.optional(),
   reason: z.string(),
 });
 

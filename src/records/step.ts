@@ -11,6 +11,10 @@ import { approvalSchema, verdictSchema, violationSchema } from '../../safety/sch
 /** The `seq` of an earlier record. */
 export const ref = z.number().int().min(0);
 
+export const excerptOfSchema = z
+  .object({ bytes: z.number(), sha256: z.string() })
+  .describe("If present, `action` is only the start of the proposal's JSON text, and these are of the whole text");
+
 const predictionSchema = forecastSchema.extend({
   corrected: chance.optional().describe('The confidence, corrected by how like predictions have fared'),
   robot: measuredPose.optional().describe('Where the base will stand'),
@@ -47,6 +51,7 @@ export const proposalRecord = z.object({
   identity: identitySchema,
   planner: z.string(),
   action: z.unknown().describe('As proposed, valid or not'),
+  excerptOf: excerptOfSchema.optional(),
   prediction: predictionSchema,
   why: z.string().optional(),
 });
@@ -92,4 +97,5 @@ export const resultRecord = z.object({
   call: callSchema.optional().describe('What the planner made of the carton in a trial. Absent if it abstained'),
 });
 
+export type ExcerptOf = z.infer<typeof excerptOfSchema>;
 export type Prediction = z.infer<typeof predictionSchema>;
