@@ -19,6 +19,7 @@ const EXPLAINED_BYTES = 64 << 10;
 /** A record in its proper type, or the reason why it does not fit the format. */
 export function typed(stored: StoredRecord, bytes: number): LogRecord | string {
   if (stored.type === 'proposal' && bytes > AUDIT_LIMITS.proposalBytes) return 'it is longer than a proposal can be';
+  if (stored.excerptOf !== undefined && typeof stored.action !== 'string') return 'its excerpt is not text';
   const parser = compiled.get(stored.type) ?? parserFor(stored.type);
   if (!parser) return `there is no record type "${stored.type}"`;
   if (bytes > EXPLAINED_BYTES && !z.validate(parser, stored)) return 'it is not what its type calls for';

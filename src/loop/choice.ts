@@ -1,5 +1,6 @@
 import type { Proposal } from '../../adapters/ports/planner.ts';
 import type { BodyOf } from '../records/record.ts';
+import { storedAction } from './excerpt.ts';
 import { plainCopy } from './plain-copy.ts';
 
 export const MOST_WHY = 2000;
@@ -15,5 +16,5 @@ export function choiceOf(
 ): BodyOf<'choice'> {
   const { gain } = proposal;
   const expected = typeof gain === 'number' && Number.isFinite(gain) ? { gain } : {};
-  return { type: 'choice', ...by, action: plainCopy(proposal.action), ...whyOf(proposal), ...expected };
+  return { type: 'choice', ...by, ...storedAction(plainCopy(proposal.action)), ...whyOf(proposal), ...expected };
 }

@@ -3,6 +3,7 @@ import type { Proposal } from '../../adapters/ports/planner.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 import { OUTSIDE_CONTEXT, type PermittedView } from '../context/view.ts';
 import type { BodyOf } from '../records/record.ts';
+import { excerpted } from './excerpt.ts';
 import type { Loop } from './loop.ts';
 import { plainCopy } from './plain-copy.ts';
 import { type Origin, type TakenStep, takeStep } from './step.ts';
@@ -35,10 +36,11 @@ export async function takeInformedStep(
   if (!violation) return takeStep(loop, { ...proposed, action }, { ...origin, context });
   const { signal: _nothingRuns, ...whose } = origin;
   const reason = violation.message;
-  const { seq } = loop.journal.record({ type: 'refusal', ...whose, context, action, reason });
+  const stored = excerpted(action);
+  const { seq } = loop.journal.record({ type: 'refusal', ...whose, context, ...stored, reason });
   return {
     proposal: seq,
-    action,
+    action: stored.action,
     verdict: 'deny',
     violations: [violation],
     outcome: 'refused',

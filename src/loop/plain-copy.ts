@@ -1,3 +1,5 @@
+import { sha256 } from '../log/merkle.ts';
+
 const MOST_CHARACTERS = 256 * 1024;
 
 function spelledOut(_key: string, value: unknown): unknown {
@@ -12,7 +14,8 @@ function spelledOut(_key: string, value: unknown): unknown {
 export function plainCopy(proposed: unknown): unknown {
   try {
     const text = JSON.stringify(proposed, spelledOut) ?? 'null';
-    return text.length <= MOST_CHARACTERS ? JSON.parse(text) : `(a proposal of ${text.length} characters)`;
+    if (text.length <= MOST_CHARACTERS) return JSON.parse(text);
+    return `(a proposal of ${text.length} characters, with the SHA-256 ${sha256(Buffer.from(text))})`;
   } catch {
     return '(a proposal that cannot be written as JSON)';
   }

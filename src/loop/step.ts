@@ -4,6 +4,7 @@ import type { Effect } from '../../adapters/ports/robot.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { RecordOf } from '../records/record.ts';
 import { whyOf } from './choice.ts';
+import { storedAction } from './excerpt.ts';
 import { learnFrom } from './learn.ts';
 import { readBackPermit } from './look.ts';
 import type { Loop } from './loop.ts';
@@ -29,19 +30,20 @@ export async function takeStep(loop: Loop, chosen: Proposal, { signal, ...origin
   const { world } = journal;
   const proposed = loop.seams.proposal(chosen);
   const action = plainCopy(proposed.action);
+  const stored = storedAction(action);
   // Planning may have kept the thread busy, so the readings that came in meanwhile get their turn first.
   await setImmediate();
-  const prediction = predictionOf(action, proposed.forecast, world, robot.glance().readings);
-  const proposal = journal.record({ type: 'proposal', ...origin, action, prediction, ...whyOf(proposed) });
+  const prediction = predictionOf(stored.action, proposed.forecast, world, robot.glance().readings);
+  const proposal = journal.record({ type: 'proposal', ...origin, ...stored, prediction, ...whyOf(proposed) });
 
-  const { decision, record, permit } = await ruleWithApproval(loop, proposal, signal);
+  const { decision, record, permit } = await ruleWithApproval(loop, proposal, action, signal);
   const end = (ending: Ending, effect?: Effect, readback?: RecordOf<'readback'>): TakenStep => {
     journal.record({ type: 'outcome', proposal: proposal.seq, ...(readback && { readback: readback.seq }), ...ending });
     const { verdict, violations, suggestion } = decision;
     const carton = prediction.carton?.id;
     return {
       proposal: proposal.seq,
-      action,
+      action: proposal.action,
       verdict,
       violations,
       suggestion,
@@ -52,7 +54,7 @@ export async function takeStep(loop: Loop, chosen: Proposal, { signal, ...origin
       ...ending,
     };
   };
-  if (!permit) return end({ outcome: 'refused', reason: refusal(decision) });
+  if (!permit) return end({ outcome: 'refused', reason: refusal(decision, record) });
   if (world.run.shadow) return end({ outcome: 'refused', reason: 'it was allowed, but shadow mode sends nothing' });
 
   const issued = journal.record({ type: 'permit', proposal: proposal.seq, decision: record.seq, terms: permit.terms });

@@ -9,6 +9,7 @@ import { takeInformedStep } from './informed.ts';
 import { lookAround } from './look.ts';
 import type { Loop } from './loop.ts';
 import { type Ending, taskEnding } from './outcome.ts';
+import { plainCopy } from './plain-copy.ts';
 import type { TakenStep } from './step.ts';
 import { beyondBudget, callOf, trialEnding } from './trial.ts';
 
@@ -65,7 +66,8 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
 
     const by = { task, planner: planner.name, ...basis };
     const conclusion = conclusionSchema.safeParse(move).data;
-    const proposal: Proposal = { action: undefined, ...move };
+    const given: Proposal = { action: undefined, ...move };
+    const proposal = { ...given, action: plainCopy(given.action) };
     const choice = conclusion
       ? { type: 'choice' as const, ...by, end: conclusion.end, why: conclusion.reason }
       : choiceOf(proposal, by);
@@ -79,7 +81,7 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
 
     const origin = { identity, planner: planner.name, task, signal };
     const objection = trial && beyondBudget(trial, steps, choice.action);
-    const step = await takeInformedStep(loop, view, shown, { ...proposal, action: choice.action }, origin, objection);
+    const step = await takeInformedStep(loop, view, shown, proposal, origin, objection);
     steps.push(step);
     // A refusal takes no time, so without a look the planner would meet the very same state again.
     seen = step.effect ? (journal.world.observation ?? seen) : await lookAround(loop);
@@ -101,9 +103,6 @@ export async function runTask(loop: Loop, order: Order): Promise<TaskResult> {
   const steps: TakenStep[] = [];
   const ending = taskEnding(journal.world, task, steps, await work(loop, order, seq, steps));
   journal.record({ type: 'result', task: seq, ...ending });
-  // A result that is not on disk has no receipt, and must not be reported as if it had.
-  const diskFault = await journal.log.sync().then(() => undefined, String);
-  if (diskFault && ending.outcome === 'verified')
-    return { ...task, outcome: 'unknown', reason: `the result could not be logged: ${diskFault}` };
-  return { ...task, outcome: ending.outcome, reason: ending.reason, ...(ending.call && { call: ending.call }) };
+  const { outcome, reason, call } = await journal.onceDurable(ending);
+  return { ...task, outcome, reason, ...(call && { call }) };
 }
