@@ -16,6 +16,7 @@ const STATUS = {
   'upgrade-required': 426,
   'queue-full': 429,
   busy: 429,
+  'rate-limited': 429,
   internal: 500,
   unavailable: 503,
 } as const;
@@ -25,11 +26,18 @@ export class Refused extends Error {
   override readonly name = 'Refused';
   readonly status: number;
   readonly problem: Problem;
+  /** With a 429, the seconds after which to try again. */
+  retryAfter = 1;
 
   constructor(error: keyof typeof STATUS, message: string, field?: string) {
     super(message);
     this.status = STATUS[error];
     this.problem = { error, message, ...(field !== undefined && { field }) };
+  }
+
+  retryIn(seconds: number): this {
+    this.retryAfter = seconds;
+    return this;
   }
 }
 

@@ -63,6 +63,11 @@ export class Retries {
     return answer;
   }
 
+  /** Whether this very request has been carried out already. */
+  knows(mark: RequestMark | undefined): boolean {
+    return mark !== undefined && this.#answers.get(mark.key)?.digest === mark.digest;
+  }
+
   /** A job of an earlier run. */
   job(id: string): Job | undefined {
     return [...this.#answers.values()].find(({ job }) => job?.id === id)?.job;

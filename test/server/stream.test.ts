@@ -57,7 +57,7 @@ describe('the stream', () => {
   });
 
   it('drops frames for a client that does not read, holds up nothing, and loses it no record', async () => {
-    const { url, tokens, act, records } = await serving({ bridge: { pace: 50 } });
+    const { url, tokens, act, bridge, records } = await serving({ bridge: { pace: 50 } });
     const slow = await watch(url, tokens.viewer, { query: '?after=-1' });
     slow.socket.pause();
     const dropped = async () =>
@@ -66,7 +66,11 @@ describe('the stream', () => {
           (await send(url, 'GET', '/metrics', { token: tokens.viewer })).body,
         )[1],
       );
-    while ((await dropped()) === 0) expect((await act({ type: 'x'.repeat(250_000) })).outcome).toBe('refused');
+    // The bulkiest records are of a long path, proposed past the API's rate limit.
+    const path = Array.from({ length: 1000 }, (_, index) => [Math.PI + index / 7000, Math.E]);
+    const action = { type: 'navigate', path, speed: 1e7, speeds: path.map(([x]) => x) };
+    const propose = () => bridge.propose({ action }, { name: 'vic', role: 'viewer' });
+    while ((await dropped()) === 0) expect((await propose()).outcome).toBe('refused');
     expect((await act(NUDGE)).outcome).toBe('verified');
     slow.socket.resume();
     await until(() => slow.records().length === records.length);

@@ -60,9 +60,9 @@ function refusalOf(error: FastifyError, { routeOptions }: FastifyRequest): Refus
   return unexpected(error);
 }
 
-function refuse(reply: FastifyReply, { status, problem }: Refused): FastifyReply {
+function refuse(reply: FastifyReply, { status, problem, retryAfter }: Refused): FastifyReply {
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  if (status === 429) reply.header('retry-after', '1');
+  if (status === 429) reply.header('retry-after', retryAfter);
   return reply.headers(SECURITY_HEADERS).code(status).send(problem);
 }
 

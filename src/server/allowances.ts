@@ -1,0 +1,21 @@
+import { BOUNDS } from './contract.ts';
+
+/** A token bucket for each name. It may run into debt, since what a proposal logs is known only afterwards. */
+export class Allowances {
+  /** When each will be full again, in seconds of the process's life. */
+  readonly #fullAt = new Map<string, number>();
+
+  /** A negative charge gives back. */
+  charge(name: string, units: number): void {
+    this.#fullAt.set(name, process.uptime() + (this.#used(name) + units) / BOUNDS.allowancePerSecond);
+  }
+
+  /** Until one unit is there, in whole seconds. */
+  secondsToWait(name: string): number {
+    return Math.max(0, Math.ceil((this.#used(name) + 1 - BOUNDS.allowance) / BOUNDS.allowancePerSecond));
+  }
+
+  #used(name: string): number {
+    return Math.max(0, (this.#fullAt.get(name) ?? 0) - process.uptime()) * BOUNDS.allowancePerSecond;
+  }
+}
