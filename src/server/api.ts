@@ -13,6 +13,7 @@ import { peopleHandlers } from './handlers/people.ts';
 import { readingHandlers } from './handlers/reading.ts';
 import { shiftHandlers } from './handlers/shifts.ts';
 import { workHandlers } from './handlers/work.ts';
+import { rateLimited } from './rate-limit.ts';
 import { asRefused, parsed, Refused } from './refused.ts';
 import { markOf } from './retries.ts';
 import { Station } from './station.ts';
@@ -56,7 +57,7 @@ export async function answer(station: Station, session: Session, operation: Hand
   const asked = (): unknown => (route.isFile ? [query, sha256(body as Buffer)] : body);
   const mark = key === undefined ? undefined : markOf(identity, key, [operation, params, asked()]);
   const call = { station, session, identity, params, query, body, mark, gone: raw.signal };
-  return (HANDLERS[operation] as (call: Call<Handled>) => unknown)(call as Call<Handled>);
+  return rateLimited(operation, call as Call<Handled>, HANDLERS[operation] as (call: Call<Handled>) => unknown);
 }
 
 export interface InProcessApi {
