@@ -49,7 +49,8 @@ class RateLimit {
     const stands = ({ by, action, status, seq = -1 }: Job): boolean =>
       by === name && isStop(action) && (status === 'running' || seq > this.#lastMotion);
     const earlier = this.#station.jobs.list('action').find(stands);
-    if (!earlier) return handler({ ...call, body: { action: { type: 'stop' } } });
+    const bare: Call<'submitAction'> = { ...call, body: { action: { type: 'stop' } } };
+    if (!earlier) return handler(bare as Call<Handled>);
     this.#station.halt(`${name} proposed a stop`);
     return followed(call, earlier);
   }
