@@ -5,7 +5,7 @@ import { idSchema, positive } from '../../safety/schema/basics.ts';
 import { readDocument } from '../files/document.ts';
 import { InputError } from '../input-error.ts';
 import { packagedFile } from '../package.ts';
-import { didYouMean } from '../text.ts';
+import { didYouMean, printable } from '../text.ts';
 import { LARGEST_FRAME } from './wire/socket.ts';
 
 const rosName = z.string().regex(/^(\/[A-Za-z_]\w*)+$/, 'must be a full ROS name, such as /robot/odom');
@@ -147,7 +147,7 @@ export function loadProfile(nameOrFile: string = DEFAULT_PROFILE): Profile {
   if (shipped.includes(nameOrFile)) return readDocument(packagedFile('profiles', `${nameOrFile}.yaml`), profileSchema);
   if (existsSync(nameOrFile)) return readDocument(nameOrFile, profileSchema);
   throw new InputError(
-    `--profile: "${nameOrFile}" is neither a file nor a shipped profile (${shipped.join(', ')}).` +
+    `--profile: "${printable(nameOrFile)}" is neither a file nor a shipped profile (${shipped.join(', ')}).` +
       didYouMean(nameOrFile, shipped),
   );
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
-import { didYouMean } from '../../adapters/text.ts';
+import { didYouMean, printable } from '../../adapters/text.ts';
 import { positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
@@ -35,7 +35,9 @@ async function sim(options: SimOptions): Promise<void> {
   const fault = WIRE_FAULTS.find((name) => name === options.fault);
   if (options.fault !== undefined && fault === undefined) {
     const known = `The faults of the robot itself are ${WIRE_FAULTS.join(' and ')}.`;
-    throw new InputError(`--fault: sim has no "${options.fault}". ${known}${didYouMean(options.fault, WIRE_FAULTS)}`);
+    throw new InputError(
+      `--fault: sim has no "${printable(options.fault)}". ${known}${didYouMean(options.fault, WIRE_FAULTS)}`,
+    );
   }
   if (options.host === '') throw new InputError('--host: is empty. Give an address, such as 127.0.0.1');
   const { site, twin: setup, warnings } = loadSite(options.site);

@@ -1,6 +1,6 @@
 import { InputError } from '../../adapters/input-error.ts';
 import type { Task } from '../../adapters/ports/planner.ts';
-import { didYouMean } from '../../adapters/text.ts';
+import { didYouMean, printable } from '../../adapters/text.ts';
 import { edgesOf, encloses } from '../../safety/geometry/plane.ts';
 import type { Role } from '../../safety/schema/basics.ts';
 import { CAMERA_FEEDS, CARTON_FIELDS, type CartonChoice, type ContextRule } from '../../safety/schema/policy.ts';
@@ -79,7 +79,7 @@ export function requireSoundRules({ policy, zones, bays }: Site): void {
       const unknown = names.find((name) => !ids.includes(name));
       if (unknown === undefined) continue;
       throw new InputError(
-        `policy.context[${index}]: the site has no ${kind} "${unknown}".${didYouMean(unknown, ids)}`,
+        `policy.context[${index}]: the site has no ${kind} "${printable(unknown)}".${didYouMean(unknown, ids)}`,
       );
     }
   }

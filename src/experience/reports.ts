@@ -1,6 +1,6 @@
 import { parseData } from '../../adapters/files/document.ts';
 import { InputError } from '../../adapters/input-error.ts';
-import { didYouMean } from '../../adapters/text.ts';
+import { didYouMean, printable } from '../../adapters/text.ts';
 import { mayUse } from '../../safety/rules/identity.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { checkedIdentity, NotAllowedError, operator } from '../loop/by-hand.ts';
@@ -25,7 +25,7 @@ export function promiseBody(world: World, identity: Identity, given: unknown, at
   const zones = world.site.zones.map(({ id }) => id);
   if ((zone === undefined) === (area === undefined)) throw new InputError('promise: give either a zone or an area.');
   if (zone !== undefined && !zones.includes(zone))
-    throw new InputError(`promise: the site has no zone "${zone}".${didYouMean(zone, zones)}`);
+    throw new InputError(`promise: the site has no zone "${printable(zone)}".${didYouMean(zone, zones)}`);
   if (world.grounding.experience.promises.view(at).length >= MOST_PROMISES)
     throw new InputError(`promise: ${MOST_PROMISES} promises are open already. Wait until one is settled or lapses.`);
   return { type: 'promise', by, ...promise, at };
@@ -47,6 +47,6 @@ export function restoreBody(world: World, identity: Identity, given: unknown): B
   if (name === undefined) throw new InputError(`restore: give the name of the ${subject}.`);
   const names = world.grounding.experience.trust.namesOf(subject);
   if (!names.includes(name))
-    throw new InputError(`restore: the log knows no ${subject} "${name}".${didYouMean(name, names)}`);
+    throw new InputError(`restore: the log knows no ${subject} "${printable(name)}".${didYouMean(name, names)}`);
   return body;
 }

@@ -1,6 +1,6 @@
 import { parseData } from '../../adapters/files/document.ts';
 import { InputError } from '../../adapters/input-error.ts';
-import { didYouMean } from '../../adapters/text.ts';
+import { didYouMean, printable } from '../../adapters/text.ts';
 import { mayUse } from '../../safety/rules/identity.ts';
 import { type Identity, identitySchema } from '../../safety/schema/basics.ts';
 import { cartonSchema } from '../../safety/schema/site.ts';
@@ -32,7 +32,7 @@ export function operator(world: World, identity: Identity, deed: string): Identi
 
 function requireKnown(world: World, id: string): void {
   if (!world.cartons.has(id))
-    throw new InputError(`There is no carton "${id}".${didYouMean(id, world.cartons.keys())}`);
+    throw new InputError(`There is no carton "${printable(id)}".${didYouMean(id, world.cartons.keys())}`);
 }
 
 export function resetBody(world: World, identity: Identity): BodyOf<'reset'> {
@@ -42,7 +42,8 @@ export function resetBody(world: World, identity: Identity): BodyOf<'reset'> {
 export function stockedBody(world: World, identity: Identity, given: unknown): BodyOf<'stocked'> {
   const by = operator(world, identity, 'report a stocked carton');
   const carton = parseData(given, cartonSchema, 'carton');
-  if (world.cartons.has(carton.id)) throw new InputError(`The carton "${carton.id}" is in the warehouse already.`);
+  if (world.cartons.has(carton.id))
+    throw new InputError(`The carton "${printable(carton.id)}" is in the warehouse already.`);
   return { type: 'stocked', by, carton };
 }
 
@@ -50,7 +51,10 @@ export function collectedBody(world: World, identity: Identity, carton: string):
   const by = operator(world, identity, 'report a collected carton');
   requireKnown(world, carton);
   const bay = world.site.bays.find(({ id }) => standsInBay(world, { carton, bay: id }));
-  if (!bay) throw new InputError(`The carton "${carton}" is in no bay. If it was taken from elsewhere, reconcile it.`);
+  if (!bay)
+    throw new InputError(
+      `The carton "${printable(carton)}" is in no bay. If it was taken from elsewhere, reconcile it.`,
+    );
   return { type: 'collected', by, carton, bay: bay.id };
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../../adapters/input-error.ts';
-import { didYouMean } from '../../../adapters/text.ts';
+import { didYouMean, printable } from '../../../adapters/text.ts';
 import type { TwinControls } from '../../loop/twin-controls.ts';
 import type { BodyOf, LogRecord } from '../../records/record.ts';
 import { BOUNDS, type TwinView } from '../contract.ts';
@@ -44,7 +44,7 @@ function requireShown({ station, identity }: Caller, id: string): void {
     .view([identity.role])
     .cartons([...journal.world.cartons.values()])
     .map((carton) => carton.id);
-  if (!shown.includes(id)) throw new InputError(`There is no carton "${id}".${didYouMean(id, shown)}`);
+  if (!shown.includes(id)) throw new InputError(`There is no carton "${printable(id)}".${didYouMean(id, shown)}`);
 }
 
 function reported(
