@@ -243,7 +243,7 @@ export class LogWriter {
     const reason = `Cannot write the log in ${this.dir}: ${messageOf(cause)}.`;
     const segment = this.segments.nextName(this.tree.size - this.pending.length);
     // A disk that is merely full still has the log, and no room for a copy.
-    const rescue = new Rescue(segment, this.wasChanged ? this.watch.contents : undefined);
+    const rescue = new Rescue(this.dir, segment, this.wasChanged ? this.watch.contents : undefined);
     this.fault = new InputError(reason, { cause });
     this.aftermath = { reason, rescue };
   }

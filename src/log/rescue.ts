@@ -1,10 +1,10 @@
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { homeFolder } from '../home.ts';
+import { join } from 'node:path';
 import { changeDurably, realDisk, replaceFile } from './disk.ts';
 import { messageOf } from './errors.ts';
 import { CHECKPOINT_FILE } from './folder.ts';
+import { rescuedFolder, SOURCE_FILE } from './rescued.ts';
 import type { WatchedFile } from './watched-file.ts';
 
 async function copyInto(dir: string, files: readonly WatchedFile[]): Promise<void> {
@@ -18,14 +18,16 @@ async function copyInto(dir: string, files: readonly WatchedFile[]): Promise<voi
 
 /** A new folder for the records that a log can no longer take. Nothing here throws: `report` says how it went. */
 export class Rescue {
+  private readonly source: string;
   private readonly segment: string;
   private readonly files: readonly WatchedFile[] | undefined;
   private dir: string | undefined;
   private failure: string | undefined;
   private copying: Promise<void> | undefined;
 
-  /** The records go into a file named `segment`. Given the log's `files`, it copies them too, and so is a log itself. */
-  constructor(segment: string, files?: readonly WatchedFile[]) {
+  /** The records go into a file named `segment`. Given the `files` of `source`, it copies them, and so is a log itself. */
+  constructor(source: string, segment: string, files?: readonly WatchedFile[]) {
+    this.source = source;
     this.segment = segment;
     this.files = files;
   }
@@ -43,7 +45,7 @@ export class Rescue {
     try {
       if (this.dir) await this.append(this.dir, bytes);
       // The home folder may be on the very disk that has failed.
-      else this.dir = await this.begin(join(homeFolder(), 'rescued'), bytes).catch(() => this.begin(tmpdir(), bytes));
+      else this.dir = await this.begin(rescuedFolder(), bytes).catch(() => this.begin(tmpdir(), bytes));
       if (!this.files) return;
       // A long log takes a while to copy, and the fault must not wait for that.
       this.copying ??= copyInto(this.dir, this.files).catch((error: unknown) => {
@@ -63,7 +65,8 @@ export class Rescue {
     await mkdir(parent, { recursive: true });
     const dir = await mkdtemp(join(parent, `pickbridge-${new Date().toISOString().replace(/:|\..*/g, '')}-`));
     await this.append(dir, bytes);
-    for (const folder of [dir, dirname(dir)]) await realDisk.syncFolder(folder);
+    await replaceFile(realDisk, dir, SOURCE_FILE, Buffer.from(this.source));
+    await realDisk.syncFolder(parent);
     return dir;
   }
 

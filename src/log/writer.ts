@@ -13,6 +13,7 @@ import { lockFolder } from './lock.ts';
 import { sha256 } from './merkle.ts';
 import type { StoredRecord } from './record.ts';
 import { recover } from './recovery.ts';
+import { requireNothingRescued } from './rescued.ts';
 import { SegmentAppender } from './segments.ts';
 import { type VerifiedLog, verifyLog } from './verify.ts';
 
@@ -41,6 +42,7 @@ export async function openLog(folder: string, options: LogOptions = {}): Promise
     await makeFolder(disk, dir);
     unlock = await lockFolder(dir);
     const log = await verifyForAppending(dir, keys, options.onRecord);
+    requireNothingRescued(dir, log.scan);
     await disk.remove(join(dir, DRAFT_FILE));
     const recovery = await recover(disk, dir, log);
     watch = await FolderWatch.open(dir);

@@ -131,6 +131,47 @@ describe('a log that is changed under its writer', () => {
   });
 });
 
+describe('a restart after such a change', () => {
+  async function stoppedAfter(change) {
+    const { writer, dir, older } = await running();
+    change(dir, older);
+    writer.append({ type: 'latch' });
+    await log.endRun(writer).catch(() => {});
+    return { dir, kept: keptIn(writer.fault) };
+  }
+
+  test.each([
+    ['an older copy', (dir, older) => log.restore(older, dir), ''],
+    ['no folder', (dir) => fs.rmSync(dir, { recursive: true }), ''],
+    ['the folder under its new name', (dir) => fs.renameSync(dir, `${dir}-old`), '-old'],
+  ])(
+    'does not go on from %s, and so forget a stop, until the kept log is moved away',
+    async (_name, change, suffix) => {
+      const { dir, kept } = await stoppedAfter(change);
+      await expect(log.open(dir + suffix)).rejects.toThrow(`are in ${kept}`);
+      fs.renameSync(kept, scratchDir());
+      expect((await log.audit(await log.writeRun(dir + suffix, 0))).ok).toBe(true);
+    },
+  );
+
+  test('goes on once the kept log is copied back', async () => {
+    const { dir, kept } = await stoppedAfter((folder) => fs.rmSync(folder, { recursive: true }));
+    fs.cpSync(kept, dir, { recursive: true });
+    expect(typesIn(await log.writeRun(dir, 0)).slice(-4)).toEqual(['latch', 'close', 'run', 'close']);
+  });
+
+  test('goes on from the second kept log, and not the first, if that one went too', async () => {
+    const { kept } = await stoppedAfter((dir) => fs.rmSync(live(dir)));
+    const writer = await log.startRun(kept);
+    await writer.sync();
+    fs.writeFileSync(join(kept, 'checkpoint'), '');
+    await log.endRun(writer).catch(() => {});
+    fs.rmSync(join(kept, 'checkpoint'));
+    await expect(log.open(kept)).rejects.toThrow(`are in ${keptIn(writer.fault)}`);
+    expect((await log.audit(await log.writeRun(keptIn(writer.fault), 0))).ok).toBe(true);
+  });
+});
+
 describe('a change in the middle of a write', () => {
   /** Calls `meddle` once, just after the next such operation on a file. */
   function meddledDisk() {
