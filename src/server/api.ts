@@ -14,6 +14,7 @@ import { peopleHandlers } from './handlers/people.ts';
 import { readingHandlers } from './handlers/reading.ts';
 import { shiftHandlers } from './handlers/shifts.ts';
 import { workHandlers } from './handlers/work.ts';
+import { rateLimited } from './rate-limit.ts';
 import { asRefused, parsed, Refused } from './refused.ts';
 import { markOf } from './retries.ts';
 import { Station } from './station.ts';
@@ -73,7 +74,7 @@ async function handle(station: Station, session: Session, operation: Handled, ra
     if (late) throw late;
   }
   const call = { station, session, identity, params, query, body, mark, gone: raw.signal };
-  return (HANDLERS[operation] as (call: Call<Handled>) => unknown)(call as Call<Handled>);
+  return rateLimited(operation, call as Call<Handled>, HANDLERS[operation] as (call: Call<Handled>) => unknown);
 }
 
 export interface InProcessApi {
