@@ -114,7 +114,8 @@ async function welcome(setting: Setting, url: string, bridge: Bridge, sessions: 
   };
   const carried = await carriedOver(bridge);
   carried.forEach(note);
-  if (carried.length > 0 && keepsTwinLogs(flags)) note('  To begin anew, give --fresh or use the Twin tab.');
+  if (carried.length > 0 && keepsTwinLogs(flags))
+    note('  To begin anew, give --fresh, or click "Begin anew" in the console.');
   if (flags.json) return sayJson(fields);
   const robot = flags.connect === undefined ? `the twin, at ${flags.pace} times real time` : 'a connected robot';
   const whose = token

@@ -116,6 +116,48 @@ describe('work in the console', () => {
     await button(region(page, 'Timeline'), /^Move C-104 to bay-4 verified/).waitFor();
   });
 
+  it('runs no reset and no move that the network has held up', async () => {
+    const { link, call } = await serve(['--site', smallSite()]);
+    const page = await openReady(link);
+    const holdUp = async (path, act) => {
+      const held = Promise.withResolvers();
+      await page.route(`**${path}`, held.resolve, { times: 1 });
+      await act();
+      return held.promise;
+    };
+    await call('stop');
+    const reset = await holdUp('/v1/reset', () => command(button(page, 'Reset')));
+    await call('reset');
+    await call('stop');
+    await reset.continue();
+    await page.getByText('is from before a stop or a restart').waitFor();
+    await command(button(page, 'Reset'));
+    await status(page, 'Ready');
+
+    const move = await holdUp('/v1/intents', () => typeIntent(page, 'move C-104 to bay 4'));
+    await page.waitForTimeout(3500);
+    await move.continue();
+    await page.getByText(/the view that it was given on is [\d.]+ s old/).waitFor();
+    expect((await call('listIntents')).jobs).toEqual([]);
+  });
+
+  it('goes on after a restart, still stopped, and begins anew when asked twice', async () => {
+    const site = smallSite();
+    const first = await serve(['--site', site]);
+    const page = await openReady(first.link);
+    await button(page, /^STOP/).click();
+    await status(page, 'Stopped');
+    first.child.kill('SIGINT');
+    await first.done;
+    await region(page, 'This view is stale').waitFor();
+    await serve(['--site', site, '--port', new URL(first.url).port]);
+    await status(page, 'Stopped');
+    await command(button(page, 'Begin anew…'));
+    await command(button(page, /^Begin anew$/));
+    await status(page, 'Ready');
+    expect((await first.call('state')).latches).toEqual([]);
+  });
+
   it("works the twin's controls", async () => {
     const { link, call } = await serve(['--site', smallSite()]);
     const page = await openReady(link);
