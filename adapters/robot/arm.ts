@@ -2,7 +2,7 @@ import { soundReading } from '../../safety/monitor/sensors.ts';
 import type { ArmReading, CameraReading, Detection, ForceReading } from '../../safety/schema/readings.ts';
 import { type ArmGoal, type GripGoal, TICK } from '../ports/link.ts';
 import type { Controls } from './controls.ts';
-import { mean, steadyDetections } from './senses.ts';
+import { mean, steadyDetections } from './detections.ts';
 
 /** A joint that is this near to its goal is there, and one that moves less than this has not moved. */
 const RESOLUTION = 0.0006;

@@ -1,40 +1,17 @@
-import { wrapAngle } from '../../safety/geometry/plane.ts';
 import { Perception, SENSORS } from '../../safety/monitor/perception.ts';
 import type { PoseTracker } from '../../safety/monitor/pose-tracker.ts';
 import { faultOf, soundReading } from '../../safety/monitor/sensors.ts';
 import { isStill } from '../../safety/monitor/standstill.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
-import type { CameraReading, Detection, Readings, ScanReading } from '../../safety/schema/readings.ts';
+import type { CameraReading, Readings, ScanReading } from '../../safety/schema/readings.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Fit, Snapshot } from '../../safety/schema/state.ts';
 import { type RobotLink, TICK } from '../ports/link.ts';
 import type { Sighting } from '../ports/robot.ts';
+import { steadyDetections } from './detections.ts';
 
 const LONGEST_SETTLING = 4;
-
-export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
-function averaged(sightings: readonly Detection[]): Detection & { frames: number } {
-  const latest = sightings.at(-1) as Detection;
-  const of = (pick: (seen: Detection) => number): number => mean(sightings.map(pick));
-  // A box looks the same after half a turn, and a detector may report either.
-  const yaw = latest.pose[2] + of(({ pose }) => wrapAngle(2 * (pose[2] - latest.pose[2])) / 2);
-  return {
-    ...latest,
-    pose: [of(({ pose }) => pose[0]), of(({ pose }) => pose[1]), wrapAngle(yaw)],
-    elevation: of(({ elevation }) => elevation),
-    frames: sightings.length,
-  };
-}
-
-/** The cartons that are in most of the frames. */
-export function steadyDetections(frames: readonly CameraReading[]): Sighting['cartons'] {
-  const byId = new Map<string, Detection[]>();
-  for (const seen of frames.flatMap(({ cartons }) => cartons)) byId.set(seen.id, [...(byId.get(seen.id) ?? []), seen]);
-  return [...byId.values()].filter((sightings) => 2 * sightings.length > frames.length).map(averaged);
-}
+const MISSED_FOR = 0.5;
 
 export function rounded(value: number): number {
   return Math.round(value * 1e4) / 1e4 || 0;
@@ -153,18 +130,25 @@ export class Senses {
     const isWaiting = (waited: number): boolean =>
       waited < seconds ||
       (waited < seconds + 1 && (!isFitted() || localizer.isUndecided || (hasCamera && frames.size === 0)));
-    for (let ticks = 0; isWaiting(ticks * TICK); ticks += 1) {
+    let lastDue = -Infinity;
+    // A carton that the last frame lacks gets a moment to come back, as a detector misses some frames.
+    const isInDoubt = (waited: number): boolean =>
+      waited < seconds + MISSED_FOR &&
+      steadyDetections([...frames.values()], lastDue).length < steadyDetections([...frames.values()]).length;
+    for (let ticks = 0; isWaiting(ticks * TICK) || isInDoubt(ticks * TICK); ticks += 1) {
+      const isDue = isWaiting(ticks * TICK);
       // The fit belongs with the pose at the look's end, through which its sightings are placed.
       if ((ticks + 1) * TICK >= seconds) localizer.hurry();
       readings = await this.tick();
       const [camera, scan] = [soundReading(readings, 'camera'), soundReading(readings, 'scan')];
       if (camera && camera.at > since) frames.set(camera.at, camera);
+      if (camera && isDue) lastDue = camera.at;
       if (scan && scan.at > since) scans.set(scan.at, scan);
     }
     return {
       at: readings.now,
       readings: this.snapshot(readings),
-      cartons: steadyDetections([...frames.values()]),
+      cartons: steadyDetections([...frames.values()], lastDue),
       people: soundReading(readings, 'people')?.positions ?? [],
       scans: [...scans.values()].filter((_, index) => index === 0 || index === scans.size - 1),
     };

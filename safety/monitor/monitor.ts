@@ -25,12 +25,14 @@ import { checkPeople, checkPeopleNearArm } from './people.ts';
 import type { Perception } from './perception.ts';
 import { checkSensors } from './sensors.ts';
 import { checkBrakes, type ShownBrakes } from './shown-brakes.ts';
+import { checkTurning } from './turning.ts';
 import { checkZones } from './zones.ts';
 
 const DRIVE_CHECKS: readonly Check<DriveDemand>[] = [
   checkDriveEnvelope,
   checkPeople,
   checkObstacles,
+  checkTurning,
   checkZones,
   checkBlindCorners,
   checkFloor,

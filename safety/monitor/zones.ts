@@ -6,6 +6,7 @@ import { isBarred, isSolid, type Region } from '../space/region.ts';
 import type { Encounter } from '../space/space.ts';
 import { StoppingPath, slowTo } from './braking.ts';
 import { type Check, type DriveDemand, type Moment, type Objection, strictest } from './moment.ts';
+import { turnScale } from './turning.ts';
 
 /** Covers the distance by which the robot outruns its tracked pose. */
 const SPARE = 0.01;
@@ -50,7 +51,7 @@ function objectionTo(
   const { terms, space, shape, demand } = moment;
   if (zone.kind === 'limit') {
     const { speed, turnRate } = zone.limits;
-    const inside = Math.min(speed / Math.abs(demand.speed), turnRate / Math.abs(demand.turnRate));
+    const inside = Math.min(speed / Math.abs(demand.speed), turnScale(turnRate, demand));
     if (inside >= 1) return undefined;
     const free = startsInside ? 0 : freeShare(shape, path.motion, edges, margin);
     return slowTo(path.scaleFor(free, inside), moment, 'zone', `the limit of ${zone.id}`);

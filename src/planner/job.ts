@@ -1,3 +1,4 @@
+import { isContainer } from '../../adapters/files/source.ts';
 import type { Conclusion, PlannerContext, Proposal, StepReport } from '../../adapters/ports/planner.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 
@@ -15,6 +16,8 @@ export class GiveUp extends Error {
 }
 
 const MOST_SETBACKS = 16;
+/** In seconds. A task that waited longer for its sensors would set off when nobody expects it. */
+const WAIT_TO_BEGIN = 4;
 /** Denials that waiting may cure. */
 const PASSING = new Set(['state.missing', 'state.stale', 'state.moving', 'state.localization']);
 
@@ -30,10 +33,12 @@ export function chiefObjection(objections: readonly Violation[]): string | undef
 /** One task as the built-in planner works on it: its latest context, and its budget for things going wrong. */
 export class Job {
   context: PlannerContext;
+  readonly #givenAt: number;
   #setbacks = 0;
 
   constructor(context: PlannerContext) {
     this.context = context;
+    this.#givenAt = context.now;
   }
 
   /** Proposes an action, waiting out sensors that are briefly quiet. An action that stays refused for good ends the job. */
@@ -54,8 +59,7 @@ export class Job {
         yield* this.waitForReadings();
         return report;
       }
-      this.setback(report.reason);
-      yield* this.#pause();
+      yield* this.#pause(report.reason);
     }
   }
 
@@ -66,8 +70,7 @@ export class Job {
     const { fit } = this.context.state.readings;
     if (fit?.status === 'contradicted') throw new GiveUp('failed', fit.reason as string);
     while (isBlind(this.context)) {
-      this.setback('the robot does not report its pose or its joints');
-      yield* this.#pause();
+      yield* this.#pause('the robot does not report its pose or its joints');
     }
   }
 
@@ -77,7 +80,12 @@ export class Job {
       throw new GiveUp('failed', `gave up after ${MOST_SETBACKS} setbacks; the last: ${reason}`);
   }
 
-  async *#pause(): Steps<void> {
+  async *#pause(reason: string): Steps<void> {
+    const { history, now } = this.context;
+    const hasBegun = history.some(({ effect, action }) => effect && isContainer(action) && action.type !== 'selfCheck');
+    if (!hasBegun && now - this.#givenAt > WAIT_TO_BEGIN)
+      throw new GiveUp('refused', `the task cannot begin: ${reason}`);
+    this.setback(reason);
     yield* this.#propose({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the sensors' });
   }
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { TINY_SITE, writeYaml } from '../adapters/ros/support/rig.ts';
 import { patientProfile, startSim } from '../adapters/ros/support/served.ts';
 import { button, command, endOf, openReady, placeOf, region, status, typeIntent } from './support/browser.ts';
@@ -120,10 +120,10 @@ describe('work in the console', () => {
     const { link, call } = await serve(['--site', smallSite()]);
     const page = await openReady(link);
     const holdUp = async (path, act) => {
-      const held = Promise.withResolvers();
-      await page.route(`**${path}`, held.resolve, { times: 1 });
+      const held = [];
+      await page.route(`**${path}`, (route) => held.push(route), { times: 1 });
       await act();
-      return held.promise;
+      return vi.waitUntil(() => held[0], { timeout: 60_000 });
     };
     await call('stop');
     const reset = await holdUp('/v1/reset', () => command(button(page, 'Reset')));

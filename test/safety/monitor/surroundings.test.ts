@@ -32,7 +32,7 @@ describe('something in the scan', () => {
 
   it('counts beside the way only within the margin, and not for a steering correction', () => {
     const beside = (y) => seeing([30, 2 * y]);
-    expect([0.341, 0.339].map((y) => onDrive(beside(y), {}, driving(1, 1)).slice(0, 4))).toEqual(['go', 'slow']);
+    expect([0.341, 0.339].map((y) => onDrive(beside(y), {}, driving(1, 0.9)).slice(0, 4))).toEqual(['go', 'slow']);
     const corner = seeing([20, 1.02]);
     expect([onDrive(corner), onDrive(seeing([18, 1.02]))]).toEqual(['go', 'slow obstacle 0.98']);
   });
@@ -40,7 +40,7 @@ describe('something in the scan', () => {
   it('counts behind a robot that reverses, along an arc, and in the swing of a turn', () => {
     expect([onJog(-1, 0, seeing([-180, 0.566])), onJog(-1, 0, seeing([0, 0.4]))]).toEqual(['slow obstacle 0.5', 'go']);
     const left = seeing([35, 0.8]);
-    expect([1, -1].map((turnRate) => onJog(1, turnRate, left).slice(0, 4))).toEqual(['slow', 'go']);
+    expect([0.9, -0.9].map((turnRate) => onJog(1, turnRate, left).slice(0, 4))).toEqual(['slow', 'go']);
     // From 1 rad/s the robot stops within 0.35 rad, or 20°, and its corner is at 40.6°.
     expect([68, 70].map((degrees) => onJog(0, 1, seeing([degrees, 0.45])).slice(0, 4))).toEqual(['slow', 'go']);
   });
@@ -139,7 +139,8 @@ describe('a zone', () => {
   it('holds its limits inside', () => {
     const inside = (...twist) =>
       brief(watch(ahead(0.1, 0.4), zoneFrom(-5, 'limit', { maxSpeed: 0.4, maxTurnRate: 0.2 }))(driving(...twist)));
-    expect([inside(0.4, 0.2), inside(-0.8, 0), inside(0, -0.8)]).toEqual(['go', 'slow zone 0.5', 'slow zone 0.25']);
+    expect([inside(0.4, 0.1), inside(-0.8, 0), inside(0, -0.8)]).toEqual(['go', 'slow zone 0.5', 'slow zone 0.25']);
+    expect([inside(0, 0.2), inside(0.4, 0.2)]).toEqual(['go', 'slow zone 0.5']);
   });
 
   it('that is barred stops the robot before it', () => {
