@@ -57,6 +57,7 @@ export class Controls {
   drive(speed: number, turnRate: number): void {
     this.senses.perception.base.release();
     this.link.drive(speed, turnRate);
+    this.recorder.odometer.noteCommand(this.readings.now, speed);
   }
 
   requestStop(reason: string): void {

@@ -120,12 +120,12 @@ class Run {
 
   /** Whether to stop now, to show the brakes. There is room, since the speed so far is one that poor brakes allow. */
   isShowDue(stage: Stage, { speed: signed }: BaseReading): boolean {
-    const { brakes } = this.#controls;
+    const { brakes, recorder } = this.#controls;
     const speed = Math.abs(signed);
     const isNeeded = stage.speed > SLOW_LEG && speed >= MIN_SHOWING_SPEED && brakes.needsShowing(speed, stage.speed);
     this.#cruised = isNeeded ? this.#cruised + TICK : 0;
     const isFastEnough = speed >= SHOWING.speed || this.#cruised >= SHOWING.after;
-    if (!isNeeded || !isFastEnough || this.#tries === SHOWING.tries) return false;
+    if (!isNeeded || !isFastEnough || recorder.odometer.isSlowing || this.#tries === SHOWING.tries) return false;
     this.#tries += 1;
     return true;
   }

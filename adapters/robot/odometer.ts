@@ -20,6 +20,8 @@ const LONGEST_GAP = 0.25;
 const STOP_NOISE = 0.02;
 /** No brake takes this much speed off between two readings, at this many times the assumed rate. A collision does. */
 const JOLT = { speed: 0.2, brakes: 5 } as const;
+/** A command that has fallen by this much within this time may still be on its way to the wheels. */
+const SLOWING = { speed: 0.03, seconds: 0.4 } as const;
 /** Over less travel than this, in metres, the noise of localization would pass for slip. */
 const LEAST_TRAVEL = 1;
 
@@ -57,7 +59,8 @@ export class Odometer {
   readonly #brakes: Pick<ShownBrakes, 'robot' | 'note'>;
   #last: BaseReading | undefined;
   /** The stop under way, with the speed that is left. */
-  #braking: (Stop & { left: number; samples: Sample[]; hasGap?: boolean }) | undefined;
+  #braking: (Stop & { left: number; samples: Sample[]; hasGap?: boolean; hasHeadStart: boolean }) | undefined;
+  #told: Sample[] = [];
   #isToldToBrake = false;
   #kept: Stop | undefined;
   #hasRunLong = false;
@@ -73,6 +76,16 @@ export class Odometer {
   /** Whether a stop took longer than was counted on at the time. */
   get hasRunLong(): boolean {
     return this.#hasRunLong;
+  }
+
+  /** Whether the base has lately been told to slow. A stop from now would then hide how late its commands arrive. */
+  get isSlowing(): boolean {
+    const latest = this.#told.at(-1)?.speed ?? 0;
+    return this.#told.some(({ speed }) => speed > latest + SLOWING.speed);
+  }
+
+  noteCommand(now: number, speed: number): void {
+    this.#told = [...this.#told.filter(({ at }) => at > now - SLOWING.seconds), { at: now, speed: Math.abs(speed) }];
   }
 
   note(now: number, base: BaseReading | undefined): void {
@@ -103,7 +116,13 @@ export class Odometer {
     const isTurning = Math.abs(last.turnRate) / this.#robot.turnBraking > speed / this.#robot.braking;
     // The monitor allows for a reading's age by itself, so the way covered before the command is not counted.
     if (speed >= MIN_SHOWING_SPEED && age <= LONGEST_GAP && !isTurning)
-      this.#braking = { speed, distance: -speed * age, left: speed, samples: [{ at: last.at, speed }] };
+      this.#braking = {
+        speed,
+        distance: -speed * age,
+        left: speed,
+        samples: [{ at: last.at, speed }],
+        hasHeadStart: this.isSlowing,
+      };
   }
 
   noteDriving(): void {
@@ -126,7 +145,12 @@ export class Odometer {
     stop.samples.push({ at: base.at, speed });
     if (isJolt || speed <= AT_REST.speed) this.#endBraking();
     if (!isJolt && !stop.hasGap && speed <= AT_REST.speed)
-      this.#brakes.note({ speed: stop.speed, distance: stop.distance, deceleration: slopeOf(stop.samples) });
+      this.#brakes.note({
+        speed: stop.speed,
+        distance: stop.distance,
+        deceleration: slopeOf(stop.samples),
+        hasHeadStart: stop.hasHeadStart,
+      });
   }
 
   /** A stop that was not seen to its end counts only if even sound brakes could not have made up for it. */

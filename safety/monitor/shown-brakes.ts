@@ -8,6 +8,8 @@ export interface ShownStop {
   speed: number;
   distance: number;
   deceleration: number;
+  /** The base had been told to slow before, so the stop does not show how late a command bites. */
+  hasHeadStart?: boolean;
 }
 
 /** The share of the site's figures that is counted on until a stop has been seen. */
@@ -52,11 +54,12 @@ export class ShownBrakes {
   }
 
   note(stop: ShownStop): void {
-    const { speed, distance, deceleration } = stop;
-    if (speed < COMPARABLE * this.shownFrom) return;
+    const { speed, distance, deceleration, hasHeadStart } = stop;
+    if (speed < COMPARABLE * this.shownFrom || (hasHeadStart && !this.#stop)) return;
+    const least = hasHeadStart ? this.#reaction : this.#spec.reaction;
     this.#stop = stop;
     this.shownFrom = speed;
-    this.#reaction = Math.max(this.#spec.reaction, distance / speed - speed / (2 * deceleration) + TICK_SHARE);
+    this.#reaction = Math.max(least, distance / speed - speed / (2 * deceleration) + TICK_SHARE);
     this.#update();
   }
 

@@ -17,7 +17,7 @@ export class GiveUp extends Error {
 
 const MOST_SETBACKS = 16;
 /** In seconds. A task that waited longer for its sensors would set off when nobody expects it. */
-const WAIT_TO_BEGIN = 4;
+const WAIT_TO_BEGIN = 6;
 /** Denials that waiting may cure. */
 const PASSING = new Set(['state.missing', 'state.stale', 'state.moving', 'state.localization']);
 
@@ -81,12 +81,12 @@ export class Job {
   }
 
   async *#pause(reason: string): Steps<void> {
+    this.setback(reason);
+    yield* this.#propose({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the sensors' });
     const { history, now } = this.context;
     const hasBegun = history.some(({ effect, action }) => effect && isContainer(action) && action.type !== 'selfCheck');
     if (!hasBegun && now - this.#givenAt > WAIT_TO_BEGIN)
-      throw new GiveUp('refused', `the task cannot begin: ${reason}`);
-    this.setback(reason);
-    yield* this.#propose({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the sensors' });
+      throw new GiveUp('refused', `the task could not begin: ${reason}`);
   }
 
   async *#propose(proposal: Proposal): Steps<StepReport> {

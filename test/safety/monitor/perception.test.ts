@@ -361,6 +361,13 @@ describe('brakes', () => {
     expect(figures(after(stop(0.4, 1, 0.2)))).toEqual([1, 2, 0.25, 1.07]);
   });
 
+  it('are not shown by a stop that had a head start, which can only lengthen the reaction', () => {
+    const early = (...values) => ({ ...stop(...values), hasHeadStart: true });
+    expect(figures(after(early(0.4, 1)))).toEqual(figures(after()));
+    const reactions = [0, 0.3].map((delay) => figures(after(stop(0.4, 1, 0.2), early(0.4, 1, delay)))[2]);
+    expect(reactions).toEqual([0.25, 0.35]);
+  });
+
   it('go by the latest stop, unless that was much slower', () => {
     expect([0.3, 0.27].map((speed) => after(stop(0.4, 1), stop(speed, 0.4)).robot.braking)).toEqual([0.38, 1]);
   });
