@@ -2,8 +2,8 @@ import type { Ending } from '../loop/outcome.ts';
 import type { LogRecord, RecordOf } from '../records/record.ts';
 import type { OrderedPick } from '../records/shift.ts';
 
-/** A list that is given again after this many others is taken for a new one. */
-const MOST_SHIFTS = 100;
+/** A finished list that is given again after this many others is taken for a new one. */
+const MAX_FINISHED = 100;
 
 /** What the log says of one pick. */
 export interface PickState {
@@ -11,6 +11,8 @@ export interface PickState {
   start?: Pick<RecordOf<'pickStart'>, 'carton' | 'sku' | 'bay'>;
   /** Whether a task for that carton has begun, and may have delivered it without a record that says so. */
   isInDoubt?: boolean;
+  /** Whether that carton was collected from the pick's own bay. Then no other is fetched, whatever else is known. */
+  isCollected?: boolean;
   ending?: Ending;
   /** The seq of its last task. */
   task?: number;
@@ -25,6 +27,8 @@ export interface ShiftState {
   ordered: readonly OrderedPick[];
   /** By index. A pick that was never reached has no entry. */
   picks: Map<number, PickState>;
+  /** The cartons that it names, but for those that a later list has delivered since its last run began. */
+  claims: Set<string>;
   worked: number;
   /** Why its last run ended early. */
   halted?: string;
@@ -43,6 +47,17 @@ export function verifiedIn({ picks }: ShiftState): number {
   return [...picks.values()].filter(({ ending }) => ending?.outcome === 'verified').length;
 }
 
+export function namedIn(picks: readonly OrderedPick[]): Set<string> {
+  return new Set(picks.flatMap(({ carton, flaw }) => (flaw ? [] : (carton ?? []))));
+}
+
+/** Gives up the carton that a pick is bound to, for another of its SKU. */
+function passOver(pick: PickState, reason: string): void {
+  if (pick.start?.sku !== undefined)
+    pick.passedOver = [...(pick.passedOver ?? []), { carton: pick.start.carton, reason }];
+  Object.assign(pick, { start: undefined, isInDoubt: false });
+}
+
 /** How far each shift has come, as a function of the log alone. A running shift and a restart read the same one. */
 export class Ledger {
   /** Whether a shift is being worked. */
@@ -51,7 +66,8 @@ export class Ledger {
   readonly #shifts = new Map<number, ShiftState>();
   /** The pick that each carton is bound to, until it is delivered. */
   readonly #bound = new Map<string, PickState>();
-  #underWay: PickState | undefined;
+  /** The last task, if its carton is bound to a pick. */
+  #underWay: RecordOf<'intent'> | undefined;
   /** The time of a run that a crash cuts short counts too, up to its last action or look. */
   #timed: { shift: ShiftState; origin: number } | undefined;
   readonly #picksOf: (record: RecordOf<'shift'>) => OrderedPick[];
@@ -60,8 +76,13 @@ export class Ledger {
     this.#picksOf = picksOf;
   }
 
+  /** The one that was last worked comes first. */
+  get shifts(): ShiftState[] {
+    return [...this.#shifts.values()].reverse();
+  }
+
   get unfinished(): ShiftState[] {
-    return [...this.#shifts.values()].filter((shift) => openIn(shift).length > 0);
+    return this.shifts.filter((shift) => openIn(shift).length > 0);
   }
 
   get(seq: number): ShiftState | undefined {
@@ -69,19 +90,29 @@ export class Ledger {
   }
 
   get last(): ShiftState | undefined {
-    return [...this.#shifts.values()].at(-1);
+    return this.shifts[0];
   }
 
-  shiftOf(digest: string): ShiftState | undefined {
-    return [...this.#shifts.values()].findLast(({ record }) => record.digest === digest);
+  /** The cartons that open picks name, on all lists but one. */
+  reserved(except?: ShiftState): Set<string> {
+    const others = this.shifts.filter((shift) => shift !== except);
+    return new Set(others.flatMap((shift) => [...namedIn(openIn(shift))].filter((id) => shift.claims.has(id))));
+  }
+
+  /** Whether an open pick of any list has set out for the carton. */
+  isAwaited(carton: string): boolean {
+    const pick = this.#bound.get(carton);
+    return pick !== undefined && (!pick.ending || pick.ending.outcome === 'refused');
   }
 
   apply(record: LogRecord): void {
     switch (record.type) {
-      case 'shift':
-        this.#shifts.set(record.seq, { record, ordered: this.#picksOf(record), picks: new Map(), worked: 0 });
+      case 'shift': {
+        const ordered = this.#picksOf(record);
+        this.#shifts.set(record.seq, { record, ordered, picks: new Map(), claims: namedIn(ordered), worked: 0 });
         this.#forgetOldest();
         break;
+      }
       case 'shiftResume':
       case 'pickStart':
       case 'pickMiss':
@@ -99,15 +130,13 @@ export class Ledger {
       }
       case 'intent': {
         const pick = this.#bound.get(record.carton);
-        this.#underWay = pick?.start?.bay === record.bay ? pick : undefined;
-        if (this.#underWay) Object.assign(this.#underWay, { task: record.seq, isInDoubt: true });
+        this.#underWay = pick && record;
+        if (pick?.start?.bay === record.bay) Object.assign(pick, { task: record.seq, isInDoubt: true });
         break;
       }
-      case 'collected': {
-        const pick = this.#bound.get(record.carton);
-        if (pick?.start?.bay === record.bay) pick.isInDoubt = true;
+      case 'collected':
+        this.#collect(record);
         break;
-      }
       case 'result':
         this.#conclude(record);
         break;
@@ -127,6 +156,7 @@ export class Ledger {
     if (record.type === 'shiftResume') {
       this.#shifts.delete(record.shift);
       this.#shifts.set(record.shift, shift);
+      shift.claims = namedIn(shift.ordered);
       for (const pick of shift.picks.values()) {
         const outcome = pick.ending?.outcome;
         if (outcome === 'refused' || (record.retry && outcome !== 'verified')) pick.ending = undefined;
@@ -138,7 +168,7 @@ export class Ledger {
     if (record.type === 'pickStart') this.#bind(pick, record);
     else {
       pick.ending = { outcome: record.outcome, reason: record.reason };
-      if (record.outcome !== 'unknown') pick.isInDoubt = false;
+      if (record.outcome !== 'unknown' && !pick.isCollected) pick.isInDoubt = false;
     }
   }
 
@@ -147,29 +177,44 @@ export class Ledger {
     if (before && before !== pick) Object.assign(before, { start: undefined, isInDoubt: false });
     if (pick.start && pick.start.carton !== carton) {
       this.#bound.delete(pick.start.carton);
-      const reason = pick.setback ?? 'it had left the warehouse';
-      pick.passedOver = [...(pick.passedOver ?? []), { carton: pick.start.carton, reason }];
+      passOver(pick, pick.setback ?? 'it had left the warehouse');
     }
     Object.assign(pick, { start: { carton, sku, bay }, ending: undefined, setback: undefined });
     this.#bound.set(carton, pick);
   }
 
+  #collect({ carton, bay }: RecordOf<'collected'>): void {
+    const pick = this.#bound.get(carton);
+    if (!pick) return;
+    this.#bound.delete(carton);
+    if (pick.start?.bay === bay) Object.assign(pick, { isCollected: true, isInDoubt: true });
+    else passOver(pick, `it was collected from ${bay}`);
+  }
+
   #conclude({ task, outcome, reason }: RecordOf<'result'>): void {
-    const pick = this.#underWay;
-    if (!pick?.start || pick.task !== task) return;
+    if (this.#underWay?.seq !== task) return;
+    const { carton, bay } = this.#underWay;
+    const pick = this.#bound.get(carton);
+    if (!pick) return;
+    // In whichever bay the carton was seen, it is known where it is.
+    if (outcome === 'verified') pick.isInDoubt = false;
+    if (pick.start?.bay !== bay) return;
     if (outcome !== 'verified') {
       pick.setback = reason;
       return;
     }
-    Object.assign(pick, { ending: { outcome, reason }, isInDoubt: false });
-    this.#bound.delete(pick.start.carton);
+    pick.ending = { outcome, reason };
+    this.#bound.delete(carton);
+    for (const { claims } of this.#shifts.values()) claims.delete(carton);
   }
 
+  /** A list with open picks is never forgotten. */
   #forgetOldest(): void {
-    const [oldest] = this.#shifts.values();
-    if (!oldest || this.#shifts.size <= MOST_SHIFTS) return;
-    this.#shifts.delete(oldest.record.seq);
-    for (const pick of oldest.picks.values())
-      if (pick.start && this.#bound.get(pick.start.carton) === pick) this.#bound.delete(pick.start.carton);
+    const finished = this.shifts.filter((shift) => openIn(shift).length === 0);
+    for (const { record, picks } of finished.slice(MAX_FINISHED)) {
+      this.#shifts.delete(record.seq);
+      for (const pick of picks.values())
+        if (pick.start && this.#bound.get(pick.start.carton) === pick) this.#bound.delete(pick.start.carton);
+    }
   }
 }

@@ -35,14 +35,14 @@ class Resolver {
   readonly #stock = new Map<string, { free: number; asked: number }>();
 
   constructor(name: string, inventory: Inventory) {
-    const { cartons, bays } = inventory;
+    const { cartons, bays, departed = { ids: [], skus: [] } } = inventory;
     [this.problems, this.warnings] = [new Remarks(name), new Remarks(name)];
     this.#inventory = inventory;
-    this.#cartons = withPlainNumbers(cartonDirectory(cartons));
+    this.#cartons = withPlainNumbers(cartonDirectory([...cartons, ...departed.ids.map((id) => ({ id }))]));
     this.#bays = withPlainNumbers(bayDirectory(bays));
     this.#byId = new Map(cartons.map((carton) => [carton.id, carton]));
     this.#bySku = groupedBy(cartons, ({ sku }) => sku);
-    this.#skus = new Skus(this.#bySku.keys());
+    this.#skus = new Skus(new Set([...this.#bySku.keys(), ...departed.skus]));
   }
 
   /** What later lines say bears on earlier ones: a carton that one names is no stock for another's SKU. */
@@ -70,12 +70,13 @@ class Resolver {
     if (id === undefined || other) return this.#flawed(written, this.#cartons.whyNot(name, this.#mayHint));
     const first = this.#named.get(id);
     if (first !== line) return this.#flawed(written, `${id} is on line ${first} already.`);
-    const carton = this.#byId.get(id) as Carton;
-    if (sku && carton.sku && !this.#skus.matches(sku).includes(carton.sku))
+    const carton = this.#byId.get(id);
+    if (sku && carton?.sku && !this.#skus.matches(sku).includes(carton.sku))
       return this.#flawed(written, `${id} has the SKU ${quoted(carton.sku)}, not ${quoted(sku)}.`);
-    const standsIn = bayOf(carton, this.#inventory)?.id;
+    const standsIn = carton && bayOf(carton, this.#inventory)?.id;
     if (standsIn)
       this.warnings.add(line, `${id} stands in ${standsIn} already${standsIn === bay ? '' : ', and will be moved'}.`);
+    if (this.#inventory.reserved?.has(id)) this.warnings.add(line, `${id} is on an unfinished list too.`);
     return { line, carton: id, bay };
   }
 
@@ -89,7 +90,8 @@ class Resolver {
       return pick;
     }
     const cartons = this.#bySku.get(sku) ?? [];
-    const isFree = (carton: Carton): boolean => !this.#named.has(carton.id) && !bayOf(carton, this.#inventory);
+    const isFree = (carton: Carton): boolean =>
+      !this.#named.has(carton.id) && !this.#inventory.reserved?.has(carton.id) && !bayOf(carton, this.#inventory);
     const stock = this.#stock.get(sku) ?? { free: cartons.filter(isFree).length, asked: 0 };
     if (stock.asked === 0 && sku.toLowerCase() !== written.toLowerCase())
       this.warnings.add(
@@ -100,7 +102,7 @@ class Resolver {
     this.#stock.set(sku, stock);
     if (stock.asked > stock.free) {
       const taken = cartons.length - stock.free;
-      const others = taken > 0 ? `, besides ${taken} in a bay or named on another line` : '';
+      const others = taken > 0 ? `, besides ${taken} in a bay, or named on another line or by an unfinished list` : '';
       const asked = `by this line the list asks for ${count(stock.asked, 'carton')} of the SKU ${quoted(sku)}`;
       this.problems.add(line, `${asked}, and the stock is ${stock.free}${others}.`);
     }

@@ -42,7 +42,7 @@ export interface ShiftResult extends Tally {
 export type ShiftEvent =
   | { type: 'pick'; result: PickResult; done: number; tally: Tally }
   | { type: 'full'; bay: string }
-  | { type: 'waiting'; bays: string[] };
+  | { type: 'waiting'; bays: string[]; collectable: string[] };
 
 /** `forNow` stands in for an ending that the log does not have. */
 export function resultOf(index: number, pick: OrderedPick, state: PickState | undefined, forNow: Ending): PickResult {

@@ -7,7 +7,7 @@ import type { ShiftHooks } from './hooks.ts';
 /** Notes collections from now on, so that one which comes just before the wait is not missed. */
 export interface Watch {
   /** Gives false at once if the shift is not to wait. */
-  awaitFor(bays: Iterable<string>): Promise<boolean>;
+  awaitFor(bays: string[]): Promise<boolean>;
   forget(): void;
 }
 
@@ -49,9 +49,10 @@ export class Room {
     const collected = new Promise<void>((resolve) => {
       forget = bridge.listen(({ type }) => (type === 'collected' || type === 'reconcile') && resolve());
     });
-    const awaitFor = async (bays: Iterable<string>): Promise<boolean> => {
+    const awaitFor = async (bays: string[]): Promise<boolean> => {
       if (!this.#hooks.waitForRoom) return false;
-      this.#hooks.onProgress?.({ type: 'waiting', bays: [...bays] });
+      const collectable = bays.flatMap((bay) => this.#allotment.collectable(this.#errands.cartonsIn(bay), bay));
+      this.#hooks.onProgress?.({ type: 'waiting', bays, collectable });
       await untilAborted(() => collected, signal);
       return true;
     };

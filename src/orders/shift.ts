@@ -7,8 +7,10 @@ import type { Journal } from '../loop/journal.ts';
 import { builtInPlanner } from '../planner/built-in.ts';
 import type { BodyOf } from '../records/record.ts';
 import type { ShiftHooks } from './hooks.ts';
+import type { Ledger, ShiftState } from './ledger.ts';
 import type { Orders } from './orders.ts';
 import { ledgerOf } from './read-ledger.ts';
+import { hasPicks } from './recognise.ts';
 import type { ShiftResult } from './results.ts';
 import { Stint } from './stint.ts';
 
@@ -26,6 +28,13 @@ async function openingOf({ log }: Journal, { name, digest, picks }: Orders, by: 
   const file = await log.addFile('picks.json', JSON.stringify(picks));
   const stored = { count: picks.length, picks: file.name, files: { [file.name]: file.sha256 } };
   return { type: 'shift', by, name: name.slice(-200), digest, ...stored };
+}
+
+/** The same list may have been begun since these orders were checked. */
+function shiftToResume(ledger: Ledger, { newShift, resumes, digest, picks }: Orders): ShiftState | undefined {
+  if (newShift) return undefined;
+  if (resumes) return ledger.get(resumes.shift);
+  return ledger.shifts.find((shift) => shift.record.digest === digest || hasPicks(shift, picks));
 }
 
 /** Works checked orders to their end. If the log has the same list already, it goes on where that left off. */
@@ -46,7 +55,7 @@ export async function runShift(
     isClosed ||= type === 'close';
   });
   try {
-    const earlier = orders.newShift ? undefined : ledger.shiftOf(orders.digest);
+    const earlier = shiftToResume(ledger, orders);
     const opening: BodyOf<'shift' | 'shiftResume'> = earlier
       ? { type: 'shiftResume', shift: earlier.record.seq, worked: earlier.worked, by, ...(retry && { retry }) }
       : await openingOf(journal, orders, by);
@@ -55,7 +64,7 @@ export async function runShift(
     const shift = earlier ?? ledger.get(seq);
     if (!shift) throw new InputError(`The picks of ${orders.name} cannot be read back from the log.`);
     const crew = { bridge, identity: by, planner, signal, isClosed: () => isClosed };
-    const result = await new Stint(crew, hooks, shift).work();
+    const result = await new Stint(crew, hooks, ledger, shift).work();
     await journal.log.sync().catch(() => {});
     return { ...result, resumed: earlier !== undefined };
   } finally {

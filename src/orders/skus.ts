@@ -17,8 +17,8 @@ export class Skus {
   readonly #byNumber: Map<string, string[]>;
   #hasLostZeros = false;
 
-  constructor(known: Iterable<string>) {
-    this.#known = new Set(known);
+  constructor(known: Set<string>) {
+    this.#known = known;
     this.#byCase = groupedBy(this.#known, folded);
     this.#byNumber = groupedBy(this.#known, withoutZeros);
   }

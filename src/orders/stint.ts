@@ -8,7 +8,7 @@ import type { OrderedPick } from '../records/shift.ts';
 import { Allotment } from './allotment.ts';
 import { type Crew, Errands } from './errands.ts';
 import type { ShiftHooks } from './hooks.ts';
-import type { ShiftState } from './ledger.ts';
+import type { Ledger, ShiftState } from './ledger.ts';
 import { resultOf, type ShiftResult, tallyOf } from './results.ts';
 import { Room } from './room.ts';
 import { inventoryOf } from './stock.ts';
@@ -36,14 +36,15 @@ export class Stint {
   #failuresInARow = 0;
   #stranded: string | undefined;
 
-  constructor(crew: Crew, hooks: ShiftHooks, shift: ShiftState) {
+  constructor(crew: Crew, hooks: ShiftHooks, ledger: Ledger, shift: ShiftState) {
     this.#crew = crew;
     this.#hooks = hooks;
     this.#journal = crew.bridge.inside.journal;
     this.#shift = shift;
     this.#picks = shift.ordered;
     this.#errands = new Errands(crew);
-    this.#allotment = new Allotment(shift.ordered, shift, () => inventoryOf(crew.bridge, crew.identity));
+    const reserved = ledger.reserved(shift);
+    this.#allotment = new Allotment(ledger, shift, () => inventoryOf(crew.bridge, crew.identity, reserved));
     this.#room = new Room(crew, hooks, this.#errands, this.#allotment);
     this.#origin = this.#now - shift.worked;
   }
@@ -58,7 +59,7 @@ export class Stint {
         // Room may have been made since a line was put off.
         const hasChanged = waiting.length < open || this.#setAsideOnce.size > setAside;
         const bays = new Set(waiting.map((index) => this.#picks[index]?.bay as string));
-        mayGoOn = hasChanged || (!this.#halted && (await collection.awaitFor(bays)));
+        mayGoOn = hasChanged || (!this.#halted && (await collection.awaitFor([...bays])));
       } finally {
         collection.forget();
       }
@@ -128,17 +129,26 @@ export class Stint {
     if (this.#halted) return;
     if (!this.#crew.bridge.site.bays.some(({ id }) => id === pick.bay))
       return this.#end(index, { outcome: 'refused', reason: `the site no longer has ${pick.bay}` });
-    let carton = this.#allotment.cartonFor(index);
-    if (carton === undefined) return this.#end(index, this.#withoutCarton(index));
 
-    for (let tried = 1; ; tried += 1) {
+    let carton = this.#allotment.cartonFor(index);
+    for (let tried = 1; carton !== undefined; tried += 1) {
       const ending = await this.#attempt(index, { carton, bay: pick.bay });
+      if (ending?.outcome !== 'verified' && !this.#halted && this.#isGone(carton)) {
+        carton = this.#allotment.cartonFor(index);
+        continue;
+      }
       if (!ending) return;
       const mayTryAnother =
         !this.#halted && tried < MOST_CARTONS_TRIED && ending.outcome !== 'verified' && ending.outcome !== 'unknown';
       carton = mayTryAnother ? this.#allotment.spareFor(index, carton) : undefined;
       if (carton === undefined) return this.#end(index, ending);
     }
+    this.#end(index, this.#withoutCarton(index));
+  }
+
+  /** A report that a carton was taken away gets in between any two tasks. */
+  #isGone(carton: string): boolean {
+    return !this.#journal.world.cartons.has(carton);
   }
 
   #withoutCarton(index: number): Ending {
@@ -146,7 +156,9 @@ export class Stint {
     const { start, isInDoubt } = this.#shift.picks.get(index) ?? {};
     if (isInDoubt)
       return { outcome: 'unknown', reason: `${start?.carton} was taken away before the robot had seen it in ${bay}` };
-    const reason = carton ? `${carton} is not in the warehouse` : `no carton of the SKU ${sku} is left in stock`;
+    const reason = carton
+      ? `${carton} is not in the warehouse: stock it, and give the list again`
+      : `no carton of the SKU ${sku} is left in stock`;
     return { outcome: 'refused', reason };
   }
 
@@ -160,7 +172,7 @@ export class Stint {
       reason: `${task.bay} is full: have it collected, and give the list again`,
     };
     const hadRoom = await this.#room.makeFor(task);
-    if (this.#halted) return undefined;
+    if (this.#halted || this.#isGone(task.carton)) return undefined;
     if (!hadRoom && errands.load !== task.carton) return this.#leaveOpen(index, full);
 
     this.#record({ type: 'pickStart', ...this.#progress, pick: index, at: this.#now, ...task, ...(!named && { sku }) });

@@ -11,12 +11,16 @@ export interface Inventory {
   load?: string;
   /** Whether the policy withholds cartons, so that no message may hint at a name. */
   isGuarded?: boolean;
+  /** The cartons that other, unfinished lists name. They are no stock for a SKU. */
+  reserved?: ReadonlySet<string>;
+  /** Names that are to resolve although no carton here may bear them any more. */
+  departed?: { ids: readonly string[]; skus: readonly string[] };
 }
 
-export function inventoryOf({ site, inside }: Bridge, { role }: Identity): Inventory {
+export function inventoryOf({ site, inside }: Bridge, { role }: Identity, reserved: ReadonlySet<string>): Inventory {
   const { disclosure, journal } = inside;
   const isGuarded = !disclosure.view([role]).isWhole;
-  return { cartons: disclosure.nameable(role), bays: site.bays, load: journal.world.load?.id, isGuarded };
+  return { cartons: disclosure.nameable(role), bays: site.bays, load: journal.world.load?.id, isGuarded, reserved };
 }
 
 /** The bay in which a carton stands. There it belongs to an order, and is stock no longer. */

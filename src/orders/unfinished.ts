@@ -28,10 +28,7 @@ function summaryOf(shift: ShiftState): UnfinishedShift {
 /** The one that was last worked comes first. */
 export async function unfinishedShifts({ inside }: Bridge): Promise<UnfinishedShift[]> {
   const { unfinished, isBusy, last } = await ledgerOf(inside.journal);
-  return unfinished
-    .filter((shift) => !(isBusy && shift === last))
-    .map(summaryOf)
-    .reverse();
+  return unfinished.filter((shift) => !(isBusy && shift === last)).map(summaryOf);
 }
 
 /** The orders of a shift from the log alone, for `runShift` to resume. */

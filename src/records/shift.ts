@@ -24,7 +24,7 @@ const shiftRecord = z.object({
   type: z.literal('shift'),
   by: identitySchema,
   name: z.string(),
-  digest: z.string().describe('The SHA-256 of what the lines say, by which the list is known when it is given again'),
+  digest: z.string().describe('The SHA-256 of the lines as they are written. A list is known by this, or by its picks'),
   count: z.number().int().min(0),
   picks: z.string().describe('The side file that lists the picks'),
   files: z.record(z.string(), z.string()),

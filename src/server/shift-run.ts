@@ -20,6 +20,7 @@ export interface Page {
 }
 
 const DEFAULT_PAGE = 100;
+const NOT_WAITING: Pick<ShiftProgress, 'waitingFor' | 'collectable'> = { waitingFor: [], collectable: [] };
 const UNDER_WAY = { outcome: 'unknown', reason: '' } as const;
 
 function viewOfPick({ pick, line, carton, sku, bay, outcome, reason, task }: PickResult, hasEnded: boolean): PickView {
@@ -39,7 +40,7 @@ export class ShiftRun {
   readonly author: string | undefined;
   readonly #orders: Orders;
   readonly #ledger: Ledger;
-  #waitingFor: string[] = [];
+  #waiting = NOT_WAITING;
   /** The log has the time only up to the start of the last pick. */
   #seconds = 0;
   #result: ShiftResult | undefined;
@@ -51,13 +52,13 @@ export class ShiftRun {
   }
 
   note(event: ShiftEvent): void {
-    if (event.type === 'waiting') this.#waitingFor = event.bays;
+    if (event.type === 'waiting') this.#waiting = { waitingFor: event.bays, collectable: event.collectable };
     if (event.type === 'pick') this.#seconds = event.tally.seconds;
   }
 
   /** Room may have been made. If not, the shift says again that it waits. */
   wake(): void {
-    this.#waitingFor = [];
+    this.#waiting = NOT_WAITING;
   }
 
   end(result: ShiftResult): JobEnd {
@@ -71,8 +72,8 @@ export class ShiftRun {
   /** `seq` is that of its shift's record, once it has begun. */
   progress(seq: number | undefined, { from = 0, limit = DEFAULT_PAGE }: Page): ShiftProgress {
     const summed = ({ picks, outcomes, seconds, picksPerHour }: Tally, results: PickView[]): ShiftProgress => {
-      const [waitingFor, halted] = [this.#waitingFor, this.#result?.halted];
-      return { picks, done: total(outcomes), outcomes, seconds, picksPerHour, waitingFor, halted, results };
+      const halted = this.#result?.halted;
+      return { picks, done: total(outcomes), outcomes, seconds, picksPerHour, ...this.#waiting, halted, results };
     };
     if (this.#result) {
       const page = this.#result.tasks.slice(from, from + limit);

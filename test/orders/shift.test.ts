@@ -1,22 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
 import { openBridge } from '../../src/loop/open.ts';
-import { builtInPlanner } from '../../src/planner/built-in.ts';
 import { quickDisk } from '../log/support.ts';
 import { bridgeOn, OPERATOR } from '../support/bridge.ts';
 import { scratchDir } from '../support/files.ts';
-import { cartonsIn, outcomesOf, store, work } from './support.ts';
+import { cartonsIn, faltering, outcomesOf, store, work } from './support.ts';
 
 const TWO_TO_THE_SMALL_BAY = 'carton,bay\nC-1,2\nC-2,2\nC-3,1';
-
-/** The built-in planner, unless `givesUp` says otherwise. */
-const faltering = (givesUp) => ({
-  name: 'faltering',
-  begin() {
-    const next = builtInPlanner.begin();
-    return async (context) => (givesUp(context) ? { end: 'failed', reason: 'it gave up' } : next(context));
-  },
-});
 
 describe('a shift', () => {
   test('goes on past a line that fails, takes another carton of a SKU, and leaves a sound log', async () => {

@@ -1,9 +1,11 @@
 import { parsePickList } from '../../adapters/files/pick-list.ts';
 import { checkOrders } from '../../src/orders/orders.ts';
 import { runShift } from '../../src/orders/shift.ts';
+import { builtInPlanner } from '../../src/planner/built-in.ts';
 import { hall, OPERATOR } from '../support/bridge.ts';
+import { standingIn } from '../support/stages.ts';
 
-export const listOf = (text) => parsePickList(Buffer.from(text), { name: 'list' });
+export const listOf = (text, partial) => parsePickList(Buffer.from(text), { name: 'list', partial });
 
 /** Three cartons of one SKU and one of another. `bay-2` has room for one. */
 export function store(truths = {}, changes = {}) {
@@ -24,18 +26,24 @@ export function store(truths = {}, changes = {}) {
 }
 
 export async function work(bridge, text, { partial, newShift, identity = OPERATOR, ...options } = {}) {
-  const orders = await checkOrders(bridge, await listOf(text), identity, { partial, newShift });
+  const orders = await checkOrders(bridge, await listOf(text, partial), identity, { partial, newShift });
   return runShift(bridge, orders, identity, options);
 }
+
+/** The built-in planner, unless `givesUp` says otherwise. */
+export const faltering = (givesUp) => ({
+  name: 'faltering',
+  begin() {
+    const next = builtInPlanner.begin();
+    return async (context) => (givesUp(context) ? { end: 'failed', reason: 'it gave up' } : next(context));
+  },
+});
 
 export const outcomesOf = ({ tasks }) => tasks.map(({ carton, outcome }) => `${carton} ${outcome}`);
 
 /** By the twin's truth. */
-export function cartonsIn(bridge, bay) {
-  const { pose, size } = bridge.site.bays.find(({ id }) => id === bay);
-  const isInside = (place) => [0, 1].every((axis) => Math.abs(place[axis] - pose[axis]) < size[axis] / 2);
-  return Object.entries(bridge.truth().cartons)
-    .filter(([, place]) => isInside(place))
-    .map(([id]) => id)
-    .sort();
-}
+export const cartonsIn = (bridge, bay) =>
+  standingIn(
+    bridge.truth(),
+    bridge.site.bays.find(({ id }) => id === bay),
+  );

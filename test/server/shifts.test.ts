@@ -95,7 +95,7 @@ test('a shift waits at a full bay, ends with a result for each line, and its key
 
   const now = () => ended(as.viewer, job, { wait: 0 });
   await until(async () => (await now()).progress.waitingFor.length > 0);
-  expect((await now()).progress).toMatchObject({ done: 1, picks: 2, waitingFor: ['bay-1'] });
+  expect((await now()).progress).toMatchObject({ done: 1, picks: 2, waitingFor: ['bay-1'], collectable: ['C-1'] });
   expect((await now()).progress.results.map(({ outcome }) => outcome)).toEqual(['verified', undefined]);
   expect((await now()).progress.seconds).toBeGreaterThan(
     ofType('effect').at(-1).endedAt - ofType('effect')[0].startedAt,
@@ -167,6 +167,33 @@ test('a halted shift is listed after a restart, and is resumed without its file'
   expect((await as.viewer('listShifts')).unfinished).toEqual([]);
   expect(await ended(as.operator, await as.operator('resumeShift', { params: { seq } }))).toMatchObject({ seq });
   expect(ofType('intent').map(({ carton }) => carton)).toEqual(['C-2']);
+});
+
+test('of two shifts with the same list, the one that is named is resumed', async () => {
+  const { as, bridge } = await fast();
+  const start = async (query) => (await ended(as.operator, await as.operator('startShift', { body: BOTH, query }))).seq;
+  const stopListening = bridge.listen(({ type }) => type === 'pickStart' && bridge.stop('enough'));
+  const [seq, later] = [await start(), await start({ newShift: 'true' })];
+  expect((await as.viewer('listShifts')).unfinished.map(({ shift }) => shift)).toEqual([later, seq]);
+  stopListening();
+  const resumed = await ended(as.operator, await as.operator('resumeShift', { params: { seq } }));
+  expect(resumed).toMatchObject({ seq, outcome: 'verified' });
+});
+
+test('a waiting shift offers no carton that it has yet to deliver, and keeps its line if that is collected', async () => {
+  const bays = [1, 2].map((at) => ({ id: `bay-${at}`, pose: [1, 3.5 * at - 2.5, 0], size: [0.55, 0.55] }));
+  const cartons = [CARTONS[0], ...bays.map(({ pose }, at) => ({ id: `D-${at + 1}`, pose, mass: 3 }))];
+  const { as } = await fast({ site: site({ bays, cartons }) });
+  const job = await as.operator('startShift', { body: csv('carton,bay\nC-1,1\nD-1,2\n') });
+  const now = async () => (await ended(as.viewer, job, { wait: 0 })).progress;
+  await until(async () => (await now()).waitingFor.length > 0);
+  expect(await now()).toMatchObject({ waitingFor: ['bay-1', 'bay-2'], collectable: ['D-2'] });
+  await as.operator('collect', { params: { id: 'D-1' } });
+  expect((await ended(as.operator, job)).progress.results).toMatchObject([
+    { outcome: 'verified' },
+    { outcome: 'refused', reason: expect.stringMatching(/D-1 is not in the warehouse: stock it/) },
+  ]);
+  expect((await as.viewer('listShifts')).unfinished).toMatchObject([{ open: 1 }]);
 });
 
 test('whoever resumes the list of another is shown no more of it than before', async () => {

@@ -3,12 +3,11 @@ import { count, figure } from '../../report/describe.ts';
 import { describeSpan } from '../../report/learning.ts';
 import { breakdown } from '../../report/text.ts';
 import type { PickView, ShiftView } from '../../server/contract.ts';
-import { isInBay } from '../../world/cartons.ts';
 import { attempt, cancel } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import type { Tone } from '../model/status.ts';
 import { Badge, OUTCOME_TONES, plain, Result } from '../panels/parts.tsx';
-import { may, openReceipt, site, state } from '../store.ts';
+import { may, openReceipt } from '../store.ts';
 
 export const PAGE = 50;
 
@@ -24,14 +23,16 @@ function standingOf({ status, outcome, progress }: ShiftView): [Tone, string] {
   return outcome === 'verified' ? ['good', 'all verified'] : ['bad', 'ended with misses'];
 }
 
-function FullBays({ bays }: { bays: readonly string[] }): JSX.Element {
-  const full = site.value?.bays.filter(({ id }) => bays.includes(id)) ?? [];
-  const cartons = state.value?.cartons.filter((carton) => full.some((bay) => isInBay(bay, carton))) ?? [];
+function FullBays({ bays, cartons }: { bays: readonly string[]; cartons: readonly string[] }): JSX.Element {
+  const advice =
+    cartons.length > 0
+      ? 'The shift goes on once a carton has been taken away.'
+      : 'No carton there is ready for collection. Halt the shift, then finish the list that needs them or move one to another bay.';
   return (
     <>
-      <p>{plain(`No room in ${bays.join(', ')}. The shift goes on once a carton has been taken away.`)}</p>
+      <p>{plain(`No room in ${bays.join(', ')}. ${advice}`)}</p>
       {may('collect') &&
-        cartons.map(({ id }) => (
+        cartons.map((id) => (
           <button type="button" key={id} onClick={() => attempt(call('collect', { params: { id } }))}>
             Report {plain(id)} collected
           </button>
@@ -72,12 +73,12 @@ export function Progress({ shift, from, onPage }: ProgressProps): JSX.Element {
   const { text = '', status, reason, progress } = shift;
   const [tone, word] = standingOf(shift);
   if (!progress) return <Result tone={tone} title={word} text={`${text}: ${reason}`} />;
-  const { picks, done, outcomes, seconds, picksPerHour, waitingFor, halted, results } = progress;
+  const { picks, done, outcomes, seconds, picksPerHour, waitingFor, collectable, halted, results } = progress;
   const why = halted ?? (shift.seq === undefined ? reason : undefined);
   return (
     <section aria-label="Shift" class="stack">
       <Result tone={tone} title={word} text={why === undefined ? text : `${text}: ${why}`} />
-      {waitingFor.length > 0 && <FullBays bays={waitingFor} />}
+      {waitingFor.length > 0 && <FullBays bays={waitingFor} cartons={collectable} />}
       {status !== 'done' && <progress aria-label="Picks done" max={picks} value={done} />}
       <p>
         <strong>{status === 'done' ? count(picks, 'pick') : `${done} of ${count(picks, 'pick')}`}</strong>

@@ -59,6 +59,7 @@ const progressSchema = z.object({
   seconds: z.number().describe("On the robot's clock, over all runs of the shift"),
   picksPerHour: z.number().describe('Verified ones'),
   waitingFor: z.array(z.string()).describe('Full bays. The shift goes on once a carton is reported collected'),
+  collectable: z.array(z.string()).describe('The cartons in those bays that no unfinished list has yet to deliver'),
   halted: z.string().optional().describe('Why it ended before its last line. It can be resumed'),
   results: z.array(pickResultSchema).describe('A page of them, in the order of the list'),
 });

@@ -103,7 +103,8 @@ function withProgress({ station, identity }: Pick<Upload, 'station' | 'identity'
   const progress = run.progress(job.seq, page);
   const view = station.view(identity);
   const results = progress.results.map((result) => permittedPick(result, view, run.author === identity.name));
-  return { ...job, progress: { ...progress, halted: view.redact(progress.halted), results } };
+  const collectable = progress.collectable.filter((id) => view.shows(id));
+  return { ...job, progress: { ...progress, halted: view.redact(progress.halted), collectable, results } };
 }
 
 async function started(call: Start, read: () => Promise<Orders>, retry = false): Promise<ShiftView> {
