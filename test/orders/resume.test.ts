@@ -1,8 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
+import { parseVerifierKey } from '../../src/log/keys.ts';
 import { openBridge } from '../../src/loop/open.ts';
 import { quickDisk, restore, snapshot } from '../log/support.ts';
 import { bridgeOn, OPERATOR } from '../support/bridge.ts';
+import { repoRoot } from '../support/files.ts';
 import { cartonsIn, outcomesOf, store, work } from './support.ts';
 
 const SEGMENT = '000000000000.jsonl';
@@ -71,4 +75,17 @@ describe('a shift that is given again after a crash', () => {
     expect(outcomesOf(await work(bridge, LIST))).toEqual(['C-2 verified']);
     expect(cartonsIn(bridge, 'bay-2')).toEqual(['C-1']);
   });
+});
+
+test('a shift that the first release halted with a load resumes, from a list that is written otherwise', async () => {
+  // Its list was `sku,quantity` and `7,2`, with the default bay `2`. It is never written anew.
+  const fixture = join(repoRoot, 'test/fixtures/log-halted-shift');
+  const trustedKeys = [parseVerifierKey(readFileSync(join(fixture, 'verifier-key'), 'utf8').trim())];
+  const site = store({}, { name: 'store', bays: [{ id: 'bay-2', pose: [1, 1, 0] }] });
+  const log = restore(snapshot(join(fixture, 'log')));
+  const { bridge } = await bridgeOn(site, { log, logOptions: { ...logOptions, trustedKeys } });
+  expect(bridge.state().load.id).toBe('C-1');
+  const shift = await work(bridge, 'sku,bay\n007,bay-2\n007,bay-2');
+  expect([shift.resumed, outcomesOf(shift)]).toEqual([true, ['C-1 verified', 'C-2 verified']]);
+  expect(cartonsIn(bridge, 'bay-2')).toEqual(['C-1', 'C-2']);
 });
