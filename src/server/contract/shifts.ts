@@ -84,7 +84,9 @@ const unfinishedSchema = z.object({
 export const shiftListSchema = jobListSchema.extend({
   unfinished: z
     .array(unfinishedSchema)
-    .describe('The shifts of the log that have open picks and are not being worked. The last worked comes first'),
+    .describe(
+      `Up to ${BOUNDS.jobsListed} shifts that have open picks and are not being worked. The last worked comes first`,
+    ),
 });
 
 export const resumeRequestSchema = z

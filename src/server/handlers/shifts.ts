@@ -133,7 +133,7 @@ export const shiftHandlers = {
     started(call, () => loggedOrders(call.station.bridge, call.params.seq).catch(asNotFound), call.body?.retry),
   async listShifts(call) {
     const { station, identity } = call;
-    const unfinished = await unfinishedShifts(station.bridge);
+    const unfinished = (await unfinishedShifts(station.bridge)).slice(0, BOUNDS.jobsListed);
     return { ...listed(call, 'shift'), unfinished: station.view(identity).redact(unfinished) };
   },
   getShift: async (call) => withProgress(call, await followed(call, jobNamed(call, 'shift')), call.query),
