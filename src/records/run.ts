@@ -5,7 +5,7 @@ import { twinSnapshotSchema } from '../../adapters/twin/snapshot.ts';
 import { abilitiesSchema } from '../../safety/schema/abilities.ts';
 import { identitySchema, idSchema, poseSchema } from '../../safety/schema/basics.ts';
 import { cartonSchema } from '../../safety/schema/site.ts';
-import { ref } from './step.ts';
+import { excerptOfSchema, ref } from './step.ts';
 
 const files = z.record(z.string(), z.string()).describe('The SHA-256 of each side file, by name');
 
@@ -48,7 +48,11 @@ export const latchRecord = z.object({
   at: z.number().optional().describe("On the robot's clock"),
 });
 
-export const resetRecord = z.object({ type: z.literal('reset'), by: identitySchema });
+export const resetRecord = z.object({
+  type: z.literal('reset'),
+  by: identitySchema,
+  latches: z.array(ref).optional().describe('The latch records that it lifts. Absent: all'),
+});
 
 export const stockedRecord = z.object({
   type: z.literal('stocked'),
@@ -101,6 +105,7 @@ export const refusalRecord = z.object({
   identity: identitySchema,
   planner: z.string(),
   action: z.unknown(),
+  excerptOf: excerptOfSchema.optional(),
   reason: z.string(),
 });
 

@@ -9,13 +9,14 @@ import Fastify, {
 import type { Session, Sessions } from '../../identity/sessions.ts';
 import { OPERATIONS, objectionTo } from '../access.ts';
 import { answer, isHandled } from '../api.ts';
-import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOCOL } from '../contract.ts';
+import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOCOL, VIEW_HEADER } from '../contract.ts';
 import type { Streams } from '../live/streams.ts';
 import type { Metrics } from '../metrics.ts';
 import { asRefused, parsed, Refused, unexpected } from '../refused.ts';
 import type { Station } from '../station.ts';
 import { hastyBody, parseJson } from './body.ts';
 import { registerConsole } from './console.ts';
+import { healthOf } from './health.ts';
 import { describedSchema, registerOpenApi } from './openapi.ts';
 import { originObjection, SECURITY_HEADERS } from './origin.ts';
 import { signIn } from './sign-in.ts';
@@ -59,9 +60,9 @@ function refusalOf(error: FastifyError, { routeOptions }: FastifyRequest): Refus
   return unexpected(error);
 }
 
-function refuse(reply: FastifyReply, { status, problem }: Refused): FastifyReply {
+function refuse(reply: FastifyReply, { status, problem, retryAfter }: Refused): FastifyReply {
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  if (status === 429) reply.header('retry-after', '1');
+  if (status === 429) reply.header('retry-after', retryAfter);
   return reply.headers(SECURITY_HEADERS).code(status).send(problem);
 }
 
@@ -115,18 +116,19 @@ function handlersOf(
         const gone = new AbortController();
         reply.raw.once('close', () => gone.abort());
         const key = headers['idempotency-key']?.toString();
+        const view = headers[VIEW_HEADER]?.toString();
         return reply
           .code(status)
-          .send(await answer(station, session, operation, { params, query, body, key, signal: gone.signal }));
+          .send(await answer(station, session, operation, { params, query, body, key, view, signal: gone.signal }));
       },
     };
   }
   switch (operation) {
     case 'health':
       return {
-        handler(_request, reply) {
-          const ok = !station.closing.signal.aborted && !station.bridge.inside.journal.log.fault;
-          return reply.code(ok ? 200 : 503).send({ ok });
+        async handler(_request, reply) {
+          const health = await healthOf(station);
+          return reply.code(health.ok ? 200 : 503).send(health);
         },
       };
     case 'openapi':
