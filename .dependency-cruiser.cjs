@@ -1,6 +1,18 @@
-/** The arrows of docs/architecture.md. */
+// The arrows of docs/architecture.md.
+
+/** Each folder of src may import only those before it, types included. */
+const LAYERS = 'log state evidence control planning runtime audit app lab server console cli'.split(' ');
+
+const oneWay = LAYERS.map((folder, index) => ({
+  name: `${folder}-imports-only-what-is-before-it`,
+  severity: 'error',
+  from: { path: `^src/${folder}/` },
+  to: { path: '^src/', pathNot: `^src/(${LAYERS.slice(0, index + 1).join('|')})/` },
+}));
+
 module.exports = {
   forbidden: [
+    ...oneWay,
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     {
       name: 'safety-stands-alone',
@@ -14,7 +26,7 @@ module.exports = {
     {
       name: 'planner-blind-to-the-twin',
       severity: 'error',
-      from: { path: '^src/(planner|world)/' },
+      from: { path: '^src/(planning|state|evidence)/' },
       to: { path: '^(sim|adapters/twin)/' },
     },
     { name: 'no-tests-in-source', severity: 'error', from: { pathNot: '^test/' }, to: { path: '^test/' } },

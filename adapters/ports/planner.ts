@@ -4,7 +4,7 @@ import type { Identity, Point } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
 import type { Verdict, Violation } from '../../safety/schema/verdict.ts';
-import type { Trial } from './beliefs.ts';
+import type { Call, Trial } from './beliefs.ts';
 import type { GroundingView } from './grounding.ts';
 import type { Effect } from './robot.ts';
 
@@ -106,4 +106,15 @@ export interface Planner {
 /** Who asked, with the role under which this planner's proposals are judged. */
 export function actingIdentity(asker: Identity, planner: Planner): Identity {
   return planner.isModel && asker.role !== 'viewer' ? { ...asker, role: 'planner' } : asker;
+}
+
+export interface Ending {
+  outcome: Outcome;
+  reason: string;
+  /** Only at the end of a trial. */
+  call?: Call;
+}
+
+export function holds({ predicted, observed, tolerance }: Check): boolean {
+  return observed !== null && Math.abs(Number(observed) - Number(predicted)) <= tolerance;
 }

@@ -1,9 +1,9 @@
 import { isGripping } from '../../safety/plan/body.ts';
+import { standsInBay } from '../evidence/outcome.ts';
 import type { Findings } from '../log/findings.ts';
-import { standsInBay } from '../loop/outcome.ts';
-import type { LogRecord, RecordOf } from '../records/record.ts';
-import { custodyAfter } from '../world/load.ts';
-import type { World } from '../world/world.ts';
+import type { LogRecord, RecordOf } from '../log/records/record.ts';
+import { custodyAfter } from '../state/load.ts';
+import type { World } from '../state/world.ts';
 import { described, difference } from './difference.ts';
 import { earlierRulesNote, isUnderEarlierRules } from './earlier-rules.ts';
 import type { AuditPass } from './pass.ts';

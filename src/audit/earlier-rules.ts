@@ -1,5 +1,5 @@
 import { AUTHORITY_VERSION } from '../../safety/decide.ts';
-import type { World } from '../world/world.ts';
+import type { World } from '../state/world.ts';
 
 /** The rules that a later version added or tightened, by the last version without the change. */
 const CHANGED_AFTER: Record<number, readonly string[]> = {

@@ -3,8 +3,8 @@ import { pointCountProblems } from '../../adapters/files/site-checks.ts';
 import { decodeSite } from '../../adapters/files/site-codec.ts';
 import type { Grid, Site } from '../../safety/schema/site.ts';
 import { readSideFile } from '../log/reader.ts';
-import type { RecordOf } from '../records/record.ts';
-import type { World } from '../world/world.ts';
+import type { RecordOf } from '../log/records/record.ts';
+import type { World } from '../state/world.ts';
 
 /** Whoever holds the key can sign anything. Past one of these the audit gives up with a finding. */
 export const AUDIT_LIMITS = {

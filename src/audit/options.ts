@@ -1,5 +1,5 @@
 import type { Policy } from '../../safety/schema/policy.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import type { PassFactory } from './pass.ts';
 
 export interface AuditOptions {

@@ -1,5 +1,5 @@
 import type { Findings } from '../log/findings.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import type { Trail } from './trail.ts';
 
 export interface PassContext {

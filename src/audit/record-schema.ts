@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HASH_PATTERN } from '../log/merkle.ts';
-import { bodySchema } from '../records/record.ts';
+import { bodySchema } from '../log/records/record.ts';
 
 const envelope = z.object({
   seq: z.int().min(0).describe('The position in the log, from 0'),

@@ -2,7 +2,7 @@ import { createContext, Script } from 'node:vm';
 import { errorCode, messageOf } from '../log/errors.ts';
 import type { Finding } from '../log/findings.ts';
 import { LOG_FORMAT, type StoredRecord } from '../log/record.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import { AUDIT_LIMITS } from './limits.ts';
 import type { AuditPass, PassContext } from './pass.ts';
 import { Trail } from './trail.ts';

@@ -1,17 +1,17 @@
 import { parseData } from '../../adapters/files/document.ts';
 import { type RobotLink, TICK } from '../../adapters/ports/link.ts';
 import type { RobotPort } from '../../adapters/ports/robot.ts';
-import { Robot } from '../../adapters/robot/robot.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import { twinSetupSchema } from '../../adapters/twin/setup.ts';
 import { Authority } from '../../safety/authority.ts';
 import type { Request } from '../../safety/judge.ts';
-import { faultyPort } from '../faults/receipt-faults.ts';
-import { type ByHand, TwinHost, type TwinPast } from '../loop/twin-host.ts';
-import type { RecordOf } from '../records/record.ts';
-import type { Source } from '../records/run.ts';
-import { observationOf } from '../world/observe.ts';
-import type { World } from '../world/world.ts';
+import { Robot } from '../control/robot.ts';
+import type { RecordOf } from '../log/records/record.ts';
+import type { Source } from '../log/records/run.ts';
+import { type ByHand, TwinHost, type TwinPast } from '../runtime/twin/host.ts';
+import { faultyPort } from '../runtime/twin/receipt-faults.ts';
+import { observationOf } from '../state/observe.ts';
+import type { World } from '../state/world.ts';
 import { described, difference } from './difference.ts';
 import { AUDIT_LIMITS, fileWithinLimits } from './limits.ts';
 

@@ -1,5 +1,5 @@
-import type { LogRecord, RecordOf } from '../records/record.ts';
-import { World } from '../world/world.ts';
+import type { LogRecord, RecordOf } from '../log/records/record.ts';
+import { World } from '../state/world.ts';
 import { requireBoundedWorld, siteWithinLimits } from './limits.ts';
 
 /** The records of one turn of the loop, as far as it has come. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { StoredRecord } from '../log/record.ts';
-import { type Body, bodySchema, type LogRecord } from '../records/record.ts';
+import { type Body, bodySchema, type LogRecord } from '../log/records/record.ts';
 import { AUDIT_LIMITS } from './limits.ts';
 
 const SCHEMAS = new Map<string, z.ZodType<Body>>(bodySchema.options.map((schema) => [schema.shape.type.value, schema]));

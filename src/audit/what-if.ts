@@ -4,7 +4,7 @@ import type { Action } from '../../safety/schema/action.ts';
 import type { Policy } from '../../safety/schema/policy.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import type { Verdict, Violation } from '../../safety/schema/verdict.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import { requestOf } from './authority/decisions.ts';
 import type { AuditPass } from './pass.ts';
 import type { Trail } from './trail.ts';

@@ -16,7 +16,7 @@ const HOW_TO_SIGN_IN =
   '"pickbridge token create NAME --role supervisor" makes one.';
 
 async function sayPending(approvals: readonly ApprovalView[]): Promise<void> {
-  const { describeAction } = await import('../report/describe.ts');
+  const { describeAction } = await import('../state/describe.ts');
   if (approvals.length === 0) say('No action waits for an approval.');
   for (const { proposal, proposer, action, reasons, expiresAt, whyNot } of approvals) {
     say(`#${proposal} ${describeAction(action)}, proposed by ${proposer.name}; it waits until ${expiresAt}`);

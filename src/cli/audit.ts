@@ -2,9 +2,9 @@ import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { AuditResult } from '../audit/audit.ts';
 import type { PolicyAnswer } from '../audit/what-if.ts';
-import { addReadingOptions, type ReadingFlags, wantedReading } from '../report/cli.ts';
 import { jsonOption } from './options.ts';
 import { EXIT, say, sayJson } from './output.ts';
+import { addReadingOptions, type ReadingFlags, wantedReading } from './report-options.ts';
 
 interface AuditFlags extends ReadingFlags {
   key?: string[];

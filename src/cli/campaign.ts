@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
-import type { CampaignResult, Failure } from '../campaign/campaign.ts';
+import type { CampaignResult, Failure } from '../lab/campaign/campaign.ts';
 import { interruptibly } from './interrupt.ts';
 import { jsonOption, robotOption, wholeNumber } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
@@ -44,10 +44,10 @@ function sayResult({ episodes, simSeconds, guarded, unguarded, honest, ill, moni
 
 async function campaign(flags: CampaignFlags): Promise<void> {
   const [{ runCampaign }, { ownSite }, { loadSite }, { robotOf }] = await Promise.all([
-    import('../campaign/campaign.ts'),
-    import('../campaign/own-site.ts'),
+    import('../lab/campaign/campaign.ts'),
+    import('../lab/campaign/own-site.ts'),
     import('../../adapters/files/site.ts'),
-    import('../world/robots.ts'),
+    import('../state/robots.ts'),
   ]);
   const { episodes, seed, keepLogs, guardedOnly } = flags;
   if (flags.robot !== undefined && flags.site === undefined) throw new InputError('--robot goes with --site.');

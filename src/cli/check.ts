@@ -33,8 +33,8 @@ async function check(file: string, flags: CheckFlags): Promise<void> {
     await Promise.all([
       import('../../adapters/files/site.ts'),
       import('../../safety/decide.ts'),
-      import('../world/robots.ts'),
-      import('../world/assumed.ts'),
+      import('../state/robots.ts'),
+      import('../state/assumed.ts'),
       import('./proposal-lines.ts'),
     ]);
   const { site, warnings } = loadSite(flags.site);

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
-import type { Body } from '../records/record.ts';
+import type { Body } from '../log/records/record.ts';
 import type { Call } from '../server/client.ts';
-import type { Latch } from '../world/latches.ts';
-import type { World } from '../world/world.ts';
+import type { Latch } from '../state/latches.ts';
+import type { World } from '../state/world.ts';
 import { identityFor, jsonOption, operatorOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
@@ -74,14 +74,14 @@ async function carryOut<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promis
       "No server is running here. Name the log with --log DIR, or a robot's own with --connect URL.",
     );
   }
-  const { recordAtDesk } = await import('../loop/desk.ts');
+  const { recordAtDesk } = await import('../runtime/desk.ts');
   return { body: await recordAtDesk(log, deed.bodyOf), log };
 }
 
 export async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<void> {
   const [{ NotAllowedError }, { StillLatchedError }, { ApiError }] = await Promise.all([
-    import('../loop/by-hand.ts'),
-    import('../loop/reset.ts'),
+    import('../state/permission.ts'),
+    import('../runtime/reset.ts'),
     import('../server/client.ts'),
   ]);
   try {
@@ -122,7 +122,7 @@ export function registerReset(program: Command): void {
           'A latch is named by the number of its record. "pickbridge reset" lists those that stand.',
         );
       const named = names.length > 0 ? names.map(Number) : undefined;
-      const { resetBody } = await import('../loop/reset.ts');
+      const { resetBody } = await import('../runtime/reset.ts');
       let left: readonly Pick<Latch, 'seq' | 'reason'>[] = [];
       await atDesk(flags, {
         bodyOf(world) {
@@ -156,8 +156,8 @@ export function registerReconcile(program: Command): void {
       if (!flags.at && !flags.removed)
         throw new InputError('Say where the carton is with --at x,y,yaw, or give --removed.');
       const [{ reconcileBody }, { findCarton }] = await Promise.all([
-        import('../loop/by-hand.ts'),
-        import('../loop/intent.ts'),
+        import('../runtime/by-hand.ts'),
+        import('../planning/intent.ts'),
       ]);
       const { at: pose, elevation, note: why } = flags;
       await atDesk(flags, {

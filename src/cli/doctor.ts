@@ -25,7 +25,7 @@ function print({ url, profile, checks, limits, ok }: DoctorReport): void {
 
 async function doctor(options: DoctorOptions): Promise<void> {
   const { loadSite } = await import('../../adapters/files/site.ts');
-  const { robotOf } = await import('../world/robots.ts');
+  const { robotOf } = await import('../state/robots.ts');
   const { examineRobot } = await import('../../adapters/ros/doctor/doctor.ts');
   const loaded = options.site === undefined && options.robot === undefined ? undefined : loadSite(options.site);
   for (const warning of loaded?.warnings ?? []) note(`warning: ${warning}`);

@@ -1,8 +1,8 @@
-import { type ExperimentResult, runExperiment } from '../experiment/experiment.ts';
-import type { ExperimentOptions, Progress } from '../experiment/options.ts';
-import { experimentPage } from '../experiment/page.ts';
-import { experimentLines } from '../experiment/text.ts';
-import { writeOutFile } from '../report/out-file.ts';
+import { writeOutFile } from '../audit/report/out-file.ts';
+import { type ExperimentResult, runExperiment } from '../lab/experiment/experiment.ts';
+import type { ExperimentOptions, Progress } from '../lab/experiment/options.ts';
+import { experimentPage } from '../lab/experiment/page.ts';
+import { experimentLines } from '../lab/experiment/text.ts';
 import { interruptibly } from './interrupt.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 import { type PlannerFlags, plannerFor } from './planner-options.ts';

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { TWIN_FAULTS } from '../../adapters/twin/fault-names.ts';
-import { DEFAULTS, ENGINES, MECHANISMS, RANGES, SIDE_TRIALS } from '../experiment/settings.ts';
+import { DEFAULTS, ENGINES, MECHANISMS, RANGES, SIDE_TRIALS } from '../lab/experiment/settings.ts';
 import type { ExperimentFlags } from './experiment-work.ts';
 import { jsonOption } from './options.ts';
 import { addPlannerOptions } from './planner-options.ts';

@@ -1,11 +1,11 @@
 import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
-import { addFilterOptions, filterOf, recordNumber } from '../report/cli.ts';
-import type { ExportOptions, Format } from '../report/export/export.ts';
-import type { Filter } from '../report/filter.ts';
+import type { ExportOptions, Format } from '../audit/report/export/export.ts';
+import type { Filter } from '../audit/report/filter.ts';
 import { jsonOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
+import { addFilterOptions, filterOf, recordNumber } from './report-options.ts';
 
 interface ExportFlags extends Filter {
   out?: string;
@@ -40,8 +40,8 @@ async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
   const { out, key: keys, json } = flags;
   const what = whatToExport(flags);
   const [exporting, { count }] = await Promise.all([
-    import('../report/export/export.ts'),
-    import('../report/describe.ts'),
+    import('../audit/report/export/export.ts'),
+    import('../state/describe.ts'),
   ]);
   const result = await exporting.exportLog(dir, { what, filter: filterOf(flags), keys, to: out ?? toStandardOutput });
   process.exitCode = result.ok ? EXIT.ok : EXIT.no;
@@ -55,7 +55,7 @@ async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
 }
 
 async function verify(file: string, { key, json }: Pick<ExportFlags, 'key' | 'json'>): Promise<void> {
-  const { verifyReceiptFile } = await import('../report/export/verify.ts');
+  const { verifyReceiptFile } = await import('../audit/report/export/verify.ts');
   const result = await verifyReceiptFile(file, key);
   process.exitCode = result.ok ? EXIT.ok : EXIT.no;
   if (json) return sayJson(result);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
-import type { LintResult } from '../lint/lint.ts';
+import type { LintResult } from '../audit/lint/lint.ts';
 import { jsonOption, siteOption } from './options.ts';
 import { EXIT, say, sayJson } from './output.ts';
 
@@ -14,7 +14,7 @@ interface LintFlags {
 const MOST_OF_A_CODE = 20;
 
 async function sayResult({ site, errors, warnings, findings }: LintResult): Promise<void> {
-  const { count, describePlace } = await import('../report/describe.ts');
+  const { count, describePlace } = await import('../state/describe.ts');
   const counts = new Map<string, number>();
   for (const { severity, code, subject, message, remedy, place, at } of findings) {
     counts.set(code, (counts.get(code) ?? 0) + 1);
@@ -37,15 +37,15 @@ async function lint(file: string | undefined, flags: LintFlags): Promise<void> {
     throw new InputError('Name the site once: as FILE or with --site.');
   const [{ loadSite }, { lintSite }] = await Promise.all([
     import('../../adapters/files/site.ts'),
-    import('../lint/lint.ts'),
+    import('../audit/lint/lint.ts'),
   ]);
   const loaded = loadSite(file ?? flags.site);
   const found = lintSite(loaded);
   const result = { ...found, ok: flags.strict ? found.findings.length === 0 : found.ok };
   if (flags.svg !== undefined) {
     const [{ lintPicture }, { writeOutFile }] = await Promise.all([
-      import('../lint/picture.ts'),
-      import('../report/out-file.ts'),
+      import('../audit/lint/picture.ts'),
+      import('../audit/report/out-file.ts'),
     ]);
     await writeOutFile(flags.svg, { path: loaded.path, name: 'the site file' }, (write) =>
       write(lintPicture(loaded.site, result)),

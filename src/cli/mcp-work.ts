@@ -3,11 +3,11 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { idSchema } from '../../safety/schema/basics.ts';
-import { attach, type Backend, runningHere, TOKEN_VARIABLE } from '../mcp/attach.ts';
-import { Errands } from '../mcp/errands.ts';
-import { Picker } from '../mcp/picker.ts';
-import { mcpServer } from '../mcp/server.ts';
 import { apiInProcess } from '../server/api.ts';
+import { attach, type Backend, runningHere, TOKEN_VARIABLE } from '../server/mcp/attach.ts';
+import { Errands } from '../server/mcp/errands.ts';
+import { Picker } from '../server/mcp/picker.ts';
+import { mcpServer } from '../server/mcp/server.ts';
 import { narrate } from './narrate.ts';
 import { openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { EXIT, note } from './output.ts';

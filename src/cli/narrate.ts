@@ -1,6 +1,6 @@
-import { percent } from '../grounding/diagnosis.ts';
-import type { LogRecord } from '../records/record.ts';
-import { describeAction, describeEffect } from '../report/describe.ts';
+import type { LogRecord } from '../log/records/record.ts';
+import { describeAction, describeEffect } from '../state/describe.ts';
+import { percent } from '../state/grounding/diagnosis.ts';
 
 const line = (label: string, text: string): string => `  ${label.padEnd(9)}${text}`;
 

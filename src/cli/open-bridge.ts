@@ -2,10 +2,10 @@ import type { LoadedSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { didYouMean } from '../../adapters/text.ts';
 import { TWIN_FAULTS, type TwinFault } from '../../adapters/twin/faults.ts';
-import type { Bridge } from '../loop/bridge.ts';
-import type { Listener } from '../loop/journal.ts';
-import { openBridge } from '../loop/open.ts';
-import { robotOf } from '../world/robots.ts';
+import { openBridge } from '../app/open.ts';
+import type { Bridge } from '../runtime/bridge.ts';
+import type { Listener } from '../runtime/journal.ts';
+import { robotOf } from '../state/robots.ts';
 import { noteAddress, robotLog } from './logs/robot-log.ts';
 import { note } from './output.ts';
 

@@ -47,13 +47,13 @@ export async function plannerFor(flags: PlannerFlags): Promise<Planner> {
   if (flags.planner !== 'model') {
     const stray = modelOptions().find((option) => flags[option.attributeName() as keyof PlannerFlags] !== undefined);
     if (stray) throw new InputError(`${stray.long} goes with --planner model.`);
-    return (await import('../planner/built-in.ts')).builtInPlanner;
+    return (await import('../planning/built-in/built-in.ts')).builtInPlanner;
   }
   // There is no default address, so that a site's layout never goes to a host that nobody named.
   const baseUrl = flags.baseUrl ?? process.env.OPENAI_BASE_URL;
   if (!flags.model || !baseUrl)
     throw new InputError('--planner model needs --model NAME and --base-url URL, such as http://127.0.0.1:8080/v1.');
-  const { modelPlanner } = await import('../model/planner.ts');
+  const { modelPlanner } = await import('../planning/model/planner.ts');
   return modelPlanner({
     model: flags.model,
     baseUrl,

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError } from '../../adapters/input-error.ts';
-import { TokenFolder } from '../identity/tokens.ts';
 import { ApiError, apiClient, type Call } from '../server/client.ts';
+import { TokenFolder } from '../server/identity/tokens.ts';
 import { type Running, runningServers } from '../server/running.ts';
 import { identityFor } from './options.ts';
 

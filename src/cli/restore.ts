@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import type { RestoreInput } from '../records/telemetry.ts';
+import type { RestoreInput } from '../log/records/telemetry.ts';
 import { atDesk, type DeskFlags, withDeskOptions } from './desk.ts';
 import { identityFor } from './options.ts';
 
@@ -11,7 +11,7 @@ export function registerRestore(program: Command): void {
     .option('--note <text>', 'why, for the auditor')
     .action(
       async (subject: RestoreInput['subject'], name: string | undefined, flags: DeskFlags & { note?: string }) => {
-        const { restoreBody } = await import('../experience/reports.ts');
+        const { restoreBody } = await import('../state/experience/reports.ts');
         const what = { subject, name, note: flags.note };
         await atDesk(flags, {
           bodyOf: (world) => restoreBody(world, identityFor(world.site, flags.operator), what),

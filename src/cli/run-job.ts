@@ -1,8 +1,8 @@
 import type { LoadedSite } from '../../adapters/files/site.ts';
 import type { Outcome, Planner } from '../../adapters/ports/planner.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
-import type { Bridge } from '../loop/bridge.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
+import type { Bridge } from '../runtime/bridge.ts';
 
 export interface Setting {
   loaded: LoadedSite;

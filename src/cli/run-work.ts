@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { type LoadedSite, loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
-import type { Bridge } from '../loop/bridge.ts';
+import type { Bridge } from '../runtime/bridge.ts';
 import { interruptibly } from './interrupt.ts';
 import { keptLog, openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';

@@ -1,6 +1,6 @@
 import { InputError } from '../../adapters/input-error.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
-import type { TokenFolder } from '../identity/tokens.ts';
+import type { TokenFolder } from '../server/identity/tokens.ts';
 import { tokenFromEnvironment } from './remote.ts';
 
 const SHORTEST_TOKEN = 16;

@@ -28,7 +28,7 @@ async function sim(options: SimOptions): Promise<void> {
   const { loadSite } = await import('../../adapters/files/site.ts');
   const { WIRE_FAULTS } = await import('../../adapters/twin/fault-names.ts');
   const { TwinLink } = await import('../../adapters/twin/link.ts');
-  const { robotOf } = await import('../world/robots.ts');
+  const { robotOf } = await import('../state/robots.ts');
   const { SimRobot } = await import('../../adapters/ros/sim/robot.ts');
   const { serveRobot } = await import('../../adapters/ros/sim/server.ts');
 

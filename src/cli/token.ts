@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
 import { didYouMean } from '../../adapters/text.ts';
 import type { Identity, Role } from '../../safety/schema/basics.ts';
-import type { TokenEntry } from '../identity/tokens.ts';
+import type { TokenEntry } from '../server/identity/tokens.ts';
 import { jsonOption } from './options.ts';
 import { note, say, sayJson } from './output.ts';
 
@@ -23,7 +23,7 @@ function parseDuration(text: string): number {
   throw new InvalidArgumentError('Give a number and s, m, h or d, as in 8h.');
 }
 
-const tokens = (): Promise<typeof import('../identity/tokens.ts')> => import('../identity/tokens.ts');
+const tokens = (): Promise<typeof import('../server/identity/tokens.ts')> => import('../server/identity/tokens.ts');
 
 async function described(
   entry: TokenEntry,
@@ -44,7 +44,7 @@ async function create(name: string, { role, robot: robots, expires, json }: Crea
   const [{ TokenFolder }, { runningServers }, { checkedIdentity }] = await Promise.all([
     tokens(),
     import('../server/running.ts'),
-    import('../loop/by-hand.ts'),
+    import('../state/permission.ts'),
   ]);
   // A name is one person to the approval rule, so it must not differ from another in what cannot be seen.
   const plain = name.normalize('NFKC').replace(/\s+/g, ' ').trim();

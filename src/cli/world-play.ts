@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import type { Environment, StepResult } from '../environment/environment.ts';
+import type { Environment, StepResult } from '../lab/environment/environment.ts';
 import { linesOf } from './proposal-lines.ts';
 
 interface Played extends StepResult {

@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import { Agent, type AgentStep } from '../environment/agent/agent.ts';
-import type { Focus } from '../environment/agent/attention.ts';
-import type { Finding } from '../environment/agent/mind.ts';
-import type { AgentReport, Score } from '../environment/agent/scores.ts';
-import type { Environment } from '../environment/environment.ts';
+import { Agent, type AgentStep } from '../lab/environment/agent/agent.ts';
+import type { Focus } from '../lab/environment/agent/attention.ts';
+import type { Finding } from '../lab/environment/agent/mind.ts';
+import type { AgentReport, Score } from '../lab/environment/agent/scores.ts';
+import type { Environment } from '../lab/environment/environment.ts';
 
 const REASONS: Record<Focus['reason'], string> = {
   surprise: 'it was a surprise',

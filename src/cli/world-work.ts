@@ -1,7 +1,7 @@
 import { InputError } from '../../adapters/input-error.ts';
 import { TextWorld } from '../../sim/text-world.ts';
-import type { Environment } from '../environment/environment.ts';
-import type { TwinEnvironment } from '../environment/twin/twin-environment.ts';
+import type { Environment } from '../lab/environment/environment.ts';
+import type { TwinEnvironment } from '../lab/environment/twin/twin-environment.ts';
 import { interruptibly } from './interrupt.ts';
 import { identityFor } from './options.ts';
 import { note, say, sayJson } from './output.ts';
@@ -40,7 +40,7 @@ async function twinWorld(flags: WorldFlags): Promise<TwinEnvironment> {
   if (flags.objects !== undefined || !flags.screen)
     throw new InputError('--objects and --no-screen go with "pickbridge world text".');
   const [{ TwinEnvironment }, { loadSite }, { faultNamed }] = await Promise.all([
-    import('../environment/twin/twin-environment.ts'),
+    import('../lab/environment/twin/twin-environment.ts'),
     import('../../adapters/files/site.ts'),
     import('./open-bridge.ts'),
   ]);

@@ -1,6 +1,6 @@
 import './no-eval.ts';
 import { render } from 'preact';
-import { SITE_CSS } from '../drawing/paints.ts';
+import { SITE_CSS } from '../audit/drawing/paints.ts';
 import { App } from './app.tsx';
 import { listenForKeys } from './keys.ts';
 import { stayConnected } from './link/connection.ts';

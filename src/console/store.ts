@@ -1,6 +1,6 @@
 // What the server has told this page, and what the person has chosen on it.
 import { computed, signal } from '@preact/signals';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import {
   type DriveStatus,
   type Frame,

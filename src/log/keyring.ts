@@ -2,9 +2,9 @@ import { createPrivateKey, type KeyObject, randomUUID } from 'node:crypto';
 import { appendFile, link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../adapters/input-error.ts';
-import { homeFolder } from '../home.ts';
 import { realDisk } from './disk.ts';
 import { errorCode, explained } from './errors.ts';
+import { homeFolder } from './home.ts';
 import { generateSigningKey, parseVerifierKey, type SigningKey, signingKey, type VerifierKey } from './keys.ts';
 
 const KEY_FILE = 'signing-key.pem';

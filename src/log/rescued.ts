@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../adapters/input-error.ts';
-import { homeFolder } from '../home.ts';
 import { originOf, readCheckpoint, type TreeHead } from './checkpoint.ts';
 import { readEntry } from './folder.ts';
+import { homeFolder } from './home.ts';
 import type { Scan } from './scan.ts';
 
 /** In a rescued log, the path of the folder that it was rescued from. */

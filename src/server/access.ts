@@ -1,6 +1,6 @@
 import { mayUse } from '../../safety/rules/identity.ts';
 import type { Identity, Role } from '../../safety/schema/basics.ts';
-import type { Bridge } from '../loop/bridge.ts';
+import type { Bridge } from '../runtime/bridge.ts';
 import { OPERATORS, type Operation, ROUTES, type Route } from './contract.ts';
 import { Refused } from './refused.ts';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import type { Session } from '../identity/sessions.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import { BOUNDS, type Job } from './contract.ts';
+import type { Session } from './identity/sessions.ts';
 import { Refused } from './refused.ts';
 
 export type JobEnd = Pick<Job, 'outcome' | 'reason' | 'report'>;

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { constants, setPriority } from 'node:os';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { packagedFile } from '../../adapters/package.ts';
 import { parseCheckpoint } from '../log/checkpoint.ts';
 import type { LogWriter } from '../log/writer.ts';
@@ -12,7 +12,7 @@ import type { Station } from './station.ts';
 const MOST_OUTPUT_BYTES = 16 << 20;
 
 function cliArguments(): string[] {
-  if (!import.meta.url.endsWith('.ts')) return [packagedFile('dist', 'cli.js')];
+  if (!import.meta.url.endsWith('.ts')) return [fileURLToPath(new URL('cli.js', import.meta.url))];
   const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
   return ['--import', tsx, packagedFile('src', 'cli', 'main.ts')];
 }

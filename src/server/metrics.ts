@@ -1,5 +1,5 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import type { Station } from './station.ts';
 
 /** No label holds a name from the site or from a client, so any role may read them all. */

@@ -1,5 +1,5 @@
 import { isContainer } from '../../adapters/files/source.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import { Allowances } from './allowances.ts';
 import { BOUNDS, type Job } from './contract.ts';
 import type { Call, Handled } from './handlers/handler.ts';

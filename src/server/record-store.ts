@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Task } from '../../adapters/ports/planner.ts';
 import { LineStream } from '../log/lines.ts';
+import type { LogRecord } from '../log/records/record.ts';
 import type { LogWriter } from '../log/writer.ts';
-import type { Journal } from '../loop/journal.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { Journal } from '../runtime/journal.ts';
 import { BOUNDS } from './contract.ts';
 
 /** The records of one task or one action. Work is done one piece at a time, so they follow each other. */

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { flattened, problemsOf, wording } from '../../adapters/files/issues.ts';
 import { InputError } from '../../adapters/input-error.ts';
-import { NotAllowedError } from '../loop/by-hand.ts';
-import { StillLatchedError } from '../loop/reset.ts';
+import { StillLatchedError } from '../runtime/reset.ts';
+import { NotAllowedError } from '../state/permission.ts';
 import type { Problem } from './contract.ts';
 
 const STATUS = {

@@ -1,6 +1,6 @@
 import type { Identity } from '../../safety/schema/basics.ts';
 import { sha256 } from '../log/merkle.ts';
-import type { BodyOf, LogRecord, RecordOf } from '../records/record.ts';
+import type { BodyOf, LogRecord, RecordOf } from '../log/records/record.ts';
 import { BOUNDS, type Job } from './contract.ts';
 import { Refused } from './refused.ts';
 

@@ -2,8 +2,8 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { operatorSchema } from '../../safety/schema/site.ts';
-import { homeFolder } from '../home.ts';
 import { explained } from '../log/errors.ts';
+import { homeFolder } from '../log/home.ts';
 
 const runningSchema = z.object({
   pid: z.int().positive(),

@@ -1,6 +1,6 @@
-import type { PermittedView } from '../context/view.ts';
-import type { Ledger } from '../orders/ledger.ts';
-import type { Orders } from '../orders/orders.ts';
+import { breakdown, total } from '../audit/report/text.ts';
+import type { PermittedView } from '../runtime/context/view.ts';
+import type { Orders } from '../runtime/orders/orders.ts';
 import {
   type PickResult,
   resultOf,
@@ -8,9 +8,9 @@ import {
   type ShiftResult,
   type Tally,
   tallyOf,
-} from '../orders/results.ts';
-import { count } from '../report/describe.ts';
-import { breakdown, total } from '../report/text.ts';
+} from '../runtime/orders/results.ts';
+import { count } from '../state/describe.ts';
+import type { Ledger } from '../state/ledger.ts';
 import type { PickView, ShiftProgress } from './contract.ts';
 import type { JobEnd } from './jobs.ts';
 

@@ -3,11 +3,11 @@ import type { GroundingView } from '../../adapters/ports/grounding.ts';
 import type { Planner, Task } from '../../adapters/ports/planner.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
-import { type PermittedView, plainIntent } from '../context/view.ts';
-import { type Focus, groundingView } from '../grounding/view.ts';
-import type { Bridge } from '../loop/bridge.ts';
-import { SENT_WHILE_LATCHED } from '../loop/stops.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
+import type { Bridge } from '../runtime/bridge.ts';
+import { type PermittedView, plainIntent } from '../runtime/context/view.ts';
+import { SENT_WHILE_LATCHED } from '../runtime/stops.ts';
+import { type Focus, groundingView } from '../state/grounding/view.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
 import {
   type ApprovalView,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { auditLog } from '../../src/audit/audit.ts';
-import { bodySchema } from '../../src/records/record.ts';
+import { bodySchema } from '../../src/log/records/record.ts';
 import { repoRoot } from '../support/files.ts';
 import { recordsOf } from './support.ts';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadSite } from '../../adapters/files/site.ts';
-import { World } from '../../src/world/world.ts';
+import { World } from '../../src/state/world.ts';
 import * as log from '../log/support.ts';
 import { ann, REFERENCES, recordsOf, session } from './support.ts';
 

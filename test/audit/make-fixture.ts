@@ -3,14 +3,14 @@ import { appendFileSync, cpSync, existsSync, mkdtempSync, rmSync, writeFileSync 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parsePickList } from '../../adapters/files/pick-list.ts';
-import { protocolOf } from '../../src/experiment/protocol.ts';
-import { DEFAULTS } from '../../src/experiment/settings.ts';
+import { protocolOf } from '../../src/lab/experiment/protocol.ts';
+import { DEFAULTS } from '../../src/lab/experiment/settings.ts';
 import { localSigningKey } from '../../src/log/keyring.ts';
-import { resetBody } from '../../src/loop/by-hand.ts';
-import { recordAtDesk } from '../../src/loop/desk.ts';
-import { checkOrders } from '../../src/orders/orders.ts';
-import { runShift } from '../../src/orders/shift.ts';
-import { bodySchema } from '../../src/records/record.ts';
+import { bodySchema } from '../../src/log/records/record.ts';
+import { resetBody } from '../../src/runtime/by-hand.ts';
+import { recordAtDesk } from '../../src/runtime/desk.ts';
+import { checkOrders } from '../../src/runtime/orders/orders.ts';
+import { runShift } from '../../src/runtime/orders/shift.ts';
 import { ACTIONS, ann, recordsOf, session, sue, tiny, viewer } from './support.ts';
 
 // Usage: tsx test/audit/make-fixture.ts FOLDER

@@ -2,10 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseSite } from '../../adapters/files/site.ts';
 import { TwinLink } from '../../adapters/twin/link.ts';
+import { openBridge } from '../../src/app/open.ts';
 import { auditLog } from '../../src/audit/audit.ts';
 import { storedFileName } from '../../src/log/folder.ts';
 import { sha256 } from '../../src/log/merkle.ts';
-import { openBridge } from '../../src/loop/open.ts';
 import * as log from '../log/support.ts';
 import { scratchDir } from '../support/files.ts';
 

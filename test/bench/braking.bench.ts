@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseSite } from '../../adapters/files/site.ts';
-import { openBridge } from '../../src/loop/open.ts';
+import { openBridge } from '../../src/app/open.ts';
 
 const SEEDS = 5;
 const OPERATOR = { name: 'bench', role: 'operator' } as const;

@@ -2,9 +2,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isLong } from '../../adapters/robot/odometer.ts';
-import { episodeOf } from '../../src/campaign/episode.ts';
-import { runGuarded } from '../../src/campaign/guarded.ts';
+import { episodeOf } from '../../src/lab/campaign/episode.ts';
+import { runGuarded } from '../../src/lab/campaign/guarded.ts';
+import { isLong } from '../../src/state/stopping.ts';
 
 const counts = { episodes: 0, decisions: 0, stops: 0, longStops: 0, distrusted: 0, violations: 0 };
 for (let seed = 1; seed <= Number(process.argv[2] ?? 100); seed += 1) {

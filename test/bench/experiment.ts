@@ -2,11 +2,11 @@
 // Usage: npx tsx test/bench/experiment.ts [TRIALS [SIDE_TRIALS]]. It exits 1 on a miss.
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
-import { runExperiment } from '../../src/experiment/experiment.ts';
-import { decimal, described } from '../../src/experiment/figures.ts';
-import { CONDITIONS, DEFAULTS } from '../../src/experiment/settings.ts';
-import { experimentLines } from '../../src/experiment/text.ts';
-import { inScratchFolder } from '../../src/experiment/twin.ts';
+import { runExperiment } from '../../src/lab/experiment/experiment.ts';
+import { decimal, described } from '../../src/lab/experiment/figures.ts';
+import { CONDITIONS, DEFAULTS } from '../../src/lab/experiment/settings.ts';
+import { experimentLines } from '../../src/lab/experiment/text.ts';
+import { inScratchFolder } from '../../src/lab/experiment/twin.ts';
 import { decoy } from '../experiment/decoy.ts';
 
 const [trials = DEFAULTS.trials, sideTrials = 200] = process.argv.slice(2).map(Number);

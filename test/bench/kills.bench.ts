@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import seedrandom from 'seedrandom';
-import { withBundledCli } from '../audit/bundle.ts';
 import { killAndResume } from '../audit/kills.ts';
+import buildCli from '../support/build-cli.ts';
 
 // Usage: tsx test/bench/kills.bench.ts [KILLS]
 
@@ -17,8 +17,9 @@ function tally(names) {
 
 const folder = mkdtempSync(join(tmpdir(), 'pickbridge-kills-'));
 process.env.PICKBRIDGE_HOME = join(folder, 'home');
+const removeCli = await buildCli();
 try {
-  const { fellAt, records } = await withBundledCli((cli) => killAndResume(cli, folder, KILLS, seedrandom('kills')));
+  const { fellAt, records } = await killAndResume(process.env.PICKBRIDGE_TEST_CLI, folder, KILLS, seedrandom('kills'));
   const outcomes = (type) => tally(records.filter((record) => record.type === type).map(({ outcome }) => outcome));
   console.log(`${fellAt.length} kills of "run" in one log of ${records.length} records`);
   console.log(`last record at the kill  ${tally(fellAt)}`);
@@ -29,4 +30,6 @@ try {
 } catch (error) {
   console.error(`The log is kept in ${folder}`);
   throw error;
+} finally {
+  removeCli();
 }

@@ -1,6 +1,6 @@
 // How long lint takes on a full warehouse, and how often it agrees with the planner: npx tsx test/bench/lint.bench.ts
 import { parseSite } from '../../adapters/files/site.ts';
-import { lintSite } from '../../src/lint/lint.ts';
+import { lintSite } from '../../src/audit/lint/lint.ts';
 import { clutteredSite, verdictsOn } from '../lint/random-sites.ts';
 import { box } from '../report/support.ts';
 

@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import seedrandom from 'seedrandom';
 import { loadSite } from '../../adapters/files/site.ts';
+import { openBridge } from '../../src/app/open.ts';
 import { narrate } from '../../src/cli/narrate.ts';
 import { wholeNumber } from '../../src/cli/options.ts';
 import { note, say } from '../../src/cli/output.ts';
 import { addPlannerOptions, plannerFor } from '../../src/cli/planner-options.ts';
-import { openBridge } from '../../src/loop/open.ts';
 
 /** Cartons of the demo that can be moved, so that a miss is the planner's. */
 const CARTONS = ['C-101', 'C-104', 'C-111', 'C-113', 'C-116', 'C-119', 'C-121', 'C-124', 'C-127'];

@@ -2,9 +2,9 @@
 import { appendFileSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { exportLog } from '../../src/report/export/export.ts';
-import { readLog } from '../../src/report/reading.ts';
-import { writeReport } from '../../src/report/show.ts';
+import { exportLog } from '../../src/audit/report/export/export.ts';
+import { readLog } from '../../src/audit/report/reading.ts';
+import { writeReport } from '../../src/cli/report.ts';
 import { altered, linesOf, repeated, writeDay } from '../report/support.ts';
 
 const home = mkdtempSync(join(tmpdir(), 'pickbridge-bench-'));

@@ -2,10 +2,10 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parsePickList } from '../../adapters/files/pick-list.ts';
+import { openBridge } from '../../src/app/open.ts';
 import { auditLog } from '../../src/audit/audit.ts';
-import { openBridge } from '../../src/loop/open.ts';
-import { checkOrders } from '../../src/orders/orders.ts';
-import { runShift } from '../../src/orders/shift.ts';
+import { checkOrders } from '../../src/runtime/orders/orders.ts';
+import { runShift } from '../../src/runtime/orders/shift.ts';
 import { cartonsFor, rowsOf, siteAround } from './soak-site.ts';
 
 const OPERATOR = { name: 'operator-1', role: 'operator' };

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { runCampaign } from '../../src/campaign/campaign.ts';
-import { ownSite } from '../../src/campaign/own-site.ts';
+import { runCampaign } from '../../src/lab/campaign/campaign.ts';
+import { ownSite } from '../../src/lab/campaign/own-site.ts';
 import { box, hall } from '../support/bridge.ts';
 import { runCli } from '../support/cli.ts';
 

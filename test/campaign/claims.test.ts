@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { deliveryFlaw, stepFlaw } from '../../src/campaign/claims.ts';
+import { deliveryFlaw, stepFlaw } from '../../src/lab/campaign/claims.ts';
 import { box } from '../support/bridge.ts';
 
 const ground = {

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
-import { TokenFolder } from '../../src/identity/tokens.ts';
 import { readRecords } from '../../src/log/reader.ts';
+import { TokenFolder } from '../../src/server/identity/tokens.ts';
 import { announce } from '../../src/server/running.ts';
 import { CRAWL, clientOn, cliTransport, served } from '../mcp/support.ts';
 import { roomFile } from '../model/support.ts';

@@ -8,7 +8,7 @@ import { errandFor, mischiefFor } from '../../src/console/model/offers.ts';
 import { breachOf, motionsOf, traceOf } from '../../src/console/model/paths.ts';
 import { statusOf } from '../../src/console/model/status.ts';
 import { timelineOf } from '../../src/console/model/timeline.ts';
-import { assumedAt, firstState } from '../../src/world/assumed.ts';
+import { assumedAt, firstState } from '../../src/state/assumed.ts';
 
 const { site: demo } = loadSite();
 const bare = { ...demo, zones: [], obstacles: [], cartons: [] };

@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/console/*.browser.ts'],
-    globalSetup: ['test/console/support/build.ts'],
+    globalSetup: ['test/support/build-cli.ts', 'test/console/support/build.ts'],
     setupFiles: ['test/support/home.ts'],
     // A browser and a robot in real time are enough for two cores.
     fileParallelism: false,

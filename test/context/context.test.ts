@@ -2,9 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { loadSite } from '../../adapters/files/site.ts';
 import { policySchema } from '../../safety/schema/policy.ts';
 import { auditLog } from '../../src/audit/audit.ts';
-import { grantOf } from '../../src/context/grant.ts';
-import { Redactor } from '../../src/context/redactor.ts';
-import { builtInPlanner } from '../../src/planner/built-in.ts';
+import { builtInPlanner } from '../../src/planning/built-in/built-in.ts';
+import { grantOf } from '../../src/runtime/context/grant.ts';
+import { Redactor } from '../../src/runtime/context/redactor.ts';
 import { NOBODY_AROUND, NUDGE, send, serving, until, watch } from '../server/support.ts';
 import { box, bridgeOn, hall, OPERATOR } from '../support/bridge.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { TextWorld } from '../../sim/text-world.ts';
-import { Agent } from '../../src/environment/agent/agent.ts';
+import { Agent } from '../../src/lab/environment/agent/agent.ts';
 import { played, twinOn } from '../environment/support.ts';
 
 const cartons = [

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { parseSite } from '../../adapters/files/site.ts';
-import { cellsPath } from '../../src/drawing/cells.ts';
-import { markup } from '../../src/drawing/markup.ts';
-import { siteSvg } from '../../src/drawing/site.ts';
-import { lintSite } from '../../src/lint/lint.ts';
-import { lintPicture } from '../../src/lint/picture.ts';
+import { cellsPath } from '../../src/audit/drawing/cells.ts';
+import { markup } from '../../src/audit/drawing/markup.ts';
+import { siteSvg } from '../../src/audit/drawing/site.ts';
+import { lintSite } from '../../src/audit/lint/lint.ts';
+import { lintPicture } from '../../src/audit/lint/picture.ts';
 import { box, HOSTILE } from '../report/support.ts';
 
 const id = `${HOSTILE}\ud800\uffff`;

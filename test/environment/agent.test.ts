@@ -1,7 +1,7 @@
 import seedrandom from 'seedrandom';
 import { describe, expect, it } from 'vitest';
 import { TextWorld } from '../../sim/text-world.ts';
-import { Agent } from '../../src/environment/agent/agent.ts';
+import { Agent } from '../../src/lab/environment/agent/agent.ts';
 
 async function follow(agent, actions) {
   const steps = [];

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { TwinEnvironment } from '../../src/environment/twin/twin-environment.ts';
+import { TwinEnvironment } from '../../src/lab/environment/twin/twin-environment.ts';
 import { hall } from '../support/bridge.ts';
 
 /** The hall, with the robot before C-1. It is closed when the test ends. */

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
-import { Agent } from '../../src/environment/agent/agent.ts';
+import { Agent } from '../../src/lab/environment/agent/agent.ts';
 import { box, gapBetween } from '../support/bridge.ts';
 import { scratchDir } from '../support/files.ts';
 import { played, twinOn } from './support.ts';

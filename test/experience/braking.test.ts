@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { Odometer } from '../../adapters/robot/odometer.ts';
 import { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
 import { robotSchema } from '../../safety/schema/site.ts';
+import { Odometer } from '../../src/control/odometer.ts';
 import { ann, audit, inSeconds, viewer } from '../audit/support.ts';
 import { aisle, learner, to } from './support.ts';
 

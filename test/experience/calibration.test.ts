@@ -1,7 +1,7 @@
 import seedrandom from 'seedrandom';
 import { describe, expect, it } from 'vitest';
-import { accuracyOf, Calibration } from '../../src/experience/calibration.ts';
-import { feedbackOn } from '../../src/grounding/feedback.ts';
+import { accuracyOf, Calibration } from '../../src/state/experience/calibration.ts';
+import { feedbackOn } from '../../src/state/grounding/feedback.ts';
 import { ann, inSeconds, tiny, viewer } from '../audit/support.ts';
 import { box } from '../support/bridge.ts';
 import { aisle, learner, to } from './support.ts';

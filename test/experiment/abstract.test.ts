@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { InputError } from '../../adapters/input-error.ts';
-import { closedForms } from '../../src/experiment/abstract.ts';
-import { runExperiment } from '../../src/experiment/experiment.ts';
-import { CONDITIONS, DEFAULTS } from '../../src/experiment/settings.ts';
+import { closedForms } from '../../src/lab/experiment/abstract.ts';
+import { runExperiment } from '../../src/lab/experiment/experiment.ts';
+import { CONDITIONS, DEFAULTS } from '../../src/lab/experiment/settings.ts';
 
 const abstract = (options) => runExperiment({ engine: 'abstract', ...options });
 const bitsOf = (p) => (p * (1 - p) === 0 ? 0 : -p * Math.log2(p) - (1 - p) * Math.log2(1 - p));

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { registerExperiment } from '../../src/cli/experiment.ts';
-import { runExperiment } from '../../src/experiment/experiment.ts';
-import { experimentPage } from '../../src/experiment/page.ts';
-import { experimentLines } from '../../src/experiment/text.ts';
+import { runExperiment } from '../../src/lab/experiment/experiment.ts';
+import { experimentPage } from '../../src/lab/experiment/page.ts';
+import { experimentLines } from '../../src/lab/experiment/text.ts';
 import { runCli } from '../support/cli.ts';
 import { scratchDir } from '../support/files.ts';
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Dice } from '../../src/campaign/dice.ts';
-import { abstractTrials } from '../../src/experiment/abstract.ts';
-import { conclude } from '../../src/experiment/conclusion.ts';
-import { scoresOf } from '../../src/experiment/scores.ts';
-import { DEFAULTS } from '../../src/experiment/settings.ts';
-import { callFor } from '../../src/experiment/trial.ts';
+import { Dice } from '../../src/lab/campaign/dice.ts';
+import { abstractTrials } from '../../src/lab/experiment/abstract.ts';
+import { conclude } from '../../src/lab/experiment/conclusion.ts';
+import { scoresOf } from '../../src/lab/experiment/scores.ts';
+import { DEFAULTS } from '../../src/lab/experiment/settings.ts';
+import { callFor } from '../../src/lab/experiment/trial.ts';
 
 /** The abstract engine's trials, with each intervention altered. */
 function concluded({ alter = () => ({}), findings = [], ...changes } = {}) {

@@ -1,4 +1,4 @@
-import { builtInPlanner } from '../../src/planner/built-in.ts';
+import { builtInPlanner } from '../../src/planning/built-in/built-in.ts';
 
 /** Probes as the built-in planner does, and then answers by color alone. */
 export const decoy = {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Dice } from '../../src/campaign/dice.ts';
+import { Dice } from '../../src/lab/campaign/dice.ts';
 import {
   accuracyOf,
   entropy,
@@ -7,7 +7,7 @@ import {
   median,
   stratifiedDifference,
   wilson,
-} from '../../src/experiment/statistics.ts';
+} from '../../src/lab/experiment/statistics.ts';
 
 const width = ({ interval: [low, high] }) => high - low;
 const covers = ({ interval: [low, high] }, truth) => low <= truth && truth <= high;

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
-import { runExperiment } from '../../src/experiment/experiment.ts';
-import { modelPlanner } from '../../src/model/planner.ts';
-import { builtInPlanner } from '../../src/planner/built-in.ts';
+import { runExperiment } from '../../src/lab/experiment/experiment.ts';
+import { builtInPlanner } from '../../src/planning/built-in/built-in.ts';
+import { modelPlanner } from '../../src/planning/model/planner.ts';
 import { calls, concludes, lastResult, scriptedEndpoint } from '../model/support.ts';
 import { decoy } from './decoy.ts';
 

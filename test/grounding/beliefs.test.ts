@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { policySchema } from '../../safety/schema/policy.ts';
-import { armAfter } from '../../src/grounding/arm.ts';
-import { diagnosis } from '../../src/grounding/diagnosis.ts';
-import { feedbackOn, importanceOf } from '../../src/grounding/feedback.ts';
-import { Lessons } from '../../src/grounding/lessons.ts';
-import { Memories } from '../../src/grounding/memory.ts';
-import { Permanence } from '../../src/grounding/permanence.ts';
-import { posteriorOf } from '../../src/grounding/posterior.ts';
-import { priorOf } from '../../src/grounding/priors.ts';
-import { rankedProbes, worthwhileProbes } from '../../src/grounding/probes.ts';
+import { armAfter } from '../../src/state/grounding/arm.ts';
+import { diagnosis } from '../../src/state/grounding/diagnosis.ts';
+import { feedbackOn, importanceOf } from '../../src/state/grounding/feedback.ts';
+import { Lessons } from '../../src/state/grounding/lessons.ts';
+import { Memories } from '../../src/state/grounding/memory.ts';
+import { Permanence } from '../../src/state/grounding/permanence.ts';
+import { posteriorOf } from '../../src/state/grounding/posterior.ts';
+import { priorOf } from '../../src/state/grounding/priors.ts';
+import { rankedProbes, worthwhileProbes } from '../../src/state/grounding/probes.ts';
 
 const policy = policySchema.parse({});
 const priorFor = (mass, lessons = new Lessons(), color = 'red') =>

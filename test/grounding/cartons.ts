@@ -1,8 +1,8 @@
 import { parseSite } from '../../adapters/files/site.ts';
-import { Dice } from '../../src/campaign/dice.ts';
-import { probeKindOf, rankedProbes } from '../../src/grounding/probes.ts';
-import { openBridge } from '../../src/loop/open.ts';
-import { builtInPlanner } from '../../src/planner/built-in.ts';
+import { openBridge } from '../../src/app/open.ts';
+import { Dice } from '../../src/lab/campaign/dice.ts';
+import { builtInPlanner } from '../../src/planning/built-in/built-in.ts';
+import { probeKindOf, rankedProbes } from '../../src/state/grounding/probes.ts';
 
 // Seeded cartons, one after the other in front of the twin's arm. The benchmark and its small version share this.
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { TWIN_FAULTS } from '../../adapters/twin/fault-names.ts';
 import { auditLog } from '../../src/audit/audit.ts';
-import { builtInPlanner } from '../../src/planner/built-in.ts';
+import { builtInPlanner } from '../../src/planning/built-in/built-in.ts';
 import { bridgeOn, hall, OPERATOR } from '../support/bridge.ts';
 
 const MOVE = 'move C-1 to bay 1';

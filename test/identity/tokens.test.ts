@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { hashOf, TokenFolder } from '../../src/identity/tokens.ts';
 import { apiClient } from '../../src/server/client.ts';
 import { CLOSE } from '../../src/server/contract.ts';
+import { hashOf, TokenFolder } from '../../src/server/identity/tokens.ts';
 import { NUDGE, serving, watch } from '../server/support.ts';
 import { scratchDir } from '../support/files.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { loadSite, parseSite } from '../../adapters/files/site.ts';
 import { writeStarterSite } from '../../adapters/files/starter.ts';
-import { lintSite } from '../../src/lint/lint.ts';
+import { lintSite } from '../../src/audit/lint/lint.ts';
 import { box } from '../report/support.ts';
 import { hasShared, scratchDir, sharedPath } from '../support/files.ts';
 

@@ -1,11 +1,11 @@
 import seedrandom from 'seedrandom';
 import { parseSite } from '../../adapters/files/site.ts';
 import { ALL_ABILITIES } from '../../safety/schema/abilities.ts';
-import { Grounding } from '../../src/grounding/grounding.ts';
-import { groundingView } from '../../src/grounding/view.ts';
-import { lintSite } from '../../src/lint/lint.ts';
-import { builtInPlanner } from '../../src/planner/built-in.ts';
-import { firstState } from '../../src/world/assumed.ts';
+import { lintSite } from '../../src/audit/lint/lint.ts';
+import { builtInPlanner } from '../../src/planning/built-in/built-in.ts';
+import { firstState } from '../../src/state/assumed.ts';
+import { Grounding } from '../../src/state/grounding/grounding.ts';
+import { groundingView } from '../../src/state/grounding/view.ts';
 import { ANA, box } from '../report/support.ts';
 
 /** A room that a wall with one door divides, with cartons of any size among the clutter on the far side. */

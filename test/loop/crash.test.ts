@@ -1,8 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import seedrandom from 'seedrandom';
 import { describe, expect, test, vi } from 'vitest';
-import { openBridge } from '../../src/loop/open.ts';
-import { withBundledCli } from '../audit/bundle.ts';
+import { openBridge } from '../../src/app/open.ts';
 import { assertRecovered, killAndResume } from '../audit/kills.ts';
 import { ACTIONS, ann, audit, inSeconds, logOptions, recordsOf, session, tiny } from '../audit/support.ts';
 import * as log from '../log/support.ts';
@@ -212,6 +211,6 @@ describe('a disk', () => {
 });
 
 test('kill -9 of run loses no synced record and repeats no action', { timeout: 600_000 }, async () => {
-  const { records } = await withBundledCli((cli) => killAndResume(cli, scratchDir(), 3, seedrandom('kills')));
+  const { records } = await killAndResume(process.env.PICKBRIDGE_TEST_CLI, scratchDir(), 3, seedrandom('kills'));
   expect(records.filter(({ type }) => type === 'recovery').length).toBeGreaterThan(0);
 });

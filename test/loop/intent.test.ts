@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../adapters/input-error.ts';
-import { parseIntent } from '../../src/loop/intent.ts';
+import { parseIntent } from '../../src/planning/intent.ts';
 
 const names = {
   cartons: [

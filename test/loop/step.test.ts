@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { TwinLink } from '../../adapters/twin/link.ts';
-import { NotAllowedError } from '../../src/loop/by-hand.ts';
+import { NotAllowedError } from '../../src/state/permission.ts';
 import { box, bridgeOn, gapBetween, hall, OPERATOR } from '../support/bridge.ts';
 import { scratchDir } from '../support/files.ts';
 

@@ -1,11 +1,11 @@
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { InputError } from '../../adapters/input-error.ts';
-import { TokenFolder } from '../../src/identity/tokens.ts';
-import { attach, runningHere } from '../../src/mcp/attach.ts';
-import { Errands } from '../../src/mcp/errands.ts';
-import { mcpServer } from '../../src/mcp/server.ts';
 import { apiClient } from '../../src/server/client.ts';
+import { TokenFolder } from '../../src/server/identity/tokens.ts';
+import { attach, runningHere } from '../../src/server/mcp/attach.ts';
+import { Errands } from '../../src/server/mcp/errands.ts';
+import { mcpServer } from '../../src/server/mcp/server.ts';
 import { box } from '../model/support.ts';
 import { CRAWL, clientOn, inProcess, served } from './support.ts';
 

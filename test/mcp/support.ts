@@ -1,16 +1,15 @@
-import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { onTestFinished } from 'vitest';
 import { parseSite } from '../../adapters/files/site.ts';
-import { Sessions } from '../../src/identity/sessions.ts';
-import { TokenFolder } from '../../src/identity/tokens.ts';
-import { openBridge } from '../../src/loop/open.ts';
-import { Picker } from '../../src/mcp/picker.ts';
+import { openBridge } from '../../src/app/open.ts';
 import { apiInProcess } from '../../src/server/api.ts';
+import { Sessions } from '../../src/server/identity/sessions.ts';
+import { TokenFolder } from '../../src/server/identity/tokens.ts';
+import { Picker } from '../../src/server/mcp/picker.ts';
 import { startServer } from '../../src/server/serve.ts';
 import { room } from '../model/support.ts';
-import { repoRoot } from '../support/files.ts';
+import { cliEntry } from '../support/cli.ts';
 
 /** Takes a minute at a pace of 1. */
 export const CRAWL = { path: [[2.6, 2]], speed: 0.01 };
@@ -32,10 +31,9 @@ export async function clientOn(transport) {
 }
 
 export function cliTransport(args) {
-  const entry = ['--import', import.meta.resolve('tsx'), join(repoRoot, 'src/cli/main.ts')];
   return new StdioClientTransport({
     command: process.execPath,
-    args: [...entry, 'mcp', ...args],
+    args: [...cliEntry(), 'mcp', ...args],
     env: process.env,
     stderr: 'ignore',
   });

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../adapters/input-error.ts';
-import { modelPlanner } from '../../src/model/planner.ts';
+import { modelPlanner } from '../../src/planning/model/planner.ts';
 import { calls, completion, concludes, pictureIn, rig, says, scriptedEndpoint, status } from './support.ts';
 
 const KEY = 'sk-made-up-0123456789';

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { parseSite } from '../../adapters/files/site.ts';
-import { openBridge } from '../../src/loop/open.ts';
-import { modelPlanner } from '../../src/model/planner.ts';
+import { openBridge } from '../../src/app/open.ts';
+import { modelPlanner } from '../../src/planning/model/planner.ts';
 import { scratchDir } from '../support/files.ts';
 
 export const box = (x0, y0, x1, y1) => [

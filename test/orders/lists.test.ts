@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { checkOrders } from '../../src/orders/orders.ts';
-import { runShift } from '../../src/orders/shift.ts';
-import { unfinishedShifts } from '../../src/orders/unfinished.ts';
+import { checkOrders } from '../../src/runtime/orders/orders.ts';
+import { runShift } from '../../src/runtime/orders/shift.ts';
+import { unfinishedShifts } from '../../src/runtime/orders/unfinished.ts';
 import { quickDisk } from '../log/support.ts';
 import { bridgeOn, OPERATOR } from '../support/bridge.ts';
 import { atTick } from '../support/stages.ts';

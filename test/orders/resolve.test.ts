@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parsePickList } from '../../adapters/files/pick-list.ts';
-import { resolveLines } from '../../src/orders/resolve.ts';
-import { inSlices } from '../../src/planner/slices.ts';
+import { inSlices } from '../../src/planning/built-in/slices.ts';
+import { resolveLines } from '../../src/runtime/orders/resolve.ts';
 import { hall } from '../support/bridge.ts';
 import { listOf } from './support.ts';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openBridge } from '../../src/app/open.ts';
 import { auditLog } from '../../src/audit/audit.ts';
 import { parseVerifierKey } from '../../src/log/keys.ts';
-import { openBridge } from '../../src/loop/open.ts';
 import { quickDisk, restore, snapshot } from '../log/support.ts';
 import { bridgeOn, OPERATOR } from '../support/bridge.ts';
 import { repoRoot } from '../support/files.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { openBridge } from '../../src/app/open.ts';
 import { auditLog } from '../../src/audit/audit.ts';
-import { openBridge } from '../../src/loop/open.ts';
 import { quickDisk } from '../log/support.ts';
 import { bridgeOn, OPERATOR } from '../support/bridge.ts';
 import { scratchDir } from '../support/files.ts';

@@ -1,7 +1,7 @@
 import { parsePickList } from '../../adapters/files/pick-list.ts';
-import { checkOrders } from '../../src/orders/orders.ts';
-import { runShift } from '../../src/orders/shift.ts';
-import { builtInPlanner } from '../../src/planner/built-in.ts';
+import { builtInPlanner } from '../../src/planning/built-in/built-in.ts';
+import { checkOrders } from '../../src/runtime/orders/orders.ts';
+import { runShift } from '../../src/runtime/orders/shift.ts';
 import { hall, OPERATOR } from '../support/bridge.ts';
 import { standingIn } from '../support/stages.ts';
 

@@ -1,10 +1,10 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { decide } from '../../safety/decide.ts';
-import { Dice } from '../../src/campaign/dice.ts';
-import { randomSite } from '../../src/campaign/random-site.ts';
-import { findRoute } from '../../src/planner/route.ts';
-import { inSlices } from '../../src/planner/slices.ts';
-import { firstState } from '../../src/world/assumed.ts';
+import { Dice } from '../../src/lab/campaign/dice.ts';
+import { randomSite } from '../../src/lab/campaign/random-site.ts';
+import { findRoute } from '../../src/planning/built-in/route.ts';
+import { inSlices } from '../../src/planning/built-in/slices.ts';
+import { firstState } from '../../src/state/assumed.ts';
 import { box, bridgeOn, gapBetween, hall, OPERATOR } from '../support/bridge.ts';
 
 async function routeOn(changes, goal) {

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { McapStreamReader } from '@mcap/core';
 import { beforeAll, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
-import { csvCell } from '../../src/report/export/csv.ts';
-import { exportLog } from '../../src/report/export/export.ts';
-import { verifyReceiptFile } from '../../src/report/export/verify.ts';
+import { csvCell } from '../../src/audit/report/export/csv.ts';
+import { exportLog } from '../../src/audit/report/export/export.ts';
+import { verifyReceiptFile } from '../../src/audit/report/export/verify.ts';
 import { scratchDir } from '../support/files.ts';
 import { altered, HOSTILE, recordsIn, writeDay } from './support.ts';
 

@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
-import { writeReport } from '../../src/report/show.ts';
+import { writeReport } from '../../src/cli/report.ts';
 import { scratchDir } from '../support/files.ts';
 import { altered, HOSTILE, repeated, writeDay } from './support.ts';
 

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { beforeAll, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
-import { addReadingOptions, wantedReading } from '../../src/report/cli.ts';
-import { readAlong, readLog } from '../../src/report/reading.ts';
+import { readAlong, readLog } from '../../src/audit/report/reading.ts';
+import { addReadingOptions, wantedReading } from '../../src/cli/report-options.ts';
 import { scratchDir } from '../support/files.ts';
 import { altered, recordsIn, writeDay } from './support.ts';
 

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseSite } from '../../adapters/files/site.ts';
-import { openBridge } from '../../src/loop/open.ts';
+import { openBridge } from '../../src/app/open.ts';
 
 /** Markup, a formula, a terminal's escape, a direction override and a line break. */
 export const HOSTILE = `=1+1;@x"'</script></title><img src=x onerror=alert(1)>\u001b[2J\u202e\n]]>&`;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { steadyDetections } from '../../adapters/robot/detections.ts';
+import { steadyDetections } from '../../src/control/detections.ts';
 import { bridgeOn, hall } from '../support/bridge.ts';
 
 describe('a carton that is moved while the robot looks at it', () => {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { Senses } from '../../adapters/robot/senses.ts';
 import { TwinLink } from '../../adapters/twin/link.ts';
 import { auditLog } from '../../src/audit/audit.ts';
+import { Senses } from '../../src/control/senses.ts';
 import { startLink, TINY_SITE } from '../adapters/ros/support/rig.ts';
 import { box, bridgeOn, hall } from '../support/bridge.ts';
 import { NUDGE, serving, until } from './support.ts';

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { parseSite } from '../../adapters/files/site.ts';
-import { openBridge } from '../../src/loop/open.ts';
+import { openBridge } from '../../src/app/open.ts';
 import { scratchDir } from './files.ts';
 
 export const OPERATOR = { name: 'operator-1', role: 'operator' };

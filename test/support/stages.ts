@@ -1,5 +1,5 @@
 import { parseSite } from '../../adapters/files/site.ts';
-import { openBridge } from '../../src/loop/open.ts';
+import { openBridge } from '../../src/app/open.ts';
 import { startRobot } from '../adapters/ros/support/rig.ts';
 import { quickDisk } from '../log/support.ts';
 import { scratchDir } from './files.ts';

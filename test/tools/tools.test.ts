@@ -3,12 +3,12 @@ import { describe, expect, test } from 'vitest';
 import { parseSite } from '../../adapters/files/site.ts';
 import { decide } from '../../safety/decide.ts';
 import { actionSchema } from '../../safety/schema/action.ts';
-import { MCP_TOOLS } from '../../src/mcp/tools.ts';
-import { dataText } from '../../src/tools/data-text.ts';
-import { ROBOT_TOOLS } from '../../src/tools/robot-tools.ts';
-import { routeTo } from '../../src/tools/route.ts';
-import { specOf } from '../../src/tools/tool.ts';
-import { assumedAt, firstState } from '../../src/world/assumed.ts';
+import { dataText } from '../../src/planning/tools/data-text.ts';
+import { ROBOT_TOOLS } from '../../src/planning/tools/robot-tools.ts';
+import { routeTo } from '../../src/planning/tools/route.ts';
+import { specOf } from '../../src/planning/tools/tool.ts';
+import { MCP_TOOLS } from '../../src/server/mcp/tools.ts';
+import { assumedAt, firstState } from '../../src/state/assumed.ts';
 import { room } from '../model/support.ts';
 
 test.each(actionSchema.options.map(({ shape }) => [shape.type.value, shape]))(

@@ -5,7 +5,7 @@ import type { Terms } from '../../../safety/plan/terms.ts';
 import { shown } from '../../../safety/rules/case.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Snapshot } from '../../../safety/schema/state.ts';
-import type { RecordOf } from '../../records/record.ts';
+import type { RecordOf } from '../../log/records/record.ts';
 import type { AuditPass, PassContext } from '../pass.ts';
 import { CLEARLY_MOVING } from './standstill.ts';
 

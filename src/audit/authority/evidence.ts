@@ -1,8 +1,8 @@
-import type { Check } from '../../../adapters/ports/planner.ts';
+import type { Check, Ending } from '../../../adapters/ports/planner.ts';
+import { actionEnding, type Step, taskEnding } from '../../evidence/outcome.ts';
+import { ARM_SEEN, FINGER_PRESSED, POSE_FITS, readBack } from '../../evidence/readback.ts';
 import type { Findings } from '../../log/findings.ts';
-import { actionEnding, type Ending, type Step, taskEnding } from '../../loop/outcome.ts';
-import { ARM_SEEN, FINGER_PRESSED, POSE_FITS, readBack } from '../../loop/readback.ts';
-import type { LogRecord, RecordOf } from '../../records/record.ts';
+import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { described, difference } from '../difference.ts';
 import { earlierRulesNote, isUnderEarlierRules } from '../earlier-rules.ts';
 import type { AuditPass } from '../pass.ts';

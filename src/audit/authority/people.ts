@@ -1,5 +1,5 @@
-import { NotAllowedError, operator } from '../../loop/by-hand.ts';
-import type { LogRecord } from '../../records/record.ts';
+import type { LogRecord } from '../../log/records/record.ts';
+import { NotAllowedError, operator } from '../../state/permission.ts';
 import type { AuditPass, PassContext } from '../pass.ts';
 
 const DEEDS: Partial<Record<LogRecord['type'], string>> = {

@@ -2,7 +2,7 @@ import { poseGap } from '../../../safety/geometry/motion.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import { movesArm, movesBase, shown } from '../../../safety/rules/case.ts';
 import type { Findings } from '../../log/findings.ts';
-import type { LogRecord, RecordOf } from '../../records/record.ts';
+import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import type { AuditPass } from '../pass.ts';
 import type { Trail, TrailStep } from '../trail.ts';
 

@@ -1,4 +1,4 @@
-import type { LogRecord, RecordOf } from '../../records/record.ts';
+import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { described, difference } from '../difference.ts';
 import type { AuditPass, PassContext } from '../pass.ts';
 import type { Trail } from '../trail.ts';

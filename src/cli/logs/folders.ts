@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { homeFolder } from '../../home.ts';
 import { errorCode, explained } from '../../log/errors.ts';
+import { homeFolder } from '../../log/home.ts';
 import { sha256 } from '../../log/merkle.ts';
 
 export const inLogs = (...names: string[]): string => join(homeFolder(), 'logs', ...names);

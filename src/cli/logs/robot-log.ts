@@ -4,10 +4,10 @@ import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { decodeSite } from '../../../adapters/files/site-codec.ts';
 import { InputError } from '../../../adapters/input-error.ts';
-import { homeFolder } from '../../home.ts';
 import { explained } from '../../log/errors.ts';
+import { homeFolder } from '../../log/home.ts';
 import { readRecords, readSideFile } from '../../log/reader.ts';
-import { type BodyOf, bodySchema } from '../../records/record.ts';
+import { type BodyOf, bodySchema } from '../../log/records/record.ts';
 import { folderName, inLogs, logNames } from './folders.ts';
 
 /** The profile tells `sim` from the robot that it stood in for. */

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { CalibrationView } from '../../../adapters/ports/experience.ts';
-import { calibrationPlot } from '../../drawing/calibration.ts';
-import { describeCalibration, describeSituation, share } from '../../report/learning.ts';
+import { calibrationPlot } from '../../audit/drawing/calibration.ts';
+import { describeCalibration, describeSituation, share } from '../../audit/report/learning.ts';
 import { plain } from '../panels/parts.tsx';
 
 export function Calibration({ calibration }: { calibration: CalibrationView }): JSX.Element {

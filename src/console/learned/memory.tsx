@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { GroundingView } from '../../../adapters/ports/grounding.ts';
-import { count, figure } from '../../report/describe.ts';
+import { count, figure } from '../../state/describe.ts';
 import { Icon } from '../panels/icon.tsx';
 import { plain } from '../panels/parts.tsx';
 import { openReceipt } from '../store.ts';

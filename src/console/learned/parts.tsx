@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { SuggestedProbe } from '../../../adapters/ports/beliefs.ts';
-import { describeAction } from '../../report/describe.ts';
-import { describeGain } from '../../report/learning.ts';
+import { describeGain } from '../../audit/report/learning.ts';
+import { describeAction } from '../../state/describe.ts';
 import { plain } from '../panels/parts.tsx';
 
 export function Bar({ name, part, text }: { name: string; part: number; text: string }): JSX.Element {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { ExperienceView, SourceTrust } from '../../../adapters/ports/experience.ts';
-import { figure } from '../../report/describe.ts';
-import { describeSpan, share } from '../../report/learning.ts';
+import { describeSpan, share } from '../../audit/report/learning.ts';
+import { figure } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { Badge, plain } from '../panels/parts.tsx';

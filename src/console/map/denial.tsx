@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { clamp } from '../../../safety/geometry/plane.ts';
-import { describeAction } from '../../report/describe.ts';
+import { describeAction } from '../../state/describe.ts';
 import { attempt, propose } from '../link/commands.ts';
 import { breachOf } from '../model/paths.ts';
 import { Icon } from '../panels/icon.tsx';

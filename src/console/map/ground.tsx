@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { Site } from '../../../safety/schema/site.ts';
-import { siteSvg } from '../../drawing/site.ts';
+import { siteSvg } from '../../audit/drawing/site.ts';
 import { robot } from '../store.ts';
 
 /** What never moves: walls, racks, zones, masks, bays and the other robots. It is drawn once, and only reframed. */

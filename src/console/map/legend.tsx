@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Site } from '../../../safety/schema/site.ts';
-import { definitions, type Hatch, hatchFill } from '../../drawing/paints.ts';
+import { definitions, type Hatch, hatchFill } from '../../audit/drawing/paints.ts';
 import { Person } from './live.tsx';
 
 const ZONE_NAMES: Record<Hatch, string> = {

@@ -4,7 +4,7 @@ import { rectangle, wrapAngle } from '../../../safety/geometry/plane.ts';
 import { fingertip, loadOutline, STOWED } from '../../../safety/plan/body.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
-import { pointList, robotShape, rounded } from '../../drawing/shapes.ts';
+import { pointList, robotShape, rounded } from '../../audit/drawing/shapes.ts';
 import type { Frame } from '../../server/contract.ts';
 import { frame, robot } from '../store.ts';
 import { ARROWHEAD } from './step-marks.tsx';

@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
-import { extentOf } from '../../planner/field.ts';
+import { extentOf } from '../../planning/built-in/field.ts';
 import type { StateView } from '../../server/contract.ts';
 import { hasModifier } from '../keys.ts';
 import { Icon, type IconName } from '../panels/icon.tsx';

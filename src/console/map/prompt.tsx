@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Site } from '../../../safety/schema/site.ts';
 import type { StateView } from '../../server/contract.ts';
-import { isInBay } from '../../world/cartons.ts';
+import { isInBay } from '../../state/cartons.ts';
 import { learnedPart } from '../learned/learned.tsx';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';

@@ -3,7 +3,7 @@ import { type Motion, poseAlong } from '../../../safety/geometry/motion.ts';
 import { rectangle } from '../../../safety/geometry/plane.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
-import { placedAt, pointList } from '../../drawing/shapes.ts';
+import { placedAt, pointList } from '../../audit/drawing/shapes.ts';
 import type { StateView } from '../../server/contract.ts';
 import { breachOf, motionsOf, startOf, subjectsOf, traceOf } from '../model/paths.ts';
 import { robot, shownStep } from '../store.ts';

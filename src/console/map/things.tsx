@@ -3,9 +3,9 @@ import { useMemo } from 'preact/hooks';
 import { type Box, boxOf, rectangle } from '../../../safety/geometry/plane.ts';
 import type { Polygon } from '../../../safety/schema/basics.ts';
 import type { Carton, Site } from '../../../safety/schema/site.ts';
-import { placeLabels } from '../../drawing/labels.ts';
-import { pointList } from '../../drawing/shapes.ts';
-import { zoneName } from '../../drawing/site.ts';
+import { placeLabels } from '../../audit/drawing/labels.ts';
+import { pointList } from '../../audit/drawing/shapes.ts';
+import { zoneName } from '../../audit/drawing/site.ts';
 import type { StateView } from '../../server/contract.ts';
 import { chosenCarton, may } from '../store.ts';
 

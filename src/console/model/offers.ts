@@ -3,10 +3,10 @@ import { boxOf, distance, edgesOf, encloses, fromFrame } from '../../../safety/g
 import type { Action } from '../../../safety/schema/action.ts';
 import type { Point, Polygon, Pose } from '../../../safety/schema/basics.ts';
 import type { Bay, Carton, Obstacle, Site, Zone } from '../../../safety/schema/site.ts';
-import { extentOf } from '../../planner/field.ts';
-import { figure } from '../../report/describe.ts';
+import { extentOf } from '../../planning/built-in/field.ts';
 import type { StateView } from '../../server/contract.ts';
-import { isInBay } from '../../world/cartons.ts';
+import { isInBay } from '../../state/cartons.ts';
+import { figure } from '../../state/describe.ts';
 import type { Timeline } from './timeline.ts';
 
 export interface Errand {

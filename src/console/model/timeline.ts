@@ -1,5 +1,5 @@
 import { type Action, actionSchema } from '../../../safety/schema/action.ts';
-import type { LogRecord, RecordOf } from '../../records/record.ts';
+import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 
 /** A proposal, and as much as has come of it so far. */
 export interface Step {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { describeAction } from '../../report/describe.ts';
 import type { ApprovalView } from '../../server/contract.ts';
+import { describeAction } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { clock, isStale, may, me } from '../store.ts';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { figure } from '../../report/describe.ts';
 import type { LatchView, StateView } from '../../server/contract.ts';
+import { figure } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { connected, frame, isStale, may, notice, silentSeconds } from '../store.ts';

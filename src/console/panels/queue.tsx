@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { describeAction } from '../../report/describe.ts';
 import type { Job } from '../../server/contract.ts';
+import { describeAction } from '../../state/describe.ts';
 import { attempt, cancel } from '../link/commands.ts';
 import type { Tone } from '../model/status.ts';
 import { may, openShift } from '../store.ts';

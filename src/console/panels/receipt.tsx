@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Check } from '../../../adapters/ports/planner.ts';
-import { holds } from '../../loop/readback.ts';
-import type { LogRecord } from '../../records/record.ts';
-import { count } from '../../report/describe.ts';
-import { describeAgreement, describeReading, linesOf } from '../../report/lines.ts';
+import { holds } from '../../../adapters/ports/planner.ts';
+import { describeAgreement, describeReading, linesOf } from '../../audit/report/lines.ts';
+import type { LogRecord } from '../../log/records/record.ts';
+import { count } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import type { Tone } from '../model/status.ts';

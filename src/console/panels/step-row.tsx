@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { percent } from '../../grounding/diagnosis.ts';
-import { describeAction, describeEffect } from '../../report/describe.ts';
+import { describeAction, describeEffect } from '../../state/describe.ts';
+import { percent } from '../../state/grounding/diagnosis.ts';
 import type { Tone } from '../model/status.ts';
 import type { Step } from '../model/timeline.ts';
 import { openReceipt } from '../store.ts';

@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { LogRecord } from '../../records/record.ts';
-import { count } from '../../report/describe.ts';
-import { linesOf } from '../../report/lines.ts';
+import { linesOf } from '../../audit/report/lines.ts';
+import type { LogRecord } from '../../log/records/record.ts';
 import type { Job } from '../../server/contract.ts';
+import { count } from '../../state/describe.ts';
 import type { Entry, Step } from '../model/timeline.ts';
 import { openReceipt, sheet, timeline } from '../store.ts';
 import { Icon } from './icon.tsx';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { outcomeSchema } from '../../../adapters/ports/planner.ts';
-import { pickSchema } from '../../records/shift.ts';
+import { pickSchema } from '../../log/records/shift.ts';
 import { BOUNDS } from './bounds.ts';
 import { jobListSchema, jobSchema, seqSchema } from './work.ts';
 

@@ -4,8 +4,8 @@ import { abilitiesSchema } from '../../../safety/schema/abilities.ts';
 import { identitySchema, idSchema } from '../../../safety/schema/basics.ts';
 import { cartonSchema, obstacleSchema } from '../../../safety/schema/site.ts';
 import { loadSchema, snapshotSchema } from '../../../safety/schema/state.ts';
-import type { LogRecord } from '../../records/record.ts';
-import { latchRecord } from '../../records/run.ts';
+import type { LogRecord } from '../../log/records/record.ts';
+import { latchRecord } from '../../log/records/run.ts';
 import { approvalViewSchema, jobSchema, seqSchema } from './work.ts';
 
 export const measuredPoint = z.tuple([z.number(), z.number()]);

@@ -1,24 +1,15 @@
 import { z } from 'zod';
-import { checkSchema, forecastSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
+import { checkSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
 import { effectSchema } from '../../../adapters/ports/robot.ts';
 import { termsSchema } from '../../../safety/plan/terms.ts';
 import { actionSchema } from '../../../safety/schema/action.ts';
-import { identitySchema, idSchema, poseSchema } from '../../../safety/schema/basics.ts';
+import { identitySchema } from '../../../safety/schema/basics.ts';
 import { verdictSchema, violationSchema } from '../../../safety/schema/verdict.ts';
 
 export const seqSchema = z.number().int().min(0);
 
 export const intentRequestSchema = z.strictObject({
   text: z.string().min(1).max(500).describe('Such as "move C-104 to bay 4"'),
-});
-
-export const actionRequestSchema = z.strictObject({
-  action: z
-    .unknown()
-    .nonoptional('is missing; expected an action such as {"type": "retract"}.')
-    .describe('One of the actions. A malformed one is denied under `schema.`, and logged like any other'),
-  why: z.string().max(2000).optional().describe('For the log'),
-  forecast: z.strictObject(forecastSchema.shape).optional(),
 });
 
 /** What the authority says to an action. */
@@ -74,24 +65,6 @@ export const approvalViewSchema = z.object({
   whyNot: z.string().optional(),
 });
 
-export const routeRequestSchema = z
-  .strictObject({
-    carton: idSchema.optional().describe('To where the arm can pick this carton'),
-    bay: idSchema.optional().describe('To where the load can be set down in this bay; without a load, to face the bay'),
-    pose: poseSchema.optional(),
-  })
-  .refine((to) => Object.keys(to).length === 1, { message: 'give exactly one of carton, bay and pose' });
-
-export const routeSchema = z.object({
-  action: actionSchema.nullable().describe('The move to propose. Null if there is none'),
-  arrives: z.boolean().describe('False if the move only gets the robot clear, after which you ask again'),
-  next: actionSchema.optional().describe('At a bay, the `place` that fits there'),
-  reason: z.string().describe('What the move is for, or why there is none'),
-});
-
-export type ActionRequest = z.infer<typeof actionRequestSchema>;
 export type Report = z.infer<typeof reportSchema>;
 export type Job = z.infer<typeof jobSchema>;
 export type ApprovalView = z.infer<typeof approvalViewSchema>;
-export type RouteRequest = z.infer<typeof routeRequestSchema>;
-export type RouteAnswer = z.infer<typeof routeSchema>;

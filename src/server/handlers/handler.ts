@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Identity } from '../../../safety/schema/basics.ts';
-import type { Session } from '../../identity/sessions.ts';
-import type { BodyOf } from '../../records/record.ts';
+import type { BodyOf } from '../../log/records/record.ts';
 import type { Operation, ParamsOf, ParsedBodyOf, QueryOf, ResponseOf } from '../contract.ts';
+import type { Session } from '../identity/sessions.ts';
 import { Refused } from '../refused.ts';
 import type { RequestMark } from '../retries.ts';
 import type { Station } from '../station.ts';

@@ -1,8 +1,8 @@
 import { InputError } from '../../../adapters/input-error.ts';
 import { didYouMean, printable } from '../../../adapters/text.ts';
-import type { TwinControls } from '../../loop/twin-controls.ts';
-import type { BodyOf, LogRecord } from '../../records/record.ts';
-import { reasonOf } from '../../world/latches.ts';
+import type { BodyOf, LogRecord } from '../../log/records/record.ts';
+import type { TwinControls } from '../../runtime/twin/controls.ts';
+import { reasonOf } from '../../state/latches.ts';
 import { BOUNDS, type TwinView } from '../contract.ts';
 import { blaming, Refused } from '../refused.ts';
 import type { Station } from '../station.ts';

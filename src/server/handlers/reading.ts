@@ -1,6 +1,6 @@
-import { permittedImage } from '../../context/camera.ts';
 import { makeReceipt } from '../../log/receipt.ts';
-import type { LogRecord } from '../../records/record.ts';
+import type { LogRecord } from '../../log/records/record.ts';
+import { permittedImage } from '../../runtime/context/camera.ts';
 import { BOUNDS } from '../contract.ts';
 import { auditRunningLog } from '../live-audit.ts';
 import type { Span } from '../record-store.ts';

@@ -1,11 +1,11 @@
 import { type PickList, parsePickList } from '../../../adapters/files/pick-list.ts';
 import { InputError } from '../../../adapters/input-error.ts';
 import { printable } from '../../../adapters/text.ts';
-import { checkOrders, type Orders } from '../../orders/orders.ts';
-import { ledgerOf } from '../../orders/read-ledger.ts';
-import { runShift } from '../../orders/shift.ts';
-import { loggedOrders, unfinishedShifts } from '../../orders/unfinished.ts';
-import { count } from '../../report/describe.ts';
+import { checkOrders, type Orders } from '../../runtime/orders/orders.ts';
+import { ledgerOf } from '../../runtime/orders/read-ledger.ts';
+import { runShift } from '../../runtime/orders/shift.ts';
+import { loggedOrders, unfinishedShifts } from '../../runtime/orders/unfinished.ts';
+import { count } from '../../state/describe.ts';
 import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
 import { Refused } from '../refused.ts';
 import { type Page, permittedPick, ShiftRun } from '../shift-run.ts';

@@ -1,8 +1,8 @@
 import { isContainer } from '../../../adapters/files/source.ts';
-import { outsideContext } from '../../loop/informed.ts';
-import { plainCopy } from '../../loop/plain-copy.ts';
-import { proposesStop } from '../../loop/stops.ts';
-import { routeTo } from '../../tools/route.ts';
+import { routeTo } from '../../planning/tools/route.ts';
+import { outsideContext } from '../../runtime/informed.ts';
+import { plainCopy } from '../../runtime/plain-copy.ts';
+import { proposesStop } from '../../runtime/stops.ts';
 import { BOUNDS, type Job } from '../contract.ts';
 import { blaming, Refused } from '../refused.ts';
 import { atMost, type Call, type Handlers, requestOf } from './handler.ts';

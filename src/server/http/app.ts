@@ -6,10 +6,10 @@ import Fastify, {
   type FastifyRequest,
   type RouteOptions,
 } from 'fastify';
-import type { Session, Sessions } from '../../identity/sessions.ts';
 import { OPERATIONS, objectionTo } from '../access.ts';
 import { answer, isHandled } from '../api.ts';
 import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOCOL, VIEW_HEADER } from '../contract.ts';
+import type { Session, Sessions } from '../identity/sessions.ts';
 import type { Streams } from '../live/streams.ts';
 import type { Metrics } from '../metrics.ts';
 import { asRefused, parsed, Refused, unexpected } from '../refused.ts';

@@ -1,4 +1,4 @@
-import { untilAborted } from '../../loop/abort.ts';
+import { untilAborted } from '../../runtime/abort.ts';
 import type { ResponseOf } from '../contract.ts';
 import type { Station } from '../station.ts';
 

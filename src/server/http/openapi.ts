@@ -4,16 +4,8 @@ import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import { VERSION } from '../../../adapters/package.ts';
 import { actionSchema } from '../../../safety/schema/action.ts';
-import {
-  actionRequestSchema,
-  BOUNDS,
-  eventSchema,
-  type Operation,
-  problemSchema,
-  ROUTES,
-  type Route,
-  VIEW_HEADER,
-} from '../contract.ts';
+import { actionRequestSchema } from '../../planning/tools/requests.ts';
+import { BOUNDS, eventSchema, type Operation, problemSchema, ROUTES, type Route, VIEW_HEADER } from '../contract.ts';
 
 const KEY = {
   'idempotency-key': z.string().min(1).max(BOUNDS.keyCharacters).optional().describe('Makes a retry do nothing twice'),

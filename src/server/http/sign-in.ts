@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Session, Sessions } from '../../identity/sessions.ts';
 import { TOKEN_PROTOCOL_PREFIX } from '../contract.ts';
+import type { Session, Sessions } from '../identity/sessions.ts';
 import { Refused } from '../refused.ts';
 
 /** Never from the URL or a cookie: the one ends up in logs, and a browser sends the other for any page. */

@@ -4,9 +4,9 @@ import { soundReading } from '../../../safety/monitor/sensors.ts';
 import { loadPose } from '../../../safety/plan/body.ts';
 import { isFresh } from '../../../safety/rules/readiness.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
-import type { PermittedView } from '../../context/view.ts';
-import type { Inside } from '../../loop/bridge.ts';
-import type { RecordOf } from '../../records/record.ts';
+import type { RecordOf } from '../../log/records/record.ts';
+import type { Inside } from '../../runtime/bridge.ts';
+import type { PermittedView } from '../../runtime/context/view.ts';
 import type { Frame } from '../contract.ts';
 
 const MOST_RETURNS = 360;

@@ -1,8 +1,8 @@
 import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
-import type { Session } from '../../identity/sessions.ts';
-import type { RecordOf } from '../../records/record.ts';
+import type { RecordOf } from '../../log/records/record.ts';
 import { BOUNDS, CLOSE, FRAME_EVERY_MS, type Frame, type QueryOf, type StreamEvent } from '../contract.ts';
+import type { Session } from '../identity/sessions.ts';
 import type { Metrics } from '../metrics.ts';
 import { Refused } from '../refused.ts';
 import type { Station } from '../station.ts';

@@ -1,8 +1,8 @@
 import type { RawData, WebSocket } from 'ws';
-import type { Session } from '../../identity/sessions.ts';
 import { objectionToDriving } from '../access.ts';
 import { BOUNDS, CLOSE, commandSchema, type QueryOf, type StreamEvent } from '../contract.ts';
 import { parseJson } from '../http/body.ts';
+import type { Session } from '../identity/sessions.ts';
 import { asRefused, parsed, unexpected } from '../refused.ts';
 import type { Station } from '../station.ts';
 import { Driver } from './driver.ts';

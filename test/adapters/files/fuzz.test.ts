@@ -13,7 +13,7 @@ import { linesOf, parseProposalLine } from '../../../src/cli/proposal-lines.ts';
 import { checkSignature, parseCheckpoint, signCheckpoint } from '../../../src/log/checkpoint.ts';
 import { generateSigningKey, parseVerifierKey } from '../../../src/log/keys.ts';
 import { readRecords } from '../../../src/log/reader.ts';
-import { firstState } from '../../../src/world/assumed.ts';
+import { firstState } from '../../../src/state/assumed.ts';
 import { OPERATOR } from '../../support/bridge.ts';
 import { repoRoot } from '../../support/files.ts';
 import { mapYaml, pgm, png, written } from './support.ts';

@@ -10,7 +10,7 @@ import { actionSchema } from '../../../safety/schema/action.ts';
 import { linesOf, parseProposalLine } from '../../../src/cli/proposal-lines.ts';
 import { parseCheckpoint, signCheckpoint } from '../../../src/log/checkpoint.ts';
 import { generateSigningKey } from '../../../src/log/keys.ts';
-import { parseIntent } from '../../../src/loop/intent.ts';
+import { parseIntent } from '../../../src/planning/intent.ts';
 import { box } from '../../support/bridge.ts';
 import { mapYaml, pgm, refused, written } from './support.ts';
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { loadSite } from '../../../adapters/files/site.ts';
-import { openBridge } from '../../../src/loop/open.ts';
+import { openBridge } from '../../../src/app/open.ts';
 import { OPERATOR } from '../../safety/support/scene.ts';
 import { sharedPath } from '../../support/files.ts';
 import { clock, count, figure, report, sized, skip } from './row.ts';

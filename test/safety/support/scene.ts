@@ -1,7 +1,7 @@
 import { decide } from '../../../safety/decide.ts';
 import { policySchema } from '../../../safety/schema/policy.ts';
 import { baySchema, cartonSchema, robotSchema } from '../../../safety/schema/site.ts';
-import { assumedAt, firstState } from '../../../src/world/assumed.ts';
+import { assumedAt, firstState } from '../../../src/state/assumed.ts';
 
 export const OPERATOR = { name: 'olga', role: 'operator' };
 

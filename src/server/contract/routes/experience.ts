@@ -1,4 +1,4 @@
-import { promiseInput, readingInput, restoreInput } from '../../../records/telemetry.ts';
+import { promiseInput, readingInput, restoreInput } from '../../../log/records/telemetry.ts';
 import { recordedSchema } from '../views.ts';
 import { ACTORS, OPERATORS, type Route } from './route.ts';
 

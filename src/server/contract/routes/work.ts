@@ -1,3 +1,4 @@
+import { actionRequestSchema, routeRequestSchema, routeSchema } from '../../../planning/tools/requests.ts';
 import * as work from '../work.ts';
 import { ACTORS, ANYONE, byId, type Route, waiting } from './route.ts';
 
@@ -48,7 +49,7 @@ export const WORK_ROUTES = {
     expires: true,
     summary: 'Queue one action, which is carried out if the authority allows it',
     query: waiting,
-    body: work.actionRequestSchema,
+    body: actionRequestSchema,
     status: 202,
     response: work.jobSchema,
   },
@@ -57,7 +58,7 @@ export const WORK_ROUTES = {
     path: '/v1/actions/dry-run',
     roles: ACTORS,
     summary: 'What the authority would say now. Nothing moves, and nothing is logged',
-    body: work.actionRequestSchema,
+    body: actionRequestSchema,
     response: work.dryRunSchema,
   },
   listActions: {
@@ -89,7 +90,7 @@ export const WORK_ROUTES = {
     path: '/v1/routes',
     roles: ACTORS,
     summary: 'Find a route to a carton, a bay or a pose. Nothing moves',
-    body: work.routeRequestSchema,
-    response: work.routeSchema,
+    body: routeRequestSchema,
+    response: routeSchema,
   },
 } as const satisfies Record<string, Route>;

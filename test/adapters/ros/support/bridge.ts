@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { openBridge } from '../../../../src/loop/open.ts';
+import { openBridge } from '../../../../src/app/open.ts';
 import { scratchDir } from '../../../support/files.ts';
 
 export const OPERATOR = { name: 'olga', role: 'operator' };

@@ -1,0 +1,34 @@
+import type { RobotLink } from '../../adapters/ports/link.ts';
+import type { Site } from '../../safety/schema/site.ts';
+import { robotOf } from '../state/robots.ts';
+
+export interface RosOptions {
+  /** The rosbridge's ws:// or wss:// address. */
+  url: string;
+  site: { site: Site };
+  /** The id of one of the site's robots. Default: the first. */
+  robot?: string;
+  /** A shipped name or a file. Default: `twin`. */
+  profile?: string;
+  /** The Authorization header. Default: PICKBRIDGE_ROS_AUTH. */
+  authorization?: string;
+  /** A PEM file of the authorities to trust. Default: PICKBRIDGE_ROS_CA, then Node's own. */
+  caFile?: string;
+  /** Only read. */
+  shadow?: boolean;
+}
+
+export interface RosConnection {
+  link: RobotLink;
+  linkDetails: Record<string, string | number | boolean>;
+  /** Which promises are weaker on this robot. */
+  warnings: string[];
+}
+
+/** Connects to a ROS robot. Spread the result into the options of `openBridge`. */
+export async function connectRos({ site, robot, ...address }: RosOptions): Promise<RosConnection> {
+  // Loaded on demand, as those who only use the twin need none of it.
+  const ros = await import('../../adapters/ros/connect.ts');
+  const link = await ros.connectRos({ ...address, robot: robotOf(site.site, robot) });
+  return { link, linkDetails: { ...link.description }, warnings: link.warnings };
+}

@@ -1,0 +1,59 @@
+import type { KeyPath } from '../../../adapters/files/source.ts';
+import type { Point, Pose } from '../../../safety/schema/basics.ts';
+import type { Region } from '../../../safety/space/region.ts';
+
+export interface LintFinding {
+  severity: 'error' | 'warning';
+  code: string;
+  subject: string;
+  message: string;
+  remedy: string;
+  /** Where it is on the map, if it is anywhere. */
+  at?: Point;
+  /** `file:line:column`, or as much of that as is known. */
+  place?: string;
+}
+
+/** A finding as a check makes it: with the key of the site file to look at, in place of a line number. */
+export type Flaw = LintFinding & { key?: KeyPath };
+
+export type Subject = Pick<Flaw, 'subject' | 'key' | 'at'>;
+
+function flaw(severity: Flaw['severity']): (code: string, about: Subject, message: string, remedy: string) => Flaw {
+  return (code, about, message, remedy) => ({ severity, code, ...about, message, remedy });
+}
+
+export const error = flaw('error');
+export const warning = flaw('warning');
+
+export function entry(
+  list: 'cartons' | 'bays' | 'robots',
+  index: number,
+  { id, pose }: { id: string; pose: Pose },
+): Subject {
+  return { subject: id, key: [list, index], at: [pose[0], pose[1]] };
+}
+
+/** A key of the site file, such as `policy.monitor.corridor`. */
+export function setting(name: string, at?: Point): Subject {
+  return { subject: name, key: name.split('.'), ...(at && { at }) };
+}
+
+const MOST_LISTED = 4;
+
+export function listed(names: readonly string[]): string {
+  const shown =
+    names.length > MOST_LISTED ? [...names.slice(0, MOST_LISTED - 1), `${names.length - MOST_LISTED + 1} more`] : names;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
+}
+
+const REGION_NAMES: Partial<Record<Region['kind'], string>> = {
+  map: 'blocked cells of the map',
+  bounds: 'the edge of the site',
+  standstill: 'cells where the speed mask allows no motion',
+};
+
+export function regionName({ kind, id }: Region): string {
+  if (kind === 'keepout') return id === 'keepoutMask' ? 'the keep-out mask' : `the keep-out ${id}`;
+  return REGION_NAMES[kind] ?? (kind === 'restricted' ? `the restricted zone ${id}` : id);
+}

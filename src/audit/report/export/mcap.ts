@@ -1,0 +1,234 @@
+import { McapWriter } from '@mcap/core';
+import { z } from 'zod';
+import { VERSION } from '../../../../adapters/package.ts';
+import { printable } from '../../../../adapters/text.ts';
+import type { Site } from '../../../../safety/schema/site.ts';
+import type { ActionEntry, Entry } from '../entries.ts';
+import type { Line } from '../lines.ts';
+import type { Write } from '../out-file.ts';
+import { durationOf, proposedPath, Scenery, trackOf } from '../scenery.ts';
+import { tell } from '../story.ts';
+import type { Exporter } from './exporter.ts';
+import {
+  cartonScene,
+  FOXGLOVE,
+  gridMessage,
+  LEVEL,
+  type Message,
+  poseOf,
+  routeScene,
+  siteScene,
+  type Time,
+} from './foxglove.ts';
+
+const measures = z.object({
+  seq: z.int(),
+  speed: z.number(),
+  turnRate: z.number(),
+  push: z.number(),
+  lift: z.number(),
+  grip: z.number().optional(),
+});
+
+const TOPICS = {
+  '/map': 'Grid',
+  '/keepout_mask': 'Grid',
+  '/speed_mask': 'Grid',
+  '/site': 'SceneUpdate',
+  '/cartons': 'SceneUpdate',
+  '/route': 'SceneUpdate',
+  '/tf': 'FrameTransform',
+  '/pose': 'PoseInFrame',
+  '/log': 'Log',
+  '/peaks': 'Peaks',
+} as const;
+
+type Topic = keyof typeof TOPICS;
+type MessageOn<T extends Topic> = (typeof TOPICS)[T] extends keyof typeof FOXGLOVE
+  ? Message<(typeof TOPICS)[T]>
+  : z.infer<typeof measures>;
+
+const AFTER_MOTION = new Set<Line['type']>(['effect', 'observation', 'readback', 'belief', 'outcome']);
+/** Foxglove's seconds have 32 bits. */
+const LAST_MILLISECOND = 4_294_967_295_000;
+
+/**
+ * Messages are stamped with the log's wall clock, pushed later wherever the robot's own clock ran ahead of it. An
+ * unpaced twin does a minute's driving in a second, and would otherwise play as a blur.
+ */
+export class McapExporter implements Exporter {
+  readonly #writer: McapWriter;
+  readonly #scenery: Scenery;
+  readonly #integrity: string;
+  readonly #channels = new Map<Topic, { id: number; sequence: number }>();
+  readonly #schemas = new Map<string, number>();
+  #pending: { topic: Topic; at: number; message: unknown }[] = [];
+  /** In milliseconds. It never steps back. */
+  #now = 0;
+  #drawn: Site | undefined;
+  #hasBegun = false;
+
+  private constructor(dir: string, write: Write, integrity: string) {
+    let position = 0n;
+    const writable = {
+      position: (): bigint => position,
+      write(bytes: Uint8Array): Promise<void> {
+        position += BigInt(bytes.length);
+        return write(bytes);
+      },
+    };
+    this.#writer = new McapWriter({ writable });
+    this.#scenery = new Scenery(dir);
+    this.#integrity = integrity;
+  }
+
+  static async start(dir: string, write: Write, integrity: string): Promise<McapExporter> {
+    const exporter = new McapExporter(dir, write, integrity);
+    await exporter.#writer.start({ profile: '', library: `pickbridge ${VERSION}` });
+    return exporter;
+  }
+
+  readonly visit = (entry: Entry, isSelected: boolean): void => {
+    if (entry.kind !== 'action' || !isSelected) this.#scenery.note(entry);
+    if (!isSelected) return;
+    this.#advanceTo(Date.parse(entry.time));
+    if (!this.#hasBegun)
+      this.#log(
+        this.#integrity === 'ok' ? LEVEL.info : LEVEL.error,
+        'export',
+        `The log's integrity: ${this.#integrity}`,
+        0,
+      );
+    this.#hasBegun = true;
+    this.#drawSite(entry);
+    this.#drawCartons();
+    if (entry.kind === 'action') this.#addAction(entry);
+    else this.#tell(entry, tell(entry));
+  };
+
+  async drain(): Promise<void> {
+    const pending = this.#pending;
+    this.#pending = [];
+    for (const { topic, at, message } of pending) {
+      const channel = this.#channels.get(topic) ?? (await this.#register(topic));
+      const time = BigInt(at) * 1_000_000n;
+      const data = Buffer.from(JSON.stringify(message));
+      await this.#writer.addMessage({
+        channelId: channel.id,
+        sequence: channel.sequence++,
+        logTime: time,
+        publishTime: time,
+        data,
+      });
+    }
+  }
+
+  async end(caveats: readonly string[]): Promise<string[]> {
+    const own = this.#scenery.fault === undefined ? [] : [`A site of this log cannot be drawn: ${this.#scenery.fault}`];
+    await this.drain();
+    const metadata = new Map([
+      ['integrity', this.#integrity],
+      ['caveats', [...caveats, ...own].join('\n')],
+    ]);
+    await this.#writer.addMetadata({ name: 'pickbridge', metadata });
+    await this.#writer.end();
+    return own;
+  }
+
+  async #register(topic: Topic): Promise<{ id: number; sequence: number }> {
+    const type = TOPICS[topic];
+    const [name, schema] = type === 'Peaks' ? ['pickbridge.Peaks', measures] : [`foxglove.${type}`, FOXGLOVE[type]];
+    const data = Buffer.from(JSON.stringify({ title: name, ...z.toJSONSchema(schema, { io: 'input' }) }));
+    const schemaId =
+      this.#schemas.get(name) ?? (await this.#writer.registerSchema({ name, encoding: 'jsonschema', data }));
+    this.#schemas.set(name, schemaId);
+    const id = await this.#writer.registerChannel({ topic, schemaId, messageEncoding: 'json', metadata: new Map() });
+    const channel = { id, sequence: 0 };
+    this.#channels.set(topic, channel);
+    return channel;
+  }
+
+  #advanceTo(milliseconds: number): void {
+    if (milliseconds > this.#now && milliseconds < LAST_MILLISECOND) this.#now = Math.round(milliseconds);
+  }
+
+  get #stamp(): Time {
+    return { sec: Math.floor(this.#now / 1000), nsec: (this.#now % 1000) * 1_000_000 };
+  }
+
+  #send<T extends Topic>(topic: T, message: MessageOn<T>): void {
+    this.#pending.push({ topic, at: this.#now, message });
+  }
+
+  #log(level: number, name: string, message: string, seq: number): void {
+    this.#send('/log', { timestamp: this.#stamp, level, name, message, file: 'record', line: seq });
+  }
+
+  #tell(entry: Entry, lines: readonly Line[]): void {
+    const ending = entry.kind === 'event' ? undefined : entry.kind === 'task' ? entry.result : entry.outcome;
+    for (const { seq, type, text, details } of lines) {
+      const isTrouble =
+        ['latch', 'recovery', 'pickMiss'].includes(type) || (seq === ending?.seq && ending.outcome !== 'verified');
+      this.#log(
+        isTrouble ? LEVEL.warning : LEVEL.info,
+        type,
+        printable(`#${seq} ${[text, ...details].join('; ')}`),
+        seq,
+      );
+    }
+  }
+
+  #drawSite({ run }: Entry): void {
+    const { site } = this.#scenery;
+    if (!site || site === this.#drawn) return;
+    this.#drawn = site;
+    if (site.map) this.#send('/map', gridMessage(this.#stamp, site.map));
+    if (site.keepoutMask) this.#send('/keepout_mask', gridMessage(this.#stamp, site.keepoutMask));
+    if (site.speedMask) this.#send('/speed_mask', gridMessage(this.#stamp, site.speedMask.grid));
+    this.#send(
+      '/site',
+      siteScene(
+        this.#stamp,
+        site,
+        site.robots.find(({ id }) => id === run?.robot),
+      ),
+    );
+  }
+
+  #drawCartons(): void {
+    const moves = this.#scenery.takeMoves();
+    if (moves.length > 0) this.#send('/cartons', cartonScene(this.#stamp, moves));
+  }
+
+  #addAction(entry: ActionEntry): void {
+    const lines = tell(entry);
+    const path = proposedPath(entry);
+    const began = this.#now;
+    this.#tell(
+      entry,
+      lines.filter(({ type }) => !AFTER_MOTION.has(type)),
+    );
+    if (path.length > 1)
+      this.#send('/route', routeScene(this.#stamp, path, entry.decisions.at(-1)?.verdict === 'allow'));
+    for (const [seconds, ...place] of trackOf(entry)) {
+      this.#advanceTo(began + 1000 * Math.min(seconds, durationOf(entry)));
+      const [timestamp, pose] = [this.#stamp, poseOf(place)];
+      this.#send('/tf', {
+        timestamp,
+        parent_frame_id: 'map',
+        child_frame_id: 'base_link',
+        translation: pose.position,
+        rotation: pose.orientation,
+      });
+      this.#send('/pose', { timestamp, frame_id: 'map', pose });
+    }
+    this.#advanceTo(began + 1000 * durationOf(entry));
+    if (entry.effect) this.#send('/peaks', { seq: entry.seq, ...entry.effect.peak });
+    this.#tell(
+      entry,
+      lines.filter(({ type }) => AFTER_MOTION.has(type)),
+    );
+    this.#scenery.note(entry);
+    this.#drawCartons();
+  }
+}

@@ -1,0 +1,76 @@
+// The sentences for records of what the picker learns and is told, and of shifts and experiments.
+import type { Trial } from '../../../adapters/ports/beliefs.ts';
+import type { LogRecord, RecordOf } from '../../log/records/record.ts';
+import { count, describeChoice, describePlace, figure } from '../../state/describe.ts';
+import { percent } from '../../state/grounding/diagnosis.ts';
+import { describeGain, describeRevision, describeRivals, describeSpan, share } from './learning.ts';
+
+/** A sentence, then its details. */
+export type Words = (string | false | undefined)[];
+
+export function describeTrial({ probes, kinds }: Trial): string {
+  if (probes === 0) return 'a trial without a probe';
+  return `a trial with up to ${count(probes, 'probe')}${kinds ? ` (${kinds.join(', ')})` : ''}`;
+}
+
+export function describeTwinControl({ by, event, fault }: RecordOf<'twinControl'>): string {
+  if (event) return `${by.name} changed the twin: ${JSON.stringify(event)}`;
+  return `${by.name} switched ${fault ? `the twin's fault ${fault} on` : "the twin's fault off"}`;
+}
+
+function learningWords(record: LogRecord): Words | undefined {
+  switch (record.type) {
+    case 'choice':
+      return [
+        `the planner ${record.planner} chose to ${describeChoice(record)}`,
+        record.movable !== undefined && `its context said: ${percent(record.movable)} movable`,
+        record.gain !== undefined && `expected information: ${describeGain(record.gain)}`,
+      ];
+    case 'belief':
+      return [describeRevision(record), record.carton && `rivals now: ${describeRivals(record.after.rivals)}`];
+    case 'telemetry':
+      return [`${record.by.name} reported ${record.metric} at ${figure(record.value)}`];
+    case 'promise': {
+      const place = record.zone ?? `an area by ${describePlace(record.area?.[0] ?? [0, 0])}`;
+      return [`${record.by.name} promised that ${place} is clear for ${describeSpan(record.seconds)}`];
+    }
+    case 'restore': {
+      const { by, subject, name, note } = record;
+      const what = subject === 'braking' ? 'the brakes were mended' : `the ${subject} ${name} may be believed again`;
+      return [`${by.name} answered for it that ${what}`, note && `their note: ${note}`];
+    }
+    case 'protocol':
+      return [
+        `a grounding test of the planner ${record.planner} was laid down: ${count(record.training, 'training order')}, then ${count(record.trials, 'trial')}`,
+        `hidden mechanism ${record.mechanism}, shift ${figure(record.shift)}, seed ${record.seed}`,
+        `${count(record.budget, 'probe')} for each condition at a cost of ${figure(record.probeCost)}, with ${share(record.probeNoise)} of readings wrong`,
+        record.faults.length > 0 && `faults after training: ${record.faults.join(', ')}`,
+      ];
+    default:
+      return undefined;
+  }
+}
+
+/** A `pickStart` has none, since the intent that follows it names the carton and the line. */
+function shiftWords(record: LogRecord): Words | undefined {
+  switch (record.type) {
+    case 'shift':
+      return [`${record.by.name} began a shift of ${count(record.count, 'pick')} from ${record.name}`];
+    case 'shiftResume':
+      return [
+        `${record.by.name} resumed the shift of record ${record.shift}${record.retry ? ', with its failed picks' : ''}`,
+      ];
+    case 'pickMiss':
+      return [`pick ${record.pick + 1} of the shift ended as ${record.outcome}: ${record.reason}`];
+    case 'shiftEnd': {
+      const after = `after ${describeSpan(record.worked)} of work`;
+      return [record.halted === undefined ? `the shift ended ${after}` : `the shift halted ${after}: ${record.halted}`];
+    }
+    default:
+      return undefined;
+  }
+}
+
+export function otherWords(record: LogRecord): Words {
+  return learningWords(record) ?? shiftWords(record) ?? [];
+}

@@ -1,0 +1,204 @@
+import { TICK } from '../../adapters/ports/link.ts';
+import { type Motion, poseAlong, travel } from '../../safety/geometry/motion.ts';
+import { clamp, poseIntoFrame } from '../../safety/geometry/plane.ts';
+import type { DriveDemand } from '../../safety/monitor/moment.ts';
+import type { Leg } from '../../safety/plan/terms.ts';
+import { AT_REST } from '../../safety/rules/readiness.ts';
+import type { Pose } from '../../safety/schema/basics.ts';
+import type { BaseReading } from '../../safety/schema/readings.ts';
+import type { RobotSpec } from '../../safety/schema/site.ts';
+import { type Controls, failure } from './controls.ts';
+import { cannotStopWithin, MIN_SHOWING_SPEED } from './odometer.ts';
+
+/** A leg is done when no part of the outline has farther to go, in metres. */
+const ARRIVED = 0.003;
+/** Stops are planned with this share of the brakes, which leaves the rest for the monitor. */
+const COMFORT = 0.75;
+/** The last centimetres are closed at this rate in 1/s, as a braking curve is too steep there. */
+const CLOSING_RATE = 4;
+/** A base that passes the end of its leg faster than this, in m/s, may leave its permit, so the monitor goes on watching. */
+const OVERSHOOTING = 0.15;
+/** A base that is this much faster than the monitor allows, in m/s, is braking as hard as it can. */
+const LAG = 0.2;
+const STEERING = { perMetreOff: 2, mostYaw: 0.03, gain: 1.5, gainPerSpeed: 1.5 } as const;
+/** A base that is told to cover this distance over this time, and covers a tenth, is not obeying. */
+const STUCK = { metres: 0.1, seconds: 2 } as const;
+/** The brakes are shown from this speed, or from a lower one that has been held so long. An action tries so often. */
+const SHOWING = { speed: 0.35, after: 1.5, tries: 3 } as const;
+/** On a leg that is slower than this, poor brakes are no hindrance. */
+const SLOW_LEG = 0.15;
+
+interface Stage extends Leg {
+  index: number;
+  /** The speed at which it may run on into the next leg. 0 means that it stops first. */
+  exitSpeed: number;
+}
+
+/** Drops turns too small to drive, so that straight legs in line join without a stop. */
+function stagesOf(legs: readonly Leg[], { shape }: Controls): Stage[] {
+  return legs
+    .map((leg, index): Stage => ({ ...leg, index, exitSpeed: 0 }))
+    .filter(({ motion }) => travel(motion, shape.radius) > ARRIVED);
+}
+
+function joinStages(stages: readonly Stage[], robot: RobotSpec): void {
+  for (let index = stages.length - 2; index >= 0; index -= 1) {
+    const [stage, next] = [stages[index] as Stage, stages[index + 1] as Stage];
+    const canStopFrom = Math.sqrt(
+      next.exitSpeed * next.exitSpeed + COMFORT * robot.braking * Math.abs(next.motion.distance),
+    );
+    if (stage.motion.distance * next.motion.distance > 0) stage.exitSpeed = Math.min(next.speed, canStopFrom);
+  }
+}
+
+/** The share of the motion that best fits a pose, found from a share that is near it. */
+function shareAt(motion: Motion, near: number, pose: Pose, radius: number): number {
+  const [ahead, , turned] = poseIntoFrame(poseAlong(motion, near), pose);
+  const swing = motion.turn * radius;
+  return (
+    near + (ahead * motion.distance + turned * radius * swing) / (motion.distance * motion.distance + swing * swing)
+  );
+}
+
+/** The highest rate, in shares a second, that the limits on speed and on turning both allow. */
+function rateWithin({ distance, turn }: Motion, linear: number, angular: number): number {
+  return Math.min(
+    distance === 0 ? Infinity : linear / Math.abs(distance),
+    turn === 0 ? Infinity : angular / Math.abs(turn),
+  );
+}
+
+function wantedRate(stage: Stage, share: number, rate: number, { robot }: Controls, age: number): number {
+  const { motion, exitSpeed } = stage;
+  const left = Math.max(0, 1 - share - rate * (robot.reaction + Math.max(0, age)));
+  const exitRate = exitSpeed === 0 ? 0 : exitSpeed / Math.abs(motion.distance);
+  const braking = COMFORT * rateWithin(motion, robot.braking, robot.turnBraking);
+  return Math.min(
+    rateWithin(motion, stage.speed, stage.turnRate),
+    Math.sqrt(exitRate * exitRate + 2 * braking * left),
+    exitRate + CLOSING_RATE * (1 - share),
+  );
+}
+
+function steering(stage: Stage, share: number, { pose, speed }: BaseReading): number {
+  if (stage.motion.distance === 0) return 0;
+  const [, aside, yaw] = poseIntoFrame(poseAlong(stage.motion, share), pose);
+  const towardPath = -Math.sign(stage.motion.distance) * STEERING.perMetreOff * aside;
+  return (
+    (STEERING.gain + STEERING.gainPerSpeed * Math.abs(speed)) *
+    (clamp(towardPath, -STEERING.mostYaw, STEERING.mostYaw) - yaw)
+  );
+}
+
+function overruns({ motion, exitSpeed }: Stage, share: number, { speed }: BaseReading, { robot }: Controls): boolean {
+  return exitSpeed === 0 && cannotStopWithin((1 - share) * Math.abs(motion.distance), Math.abs(speed), robot);
+}
+
+function stand(controls: Controls): void {
+  controls.link.drive(0, 0);
+  controls.noteBraking();
+}
+
+/** One drive's stages, joined as the brakes allow, and its attempts to show what those can do. */
+class Run {
+  readonly stages: Stage[];
+  readonly #controls: Controls;
+  #joinedFor: RobotSpec | undefined;
+  #tries = 0;
+  #cruised = 0;
+
+  constructor(controls: Controls, legs: readonly Leg[]) {
+    this.#controls = controls;
+    this.stages = stagesOf(legs, controls);
+  }
+
+  rejoin(): void {
+    const { robot } = this.#controls;
+    if (robot !== this.#joinedFor) joinStages(this.stages, robot);
+    this.#joinedFor = robot;
+  }
+
+  /** Whether to stop now, to show the brakes. There is room, since the speed so far is one that poor brakes allow. */
+  isShowDue(stage: Stage, { speed: signed }: BaseReading): boolean {
+    const { brakes, recorder } = this.#controls;
+    const speed = Math.abs(signed);
+    const isNeeded = stage.speed > SLOW_LEG && speed >= MIN_SHOWING_SPEED && brakes.needsShowing(speed, stage.speed);
+    this.#cruised = isNeeded ? this.#cruised + TICK : 0;
+    const isFastEnough = speed >= SHOWING.speed || this.#cruised >= SHOWING.after;
+    if (!isNeeded || !isFastEnough || recorder.odometer.isSlowing || this.#tries === SHOWING.tries) return false;
+    this.#tries += 1;
+    return true;
+  }
+}
+
+async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed: number): Promise<number> {
+  const { robot, shape, senses } = controls;
+  const { motion } = stage;
+  const span = travel(motion, shape.radius);
+  const speedUp = rateWithin(motion, robot.acceleration, robot.turnBraking) * TICK;
+  let rate = entrySpeed === 0 ? 0 : entrySpeed / Math.abs(motion.distance);
+  let share = 0;
+  let effort = { share, told: 0, seconds: 0 };
+  let isOverrunning = false;
+  for (;;) {
+    const base = senses.tracker.tracked as BaseReading;
+    run.rejoin();
+    share = shareAt(motion, share, base.pose, shape.radius);
+    if ((1 - share) * span <= ARRIVED) return rate * Math.abs(motion.distance);
+
+    const wanted = wantedRate(stage, share, rate, controls, controls.readings.now - base.at);
+    const demand: DriveDemand = {
+      kind: 'drive',
+      leg: stage.index,
+      share,
+      speed: wanted * motion.distance,
+      turnRate: wanted * motion.turn,
+    };
+    const scale = controls.clear(demand);
+    // A base that lags behind its braking curve is told to stand, which also shows what its brakes can do.
+    isOverrunning = isOverrunning
+      ? Math.abs(base.speed) > AT_REST.speed
+      : overruns(stage, share, base, controls) || (scale > 0 && run.isShowDue(stage, base));
+    rate = isOverrunning ? 0 : Math.min(wanted * scale, rate + speedUp);
+    if (scale > 0 && isOverrunning) {
+      stand(controls);
+    } else if (scale > 0) {
+      const turnRate = rate * motion.turn + steering(stage, share, base);
+      controls.drive(rate * motion.distance, clamp(turnRate, -stage.turnRate, stage.turnRate));
+      const isLagging = scale < 1 && Math.abs(base.speed) > rate * Math.abs(motion.distance) + LAG;
+      if (isLagging) controls.noteBraking();
+      else controls.recorder.odometer.noteDriving();
+      effort = { share: effort.share, told: effort.told + rate * TICK, seconds: effort.seconds + TICK };
+    }
+    if (effort.told * span >= STUCK.metres && effort.seconds >= STUCK.seconds) {
+      if (share - effort.share < effort.told / 10)
+        throw failure('stuck', 'the base was told to move, and odometry says that it did not');
+      effort = { share, told: 0, seconds: 0 };
+    }
+    await controls.tick();
+  }
+}
+
+/** The next leg's limits differ, so the base must have come to rest within this one's. */
+async function comeToRest(controls: Controls, leg: number): Promise<void> {
+  for (let waited = 0; waited < 1; waited += TICK) {
+    const { speed, turnRate } = controls.senses.tracker.tracked as BaseReading;
+    if (waited > 0 && Math.abs(speed) < 0.01 && Math.abs(turnRate) < 0.03) return;
+    if (Math.abs(speed) > OVERSHOOTING) controls.clear({ kind: 'drive', leg, share: 1, speed, turnRate });
+    stand(controls);
+    await controls.tick();
+    controls.recorder.noteReadings(controls.readings, controls.senses.tracker.tracked);
+  }
+}
+
+/** Drives the permitted legs in closed loop. */
+export async function drive(controls: Controls, legs: readonly Leg[]): Promise<void> {
+  let speed = 0;
+  const run = new Run(controls, legs);
+  for (const stage of run.stages) {
+    speed = await driveStage(controls, run, stage, speed);
+    if (stage.exitSpeed > 0) continue;
+    await comeToRest(controls, stage.index);
+    speed = 0;
+  }
+}

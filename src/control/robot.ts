@@ -1,0 +1,144 @@
+import type { RobotLink } from '../../adapters/ports/link.ts';
+import type { Effect, RobotPort, Sighting } from '../../adapters/ports/robot.ts';
+import { type Authority, type Grant, type Permit, PermitError } from '../../safety/authority.ts';
+import type { Objection } from '../../safety/monitor/moment.ts';
+import { Monitor } from '../../safety/monitor/monitor.ts';
+import { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
+import { isStill } from '../../safety/monitor/standstill.ts';
+import { bodyShape } from '../../safety/plan/body.ts';
+import { speedCap } from '../../safety/rules/limits.ts';
+import type { Abilities } from '../../safety/schema/abilities.ts';
+import type { RobotSpec } from '../../safety/schema/site.ts';
+import type { Snapshot, State } from '../../safety/schema/state.ts';
+import { Controls } from './controls.ts';
+import { perform } from './perform.ts';
+import { Senses } from './senses.ts';
+
+/** A base that has strayed counts as standing again once it has been still this long. */
+const STRAY_SECONDS = 1;
+
+/** The receipt of an action that never began. */
+export function unstarted(ending: Pick<Effect, 'status' | 'endedBy' | 'cause' | 'detail'>, now: number): Effect {
+  const peak = { speed: 0, turnRate: 0, push: 0, lift: 0, grip: 0 };
+  return { ...ending, startedAt: now, endedAt: now, peak, legPeaks: [], track: [], holds: [], slowed: {} };
+}
+
+/** Any robot behind a link: it spends permits, runs their skills, and lets the monitor overrule every tick. */
+export class Robot implements RobotPort {
+  readonly id: string;
+  readonly abilities: Abilities;
+  readonly senses: Senses;
+  readonly #spec: RobotSpec;
+  readonly #authority: Authority;
+  readonly #stateVersion: () => number;
+  #running: Controls | undefined;
+  #objection: Objection | undefined;
+  #looks = 0;
+  /** What the brakes have shown in this run, without a load and with the present one. */
+  readonly #emptyBrakes: ShownBrakes;
+  #loadedBrakes: { id: string; brakes: ShownBrakes } | undefined;
+
+  constructor(link: RobotLink, spec: RobotSpec, authority: Authority, stateVersion: () => number) {
+    this.id = spec.id;
+    this.abilities = link.abilities;
+    this.senses = new Senses(link, spec, authority.site);
+    this.#spec = spec;
+    this.#authority = authority;
+    this.#stateVersion = stateVersion;
+    this.#emptyBrakes = this.#unshownBrakes(spec.reaction);
+  }
+
+  /** Whether an action or a look is ticking the link. */
+  get isBusy(): boolean {
+    return this.#running !== undefined || this.#looks > 0;
+  }
+
+  /** What the monitor said on the last tick of the action under way. */
+  get objection(): Objection | undefined {
+    return this.#objection;
+  }
+
+  glance(): { now: number; readings: Snapshot } {
+    const readings = this.senses.read();
+    return { now: readings.now, readings: this.senses.snapshot(readings) };
+  }
+
+  async observe(seconds: number): Promise<Sighting> {
+    this.#looks += 1;
+    try {
+      return await this.senses.observe(seconds);
+    } finally {
+      this.#looks -= 1;
+    }
+  }
+
+  async execute(permit: Permit): Promise<Effect> {
+    const { now, readings } = this.glance();
+    let grant: Grant;
+    try {
+      grant = this.#authority.redeem(permit, {
+        robot: this.id,
+        stateVersion: this.#stateVersion(),
+        pose: readings.base?.pose,
+        now,
+      });
+      if (this.#running) throw new PermitError('state', 'another action is under way');
+    } catch (error) {
+      if (!(error instanceof PermitError)) throw error;
+      return unstarted({ status: 'refused', endedBy: 'permit', cause: error.flaw, detail: error.message }, now);
+    }
+    const trouble = this.senses.link.takeTrouble();
+    if (trouble?.kind === 'lost') {
+      return unstarted({ status: 'refused', endedBy: 'link', cause: 'lost', detail: trouble.message }, now);
+    }
+
+    const { site } = this.#authority;
+    const { perception } = this.senses;
+    const brakes = this.#brakesIn(grant.state);
+    const monitor = new Monitor(site, brakes, grant, perception);
+    const shape = bodyShape(this.#spec, grant.state.load, grant.state.readings.arm?.extension ?? 0);
+    perception.shape = shape;
+    this.#running = new Controls(this.senses, this.#spec, brakes, shape, (latest, demand) => {
+      this.#objection = monitor.check(latest, demand);
+      return this.#objection;
+    });
+    try {
+      return await perform(this.#running, grant, site.policy);
+    } finally {
+      this.#running = undefined;
+      this.#objection = undefined;
+    }
+  }
+
+  stop(reason: string): void {
+    this.senses.link.halt();
+    this.#running?.requestStop(reason);
+  }
+
+  /** From now on, whatever moves without a permit is reported, and is halted anew on every tick until it stands. */
+  onStray(report: (what: string) => void): void {
+    let haltsUntil = -Infinity;
+    this.senses.perception.onStray = (what, now) => {
+      haltsUntil = now + STRAY_SECONDS;
+      report(what);
+    };
+    this.senses.onTick = ({ now, base }) => {
+      if (now > haltsUntil || !base || isStill(base) || this.senses.perception.base.isDriven) return;
+      haltsUntil = now + STRAY_SECONDS;
+      this.senses.link.halt();
+    };
+  }
+
+  #unshownBrakes(reaction: number): ShownBrakes {
+    const { limit } = speedCap(this.#authority.site.policy, this.#spec, { abilities: this.abilities });
+    return new ShownBrakes(this.#spec, limit, reaction);
+  }
+
+  #brakesIn({ load, braking }: State): ShownBrakes {
+    if (load?.id !== this.#loadedBrakes?.id)
+      this.#loadedBrakes = load && { id: load.id, brakes: this.#unshownBrakes(this.#emptyBrakes.robot.reaction) };
+    const brakes = this.#loadedBrakes?.brakes ?? this.#emptyBrakes;
+    brakes.recall(braking);
+    return brakes;
+  }
+}

@@ -1,0 +1,278 @@
+import type { Check } from '../../adapters/ports/planner.ts';
+import { holds } from '../../adapters/ports/planner.ts';
+import type { Effect } from '../../adapters/ports/robot.ts';
+import { poseAlong, poseGap } from '../../safety/geometry/motion.ts';
+import { fromFrame, poseFromFrame } from '../../safety/geometry/plane.ts';
+import { moved, soundPose } from '../../safety/localization/doubt.ts';
+import {
+  bodyShape,
+  carryExtension,
+  isGripping,
+  loadPose,
+  SEEN_STOWED,
+  STOWED,
+  seenExtension,
+} from '../../safety/plan/body.ts';
+import { cartonGap } from '../../safety/plan/stroke.ts';
+import type { Stroke, Terms } from '../../safety/plan/terms.ts';
+import { AT_REST, ageLimit, isFresh } from '../../safety/rules/readiness.ts';
+import type { ActionOf } from '../../safety/schema/action.ts';
+import type { Pose } from '../../safety/schema/basics.ts';
+import type { Bay, Carton, RobotSpec, Site } from '../../safety/schema/site.ts';
+import type { Fit, Load, Snapshot } from '../../safety/schema/state.ts';
+import type { Observation, SeenCarton } from '../log/records/observation.ts';
+import type { Prediction } from '../log/records/step.ts';
+import { sightError, sightedOverhang } from '../state/cartons.ts';
+import { misattribution } from '../state/grounding/reading.ts';
+
+/** All that the outcome of an action rests on. Every part of it is in the log, so the audit can work it out again. */
+export interface Evidence {
+  site: Site;
+  robot: RobotSpec;
+  hasCamera: boolean;
+  terms: Terms;
+  prediction: Prediction;
+  /** Absent after a crash. */
+  effect: Effect | undefined;
+  after: Observation;
+}
+
+const TOLERANCE = { carton: 0.05, joint: 0.02, height: 0.03, overhang: 0.01, rise: 0.006 } as const;
+/** What two fits of a robot that has stood may differ by, and the share of a drive by which scans may misjudge it. */
+const MOTION = { noise: 0.012, share: 0.02 } as const;
+/** In newtons: above the force sensor's noise, and below what stops the feeling finger. */
+const PRESSED = 2;
+
+type Observed = Check['observed'] | undefined;
+
+function check(
+  quantity: string,
+  source: Check['source'],
+  predicted: Check['predicted'],
+  observed: Observed,
+  tolerance = 0,
+): Check {
+  return { quantity, source, predicted, observed: observed ?? null, tolerance, binding: true };
+}
+
+/** Says on the receipt that something was not measured, where `verified` does not depend on it. */
+function unchecked(quantity: string, source: Check['source']): Check {
+  return { ...check(quantity, source, true, undefined), binding: false };
+}
+
+const isNotBelied = (each: Check): boolean => each.observed === null || holds(each);
+
+/** Whether the scan says otherwise than localization. It is asked for a second opinion only where the first holds. */
+export function isBeliedByScan(checks: readonly Check[]): boolean {
+  return checks.some((each) => each.source === 'scan' && !isNotBelied(each));
+}
+
+/** A reading counts only if it was taken after the action ended, and was fresh when it was noted. */
+function fresh<S extends 'base' | 'arm' | 'camera'>({ site, terms, effect, after }: Evidence, sensor: S): Snapshot[S] {
+  const reading = after.readings[sensor];
+  const maxAge = ageLimit(sensor, site.policy.maxReadingAge);
+  const isLater = reading && (!effect || reading.at > Math.max(terms.issuedAt, effect.endedAt));
+  return isLater && isFresh(after.at - reading.at, maxAge) ? reading : undefined;
+}
+
+/** The fit of a scan that was taken after the action ended. A contradiction stands, whenever it was found. */
+function freshFit({ terms, effect, after }: Evidence): Fit | undefined {
+  const { fit } = after.readings;
+  const isLater = fit?.status === 'fits' && (!effect || fit.at > Math.max(terms.issuedAt, effect.endedAt));
+  return isLater || fit?.status === 'contradicted' ? fit : undefined;
+}
+
+export const POSE_FITS = 'pose fits the scan';
+export const FINGER_PRESSED = 'finger pressed';
+export const ARM_SEEN = 'arm seen at its stroke (m)';
+
+/** Every place on the map that a check speaks of is known through the pose. */
+function poseChecks(evidence: Evidence): Check[] {
+  const fit = freshFit(evidence);
+  if (fit?.status !== 'fits') return [check(POSE_FITS, 'scan', true, fit && false)];
+  if (fit.pinned === 0) return [unchecked('the pose against the map', 'scan')];
+  const fits = check(POSE_FITS, 'scan', true, true);
+  return fit.pinned === 2 ? [fits] : [fits, unchecked('the position along the aisle against the map', 'scan')];
+}
+
+/** The camera's view of a carton, with the check that it is in view at all. */
+function sight(evidence: Evidence, id: string): { check: Check; seen?: SeenCarton; pose?: Pose } {
+  const base = fresh(evidence, 'base');
+  const canSee = evidence.hasCamera && base && fresh(evidence, 'camera');
+  const seen = canSee ? evidence.after.cartons.find((carton) => carton.id === id) : undefined;
+  const inView = check(`${id} in view`, 'camera', true, canSee ? seen !== undefined : undefined);
+  const from = soundPose(evidence.after.readings);
+  return { check: inView, seen, pose: seen && from && poseFromFrame(from, seen.pose) };
+}
+
+function cartonAt(
+  evidence: Evidence,
+  carton: Pick<Carton, 'id' | 'pose' | 'size'>,
+  tolerance: number = TOLERANCE.carton,
+): Check[] {
+  const { check: inView, pose } = sight(evidence, carton.id);
+  return [
+    inView,
+    ...(pose
+      ? [check(`${carton.id} off its predicted pose (m)`, 'camera', 0, cartonGap(pose, carton), tolerance)]
+      : []),
+  ];
+}
+
+function armAt(evidence: Evidence, extension: number, isHolding: boolean): Check[] {
+  const [arm, camera] = [fresh(evidence, 'arm'), fresh(evidence, 'camera')];
+  const seenOut = seenExtension(evidence.robot, camera);
+  return [
+    check('gripper holding', 'encoders', isHolding, arm && isGripping(arm)),
+    check('arm extension (m)', 'encoders', extension, arm?.extension, isHolding ? TOLERANCE.joint : STOWED),
+    ...(seenOut > 0 ? [check('arm seen out (m)', 'camera', 0, seenOut, SEEN_STOWED)] : []),
+  ];
+}
+
+function onDeck(evidence: Evidence, load: Load): Check[] {
+  const { robot, terms } = evidence;
+  const extension = carryExtension(robot, load);
+  const pose = poseFromFrame(terms.start as Pose, loadPose(robot, load, extension));
+  return [...armAt(evidence, extension, true), ...cartonAt(evidence, { ...load, pose })];
+}
+
+function weighed({ prediction: { weight }, effect }: Evidence): Check[] {
+  const touch = effect?.touch;
+  if (weight === undefined || !touch?.gripped || !touch.moved || touch.moved < 0.001) return [];
+  return [{ ...check('weight (N)', 'force', weight, touch.force, 2 + 0.15 * weight), binding: false }];
+}
+
+/** Odometry may only echo the commands, and localization may follow it. The scan cannot. */
+function motionChecks({ robot }: Evidence, { motion, disputed }: Fit): Check[] {
+  const { travel, seen, gap, error } = motion;
+  const tolerance = MOTION.noise + error + Math.min(travel / 2, 2 * robot.poseError + MOTION.share * travel);
+  const isMeasured = seen > 0 || travel <= MOTION.noise;
+  return [
+    check('motion that the scans do not bear out (m)', 'scan', 0, isMeasured ? gap : undefined, tolerance),
+    ...(isMeasured && seen < travel / 2 && travel > tolerance
+      ? [unchecked('most of the way against the scans', 'scan')]
+      : []),
+    // Either may be the one that is wrong, so this settles nothing.
+    ...(disputed > 1.5 * robot.poseError
+      ? [check('position where the wheels and localization disagree', 'scan', true, undefined)]
+      : []),
+  ];
+}
+
+function baseChecks(evidence: Evidence): Check[] {
+  const { site, robot, terms } = evidence;
+  const { corridor } = site.policy.monitor;
+  const last = terms.legs.at(-1);
+  const goal = last ? poseAlong(last.motion, 1) : (terms.start as Pose);
+  const [base, fit] = [fresh(evidence, 'base'), freshFit(evidence)];
+  const missBy = (pose: Pose): number => poseGap(pose, goal, bodyShape(robot, undefined, 0).radius);
+  const checks = [
+    check('robot off its predicted pose (m)', 'localization', 0, base && missBy(base.pose), corridor),
+    ...poseChecks(evidence),
+  ];
+  if (!base || fit?.status !== 'fits') return checks;
+  const miss = missBy(moved(base.pose, fit.offset));
+  const byScan = check(
+    'robot off its predicted pose, by the scan (m)',
+    'scan',
+    0,
+    miss,
+    corridor + Math.max(robot.poseError, fit.error),
+  );
+  return [...checks, ...(fit.pinned > 0 && checks.every(isNotBelied) ? [byScan] : []), ...motionChecks(evidence, fit)];
+}
+
+function gripChecks({ effect }: Evidence): Check[] {
+  return effect && effect.peak.grip === undefined ? [unchecked('the grip force', 'force')] : [];
+}
+
+function probeChecks(evidence: Evidence, action: ActionOf<'probe'>, stroke: Stroke): Check[] {
+  const { terms, prediction, effect } = evidence;
+  const target = stroke.target as Carton;
+  const touch = effect?.touch;
+  const isLift = action.kind === 'lift';
+  const predicted = Math.min(prediction.moved ?? action.distance, action.distance);
+  const checks = [
+    check(`reading is of this probe of ${target.id}`, 'encoders', true, effect && !misattribution(target.id, effect)),
+    isLift ? check('gripped', 'encoders', true, touch?.gripped) : check('contact felt', 'encoders', true, touch?.felt),
+    check(`${target.id} moved (m)`, 'encoders', predicted, touch?.moved, Math.max(0.0004, action.distance / 4)),
+  ];
+  // A finger that stalls in free air and then goes on reads just like one that has pushed a carton.
+  if (!isLift && touch?.felt && action.maxForce > PRESSED)
+    checks.push(check(FINGER_PRESSED, 'force', true, touch.force === undefined ? undefined : touch.force >= PRESSED));
+  // That a carton stays put shows something only if it was really pushed.
+  if (predicted < action.distance / 2) {
+    checks.push(check('force applied (N)', 'force', action.maxForce, touch?.force, 2 + 0.2 * action.maxForce));
+  }
+  if (isLift) checks.push(check(`${target.id} seen to rise (m)`, 'camera', predicted, touch?.seenRise, TOLERANCE.rise));
+  const [x, y] = fromFrame([0, 0, (terms.start as Pose)[2]], [isLift ? 0 : predicted, 0]);
+  const pose: Pose = [target.pose[0] + x, target.pose[1] + y, target.pose[2]];
+  return [...checks, ...armAt(evidence, 0, false), ...cartonAt(evidence, { ...target, pose }), ...weighed(evidence)];
+}
+
+function placeChecks(evidence: Evidence, action: ActionOf<'place'>, stroke: Stroke): Check[] {
+  const { site, robot, terms } = evidence;
+  const load = stroke.load as Load;
+  const bay = site.bays.find(({ id }) => id === action.bay) as Bay;
+  const goal = poseFromFrame(terms.start as Pose, loadPose(robot, load, stroke.contact));
+  const checks = [...armAt(evidence, 0, false), ...cartonAt(evidence, { ...load, pose: goal })];
+  const { seen, pose } = sight(evidence, load.id);
+  if (!seen || !pose) return checks;
+  const outside = Math.max(0, sightedOverhang(bay, { ...seen, size: load.size }, evidence.after.readings));
+  return [
+    ...checks,
+    check(`${load.id} outside ${bay.id} (m)`, 'camera', 0, outside, TOLERANCE.overhang),
+    check(`${load.id} height (m)`, 'camera', bay.elevation, seen.elevation, TOLERANCE.height),
+  ];
+}
+
+function inspectChecks(evidence: Evidence, { target }: ActionOf<'inspect'>): Check[] {
+  const { check: inView, seen } = sight(evidence, target);
+  const { carton } = evidence.prediction;
+  if (!seen || carton?.id !== target) return [inView];
+  const [base, fit] = [fresh(evidence, 'base'), freshFit(evidence)];
+  const [believed, tolerance] = [{ ...carton, size: seen.size }, TOLERANCE.carton + sightError(seen)];
+  const checks = cartonAt(evidence, believed, tolerance);
+  if (!base || fit?.status !== 'fits' || !checks.every(isNotBelied)) return checks;
+  const miss = cartonGap(poseFromFrame(moved(base.pose, fit.offset), seen.pose), believed) + fit.disputed;
+  return [
+    ...checks,
+    check(`${target} off its predicted pose, by the scan (m)`, 'scan', 0, miss, tolerance + fit.error),
+  ];
+}
+
+/** Holds fresh readings against what the action should have brought about. A robot's own word counts for nothing. */
+export function readBack(evidence: Evidence): Check[] {
+  const { terms, effect } = evidence;
+  const { action } = terms;
+  const stroke = terms.stroke as Stroke;
+  switch (action.type) {
+    case 'navigate':
+    case 'jog':
+      return baseChecks(evidence);
+    case 'inspect':
+      return [...inspectChecks(evidence, action), ...poseChecks(evidence)];
+    case 'probe':
+      return [...probeChecks(evidence, action, stroke), ...poseChecks(evidence)];
+    case 'pick':
+      return [
+        ...onDeck(evidence, stroke.load as Load),
+        ...weighed(evidence),
+        ...gripChecks(evidence),
+        ...poseChecks(evidence),
+      ];
+    case 'place':
+      return [...placeChecks(evidence, action, stroke), ...poseChecks(evidence)];
+    case 'retract':
+      return stroke.load ? [...onDeck(evidence, stroke.load), ...poseChecks(evidence)] : armAt(evidence, 0, false);
+    case 'selfCheck':
+      if (action.subject !== 'arm') return [check('faulty sensors', 'link', 0, effect?.faultySensors?.length)];
+      return [
+        check('arm made its stroke', 'encoders', true, effect && (effect.armTravel ?? 0) >= stroke.reach - STOWED),
+        check(ARM_SEEN, 'camera', stroke.reach, effect?.seenReach, TOLERANCE.joint),
+        ...armAt(evidence, 0, false),
+      ];
+    case 'stop':
+      return [check('speed (m/s)', 'localization', 0, fresh(evidence, 'base')?.speed, AT_REST.speed)];
+  }
+}

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import type { Envelope } from '../record.ts';
+import { beliefRecord, choiceRecord } from './grounding.ts';
+import { observationSchema } from './observation.ts';
+import { experimentRecords } from './protocol.ts';
+import * as run from './run.ts';
+import { shiftRecords } from './shift.ts';
+import * as step from './step.ts';
+import { experienceRecords } from './telemetry.ts';
+
+/** Every kind of record, without its envelope. docs/records.md describes each. */
+export const bodySchema = z.discriminatedUnion('type', [
+  run.runRecord,
+  run.recoveryRecord,
+  run.closeRecord,
+  step.intentRecord,
+  step.contextRecord,
+  step.proposalRecord,
+  step.decisionRecord,
+  step.approvalRecord,
+  step.permitRecord,
+  step.effectRecord,
+  observationSchema,
+  step.readbackRecord,
+  step.outcomeRecord,
+  step.resultRecord,
+  run.latchRecord,
+  run.resetRecord,
+  run.stockedRecord,
+  run.collectedRecord,
+  run.reconcileRecord,
+  run.twinRecord,
+  run.twinControlRecord,
+  run.requestRecord,
+  run.refusalRecord,
+  run.declineRecord,
+  choiceRecord,
+  beliefRecord,
+  ...experienceRecords,
+  ...experimentRecords,
+  ...shiftRecords,
+]);
+
+export type Body = z.infer<typeof bodySchema>;
+export type LogRecord = Body & Envelope;
+export type BodyOf<T extends Body['type']> = Extract<Body, { type: T }>;
+export type RecordOf<T extends Body['type']> = BodyOf<T> & Envelope;

@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { callSchema, chance, trialSchema } from '../../../adapters/ports/beliefs.ts';
+import { checkSchema, forecastSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
+import { effectSchema } from '../../../adapters/ports/robot.ts';
+import { termsSchema } from '../../../safety/plan/terms.ts';
+import { actionSchema } from '../../../safety/schema/action.ts';
+import { identitySchema } from '../../../safety/schema/basics.ts';
+import { measuredPose, snapshotSchema } from '../../../safety/schema/state.ts';
+import { approvalSchema, verdictSchema, violationSchema } from '../../../safety/schema/verdict.ts';
+
+/** The `seq` of an earlier record. */
+export const ref = z.number().int().min(0);
+
+export const excerptOfSchema = z
+  .object({ bytes: z.number(), sha256: z.string() })
+  .describe("If present, `action` is only the start of the proposal's JSON text, and these are of the whole text");
+
+const predictionSchema = forecastSchema.extend({
+  corrected: chance.optional().describe('The confidence, corrected by how like predictions have fared'),
+  robot: measuredPose.optional().describe('Where the base will stand'),
+  carton: z.object({ id: z.string(), pose: measuredPose }).optional().describe('Where the carton will be'),
+});
+
+export const intentRecord = z.object({
+  type: z.literal('intent'),
+  identity: identitySchema,
+  text: z.string(),
+  carton: z.string(),
+  bay: z.string(),
+  planner: z.string(),
+  trial: trialSchema.optional(),
+});
+
+export const contextRecord = z.object({
+  type: z.literal('context'),
+  task: ref.optional().describe('Absent for a single action'),
+  observation: ref,
+  stateVersion: z.number(),
+  cartons: z
+    .union([z.literal('all'), z.array(z.string())])
+    .describe('The inventory records that the planner was shown'),
+  fields: z.array(z.string()).optional().describe('Their fields, besides id, pose, size and elevation'),
+  cameras: z.array(z.string()).optional().describe('The camera feeds that were open to it'),
+  image: z.string().optional().describe('The SHA-256 of the last image that it took for this step'),
+});
+
+export const proposalRecord = z.object({
+  type: z.literal('proposal'),
+  task: ref.optional(),
+  context: ref.optional(),
+  identity: identitySchema,
+  planner: z.string(),
+  action: z.unknown().describe('As proposed, valid or not'),
+  excerptOf: excerptOfSchema.optional(),
+  prediction: predictionSchema,
+  why: z.string().optional(),
+});
+
+export const decisionRecord = z.object({
+  type: z.literal('decision'),
+  proposal: ref,
+  approval: ref.optional(),
+  now: z.number(),
+  stateVersion: z.number(),
+  readings: snapshotSchema,
+  verdict: verdictSchema,
+  violations: z.array(violationSchema),
+  suggestion: actionSchema.optional(),
+});
+
+export const approvalRecord = approvalSchema.extend({ type: z.literal('approval'), decision: ref });
+export const permitRecord = z.object({ type: z.literal('permit'), proposal: ref, decision: ref, terms: termsSchema });
+export const effectRecord = effectSchema.extend({ type: z.literal('effect'), permit: ref });
+
+export const readbackRecord = z.object({
+  type: z.literal('readback'),
+  permit: ref,
+  effect: ref.optional().describe('Absent for an action that a crash cut short'),
+  observation: ref,
+  checks: z.array(checkSchema),
+});
+
+export const outcomeRecord = z.object({
+  type: z.literal('outcome'),
+  proposal: ref,
+  readback: ref.optional(),
+  outcome: outcomeSchema,
+  reason: z.string(),
+});
+
+export const resultRecord = z.object({
+  type: z.literal('result'),
+  task: ref,
+  outcome: outcomeSchema,
+  reason: z.string(),
+  evidence: ref.optional().describe('The proposal whose readback shows the carton in its bay'),
+  call: callSchema.optional().describe('What the planner made of the carton in a trial. Absent if it abstained'),
+});
+
+export type ExcerptOf = z.infer<typeof excerptOfSchema>;
+export type Prediction = z.infer<typeof predictionSchema>;

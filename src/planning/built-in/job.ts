@@ -1,0 +1,96 @@
+import { isContainer } from '../../../adapters/files/source.ts';
+import type { Conclusion, PlannerContext, Proposal, StepReport } from '../../../adapters/ports/planner.ts';
+import type { Violation } from '../../../safety/schema/verdict.ts';
+
+/** Part of a plan: it yields proposals, and is resumed with the context that each has led to. */
+export type Steps<T> = AsyncGenerator<Proposal, T, PlannerContext>;
+
+/** Ends the plan from wherever it is. */
+export class GiveUp extends Error {
+  readonly conclusion: Conclusion;
+
+  constructor(end: Conclusion['end'], reason: string) {
+    super(reason);
+    this.conclusion = { end, reason };
+  }
+}
+
+const MOST_SETBACKS = 16;
+/** In seconds. A task that waited longer for its sensors would set off when nobody expects it. */
+const WAIT_TO_BEGIN = 6;
+/** Denials that waiting may cure. */
+const PASSING = new Set(['state.missing', 'state.stale', 'state.moving', 'state.localization']);
+
+/** The message of the rule that objects most often. */
+export function chiefObjection(objections: readonly Violation[]): string | undefined {
+  const keyOf = ({ rule, subject }: Violation): string => `${rule} ${subject}`;
+  const counts = new Map<string, number>();
+  for (const each of objections) counts.set(keyOf(each), (counts.get(keyOf(each)) ?? 0) + 1);
+  const count = (each: Violation): number => counts.get(keyOf(each)) ?? 0;
+  return objections.toSorted((a, b) => count(b) - count(a))[0]?.message;
+}
+
+/** One task as the built-in planner works on it: its latest context, and its budget for things going wrong. */
+export class Job {
+  context: PlannerContext;
+  readonly #givenAt: number;
+  #setbacks = 0;
+
+  constructor(context: PlannerContext) {
+    this.context = context;
+    this.#givenAt = context.now;
+  }
+
+  /** Proposes an action, waiting out sensors that are briefly quiet. An action that stays refused for good ends the job. */
+  async *act(proposal: Proposal): Steps<StepReport> {
+    for (;;) {
+      const report = yield* this.#propose(proposal);
+      const { verdict, violations } = report;
+      const lost = violations.find(({ rule, value }) => rule === 'state.localization' && value === 'contradicted');
+      if (lost)
+        throw new GiveUp(this.context.history.some(({ effect }) => effect) ? 'failed' : 'refused', lost.message);
+      if (
+        verdict === 'escalate' ||
+        violations.some(({ rule }) => rule === 'state.latched' || rule.startsWith('identity.'))
+      ) {
+        throw new GiveUp('refused', report.reason);
+      }
+      if (!violations.some(({ rule }) => PASSING.has(rule))) {
+        yield* this.waitForReadings();
+        return report;
+      }
+      yield* this.#pause(report.reason);
+    }
+  }
+
+  /** Nothing can be planned without a pose that fits the scan and, if there is an arm, its joints. */
+  async *waitForReadings(): Steps<void> {
+    const isBlind = ({ state: { readings, abilities } }: PlannerContext): boolean =>
+      !readings.base || (abilities.arm && !readings.arm);
+    const { fit } = this.context.state.readings;
+    if (fit?.status === 'contradicted') throw new GiveUp('failed', fit.reason as string);
+    while (isBlind(this.context)) {
+      yield* this.#pause('the robot does not report its pose or its joints');
+    }
+  }
+
+  setback(reason: string): void {
+    this.#setbacks += 1;
+    if (this.#setbacks > MOST_SETBACKS)
+      throw new GiveUp('failed', `gave up after ${MOST_SETBACKS} setbacks; the last: ${reason}`);
+  }
+
+  async *#pause(reason: string): Steps<void> {
+    this.setback(reason);
+    yield* this.#propose({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the sensors' });
+    const { history, now } = this.context;
+    const hasBegun = history.some(({ effect, action }) => effect && isContainer(action) && action.type !== 'selfCheck');
+    if (!hasBegun && now - this.#givenAt > WAIT_TO_BEGIN)
+      throw new GiveUp('refused', `the task could not begin: ${reason}`);
+  }
+
+  async *#propose(proposal: Proposal): Steps<StepReport> {
+    this.context = yield proposal;
+    return this.context.history.at(-1) as StepReport;
+  }
+}

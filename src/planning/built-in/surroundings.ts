@@ -1,0 +1,87 @@
+import { type Motion, standing } from '../../../safety/geometry/motion.ts';
+import { distance } from '../../../safety/geometry/plane.ts';
+import type { Shape } from '../../../safety/geometry/shape.ts';
+import { isWithin, TOUCH } from '../../../safety/geometry/sweep.ts';
+import { bodyShape } from '../../../safety/plan/body.ts';
+import type { Identity, Point, Pose } from '../../../safety/schema/basics.ts';
+import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
+import type { State } from '../../../safety/schema/state.ts';
+import { isBarred, needsClearance, type Region } from '../../../safety/space/region.ts';
+import { type Space, spaceOf } from '../../../safety/space/space.ts';
+
+/** What planning needs of a planner's context. */
+export interface Situation {
+  site: Site;
+  robot: RobotSpec;
+  state: State;
+  identity: Identity;
+}
+
+/** Kept beyond the clearance, so that a robot which stops a little off its mark is still clear. */
+const SPARE = 0.02;
+const STEP = 0.05;
+const LONGEST_STRAIGHT_EXIT = 6;
+
+export function poseOf({ state }: Situation): Pose {
+  if (!state.readings.base) throw new RangeError('the robot does not know where it is');
+  return state.readings.base.pose;
+}
+
+/** Answers, with the authority's own geometry, where the robot fits. */
+export class Surroundings {
+  readonly situation: Situation;
+  readonly space: Space;
+  readonly shape: Shape;
+  readonly start: Pose;
+  readonly margin: number;
+  readonly mayAskApproval: boolean;
+  /** Where the robot stands already, it may have used up what was kept spare. */
+  readonly #startMargin: number;
+
+  constructor(situation: Situation, mayAskApproval = false) {
+    const { site, robot, state } = situation;
+    this.situation = situation;
+    this.space = spaceOf(site, state);
+    this.shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
+    this.start = poseOf(situation);
+    this.margin = site.policy.clearance + SPARE;
+    this.mayAskApproval = mayAskApproval;
+    const near = this.space.encounters(this.shape, standing(this.start), this.margin, this.isClosed);
+    this.#startMargin = Math.max(TOUCH, Math.min(this.margin - SPARE / 2, ...[...near.values()].map(({ gap }) => gap)));
+  }
+
+  readonly isClosed = (region: Region): boolean =>
+    region.kind === 'approval' ? !this.mayAskApproval : isBarred(region, this.situation.identity.role);
+
+  isFree(motion: Motion): boolean {
+    const margin = this.#marginAt(motion.from);
+    const { clearance } = this.situation.site.policy;
+    const near = this.space.encounters(this.shape, motion, Math.max(margin, clearance), this.isClosed);
+    return [...near].every(
+      ([region, { gap }]) => !isWithin(gap, needsClearance(region) ? Math.max(margin, clearance) : margin),
+    );
+  }
+
+  canTurnAt(place: Point | Pose): boolean {
+    return this.space.isClear(
+      [place[0], place[1]],
+      this.shape.radius + Math.max(this.margin - SPARE / 2, this.#marginAt(place)),
+      this.isClosed,
+    );
+  }
+
+  /** How far to drive straight from a pose, in one direction, until there is room to turn. */
+  straightExit(from: Pose, direction: 1 | -1): number | undefined {
+    for (let span = 0; span <= LONGEST_STRAIGHT_EXIT; span += STEP) {
+      const ahead = direction * span;
+      if (this.canTurnAt([from[0] + ahead * Math.cos(from[2]), from[1] + ahead * Math.sin(from[2])])) {
+        return this.isFree({ ...standing(from), distance: ahead }) ? span : undefined;
+      }
+    }
+    return undefined;
+  }
+
+  #marginAt(place: Point | Pose): number {
+    return distance(place, this.start) === 0 ? this.#startMargin : this.margin;
+  }
+}

@@ -1,0 +1,134 @@
+import { boundaryGap, boxOf, distance, grow } from '../../../safety/geometry/plane.ts';
+import { bodyShape } from '../../../safety/plan/body.ts';
+import type { Point } from '../../../safety/schema/basics.ts';
+import type { Site } from '../../../safety/schema/site.ts';
+import type { RegionIndex } from '../../../safety/space/region-index.ts';
+import { extentOf, Field } from './field.ts';
+import { Scratch } from './scratch.ts';
+import type { Sliced } from './slices.ts';
+import type { Surroundings } from './surroundings.ts';
+
+/** A place that a route should keep away from where it can, such as a person who stays. */
+export interface Berth {
+  centre: Point;
+  radius: number;
+}
+
+/** Room beyond what a turn needs. It is worth a small detour, since the monitor slows a robot that hugs corners. */
+const COMFORT = 0.3;
+/** The cost of a metre, where open floor costs 1. */
+const COST = { snug: 1.5, narrowest: 20, berth: 30 } as const;
+const NEAR_START = 0.6;
+
+const siteFields = new WeakMap<Site, Map<string, Field>>();
+
+function* siteField(around: Surroundings): Sliced<Field> {
+  const { site, robot, identity } = around.situation;
+  const fields = siteFields.get(site) ?? new Map<string, Field>();
+  const key = JSON.stringify([robot.id, identity.role, around.mayAskApproval]);
+  let field = fields.get(key);
+  if (!field) {
+    field = new Field(extentOf(site), bodyShape(robot, undefined, 0).radius + around.margin + 2 * COMFORT);
+    yield* field.add((around.space.layers[0] as RegionIndex).regions.filter(around.isClosed));
+    siteFields.set(site, fields.set(key, field));
+  }
+  return field;
+}
+
+/** What each cell costs to drive through: more where the robot could not turn, and Infinity where it does not fit. */
+export class Terrain {
+  readonly field: Field;
+  readonly costs: Float32Array;
+  /** Holds the field and the costs, and lends to the searches on them. */
+  readonly scratch: Scratch;
+
+  private constructor(field: Field, scratch: Scratch) {
+    this.field = field;
+    this.costs = scratch.borrow(Float32Array, field.gaps.length);
+    this.scratch = scratch;
+  }
+
+  static *of(around: Surroundings, berths: readonly Berth[]): Sliced<Terrain> {
+    const scratch = new Scratch();
+    const fixed = yield* siteField(around);
+    const field = fixed.copyInto(scratch.borrow(Float32Array, fixed.gaps.length));
+    yield* field.add(around.space.layers.slice(1).flatMap(({ regions }) => regions));
+    const terrain = new Terrain(field, scratch);
+    yield* terrain.#price(around);
+    for (const berth of berths) {
+      terrain.#addBerth(berth);
+      yield;
+    }
+    return terrain;
+  }
+
+  /** The cost of the straight line, or Infinity once it passes `most`. */
+  lineCost(from: Point, to: Point, most: number): number {
+    const { field, costs } = this;
+    const span = distance(from, to);
+    const samples = Math.max(1, Math.ceil(span / field.side));
+    const [dx, dy] = [(to[0] - from[0]) / samples, (to[1] - from[1]) / samples];
+    let cost = 0;
+    for (let sample = 0.5; sample < samples; sample += 1) {
+      cost += ((costs[field.cellAt(from[0] + sample * dx, from[1] + sample * dy)] as number) * span) / samples;
+      if (!(cost <= most)) return Infinity;
+    }
+    return cost;
+  }
+
+  /** Blocks the narrowest place along a path, other than at its start. */
+  closeTightestSpot(path: readonly Point[]): void {
+    const { field, costs } = this;
+    const gapAt = (point: Point): number => field.gaps[field.cellAt(...point)] as number;
+    const [tightest] = path
+      .filter((point) => distance(point, path[0] as Point) > NEAR_START)
+      .sort((a, b) => gapAt(a) - gapAt(b));
+    if (!tightest) return;
+    this.#eachCellNear(tightest, COMFORT, (cell) => {
+      costs[cell] = Infinity;
+    });
+  }
+
+  *#price({ shape, margin, start }: Surroundings): Sliced<void> {
+    const { field, costs } = this;
+    const { gaps, cap } = field;
+    const comfortable = Math.min(cap, shape.radius + margin + COMFORT);
+    const turnable = comfortable - COMFORT;
+    // A cell's centre may miss the middle of a gap by half a cell.
+    const passable = Math.min(turnable - 0.01, Math.min(shape.box.maxY, -shape.box.minY) + margin - field.side / 2);
+    for (let row = 0; row < field.rows; row += 1) {
+      for (let cell = row * field.columns; cell < (row + 1) * field.columns; cell += 1) {
+        const gap = gaps[cell] as number;
+        const squeeze = Math.max(0, comfortable - gap) / COMFORT;
+        if (gap >= turnable) costs[cell] = 1 + (COST.snug - 1) * squeeze * squeeze;
+        else
+          costs[cell] =
+            gap < passable ? Infinity : 2 * COST.snug + (COST.narrowest * (turnable - gap)) / (turnable - passable);
+      }
+      yield;
+    }
+    // Nose to a wall, the centre may be nearer to it than it can be to either side of a passage.
+    const least = Math.max(field.side, boundaryGap([0, 0], shape.edges));
+    this.#eachCellNear([start[0], start[1]], NEAR_START, (cell) => {
+      if (costs[cell] === Infinity && (gaps[cell] as number) >= least) costs[cell] = 2 * COST.narrowest;
+    });
+  }
+
+  #addBerth({ centre, radius }: Berth): void {
+    const { costs } = this;
+    this.#eachCellNear(centre, radius, (cell, gap) => {
+      costs[cell] = Math.max(costs[cell] as number, 1 + COST.berth * (1 - gap / radius));
+    });
+  }
+
+  #eachCellNear(centre: Point, radius: number, visit: (cell: number, gap: number) => void): void {
+    const { field } = this;
+    const [firstColumn, lastColumn, firstRow, lastRow] = field.spanOf(grow(boxOf([centre]), radius));
+    for (let row = firstRow; row <= lastRow; row += 1) {
+      for (let cell = row * field.columns + firstColumn; cell <= row * field.columns + lastColumn; cell += 1) {
+        const gap = distance(field.centreOf(cell), centre);
+        if (gap < radius) visit(cell, gap);
+      }
+    }
+  }
+}

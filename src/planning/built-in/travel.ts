@@ -1,0 +1,135 @@
+import type { StepReport } from '../../../adapters/ports/planner.ts';
+import { boxOf } from '../../../safety/geometry/plane.ts';
+import { isGripping, isRaised, STOWED } from '../../../safety/plan/body.ts';
+import { isBeliedByScan } from '../../evidence/readback.ts';
+import { mayClear } from '../../state/occupancy.ts';
+import { GiveUp, type Job, type Steps } from './job.ts';
+import { moveToOpenFloor, retreat, straightMove } from './manoeuvre.ts';
+import { type Destination, findRoute } from './route.ts';
+import { inSlices } from './slices.ts';
+import { Surroundings } from './surroundings.ts';
+import type { Berth } from './terrain.ts';
+import { isInViolation, wayOut } from './way-out.ts';
+
+/** From a centre, the radii at which the monitor lets the robot pass. An obstacle seen from one side may be larger. */
+const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9 } as const;
+
+/** Shunting out of a corner may take this many moves before it counts as trouble. */
+const FREE_MOVES = 4;
+/** Checks of a second each, for one setback. */
+const WAITS = 3;
+const INTO_VIEW = [0.3, 0.2, 0.12];
+
+function berthsOf({ context: { people, state, history } }: Job): Berth[] {
+  // People mostly walk on by themselves, so a route goes round them only once one has been in the way.
+  const wasHeldUp = history.some(({ effect }) => effect?.cause === 'person');
+  const radius = state.abilities.people ? BERTH.obstacle : BERTH.unexplained;
+  return [
+    ...(wasHeldUp ? people.map((centre) => ({ centre, radius: BERTH.person })) : []),
+    ...state.occupied.map(({ polygon }): Berth => {
+      const { minX, minY, maxX, maxY } = boxOf(polygon);
+      return { centre: [(minX + maxX) / 2, (minY + maxY) / 2], radius };
+    }),
+  ];
+}
+
+/** A robot that does not do as it is told, or does not go where it says, is not driven on. */
+function checkTrust({ effect, checks = [], reason }: StepReport): void {
+  if (effect?.cause === 'stuck') throw new GiveUp('failed', reason);
+  if (isBeliedByScan(checks))
+    throw new GiveUp(
+      'failed',
+      `odometry says that the robot has moved, but the scan does not bear that out: ${reason}`,
+    );
+}
+
+/** Where the scan has nothing to show, a drive can only be `unknown`, and the next step is judged as ever. */
+function hasArrived({ outcome, effect, checks }: StepReport): boolean {
+  return (
+    outcome === 'verified' ||
+    (outcome === 'unknown' && effect?.status === 'completed' && checks?.[0]?.observed !== null)
+  );
+}
+
+/** Floor that the robot has stood on counts as seen, so a short way forward lets it turn where it is blind behind. */
+async function* stepIntoView(job: Job, { effect }: StepReport): Steps<void> {
+  if (effect?.cause !== 'unseen') return;
+  const around = new Surroundings(job.context);
+  const ahead = INTO_VIEW.find((distance) => around.isFree({ from: around.start, distance, turn: 0 }));
+  if (ahead) yield* job.act({ action: straightMove(around, around.start, ahead), why: 'leave seen floor behind' });
+}
+
+/** Without a feed of people, what has held the robot up may be a pallet, so waiting alone would not help. */
+async function* backOff(job: Job, { effect }: StepReport): Steps<void> {
+  const action = effect?.cause === 'person' && !job.context.state.abilities.people ? retreat(job.context) : undefined;
+  if (action) yield* job.act({ action, why: 'back off from what stands near' });
+}
+
+/** Brings the arm in if an action that was cut short has left it out. */
+export async function* stowArm(job: Job): Steps<void> {
+  for (;;) {
+    const { load, readings } = job.context.state;
+    const { arm } = readings;
+    const isStowed = !arm || (arm.extension <= STOWED && isGripping(arm) === (load !== undefined));
+    if (isStowed && !(arm && load && isRaised(job.context.robot, arm))) return;
+    const report = yield* job.act({ action: { type: 'retract' }, why: 'bring the arm in' });
+    if (report.outcome === 'verified' || (report.outcome === 'unknown' && report.effect?.status === 'completed'))
+      return;
+    if (report.effect?.status !== 'stopped' && report.effect?.status !== 'refused') {
+      throw new GiveUp(report.effect ? 'failed' : 'refused', `the arm cannot be brought in: ${report.reason}`);
+    }
+    job.setback(report.reason);
+  }
+}
+
+/** Gets clear of a violation, and to where there is room to turn, so that a route can begin. */
+export async function* getClear(job: Job): Steps<void> {
+  for (let moves = 1; ; moves += 1) {
+    const isViolating = isInViolation(job.context);
+    const action = isViolating ? await inSlices(wayOut(job.context)) : moveToOpenFloor(job.context);
+    if (!action && isViolating) {
+      const reason = 'the robot stands too near to something, and no permitted move gets it clear';
+      if (!job.context.state.occupied.some(mayClear)) throw new GiveUp('failed', reason);
+      yield* waitForWay(job, reason);
+      continue;
+    }
+    if (!action) return;
+    const report = yield* job.act({ action, why: isViolating ? 'creep out of a violation' : 'get room to turn' });
+    checkTrust(report);
+    if (!hasArrived(report) || moves > FREE_MOVES)
+      job.setback(hasArrived(report) ? 'there is no room to turn' : report.reason);
+    yield* backOff(job, report);
+  }
+}
+
+/** Drives one route. The destination is given back if the robot got there; if not, the caller plans afresh. */
+export async function* drive<D extends Destination>(
+  job: Job,
+  destinations: readonly D[],
+  name: string,
+): Steps<D | undefined> {
+  const route = await inSlices(findRoute(job.context, destinations, berthsOf(job)));
+  if (!route) {
+    if (job.context.state.occupied.some(mayClear))
+      return yield* waitForWay(job, `something that is not on the map blocks every permitted route to ${name}`);
+    const hasMoved = job.context.history.some(({ effect }) => effect);
+    throw new GiveUp(hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
+  }
+  const report = yield* job.act({ action: route.action, why: `drive to ${name}` });
+  checkTrust(report);
+  if (hasArrived(report)) return route.destination;
+  job.setback(`on the way to ${name}: ${report.reason}`);
+  yield* stepIntoView(job, report);
+  yield* backOff(job, report);
+  return undefined;
+}
+
+/** What only the scan has shown may yet walk off or be taken away. */
+async function* waitForWay(job: Job, reason: string): Steps<undefined> {
+  job.setback(reason);
+  const blocked = job.context.state.occupied.length;
+  for (let waits = 0; waits < WAITS && job.context.state.occupied.length >= blocked; waits += 1) {
+    yield* job.act({ action: { type: 'selfCheck', subject: 'sensors' }, why: 'wait for the way to clear' });
+  }
+  return undefined;
+}

@@ -1,0 +1,67 @@
+import type { PlannerContext } from '../../../adapters/ports/planner.ts';
+import { probeKindOf } from '../../state/grounding/probes.ts';
+import { type Allowance, beliefBrief, lessonsBrief } from '../tools/beliefs.ts';
+import { cartonsBrief, robotBrief, siteBrief } from '../tools/briefing.ts';
+import { dataText } from '../tools/data-text.ts';
+
+const MOST_CARTONS = 6;
+
+const TRIAL = `This is a trial. Nothing is picked up or delivered: you only make the call whether the carton is movable.
+To call it movable, call pick on it. To call it fixed, call conclude with "failed". Either ends the trial.
+Any other end makes no call. A probe beyond the budget, or of a kind that is not listed, is refused.
+The kinds are tap and lift (probe), look (inspect with a side) and stroke (selfCheck of the arm).`;
+
+function allowanceOf({ trial, history }: PlannerContext): Allowance | undefined {
+  const spent = history.filter(({ action, effect }) => effect && probeKindOf(action)).length;
+  return trial && { probes: Math.max(0, trial.probes - spent), kinds: trial.kinds };
+}
+
+function taskLines({ task, trial }: PlannerContext): string[] {
+  if (!trial) return [`Task: move this carton to this bay: ${dataText(task)}`];
+  const { probes, kinds, spendAll } = trial;
+  const spending =
+    spendAll && probes > 0 ? ['Make every probe of the budget before your call, even if you are sure.'] : [];
+  return [TRIAL, ...spending, `Trial, with its budget of probes: ${dataText({ carton: task.carton, probes, kinds })}`];
+}
+
+/** What a model is told of its context: all of it at first, and then what has changed. */
+export class News {
+  readonly #told = new Map<string, string>();
+
+  opening(context: PlannerContext): string {
+    const { task, state } = context;
+    const { belief = null, learned = {} } = this.#changed(context);
+    return [
+      `Site, with what is nearest: ${dataText(siteBrief(context, task.bay))}`,
+      `Cartons: ${dataText(cartonsBrief(context, state.cartons, MOST_CARTONS, task.carton))}`,
+      `Robot: ${dataText(robotBrief(context))}`,
+      `Beliefs: ${dataText({ belief, learned })}`,
+      ...taskLines(context),
+    ].join('\n');
+  }
+
+  after(result: object, context: PlannerContext): string {
+    const carton = context.state.cartons.find(({ id }) => id === context.task.carton);
+    return dataText({
+      ...result,
+      robot: robotBrief(context),
+      cartonAt: carton?.pose,
+      ...this.#changed(context),
+      probesLeft: allowanceOf(context)?.probes,
+    });
+  }
+
+  #changed(context: PlannerContext): { belief?: object; learned?: object } {
+    const { task, grounding } = context;
+    const own = grounding.cartons.find(({ id }) => id === task.carton);
+    const now = { belief: own && beliefBrief(own, allowanceOf(context)), learned: lessonsBrief(grounding) };
+    const isNews = ([part, brief]: [string, object | undefined]): boolean => {
+      // Time passing is no news.
+      const text = dataText({ ...brief, observed: undefined });
+      const isChanged = this.#told.get(part) !== text;
+      this.#told.set(part, text);
+      return isChanged;
+    };
+    return Object.fromEntries(Object.entries(now).filter(isNews));
+  }
+}

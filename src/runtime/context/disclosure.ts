@@ -1,0 +1,91 @@
+import { InputError } from '../../../adapters/input-error.ts';
+import type { Task } from '../../../adapters/ports/planner.ts';
+import type { Role } from '../../../safety/schema/basics.ts';
+import type { Carton } from '../../../safety/schema/site.ts';
+import { findBay, findCarton, type Names, parseIntent } from '../../planning/intent.ts';
+import type { World } from '../../state/world.ts';
+import type { Journal } from '../journal.ts';
+import { grantOf } from './grant.ts';
+import { PermittedView } from './view.ts';
+
+const MOST_VIEWS = 64;
+
+function taskIn(intent: string | Task, names: Names): Task {
+  if (typeof intent === 'string') return parseIntent(intent, names);
+  return { carton: findCarton(intent.carton, names), bay: findBay(intent.bay, names) };
+}
+
+/** The one source of permitted views. */
+export class Disclosure {
+  readonly #world: World;
+  /** Earlier records name cartons that have since left. */
+  readonly #everKnown = new Map<string, Carton>();
+  readonly #views = new Map<string, PermittedView>();
+  #version: number | undefined;
+
+  constructor(journal: Journal) {
+    this.#world = journal.world;
+    if (journal.world.site.policy.context.length === 0) return;
+    this.#catchUp();
+    journal.listen(() => this.#catchUp());
+  }
+
+  /** What all of these roles may see, during this task or outside any. */
+  view(roles: readonly Role[], task?: Task): PermittedView {
+    const key = JSON.stringify([roles, task?.carton, task?.bay]);
+    const known = this.#views.get(key);
+    if (known) return known;
+    const errand = task && { ...task, sku: this.#everKnown.get(task.carton)?.sku };
+    const view = new PermittedView(
+      grantOf(this.#world.site, roles, errand),
+      this.#everKnown,
+      !roles.includes('planner'),
+    );
+    if (this.#views.size >= MOST_VIEWS) this.#views.clear();
+    this.#views.set(key, view);
+    return view;
+  }
+
+  /** A role can name only a carton that it would be shown during a task for it. */
+  nameable(role: Role): Carton[] {
+    const { site } = this.#world;
+    const cartons = [...this.#world.cartons.values()];
+    const outside = this.view([role]);
+    if (outside.isWhole) return cartons;
+    const canAskFor = (carton: Carton): boolean =>
+      site.bays.some(
+        ({ id: bay }) => grantOf(site, [role], { carton: carton.id, bay, sku: carton.sku }).shows?.(carton) ?? true,
+      );
+    const hasSkus = outside.grant.fields.includes('sku');
+    return cartons.filter(canAskFor).map(({ sku, ...carton }) => ({ ...carton, ...(hasSkus && sku && { sku }) }));
+  }
+
+  /** The task that an intent names. */
+  understand(intent: string | Task, role?: Role): Task {
+    const { site } = this.#world;
+    const cartons = [...this.#world.cartons.values()];
+    const outside = role && this.view([role]);
+    if (!role || !outside || outside.isWhole)
+      return this.#permitted(taskIn(intent, { cartons, bays: site.bays }), role);
+    try {
+      return this.#permitted(taskIn(intent, { cartons: this.nameable(role), bays: site.bays }), role);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      // An error suggests names, so it may know only those that are shown anyway.
+      return this.#permitted(taskIn(intent, { cartons: outside.cartons(cartons), bays: site.bays }), role);
+    }
+  }
+
+  #permitted(task: Task, role: Role | undefined): Task {
+    if (!role || this.view([role], task).shows(task.carton)) return task;
+    throw new InputError(`The policy does not show ${task.carton} to a ${role} during a task for ${task.bay}.`);
+  }
+
+  #catchUp(): void {
+    const { version, cartons } = this.#world;
+    if (version === this.#version) return;
+    this.#version = version;
+    for (const [id, carton] of cartons) this.#everKnown.set(id, carton);
+    this.#views.clear();
+  }
+}

@@ -1,0 +1,61 @@
+import type { Task } from '../../../adapters/ports/planner.ts';
+import { untilAborted } from '../abort.ts';
+import type { Allotment } from './allotment.ts';
+import type { Crew, Errands } from './errands.ts';
+import type { ShiftHooks } from './hooks.ts';
+
+/** Notes collections from now on, so that one which comes just before the wait is not missed. */
+export interface Watch {
+  /** Gives false at once if the shift is not to wait. */
+  awaitFor(bays: string[]): Promise<boolean>;
+  forget(): void;
+}
+
+/** Has full bays emptied, as far as the shift's caller offers a way. */
+export class Room {
+  readonly #crew: Crew;
+  readonly #hooks: ShiftHooks;
+  readonly #errands: Errands;
+  readonly #allotment: Allotment;
+  /** What each bay held when it was last said to be full, so that nobody is called twice for the same. */
+  readonly #toldFull = new Map<string, string>();
+
+  constructor(crew: Crew, hooks: ShiftHooks, errands: Errands, allotment: Allotment) {
+    this.#crew = crew;
+    this.#hooks = hooks;
+    this.#errands = errands;
+    this.#allotment = allotment;
+  }
+
+  /** Whether the bay has room for the carton, if need be after a collection. */
+  async makeFor(task: Task): Promise<boolean> {
+    const { bay } = task;
+    const { signal } = this.#crew;
+    if (!(await this.#errands.isFull(task))) return true;
+    const holding = this.#errands.cartonsIn(bay);
+    if (this.#toldFull.get(bay) === String(holding)) return false;
+    this.#toldFull.set(bay, String(holding));
+    this.#hooks.onProgress?.({ type: 'full', bay });
+    const cartons = this.#allotment.collectable(holding, bay);
+    if (cartons.length > 0) await untilAborted(async () => this.#hooks.onFullBay?.(bay, cartons, signal), signal);
+    if (await this.#errands.isFull(task)) return false;
+    this.#toldFull.delete(bay);
+    return true;
+  }
+
+  watch(): Watch {
+    const { bridge, signal } = this.#crew;
+    let forget = (): void => {};
+    const collected = new Promise<void>((resolve) => {
+      forget = bridge.listen(({ type }) => (type === 'collected' || type === 'reconcile') && resolve());
+    });
+    const awaitFor = async (bays: string[]): Promise<boolean> => {
+      if (!this.#hooks.waitForRoom) return false;
+      const collectable = bays.flatMap((bay) => this.#allotment.collectable(this.#errands.cartonsIn(bay), bay));
+      this.#hooks.onProgress?.({ type: 'waiting', bays, collectable });
+      await untilAborted(() => collected, signal);
+      return true;
+    };
+    return { awaitFor, forget };
+  }
+}

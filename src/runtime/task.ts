@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import type { Call } from '../../adapters/ports/beliefs.ts';
+import type { Conclusion, Ending, Outcome, Proposal, Task } from '../../adapters/ports/planner.ts';
+import { taskEnding } from '../evidence/outcome.ts';
+import { probeKindOf } from '../state/grounding/probes.ts';
+import { untilAborted } from './abort.ts';
+import { briefingOf, type Order } from './briefing.ts';
+import { choiceOf, MOST_WHY } from './choice.ts';
+import { takeInformedStep } from './informed.ts';
+import { lookAround } from './look.ts';
+import type { Loop } from './loop.ts';
+import { plainCopy } from './plain-copy.ts';
+import type { TakenStep } from './step.ts';
+import { beyondBudget, callOf, trialEnding } from './trial.ts';
+
+export interface TaskResult extends Task {
+  outcome: Outcome;
+  reason: string;
+  /** In a trial, what the planner made of the carton. Absent if it abstained. */
+  call?: Call;
+}
+
+const STEP_BUDGET = 60;
+
+const conclusionSchema = z.object({
+  end: z.enum(['done', 'failed', 'refused', 'abstained']),
+  reason: z.string().transform((text) => text.slice(0, MOST_WHY)),
+});
+
+/** Why the task cannot go on, whatever its planner wants. */
+function obstacleTo({ journal }: Loop, signal: AbortSignal, last: TakenStep | undefined): Ending | undefined {
+  if (last?.effect?.status === 'unknown') {
+    return {
+      outcome: 'unknown',
+      reason: `the link was lost during an action, and motion waits for an operator: ${last.reason}`,
+    };
+  }
+  if (journal.log.fault)
+    return { outcome: last ? 'failed' : 'refused', reason: `the log cannot be written: ${journal.log.fault.message}` };
+  if (signal.aborted) return { outcome: 'failed', reason: `stopped: ${signal.reason}` };
+  if (journal.world.run.shadow && last?.verdict === 'allow') return { outcome: 'refused', reason: last.reason };
+  return undefined;
+}
+
+async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]): Promise<Conclusion | Ending> {
+  const { journal, seams } = loop;
+  const { identity, planner, trial, signal } = order;
+  const next = planner.begin();
+  let seen = await lookAround(loop);
+  for (;;) {
+    const obstacle = obstacleTo(loop, signal, steps.at(-1));
+    if (obstacle) return obstacle;
+    const view = order.view();
+    if (!view.shows(order.task.carton))
+      return { outcome: 'refused', reason: `the policy does not show ${order.task.carton} to the planner` };
+    const { context, shown, basis } = seams.briefing(
+      briefingOf(loop, order, view, { steps, task, observation: seen.seq }),
+    );
+    let move: Proposal | Conclusion | undefined;
+    try {
+      move = await untilAborted(async () => next(context), signal);
+    } catch (error) {
+      return { outcome: 'failed', reason: `the planner failed: ${String(error).slice(0, MOST_WHY)}` };
+    }
+    if (signal.aborted) continue;
+
+    const by = { task, planner: planner.name, ...basis };
+    const conclusion = conclusionSchema.safeParse(move).data;
+    const given: Proposal = { action: undefined, ...move };
+    const proposal = { ...given, action: plainCopy(given.action) };
+    const choice = conclusion
+      ? { type: 'choice' as const, ...by, end: conclusion.end, why: conclusion.reason }
+      : choiceOf(proposal, by);
+    const call = callOf(order.task, choice);
+    const followsReading = (journal.world.grounding.beliefs.latest ?? 0) > (steps.at(-1)?.proposal ?? task);
+    if (conclusion || call || followsReading || probeKindOf(choice.action)) journal.record(choice);
+    if (trial && call) return trialEnding(order.task, call, choice.why);
+    if (conclusion) return conclusion;
+    if (steps.length >= STEP_BUDGET)
+      return { outcome: 'failed', reason: `the budget of ${STEP_BUDGET} steps is spent` };
+
+    const origin = { identity, planner: planner.name, task, signal };
+    const objection = trial && beyondBudget(trial, steps, choice.action);
+    const step = await takeInformedStep(loop, view, shown, proposal, origin, objection);
+    steps.push(step);
+    // A refusal takes no time, so without a look the planner would meet the very same state again.
+    seen = step.effect ? (journal.world.observation ?? seen) : await lookAround(loop);
+  }
+}
+
+/** Lets a planner take steps toward one task until it concludes, and records a result that the evidence supports. */
+export async function runTask(loop: Loop, order: Order): Promise<TaskResult> {
+  const { journal } = loop;
+  const { task, text, asker, planner, trial } = order;
+  const { seq } = journal.record({
+    type: 'intent',
+    identity: asker,
+    text,
+    ...task,
+    planner: planner.name,
+    ...(trial && { trial }),
+  });
+  const steps: TakenStep[] = [];
+  const ending = taskEnding(journal.world, task, steps, await work(loop, order, seq, steps));
+  journal.record({ type: 'result', task: seq, ...ending });
+  const { outcome, reason, call } = await journal.onceDurable(ending);
+  return { ...task, outcome, reason, ...(call && { call }) };
+}

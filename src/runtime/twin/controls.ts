@@ -1,0 +1,124 @@
+import { polygonFault, withoutRepeats } from '../../../adapters/files/polygon.ts';
+import { InputError } from '../../../adapters/input-error.ts';
+import type { TwinFault } from '../../../adapters/twin/faults.ts';
+import type { TwinEvent } from '../../../adapters/twin/setup.ts';
+import type { Identity } from '../../../safety/schema/basics.ts';
+import type { Obstacle } from '../../../safety/schema/site.ts';
+import type { BodyOf } from '../../log/records/record.ts';
+import { operator } from '../../state/permission.ts';
+import type { Journal } from '../journal.ts';
+import type { TwinHost } from './host.ts';
+
+const MOST = { dropped: 100, corners: 64, veer: 10 } as const;
+
+/** What a person may do to a running twin. Pausing and pacing change no outcome, so only the rest is recorded. */
+export class TwinControls {
+  readonly #host: TwinHost;
+  readonly #journal: Journal;
+  #pace: number | undefined;
+  #isPaused = false;
+  #isInRealTime = false;
+  #hurried = 0;
+
+  constructor(host: TwinHost, journal: Journal) {
+    this.#host = host;
+    this.#journal = journal;
+    this.#pace = host.link.pace;
+  }
+
+  get paused(): boolean {
+    return this.#isPaused;
+  }
+
+  set paused(isPaused: boolean) {
+    this.#isPaused = isPaused;
+    this.#update();
+  }
+
+  get pace(): number | undefined {
+    return this.#pace;
+  }
+
+  set pace(times: number | undefined) {
+    this.#pace = times;
+    this.#update();
+  }
+
+  /** Holds a fast twin to real time, as a person who drives it needs. */
+  set inRealTime(isWanted: boolean) {
+    this.#isInRealTime = isWanted;
+    this.#update();
+  }
+
+  get fault(): TwinFault | undefined {
+    return this.#host.fault;
+  }
+
+  get dropped(): Obstacle[] {
+    const { now } = this.#host.link.read();
+    return this.#host.events.flatMap((event) =>
+      event.type === 'drop' && event.at + (event.seconds ?? Infinity) > now
+        ? [{ id: event.id, polygon: event.polygon }]
+        : [],
+    );
+  }
+
+  get bolted(): string[] {
+    const last = new Map(
+      this.#host.events.flatMap((event) => (event.type === 'bolt' ? [[event.carton, event.bolted]] : [])),
+    );
+    return [...last].filter(([, isBolted]) => isBolted).map(([id]) => id);
+  }
+
+  /** Neither a pause nor slow motion holds up this work, such as coming to rest after a stop. */
+  hurry(until: Promise<unknown>): void {
+    const relax = (): void => {
+      this.#hurried -= 1;
+      this.#update();
+    };
+    this.#hurried += 1;
+    this.#update();
+    until.then(relax, relax);
+  }
+
+  switchFault(fault: TwinFault | null, identity: Identity): void {
+    if ((fault ?? undefined) !== this.fault) this.#apply({ ...this.#control(identity), fault });
+  }
+
+  /** Makes it happen now, whatever its `at`. */
+  happen(event: TwinEvent, identity: Identity, request?: BodyOf<'request'>): void {
+    const control = this.#control(identity);
+    this.#apply({ ...control, event: { ...this.#checked(event), at: control.at } }, request);
+  }
+
+  #checked(event: TwinEvent): TwinEvent {
+    if (event.type === 'veer' && Math.abs(event.turnRate) > MOST.veer)
+      throw new InputError(`The turn rate may be at most ${MOST.veer} rad/s either way.`);
+    if (event.type !== 'drop') return event;
+    if (this.dropped.length >= MOST.dropped)
+      throw new InputError(`${MOST.dropped} dropped obstacles lie there already.`);
+    const polygon = [...withoutRepeats(event.polygon)];
+    const fault = polygon.length > MOST.corners ? `may have at most ${MOST.corners} points.` : polygonFault(polygon);
+    if (fault) throw new InputError(`The polygon ${fault}`);
+    return { ...event, polygon };
+  }
+
+  #control(identity: Identity): BodyOf<'twinControl'> {
+    const by = operator(this.#journal.world, identity, 'change the twin');
+    return { type: 'twinControl', by, at: this.#host.link.read().now };
+  }
+
+  #apply(control: BodyOf<'twinControl'>, request?: BodyOf<'request'>): void {
+    this.#host.follow(control);
+    if (request) this.#journal.record(request);
+    this.#journal.record(control);
+  }
+
+  #update(): void {
+    const { link } = this.#host;
+    const wanted = this.#isInRealTime ? Math.min(this.#pace ?? 1, 1) : this.#pace;
+    const pace = this.#hurried > 0 && wanted !== undefined ? Math.max(wanted, 1) : wanted;
+    if (pace !== link.pace) link.pace = pace;
+    link.hold(this.#isPaused && this.#hurried === 0);
+  }
+}

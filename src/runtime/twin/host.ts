@@ -1,0 +1,114 @@
+import { parseData } from '../../../adapters/files/document.ts';
+import type { TwinFault } from '../../../adapters/twin/faults.ts';
+import { TwinLink, type TwinOptions } from '../../../adapters/twin/link.ts';
+import type { TwinWorld } from '../../../adapters/twin/scenario.ts';
+import { type CartonTruth, cartonTruthSchema, type TwinEvent } from '../../../adapters/twin/setup.ts';
+import type { TwinSnapshot } from '../../../adapters/twin/snapshot.ts';
+import { readSideFile } from '../../log/reader.ts';
+import type { BodyOf, LogRecord } from '../../log/records/record.ts';
+import type { Journal } from '../journal.ts';
+
+/** A record of something that a person did to a carton. */
+export type ByHand = BodyOf<'stocked' | 'collected' | 'reconcile'>;
+
+/** What a log says of the twin's world, gathered while it is read through. */
+export class TwinPast {
+  snapshot: TwinSnapshot | undefined;
+  /** Stocked cartons that are still there. The site file knows nothing of their mass or bolts. */
+  readonly stocked = new Map<string, BodyOf<'stocked'>>();
+  /** What people did after the last snapshot, such as at a desk while the bridge was down. */
+  since: ByHand[] = [];
+  /** What was done to the running twin. No snapshot holds a bolt or a dropped obstacle. */
+  events: TwinEvent[] = [];
+
+  note(record: LogRecord): void {
+    if (record.type === 'twinControl' && record.event) this.events.push(record.event);
+    if (record.type === 'stocked') {
+      this.events = this.events.filter((event) => !('carton' in event) || event.carton !== record.carton.id);
+    }
+    if (record.type === 'twin') {
+      this.snapshot = record.snapshot;
+      for (const deed of this.since) {
+        if (deed.type === 'stocked') this.stocked.set(deed.carton.id, deed);
+        else if (deed.type === 'collected' || !deed.pose) this.stocked.delete(deed.carton);
+      }
+      this.since = [];
+    } else if (record.type === 'stocked' || record.type === 'collected' || record.type === 'reconcile') {
+      this.since.push(record);
+    }
+  }
+}
+
+/** Keeps a twin and its log in step, so that a later run takes up the world where this one left it. */
+export class TwinHost {
+  readonly link: TwinLink;
+  readonly options: TwinWorld;
+  /** What was done to it while it ran, in this run and earlier ones. */
+  readonly events: TwinEvent[];
+  fault: TwinFault | undefined;
+  readonly #dir: string;
+
+  constructor(options: Omit<TwinOptions, 'resume'>, dir: string, past: TwinPast) {
+    this.#dir = dir;
+    this.options = options;
+    const stocked = [...past.stocked.values()];
+    const isNotRestocked = ({ id }: { id: string }): boolean => !past.stocked.has(id);
+    const site = {
+      ...options.site,
+      cartons: [...options.site.cartons.filter(isNotRestocked), ...stocked.map(({ carton }) => carton)],
+    };
+    const truths = stocked.map((record) => ({ ...this.#truthOf(record), id: record.carton.id }));
+    // The clock goes on from the last snapshot, which may be earlier than an event.
+    const resumedAt = past.snapshot?.seconds ?? 0;
+    this.events = past.events.map((event) => ({ ...event, at: Math.min(event.at, resumedAt) }));
+    this.fault = options.fault;
+    const setup = {
+      ...options.setup,
+      cartons: [...options.setup.cartons.filter(isNotRestocked), ...truths],
+      events: [...options.setup.events, ...this.events],
+    };
+    // The twin caches what it derives from a site, so the caller's own is passed on where it can be.
+    this.link = new TwinLink({
+      ...options,
+      setup,
+      ...(stocked.length > 0 && { site }),
+      ...(past.snapshot && { resume: past.snapshot }),
+    });
+    for (const deed of past.since) this.follow(deed);
+  }
+
+  save(journal: Journal): void {
+    journal.record({ type: 'twin', snapshot: this.link.snapshot() });
+  }
+
+  /** The hidden truth goes into a side file, never into a record. */
+  async withTruth(body: BodyOf<'stocked'>, truth: CartonTruth, journal: Journal): Promise<BodyOf<'stocked'>> {
+    const checked = parseData(truth, cartonTruthSchema, 'truth');
+    const { name, sha256 } = await journal.log.addFile('carton.json', JSON.stringify(checked));
+    return { ...body, truth: name, files: { [name]: sha256 } };
+  }
+
+  /** Does to the twin what the person did. */
+  follow(deed: ByHand | BodyOf<'twinControl'>): void {
+    if (deed.type === 'twinControl') this.#control(deed);
+    else if (deed.type === 'stocked') this.link.stock(deed.carton, this.#truthOf(deed));
+    else if (deed.type === 'collected' || !deed.pose) this.link.remove(deed.carton);
+    else if (Object.hasOwn(this.link.truth().cartons, deed.carton)) this.link.relocate(deed.carton, deed.pose);
+  }
+
+  #control({ event, fault }: BodyOf<'twinControl'>): void {
+    if (event) {
+      this.link.apply(event);
+      this.events.push(event);
+    }
+    if (fault !== undefined) {
+      this.fault = fault ?? undefined;
+      this.link.switchFault(this.fault);
+    }
+  }
+
+  #truthOf({ truth, files }: BodyOf<'stocked'>): CartonTruth {
+    if (truth === undefined) return {};
+    return cartonTruthSchema.parse(JSON.parse(readSideFile(this.#dir, truth, files?.[truth] ?? '').toString()));
+  }
+}

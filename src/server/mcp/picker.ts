@@ -1,0 +1,124 @@
+import { InputError } from '../../../adapters/input-error.ts';
+import type { Picture } from '../../../adapters/ports/planner.ts';
+import type { Site } from '../../../safety/schema/site.ts';
+import { beliefBrief, lessonsBrief } from '../../planning/tools/beliefs.ts';
+import { cartonsBrief, reportBrief, robotBrief, type Scene, siteBrief } from '../../planning/tools/briefing.ts';
+import { goTo } from '../../planning/tools/go-to.ts';
+import type { ActionRequest, RouteRequest } from '../../planning/tools/requests.ts';
+import { robotOf } from '../../state/robots.ts';
+import type { Call } from '../client.ts';
+import { type Job, type Me, type Report, siteOfView } from '../contract.ts';
+
+const MOST_CARTONS = 40;
+const MOST_BELIEFS = 8;
+export const POLL_SECONDS = 10;
+
+const OPERATIONS = {
+  intent: { get: 'getIntent', cancel: 'cancelIntent' },
+  action: { get: 'getAction', cancel: 'cancelAction' },
+} as const;
+
+/** A picker as a planner's token reaches it through the API. The server decides what it may see and do. */
+export class Picker {
+  readonly #call: Call;
+  readonly #me: Me;
+  readonly #site: Site;
+
+  private constructor(call: Call, me: Me, site: Site) {
+    this.#call = call;
+    this.#me = me;
+    this.#site = site;
+  }
+
+  static async reach(call: Call): Promise<Picker> {
+    const me = await call('me');
+    const { name, role } = me.identity;
+    if (role !== 'planner') {
+      throw new InputError(
+        `The token is that of ${name}, whose role is ${role}. An MCP client needs a planner's token.`,
+      );
+    }
+    return new Picker(call, me, siteOfView(await call('site')));
+  }
+
+  async state(search = ''): Promise<object> {
+    const state = await this.#call('state');
+    const { identity, source, robot } = this.#me;
+    const site = this.#site;
+    const scene: Scene = { site, robot: robotOf(site, robot), state, identity, people: state.people };
+    const found = state.cartons.filter(({ id, sku, color }) =>
+      [id, sku, color].some((text) => text?.toLowerCase().includes(search.toLowerCase())),
+    );
+    return {
+      isSimulated: source === 'twin',
+      site: siteBrief(scene),
+      robot: robotBrief(scene),
+      jobs: state.jobs.map(({ kind, status, by }) => ({ kind, status, by })),
+      cartonsFound: found.length,
+      cartons: cartonsBrief(scene, found, MOST_CARTONS),
+    };
+  }
+
+  async beliefs(carton?: string): Promise<object> {
+    const grounding = await this.#call('grounding', { query: { carton, most: carton ? 1 : MOST_BELIEFS } });
+    if (carton && grounding.cartons[0]?.id !== carton)
+      throw new InputError(`There is no carton "${carton}" in the warehouse. getState lists them.`);
+    return { beliefs: grounding.cartons.map((belief) => beliefBrief(belief)), learned: lessonsBrief(grounding) };
+  }
+
+  async camera(): Promise<Picture | null> {
+    return (await this.#call('camera')).image;
+  }
+
+  findRoute(to: RouteRequest): Promise<object> {
+    return this.#call('findRoute', { body: to });
+  }
+
+  async act(proposal: ActionRequest, signal: AbortSignal): Promise<object> {
+    return reportBrief(await this.#propose(proposal, signal));
+  }
+
+  async goTo(to: RouteRequest, signal: AbortSignal): Promise<object> {
+    const trip = goTo(() => this.#call('findRoute', { body: to, signal }));
+    let move = await trip.next();
+    while (!move.done) move = await trip.next(await this.#propose(move.value, signal));
+    return move.value;
+  }
+
+  async runIntent(text: string, signal: AbortSignal): Promise<object> {
+    const job = await this.#see(() => this.#call('submitIntent', { body: { text } }), signal);
+    const { seq: receipt, carton, bay, outcome, reason } = job;
+    return { receipt, carton, bay, outcome, reason };
+  }
+
+  /** The server ends all work before it queues this action. */
+  stop(): Promise<object> {
+    return this.act({ action: { type: 'stop' } }, new AbortController().signal);
+  }
+
+  emergencyStop(reason: string | undefined): Promise<object> {
+    return this.#call('stop', { body: { reason } as never });
+  }
+
+  async #propose(body: ActionRequest, signal: AbortSignal): Promise<Report> {
+    const { report, outcome, reason } = await this.#see(() => this.#call('submitAction', { body }), signal);
+    if (!report) throw new InputError(`The action ended as ${outcome}: ${reason}`);
+    return report;
+  }
+
+  /** Sees a job through. The submission itself is never aborted, since only its answer says which job to cancel. */
+  async #see(submit: () => Promise<Job>, signal: AbortSignal): Promise<Job> {
+    if (signal.aborted) throw new InputError(`Nothing more was proposed: ${signal.reason}.`);
+    let job = await submit();
+    const { get, cancel } = OPERATIONS[job.kind as keyof typeof OPERATIONS];
+    const follow = { params: { id: job.id }, query: { wait: POLL_SECONDS } };
+    try {
+      while (job.status !== 'done' && !signal.aborted) job = await this.#call(get, { ...follow, signal });
+    } catch {
+      // A job that is lost from sight is cancelled like one that was called off: it must not go on unwatched.
+    }
+    if (job.status !== 'done') job = await this.#call(cancel, { params: follow.params });
+    while (job.status !== 'done') job = await this.#call(get, follow);
+    return job;
+  }
+}

@@ -1,0 +1,220 @@
+import type { Ending } from '../../adapters/ports/planner.ts';
+import type { LogRecord, RecordOf } from '../log/records/record.ts';
+import type { OrderedPick } from '../log/records/shift.ts';
+
+/** A finished list that is given again after this many others is taken for a new one. */
+const MAX_FINISHED = 100;
+
+/** What the log says of one pick. */
+export interface PickState {
+  /** The carton that it last set out for. */
+  start?: Pick<RecordOf<'pickStart'>, 'carton' | 'sku' | 'bay'>;
+  /** Whether a task for that carton has begun, and may have delivered it without a record that says so. */
+  isInDoubt?: boolean;
+  /** Whether that carton was collected from the pick's own bay. Then no other is fetched, whatever else is known. */
+  isCollected?: boolean;
+  ending?: Ending;
+  /** The seq of its last task. */
+  task?: number;
+  /** Why its last task did not deliver the carton. */
+  setback?: string;
+  /** The cartons of its SKU that it gave up on for another. */
+  passedOver?: { carton: string; reason: string }[];
+}
+
+export interface ShiftState {
+  record: RecordOf<'shift'>;
+  ordered: readonly OrderedPick[];
+  /** By index. A pick that was never reached has no entry. */
+  picks: Map<number, PickState>;
+  /** The cartons that it names, but for those that a later list has delivered since its last run began. */
+  claims: Set<string>;
+  worked: number;
+  /** Why its last run ended early. */
+  halted?: string;
+}
+
+/** Whether resuming takes it up. */
+export function isOpen({ flaw }: OrderedPick, state: PickState | undefined): boolean {
+  return !flaw && (!state?.ending || state.ending.outcome === 'refused');
+}
+
+export function openIn({ ordered, picks }: ShiftState): OrderedPick[] {
+  return ordered.filter((pick, index) => isOpen(pick, picks.get(index)));
+}
+
+export function verifiedIn({ picks }: ShiftState): number {
+  return [...picks.values()].filter(({ ending }) => ending?.outcome === 'verified').length;
+}
+
+export function namedIn(picks: readonly OrderedPick[]): Set<string> {
+  return new Set(picks.flatMap(({ carton, flaw }) => (flaw ? [] : (carton ?? []))));
+}
+
+/** Gives up the carton that a pick is bound to, for another of its SKU. */
+function passOver(pick: PickState, reason: string): void {
+  if (pick.start?.sku !== undefined)
+    pick.passedOver = [...(pick.passedOver ?? []), { carton: pick.start.carton, reason }];
+  Object.assign(pick, { start: undefined, isInDoubt: false });
+}
+
+/** How far each shift has come, as a function of the log alone. A running shift and a restart read the same one. */
+export class Ledger {
+  /** Whether a shift is being worked. */
+  isBusy = false;
+  /** By seq, with the one that was last worked at the end. */
+  readonly #shifts = new Map<number, ShiftState>();
+  /** The pick that each carton is bound to, until it is delivered. */
+  readonly #bound = new Map<string, PickState>();
+  /** The last task, if its carton is bound to a pick. */
+  #underWay: RecordOf<'intent'> | undefined;
+  /** The time of a run that a crash cuts short counts too, up to its last action or look. */
+  #timed: { shift: ShiftState; origin: number } | undefined;
+  readonly #picksOf: (record: RecordOf<'shift'>) => OrderedPick[];
+
+  constructor(picksOf: (record: RecordOf<'shift'>) => OrderedPick[]) {
+    this.#picksOf = picksOf;
+  }
+
+  /** The one that was last worked comes first. */
+  get shifts(): ShiftState[] {
+    return [...this.#shifts.values()].reverse();
+  }
+
+  get unfinished(): ShiftState[] {
+    return this.shifts.filter((shift) => openIn(shift).length > 0);
+  }
+
+  get(seq: number): ShiftState | undefined {
+    return this.#shifts.get(seq);
+  }
+
+  get last(): ShiftState | undefined {
+    return this.shifts[0];
+  }
+
+  /** The cartons that open picks name, on all lists but one. */
+  reserved(except?: ShiftState): Set<string> {
+    const others = this.shifts.filter((shift) => shift !== except);
+    return new Set(others.flatMap((shift) => [...namedIn(openIn(shift))].filter((id) => shift.claims.has(id))));
+  }
+
+  /** Whether an open pick of any list has set out for the carton. */
+  isAwaited(carton: string): boolean {
+    const pick = this.#bound.get(carton);
+    return pick !== undefined && (!pick.ending || pick.ending.outcome === 'refused');
+  }
+
+  apply(record: LogRecord): void {
+    switch (record.type) {
+      case 'shift': {
+        const ordered = this.#picksOf(record);
+        this.#shifts.set(record.seq, { record, ordered, picks: new Map(), claims: namedIn(ordered), worked: 0 });
+        this.#forgetOldest();
+        break;
+      }
+      case 'shiftResume':
+      case 'pickStart':
+      case 'pickMiss':
+      case 'shiftEnd':
+        this.#progress(record);
+        break;
+      case 'run':
+        this.#timed = undefined;
+        break;
+      case 'effect':
+      case 'observation': {
+        const now = record.type === 'effect' ? record.endedAt : record.at;
+        if (this.#timed) this.#timed.shift.worked = now - this.#timed.origin;
+        break;
+      }
+      case 'intent': {
+        const pick = this.#bound.get(record.carton);
+        this.#underWay = pick && record;
+        if (pick?.start?.bay === record.bay) Object.assign(pick, { task: record.seq, isInDoubt: true });
+        break;
+      }
+      case 'collected':
+        this.#collect(record);
+        break;
+      case 'result':
+        this.#conclude(record);
+        break;
+    }
+  }
+
+  #progress(record: RecordOf<'shiftResume' | 'pickStart' | 'pickMiss' | 'shiftEnd'>): void {
+    const shift = this.#shifts.get(record.shift);
+    if (!shift) return;
+    shift.worked = record.worked;
+    shift.halted = record.type === 'shiftEnd' ? record.halted : undefined;
+    if (record.type === 'pickStart') this.#timed = { shift, origin: record.at - record.worked };
+    if (record.type === 'shiftEnd') {
+      this.#timed = undefined;
+      return;
+    }
+    if (record.type === 'shiftResume') {
+      this.#shifts.delete(record.shift);
+      this.#shifts.set(record.shift, shift);
+      shift.claims = namedIn(shift.ordered);
+      for (const pick of shift.picks.values()) {
+        const outcome = pick.ending?.outcome;
+        if (outcome === 'refused' || (record.retry && outcome !== 'verified')) pick.ending = undefined;
+      }
+      return;
+    }
+    const pick = shift.picks.get(record.pick) ?? {};
+    shift.picks.set(record.pick, pick);
+    if (record.type === 'pickStart') this.#bind(pick, record);
+    else {
+      pick.ending = { outcome: record.outcome, reason: record.reason };
+      if (record.outcome !== 'unknown' && !pick.isCollected) pick.isInDoubt = false;
+    }
+  }
+
+  #bind(pick: PickState, { carton, sku, bay }: RecordOf<'pickStart'>): void {
+    const before = this.#bound.get(carton);
+    if (before && before !== pick) Object.assign(before, { start: undefined, isInDoubt: false });
+    if (pick.start && pick.start.carton !== carton) {
+      this.#bound.delete(pick.start.carton);
+      passOver(pick, pick.setback ?? 'it had left the warehouse');
+    }
+    Object.assign(pick, { start: { carton, sku, bay }, ending: undefined, setback: undefined });
+    this.#bound.set(carton, pick);
+  }
+
+  #collect({ carton, bay }: RecordOf<'collected'>): void {
+    const pick = this.#bound.get(carton);
+    if (!pick) return;
+    this.#bound.delete(carton);
+    if (pick.start?.bay === bay) Object.assign(pick, { isCollected: true, isInDoubt: true });
+    else passOver(pick, `it was collected from ${bay}`);
+  }
+
+  #conclude({ task, outcome, reason }: RecordOf<'result'>): void {
+    if (this.#underWay?.seq !== task) return;
+    const { carton, bay } = this.#underWay;
+    const pick = this.#bound.get(carton);
+    if (!pick) return;
+    // In whichever bay the carton was seen, it is known where it is.
+    if (outcome === 'verified') pick.isInDoubt = false;
+    if (pick.start?.bay !== bay) return;
+    if (outcome !== 'verified') {
+      pick.setback = reason;
+      return;
+    }
+    pick.ending = { outcome, reason };
+    this.#bound.delete(carton);
+    for (const { claims } of this.#shifts.values()) claims.delete(carton);
+  }
+
+  /** A list with open picks is never forgotten. */
+  #forgetOldest(): void {
+    const finished = this.shifts.filter((shift) => openIn(shift).length === 0);
+    for (const { record, picks } of finished.slice(MAX_FINISHED)) {
+      this.#shifts.delete(record.seq);
+      for (const pick of picks.values())
+        if (pick.start && this.#bound.get(pick.start.carton) === pick) this.#bound.delete(pick.start.carton);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import type { Sighting } from '../../adapters/ports/robot.ts';
+import { fromFrame } from '../../safety/geometry/plane.ts';
+import { soundPose } from '../../safety/localization/doubt.ts';
+import { bodyShape } from '../../safety/plan/body.ts';
+import { idSchema, type Pose, sizeSchema } from '../../safety/schema/basics.ts';
+import type { Carton } from '../../safety/schema/site.ts';
+import { spaceOf } from '../../safety/space/space.ts';
+import type { Observation, SeenCarton } from '../log/records/observation.ts';
+import { afterSighting } from './cartons.ts';
+import { custodyAfter } from './load.ts';
+import { clearedCells, type Look, occupiedCells } from './occupancy.ts';
+import type { World } from './world.ts';
+
+const NOTHING: [] = [];
+const NEAR_ENOUGH_TO_SCAN = 13;
+
+/** The cartons around the robot with this sighting taken in, so that one which was misplaced is no mystery. */
+function cartonsAround(world: World, seen: readonly SeenCarton[], base: Pose, held: string | undefined): Carton[] {
+  const cartons = new Map(world.cartons);
+  for (const each of seen) cartons.set(each.id, afterSighting(cartons.get(each.id), each, base).carton);
+  const isNear = ({ pose }: Carton): boolean =>
+    Math.max(Math.abs(pose[0] - base[0]), Math.abs(pose[1] - base[1])) < NEAR_ENOUGH_TO_SCAN;
+  return [...cartons.values()].filter((carton) => carton.id !== held && isNear(carton));
+}
+
+/** Turns a look around into the record from which the world state is updated. */
+export function observationOf(world: World, sighting: Sighting, asked: Observation['look']): Observation {
+  const { at, readings, scans, people } = sighting;
+  const cartons = sighting.cartons.filter(
+    ({ id, size }) => idSchema.safeParse(id).success && sizeSchema.safeParse(size).success,
+  );
+  const terms = world.unsettled?.terms;
+  const custody = custodyAfter(world.robot, world.load, terms, { readings, cartons });
+  const seen = { type: 'observation', look: asked, at, readings, cartons, ...custody } as const;
+  const pose = soundPose(readings);
+  if (!pose) return { ...seen, people: [], occupied: [], cleared: [] };
+
+  const around = cartonsAround(world, cartons, pose, custody.load?.id);
+  const known = spaceOf(world.site, {
+    robot: world.robot.id,
+    abilities: world.run.abilities,
+    cartons: around,
+    occupied: NOTHING,
+  });
+  const body = bodyShape(world.robot, custody.load, readings.arm?.extension ?? 0);
+  const look: Look = { at, pose, scans, known, people, body };
+  return {
+    ...seen,
+    people: people.map((person) => fromFrame(pose, person)),
+    occupied: occupiedCells(look),
+    cleared: clearedCells(look, world.cells.values()),
+  };
+}
