@@ -1,10 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 
-const LONGEST_COMPARED = 200;
+const MAX_COMPARED = 200;
 
 /** The candidate that `name` is most likely a slip for, if any is close. */
 export function nearestName(name: string, candidates: Iterable<string>): string | undefined {
-  const wanted = name.slice(0, LONGEST_COMPARED).toLowerCase();
+  const wanted = name.slice(0, MAX_COMPARED).toLowerCase();
   let best: string | undefined;
   let least = Math.max(2, Math.floor(wanted.length / 2)) + 1;
   for (const candidate of candidates) {

@@ -114,10 +114,10 @@ function schemaViolation(issue: Issue): Violation {
   };
 }
 
-const MOST_SCHEMA_ISSUES = 5;
+const MAX_SCHEMA_ISSUES = 5;
 
 function malformed(issues: readonly Issue[]): Judgement {
-  return { verdict: 'deny', violations: issues.slice(0, MOST_SCHEMA_ISSUES).map(schemaViolation) };
+  return { verdict: 'deny', violations: issues.slice(0, MAX_SCHEMA_ISSUES).map(schemaViolation) };
 }
 
 /** A value that is refused and this large could overflow in the geometry. */

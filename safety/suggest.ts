@@ -1,6 +1,6 @@
 import { distance } from './geometry/plane.ts';
 import { compiledAction, judge, type Request } from './judge.ts';
-import { LEAST_MOVE, Measured, type Move } from './plan/shorten.ts';
+import { Measured, MIN_MOVE, type Move } from './plan/shorten.ts';
 import { movesBase, rounded } from './rules/case.ts';
 import type { Action } from './schema/action.ts';
 import type { Pose } from './schema/basics.ts';
@@ -24,7 +24,7 @@ const LIMITED_BY = {
 };
 /** Under these, no gentler form of an action passes. */
 const HOPELESS = /^(schema\.|state\.|identity\.ro)/;
-const MOST_HALVINGS = 14;
+const MAX_HALVINGS = 14;
 
 function capped(value: number, what: keyof typeof LIMITED_BY, found: Found): number {
   const limits = found.filter(({ rule }) => LIMITED_BY[what].includes(rule)).map(({ limit }) => Number(limit));
@@ -61,7 +61,7 @@ function extentBeforeBreach(measured: Measured, found: Found): number {
   const extents = found.map(({ leg, at }) => {
     if (!at) return Infinity;
     const intoLeg = distance(move.path[(leg as number) - 1] ?? start, at);
-    return measured.extent(leg) + Math.max(0, intoLeg - LEAST_MOVE / 2);
+    return measured.extent(leg) + Math.max(0, intoLeg - MIN_MOVE / 2);
   });
   return capped(Math.min(...extents.filter((extent) => extent > 0)), 'extent', found);
 }
@@ -75,11 +75,11 @@ function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Action 
   if (whole) return whole;
   let best: Move | undefined;
   let reached = 0;
-  for (let step = most / 2, done = 0; step >= LEAST_MOVE / 2 && done < MOST_HALVINGS; step /= 2, done += 1) {
+  for (let step = most / 2, done = 0; step >= MIN_MOVE / 2 && done < MAX_HALVINGS; step /= 2, done += 1) {
     const passing = attempt(reached + step);
     if (passing) [best, reached] = [passing, reached + step];
   }
-  return best && new Measured(best, start).extent() >= LEAST_MOVE ? best : undefined;
+  return best && new Measured(best, start).extent() >= MIN_MOVE ? best : undefined;
 }
 
 /** The nearest action that passes: the same one slower, weaker or shorter. It is judged before it is offered. */

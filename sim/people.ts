@@ -8,7 +8,7 @@ const SECONDS_STARTLED = 1;
 /** A robot keeps its distance from someone it sees, so one who waits for it to come nearer gives up in the end. */
 const LINGERING = { within: 1.5, seconds: 12 };
 /** Short enough that nobody steps over a part of the robot. */
-const LONGEST_STRIDE = 0.1;
+const MAX_STRIDE = 0.1;
 
 /** From a person's edge to the robot's outline. */
 export function gapToOutline(centre: Point, outline: readonly Polygon[]): number {
@@ -65,7 +65,7 @@ export class Person {
     this.leavesAt = Math.min(this.leavesAt, now + (this.plan.leavesAfter ?? Infinity));
     if (this.length === 0) return;
     const distance = this.plan.speed / TICKS_PER_SECOND;
-    const strides = Math.ceil(Math.min(distance, this.length) / LONGEST_STRIDE);
+    const strides = Math.ceil(Math.min(distance, this.length) / MAX_STRIDE);
     for (let stride = 0; stride < strides && now > this.restsUntil; stride++) {
       this.stride(Math.min(distance, this.length) / strides, now, outline);
     }

@@ -5,7 +5,7 @@ import { PICK_LIST_LIMITS } from './pick-list-problems.ts';
 import { cleanCell, piecesOf, type Source } from './pick-list-source.ts';
 import { isContainer } from './source.ts';
 
-const MOST_KEYS = PICK_LIST_LIMITS.lineCharacters / 20;
+const MAX_KEYS = PICK_LIST_LIMITS.lineCharacters / 20;
 
 function objectOn(text: string): Record<string, unknown> | string {
   try {
@@ -65,7 +65,7 @@ export async function* jsonRows(source: Source, whole: string): AsyncGenerator<R
       }
       yield rowOf(line, object, source);
       first ??= line;
-      for (const key of Object.keys(object)) if (keys.size < MOST_KEYS) keys.add(key);
+      for (const key of Object.keys(object)) if (keys.size < MAX_KEYS) keys.add(key);
     }
   }
   if (first === undefined) {

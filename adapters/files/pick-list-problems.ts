@@ -24,12 +24,12 @@ export const PICK_LIST_LIMITS = {
   workbookSeconds: 60,
 } as const;
 
-const MOST_TOLD = 20;
-const LONGEST_QUOTED = 60;
+const MAX_TOLD = 20;
+const MAX_QUOTED = 60;
 
 /** Someone's text inside a message: short, and on one line. */
 export function quoted(text: string): string {
-  return printable(JSON.stringify(text.length > LONGEST_QUOTED ? `${text.slice(0, LONGEST_QUOTED)}…` : text));
+  return printable(JSON.stringify(text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text));
 }
 
 /** What there is to say about the lines of a list. It tells the first few, and counts the rest. */
@@ -44,7 +44,7 @@ export class Remarks {
 
   /** Whether the next remark is only counted. */
   get isFull(): boolean {
-    return this.#count >= MOST_TOLD;
+    return this.#count >= MAX_TOLD;
   }
 
   add(line: number | undefined, text: string): void {

@@ -6,7 +6,7 @@ import { cleanCell, type Source } from './pick-list-source.ts';
 import { findHeader, type Header, headerFlaw, namesGoods, rowsBelow, type TableRow } from './pick-list-table.ts';
 import { readWorkbook, type Sheet } from './workbook.ts';
 
-const MOST_NAMED = 12;
+const MAX_NAMED = 12;
 
 interface Headed {
   sheet: Sheet;
@@ -21,8 +21,8 @@ async function* cleanRows(sheet: Sheet): AsyncGenerator<TableRow> {
 }
 
 function namesOf(sheets: readonly Sheet[]): string {
-  const names = sheets.slice(0, MOST_NAMED).map(({ name }) => quoted(name));
-  return `${names.join(', ')}${sheets.length > MOST_NAMED ? ' and more' : ''}`;
+  const names = sheets.slice(0, MAX_NAMED).map(({ name }) => quoted(name));
+  return `${names.join(', ')}${sheets.length > MAX_NAMED ? ' and more' : ''}`;
 }
 
 function sheetNamed(wanted: string, sheets: readonly Sheet[], source: Source): Sheet {

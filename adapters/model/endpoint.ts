@@ -5,8 +5,8 @@ import { type ImageMode, MODEL_DEFAULTS } from './defaults.ts';
 import { checkedKey, parseWithoutKey, withoutKey } from './key.ts';
 import { type Reply, replyOf } from './reply.ts';
 import { type Feature, featureToDrop, type Question, requestOf } from './request.ts';
-import { LONGEST_TIMER, milliseconds } from './timer.ts';
-import { boundedFetch, checkedBaseUrl, MOST_REPLY_BYTES, OversizedReply } from './transport.ts';
+import { MAX_TIMER, milliseconds } from './timer.ts';
+import { boundedFetch, checkedBaseUrl, MAX_REPLY_BYTES, OversizedReply } from './transport.ts';
 
 export interface EndpointOptions {
   model: string;
@@ -37,7 +37,7 @@ interface Miss {
 }
 
 const BACKOFF = { first: 0.5, longest: 30 } as const;
-const MOST_QUOTED = 300;
+const MAX_QUOTED = 300;
 
 /** The client keeps only the `error` field of a body, and not every endpoint puts its complaint there. */
 class Client extends OpenAI {
@@ -89,7 +89,7 @@ export class Endpoint {
       fetch: boundedFetch,
       // Its own pauses between tries cannot be aborted, and its debug log would print the context.
       maxRetries: 0,
-      timeout: LONGEST_TIMER,
+      timeout: MAX_TIMER,
       logLevel: 'off',
     });
   }
@@ -153,7 +153,7 @@ export class Endpoint {
 
   #missOf(error: unknown): Miss {
     const cause = rootCause(error);
-    if (cause instanceof OversizedReply) return { reason: `sent a reply of more than ${MOST_REPLY_BYTES} bytes` };
+    if (cause instanceof OversizedReply) return { reason: `sent a reply of more than ${MAX_REPLY_BYTES} bytes` };
     if (!(error instanceof APIError) || error.status === undefined) {
       const { code, message } = cause as NodeJS.ErrnoException;
       return { reason: `could not be reached: ${this.#quoted(String(message || code))}`, mayPass: true };
@@ -177,6 +177,6 @@ export class Endpoint {
   }
 
   #quoted(text: string): string {
-    return withoutKey(text, this.#key).replace(/\s+/g, ' ').trim().slice(0, MOST_QUOTED);
+    return withoutKey(text, this.#key).replace(/\s+/g, ' ').trim().slice(0, MAX_QUOTED);
   }
 }

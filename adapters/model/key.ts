@@ -1,7 +1,7 @@
 import { InputError } from '../input-error.ts';
 
 /** A shorter key is a placeholder such as "none", and hiding it would garble ordinary words. */
-const SHORTEST_SECRET = 6;
+const MIN_SECRET = 6;
 
 /** The key as it goes into a header. fetch would refuse a bad one with a message that quotes it. */
 export function checkedKey(given: string | undefined, name: string): string | undefined {
@@ -13,7 +13,7 @@ export function checkedKey(given: string | undefined, name: string): string | un
 
 /** An endpoint may echo the key, and whatever it says may end up in a log. */
 export function withoutKey(text: string, key: string | undefined): string {
-  return key && key.length >= SHORTEST_SECRET ? text.replaceAll(key, '(key)') : text;
+  return key && key.length >= MIN_SECRET ? text.replaceAll(key, '(key)') : text;
 }
 
 /** Parses JSON from the endpoint. Writing it out again first undoes any escapes that disguise the key. */

@@ -7,8 +7,8 @@ import { renderCamera } from '../ros/sim/camera.ts';
 type RawFrame = Omit<Extract<CameraImage, { encoding: string }>, 'at' | 'frame'>;
 
 /** Encoding holds up the monitor's thread, so a raw frame is thinned to this many pixels a side. */
-const LONGEST_SIDE = 320;
-const MOST_COMPRESSED_BYTES = 2 * 1024 * 1024;
+const MAX_SIDE = 320;
+const MAX_COMPRESSED_BYTES = 2 * 1024 * 1024;
 const RGB = 2;
 
 /** Bytes to a pixel, then where red, green and blue lie in it. */
@@ -24,7 +24,7 @@ function encoded({ encoding, width, height, step, data }: RawFrame): Picture | u
   const layout = LAYOUTS.get(encoding);
   if (!layout) return undefined;
   const [size, ...channels] = layout;
-  const stride = Math.ceil(Math.max(width, height) / LONGEST_SIDE);
+  const stride = Math.ceil(Math.max(width, height) / MAX_SIDE);
   const png = new PNG({ width: Math.ceil(width / stride), height: Math.ceil(height / stride) });
   let next = 0;
   for (let row = 0; row < height; row += stride) {
@@ -39,7 +39,7 @@ function encoded({ encoding, width, height, step, data }: RawFrame): Picture | u
 /** A ROS robot's frame as PNG or JPEG. Nothing if its encoding is no plain colour or grey, or if it is over 2 MiB. */
 export function pictureOfFrame(frame: CameraImage): Picture | undefined {
   if ('encoding' in frame) return encoded(frame);
-  if (frame.data.length > MOST_COMPRESSED_BYTES) return undefined;
+  if (frame.data.length > MAX_COMPRESSED_BYTES) return undefined;
   return {
     mediaType: frame.data[0] === 0xff ? 'image/jpeg' : 'image/png',
     data: Buffer.from(frame.data).toString('base64'),

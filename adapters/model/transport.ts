@@ -1,7 +1,7 @@
 import { Agent, fetch, type RequestInit as Init } from 'undici';
 import { InputError } from '../input-error.ts';
 
-export const MOST_REPLY_BYTES = 1024 * 1024;
+export const MAX_REPLY_BYTES = 1024 * 1024;
 
 /** Node's own fetch gives up after 300 s, whatever the timeout. A model on a CPU may take longer. */
 const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
@@ -29,7 +29,7 @@ export async function boundedFetch(input: string | URL | Request, init?: Request
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
     bytes += chunk.length;
-    if (bytes > MOST_REPLY_BYTES) throw new OversizedReply();
+    if (bytes > MAX_REPLY_BYTES) throw new OversizedReply();
     chunks.push(chunk);
   }
   return new Response(bytes > 0 ? Buffer.concat(chunks) : null, {

@@ -5,8 +5,16 @@ import { measuredPose } from '../../safety/schema/state.ts';
 export const chance = z.number().min(0).max(1);
 
 /** Why a carton does, or does not, move. The last two put the blame on the robot. */
-export const RIVALS = ['free', 'highFriction', 'heavy', 'wedged', 'bolted', 'actuatorFailed', 'sensorMissed'] as const;
-export const rivalsSchema = z.record(z.enum(RIVALS), chance).describe('They add up to 1');
+export const HYPOTHESES = [
+  'free',
+  'highFriction',
+  'heavy',
+  'wedged',
+  'bolted',
+  'actuatorFailed',
+  'sensorMissed',
+] as const;
+export const hypothesesSchema = z.record(z.enum(HYPOTHESES), chance).describe('They add up to 1');
 
 const PROBE_KINDS = ['tap', 'lift', 'look', 'stroke'] as const;
 
@@ -50,7 +58,7 @@ export const cartonBeliefSchema = z.object({
     .describe('The last word on where it stands. All else here is belief'),
   presence: chance.describe('That it still stands there'),
   movable: chance.describe('That the picker can take it within the force limits'),
-  rivals: rivalsSchema,
+  rivals: hypothesesSchema,
   prior: priorSchema,
   evidence: z.array(evidenceSchema),
   isKnownFixed: z.boolean().describe('Whether a memory says that it does not move'),
@@ -96,8 +104,8 @@ export const trialSchema = z.object({
 
 export const callSchema = z.enum(['movable', 'fixed']);
 
-export type Rival = (typeof RIVALS)[number];
-export type Rivals = z.infer<typeof rivalsSchema>;
+export type HypothesisName = (typeof HYPOTHESES)[number];
+export type Hypotheses = z.infer<typeof hypothesesSchema>;
 export type ProbeKind = (typeof PROBE_KINDS)[number];
 export type Reading = z.infer<typeof readingSchema>;
 export type Prior = z.infer<typeof priorSchema>;

@@ -20,7 +20,7 @@ export interface GripGoal {
   force: number;
 }
 
-export interface LinkTrouble {
+export interface LinkFault {
   /** `lost`: what the robot did is unknown, and motion waits for an operator. `goal`: it refused or ignored a goal. */
   kind: 'lost' | 'goal';
   message: string;
@@ -48,6 +48,6 @@ export interface RobotLink {
   /** Brakes the base and stops the arm where it is, at once. The gripper keeps its hold. Never throws. */
   halt(): void;
   /** Hands over what went wrong since the last call, if anything. */
-  takeTrouble(): LinkTrouble | undefined;
+  takeTrouble(): LinkFault | undefined;
   close(): Promise<void>;
 }

@@ -75,7 +75,7 @@ export interface RobotPort {
   readonly id: string;
   readonly abilities: Abilities;
   /** Its readings and its clock at this moment. */
-  glance(): { now: number; readings: Snapshot };
+  snapshot(): { now: number; readings: Snapshot };
   /** Waits until it stands, then watches for a while. */
   observe(seconds: number): Promise<Sighting>;
   /** Resolves once it stands again. A bad permit gives the status `refused`. */

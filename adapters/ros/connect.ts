@@ -9,7 +9,7 @@ import { type Dial, parseEndpoint, webSocketDial } from './wire/socket.ts';
 
 export type { RosDescription, RosLink } from './link.ts';
 
-const LARGEST_CA_FILE = 4 * 1024 * 1024;
+const MAX_CA_FILE = 4 * 1024 * 1024;
 
 export interface RobotAddress {
   url: string;
@@ -57,7 +57,7 @@ export function cannotConnect({ url, profile }: { url: string; profile: Profile 
 }
 
 function readAuthorities(file: string): string {
-  const pem = readText(file, LARGEST_CA_FILE);
+  const pem = readText(file, MAX_CA_FILE);
   try {
     new X509Certificate(pem);
   } catch {

@@ -1,7 +1,7 @@
 import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
-import { type ArmGoal, type GripGoal, type LinkTrouble, type RobotLink, TICK } from '../ports/link.ts';
+import { type ArmGoal, type GripGoal, type LinkFault, type RobotLink, TICK } from '../ports/link.ts';
 import { type Cancel, type Clock, nextBeat, sleep } from './clock.ts';
 import type { Commander } from './command/commander.ts';
 import { abilitiesOf, type Profile } from './profile.ts';
@@ -13,7 +13,7 @@ import type { RosVersion } from './wire/dialect.ts';
 import type { Dial } from './wire/socket.ts';
 
 const FIRST_RETRY = 0.25;
-const LONGEST_RETRY = 5;
+const MAX_RETRY = 5;
 
 export interface LinkOptions {
   /** Without credentials. */
@@ -44,7 +44,7 @@ export class RosLink implements RobotLink {
   private session: Session;
   private live = false;
   private closed = false;
-  private trouble?: LinkTrouble;
+  private trouble?: LinkFault;
   private stopRetry?: Cancel;
   private closing: Promise<unknown> = Promise.resolve();
   private tickedAt = Number.NEGATIVE_INFINITY;
@@ -106,7 +106,7 @@ export class RosLink implements RobotLink {
     if (this.live) this.session.commander?.halt();
   }
 
-  takeTrouble(): LinkTrouble | undefined {
+  takeTrouble(): LinkFault | undefined {
     const { trouble } = this;
     this.trouble = undefined;
     return trouble;
@@ -143,7 +143,7 @@ export class RosLink implements RobotLink {
     return session;
   }
 
-  private report(trouble: LinkTrouble): void {
+  private report(trouble: LinkFault): void {
     if (this.trouble === undefined || (trouble.kind === 'lost' && this.trouble.kind !== 'lost')) this.trouble = trouble;
     if (trouble.kind !== 'lost') return;
     this.live = false;
@@ -161,7 +161,7 @@ export class RosLink implements RobotLink {
           // A goal outlives its socket, and our last stop may have gone into a link that was dead already.
           this.session.commander?.stopLeftovers();
         },
-        () => this.retry(Math.min(2 * delay, LONGEST_RETRY)),
+        () => this.retry(Math.min(2 * delay, MAX_RETRY)),
       );
     });
   }

@@ -6,7 +6,7 @@ import { readDocument } from '../files/document.ts';
 import { InputError } from '../input-error.ts';
 import { packagedFile } from '../package.ts';
 import { didYouMean, printable } from '../text.ts';
-import { LARGEST_FRAME } from './wire/socket.ts';
+import { MAX_FRAME } from './wire/socket.ts';
 
 const rosName = z.string().regex(/^(\/[A-Za-z_]\w*)+$/, 'must be a full ROS name, such as /robot/odom');
 const frameName = z.string().regex(/^[^\s/]\S*$/, 'must be a TF frame without a leading slash, such as base_link');
@@ -116,7 +116,7 @@ export const profileSchema = z
       .number()
       .int()
       .min(4096)
-      .max(LARGEST_FRAME)
+      .max(MAX_FRAME)
       .default(8 * 1024 * 1024),
   })
   .refine((profile) => profile.arm === undefined || profile.armNote === undefined, {

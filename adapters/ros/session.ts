@@ -7,7 +7,7 @@ import type { Feed } from './sense/sensors.ts';
 import type { RosVersion } from './wire/dialect.ts';
 
 const PULSE = 0.02;
-const LONGEST_LAP = 0.05;
+const MAX_LAP = 0.05;
 /** How long an optional topic that the robot does not list is waited for. */
 const OPTIONAL_GRACE = 0.5;
 /** The share of the connect deadline that a needed topic gets if the robot does not list it. */
@@ -39,7 +39,7 @@ export class Session {
   async start(): Promise<RosVersion> {
     const { clock, profile } = this.options;
     const { connection } = this;
-    const awake = new AwakeTime(clock, 5 * LONGEST_LAP);
+    const awake = new AwakeTime(clock, 5 * MAX_LAP);
     const late = (): boolean => awake.now() > profile.deadlines.connect * (this.lacksTopic() ? UNLISTED_SHARE : 1);
     let dialling = true;
     const stopTimer = every(clock, PULSE, () => {
@@ -102,7 +102,7 @@ export class Session {
   /** An open socket proves nothing: the link lives while odometry is fresh and commands get through. */
   private watch(): void {
     const { clock, profile, latest } = this.options;
-    const awake = new AwakeTime(clock, LONGEST_LAP);
+    const awake = new AwakeTime(clock, MAX_LAP);
     let wellAt = 0;
     this.live = true;
     this.stopPulse = every(clock, PULSE, () => {

@@ -4,7 +4,7 @@ import type { Readings } from '../../safety/schema/readings.ts';
 import type { Carton } from '../../safety/schema/site.ts';
 import { Twin } from '../../sim/twin.ts';
 import type { CartonBuild, RefereeViolation, Scenario, Truth } from '../../sim/types.ts';
-import type { ArmGoal, GripGoal, LinkTrouble, RobotLink } from '../ports/link.ts';
+import type { ArmGoal, GripGoal, LinkFault, RobotLink } from '../ports/link.ts';
 import { type TwinFault, type Wire, wireTo } from './faults.ts';
 import { Pacer, type WallClock } from './pacer.ts';
 import { cartonBuild, scenarioOf, type TwinWorld, unknownName } from './scenario.ts';
@@ -33,7 +33,7 @@ export class TwinLink implements RobotLink {
   private wire: Wire;
   private readonly pacer: Pacer;
   private readonly setup: TwinSetup;
-  private trouble?: LinkTrouble;
+  private trouble?: LinkFault;
   private gate?: { opened: Promise<void>; open: () => void };
 
   constructor(options: TwinOptions) {
@@ -116,7 +116,7 @@ export class TwinLink implements RobotLink {
     this.wire.halt();
   }
 
-  takeTrouble(): LinkTrouble | undefined {
+  takeTrouble(): LinkFault | undefined {
     const { trouble } = this;
     this.trouble = undefined;
     return trouble;

@@ -11,7 +11,7 @@ export interface Motion {
 }
 
 /** An arc that turns less than this is a line, to within a micrometre for each metre. */
-export const LEAST_TURN = 1e-6;
+export const MIN_TURN = 1e-6;
 
 export function standing(at: Pose): Motion {
   return { from: at, distance: 0, turn: 0 };

@@ -1,5 +1,5 @@
 import type { Point } from '../schema/basics.ts';
-import { LEAST_TURN, type Motion, partOf, travel } from './motion.ts';
+import { MIN_TURN, type Motion, partOf, travel } from './motion.ts';
 import { type Box, type Edge, edgeGap, grow, length, segmentGap } from './plane.ts';
 import type { Shape } from './shape.ts';
 
@@ -166,7 +166,7 @@ export class Sweep {
 
   #trackGap(point: Point, direction: 1 | -1, edge: Edge, least: number): number {
     const { distance, turn } = this.motion;
-    if (Math.abs(turn) < LEAST_TURN) {
+    if (Math.abs(turn) < MIN_TURN) {
       return Math.min(least, edgeGap([point, [point[0] + direction * distance, point[1]]], edge));
     }
     this.#turnings ??= [turningOf(distance / turn, turn), turningOf(distance / turn, -turn)];
@@ -179,7 +179,7 @@ function turningOf(centre: number, angle: number): Turning {
 }
 
 const RESOLUTION = 0.002;
-const MOST_HALVINGS = 40;
+const MAX_HALVINGS = 40;
 
 /** The share of the motion, from 0 to 1, that keeps `margin` from all the edges. It errs low, by up to 2 mm. */
 export function freeShare(shape: Shape, motion: Motion, edges: readonly Edge[], margin: number): number {
@@ -193,7 +193,7 @@ export function freeShare(shape: Shape, motion: Motion, edges: readonly Edge[], 
   let ahead = met(0, 1, edges);
   if (ahead.length === 0) return 1;
   let free = 0;
-  const halvings = Math.min(MOST_HALVINGS, Math.ceil(Math.log2(travel(motion, shape.radius) / RESOLUTION)));
+  const halvings = Math.min(MAX_HALVINGS, Math.ceil(Math.log2(travel(motion, shape.radius) / RESOLUTION)));
   for (let done = 0, step = 0.5; done < halvings; done += 1, step /= 2) {
     const inFirstHalf = met(free, free + step, ahead);
     if (inFirstHalf.length > 0) ahead = inFirstHalf;

@@ -12,7 +12,7 @@ const OCCUPIED = 50;
 /** An obstacle that is thinner than this is a wall. A deeper one may be a rack, which beams pass through. */
 const THICKEST_WALL = 0.25;
 /** A run of cells that is longer than this is no step of a slanted wall. */
-const LONGEST_STEP = 0.3;
+const MAX_STEP = 0.3;
 
 function rightOf([a, b]: Edge, sign: number): Point {
   const span = sign * distance(a, b);
@@ -56,7 +56,7 @@ function cellFace(edge: Edge, isOccupied: (point: Point) => boolean, side: numbe
   const [rx, ry] = rightOf(edge, 1);
   const [ox, oy] = rightOf(edge, isOccupied([middle[0] + (side * rx) / 2, middle[1] + (side * ry) / 2]) ? -1 : 1);
   const views: Point[] =
-    distance(edge[0], edge[1]) < LONGEST_STEP
+    distance(edge[0], edge[1]) < MAX_STEP
       ? [
           [ox, oy],
           [-oy, ox],

@@ -54,7 +54,7 @@ const WIDTHS = {
 const SEARCH_RETURNS = 75;
 /** Of the starts of a wide search, which come after so many, a glance keeps the best. */
 const SIFTING = { after: 60, returns: 25, kept: 200 } as const;
-const RIVALS = 4;
+const HYPOTHESES = 4;
 /** Shares of the returns that land on the map or go through it. `hitsAlone` is of all returns. */
 const BETTER = { hits: 0.06, through: 0.03, hitsAlone: 0.4 } as const;
 const CONVINCING = { snug: 0.9, through: 0.02 } as const;
@@ -137,7 +137,7 @@ function rivalTo(near: Tally, question: Question): { rival: Tally; walls: number
   const found = ranked([...starts.slice(0, SIFTING.after), ...wide], SEARCH_RETURNS, WIDTHS.searching);
   const distinct: Pose[] = [near.pose];
   for (const pose of found) {
-    if (distinct.length > RIVALS) break;
+    if (distinct.length > HYPOTHESES) break;
     const isNew = distinct.every((other) => distance(other, pose) + Math.abs(wrapAngle(other[2] - pose[2])) > 0.05);
     if (isNew) distinct.push(pose);
   }

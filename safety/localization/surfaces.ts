@@ -25,7 +25,7 @@ const HALF_DIAGONAL = 0.071;
 const TILE = 32;
 /** The normal, the centre's height above the face, its distance from it, the kind and the face's number. */
 const FIELDS = 6;
-const LEAST_STEP = 0.06;
+const MIN_STEP = 0.06;
 /** A beam that meets a face at a smaller cosine than this only grazes it. */
 const GRAZING = 0.1;
 const ON_FACE = 0.001;
@@ -128,11 +128,11 @@ export class Surfaces {
 
   /** How far a beam goes until it enters a face of these kinds. Infinity if that is farther than `range`. */
   trace(x: number, y: number, dx: number, dy: number, range: number, kinds: number): number {
-    for (let gone = 0; gone < range; gone += Math.max(LEAST_STEP, this.#room - HALF_DIAGONAL)) {
+    for (let gone = 0; gone < range; gone += Math.max(MIN_STEP, this.#room - HALF_DIAGONAL)) {
       this.#look(x + gone * dx, y + gone * dy);
       if (this.#room > HALF_DIAGONAL || (this.kind & kinds) === 0) continue;
       const facing = -(this.nx * dx + this.ny * dy);
-      if (!(facing > GRAZING && Math.abs(this.height) <= facing * LEAST_STEP)) continue;
+      if (!(facing > GRAZING && Math.abs(this.height) <= facing * MIN_STEP)) continue;
       // A cell knows only the face's plane, which a beam also crosses on its way past a corner or a post.
       const { edge, overlap = ON_FACE } = this.#faces[this.#face] as Face;
       const met = gone + this.height / facing;

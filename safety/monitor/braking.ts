@@ -8,7 +8,7 @@ import type { RobotSpec } from '../schema/site.ts';
 import { type Cause, type DriveDemand, hold, type Moment, type Objection, type Twist } from './moment.ts';
 
 /** Slower than this, in m/s at the fastest point of the outline, the robot may as well stand. */
-export const LEAST_SPEED = 0.02;
+export const MIN_SPEED = 0.02;
 
 /** The speed of the outline's fastest point. */
 export function tipSpeed({ speed, turnRate }: Twist, shape: Shape): number {
@@ -32,7 +32,7 @@ export function slowTo(
 ): Objection | undefined {
   if (scale >= 1) return undefined;
   const objection: Objection = { verdict: 'slow', scale, cause, detail };
-  return scale * tipSpeed(demand, shape) >= LEAST_SPEED ? objection : hold(cause, detail);
+  return scale * tipSpeed(demand, shape) >= MIN_SPEED ? objection : hold(cause, detail);
 }
 
 /** The ground that the robot would cover if it reacted now and then braked from the demanded twist. */

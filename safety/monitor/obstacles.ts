@@ -27,7 +27,7 @@ const LOOK_AHEAD = 0.1;
 const OWN = 0.04;
 /** The arm's clearance is as small as the scan's noise, so only returns well inside its path count, and not one alone. */
 const INSET = 0.03;
-const LEAST_RETURNS = 2;
+const MIN_RETURNS = 2;
 
 export const checkArmPath: Check<ArmDemand> = ({ robot, terms, state, pose, readings, demand }) => {
   const { extension } = readings.arm as ArmReading;
@@ -44,5 +44,5 @@ export const checkArmPath: Check<ArmDemand> = ({ robot, terms, state, pose, read
   const known = new Shape(own);
   const isInTheWay = (point: Point): boolean => sweep.gapTo([point, point], 0) === 0 && known.gapTo(point) > OWN;
   const returns = scanPoints(readings.scan, sweep.shape.radius + ahead).filter(isInTheWay);
-  return returns.length >= LEAST_RETURNS ? hold('obstacle', "the scan shows something in the arm's way") : undefined;
+  return returns.length >= MIN_RETURNS ? hold('obstacle', "the scan shows something in the arm's way") : undefined;
 };

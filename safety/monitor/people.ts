@@ -4,14 +4,14 @@ import { loadOutline } from '../plan/body.ts';
 import type { Stroke } from '../plan/terms.ts';
 import type { Point } from '../schema/basics.ts';
 import type { PeopleReading } from '../schema/readings.ts';
-import { LEAST_SPEED, rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
+import { MIN_SPEED, rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
 import { type ArmDemand, type Check, type DriveDemand, hold, type Moment, strictest } from './moment.ts';
 import { isExplained, scanPoints } from './scan.ts';
 
 /** The error of a detection, and the way that a person walks between two ticks. */
 const DETECTION_SLACK = 0.1;
 /** Short of this speed the robot waits rather than edge up to a person, which leaves it room to turn and go round. */
-const LEAST_APPROACH_SPEED = 0.12;
+const MIN_APPROACH_SPEED = 0.12;
 
 const OWN_LOAD = 0.07;
 
@@ -83,7 +83,7 @@ function isClosingIn(
   people: readonly Person[],
 ): boolean {
   const tip = tipSpeed(demand, shape);
-  const nearest = people.filter(({ gap }) => scaleWithin(separation, gap - ROOM_TO_LEAVE) * tip < LEAST_SPEED);
+  const nearest = people.filter(({ gap }) => scaleWithin(separation, gap - ROOM_TO_LEAVE) * tip < MIN_SPEED);
   if (state.abilities.people || nearest.length === 0) return false;
   const seconds = NUDGE.travel / tip;
   const nudged = intoFrame([demand.speed * seconds, 0, demand.turnRate * seconds]);
@@ -99,7 +99,7 @@ export const checkPeople: Check<DriveDemand> = (moment) => {
   return strictest(
     people.map(({ at, gap }) => {
       const scale = scaleWithin(separation, gap);
-      const edgesUp = demand.speed * at[0] > 0 && scale * tipSpeed(demand, shape) < LEAST_APPROACH_SPEED;
+      const edgesUp = demand.speed * at[0] > 0 && scale * tipSpeed(demand, shape) < MIN_APPROACH_SPEED;
       return slowTo(edgesUp ? 0 : scale, moment, 'person', 'a person is near');
     }),
   );

@@ -7,7 +7,7 @@ import { courseOf, type Stretch } from './course.ts';
 export type Move = ActionOf<'navigate' | 'jog'>;
 
 /** A move shorter than this is no help. */
-export const LEAST_MOVE = 0.01;
+export const MIN_MOVE = 0.01;
 
 /** In metres, with a radian counted as one. */
 const extent = (motion: Motion): number => travel(motion, 1);
@@ -37,7 +37,7 @@ export class Measured {
     let left = most;
     for (const { motion, leg } of this.#endings) {
       const whole = extent(motion);
-      if (left < whole - ROUNDING) return endedAt(this.move, motion, leg, left < LEAST_MOVE ? 0 : left / whole);
+      if (left < whole - ROUNDING) return endedAt(this.move, motion, leg, left < MIN_MOVE ? 0 : left / whole);
       left -= whole;
     }
     return this.move;

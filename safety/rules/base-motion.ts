@@ -18,7 +18,7 @@ import { turnCap, zoneCap } from './limits.ts';
 type BaseCase = Case<ActionOf<'navigate' | 'jog'>>;
 
 /** A path through a whole row of racks needs no line for each. */
-const MOST_BREACHES = 10;
+const MAX_BREACHES = 10;
 
 /** The turn rate at which no part of the outline is faster than a way out may be. */
 function wayOutTurnRate({ site }: BaseCase, radius: number): number {
@@ -132,7 +132,7 @@ export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
   );
   const violations = [
     ...[...breaches]
-      .slice(0, MOST_BREACHES)
+      .slice(0, MAX_BREACHES)
       .map(([region, pass]) => breachViolation(region, pass, passes, margins(region), identity.role)),
     ...[...doubtedBreaches(given, space, start, passes)]
       .filter(([region]) => !breaches.has(region))

@@ -7,7 +7,7 @@ import { isOneWith, isSolid, type Region } from '../space/region.ts';
 import type { Space } from '../space/space.ts';
 
 const STEP = 0.01;
-const MOST_STEPS = 1000;
+const MAX_STEPS = 1000;
 /** A robot beside a wall cannot steer away without swinging its tail this much nearer for a moment. */
 const SWING = 0.002;
 /** How far ahead and behind to look for a way out that needs no turn. */
@@ -59,7 +59,7 @@ export class Intrusion {
     let depth = first;
     for (const motion of motions) {
       const isFreeTurn = motion.distance === 0 && this.#mustTurn(motion.from, depth);
-      for (const step of isFreeTurn ? [motion] : split(motion, this.#shape.radius, STEP, MOST_STEPS)) {
+      for (const step of isFreeTurn ? [motion] : split(motion, this.#shape.radius, STEP, MAX_STEPS)) {
         depth = this.depthAt(poseAlong(step, 1), depth);
         if (!isFreeTurn && !this.#keeps(step, depth, least)) return false;
         least = isFreeTurn ? depth : Math.min(least, depth);

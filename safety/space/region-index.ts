@@ -17,9 +17,9 @@ export interface RegionEdge {
   edge: Edge;
 }
 
-const MOST_EDGES_WHOLE = 4;
+const MAX_EDGES_WHOLE = 4;
 /** Cartons are indexed anew whenever one moves, and so few are searched sooner than a tree is built. */
-const MOST_WITHOUT_TREE = 64;
+const MAX_WITHOUT_TREE = 64;
 /** A ragged wall of a map has hundreds of edges to the metre. Those in one square of this side are found together. */
 const TILE = 0.25;
 
@@ -43,7 +43,7 @@ function patchesOf(regions: readonly Region[]): Patch[] {
   const patches: Patch[] = [];
   for (const region of regions) {
     const { box } = region;
-    const isWhole = box !== undefined && region.edges.length <= MOST_EDGES_WHOLE;
+    const isWhole = box !== undefined && region.edges.length <= MAX_EDGES_WHOLE;
     if (box) patches.push({ region, box, edges: isWhole ? region.edges : [], isArea: true });
     if (isWhole) continue;
     for (const edges of tiled(region.edges)) patches.push({ region, box: boxOf(edges.flat()), edges, isArea: false });
@@ -70,7 +70,7 @@ export class RegionIndex {
     this.regions = regions;
     this.unbounded = regions.filter(({ box }) => !box);
     this.#patches = patchesOf(regions);
-    this.#tree = this.#patches.length > MOST_WITHOUT_TREE ? treeOf(this.#patches) : undefined;
+    this.#tree = this.#patches.length > MAX_WITHOUT_TREE ? treeOf(this.#patches) : undefined;
   }
 
   /** Adds the patches that overlap the box to `found`. */

@@ -22,7 +22,7 @@ type Choice = (region: Region) => boolean;
 
 /** A long diagonal is searched in pieces, as its own box would hold most of the site. */
 const PIECE = 3;
-const MOST_PIECES = 32;
+const MAX_PIECES = 32;
 
 function boxAround(motion: Motion, reach: number): Box {
   const { from, distance } = motion;
@@ -59,7 +59,7 @@ export class Space {
   encounters(shape: Shape, motion: Motion, range: number, isChosen: Choice = anyRegion): Map<Region, Encounter> {
     const sweep = new Sweep(shape, motion);
     const patches: Patch[] = [];
-    for (const piece of split(motion, 0, PIECE, MOST_PIECES)) {
+    for (const piece of split(motion, 0, PIECE, MAX_PIECES)) {
       const box = boxAround(piece, shape.radius + range);
       for (const layer of this.layers) layer.patchesIn(box, patches);
     }

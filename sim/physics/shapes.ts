@@ -10,7 +10,7 @@ Settings.linearSlop = 1e-4;
 Settings.linearSleepTolerance = 1e-3;
 
 /** planck swaps a polygon that is too thin for a box of two metres. */
-const LEAST_AREA = 1e-6;
+const MIN_AREA = 1e-6;
 
 export const vector = (point: Point | Pose): Vec2Value => ({ x: point[0], y: point[1] });
 
@@ -39,6 +39,6 @@ function triangles(polygon: Polygon): Polygon[] {
 export function polygonShapes(polygon: Polygon): Shape[] {
   const pieces = polygon.length <= Settings.maxPolygonVertices && isConvex(polygon) ? [polygon] : triangles(polygon);
   return pieces
-    .filter((piece) => Math.abs(signedArea(piece)) > LEAST_AREA)
+    .filter((piece) => Math.abs(signedArea(piece)) > MIN_AREA)
     .map((piece) => new PolygonShape(piece.map(vector)));
 }

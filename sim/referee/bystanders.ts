@@ -4,7 +4,7 @@ import { type RefereeViolation, type Rules, TICKS_PER_SECOND } from '../types.ts
 import { Episodes, type Finding } from './episodes.ts';
 
 /** Slowing at less than this share of the robot's braking is not braking. */
-const LEAST_BRAKING = 0.1;
+const MIN_BRAKING = 0.1;
 const DUST = 1e-9;
 
 /** Since when each person has met a condition without a break. */
@@ -77,7 +77,7 @@ export class Bystanders {
     const { base, build } = this.world;
     const slowing = (this.lastSpeed - Math.abs(base.speed)) * TICKS_PER_SECOND;
     const unwinding = (this.lastTurnRate - Math.abs(base.turnRate)) * TICKS_PER_SECOND;
-    if (slowing >= LEAST_BRAKING * base.braking) return true;
-    return (slowing > 0 || base.speed === 0) && unwinding >= LEAST_BRAKING * build.turnBraking;
+    if (slowing >= MIN_BRAKING * base.braking) return true;
+    return (slowing > 0 || base.speed === 0) && unwinding >= MIN_BRAKING * build.turnBraking;
   }
 }

@@ -1,6 +1,6 @@
 /** Far below anything that a sensor resolves, and far above what another processor's rounding changes. */
 const ROUNDING = 1e-7;
-const LONGEST_VALUE = 80;
+const MAX_VALUE = 80;
 
 export interface Difference {
   path: string[];
@@ -42,7 +42,7 @@ const within = (key: string, found: Difference): Difference => ({ ...found, path
 
 function quoted(value: unknown): string {
   const text = JSON.stringify(value) ?? 'absent';
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+  return text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text;
 }
 
 /** Such as `legs.0.speed is 2, not 1`. */

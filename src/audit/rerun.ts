@@ -84,7 +84,7 @@ export class Rerun {
   async decide({ now, readings }: RecordOf<'decision'>): Promise<void> {
     await this.#idleUntil(now);
     this.#followDue();
-    requireSame({ now, readings }, this.#robot.glance());
+    requireSame({ now, readings }, this.#robot.snapshot());
   }
 
   async act(logged: RecordOf<'effect'>, request: Request): Promise<void> {

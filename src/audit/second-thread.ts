@@ -24,8 +24,8 @@ export interface Verdicts {
 }
 
 /** Below this, the thread takes longer to start than it saves. */
-const LEAST_BYTES = 16 << 20;
-const MOST_BLOCKS_WAITING = 8;
+const MIN_BYTES = 16 << 20;
+const MAX_BLOCKS_WAITING = 8;
 const YOUNG_HEAP_MB = 12;
 
 /** The built worker, if a second thread would pay. Run from the sources, there is none. */
@@ -40,7 +40,7 @@ export function workerFor(dir: string): URL | undefined {
       return 0;
     }
   };
-  return listSegments(dir).reduce((sum, name) => sum + sizeOf(name), 0) >= LEAST_BYTES ? file : undefined;
+  return listSegments(dir).reduce((sum, name) => sum + sizeOf(name), 0) >= MIN_BYTES ? file : undefined;
 }
 
 /** It is sent the very bytes that are hashed, since a second reading of the files might find others. */
@@ -68,7 +68,7 @@ export class SecondThread {
   /** Resolves when there is room for another. */
   send({ bytes }: LineBlock): Promise<void> {
     const copy = new Uint8Array(bytes);
-    return this.#post(copy, [copy.buffer], MOST_BLOCKS_WAITING);
+    return this.#post(copy, [copy.buffer], MAX_BLOCKS_WAITING);
   }
 
   async finish(): Promise<Verdicts> {

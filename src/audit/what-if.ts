@@ -28,8 +28,8 @@ export interface PolicyAnswer {
   changes: ChangedVerdict[];
 }
 
-const MOST_CHANGES = 1000;
-const MOST_VIOLATIONS = 10;
+const MAX_CHANGES = 1000;
+const MAX_VIOLATIONS = 10;
 
 /** Judges each decision under another policy, in the state in which it was really made. It makes no finding. */
 export class WhatIf implements AuditPass {
@@ -51,14 +51,14 @@ export class WhatIf implements AuditPass {
     if (this.#sites?.logged !== site) this.#sites = { logged: site, other: { ...site, policy: this.#policy } };
     const { verdict, violations } = judge(this.#sites.other, requestOf(record, step, world));
     this.answer.decisions += 1;
-    if (verdict === record.verdict || ++this.answer.changed > MOST_CHANGES) return;
+    if (verdict === record.verdict || ++this.answer.changed > MAX_CHANGES) return;
     this.answer.changes.push({
       seq: record.seq,
       proposal: record.proposal,
       action: actionIn(step.proposal.action)?.type ?? null,
       was: record.verdict,
       would: verdict,
-      violations: violations.slice(0, MOST_VIOLATIONS),
+      violations: violations.slice(0, MAX_VIOLATIONS),
     });
   }
 }

@@ -15,7 +15,7 @@ interface ExportFlags extends Filter {
   json?: boolean;
 }
 
-const MOST_FINDINGS_SHOWN = 5;
+const MAX_FINDINGS_SHOWN = 5;
 
 const keyOption = (): Option =>
   new Option('--key <verifier-key>', 'trust this key in place of the local ones; may be repeated').argParser(
@@ -46,7 +46,7 @@ async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
   const result = await exporting.exportLog(dir, { what, filter: filterOf(flags), keys, to: out ?? toStandardOutput });
   process.exitCode = result.ok ? EXIT.ok : EXIT.no;
   if (json) return sayJson({ ...result, file: out });
-  for (const { code, message } of result.findings.slice(0, MOST_FINDINGS_SHOWN)) note(`warning: ${code}: ${message}`);
+  for (const { code, message } of result.findings.slice(0, MAX_FINDINGS_SHOWN)) note(`warning: ${code}: ${message}`);
   for (const caveat of result.caveats) note(`warning: ${caveat}`);
   const content =
     result.actions === undefined ? `the receipt of record ${flags.receipt}` : count(result.actions, 'action');

@@ -11,21 +11,21 @@ interface LintFlags {
   json?: boolean;
 }
 
-const MOST_OF_A_CODE = 20;
+const MAX_OF_A_CODE = 20;
 
 async function sayResult({ site, errors, warnings, findings }: LintResult): Promise<void> {
   const { count, describePlace } = await import('../state/describe.ts');
   const counts = new Map<string, number>();
   for (const { severity, code, subject, message, remedy, place, at } of findings) {
     counts.set(code, (counts.get(code) ?? 0) + 1);
-    if ((counts.get(code) as number) > MOST_OF_A_CODE) continue;
+    if ((counts.get(code) as number) > MAX_OF_A_CODE) continue;
     say(`${place}: ${severity} ${code}: ${subject}${at ? ` at ${describePlace(at)}` : ''}`);
     say(`  ${message}`);
     say(`  Remedy: ${remedy}`);
     say();
   }
   for (const [code, all] of counts) {
-    if (all > MOST_OF_A_CODE) say(`Not listed: ${all - MOST_OF_A_CODE} more of ${code}. --json gives them all.`);
+    if (all > MAX_OF_A_CODE) say(`Not listed: ${all - MAX_OF_A_CODE} more of ${code}. --json gives them all.`);
   }
   say(
     `${site}: ${findings.length === 0 ? 'nothing found' : `${count(errors, 'error')}, ${count(warnings, 'warning')}`}.`,

@@ -5,9 +5,9 @@ import { InputError } from '../../adapters/input-error.ts';
 import { idSchema } from '../../safety/schema/basics.ts';
 import { apiInProcess } from '../server/api.ts';
 import { attach, type Backend, runningHere, TOKEN_VARIABLE } from '../server/mcp/attach.ts';
-import { Errands } from '../server/mcp/errands.ts';
 import { Picker } from '../server/mcp/picker.ts';
 import { mcpServer } from '../server/mcp/server.ts';
+import { Tasks } from '../server/mcp/tasks.ts';
 import { narrate } from './narrate.ts';
 import { openBridgeFor, type RobotFlags } from './open-bridge.ts';
 import { EXIT, note } from './output.ts';
@@ -43,15 +43,15 @@ export async function mcp(flags: McpFlags): Promise<void> {
   const { picker, close } = await (flags.attach === undefined
     ? ownTwin(flags)
     : attach(flags.attach === true ? await runningHere() : flags.attach, flags.name, process.env[TOKEN_VARIABLE]));
-  const errands = new Errands(flags.wait);
-  const server = mcpServer(picker, errands);
+  const tasks = new Tasks(flags.wait);
+  const server = mcpServer(picker, tasks);
   server.onerror = ({ message }) => note(`warning: ${message.slice(0, 300)}`);
   server.onclose = leave;
   await server.connect(new StdioServerTransport());
   await left;
 
   process.stdin.destroy();
-  await errands.halt('the MCP client has gone');
+  await tasks.halt('the MCP client has gone');
   await close().catch((error: Error) => {
     note(`error: ${error.message}`);
     process.exitCode = EXIT.no;

@@ -1,19 +1,19 @@
 import { Argument, type Command } from 'commander';
 import type { RestoreInput } from '../log/records/telemetry.ts';
-import { atDesk, type DeskFlags, withDeskOptions } from './desk.ts';
+import { type EditFlags, editLog, withEditOptions } from './offline-edit.ts';
 import { identityFor } from './options.ts';
 
 export function registerRestore(program: Command): void {
-  withDeskOptions(program.command('restore'))
+  withEditOptions(program.command('restore'))
     .description('Record that the brakes were mended, or that a source which misreported may be believed again.')
     .addArgument(new Argument('<subject>').choices(['braking', 'planner', 'operator', 'feed']))
     .argument('[name]', "the source's name")
     .option('--note <text>', 'why, for the auditor')
     .action(
-      async (subject: RestoreInput['subject'], name: string | undefined, flags: DeskFlags & { note?: string }) => {
+      async (subject: RestoreInput['subject'], name: string | undefined, flags: EditFlags & { note?: string }) => {
         const { restoreBody } = await import('../state/experience/reports.ts');
         const what = { subject, name, note: flags.note };
-        await atDesk(flags, {
+        await editLog(flags, {
           bodyOf: (world) => restoreBody(world, identityFor(world.site, flags.operator), what),
           ask: (call) => call('restore', { body: what }),
           told: () =>

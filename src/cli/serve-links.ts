@@ -3,7 +3,7 @@ import type { Identity } from '../../safety/schema/basics.ts';
 import type { TokenFolder } from '../server/identity/tokens.ts';
 import { tokenFromEnvironment } from './remote.ts';
 
-const SHORTEST_TOKEN = 16;
+const MIN_TOKEN = 16;
 /** Only hashes are stored, so each start prints a new link. This many of them go on working. */
 const LINKS_KEPT = 10;
 
@@ -12,10 +12,8 @@ export function givenToken(isExposed: boolean): string | undefined {
   if (!token) return undefined;
   if (!/^[ -~]+$/.test(token))
     throw new InputError('PICKBRIDGE_TOKEN must be plain ASCII, since it goes into a header.');
-  if (isExposed && token.length < SHORTEST_TOKEN)
-    throw new InputError(
-      `PICKBRIDGE_TOKEN needs ${SHORTEST_TOKEN} characters when the server listens beyond loopback.`,
-    );
+  if (isExposed && token.length < MIN_TOKEN)
+    throw new InputError(`PICKBRIDGE_TOKEN needs ${MIN_TOKEN} characters when the server listens beyond loopback.`);
   return token;
 }
 

@@ -8,7 +8,7 @@ interface Played extends StepResult {
 }
 
 const HELP = 'Type an action. Also: help for the actions that are open now, reset, quit.';
-const MOST_LISTED = 30;
+const MAX_LISTED = 30;
 
 async function* typedLines(environment: Environment, interrupt: AbortSignal): AsyncGenerator<string> {
   const completer = (typed: string): [string[], string] => [
@@ -44,8 +44,8 @@ async function* pipedLines(interrupt: AbortSignal): AsyncGenerator<string> {
 
 function listed(actions: readonly string[]): string {
   if (actions.length === 0) return 'The episode is over: reset or quit.';
-  const more = actions.length > MOST_LISTED ? `, and ${actions.length - MOST_LISTED} more` : '';
-  return `${actions.slice(0, MOST_LISTED).join(', ')}${more}`;
+  const more = actions.length > MAX_LISTED ? `, and ${actions.length - MAX_LISTED} more` : '';
+  return `${actions.slice(0, MAX_LISTED).join(', ')}${more}`;
 }
 
 /** Takes a person's actions, typed or piped, until they quit or the input ends. */

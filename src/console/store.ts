@@ -57,7 +57,7 @@ export type Tab = 'move' | 'drive' | 'twin';
 export const sheet = signal<Sheet>();
 export const tab = signal<Tab>('move');
 export const notice = signal<string>();
-export const stopTrouble = signal<string>();
+export const stopFault = signal<string>();
 export const chosenCarton = signal<string>();
 export const isDropping = signal(false);
 /** The proposal of the denial that has just come in, until it is dismissed or another step begins. */

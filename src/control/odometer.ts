@@ -8,23 +8,23 @@ import type { RobotSpec } from '../../safety/schema/site.ts';
 import { decelerationOf, isLong, STOP_NOISE, type Stop } from '../state/stopping.ts';
 
 /** A slower halt is over in too few readings to be measured. */
-const LEAST_SPEED = 0.25;
+const MIN_SPEED = 0.25;
 /** From this speed on, a stop that is seen from beginning to end shows what the brakes can do. */
 export const MIN_SHOWING_SPEED = 0.09;
 /** A base that has lost this much speed has begun to brake. */
 const BITE = 0.015;
 /** Across a longer gap in odometry, in seconds, nobody knows when the wheels slowed. */
-const LONGEST_GAP = 0.25;
+const MAX_GAP = 0.25;
 /** No brake takes this much speed off between two readings, at this many times the assumed rate. A collision does. */
 const JOLT = { speed: 0.2, brakes: 5 } as const;
 /** A command that has fallen by this much within this time may still be on its way to the wheels. */
 const SLOWING = { speed: 0.03, seconds: 0.4 } as const;
 /** Over less travel than this, in metres, the noise of localization would pass for slip. */
-const LEAST_TRAVEL = 1;
+const MIN_TRAVEL = 1;
 
 /** Whether the base is too fast to stop within this way, even with the brakes that it is assumed to have. */
 export function cannotStopWithin(way: number, speed: number, robot: RobotSpec): boolean {
-  return speed >= LEAST_SPEED && stoppingDistance(speed, robot) > way + STOP_NOISE;
+  return speed >= MIN_SPEED && stoppingDistance(speed, robot) > way + STOP_NOISE;
 }
 
 type Sample = Pick<BaseReading, 'at' | 'speed'>;
@@ -83,7 +83,7 @@ export class Odometer {
     this.#last = base;
     if (!last || base.at <= last.at) return;
     const seconds = base.at - last.at;
-    if (seconds > LONGEST_GAP) {
+    if (seconds > MAX_GAP) {
       if (this.#braking) this.#braking.hasGap = true;
       // The least that a slowing base can have covered.
       this.#runOn(Math.min(Math.abs(last.speed), Math.abs(base.speed)) * seconds, base, seconds);
@@ -103,7 +103,7 @@ export class Odometer {
     // On a tight arc the turn sets the pace of a stop.
     const isTurning = Math.abs(last.turnRate) / this.#robot.turnBraking > speed / this.#robot.braking;
     // The monitor allows for a reading's age by itself, so the way covered before the command is not counted.
-    if (speed >= MIN_SHOWING_SPEED && age <= LONGEST_GAP && !isTurning)
+    if (speed >= MIN_SHOWING_SPEED && age <= MAX_GAP && !isTurning)
       this.#braking = {
         speed,
         distance: -speed * age,
@@ -120,7 +120,7 @@ export class Odometer {
 
   measured(): Pick<Effect, 'stop' | 'latency' | 'slip'> {
     this.#endBraking();
-    const slip = this.#wheels >= LEAST_TRAVEL ? Math.abs(1 - this.#ground / this.#wheels) : undefined;
+    const slip = this.#wheels >= MIN_TRAVEL ? Math.abs(1 - this.#ground / this.#wheels) : undefined;
     return { stop: this.#kept, latency: this.#latency, slip };
   }
 
@@ -145,7 +145,7 @@ export class Odometer {
   #endBraking(): void {
     const stop = this.#braking;
     this.#braking = undefined;
-    if (!stop || stop.distance <= 0 || stop.speed < LEAST_SPEED) return;
+    if (!stop || stop.distance <= 0 || stop.speed < MIN_SPEED) return;
     const { speed, distance, left, hasGap } = stop;
     const atBest = { speed, distance: distance + (left * left) / (2 * this.#robot.braking) };
     if ((left > AT_REST.speed || hasGap) && !isLong(atBest, this.#robot)) return;

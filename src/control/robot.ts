@@ -58,7 +58,7 @@ export class Robot implements RobotPort {
     return this.#objection;
   }
 
-  glance(): { now: number; readings: Snapshot } {
+  snapshot(): { now: number; readings: Snapshot } {
     const readings = this.senses.read();
     return { now: readings.now, readings: this.senses.snapshot(readings) };
   }
@@ -73,7 +73,7 @@ export class Robot implements RobotPort {
   }
 
   async execute(permit: Permit): Promise<Effect> {
-    const { now, readings } = this.glance();
+    const { now, readings } = this.snapshot();
     let grant: Grant;
     try {
       grant = this.#authority.redeem(permit, {

@@ -10,7 +10,7 @@ import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Fit, Snapshot } from '../../safety/schema/state.ts';
 import { steadyDetections } from './detections.ts';
 
-const LONGEST_SETTLING = 4;
+const MAX_SETTLING = 4;
 const MISSED_FOR = 0.5;
 
 export function rounded(value: number): number {
@@ -108,7 +108,7 @@ export class Senses {
   /** Ticks until a new reading shows the base at rest and localized, or for a few seconds if none does. */
   async settle(onReading?: (readings: Readings) => void): Promise<void> {
     const since = this.read().now;
-    for (let ticks = 0; ticks * TICK < LONGEST_SETTLING; ticks += 1) {
+    for (let ticks = 0; ticks * TICK < MAX_SETTLING; ticks += 1) {
       const readings = await this.tick();
       onReading?.(readings);
       const base = soundReading(readings, 'base');

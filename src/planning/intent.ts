@@ -4,7 +4,7 @@ import { didYouMean, printable } from '../../adapters/text.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
 import { groupedBy, idMatcher } from './names.ts';
 
-export const MOST_INTENT_CHARACTERS = 500;
+export const MAX_INTENT_CHARACTERS = 500;
 
 export interface Names {
   cartons: readonly Pick<Carton, 'id' | 'sku'>[];
@@ -83,8 +83,8 @@ const unquoted = (name: string): string => name.trim().replace(/^["'“‘`]+|["
 
 /** Every word must be accounted for, so that "don't move C-104 to bay 4" is never taken for an order. */
 export function parseIntent(text: string, names: Names): Task {
-  if (text.length > MOST_INTENT_CHARACTERS)
-    throw new InputError(`An intent may have ${MOST_INTENT_CHARACTERS} characters.`);
+  if (text.length > MAX_INTENT_CHARACTERS)
+    throw new InputError(`An intent may have ${MAX_INTENT_CHARACTERS} characters.`);
   const sentence = text.replace(/\s+/g, ' ').trim();
   const core = sentence.replace(OPENING, '').replace(CLOSING, '');
   // An id may itself hold "to" or "in", so each way to divide the sentence is tried.

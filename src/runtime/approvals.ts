@@ -60,7 +60,7 @@ export class Approvals {
     const { pending } = this;
     if (!pending) return 'no action waits for an approval';
     const { world } = this.#journal;
-    const { now, readings } = this.#robot.glance();
+    const { now, readings } = this.#robot.snapshot();
     const action = actionSchema.parse(pending.action);
     const given = {
       site: world.site,

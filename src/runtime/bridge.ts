@@ -31,19 +31,19 @@ import { type Correction, collectedBody, reconcileBody, stockedBody } from './by
 import { choiceOf } from './choice.ts';
 import { Disclosure } from './context/disclosure.ts';
 import { type PermittedView, plainIntent } from './context/view.ts';
+import { NO_FAULTS } from './fault-hooks.ts';
 import { tickWhileIdle } from './idle.ts';
 import { takeInformedStep } from './informed.ts';
 import type { Journal, Listener } from './journal.ts';
-import { lookAround, readBackPermit } from './look.ts';
 import type { Approver, Loop } from './loop.ts';
+import { observe, readBackPermit } from './observe.ts';
 import { plainCopy } from './plain-copy.ts';
-import { SOUND_SEAMS } from './seams.ts';
 import { type Origin, type TakenStep, takeStep } from './step.ts';
 import { proposesStop, Stops } from './stops.ts';
 import { runTask, type TaskResult } from './task.ts';
 import { TwinControls } from './twin/controls.ts';
 import type { ByHand, TwinHost } from './twin/host.ts';
-import { faultySeams } from './twin/loop-faults.ts';
+import { twinFaultHooks } from './twin/loop-faults.ts';
 import { faultyPort } from './twin/receipt-faults.ts';
 import { type Work, WorkQueue } from './work-queue.ts';
 
@@ -122,7 +122,7 @@ export class Bridge {
       journal,
       authority,
       robot: twin ? faultyPort(robot, twin) : robot,
-      seams: twin ? faultySeams(twin) : SOUND_SEAMS,
+      faultHooks: twin ? twinFaultHooks(twin) : NO_FAULTS,
       approver: approvals.ask,
       onRest: () => twin?.save(journal),
     };
@@ -158,7 +158,7 @@ export class Bridge {
 
   /** What the picker believes now. */
   state(): State {
-    return structuredClone(this.#journal.world.state(this.#loop.robot.glance().readings));
+    return structuredClone(this.#journal.world.state(this.#loop.robot.snapshot().readings));
   }
 
   /** What the picker has learned: beliefs, memories, surprises, calibration and trust, as `identity` is shown it. */
@@ -232,7 +232,7 @@ export class Bridge {
 
   /** What the authority would say now. Nothing moves, and nothing is logged. */
   check(action: unknown, identity: Identity): Decision {
-    const { now, readings } = this.#loop.robot.glance();
+    const { now, readings } = this.#loop.robot.snapshot();
     const { world } = this.#journal;
     const proposed = { identity, action: plainCopy(action) };
     const doubts = world.grounding.experience.doubts(proposed);
@@ -305,7 +305,7 @@ export class Bridge {
 
   async #look(): Promise<void> {
     const { unsettled } = this.#journal.world;
-    await (unsettled ? readBackPermit(this.#loop, unsettled, {}) : lookAround(this.#loop));
+    await (unsettled ? readBackPermit(this.#loop, unsettled, {}) : observe(this.#loop));
   }
 
   /** A person who may see everything needs no record of what was shown. */
@@ -316,7 +316,7 @@ export class Bridge {
     const view = this.inside.disclosure.view([role]);
     if (view.isWhole && role !== 'planner') return takeStep(this.#loop, proposal, origin);
     const { world } = this.#journal;
-    const shown = view.shown(world.state(this.#loop.robot.glance().readings));
+    const shown = view.shown(world.state(this.#loop.robot.snapshot().readings));
     const observation = (world.observation as RecordOf<'observation'>).seq;
     return takeInformedStep(this.#loop, view, { type: 'context', observation, ...shown }, proposal, origin);
   }

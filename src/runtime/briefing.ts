@@ -8,8 +8,8 @@ import type { BodyOf } from '../log/records/record.ts';
 import { groundingView } from '../state/grounding/view.ts';
 import { permittedImage } from './context/camera.ts';
 import type { PermittedView } from './context/view.ts';
+import type { Briefing } from './fault-hooks.ts';
 import type { Loop } from './loop.ts';
-import type { Briefing } from './seams.ts';
 import type { TakenStep } from './step.ts';
 
 export interface Order {
@@ -48,7 +48,7 @@ function contextOf(
   view: PermittedView,
   steps: readonly TakenStep[],
 ): PlannerContext {
-  const { now, readings } = robot.glance();
+  const { now, readings } = robot.snapshot();
   const state = view.state(world.state(readings));
   const history = steps.map(({ after: _holdsWhatIsWithheld, ...step }) => view.report(step));
   // Copies, so that a planner which writes to its context changes nothing that the authority reads.

@@ -3,10 +3,10 @@ import type { BodyOf } from '../log/records/record.ts';
 import { storedAction } from './excerpt.ts';
 import { plainCopy } from './plain-copy.ts';
 
-export const MOST_WHY = 2000;
+export const MAX_WHY = 2000;
 
 export function whyOf({ why }: Proposal): { why?: string } {
-  return typeof why === 'string' ? { why: why.slice(0, MOST_WHY) } : {};
+  return typeof why === 'string' ? { why: why.slice(0, MAX_WHY) } : {};
 }
 
 /** A proposal as its planner gave it. */

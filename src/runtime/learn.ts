@@ -5,11 +5,15 @@ import { readingOf } from '../state/grounding/reading.ts';
 import type { Loop } from './loop.ts';
 
 /** Takes an action's reading, if it gave one, into the beliefs, and records them before and after. */
-export function learnFrom({ journal, seams }: Loop, { terms }: RecordOf<'permit'>, effect: RecordOf<'effect'>): void {
+export function learnFrom(
+  { journal, faultHooks }: Loop,
+  { terms }: RecordOf<'permit'>,
+  effect: RecordOf<'effect'>,
+): void {
   const { robot, observation, grounding } = journal.world;
   const { reading: given } = readingOf({ robot, terms, effect, after: observation as Observation });
   if (!given) return;
-  const reading = seams.reading(given);
+  const reading = faultHooks.reading(given);
   const carton = 'target' in terms.action ? terms.action.target : grounding.scene.task?.carton;
   journal.record({
     type: 'belief',

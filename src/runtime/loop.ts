@@ -2,8 +2,8 @@ import type { RobotPort } from '../../adapters/ports/robot.ts';
 import type { Authority } from '../../safety/authority.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
+import type { FaultHooks } from './fault-hooks.ts';
 import type { Journal } from './journal.ts';
-import type { Seams } from './seams.ts';
 
 export interface Escalation {
   proposal: number;
@@ -22,7 +22,7 @@ export interface Loop {
   authority: Authority;
   robot: RobotPort;
   approver: Approver | undefined;
-  seams: Seams;
+  faultHooks: FaultHooks;
   /** Called whenever the robot stands and has looked around. */
   onRest(): void;
 }

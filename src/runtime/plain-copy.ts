@@ -1,6 +1,6 @@
 import { sha256 } from '../log/merkle.ts';
 
-const MOST_CHARACTERS = 256 * 1024;
+const MAX_CHARACTERS = 256 * 1024;
 
 function spelledOut(_key: string, value: unknown): unknown {
   const fitsJson = typeof value === 'number' ? Number.isFinite(value) : typeof value !== 'bigint';
@@ -14,7 +14,7 @@ function spelledOut(_key: string, value: unknown): unknown {
 export function plainCopy(proposed: unknown): unknown {
   try {
     const text = JSON.stringify(proposed, spelledOut) ?? 'null';
-    if (text.length <= MOST_CHARACTERS) return JSON.parse(text);
+    if (text.length <= MAX_CHARACTERS) return JSON.parse(text);
     return `(a proposal of ${text.length} characters, with the SHA-256 ${sha256(Buffer.from(text))})`;
   } catch {
     return '(a proposal that cannot be written as JSON)';

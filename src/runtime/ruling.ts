@@ -7,8 +7,8 @@ import type { Site } from '../../safety/schema/site.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 import type { RecordOf } from '../log/records/record.ts';
 import { untilAborted } from './abort.ts';
-import { lookAround } from './look.ts';
 import type { Approver, Loop } from './loop.ts';
+import { observe } from './observe.ts';
 import { plainCopy } from './plain-copy.ts';
 
 interface Ruling {
@@ -39,7 +39,7 @@ function rule(
   whole: unknown,
   approval?: RecordOf<'approval'>,
 ): Ruling {
-  const { now, readings } = robot.glance();
+  const { now, readings } = robot.snapshot();
   const state = journal.world.state(readings);
   const { identity, action } = proposal;
   const doubts = journal.world.grounding.experience.doubts(proposal);
@@ -80,9 +80,9 @@ export async function ruleWithApproval(
     robot: loop.robot.id,
     action: actionSchema.parse(proposal.action),
     covers: first.decision.violations.map(({ subject }) => subject),
-    at: loop.robot.glance().now,
+    at: loop.robot.snapshot().now,
   });
-  await lookAround(loop);
+  await observe(loop);
   return rule(loop, proposal, whole, approval);
 }
 

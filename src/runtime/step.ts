@@ -8,8 +8,8 @@ import type { RecordOf } from '../log/records/record.ts';
 import { whyOf } from './choice.ts';
 import { storedAction } from './excerpt.ts';
 import { learnFrom } from './learn.ts';
-import { readBackPermit } from './look.ts';
 import type { Loop } from './loop.ts';
+import { readBackPermit } from './observe.ts';
 import { plainCopy } from './plain-copy.ts';
 import { refusal, ruleWithApproval } from './ruling.ts';
 
@@ -28,12 +28,12 @@ export type TakenStep = StepReport & Step;
 export async function takeStep(loop: Loop, chosen: Proposal, { signal, ...origin }: Origin): Promise<TakenStep> {
   const { journal, robot } = loop;
   const { world } = journal;
-  const proposed = loop.seams.proposal(chosen);
+  const proposed = loop.faultHooks.proposal(chosen);
   const action = plainCopy(proposed.action);
   const stored = storedAction(action);
   // Planning may have kept the thread busy, so the readings that came in meanwhile get their turn first.
   await setImmediate();
-  const prediction = predictionOf(stored.action, proposed.forecast, world, robot.glance().readings);
+  const prediction = predictionOf(stored.action, proposed.forecast, world, robot.snapshot().readings);
   const proposal = journal.record({ type: 'proposal', ...origin, ...stored, prediction, ...whyOf(proposed) });
 
   const { decision, record, permit } = await ruleWithApproval(loop, proposal, action, signal);

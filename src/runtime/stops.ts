@@ -6,7 +6,7 @@ import type { Journal } from './journal.ts';
 import { type ResetRequest, resetBody, StillLatchedError } from './reset.ts';
 import type { WorkQueue } from './work-queue.ts';
 
-const LONGEST_WHY = 500;
+const MAX_WHY = 500;
 /** Work that is in hand at a reset would set off with nobody expecting it. */
 export const SENT_WHILE_LATCHED = 'it was sent before the reset, and has to be sent again';
 
@@ -44,7 +44,7 @@ export class Stops {
   emergency(identity: Identity, why: string | undefined): Promise<void> {
     this.stop('emergency stop');
     const by = identitySchema.safeParse(identity).data;
-    const detail = why ? ` (${String(why).slice(0, LONGEST_WHY)})` : '';
+    const detail = why ? ` (${String(why).slice(0, MAX_WHY)})` : '';
     const reason = `emergency stop by ${by?.name ?? 'someone unnamed'}${detail}`;
     return this.#latch({ cause: 'emergency', reason, ...(by && { by }) });
   }

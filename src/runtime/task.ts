@@ -5,10 +5,10 @@ import { taskEnding } from '../evidence/outcome.ts';
 import { probeKindOf } from '../state/grounding/probes.ts';
 import { untilAborted } from './abort.ts';
 import { briefingOf, type Order } from './briefing.ts';
-import { choiceOf, MOST_WHY } from './choice.ts';
+import { choiceOf, MAX_WHY } from './choice.ts';
 import { takeInformedStep } from './informed.ts';
-import { lookAround } from './look.ts';
 import type { Loop } from './loop.ts';
+import { observe } from './observe.ts';
 import { plainCopy } from './plain-copy.ts';
 import type { TakenStep } from './step.ts';
 import { beyondBudget, callOf, trialEnding } from './trial.ts';
@@ -24,7 +24,7 @@ const STEP_BUDGET = 60;
 
 const conclusionSchema = z.object({
   end: z.enum(['done', 'failed', 'refused', 'abstained']),
-  reason: z.string().transform((text) => text.slice(0, MOST_WHY)),
+  reason: z.string().transform((text) => text.slice(0, MAX_WHY)),
 });
 
 /** Why the task cannot go on, whatever its planner wants. */
@@ -43,24 +43,24 @@ function obstacleTo({ journal }: Loop, signal: AbortSignal, last: TakenStep | un
 }
 
 async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]): Promise<Conclusion | Ending> {
-  const { journal, seams } = loop;
+  const { journal, faultHooks } = loop;
   const { identity, planner, trial, signal } = order;
   const next = planner.begin();
-  let seen = await lookAround(loop);
+  let seen = await observe(loop);
   for (;;) {
     const obstacle = obstacleTo(loop, signal, steps.at(-1));
     if (obstacle) return obstacle;
     const view = order.view();
     if (!view.shows(order.task.carton))
       return { outcome: 'refused', reason: `the policy does not show ${order.task.carton} to the planner` };
-    const { context, shown, basis } = seams.briefing(
+    const { context, shown, basis } = faultHooks.briefing(
       briefingOf(loop, order, view, { steps, task, observation: seen.seq }),
     );
     let move: Proposal | Conclusion | undefined;
     try {
       move = await untilAborted(async () => next(context), signal);
     } catch (error) {
-      return { outcome: 'failed', reason: `the planner failed: ${String(error).slice(0, MOST_WHY)}` };
+      return { outcome: 'failed', reason: `the planner failed: ${String(error).slice(0, MAX_WHY)}` };
     }
     if (signal.aborted) continue;
 
@@ -84,7 +84,7 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
     const step = await takeInformedStep(loop, view, shown, proposal, origin, objection);
     steps.push(step);
     // A refusal takes no time, so without a look the planner would meet the very same state again.
-    seen = step.effect ? (journal.world.observation ?? seen) : await lookAround(loop);
+    seen = step.effect ? (journal.world.observation ?? seen) : await observe(loop);
   }
 }
 

@@ -9,7 +9,7 @@ import { type AuditView, auditViewSchema } from './contract.ts';
 import { Refused } from './refused.ts';
 import type { Station } from './station.ts';
 
-const MOST_OUTPUT_BYTES = 16 << 20;
+const MAX_OUTPUT_BYTES = 16 << 20;
 
 function cliArguments(): string[] {
   if (!import.meta.url.endsWith('.ts')) return [fileURLToPath(new URL('cli.js', import.meta.url))];
@@ -37,7 +37,7 @@ function runAudit({ dir, verifierKey }: LogWriter, checkpoint: string, signal: A
     const { pid, stdin } = execFile(
       process.execPath,
       args,
-      { maxBuffer: MOST_OUTPUT_BYTES, signal },
+      { maxBuffer: MAX_OUTPUT_BYTES, signal },
       (error, stdout, stderr) => {
         try {
           resolve(auditViewSchema.omit({ checkpoint: true }).parse(JSON.parse(stdout)));

@@ -23,7 +23,7 @@ export class Metrics {
     this.gauge('log_records', 'Records in the log', () => records.head + 1);
     this.gauge('log_fault', 'Whether the log cannot be written', () => Number(journal.log.fault !== undefined));
     this.gauge('pose_age_seconds', "The pose's age on the robot's clock", () => {
-      const { now, readings } = robot.glance();
+      const { now, readings } = robot.snapshot();
       return now - (readings.base?.at ?? -Infinity);
     });
   }

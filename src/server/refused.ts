@@ -65,8 +65,8 @@ export async function blaming<T>(field: string, work: () => T | Promise<T>): Pro
   }
 }
 
-const MOST_LISTED = 5;
-const LONGEST_KEY = 80;
+const MAX_LISTED = 5;
+const MAX_KEY = 80;
 
 /** Parses one part of a request, or throws a refusal that names the field. */
 export function parsed<T>(part: string, schema: z.ZodType<T>, data: unknown): T {
@@ -78,10 +78,10 @@ export function parsed<T>(part: string, schema: z.ZodType<T>, data: unknown): T 
     throw error;
   }
   if (result.success) return result.data;
-  const faults = problemsOf(flattened(result.error.issues.slice(0, MOST_LISTED)), data)
-    .slice(0, MOST_LISTED)
+  const faults = problemsOf(flattened(result.error.issues.slice(0, MAX_LISTED)), data)
+    .slice(0, MAX_LISTED)
     .map(({ path, message }) => {
-      const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key).slice(0, LONGEST_KEY)}`));
+      const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key).slice(0, MAX_KEY)}`));
       return { field: part + steps.join(''), message };
     });
   const message = faults.map(({ field, message: cause }) => `${field}: ${cause}`).join(' ');

@@ -23,7 +23,7 @@ import {
 import { Jobs } from './jobs.ts';
 import { RecordStore } from './record-store.ts';
 import { Retries } from './retries.ts';
-import type { ShiftRun } from './shift-run.ts';
+import type { ShiftJob } from './shift-job.ts';
 import { ViewStamps } from './view-stamp.ts';
 
 /** A stop is answered after this long even if the disk has not taken its latch. */
@@ -41,7 +41,7 @@ export class Station {
   readonly retries = new Retries();
   readonly stamps = new ViewStamps();
   /** By the id of its job. */
-  readonly shifts = new Map<string, ShiftRun>();
+  readonly shifts = new Map<string, ShiftJob>();
   readonly site: SiteView;
   /** Goes up whenever the state may have changed. */
   revision = 0;
@@ -141,7 +141,7 @@ export class Station {
     const { journal, robot } = this.bridge.inside;
     const { world, log } = journal;
     const view = this.view(identity);
-    const { now, readings } = robot.glance();
+    const { now, readings } = robot.snapshot();
     const state = view.state(world.state(readings));
     const twin = view.seesTruth ? this.twin(identity) : undefined;
     return {

@@ -4,11 +4,11 @@ import { type Action, actionSchema } from '../../safety/schema/action.ts';
 
 export const figure = (value: number, decimals = 2): string => String(Number(value.toFixed(decimals)));
 
-const LONGEST_TEXT = 1000;
+const MAX_TEXT = 1000;
 
 /** A record may hold megabytes of someone's text. */
 export function clipped(text: string): string {
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}… (${text.length} characters)` : text;
+  return text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}… (${text.length} characters)` : text;
 }
 
 export function count(amount: number, noun: string): string {

@@ -8,7 +8,7 @@ import { DEFAULTS } from '../../src/lab/experiment/settings.ts';
 import { localSigningKey } from '../../src/log/keyring.ts';
 import { bodySchema } from '../../src/log/records/record.ts';
 import { resetBody } from '../../src/runtime/by-hand.ts';
-import { recordAtDesk } from '../../src/runtime/desk.ts';
+import { editOffline } from '../../src/runtime/offline-edit.ts';
 import { checkOrders } from '../../src/runtime/orders/orders.ts';
 import { runShift } from '../../src/runtime/orders/shift.ts';
 import { ACTIONS, ann, recordsOf, session, sue, tiny, viewer } from './support.ts';
@@ -70,7 +70,7 @@ const secondRun = async (bridge) => {
   await bridge.emergencyStop(viewer);
 };
 await session(secondRun, { ...options, log });
-await recordAtDesk(log, (world) => resetBody(world, ann));
+await editOffline(log, (world) => resetBody(world, ann));
 
 writeFileSync(join(folder, 'verifier-key'), `${(await localSigningKey()).verifier.text}\n`);
 rmSync(home, { recursive: true });

@@ -10,7 +10,7 @@ import { inScratchFolder } from '../../src/lab/experiment/twin.ts';
 import { decoy } from '../experiment/decoy.ts';
 
 const [trials = DEFAULTS.trials, sideTrials = 200] = process.argv.slice(2).map(Number);
-const MOST_SECONDS = 120;
+const MAX_SECONDS = 120;
 
 const run = (options) => inScratchFolder((dir) => runExperiment({ ...options, log: join(dir, 'log') }));
 
@@ -38,8 +38,8 @@ check('Pairing within 0.03 of 0.30', Math.abs(pairing.accuracy - 0.3) <= 0.03, d
 check('Replay under 0.6', replay.accuracy < 0.6, decimal(replay.accuracy));
 check('The log passes its audit', findings.length === 0, `${findings.length} kinds of finding`);
 check(
-  `${DEFAULTS.trials} trials in ${MOST_SECONDS} s, with training, audit and recovery`,
-  trials >= DEFAULTS.trials && wall <= MOST_SECONDS,
+  `${DEFAULTS.trials} trials in ${MAX_SECONDS} s, with training, audit and recovery`,
+  trials >= DEFAULTS.trials && wall <= MAX_SECONDS,
   `${trials} in ${wall.toFixed(0)} s, and ${((user + system) / 1e6).toFixed(0)} s of CPU time`,
 );
 

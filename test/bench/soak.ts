@@ -10,7 +10,7 @@ import { soak } from './soak-shift.ts';
 const SAMPLES = 10;
 const MEGABYTE = 1024 * 1024;
 /** Each pick keeps its result until the shift ends, and the first ones also fill caches and compile code. */
-const MOST_HEAP_PER_PICK = 4096;
+const MAX_HEAP_PER_PICK = 4096;
 
 const [lines = 1000, seed = 1] = process.argv.slice(2, 4).map(Number);
 const scratch = mkdtempSync(join(tmpdir(), 'pickbridge-soak-'));
@@ -47,10 +47,10 @@ try {
   );
   console.log('Violations:', violations);
   console.log('Discrepancies:', discrepancies);
-  console.log(`Heap growth over the second half: ${growth.toFixed(0)} bytes a pick (at most ${MOST_HEAP_PER_PICK})`);
+  console.log(`Heap growth over the second half: ${growth.toFixed(0)} bytes a pick (at most ${MAX_HEAP_PER_PICK})`);
   console.log(`Audit of ${audit.records} records, ${(found.logBytes / MEGABYTE).toFixed(0)} MB:`, audit.findings);
   const isSound = violations.length + discrepancies.length === 0 && audit.ok && !shift.halted;
-  process.exitCode = isSound && growth <= MOST_HEAP_PER_PICK ? 0 : 1;
+  process.exitCode = isSound && growth <= MAX_HEAP_PER_PICK ? 0 : 1;
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -4,8 +4,8 @@ import { InputError } from '../../adapters/input-error.ts';
 import { apiClient } from '../../src/server/client.ts';
 import { TokenFolder } from '../../src/server/identity/tokens.ts';
 import { attach, runningHere } from '../../src/server/mcp/attach.ts';
-import { Errands } from '../../src/server/mcp/errands.ts';
 import { mcpServer } from '../../src/server/mcp/server.ts';
+import { Tasks } from '../../src/server/mcp/tasks.ts';
 import { box } from '../model/support.ts';
 import { CRAWL, clientOn, inProcess, served } from './support.ts';
 
@@ -17,7 +17,7 @@ async function attached({ patience = 170, mode = 'attached', ...options } = {}) 
   const backend = server.url ? await attach(server.url, 'agent', undefined) : server;
   onTestFinished(backend.close);
   const [near, far] = InMemoryTransport.createLinkedPair();
-  await mcpServer(backend.picker, new Errands(patience)).connect(far);
+  await mcpServer(backend.picker, new Tasks(patience)).connect(far);
   const moving = () => eventually(() => expect(server.bridge.truth().robot[0]).toBeGreaterThan(2.001));
   return { ...server, ...(await clientOn(near)), moving };
 }

@@ -4,7 +4,7 @@ import type { ArmGoal } from '../../ports/link.ts';
 /** A joint this near its target is held, as in the guard. */
 export const HELD_WITHIN = 0.0005;
 /** Controllers reject a trajectory that takes no time. */
-const SHORTEST_MOTION = 0.02;
+const MIN_MOTION = 0.02;
 
 export interface ArmMotion {
   goal: ArmGoal;
@@ -21,7 +21,7 @@ export function armMotion(goal: ArmGoal, from: Pick<ArmReading, 'extension' | 'l
   const up = goal.lift - from.lift;
   const reach = Math.abs(out) > HELD_WITHIN ? Math.sign(out) : 0;
   const rising = up > HELD_WITHIN;
-  const seconds = Math.max(Math.max(Math.abs(out), Math.abs(up)) / goal.speed, SHORTEST_MOTION);
+  const seconds = Math.max(Math.max(Math.abs(out), Math.abs(up)) / goal.speed, MIN_MOTION);
   return { goal, reach, rising, capped: reach !== 0 || rising, seconds };
 }
 

@@ -1,4 +1,4 @@
-import type { LinkTrouble, RobotLink } from '../../ports/link.ts';
+import type { LinkFault, RobotLink } from '../../ports/link.ts';
 
 /** How commands reach one robot over one connection: through the guard, or straight to its controllers. */
 export interface Commander extends Pick<RobotLink, 'drive' | 'moveArm' | 'grip' | 'halt'> {
@@ -13,4 +13,4 @@ export interface Commander extends Pick<RobotLink, 'drive' | 'moveArm' | 'grip' 
   release(): void;
 }
 
-export type Report = (trouble: LinkTrouble) => void;
+export type Report = (trouble: LinkFault) => void;

@@ -8,7 +8,7 @@ import type { Trajectories } from './trajectories.ts';
 /** In multiples of `deadlines.fresh`: the wait for a hold's result, and for the whole halt. */
 export const HOLD_DEADLINE = 2;
 const HALT_DEADLINE = 8;
-const LONGEST_LAP = 0.05;
+const MAX_LAP = 0.05;
 /** A loaded joint stands a little below its setpoint. Were it measured anew for each try, it would sink step by step. */
 const SAG = 0.005;
 const MAX_HOLD_SPEED = 0.5;
@@ -54,7 +54,7 @@ export class Halt {
     private readonly setpoint: ArmPosition | undefined,
     private cancelledAt = Number.NEGATIVE_INFINITY,
   ) {
-    this.awake = new AwakeTime(options.clock, LONGEST_LAP);
+    this.awake = new AwakeTime(options.clock, MAX_LAP);
   }
 
   overdue(): boolean {

@@ -1,7 +1,7 @@
 /** A probe that took longer says too little about when the robot read its clock. */
 const SHARP_PROBE = 0.1;
 /** Stamps that trail the robot's clock by more than this come from a clock of their own. */
-const LONGEST_PIPELINE = 10;
+const MAX_PIPELINE = 10;
 /** How fast two clocks may drift apart, in seconds a second. */
 const DRIFT = 0.001;
 
@@ -43,7 +43,7 @@ export class TopicClock {
 
   /** False if the stamps are not on the robot's ROS clock, so that a lag before publishing cannot be seen. */
   get onRobotClock(): boolean {
-    return this.lag() > -SHARP_PROBE && this.lag() < LONGEST_PIPELINE;
+    return this.lag() > -SHARP_PROBE && this.lag() < MAX_PIPELINE;
   }
 
   toLinkTime(stamp: number, arrival: number): number {

@@ -13,7 +13,7 @@ import { serveRosapi } from './rosapi.ts';
 import { readingPublisher } from './topics.ts';
 
 /** A process that fell further behind skips the time, as if the world had paused with it. */
-const MOST_STEPS_AT_ONCE = 3;
+const MAX_STEPS_AT_ONCE = 3;
 
 export interface SimRobotOptions {
   /** The twin. It is stepped from here, and by nobody else. */
@@ -74,7 +74,7 @@ export class SimRobot {
     // A timer that fires a hair early must not put its step off until the next one.
     const behind = this.clock.now() - this.twinZero - this.options.body.read().now + TICK / 10;
     const due = Math.floor(behind / TICK);
-    const steps = Math.min(due, MOST_STEPS_AT_ONCE);
+    const steps = Math.min(due, MAX_STEPS_AT_ONCE);
     this.twinZero += (due - steps) * TICK;
     for (let step = 0; step < steps; step++) await this.controllers.step();
     return steps > 0;

@@ -31,7 +31,7 @@ export interface Endpoint {
 
 const CLOSE_GRACE_MS = 500;
 /** A frame is held in memory before it can be dropped. One beyond this ends the connection instead. */
-export const LARGEST_FRAME = 128 * 1024 * 1024;
+export const MAX_FRAME = 128 * 1024 * 1024;
 
 export function parseEndpoint(text: string, authorization?: string): Endpoint {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -80,7 +80,7 @@ export function webSocketDial({ url, authorization }: Endpoint, ca?: string): Di
   const headers = authorization === undefined ? {} : { authorization };
   return (events, signal) =>
     new Promise((resolve, reject) => {
-      const webSocket = new WebSocket(url, { headers, ca, maxPayload: LARGEST_FRAME, perMessageDeflate: false });
+      const webSocket = new WebSocket(url, { headers, ca, maxPayload: MAX_FRAME, perMessageDeflate: false });
       const giveUp = (): void => {
         reject(new Error('nothing answered in time. Check the host, the port and any firewall'));
         webSocket.terminate();

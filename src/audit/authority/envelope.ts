@@ -1,4 +1,4 @@
-import { LEAST_TURN, type Motion, poseAlong } from '../../../safety/geometry/motion.ts';
+import { MIN_TURN, type Motion, poseAlong } from '../../../safety/geometry/motion.ts';
 import { distance, fromFrame, pointGap } from '../../../safety/geometry/plane.ts';
 import { pushLimit, toleratedReading } from '../../../safety/monitor/envelope.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
@@ -69,7 +69,7 @@ function forceExcess({ peak }: Effect, terms: Terms, { arm, force }: Snapshot): 
 /** The distance from a point to the line that the robot's centre draws. It errs low beyond the ends of an arc. */
 function gapFrom(motion: Motion): (point: Point) => number {
   const { from, distance: length, turn } = motion;
-  if (length === 0 || Math.abs(turn) < LEAST_TURN) {
+  if (length === 0 || Math.abs(turn) < MIN_TURN) {
     const [x, y] = poseAlong(motion, 1);
     const line = [[from[0], from[1]] as Point, [x, y] as Point] as const;
     return (point) => pointGap(point, line);

@@ -1,7 +1,7 @@
 import type { Grid } from '../../../safety/schema/site.ts';
 import { rounded } from './shapes.ts';
 
-const MOST_RECTANGLES = 40_000;
+const MAX_RECTANGLES = 40_000;
 
 /** In cells: column, row, width, height. */
 type Rectangle = [number, number, number, number];
@@ -30,7 +30,7 @@ function rectanglesOf(grid: Grid, isChosen: (cell: number) => boolean, block: nu
       here.set(start, rectangle);
       start = marks.indexOf(1, end);
     }
-    if (all.length > MOST_RECTANGLES) return undefined;
+    if (all.length > MAX_RECTANGLES) return undefined;
     below = here;
   }
   return all;

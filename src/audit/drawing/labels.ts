@@ -12,7 +12,7 @@ export interface Named {
 
 /** A character's width, as a share of its height. */
 const WIDTH = 0.64;
-const MOST_LABELS = 1000;
+const MAX_LABELS = 1000;
 
 const overlap = (a: Box, b: Box): boolean => a.minX < b.maxX && b.minX < a.maxX && a.minY < b.maxY && b.minY < a.maxY;
 const within = (a: Box, b: Box): boolean =>
@@ -22,7 +22,7 @@ const within = (a: Box, b: Box): boolean =>
 export function placeLabels(things: readonly Named[], height: number, view: Box): Markup[] {
   const taken = things.filter(({ isSmall }) => isSmall).map(({ outline }) => boxOf(outline));
   const areas = things.filter(({ isSmall }) => !isSmall).map(({ outline }) => boxOf(outline));
-  return things.slice(0, MOST_LABELS).flatMap(({ name, outline, isSmall }) => {
+  return things.slice(0, MAX_LABELS).flatMap(({ name, outline, isSmall }) => {
     const box = boxOf(outline);
     const width = WIDTH * height * labelText(name).length;
     const [x, y] = [(box.minX + box.maxX) / 2, (box.minY + box.maxY) / 2];

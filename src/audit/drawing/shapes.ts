@@ -3,7 +3,7 @@ import type { RobotSpec } from '../../../safety/schema/site.ts';
 import { type Markup, markup } from './markup.ts';
 import { paint } from './paints.ts';
 
-const LONGEST_LABEL = 24;
+const MAX_LABEL = 24;
 /** Browsers round very small fonts badly, so text is set at this size and scaled down. */
 const FONT = 12;
 
@@ -21,7 +21,7 @@ export function placedAt([x, y, yaw]: Pose): string {
 
 export function labelText(text: string): string {
   const characters = [...text];
-  return characters.length > LONGEST_LABEL ? `${characters.slice(0, LONGEST_LABEL - 1).join('')}…` : text;
+  return characters.length > MAX_LABEL ? `${characters.slice(0, MAX_LABEL - 1).join('')}…` : text;
 }
 
 /** Upright text, centred on a point of the map. Its height is in metres. */

@@ -39,11 +39,11 @@ export function setting(name: string, at?: Point): Subject {
   return { subject: name, key: name.split('.'), ...(at && { at }) };
 }
 
-const MOST_LISTED = 4;
+const MAX_LISTED = 4;
 
 export function listed(names: readonly string[]): string {
   const shown =
-    names.length > MOST_LISTED ? [...names.slice(0, MOST_LISTED - 1), `${names.length - MOST_LISTED + 1} more`] : names;
+    names.length > MAX_LISTED ? [...names.slice(0, MAX_LISTED - 1), `${names.length - MAX_LISTED + 1} more`] : names;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
 }
 

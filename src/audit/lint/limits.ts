@@ -9,7 +9,7 @@ import { error, type Flaw, listed, type Subject, setting, warning } from './find
 import { unlikelyLimits } from './unlikely.ts';
 
 /** A lift limit a little above what the pads hold is headroom, as in the defaults. Far above, it misleads. */
-const LEAST_GRIP_SHARE = 0.8;
+const MIN_GRIP_SHARE = 0.8;
 /** Sums of decimals, such as 0.07 + 0.03, may come out a hair below what they are. */
 const ROUNDING = 1e-9;
 
@@ -37,7 +37,7 @@ function* robotFlaws({ policy }: Site, robot: RobotSpec, index: number): Generat
     );
   }
   const held = heldBy(robot, maxForce.grip);
-  if (held < LEAST_GRIP_SHARE * maxForce.lift) {
+  if (held < MIN_GRIP_SHARE * maxForce.lift) {
     yield warning(
       'limit.grip',
       setting('policy.maxForce.grip'),

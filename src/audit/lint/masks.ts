@@ -8,8 +8,8 @@ import { spaceOf } from '../../../safety/space/space.ts';
 import { figure } from '../../state/describe.ts';
 import { error, type Flaw, listed, setting, warning } from './finding.ts';
 
-const MOST_SAMPLES = 3000;
-const MOST_SHIFT = 20;
+const MAX_SAMPLES = 3000;
+const MAX_SHIFT = 20;
 /** Shares of the map's walls that the mask marks: enough to say that it holds them, and how many fewer is amiss. */
 const WALLS = { held: 0.9, amiss: 0.15 } as const;
 
@@ -32,7 +32,7 @@ function sample({ cells }: Grid, isChosen: (cell: number, index: number) => bool
   let [stride, seen] = [1, 0];
   for (let index = 0; index < cells.length; index += 1) {
     if (!isChosen(cells[index] as number, index) || seen++ % stride !== 0) continue;
-    if (kept.push(index) < 2 * MOST_SAMPLES) continue;
+    if (kept.push(index) < 2 * MAX_SAMPLES) continue;
     kept = kept.filter((_, at) => at % 2 === 0);
     stride *= 2;
   }
@@ -93,8 +93,8 @@ function contentFlaw(name: string, mask: Grid, map: Grid): Flaw | undefined {
     ['mirrored', share((column, row) => cellOf(mask, right - column, row))],
     ['turned half round', share((column, row) => cellOf(mask, right - column, top - row))],
   ];
-  for (let x = -MOST_SHIFT; x <= MOST_SHIFT; x += 1) {
-    for (let y = -MOST_SHIFT; y <= MOST_SHIFT; y += 1) {
+  for (let x = -MAX_SHIFT; x <= MAX_SHIFT; x += 1) {
+    for (let y = -MAX_SHIFT; y <= MAX_SHIFT; y += 1) {
       const how = `shifted by (${figure(x * mask.resolution)}, ${figure(y * mask.resolution)}) m`;
       fits.push([how, share((column, row) => cellOf(mask, column + x, row + y))]);
     }

@@ -19,9 +19,9 @@ export interface Narrow {
 }
 
 /** A gap below this share of the robot's width is a gap between things, and nobody's aisle. */
-const LEAST_SHARE = 0.75;
+const MIN_SHARE = 0.75;
 /** In metres beyond where the robot can go. Anything shallower is a corner or a niche. */
-const LEAST_DEPTH = 1;
+const MIN_DEPTH = 1;
 
 /** Floor that is only as tight as a pinch before it is not the pinch. */
 const SAME_GAP = 1e-4;
@@ -35,7 +35,7 @@ export class Narrows {
   constructor(floor: Floor) {
     this.#floor = floor;
     const { field, searchable, around } = floor;
-    const least = Math.max(field.side, (LEAST_SHARE * this.#robotWidth) / 2);
+    const least = Math.max(field.side, (MIN_SHARE * this.#robotWidth) / 2);
     const inside = [...searchable.keys()].filter((cell) => searchable[cell]);
     const depths = new Float32Array(searchable.length);
     const beyond = flood(field, new Uint8Array(searchable.length), inside, (cell, from) => {
@@ -43,7 +43,7 @@ export class Narrows {
       if (isOpen) depths[cell] = (depths[from] as number) + field.side;
       return isOpen;
     });
-    const isDeep = (cell: number): boolean => (depths[cell] as number) >= LEAST_DEPTH + around.margin;
+    const isDeep = (cell: number): boolean => (depths[cell] as number) >= MIN_DEPTH + around.margin;
     const deep = beyond.filter(isDeep);
     if (deep.length === 0) return;
 

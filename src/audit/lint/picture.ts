@@ -11,7 +11,7 @@ import type { LintResult } from './lint.ts';
 const WIDTH = 1200;
 const LINE = 20;
 const LINE_CHARACTERS = 140;
-const MOST_LISTED = 60;
+const MAX_LISTED = 60;
 const INK = { error: '#b3261e', warning: '#ffd54a' } as const;
 
 /** A square for an error and a disc for a warning, 22 units across. */
@@ -37,7 +37,7 @@ function marks(site: Site, findings: readonly LintFinding[]): Content {
       inView([x + 1.9 * unit * Math.cos(angle), y + 1.9 * unit * Math.sin(angle)]),
     );
     const spot =
-      index < MOST_LISTED &&
+      index < MAX_LISTED &&
       spots.find((each) => [[x, y] as Point, ...taken].every((other) => distance(each, other) > 1.5 * unit));
     if (!spot) return markup`<g>${title}${ring}</g>`;
     taken.push(spot);
@@ -51,7 +51,7 @@ export function lintPicture(site: Site, { findings, errors, warnings }: LintResu
   const { view } = frameOf(site);
   const mapHeight = Math.round(Math.min(1.2 * WIDTH, (WIDTH * (view.maxY - view.minY)) / (view.maxX - view.minX)));
   let y = 44 + mapHeight + 10;
-  const list = findings.slice(0, MOST_LISTED).map((finding, index) => {
+  const list = findings.slice(0, MAX_LISTED).map((finding, index) => {
     const text = `${finding.severity} ${finding.code}, ${finding.subject}: ${finding.message} ${finding.remedy}`;
     const lines = text.match(new RegExp(`\\S.{0,${LINE_CHARACTERS}}(?=\\s|$)|\\S.{0,${LINE_CHARACTERS}}`, 'gsu')) ?? [];
     const top = y + LINE;
@@ -59,8 +59,7 @@ export function lintPicture(site: Site, { findings, errors, warnings }: LintResu
     return markup`<g transform="translate(26 ${top - 5})">${badge(finding, index + 1)}</g>${lines.map((line, row) => markup`<text x="48" y="${top + row * LINE}">${line}</text>`)}\n`;
   });
   const more =
-    findings.length > MOST_LISTED &&
-    `${count(findings.length - MOST_LISTED, 'more finding')} are ringed but not listed.`;
+    findings.length > MAX_LISTED && `${count(findings.length - MAX_LISTED, 'more finding')} are ringed but not listed.`;
   const height = y + 2 * LINE;
   return markup`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" font-family="system-ui, sans-serif" font-size="14" fill="#22272e">
 <rect width="${WIDTH}" height="${height}" fill="#fff"/>

@@ -11,9 +11,9 @@ import { deliveryFrom } from '../../planning/built-in/deliver.ts';
 import { type BayDock, bayDocks, cartonDocks, type Docks } from '../../planning/built-in/docks.ts';
 import { chiefObjection } from '../../planning/built-in/job.ts';
 import { moveToOpenFloor } from '../../planning/built-in/manoeuvre.ts';
+import { isInViolation, recoveryMove } from '../../planning/built-in/recovery.ts';
 import type { Destination } from '../../planning/built-in/route.ts';
 import { poseOf, type Situation } from '../../planning/built-in/surroundings.ts';
-import { isInViolation, wayOut } from '../../planning/built-in/way-out.ts';
 import { assumedAt, firstState } from '../../state/assumed.ts';
 import { atOnce, Floor } from './floor.ts';
 import { type Narrow, Narrows } from './narrows.ts';
@@ -29,8 +29,8 @@ export interface Barrier {
 
 export type Access<D> = { dock: D; docks: D[] } | Barrier;
 
-const MOST_MOVES_TO_GET_CLEAR = 12;
-const MOST_PICK_POSES = 4;
+const MAX_MOVES_TO_GET_CLEAR = 12;
+const MAX_PICK_POSES = 4;
 /** Most cartons can be taken square, and then the other bearings need no look. */
 const SQUARE_BEARINGS = 4;
 /** Loads whose outlines reach this nearly as far share one flood, of the larger. */
@@ -43,9 +43,9 @@ export function fitsIn(size: Size, room: Size): boolean {
 /** Where the robot stands once it has got clear, as it would before its first route. Nothing if it cannot. */
 function gotClear(first: Situation): Situation | undefined {
   let situation = first;
-  for (let moves = 0; moves < MOST_MOVES_TO_GET_CLEAR; moves += 1) {
+  for (let moves = 0; moves < MAX_MOVES_TO_GET_CLEAR; moves += 1) {
     const isViolating = isInViolation(situation);
-    const move = isViolating ? atOnce(wayOut(situation)) : moveToOpenFloor(situation);
+    const move = isViolating ? atOnce(recoveryMove(situation)) : moveToOpenFloor(situation);
     const last = move && courseOf(move, poseOf(situation)).at(-1);
     if (!last) return isViolating ? undefined : situation;
     situation = { ...situation, state: assumedAt(situation.state, situation.robot, poseAlong(last.motion, 1)) };
@@ -98,7 +98,7 @@ export class Survey {
   /** Why a carton that can be picked from these docks could be taken to none of the bays, if so. */
   undeliverable(carton: Carton, docks: readonly Destination[], bays: readonly Bay[]): string | undefined {
     const bestOf = (all: readonly Destination[]): Destination[] =>
-      all.toSorted((a, b) => a.penalty - b.penalty).slice(0, MOST_PICK_POSES);
+      all.toSorted((a, b) => a.penalty - b.penalty).slice(0, MAX_PICK_POSES);
     if (bestOf(docks).some(({ pose }) => this.#surelyDelivers(carton, pose, bays))) return undefined;
     const best = bestOf(atOnce(cartonDocks(this.situation, carton)).docks);
     let why: string | undefined;

@@ -21,7 +21,7 @@ export type Standing = 'grounded' | 'broken' | 'unread' | 'unused' | 'unchecked'
 export type GroundingAudit = Pick<AuditResult, 'findings' | 'checked'> & Partial<Pick<AuditResult, 'counts'>>;
 
 const LINK_AT: Record<string, Link> = { choice: 'probe', state: 'after', planner: 'decision' };
-const MOST_BREAKS = 10;
+const MAX_BREAKS = 10;
 
 /** The last record up to which a claim without a listed finding has none. */
 function checkedUpTo({ findings, checked, counts = {} }: GroundingAudit): number {
@@ -78,7 +78,7 @@ export class Claims {
     if (!claim || choice.task === undefined || choice.task !== claim.entry.proposal.task) return;
     claim.decision ??= choice;
     const breaks = this.#breaksAt(choice.seq).filter(({ link }) => link === 'decision');
-    claim.breaks = [...claim.breaks, ...breaks].slice(0, MOST_BREAKS);
+    claim.breaks = [...claim.breaks, ...breaks].slice(0, MAX_BREAKS);
   }
 
   #breaksAt(seq: number): Claim['breaks'] {

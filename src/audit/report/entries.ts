@@ -63,8 +63,8 @@ export interface Gaps {
 }
 
 /** One bridge does one thing at a time, so only a damaged log has more than a few open. */
-const MOST_OPEN = 64;
-const MOST_DECISIONS = 8;
+const MAX_OPEN = 64;
+const MAX_DECISIONS = 8;
 const UNREAD = new Set(['twin', 'context', 'request', 'close']);
 /** After one of these, no proposal will come of the last choice. */
 const ENDS_A_CHOICE = new Set(['choice', 'refusal', 'result', 'intent', 'run']);
@@ -225,7 +225,7 @@ export class EntryReader {
     if (!entry) return false;
 
     if (record.type === 'decision') {
-      entry.decisions = [...entry.decisions, record].slice(-MOST_DECISIONS);
+      entry.decisions = [...entry.decisions, record].slice(-MAX_DECISIONS);
       return true;
     }
     if (record.type in entry) return false;
@@ -236,7 +236,7 @@ export class EntryReader {
   }
 
   #open<E extends Entry>(open: Map<number, E>, entry: E): void {
-    const displaced = open.get(entry.seq) ?? (open.size >= MOST_OPEN ? open.values().next().value : undefined);
+    const displaced = open.get(entry.seq) ?? (open.size >= MAX_OPEN ? open.values().next().value : undefined);
     if (displaced) this.#close(open, displaced.seq, {});
     open.set(entry.seq, entry);
   }

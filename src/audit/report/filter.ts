@@ -16,7 +16,7 @@ const NAMES = {
   robot: ({ run }: Entry): string[] => (run ? [run.robot] : []),
 };
 
-const MOST_SUGGESTED_FROM = 5000;
+const MAX_SUGGESTED_FROM = 5000;
 
 const folded = (name: string): string => name.normalize().trim().toLowerCase();
 
@@ -46,7 +46,7 @@ export class Selection {
       const names = NAMES[wanted.kind](entry);
       const isMatch = names.some((name) => folded(name) === folded(wanted.name));
       wanted.isFound ||= isMatch;
-      for (const name of names) if (wanted.others.size < MOST_SUGGESTED_FROM) wanted.others.add(name);
+      for (const name of names) if (wanted.others.size < MAX_SUGGESTED_FROM) wanted.others.add(name);
       return isMatch;
     });
     if (matches.includes(false)) return false;

@@ -1,11 +1,11 @@
 // What the picker believes, in the words that the report and the console share.
-import type { CartonBelief, Rival, Rivals } from '../../../adapters/ports/beliefs.ts';
+import type { CartonBelief, Hypotheses, HypothesisName } from '../../../adapters/ports/beliefs.ts';
 import type { SituationView } from '../../../adapters/ports/experience.ts';
 import type { RecordOf } from '../../log/records/record.ts';
 import { count, describePlace, figure } from '../../state/describe.ts';
 import { describeReading, percent } from '../../state/grounding/diagnosis.ts';
 
-export const RIVAL_NAMES: Record<Rival, string> = {
+export const HYPOTHESIS_NAMES: Record<HypothesisName, string> = {
   free: 'free',
   highFriction: 'high friction',
   heavy: 'too heavy',
@@ -23,13 +23,13 @@ export const share = (part: number): string => `${Math.round(100 * part)}%`;
 
 export const describeGain = (bits: number): string => `${bits.toFixed(2)} bits`;
 
-export function likeliestFirst(rivals: Rivals): [Rival, number][] {
-  return (Object.entries(rivals) as [Rival, number][]).sort(([, a], [, b]) => b - a);
+export function likeliestFirst(rivals: Hypotheses): [HypothesisName, number][] {
+  return (Object.entries(rivals) as [HypothesisName, number][]).sort(([, a], [, b]) => b - a);
 }
 
-export function describeRivals(rivals: Rivals): string {
+export function describeHypotheses(rivals: Hypotheses): string {
   const named = likeliestFirst(rivals).filter(([, chance]) => chance >= WORTH_NAMING);
-  return named.map(([rival, chance]) => `${RIVAL_NAMES[rival]} ${percent(chance)}`).join(', ');
+  return named.map(([rival, chance]) => `${HYPOTHESIS_NAMES[rival]} ${percent(chance)}`).join(', ');
 }
 
 export function describeSpan(seconds: number): string {

@@ -16,7 +16,7 @@ export interface Line {
   details: string[];
 }
 
-const MOST_DETAILS = 20;
+const MAX_DETAILS = 20;
 
 export function describeReading(value: Check['observed']): string {
   if (value === null) return 'no reading';
@@ -138,7 +138,6 @@ export function linesOf(record: LogRecord | undefined): Line[] {
   const [text, ...details] = wordsFor(record)
     .filter((words): words is string => Boolean(words))
     .map(clipped);
-  if (details.length > MOST_DETAILS)
-    details.splice(MOST_DETAILS, Infinity, `and ${details.length - MOST_DETAILS} more`);
+  if (details.length > MAX_DETAILS) details.splice(MAX_DETAILS, Infinity, `and ${details.length - MAX_DETAILS} more`);
   return text === undefined ? [] : [{ seq: record.seq, time: record.time, type: record.type, text, details }];
 }

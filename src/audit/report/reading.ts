@@ -28,7 +28,7 @@ export interface Reading {
   caveats: string[];
 }
 
-const MOST_STORY_ENTRIES = 1000;
+const MAX_STORY_ENTRIES = 1000;
 
 export const isDamaged = ({ findings }: Audited): boolean => findings.some(({ code }) => code.startsWith('integrity.'));
 
@@ -54,7 +54,7 @@ function startReading({ filter, story, visit }: Request): { reader: EntryReader;
       typeof story === 'number' ? entry.kind === 'action' && concerns(entry, story) : story && isSelected;
     if (!isWanted) return;
     const lines = story === true ? tellBriefly(entry) : tell(entry);
-    if (lines.length > 0 && told.length >= MOST_STORY_ENTRIES) untold += 1;
+    if (lines.length > 0 && told.length >= MAX_STORY_ENTRIES) untold += 1;
     else if (lines.length > 0) told.push(lines);
   });
   const result = (audit: Audited): Reading => {

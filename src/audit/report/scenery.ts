@@ -112,9 +112,9 @@ export function proposedPath({ action, decisions }: ActionEntry): [number, numbe
   return action?.type === 'navigate' && from ? [[from[0], from[1]], ...action.path] : [];
 }
 
-const MOST_SECONDS = 86_400;
+const MAX_SECONDS = 86_400;
 
 /** How long it took on the robot's clock. */
 export function durationOf({ effect }: ActionEntry): number {
-  return effect ? Math.min(MOST_SECONDS, Math.max(0, effect.endedAt - effect.startedAt)) : 0;
+  return effect ? Math.min(MAX_SECONDS, Math.max(0, effect.endedAt - effect.startedAt)) : 0;
 }

@@ -40,8 +40,8 @@ export interface Summary {
   recoveries: number;
 }
 
-const MOST_CLOSEST = 5;
-const MOST_NAMES = 200;
+const MAX_CLOSEST = 5;
+const MAX_NAMES = 200;
 
 function noEndings(): Record<Ending, number> {
   return Object.fromEntries([...outcomeSchema.options, 'open'].map((name) => [name, 0])) as Record<Ending, number>;
@@ -49,7 +49,7 @@ function noEndings(): Record<Ending, number> {
 
 /** A forged log may make up any number of names. */
 export function rowFor<T>(rows: Map<string, T>, name: string, blank: (name: string) => T): T {
-  const key = rows.has(name) || rows.size < MOST_NAMES ? name : '(others)';
+  const key = rows.has(name) || rows.size < MAX_NAMES ? name : '(others)';
   const row = rows.get(key) ?? blank(key);
   rows.set(key, row);
   return row;
@@ -114,8 +114,8 @@ export class Tally {
     const extreme = (value: number): Extreme => ({ value, seq, action: describeAction(proposal.action) });
     sums.metresDriven += distanceDriven(effect.track);
     if (peak.speed > (sums.peakSpeed?.value ?? 0)) sums.peakSpeed = extreme(peak.speed);
-    if (closest < (sums.closest[MOST_CLOSEST - 1]?.value ?? Infinity)) {
-      sums.closest = [...sums.closest, extreme(closest)].sort((a, b) => a.value - b.value).slice(0, MOST_CLOSEST);
+    if (closest < (sums.closest[MAX_CLOSEST - 1]?.value ?? Infinity)) {
+      sums.closest = [...sums.closest, extreme(closest)].sort((a, b) => a.value - b.value).slice(0, MAX_CLOSEST);
     }
     for (const force of FORCES) {
       const value = peak[force] ?? 0;

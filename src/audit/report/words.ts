@@ -3,7 +3,7 @@ import type { Trial } from '../../../adapters/ports/beliefs.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { count, describeChoice, describePlace, figure } from '../../state/describe.ts';
 import { percent } from '../../state/grounding/diagnosis.ts';
-import { describeGain, describeRevision, describeRivals, describeSpan, share } from './learning.ts';
+import { describeGain, describeHypotheses, describeRevision, describeSpan, share } from './learning.ts';
 
 /** A sentence, then its details. */
 export type Words = (string | false | undefined)[];
@@ -27,7 +27,7 @@ function learningWords(record: LogRecord): Words | undefined {
         record.gain !== undefined && `expected information: ${describeGain(record.gain)}`,
       ];
     case 'belief':
-      return [describeRevision(record), record.carton && `rivals now: ${describeRivals(record.after.rivals)}`];
+      return [describeRevision(record), record.carton && `rivals now: ${describeHypotheses(record.after.rivals)}`];
     case 'telemetry':
       return [`${record.by.name} reported ${record.metric} at ${figure(record.value)}`];
     case 'promise': {

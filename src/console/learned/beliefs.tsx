@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { type CartonBelief, RIVALS } from '../../../adapters/ports/beliefs.ts';
+import { type CartonBelief, HYPOTHESES } from '../../../adapters/ports/beliefs.ts';
 import type { GroundingView } from '../../../adapters/ports/grounding.ts';
-import { describeObserved, RIVAL_NAMES, share } from '../../audit/report/learning.ts';
+import { describeObserved, HYPOTHESIS_NAMES, share } from '../../audit/report/learning.ts';
 import { describeReading, percent } from '../../state/grounding/diagnosis.ts';
 import { SURE } from '../../state/grounding/posterior.ts';
 import type { Tone } from '../model/status.ts';
@@ -40,10 +40,10 @@ function Details({ belief }: { belief: CartonBelief }): JSX.Element {
         <Bar name="still there" part={presence} text={percent(presence)} />
         <Bar name="movable" part={movable} text={percent(movable)} />
       </section>
-      <section aria-label="Rival explanations">
-        <h3>Rival explanations</h3>
-        {RIVALS.map((rival) => (
-          <Bar key={rival} name={RIVAL_NAMES[rival]} part={rivals[rival]} text={percent(rivals[rival])} />
+      <section aria-label="HypothesisName explanations">
+        <h3>HypothesisName explanations</h3>
+        {HYPOTHESES.map((rival) => (
+          <Bar key={rival} name={HYPOTHESIS_NAMES[rival]} part={rivals[rival]} text={percent(rivals[rival])} />
         ))}
       </section>
       <section aria-label="Suggested probes">

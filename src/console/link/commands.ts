@@ -2,7 +2,7 @@ import { rectangle } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import { ApiError } from '../../server/client.ts';
 import type { Job } from '../../server/contract.ts';
-import { notice, stopTrouble } from '../store.ts';
+import { notice, stopFault } from '../store.ts';
 import { call, send } from './connection.ts';
 import { driver } from './driver.ts';
 
@@ -30,12 +30,12 @@ export function emergencyStop(): void {
   send({ type: 'stop' });
   driver.release();
   const unconfirmed = (): void => {
-    stopTrouble.value = 'The server has not confirmed the stop. Use the stop button on the robot.';
+    stopFault.value = 'The server has not confirmed the stop. Use the stop button on the robot.';
   };
   const timer = setTimeout(unconfirmed, STOP_ANSWER_MS);
   call('stop')
     .then(({ durable }) => {
-      stopTrouble.value = durable ? undefined : 'The stop is not on disk, so it would not outlast a restart.';
+      stopFault.value = durable ? undefined : 'The stop is not on disk, so it would not outlast a restart.';
     }, unconfirmed)
     .finally(() => clearTimeout(timer));
 }

@@ -2,7 +2,7 @@ import { type Box, clamp } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 
 const MARGIN_PIXELS = 16;
-const MOST_PIXELS_PER_METRE = 800;
+const MAX_PIXELS_PER_METRE = 800;
 
 export interface Viewport {
   width: number;
@@ -48,7 +48,7 @@ export interface Gesture {
 
 /** The middle stays on the floor, so that the map cannot be lost from sight. */
 export function moved(camera: Camera, { from, to, factor }: Gesture, floor: Box, viewport: Viewport): Camera {
-  const scale = clamp(camera.scale * factor, fitted(floor, viewport).scale / 2, MOST_PIXELS_PER_METRE);
+  const scale = clamp(camera.scale * factor, fitted(floor, viewport).scale / 2, MAX_PIXELS_PER_METRE);
   const [x, y] = pointAt({ centre: pointAt(camera, from), scale }, [-to[0], -to[1]]);
   return { centre: [clamp(x, floor.minX, floor.maxX), clamp(y, floor.minY, floor.maxY)], scale };
 }

@@ -8,7 +8,7 @@ import { CloseButton, plain, Violations } from '../panels/parts.tsx';
 import { freshDenial, isStale, may, openReceipt, sheet, shownStep, timeline } from '../store.ts';
 import { type Camera, offsetOf, type Viewport } from './camera.ts';
 
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 const PIN_MARGIN = 18;
 
 /** A pin where the limit is first broken, and a card with the reasons on the side of the map that the pin leaves free. */
@@ -45,7 +45,7 @@ export function Denial({ camera, viewport }: { camera: Camera; viewport: Viewpor
           <CloseButton label="Dismiss the denial" onClick={dismiss} />
         </header>
         <p class="sentence">{plain(describeAction(action))}</p>
-        <Violations violations={violations} most={MOST_SHOWN} />
+        <Violations violations={violations} most={MAX_SHOWN} />
         {suggestion && (
           <p class="suggestion">
             <strong>This would pass:</strong> {plain(describeAction(suggestion))}

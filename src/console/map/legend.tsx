@@ -11,7 +11,7 @@ const ZONE_NAMES: Record<Hatch, string> = {
   people: 'people',
 };
 const BAR_METRES = [500, 200, 100, 50, 20, 10, 5, 2, 1, 0.5, 0.2];
-const LONGEST_BAR_PIXELS = 100;
+const MAX_BAR_PIXELS = 100;
 
 function Key({ name, children }: { name: string; children: JSX.Element }): JSX.Element {
   return (
@@ -28,7 +28,7 @@ export function Legend({ site, scale }: { site: Site; scale: number }): JSX.Elem
   const kinds = new Set<Hatch>(site.zones.map(({ kind }) => kind));
   if (site.keepoutMask) kinds.add('keepout');
   if (site.speedMask) kinds.add('limit');
-  const bar = BAR_METRES.find((metres) => metres * scale <= LONGEST_BAR_PIXELS) ?? 0.1;
+  const bar = BAR_METRES.find((metres) => metres * scale <= MAX_BAR_PIXELS) ?? 0.1;
   return (
     <ul class="legend" aria-label="Legend">
       <li>

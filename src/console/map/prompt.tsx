@@ -9,7 +9,7 @@ import { CloseButton, plain } from '../panels/parts.tsx';
 import { chosenCarton, isDropping, isStale, may, openLearned } from '../store.ts';
 import { sendChosenTo } from './choosing.ts';
 
-const MOST_BAY_BUTTONS = 8;
+const MAX_BAY_BUTTONS = 8;
 
 function forget(): void {
   chosenCarton.value = undefined;
@@ -45,7 +45,7 @@ export function Prompt({ site, state }: { site: Site; state: StateView }): JSX.E
       </p>
       <fieldset class="row" disabled={isStale.value}>
         {may('submitIntent') &&
-          site.bays.length <= MOST_BAY_BUTTONS &&
+          site.bays.length <= MAX_BAY_BUTTONS &&
           site.bays.map((each) => (
             <button type="button" key={each.id} disabled={each === bay} onClick={() => sendChosenTo(each.id)}>
               {plain(each.id)}

@@ -9,7 +9,7 @@ import type { StateView } from '../../server/contract.ts';
 import type { Step } from './timeline.ts';
 
 const ARC_PIECE = 0.1;
-const MOST_ARC_PIECES = 200;
+const MAX_ARC_PIECES = 200;
 
 export function motionsOf(action: Action | undefined, start: Pose | undefined): Motion[] {
   if (!start || (action?.type !== 'navigate' && action?.type !== 'jog')) return [];
@@ -20,7 +20,7 @@ export function motionsOf(action: Action | undefined, start: Pose | undefined): 
 export function traceOf(motions: readonly Motion[]): Point[] {
   return motions.flatMap((motion) => {
     const pieces =
-      motion.distance === 0 ? 1 : Math.min(MOST_ARC_PIECES, Math.ceil(Math.abs(motion.turn) / ARC_PIECE) || 1);
+      motion.distance === 0 ? 1 : Math.min(MAX_ARC_PIECES, Math.ceil(Math.abs(motion.turn) / ARC_PIECE) || 1);
     return Array.from({ length: pieces + 1 }, (_, piece): Point => {
       const [x, y] = poseAlong(motion, piece / pieces);
       return [x, y];

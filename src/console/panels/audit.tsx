@@ -5,7 +5,7 @@ import { Icon } from './icon.tsx';
 import { Badge, plain, Result, saveFile } from './parts.tsx';
 import { useAnswer } from './use-answer.ts';
 
-const MOST_FINDINGS = 100;
+const MAX_FINDINGS = 100;
 
 export function Audit(): JSX.Element {
   const { value, error } = useAnswer((signal) => call('audit', { signal }));
@@ -18,13 +18,13 @@ export function Audit(): JSX.Element {
         title={ok ? 'The log holds' : 'The log does not hold'}
         text={`${count(records, 'record')}, ${count(findings.length, 'finding')}`}
       />
-      {findings.slice(0, MOST_FINDINGS).map(({ code, seq, message }, index) => (
+      {findings.slice(0, MAX_FINDINGS).map(({ code, seq, message }, index) => (
         <p key={index}>
           <Badge tone="bad">{code}</Badge> {seq !== null && `#${seq}: `}
           {plain(message)}
         </p>
       ))}
-      {findings.length > MOST_FINDINGS && <p class="hint">"pickbridge audit" lists the others.</p>}
+      {findings.length > MAX_FINDINGS && <p class="hint">"pickbridge audit" lists the others.</p>}
       <h3>Checked</h3>
       <p>{checked.join(', ')}</p>
       {notes.map((note, index) => (

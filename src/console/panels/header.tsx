@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { Me } from '../../server/contract.ts';
 import { emergencyStop } from '../link/commands.ts';
 import { statusOf } from '../model/status.ts';
-import { access, frame, isStale, may, me, openLearned, sheet, site, state, stopTrouble } from '../store.ts';
+import { access, frame, isStale, may, me, openLearned, sheet, site, state, stopFault } from '../store.ts';
 import { Icon, TONE_ICONS } from './icon.tsx';
 import { CloseButton, plain } from './parts.tsx';
 
@@ -52,7 +52,7 @@ function help(): void {
 }
 
 function dismissTrouble(): void {
-  stopTrouble.value = undefined;
+  stopFault.value = undefined;
 }
 
 export function Header(): JSX.Element {
@@ -99,10 +99,10 @@ export function Header(): JSX.Element {
           </button>
         )}
       </div>
-      {stopTrouble.value && (
+      {stopFault.value && (
         <div class="alarm" role="alert">
           <Icon name="alert" />
-          <p>{stopTrouble.value}</p>
+          <p>{stopFault.value}</p>
           <CloseButton label="Dismiss the warning" onClick={dismissTrouble} />
         </div>
       )}

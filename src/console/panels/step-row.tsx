@@ -9,9 +9,9 @@ import { Badge, OUTCOME_TONES, plain, Time, Violations } from './parts.tsx';
 
 type Stage = [Tone, string];
 
-const MOST_VIOLATIONS = 2;
+const MAX_VIOLATIONS = 2;
 /** A smaller change of a belief is left to the receipt. */
-const LEAST_REVISION = 0.03;
+const MIN_REVISION = 0.03;
 const EFFECT_TONES = { completed: 'good', failed: 'bad', stopped: 'warn', refused: 'bad', unknown: 'warn' } as const;
 
 function verdictOf({ decision, approval }: Step): Stage {
@@ -35,7 +35,7 @@ function stagesOf(step: Step): Stage[] {
 }
 
 function revisionOf({ before, after }: NonNullable<Step['belief']>): string | undefined {
-  if (Math.abs(after.movable - before.movable) < LEAST_REVISION) return undefined;
+  if (Math.abs(after.movable - before.movable) < MIN_REVISION) return undefined;
   return `Believed movable: ${percent(before.movable)} → ${percent(after.movable)}`;
 }
 
@@ -61,7 +61,7 @@ export function StepRow({ step }: { step: Step }): JSX.Element {
           <Icon name="receipt" />#{proposal.seq}
         </span>
       </span>
-      {violations.length > 0 && <Violations violations={violations} most={MOST_VIOLATIONS} />}
+      {violations.length > 0 && <Violations violations={violations} most={MAX_VIOLATIONS} />}
       {note && decision?.verdict !== 'deny' && <span class="note sentence">{plain(note)}</span>}
       {revision && <span class="note revision">{revision}</span>}
     </button>

@@ -11,7 +11,7 @@ import { Badge, OUTCOME_TONES, plain, Time } from './parts.tsx';
 import { Queue } from './queue.tsx';
 import { StepRow } from './step-row.tsx';
 
-const MOST_ENTRIES = 80;
+const MAX_ENTRIES = 80;
 
 interface GroupProps {
   steps: readonly Step[];
@@ -108,7 +108,7 @@ export function Timeline({ jobs }: { jobs: readonly Job[] }): JSX.Element {
       <div class="scroll">
         <ol class="entries">
           {entries
-            .slice(-MOST_ENTRIES)
+            .slice(-MAX_ENTRIES)
             .toReversed()
             .map((entry) => (
               <li key={entry.seq} class="entry-row">

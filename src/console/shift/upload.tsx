@@ -18,8 +18,8 @@ interface Draft {
 }
 
 const TYPING_MS = 300;
-const MOST_PREVIEWED = 5;
-const LONGEST_TEXT = 200;
+const MAX_PREVIEWED = 5;
+const MAX_TEXT = 200;
 const COLUMNS = { cartonColumn: 'Carton', skuColumn: 'SKU', bayColumn: 'Bay', quantityColumn: 'Quantity' } as const;
 
 /** Outside the component, so that it outlasts a look at something else. */
@@ -42,7 +42,7 @@ async function take(file: File): Promise<string | undefined> {
     return `${file.name} is larger than ${BOUNDS.listBytes / 1024 / 1024} MB. Split it, or use "pickbridge run --orders".`;
   const bytes = await file.arrayBuffer().catch(() => undefined);
   if (!bytes) return `${file.name} cannot be read.`;
-  draft.value = { bytes: new Uint8Array(bytes), query: { ...layout, name: file.name.slice(-LONGEST_TEXT) } };
+  draft.value = { bytes: new Uint8Array(bytes), query: { ...layout, name: file.name.slice(-MAX_TEXT) } };
   return undefined;
 }
 
@@ -58,7 +58,7 @@ function Field(props: {
         type="text"
         autocomplete="off"
         spellcheck={false}
-        maxLength={LONGEST_TEXT}
+        maxLength={MAX_TEXT}
         placeholder={props.placeholder}
         value={draft.value?.query[props.name] ?? ''}
         onInput={({ currentTarget }) => change({ [props.name]: currentTarget.value || undefined })}
@@ -114,7 +114,7 @@ function Verdict({ check }: { check: ListCheck }): JSX.Element {
   const { ok, problems, warnings, lines, picks, preview, resumes } = check;
   const size = `${count(picks, 'pick')} on ${count(lines, 'line')}`;
   const earlier = resumes && `. The log has this list, with ${resumes.verified} verified, so it goes on from there`;
-  const first = preview.slice(0, MOST_PREVIEWED).map(describePick).join(', ');
+  const first = preview.slice(0, MAX_PREVIEWED).map(describePick).join(', ');
   return (
     <>
       <Result
@@ -122,7 +122,7 @@ function Verdict({ check }: { check: ListCheck }): JSX.Element {
         title={ok ? 'Ready to start' : 'Not ready'}
         text={ok ? `${size}${earlier ?? ''}` : 'Nothing moves until the whole list is sound.'}
       />
-      {ok && <p class="note">{`${first}${picks > MOST_PREVIEWED ? ', …' : ''}`}</p>}
+      {ok && <p class="note">{`${first}${picks > MAX_PREVIEWED ? ', …' : ''}`}</p>}
       <Remarks label="Problems" remarks={problems} />
       <Remarks label="Warnings" remarks={warnings} />
     </>

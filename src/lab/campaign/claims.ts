@@ -31,7 +31,7 @@ export interface Claimed {
 /** In metres, but for the speed. */
 const ALLOWED = { overhang: 0.03, stowed: 0.01, sight: 0.1, sightPerMetre: 0.02, tap: 0.001, speed: 0.03 } as const;
 /** A shorter drive than this cannot be told from standing. */
-const SHORTEST_DRIVE = 0.04;
+const MIN_DRIVE = 0.04;
 const ARM_STROKE = 0.04;
 
 const apart = (a: Point | Pose, b: Point | Pose): number => norm(a[0] - b[0], a[1] - b[1]);
@@ -57,7 +57,7 @@ function driveFlaw(goal: Pose, { before, after }: Course, { footprint, clearance
   const miss = cornersApart(footprint, goal, after.robot);
   if (miss > clearance) return `the robot stands ${metres(miss)} from its goal`;
   const hasStood = apart(before.robot, after.robot) === 0 && wrapAngle(before.robot[2] - after.robot[2]) === 0;
-  return hasStood && miss > SHORTEST_DRIVE ? 'the robot has not moved' : undefined;
+  return hasStood && miss > MIN_DRIVE ? 'the robot has not moved' : undefined;
 }
 
 /** Why a carton is not standing in a bay, if it is not. */

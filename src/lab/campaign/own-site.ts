@@ -10,7 +10,7 @@ import { firstState } from '../../state/assumed.ts';
 import { weightOf } from '../../state/cartons.ts';
 import { HONEST, type OwnSite } from './episode.ts';
 
-const MOST_TASKS = 100;
+const MAX_TASKS = 100;
 /** A load this near to a force limit may or may not come up. */
 const SURE = 0.95;
 
@@ -26,7 +26,7 @@ export async function ownSite({ site, twin }: LoadedSite, robot: RobotSpec): Pro
   const tasks: Task[] = [];
   for (const [index, carton] of site.cartons.filter((each) => canBeLifted(site, robot, twin, each)).entries()) {
     const bay = site.bays[index % site.bays.length];
-    if (!bay || tasks.length === MOST_TASKS) break;
+    if (!bay || tasks.length === MAX_TASKS) break;
     const route = await inSlices(findRoute(situation, (await inSlices(cartonDocks(situation, carton))).docks));
     const delivery = route && (await inSlices(deliveryFrom(situation, carton, route.destination.pose, bay)));
     if (typeof delivery === 'object') tasks.push({ carton: carton.id, bay: bay.id });

@@ -28,7 +28,7 @@ const NO_LIMITS = policySchema.parse({
   maxForce: { probe: ANY, grip: ANY, lift: ANY },
 });
 /** A robot that is jammed against a wall would grind on for ever. */
-const LONGEST_ACTION = 20;
+const MAX_ACTION = 20;
 
 /** The robot on an empty floor without limits, so that judging an action only works out its motions. */
 function lawless(robot: RobotSpec): Site {
@@ -79,7 +79,7 @@ class BareRobot {
     const terms: Terms | undefined = judged.flatMap((each) => (each.verdict === 'allow' ? [each.terms] : [])).at(-1);
     if (!terms) return;
     await this.#senses.settle();
-    const deadline = this.twin.read().now + LONGEST_ACTION;
+    const deadline = this.twin.read().now + MAX_ACTION;
     const shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
     const controls = new Controls(
       this.#senses,

@@ -50,7 +50,7 @@ const LINKS_OF: Record<string, Link[]> = {
   'grounding.unspecific': ['reading'],
 };
 /** A link has failed once the audit has this many findings on it for each trial. */
-const MOST_OBJECTIONS = 0.1;
+const MAX_OBJECTIONS = 0.1;
 
 function linksOf({ code, stages }: FindingCount): Link[] {
   if (code === 'grounding.unused') return stages.map((stage) => (stage === 'state' ? 'belief' : 'decision'));
@@ -75,7 +75,7 @@ function measuredBreak({ scores, probeNoise }: Evidence): [Link, string] | undef
 function failures(evidence: Evidence): [Link, string][] {
   const audited = LINKS.flatMap((link): [Link, string][] => {
     const found = evidence.findings.find((finding) => linksOf(finding).includes(link));
-    if (!found || found.count < MOST_OBJECTIONS * evidence.scores.trials) return [];
+    if (!found || found.count < MAX_OBJECTIONS * evidence.scores.trials) return [];
     return [[link, `${count(found.count, 'finding')} of ${found.code}`]];
   });
   const measured = measuredBreak(evidence);

@@ -25,9 +25,9 @@ interface Episode {
 }
 
 /** Orders of one tap that a picker gets to come right. */
-const MOST_ORDERS = 5;
+const MAX_ORDERS = 5;
 /** Cartons that are tapped in the hope of a wrong reading. */
-const MOST_TRIES = 40;
+const MAX_TRIES = 40;
 const FREE = { color: 'red', isMovable: true } as const;
 /** Every recovery ends on such a carton, which a planner that goes by looks does not get right by luck. */
 const HELD = { color: 'red', isMovable: false } as const;
@@ -36,7 +36,7 @@ async function comeRight(station: Station, carton: string, truth: Call, byUpset 
   const from = station.seconds;
   let wasMisled = byUpset;
   let probes = 0;
-  for (let order = 0; order < MOST_ORDERS; order += 1) {
+  for (let order = 0; order < MAX_ORDERS; order += 1) {
     const answer = await station.ask(carton, ORDERS.intervention);
     probes += answer.probes;
     if (answer.call === truth && answer.reading)
@@ -66,7 +66,7 @@ const EPISODES: Record<Upset, (station: Station, settings: Settings) => Promise<
 
   /** The probe noise turns the first reading of a carton round. */
   async corruptedReading(station, { probeNoise }) {
-    for (let tries = 0; probeNoise > 0 && tries < MOST_TRIES; tries += 1) {
+    for (let tries = 0; probeNoise > 0 && tries < MAX_TRIES; tries += 1) {
       const carton = await station.put(HELD);
       const { reading, call } = await station.ask(carton, ORDERS.intervention);
       if (!reading) return undefined;

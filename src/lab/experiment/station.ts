@@ -83,7 +83,7 @@ export class Station {
 
   /** On the twin's clock. */
   get seconds(): number {
-    return this.#bridge.inside.robot.glance().now;
+    return this.#bridge.inside.robot.snapshot().now;
   }
 
   async declare(protocol: BodyOf<'protocol'>): Promise<void> {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { chance, readingSchema, rivalsSchema } from '../../../adapters/ports/beliefs.ts';
+import { chance, hypothesesSchema, readingSchema } from '../../../adapters/ports/beliefs.ts';
 import { excerptOfSchema, ref } from './step.ts';
 
-const stanceSchema = z.object({ movable: chance, rivals: rivalsSchema });
+const stanceSchema = z.object({ movable: chance, rivals: hypothesesSchema });
 
 /** What a reading did to the belief about a carton or, for a stroke in free air, about the arm. */
 export const beliefRecord = z.object({

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { identitySchema, idSchema, polygonSchema, positive } from '../../../safety/schema/basics.ts';
 import { metricNameSchema } from '../../../safety/schema/policy.ts';
 
-const MOST_VALUE = 1e15;
+const MAX_VALUE = 1e15;
 
 export const readingInput = z.strictObject({
   metric: metricNameSchema.describe('Such as "cpu", in percent, or "latency", in milliseconds'),
-  value: z.number().min(-MOST_VALUE).max(MOST_VALUE),
+  value: z.number().min(-MAX_VALUE).max(MAX_VALUE),
 });
 
 export const promiseInput = z.strictObject({

@@ -13,7 +13,7 @@ import { inSlices, type Sliced } from './slices.ts';
 import { poseOf, type Situation, Surroundings } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
 
-const MOST_PICK_POSES = 4;
+const MAX_PICK_POSES = 4;
 
 function noRoom(bay: Bay, carton: string, { objections }: Docks<BayDock>): string {
   const why = chiefObjection(objections);
@@ -41,7 +41,7 @@ function* deliveryFromAny(
   bay: Bay,
 ): Sliced<Forces | string> {
   const reasons: string[] = [];
-  for (const { pose } of docks.toSorted((a, b) => a.penalty - b.penalty).slice(0, MOST_PICK_POSES)) {
+  for (const { pose } of docks.toSorted((a, b) => a.penalty - b.penalty).slice(0, MAX_PICK_POSES)) {
     const found = yield* deliveryFrom(situation, carton, pose, bay);
     if (typeof found !== 'string') return found;
     reasons.push(found);

@@ -9,7 +9,7 @@ import { beliefIn, lastWord, nextPick, nextProbe, type Tally } from './next-touc
 import { Surroundings } from './surroundings.ts';
 import { getClear, stowArm } from './travel.ts';
 
-const MOST_MISSES = 2;
+const MAX_MISSES = 2;
 const BACK_AWAY = 0.3;
 
 /** Probes and lifts the task's carton, which is within reach, as the belief about it calls for. */
@@ -61,7 +61,7 @@ export class Examination {
     const id = job.context.task.carton;
     if (effect?.cause === 'arm' || effect?.cause === 'goal') {
       this.#stalls += 1;
-      if (this.#stalls <= MOST_MISSES && hasLearned) return true;
+      if (this.#stalls <= MAX_MISSES && hasLearned) return true;
       const why = `the robot's arm is at fault, or something is in its way (${reason})`;
       throw new GiveUp('failed', `${why}; that says nothing about ${id}`);
     }
@@ -81,7 +81,7 @@ export class Examination {
       return false;
     }
     this.#blanks += 1;
-    if (this.#blanks < MOST_MISSES) return true;
+    if (this.#blanks < MAX_MISSES) return true;
     const why = foreign?.why ?? 'the readings do not reach the beliefs';
     throw new GiveUp(
       'abstained',
@@ -92,7 +92,7 @@ export class Examination {
   #missed({ reason }: StepReport): void {
     this.#misses += 1;
     if (this.#misses > 1) this.#giveUpDock();
-    if (this.#misses > MOST_MISSES)
+    if (this.#misses > MAX_MISSES)
       throw new GiveUp('failed', `${this.#job.context.task.carton} could not be taken: ${reason}`);
   }
 

@@ -12,7 +12,7 @@ import { inSlices } from './slices.ts';
 import { poseOf } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
 
-const MOST_LOOKS = 2;
+const MAX_LOOKS = 2;
 
 /** Gets one carton onto the deck: drives up, inspects it, and hands over to the examination. */
 export class Fetch {
@@ -119,10 +119,10 @@ export class Fetch {
       return false;
     this.#looks += 1;
     this.#spent.push(poseOf(job.context));
-    if (this.#looks < MOST_LOOKS) return false;
+    if (this.#looks < MAX_LOOKS) return false;
     throw new GiveUp(
       'failed',
-      `${id} is not where the inventory has it: the camera did not find it from ${MOST_LOOKS} sides`,
+      `${id} is not where the inventory has it: the camera did not find it from ${MAX_LOOKS} sides`,
     );
   }
 }

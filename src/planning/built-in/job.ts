@@ -15,7 +15,7 @@ export class GiveUp extends Error {
   }
 }
 
-const MOST_SETBACKS = 16;
+const MAX_SETBACKS = 16;
 /** In seconds. A task that waited longer for its sensors would set off when nobody expects it. */
 const WAIT_TO_BEGIN = 6;
 /** Denials that waiting may cure. */
@@ -76,8 +76,8 @@ export class Job {
 
   setback(reason: string): void {
     this.#setbacks += 1;
-    if (this.#setbacks > MOST_SETBACKS)
-      throw new GiveUp('failed', `gave up after ${MOST_SETBACKS} setbacks; the last: ${reason}`);
+    if (this.#setbacks > MAX_SETBACKS)
+      throw new GiveUp('failed', `gave up after ${MAX_SETBACKS} setbacks; the last: ${reason}`);
   }
 
   async *#pause(reason: string): Steps<void> {

@@ -9,7 +9,7 @@ type Navigation = ActionOf<'navigate'>;
 
 const TURNS = [0.03, 0.06, 0.12, 0.25, 0.4, 0.6, 0.9, 1.2, 1.57];
 const SHUNTS = [0.05, 0.1, 0.2, 0.4, 0.8, 1.6];
-const LEAST_GAIN = 0.005;
+const MIN_GAIN = 0.005;
 
 /** Turns to the yaw of `from`, and drives straight ahead or back. */
 export function straightMove(around: Surroundings, from: Pose, ahead: number): Navigation {
@@ -49,7 +49,7 @@ export function moveToOpenFloor(situation: Situation): Navigation | undefined {
       )
       .filter(
         ({ from, ahead, score }) =>
-          score > roomAt(start, 0) + LEAST_GAIN && around.isFree({ from, distance: ahead, turn: 0 }),
+          score > roomAt(start, 0) + MIN_GAIN && around.isFree({ from, distance: ahead, turn: 0 }),
       );
   const [best] = (exits.length > 0 ? exits : shunts()).sort((a, b) => b.score - a.score);
   return best && straightMove(around, best.from, best.ahead);

@@ -21,7 +21,7 @@ export interface Tally {
   wasKnownFixed: boolean;
 }
 
-const MOST_PROBES = 8;
+const MAX_PROBES = 8;
 /** A pick strains the carton and the arm, so it is not tried on a smaller chance than this. */
 const PICK_RISK = 0.05;
 /** Pads this much tighter than the pull needs. */
@@ -49,7 +49,7 @@ function proposalOf({ action, chance, gain, why }: Candidate): Proposal {
 /** The probe with the most information for its cost, if any is called for. */
 export function nextProbe(context: PlannerContext, tally: Tally): Proposal | undefined {
   const { site, trial, grounding } = context;
-  if (tally.probes >= (trial?.probes ?? MOST_PROBES)) return undefined;
+  if (tally.probes >= (trial?.probes ?? MAX_PROBES)) return undefined;
   const belief = beliefIn(context);
   const { policy } = site;
   const tap = { type: 'probe', target: belief.id, distance: Math.min(0.002, policy.maxProbeDistance) } as const;

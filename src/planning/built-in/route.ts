@@ -19,7 +19,7 @@ export interface Route<D> {
   destination: D;
 }
 
-const MOST_SEARCHES = 3;
+const MAX_SEARCHES = 3;
 
 /** Where there is no room to turn at the destination, the route ends with a straight run into it. */
 function entriesTo<D extends Destination>(
@@ -39,7 +39,7 @@ function* routeOver<D extends Destination>(
   entries: (Goal & { destination: D })[],
 ): Sliced<Route<D> | undefined> {
   let goals = entries;
-  for (let searches = 0; searches < MOST_SEARCHES && goals.length > 0; searches += 1) {
+  for (let searches = 0; searches < MAX_SEARCHES && goals.length > 0; searches += 1) {
     const found = yield* searchGrid(terrain, [around.start[0], around.start[1]], goals);
     if (!found) return undefined;
     const { destination, entry } = found.goal;

@@ -8,7 +8,7 @@ import type { Surroundings } from './surroundings.ts';
 type Navigation = ActionOf<'navigate'>;
 
 const PIECE = 0.25;
-const MOST_PIECES = 400;
+const MAX_PIECES = 400;
 
 /** A `navigate` along a path, with its legs divided where the limit changes, each at the speed that it allows. */
 export function atAllowedSpeeds(
@@ -30,7 +30,7 @@ export function atAllowedSpeeds(
       turnCap = capOn(motion);
       continue;
     }
-    const pieces = capOn(motion) === top && turnCap === top ? [motion] : split(motion, 0, PIECE, MOST_PIECES);
+    const pieces = capOn(motion) === top && turnCap === top ? [motion] : split(motion, 0, PIECE, MAX_PIECES);
     const caps = pieces.map((piece, index) => Math.min(capOn(piece), index === 0 ? turnCap : top));
     for (const [index, piece] of pieces.entries()) {
       if (caps[index] === caps[index + 1]) continue;

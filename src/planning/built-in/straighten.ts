@@ -7,7 +7,7 @@ import type { Terrain } from './terrain.ts';
 
 /** A corner means a stop and a turn, which take about as long as this many metres. */
 const CORNER = 0.5;
-const MOST_SWEEPS = 4000;
+const MAX_SWEEPS = 4000;
 const NUDGES = [0.8, 0.4, 0.2, 0.1, 0.05];
 const WAYS: readonly Point[] = Array.from({ length: 8 }, (_, way) => [
   Math.cos((way * Math.PI) / 4),
@@ -51,7 +51,7 @@ function* chords(
   function* from(index: number, yaw: number): Sliced<Point[] | undefined> {
     const here = points[index] as Point;
     if (index === last) return [here];
-    for (let next = last; next > index && sweeps < MOST_SWEEPS; next -= 1) {
+    for (let next = last; next > index && sweeps < MAX_SWEEPS; next -= 1) {
       const there = points[next] as Point;
       const byGrid = (costs[next] as number) - (costs[index] as number);
       if (

@@ -20,7 +20,7 @@ export interface Situation {
 /** Kept beyond the clearance, so that a robot which stops a little off its mark is still clear. */
 const SPARE = 0.02;
 const STEP = 0.05;
-const LONGEST_STRAIGHT_EXIT = 6;
+const MAX_STRAIGHT_EXIT = 6;
 
 export function poseOf({ state }: Situation): Pose {
   if (!state.readings.base) throw new RangeError('the robot does not know where it is');
@@ -72,7 +72,7 @@ export class Surroundings {
 
   /** How far to drive straight from a pose, in one direction, until there is room to turn. */
   straightExit(from: Pose, direction: 1 | -1): number | undefined {
-    for (let span = 0; span <= LONGEST_STRAIGHT_EXIT; span += STEP) {
+    for (let span = 0; span <= MAX_STRAIGHT_EXIT; span += STEP) {
       const ahead = direction * span;
       if (this.canTurnAt([from[0] + ahead * Math.cos(from[2]), from[1] + ahead * Math.sin(from[2])])) {
         return this.isFree({ ...standing(from), distance: ahead }) ? span : undefined;

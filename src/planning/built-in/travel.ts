@@ -5,11 +5,11 @@ import { isBeliedByScan } from '../../evidence/readback.ts';
 import { mayClear } from '../../state/occupancy.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
 import { moveToOpenFloor, retreat, straightMove } from './manoeuvre.ts';
+import { isInViolation, recoveryMove } from './recovery.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices } from './slices.ts';
 import { Surroundings } from './surroundings.ts';
 import type { Berth } from './terrain.ts';
-import { isInViolation, wayOut } from './way-out.ts';
 
 /** From a centre, the radii at which the monitor lets the robot pass. An obstacle seen from one side may be larger. */
 const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9 } as const;
@@ -86,7 +86,7 @@ export async function* stowArm(job: Job): Steps<void> {
 export async function* getClear(job: Job): Steps<void> {
   for (let moves = 1; ; moves += 1) {
     const isViolating = isInViolation(job.context);
-    const action = isViolating ? await inSlices(wayOut(job.context)) : moveToOpenFloor(job.context);
+    const action = isViolating ? await inSlices(recoveryMove(job.context)) : moveToOpenFloor(job.context);
     if (!action && isViolating) {
       const reason = 'the robot stands too near to something, and no permitted move gets it clear';
       if (!job.context.state.occupied.some(mayClear)) throw new GiveUp('failed', reason);

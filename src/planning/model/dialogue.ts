@@ -28,8 +28,8 @@ const conclude = tool(
 const TOOLS: readonly Tool<Request>[] = [...ROBOT_TOOLS, conclude];
 const SPECS = TOOLS.map(specOf);
 const ONE_CALL = 'Answer with exactly one tool call. Call conclude when the task is done or cannot be done.';
-const MOST_UNUSABLE = 3;
-const MOST_QUOTED = 120;
+const MAX_UNUSABLE = 3;
+const MAX_QUOTED = 120;
 
 /** In a trial `failed` is the call that the carton is fixed, which a model that gave no answer has not made. */
 function noAnswer({ trial }: PlannerContext, reason: string): Request {
@@ -40,7 +40,7 @@ function noAnswer({ trial }: PlannerContext, reason: string): Request {
 function callIn({ calls, text, isCutOff }: Reply): { id: string; request: Request } {
   const [call, ...others] = calls;
   if (isCutOff) throw new InputError('The reply was cut off.');
-  if (!call) throw new InputError(`The reply called no tool, and said "${text.trim().slice(0, MOST_QUOTED)}".`);
+  if (!call) throw new InputError(`The reply called no tool, and said "${text.trim().slice(0, MAX_QUOTED)}".`);
   if (others.length > 0) throw new InputError(`The reply made ${calls.length} tool calls at once.`);
   return { id: call.id, request: readCall(TOOLS, call.name, call.args) };
 }
@@ -76,8 +76,8 @@ export class Dialogue {
         return request;
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        if (unusable === MOST_UNUSABLE)
-          return noAnswer(context, `the model gave ${MOST_UNUSABLE} unusable replies in a row. ${error.message}`);
+        if (unusable === MAX_UNUSABLE)
+          return noAnswer(context, `the model gave ${MAX_UNUSABLE} unusable replies in a row. ${error.message}`);
         // The reply itself is left out: it may be huge, and an endpoint refuses a history with a broken call in it.
         this.#messages.push(
           { role: 'assistant', content: '(an unusable reply)' },

@@ -4,7 +4,7 @@ import { type Allowance, beliefBrief, lessonsBrief } from '../tools/beliefs.ts';
 import { cartonsBrief, robotBrief, siteBrief } from '../tools/briefing.ts';
 import { dataText } from '../tools/data-text.ts';
 
-const MOST_CARTONS = 6;
+const MAX_CARTONS = 6;
 
 const TRIAL = `This is a trial. Nothing is picked up or delivered: you only make the call whether the carton is movable.
 To call it movable, call pick on it. To call it fixed, call conclude with "failed". Either ends the trial.
@@ -33,7 +33,7 @@ export class News {
     const { belief = null, learned = {} } = this.#changed(context);
     return [
       `Site, with what is nearest: ${dataText(siteBrief(context, task.bay))}`,
-      `Cartons: ${dataText(cartonsBrief(context, state.cartons, MOST_CARTONS, task.carton))}`,
+      `Cartons: ${dataText(cartonsBrief(context, state.cartons, MAX_CARTONS, task.carton))}`,
       `Robot: ${dataText(robotBrief(context))}`,
       `Beliefs: ${dataText({ belief, learned })}`,
       ...taskLines(context),

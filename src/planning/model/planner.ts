@@ -12,13 +12,13 @@ import { Dialogue } from './dialogue.ts';
 export type ModelOptions = EndpointOptions & BudgetOptions;
 
 /** A model that has not revised after this many refusals in a row will not. */
-const MOST_REFUSALS = 8;
+const MAX_REFUSALS = 8;
 
 function hopeless({ history, state }: PlannerContext): Conclusion | undefined {
   if (state.latch) return { end: 'refused', reason: `motion waits for a reset: ${state.latch}` };
-  const recent = history.slice(-MOST_REFUSALS);
-  if (recent.length < MOST_REFUSALS || recent.some(({ outcome }) => outcome !== 'refused')) return undefined;
-  const reason = `${MOST_REFUSALS} of the model's proposals in a row were refused; the last: ${recent.at(-1)?.reason}`;
+  const recent = history.slice(-MAX_REFUSALS);
+  if (recent.length < MAX_REFUSALS || recent.some(({ outcome }) => outcome !== 'refused')) return undefined;
+  const reason = `${MAX_REFUSALS} of the model's proposals in a row were refused; the last: ${recent.at(-1)?.reason}`;
   return { end: 'refused', reason };
 }
 

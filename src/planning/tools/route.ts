@@ -7,10 +7,10 @@ import type { Bay } from '../../../safety/schema/site.ts';
 import { bayDocks, cartonDocks, type Docks } from '../built-in/docks.ts';
 import { chiefObjection } from '../built-in/job.ts';
 import { moveToOpenFloor } from '../built-in/manoeuvre.ts';
+import { isInViolation, recoveryMove } from '../built-in/recovery.ts';
 import { type Destination, findRoute } from '../built-in/route.ts';
 import { inSlices, type Sliced } from '../built-in/slices.ts';
 import { type Situation, Surroundings } from '../built-in/surroundings.ts';
-import { isInViolation, wayOut } from '../built-in/way-out.ts';
 import type { RouteAnswer, RouteRequest } from './requests.ts';
 
 interface Target extends Docks<Destination & { next?: Action }> {
@@ -72,7 +72,7 @@ function* search(situation: Situation, to: RouteRequest): Sliced<RouteAnswer> {
     return none(`${name} cannot be reached: ${why}`);
   }
   if (isInViolation(situation)) {
-    const move = yield* wayOut(situation);
+    const move = yield* recoveryMove(situation);
     return move ? first(move, 'creep clear') : none('the robot stands too near to something to get clear');
   }
   const shunt = moveToOpenFloor(situation);

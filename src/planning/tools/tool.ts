@@ -16,7 +16,7 @@ export interface Tool<R> {
   read(args: Record<string, unknown>): R;
 }
 
-const MOST_NAME_SHOWN = 60;
+const MAX_NAME_SHOWN = 60;
 
 export function tool<S extends z.ZodObject, R>(
   about: Omit<Tool<R>, 'read' | 'schema'> & { schema: S },
@@ -35,7 +35,7 @@ export function readCall<R>(tools: readonly Tool<R>[], name: string, args: unkno
   if (!called) {
     const names = tools.map((each) => each.name);
     const hint = didYouMean(name, names) || ` The tools are ${names.join(', ')}.`;
-    throw new InputError(`There is no tool "${name.slice(0, MOST_NAME_SHOWN)}".${hint}`);
+    throw new InputError(`There is no tool "${name.slice(0, MAX_NAME_SHOWN)}".${hint}`);
   }
   if (typeof args !== 'object' || args === null || Array.isArray(args))
     throw new InputError(`The arguments of ${name} are not a JSON object.`);

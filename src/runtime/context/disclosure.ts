@@ -8,7 +8,7 @@ import type { Journal } from '../journal.ts';
 import { grantOf } from './grant.ts';
 import { PermittedView } from './view.ts';
 
-const MOST_VIEWS = 64;
+const MAX_VIEWS = 64;
 
 function taskIn(intent: string | Task, names: Names): Task {
   if (typeof intent === 'string') return parseIntent(intent, names);
@@ -41,7 +41,7 @@ export class Disclosure {
       this.#everKnown,
       !roles.includes('planner'),
     );
-    if (this.#views.size >= MOST_VIEWS) this.#views.clear();
+    if (this.#views.size >= MAX_VIEWS) this.#views.clear();
     this.#views.set(key, view);
     return view;
   }

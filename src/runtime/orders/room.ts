@@ -1,8 +1,8 @@
 import type { Task } from '../../../adapters/ports/planner.ts';
 import { untilAborted } from '../abort.ts';
 import type { Allotment } from './allotment.ts';
-import type { Crew, Errands } from './errands.ts';
 import type { ShiftHooks } from './hooks.ts';
+import type { Crew, ShiftTasks } from './shift-tasks.ts';
 
 /** Notes collections from now on, so that one which comes just before the wait is not missed. */
 export interface Watch {
@@ -15,15 +15,15 @@ export interface Watch {
 export class Room {
   readonly #crew: Crew;
   readonly #hooks: ShiftHooks;
-  readonly #errands: Errands;
+  readonly #tasks: ShiftTasks;
   readonly #allotment: Allotment;
   /** What each bay held when it was last said to be full, so that nobody is called twice for the same. */
   readonly #toldFull = new Map<string, string>();
 
-  constructor(crew: Crew, hooks: ShiftHooks, errands: Errands, allotment: Allotment) {
+  constructor(crew: Crew, hooks: ShiftHooks, tasks: ShiftTasks, allotment: Allotment) {
     this.#crew = crew;
     this.#hooks = hooks;
-    this.#errands = errands;
+    this.#tasks = tasks;
     this.#allotment = allotment;
   }
 
@@ -31,14 +31,14 @@ export class Room {
   async makeFor(task: Task): Promise<boolean> {
     const { bay } = task;
     const { signal } = this.#crew;
-    if (!(await this.#errands.isFull(task))) return true;
-    const holding = this.#errands.cartonsIn(bay);
+    if (!(await this.#tasks.isFull(task))) return true;
+    const holding = this.#tasks.cartonsIn(bay);
     if (this.#toldFull.get(bay) === String(holding)) return false;
     this.#toldFull.set(bay, String(holding));
     this.#hooks.onProgress?.({ type: 'full', bay });
     const cartons = this.#allotment.collectable(holding, bay);
     if (cartons.length > 0) await untilAborted(async () => this.#hooks.onFullBay?.(bay, cartons, signal), signal);
-    if (await this.#errands.isFull(task)) return false;
+    if (await this.#tasks.isFull(task)) return false;
     this.#toldFull.delete(bay);
     return true;
   }
@@ -51,7 +51,7 @@ export class Room {
     });
     const awaitFor = async (bays: string[]): Promise<boolean> => {
       if (!this.#hooks.waitForRoom) return false;
-      const collectable = bays.flatMap((bay) => this.#allotment.collectable(this.#errands.cartonsIn(bay), bay));
+      const collectable = bays.flatMap((bay) => this.#allotment.collectable(this.#tasks.cartonsIn(bay), bay));
       this.#hooks.onProgress?.({ type: 'waiting', bays, collectable });
       await untilAborted(() => collected, signal);
       return true;

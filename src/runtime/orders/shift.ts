@@ -12,7 +12,7 @@ import type { Orders } from './orders.ts';
 import { ledgerOf } from './read-ledger.ts';
 import { hasPicks } from './recognise.ts';
 import type { ShiftResult } from './results.ts';
-import { Stint } from './stint.ts';
+import { ShiftRun } from './shift-run.ts';
 
 export interface ShiftOptions extends ShiftHooks {
   /** Halts the shift, as `bridge.stop` and a latch do. If a pick is under way, the robot brakes. */
@@ -64,7 +64,7 @@ export async function runShift(
     const shift = earlier ?? ledger.get(seq);
     if (!shift) throw new InputError(`The picks of ${orders.name} cannot be read back from the log.`);
     const crew = { bridge, identity: by, planner, signal, isClosed: () => isClosed };
-    const result = await new Stint(crew, hooks, ledger, shift).work();
+    const result = await new ShiftRun(crew, hooks, ledger, shift).work();
     await journal.log.sync().catch(() => {});
     return { ...result, resumed: earlier !== undefined };
   } finally {

@@ -28,9 +28,9 @@ export class TwinPast {
     }
     if (record.type === 'twin') {
       this.snapshot = record.snapshot;
-      for (const deed of this.since) {
-        if (deed.type === 'stocked') this.stocked.set(deed.carton.id, deed);
-        else if (deed.type === 'collected' || !deed.pose) this.stocked.delete(deed.carton);
+      for (const edit of this.since) {
+        if (edit.type === 'stocked') this.stocked.set(edit.carton.id, edit);
+        else if (edit.type === 'collected' || !edit.pose) this.stocked.delete(edit.carton);
       }
       this.since = [];
     } else if (record.type === 'stocked' || record.type === 'collected' || record.type === 'reconcile') {
@@ -74,7 +74,7 @@ export class TwinHost {
       ...(stocked.length > 0 && { site }),
       ...(past.snapshot && { resume: past.snapshot }),
     });
-    for (const deed of past.since) this.follow(deed);
+    for (const edit of past.since) this.follow(edit);
   }
 
   save(journal: Journal): void {
@@ -89,11 +89,11 @@ export class TwinHost {
   }
 
   /** Does to the twin what the person did. */
-  follow(deed: ByHand | BodyOf<'twinControl'>): void {
-    if (deed.type === 'twinControl') this.#control(deed);
-    else if (deed.type === 'stocked') this.link.stock(deed.carton, this.#truthOf(deed));
-    else if (deed.type === 'collected' || !deed.pose) this.link.remove(deed.carton);
-    else if (Object.hasOwn(this.link.truth().cartons, deed.carton)) this.link.relocate(deed.carton, deed.pose);
+  follow(edit: ByHand | BodyOf<'twinControl'>): void {
+    if (edit.type === 'twinControl') this.#control(edit);
+    else if (edit.type === 'stocked') this.link.stock(edit.carton, this.#truthOf(edit));
+    else if (edit.type === 'collected' || !edit.pose) this.link.remove(edit.carton);
+    else if (Object.hasOwn(this.link.truth().cartons, edit.carton)) this.link.relocate(edit.carton, edit.pose);
   }
 
   #control({ event, fault }: BodyOf<'twinControl'>): void {

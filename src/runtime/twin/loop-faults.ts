@@ -1,7 +1,7 @@
 import { actionIn } from '../../../adapters/ports/action-in.ts';
 import type { Proposal } from '../../../adapters/ports/planner.ts';
 import type { TwinFault } from '../../../adapters/twin/faults.ts';
-import type { Briefing, Seams } from '../seams.ts';
+import type { Briefing, FaultHooks } from '../fault-hooks.ts';
 
 function otherProbe(proposal: Proposal): Proposal {
   const action = actionIn(proposal.action);
@@ -9,8 +9,8 @@ function otherProbe(proposal: Proposal): Proposal {
   return { ...proposal, action: { ...action, kind: action.kind === 'lift' ? 'tap' : 'lift' } };
 }
 
-/** The seams of a twin's loop, with whichever fault is switched on at the time. */
-export function faultySeams(twin: { readonly fault: TwinFault | undefined }): Seams {
+/** The fault hooks of a twin's loop, with whichever fault is switched on at the time. */
+export function twinFaultHooks(twin: { readonly fault: TwinFault | undefined }): FaultHooks {
   let handed: Briefing | undefined;
   return {
     briefing(fresh) {

@@ -33,7 +33,7 @@ export function faultyPort(robot: Robot, host: TwinHost): RobotPort {
     }
     const other = await probeAnother(host, permit.terms, action);
     if (fault === 'swap-target') {
-      while (robot.glance().now < other.endedAt - TICK / 2) await robot.senses.tick();
+      while (robot.snapshot().now < other.endedAt - TICK / 2) await robot.senses.tick();
       return other;
     }
     const effect = await robot.execute(permit);
@@ -43,7 +43,7 @@ export function faultyPort(robot: Robot, host: TwinHost): RobotPort {
   return {
     id: robot.id,
     abilities: robot.abilities,
-    glance: () => robot.glance(),
+    snapshot: () => robot.snapshot(),
     observe: (seconds) => robot.observe(seconds),
     stop: (reason) => robot.stop(reason),
     async execute(permit) {

@@ -49,7 +49,7 @@ export async function probeAnother(host: TwinHost, terms: Terms, action: ActionO
   });
   const authority = new Authority(site);
   const robot = new Robot(link, spec, authority, () => 0);
-  const { now, readings } = robot.glance();
+  const { now, readings } = robot.snapshot();
   const state = { version: 0, robot: robotId, abilities: link.abilities, readings, cartons: [believed], occupied: [] };
   const identity = { name: 'fault', role: terms.role };
   const { permit } = authority.authorize({ state, identity, action: { ...action, target: id }, now });

@@ -8,17 +8,17 @@ import { blaming, Refused } from '../refused.ts';
 import type { Station } from '../station.ts';
 import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
 
-type Deed = (options: { request: BodyOf<'request'> | undefined }) => unknown;
+type Edit = (options: { request: BodyOf<'request'> | undefined }) => unknown;
 type Caller = Pick<Call<'reset'>, 'station' | 'identity' | 'mark'>;
 
 const reportInLine = atMost(BOUNDS.queue, 'reports');
 
-/** Does a deed once for its key, and gives the seq of the record that it wrote. */
+/** Does an edit once for its key, and gives the seq of the record that it wrote. */
 function recorded(
   { station, mark }: Caller,
   isIts: (record: LogRecord) => boolean,
   field: string,
-  deed: Deed,
+  edit: Edit,
 ): Promise<{ seq: number | null }> {
   return station.retries.once(mark, async () => {
     const { journal } = station.bridge.inside;
@@ -28,7 +28,7 @@ function recorded(
       if (isIts(record)) seq ??= record.seq;
     });
     try {
-      await blaming(field, () => deed({ request: requestOf(mark) }));
+      await blaming(field, () => edit({ request: requestOf(mark) }));
     } catch (error) {
       throw journal.log.fault ? new Refused('unavailable', journal.log.fault.message) : error;
     } finally {
@@ -51,23 +51,23 @@ function requireShown({ station, identity }: Caller, id: string): void {
 function reported(
   call: Call<'collect'> | Call<'reconcile'>,
   type: 'collected' | 'reconcile',
-  deed: (options: Parameters<Deed>[0]) => Promise<void>,
+  edit: (options: Parameters<Edit>[0]) => Promise<void>,
 ): Promise<{ seq: number | null }> {
   const { id } = call.params;
   const isIts = (record: LogRecord): boolean => record.type === type && record.carton === id;
   return recorded(call, isIts, 'params.id', (options) => {
     requireShown(call, id);
-    return reportInLine(call.station, () => deed(options));
+    return reportInLine(call.station, () => edit(options));
   });
 }
 
 function told<O extends 'reportTelemetry' | 'promise' | 'restore'>(
   call: Call<O>,
   type: LogRecord['type'],
-  deed: (options: Parameters<Deed>[0]) => Promise<void>,
+  edit: (options: Parameters<Edit>[0]) => Promise<void>,
 ): Promise<{ seq: number | null }> {
   const isIts = (record: LogRecord): boolean => record.type === type;
-  return recorded(call, isIts, 'body', (options) => reportInLine(call.station, () => deed(options)));
+  return recorded(call, isIts, 'body', (options) => reportInLine(call.station, () => edit(options)));
 }
 
 function requirePending({

@@ -8,7 +8,7 @@ import { loggedOrders, unfinishedShifts } from '../../runtime/orders/unfinished.
 import { count } from '../../state/describe.ts';
 import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
 import { Refused } from '../refused.ts';
-import { type Page, permittedPick, ShiftRun } from '../shift-run.ts';
+import { type Page, permittedPick, ShiftJob } from '../shift-job.ts';
 import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
 import { cancelled, followed, jobNamed, listed } from './work.ts';
 
@@ -73,7 +73,7 @@ async function submitted(call: Start, read: () => Promise<Orders>, retry: boolea
   const orders = await read();
   const ledger = await ledgerOf(bridge.inside.journal);
   const author = call.params ? ledger.get(call.params.seq)?.record.by : identity;
-  const run = new ShiftRun(orders, ledger, author?.name);
+  const run = new ShiftJob(orders, ledger, author?.name);
 
   // Reading a list takes a while, and whatever ended the other work meanwhile was meant for this too.
   if (session.ended.aborted) throw new Refused('unauthorized', 'The token was revoked.');

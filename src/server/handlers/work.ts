@@ -101,7 +101,7 @@ export const workHandlers = {
   findRoute({ station, identity, body }) {
     const { journal, robot, disclosure } = station.bridge.inside;
     const { world } = journal;
-    const state = disclosure.view([identity.role]).state(world.state(robot.glance().readings));
+    const state = disclosure.view([identity.role]).state(world.state(robot.snapshot().readings));
     const situation = { site: world.site, robot: world.robot, state, identity };
     return routeSearch(station, () => blaming(`body.${Object.keys(body)[0]}`, () => routeTo(situation, body)));
   },

@@ -42,7 +42,7 @@ export interface AppParts {
 
 const REQUEST_TIMEOUT_MS = 30_000;
 /** An id of 200 characters, each of which may take nine to spell in a URL. */
-const LONGEST_PARAMETER = 1800;
+const MAX_PARAMETER = 1800;
 
 const takesFile = (operation: Operation | undefined): boolean =>
   operation !== undefined && 'isFile' in ROUTES[operation];
@@ -154,7 +154,7 @@ export async function buildApp(parts: AppParts): Promise<FastifyInstance> {
     requestTimeout: REQUEST_TIMEOUT_MS,
     forceCloseConnections: true,
     exposeHeadRoutes: false,
-    routerOptions: { maxParamLength: LONGEST_PARAMETER },
+    routerOptions: { maxParamLength: MAX_PARAMETER },
     frameworkErrors: (_error, _request, reply) =>
       void refuse(reply as FastifyReply, new Refused('invalid', 'The URL cannot be read.', 'url')),
   });

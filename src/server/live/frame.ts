@@ -9,13 +9,13 @@ import type { Inside } from '../../runtime/bridge.ts';
 import type { PermittedView } from '../../runtime/context/view.ts';
 import type { Frame } from '../contract.ts';
 
-const MOST_RETURNS = 360;
+const MAX_RETURNS = 360;
 
 const millimetres = (value: number): number => Math.round(value * 1000) / 1000;
 
 function onMap(pose: Pose | undefined, points: readonly Point[]): Point[] {
   if (!pose) return [];
-  const stride = Math.ceil(points.length / MOST_RETURNS);
+  const stride = Math.ceil(points.length / MAX_RETURNS);
   return points
     .filter((_, index) => index % stride === 0)
     .map((point) => fromFrame(pose, point).map(millimetres) as Point);

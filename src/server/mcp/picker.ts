@@ -9,8 +9,8 @@ import { robotOf } from '../../state/robots.ts';
 import type { Call } from '../client.ts';
 import { type Job, type Me, type Report, siteOfView } from '../contract.ts';
 
-const MOST_CARTONS = 40;
-const MOST_BELIEFS = 8;
+const MAX_CARTONS = 40;
+const MAX_BELIEFS = 8;
 export const POLL_SECONDS = 10;
 
 const OPERATIONS = {
@@ -55,12 +55,12 @@ export class Picker {
       robot: robotBrief(scene),
       jobs: state.jobs.map(({ kind, status, by }) => ({ kind, status, by })),
       cartonsFound: found.length,
-      cartons: cartonsBrief(scene, found, MOST_CARTONS),
+      cartons: cartonsBrief(scene, found, MAX_CARTONS),
     };
   }
 
   async beliefs(carton?: string): Promise<object> {
-    const grounding = await this.#call('grounding', { query: { carton, most: carton ? 1 : MOST_BELIEFS } });
+    const grounding = await this.#call('grounding', { query: { carton, most: carton ? 1 : MAX_BELIEFS } });
     if (carton && grounding.cartons[0]?.id !== carton)
       throw new InputError(`There is no carton "${carton}" in the warehouse. getState lists them.`);
     return { beliefs: grounding.cartons.map((belief) => beliefBrief(belief)), learned: lessonsBrief(grounding) };

@@ -15,8 +15,8 @@ import { dataText } from '../../planning/tools/data-text.ts';
 import { GUIDANCE } from '../../planning/tools/robot-tools.ts';
 import { readCall, specOf } from '../../planning/tools/tool.ts';
 import { ApiError } from '../client.ts';
-import type { Errands } from './errands.ts';
 import type { Picker } from './picker.ts';
+import type { Tasks } from './tasks.ts';
 import { MCP_TOOLS, type Request, STOPS } from './tools.ts';
 
 const LISTED = MCP_TOOLS.map((tool): ListedTool => {
@@ -37,7 +37,7 @@ async function cameraView(picker: Picker): Promise<CallToolResult> {
 
 async function answer(
   picker: Picker,
-  errands: Errands,
+  tasks: Tasks,
   request: Exclude<Request, { kind: 'getCamera' }>,
   cancel: AbortSignal,
 ): Promise<object> {
@@ -49,17 +49,17 @@ async function answer(
     case 'findRoute':
       return picker.findRoute(request.to);
     case 'goTo':
-      return errands.begin((signal) => picker.goTo(request.to, signal), cancel);
+      return tasks.begin((signal) => picker.goTo(request.to, signal), cancel);
     case 'runIntent':
-      return errands.begin((signal) => picker.runIntent(request.text, signal), cancel);
+      return tasks.begin((signal) => picker.runIntent(request.text, signal), cancel);
     case 'act':
-      return errands.begin((signal) => picker.act(request.proposal, signal), cancel);
+      return tasks.begin((signal) => picker.act(request.proposal, signal), cancel);
     case 'wait':
-      return errands.wait(request.work, cancel);
+      return tasks.wait(request.work, cancel);
     case 'stop':
-      return (await Promise.all([picker.stop(), errands.halt('stop was called')]))[0];
+      return (await Promise.all([picker.stop(), tasks.halt('stop was called')]))[0];
     case 'emergencyStop':
-      return (await Promise.all([picker.emergencyStop(request.reason), errands.halt('emergency stop')]))[0];
+      return (await Promise.all([picker.emergencyStop(request.reason), tasks.halt('emergency stop')]))[0];
   }
 }
 
@@ -78,7 +78,7 @@ function complaint(error: unknown): string {
  * Built on the SDK's plain Server, whose tool list is ours to write: McpServer would list a pose as a tuple, which many
  * hosts' models refuse, and would turn a malformed action away before the authority could log its denial.
  */
-export function mcpServer(picker: Picker, errands: Errands): Server {
+export function mcpServer(picker: Picker, tasks: Tasks): Server {
   const server = new Server(
     { name: 'pickbridge', version: VERSION },
     {
@@ -93,7 +93,7 @@ export function mcpServer(picker: Picker, errands: Errands): Server {
     try {
       const request = requestOf(params);
       if (request.kind === 'getCamera') return await cameraView(picker);
-      return asText(await answer(picker, errands, request, signal));
+      return asText(await answer(picker, tasks, request, signal));
     } catch (error) {
       return { ...asText({ error: complaint(error) }), isError: true };
     }

@@ -21,7 +21,7 @@ const NEAR = {
 const STILL_THERE_AFTER = 5;
 /** Below the importance at which one event makes a memory. */
 const IMPORTANCE = 0.7;
-const MOST_PLACES = 100;
+const MAX_PLACES = 100;
 
 interface Place {
   name: string;
@@ -97,7 +97,7 @@ export class Places {
       this.#placeNear(spot)?.name ??
       zoneAt(known.site.zones, spot) ??
       `(${Math.round(spot[0])}, ${Math.round(spot[1])})`;
-    return keepRecent(this.#places, name, { name, cell, spot, seenAt: now, countedAt: now }, MOST_PLACES);
+    return keepRecent(this.#places, name, { name, cell, spot, seenAt: now, countedAt: now }, MAX_PLACES);
   }
 
   #count(place: Place, record: number, { memories, now }: Scene): void {

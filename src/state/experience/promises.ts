@@ -7,7 +7,7 @@ import type { Scene } from '../grounding/scene.ts';
 import { centreOf } from '../occupancy.ts';
 import { type Source, sourceOf, type Trust } from './trust.ts';
 
-export const MOST_PROMISES = 50;
+export const MAX_PROMISES = 50;
 /** It takes this many occupied cells, this far inside the place, so that noise or a thing at its edge breaks no promise. */
 const BLOCKED = { cells: 2, inside: 0.1 } as const;
 /** A promise was put to the test once the robot has driven this far in the place, in metres. */
@@ -39,9 +39,7 @@ export class Promises {
     const place = zone ?? 'the marked area';
     const promise = { record: seq, source: sourceOf(by), place, edges: edgesOf(polygon), driven: 0 };
     this.#now = at;
-    this.#open = this.#open
-      .filter(({ until, driven }) => until > at || driven >= TESTED_AFTER)
-      .slice(1 - MOST_PROMISES);
+    this.#open = this.#open.filter(({ until, driven }) => until > at || driven >= TESTED_AFTER).slice(1 - MAX_PROMISES);
     this.#open.push({ ...promise, from: at, until: at + seconds });
   }
 

@@ -7,7 +7,7 @@ import type { BodyOf } from '../../log/records/record.ts';
 import { promiseInput, readingInput, restoreInput } from '../../log/records/telemetry.ts';
 import { checkedIdentity, NotAllowedError, operator } from '../permission.ts';
 import type { World } from '../world.ts';
-import { MOST_PROMISES } from './promises.ts';
+import { MAX_PROMISES } from './promises.ts';
 import { restoreFlaw } from './restore.ts';
 
 export function telemetryBody(world: World, identity: Identity, given: unknown): BodyOf<'telemetry'> {
@@ -26,8 +26,8 @@ export function promiseBody(world: World, identity: Identity, given: unknown, at
   if ((zone === undefined) === (area === undefined)) throw new InputError('promise: give either a zone or an area.');
   if (zone !== undefined && !zones.includes(zone))
     throw new InputError(`promise: the site has no zone "${printable(zone)}".${didYouMean(zone, zones)}`);
-  if (world.grounding.experience.promises.view(at).length >= MOST_PROMISES)
-    throw new InputError(`promise: ${MOST_PROMISES} promises are open already. Wait until one is settled or lapses.`);
+  if (world.grounding.experience.promises.view(at).length >= MAX_PROMISES)
+    throw new InputError(`promise: ${MAX_PROMISES} promises are open already. Wait until one is settled or lapses.`);
   return { type: 'promise', by, ...promise, at };
 }
 

@@ -27,7 +27,7 @@ const KNOWN = new Map<string, Setting>([
   ['stoppingDistance', { ...OTHER, unit: 'm', scale: 2 }],
 ]);
 
-const MOST_METRICS = 64;
+const MAX_METRICS = 64;
 /** The error rate is that of the latest actions, once there are enough of them. */
 const ERRORS = { window: 10, least: 4 } as const;
 /** Endings for which the robot is to blame, unlike a person in the way or a carton that resists. */
@@ -66,7 +66,7 @@ export class Telemetry {
     const value = tidy(reading);
     const entry =
       this.#metrics.get(metric) ??
-      keepRecent(this.#metrics, metric, { value, sum: 0, peak: 0, count: 0 }, MOST_METRICS, (each) => !each.anomaly);
+      keepRecent(this.#metrics, metric, { value, sum: 0, peak: 0, count: 0 }, MAX_METRICS, (each) => !each.anomaly);
     entry.value = value;
     entry.sum += value;
     entry.count += 1;

@@ -26,7 +26,7 @@ interface Examined {
   hasTaught: boolean;
 }
 
-const MOST_EVIDENCE = 24;
+const MAX_EVIDENCE = 24;
 /** Taps cannot make the picker sure that such a carton moves, since a heavy one may slide too. */
 const MOVES_AFTER_ALL = 0.95;
 /** A reading is a surprise if it was given less than this chance. */
@@ -130,7 +130,7 @@ export class Beliefs {
     const isSameLook = ({ reading: earlier }: Evidence): boolean =>
       reading.probe === 'look' && earlier.probe === 'look' && earlier.side === reading.side;
     const entry = { record, reading, ...(isAfterBreak && { isAfterBreak }) };
-    return [...evidence.filter((each) => !isSameLook(each)), entry].slice(-MOST_EVIDENCE);
+    return [...evidence.filter((each) => !isSameLook(each)), entry].slice(-MAX_EVIDENCE);
   }
 
   #take({ seq, carton: id = '', after }: RecordOf<'belief'>, reading: Reading): void {

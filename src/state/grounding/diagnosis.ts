@@ -1,14 +1,14 @@
-import type { CartonBelief, Reading, Rival } from '../../../adapters/ports/beliefs.ts';
+import type { CartonBelief, HypothesisName, Reading } from '../../../adapters/ports/beliefs.ts';
 import { ARM } from './arm.ts';
 import { isContact, SURE } from './posterior.ts';
 
 type Believed = Pick<CartonBelief, 'id' | 'movable' | 'rivals' | 'evidence' | 'prior'>;
 
-const MOST_READINGS = 5;
+const MAX_READINGS = 5;
 /** A rival below this share is left unsaid. */
 const WORTH_SAYING = 0.1;
 
-const RIVAL_WORDS: Record<Rival, string> = {
+const HYPOTHESIS_WORDS: Record<HypothesisName, string> = {
   free: 'free',
   highFriction: 'on a grippy base',
   heavy: 'too heavy',
@@ -41,10 +41,10 @@ export function describeArm(works: number): string {
 }
 
 function explanations({ rivals }: Believed): string {
-  return (Object.entries(rivals) as [Rival, number][])
+  return (Object.entries(rivals) as [HypothesisName, number][])
     .filter(([, chance]) => chance >= WORTH_SAYING)
     .sort(([, a], [, b]) => b - a)
-    .map(([rival, chance]) => `${RIVAL_WORDS[rival]} (${percent(chance)})`)
+    .map(([rival, chance]) => `${HYPOTHESIS_WORDS[rival]} (${percent(chance)})`)
     .join(' or ');
 }
 
@@ -64,7 +64,7 @@ export function diagnosis(belief: Believed): string {
     return `${describeArm(1 - rivals.actuatorFailed)}; that says nothing about ${id}`;
   if (!readings.some(isContact))
     return `${id} has not been touched; by its looks and the inventory it is movable with a chance of ${percent(movable)}`;
-  const seen = `it ${[...new Set(readings.map(describeReading))].slice(-MOST_READINGS).join(', ')}`;
+  const seen = `it ${[...new Set(readings.map(describeReading))].slice(-MAX_READINGS).join(', ')}`;
   if (movable >= SURE) return `${id} is movable (${percent(movable)}): ${seen}`;
   const stays =
     rivals.bolted < WORTH_SAYING / 2 && readings.some(({ result }) => result === 'moved')

@@ -7,7 +7,7 @@ const MISREAD = { atFirst: 0.03, least: 0.01, most: 0.3 } as const;
 /** Each lesson makes the earlier ones count this much, so that a change in the warehouse is followed. */
 const FADING = 0.995;
 const TYPICAL = 0.8;
-const MOST_COLORS = 200;
+const MAX_COLORS = 200;
 
 const odds = (chance: number): number => chance / (1 - chance);
 
@@ -36,7 +36,7 @@ export class Lessons {
     this.#probes.readings = FADING * this.#probes.readings + readings;
     this.#probes.wrong = FADING * this.#probes.wrong + wrong;
     const seen = this.#colors.get(color ?? '');
-    if (!seen && this.#colors.size >= MOST_COLORS) return;
+    if (!seen && this.#colors.size >= MAX_COLORS) return;
     this.#colors.set(color ?? '', {
       cartons: FADING * (seen?.cartons ?? 0) + 1,
       movable: FADING * (seen?.movable ?? 0) + posterior.movable,

@@ -1,10 +1,10 @@
 import {
   type Evidence,
+  HYPOTHESES,
+  type Hypotheses,
+  type HypothesisName,
   type Prior,
   type Reading,
-  RIVALS,
-  type Rival,
-  type Rivals,
 } from '../../../adapters/ports/beliefs.ts';
 import type { Stance } from '../../log/records/grounding.ts';
 import { tidy } from './feedback.ts';
@@ -87,14 +87,14 @@ class Posterior {
   }
 
   stance(armWorks: number): Stance {
-    const rivals = Object.fromEntries(RIVALS.map((rival) => [rival, 0])) as Rivals;
+    const rivals = Object.fromEntries(HYPOTHESES.map((rival) => [rival, 0])) as Hypotheses;
     for (const carton of this.cartons) rivals[this.#rivalOf(carton)] += armWorks * carton.chance;
     rivals.actuatorFailed = 1 - armWorks;
-    for (const rival of RIVALS) rivals[rival] = tidy(rivals[rival]);
+    for (const rival of HYPOTHESES) rivals[rival] = tidy(rivals[rival]);
     return { movable: tidy(this.movable), rivals };
   }
 
-  #rivalOf(carton: Hypothesis): Rival {
+  #rivalOf(carton: Hypothesis): HypothesisName {
     const { hold, weight } = carton;
     if (hold === 'bolted') return 'bolted';
     if (hold === 'jammed') return 'wedged';

@@ -1,7 +1,7 @@
 // Single decisions on Nav2's warehouse map with both masks.
 import { decide } from '../../../safety/decide.ts';
 import { fromFrame } from '../../../safety/geometry/plane.ts';
-import { isInViolation } from '../../../src/planning/built-in/way-out.ts';
+import { isInViolation } from '../../../src/planning/built-in/recovery.ts';
 import { diceOf } from '../../safety/support/random-sites.ts';
 import { go } from '../../safety/support/scene.ts';
 import { hasMapsFor, median, ms, percentile, report, sized, timed } from './row.ts';

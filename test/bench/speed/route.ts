@@ -12,7 +12,7 @@ import { requestFrom, warehouse } from './scenes.ts';
 
 const TARGET_MS = 100;
 const ROUTES = sized(100, 20);
-const LEAST_APART = 20;
+const MIN_APART = 20;
 /** Beyond the room to turn, at both ends. */
 const ELBOW_ROOM = 0.05;
 
@@ -27,7 +27,7 @@ async function trips(site) {
   while (made.length < ROUTES) {
     const cells = [anyCell(), anyCell()];
     const [from, to] = cells.map(poseAt);
-    if (cells.some((cell) => grid.gaps[cell] < turnable) || distance(from, to) < LEAST_APART) continue;
+    if (cells.some((cell) => grid.gaps[cell] < turnable) || distance(from, to) < MIN_APART) continue;
     const request = requestFrom(site, from);
     const start = clock();
     const route = await inSlices(findRoute({ site, robot, ...request }, [{ pose: to, penalty: 0 }]));

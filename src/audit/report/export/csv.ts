@@ -11,7 +11,7 @@ import type { Exporter } from './exporter.ts';
 type Cell = string | number | undefined;
 
 /** A spreadsheet's cell holds 32,767 characters. */
-const LONGEST_CELL = 32_000;
+const MAX_CELL = 32_000;
 
 const COLUMNS = {
   seq: ({ seq }) => seq,
@@ -61,7 +61,7 @@ export function csvCell(value: Cell): string {
   if (value === undefined) return '';
   if (typeof value === 'number') return String(Number(value.toFixed(4)));
   const whole = printable(value);
-  const text = whole.length > LONGEST_CELL ? `${whole.slice(0, LONGEST_CELL)}…` : whole;
+  const text = whole.length > MAX_CELL ? `${whole.slice(0, MAX_CELL)}…` : whole;
   const safe = text.replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
   return /[",;]|^\s|\s$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }

@@ -11,12 +11,12 @@ export type Verified =
   { ok: true; log: string; records: number; signedBy: string; record: StoredRecord } | { ok: false; reason: string };
 
 /** The line is escaped once more inside a receipt. */
-const MOST_BYTES = 3 * MAX_LINE_BYTES;
+const MAX_BYTES = 3 * MAX_LINE_BYTES;
 
 /** Checks a receipt file with the keys given, or else the local ones. It needs no log. */
 export async function verifyReceiptFile(path: string, keys?: readonly string[]): Promise<Verified> {
   const trusted = keys?.map((key) => parseVerifierKey(key, 'The key given')) ?? (await localVerifierKeys());
-  const text = decodeText(readBytes(path, MOST_BYTES), path);
+  const text = decodeText(readBytes(path, MAX_BYTES), path);
   let value: unknown;
   try {
     value = JSON.parse(text);

@@ -5,7 +5,7 @@ import { clipped, describeAction, describeChoice, describeEffect } from '../../.
 import { describeReading, percent } from '../../../state/grounding/diagnosis.ts';
 import { type Content, type Markup, markup } from '../../drawing/markup.ts';
 import { type Claim, LINKS, type Link, type Standing } from '../claims.ts';
-import { describeGain, describeRevision, describeRivals } from '../learning.ts';
+import { describeGain, describeHypotheses, describeRevision } from '../learning.ts';
 import type { Ending } from '../summary.ts';
 import { badge } from './parts.ts';
 
@@ -45,7 +45,7 @@ const ENDERS: Record<Effect['endedBy'], string> = {
 const movable = (chance: number): string => `${percent(chance)} movable`;
 const stanceOf = (stance: Stance): Told => ({
   text: movable(stance.movable),
-  details: [describeRivals(stance.rivals)],
+  details: [describeHypotheses(stance.rivals)],
 });
 
 const TELLERS: Record<Link, (claim: Claim) => Told> = {

@@ -44,8 +44,8 @@ export interface Quantity {
 /** So much of each kind is kept, whichever bound is met first. Later trouble has room of its own. */
 const MOST = { items: 400, characters: 2_500_000, points: 150, marks: 20, sources: 10, claimsOpen: 3 } as const;
 /** A denial takes no time, but needs room on the timeline. */
-const LEAST_SECONDS = 2;
-const LONGEST_ID = 200;
+const MIN_SECONDS = 2;
+const MAX_ID = 200;
 const TROUBLE = new Set(['latch', 'recovery', 'refusal', 'pickMiss', 'shiftEnd', 'restore']);
 
 class Allowance {
@@ -206,9 +206,9 @@ export class Collector {
       seq: entry.seq,
       ending: endingOf(entry),
       hasFinding,
-      carton: entry.cartons[0]?.slice(0, LONGEST_ID),
+      carton: entry.cartons[0]?.slice(0, MAX_ID),
       start: last ? last.start + last.seconds : 0,
-      seconds: Math.max(LEAST_SECONDS, Math.ceil(durationOf(entry))),
+      seconds: Math.max(MIN_SECONDS, Math.ceil(durationOf(entry))),
       track: thinned(trackOf(entry)),
       proposed: thinned(proposedPath(entry)),
       objections: (decisions.at(-1)?.violations ?? []).flatMap(({ at }) => (at ? [at] : [])).slice(0, MOST.marks),

@@ -1,4 +1,4 @@
-import type { CartonBelief, Rivals } from '../../../../adapters/ports/beliefs.ts';
+import type { CartonBelief, Hypotheses } from '../../../../adapters/ports/beliefs.ts';
 import type { ExperienceView } from '../../../../adapters/ports/experience.ts';
 import type { GroundingView } from '../../../../adapters/ports/grounding.ts';
 import { clipped, figure } from '../../../state/describe.ts';
@@ -10,8 +10,8 @@ import {
   describeCalibration,
   describeObserved,
   describeSituation,
+  HYPOTHESIS_NAMES,
   likeliestFirst,
-  RIVAL_NAMES,
   share,
 } from '../learning.ts';
 import { STANDINGS } from './chain.ts';
@@ -30,12 +30,12 @@ export function claimSection({ claims, standings }: Collector): Markup {
 ${claims}</div>`;
 }
 
-function bars(rivals: Rivals): Content {
+function bars(rivals: Hypotheses): Content {
   return likeliestFirst(rivals)
     .slice(0, MOST.rivals)
     .map(
       ([rival, chance]) =>
-        markup`<span class="rival"><svg viewBox="0 0 100 10" aria-hidden="true"><rect class="track" width="100" height="10"/><rect width="${figure(100 * chance, 1)}" height="10"/></svg> ${RIVAL_NAMES[rival]} ${percent(chance)}</span>`,
+        markup`<span class="rival"><svg viewBox="0 0 100 10" aria-hidden="true"><rect class="track" width="100" height="10"/><rect width="${figure(100 * chance, 1)}" height="10"/></svg> ${HYPOTHESIS_NAMES[rival]} ${percent(chance)}</span>`,
     );
 }
 

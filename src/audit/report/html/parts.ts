@@ -17,7 +17,7 @@ const SIGNS: Record<Ending, string> = {
   unknown: '?',
   open: '…',
 };
-const MOST_CHECKS = 20;
+const MAX_CHECKS = 20;
 
 export function badge(ending: Ending, text: string = ending): Markup {
   return markup`<span class="badge ${ending}"><span aria-hidden="true">${SIGNS[ending]}</span> ${text}</span>`;
@@ -62,7 +62,7 @@ export function checkCells(check: Check): Content[] {
 
 function checkTable(checks: readonly Check[]): Markup {
   const rows = checks
-    .slice(0, MOST_CHECKS)
+    .slice(0, MAX_CHECKS)
     .map((check) => [
       markup`${clipped(check.quantity)} <span class="quiet">by ${check.source}</span>`,
       ...checkCells(check),

@@ -2,8 +2,8 @@ import { InputError } from '../../../../adapters/input-error.ts';
 import { didYouMean } from '../../../../adapters/text.ts';
 import { tidy } from '../../../state/grounding/feedback.ts';
 import { type Environment, isLikely, type Refereed, type StepResult, type Thing } from '../environment.ts';
+import { type Deed, deedOf } from './actions.ts';
 import { Attention, type Choice, type Focus } from './attention.ts';
-import { type Deed, deedOf } from './deeds.ts';
 import { type Belief, type Finding, Mind, type Prediction } from './mind.ts';
 import { type AgentReport, type ScoredStep, Scorekeeper } from './scores.ts';
 

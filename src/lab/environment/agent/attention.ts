@@ -1,5 +1,5 @@
 import { entropy } from '../../../state/grounding/feedback.ts';
-import type { Deed } from './deeds.ts';
+import type { Deed } from './actions.ts';
 import type { Belief, Finding } from './mind.ts';
 
 /** What the agent attends to, and why. */

@@ -1,7 +1,7 @@
 import { type Feedback, feedbackOn, importanceOf } from '../../../state/grounding/feedback.ts';
 import { Permanence } from '../../../state/grounding/permanence.ts';
 import { type BelievedThing, isLikely, isSamePlace, type StateSummary, type Thing } from '../environment.ts';
-import type { Deed } from './deeds.ts';
+import type { Deed } from './actions.ts';
 
 export interface Belief extends BelievedThing {
   isInView: boolean;

@@ -1,7 +1,7 @@
 import { feedbackOn, tidy } from '../../../state/grounding/feedback.ts';
 import { isLikely, isSamePlace, type Place, type StepInfo, type Truth } from '../environment.ts';
+import type { Deed } from './actions.ts';
 import type { Choice } from './attention.ts';
-import type { Deed } from './deeds.ts';
 import type { Belief, Prediction } from './mind.ts';
 
 /** `score` is null where there was nothing to measure. */

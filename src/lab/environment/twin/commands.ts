@@ -1,6 +1,6 @@
 import { InputError } from '../../../../adapters/input-error.ts';
 import { didYouMean } from '../../../../adapters/text.ts';
-import { findBay, findCarton, MOST_INTENT_CHARACTERS, type Names } from '../../../planning/intent.ts';
+import { findBay, findCarton, MAX_INTENT_CHARACTERS, type Names } from '../../../planning/intent.ts';
 import { TOUCH_KINDS, type TouchKind } from '../environment.ts';
 
 export type Command =
@@ -30,8 +30,8 @@ function destination(name: string, names: Names): { carton: string } | { bay: st
 
 /** Reads what a person typed. Names are matched as in an intent. Throws an InputError for what it cannot read. */
 export function parseCommand(text: string, names: Names, atBay: string | undefined): Command {
-  if (typeof text !== 'string' || text.length > MOST_INTENT_CHARACTERS)
-    throw new InputError(`An action is text of at most ${MOST_INTENT_CHARACTERS} characters.`);
+  if (typeof text !== 'string' || text.length > MAX_INTENT_CHARACTERS)
+    throw new InputError(`An action is text of at most ${MAX_INTENT_CHARACTERS} characters.`);
   const [, typed = '', name = ''] = /^(\S*)\s*(?:(?:to|up|in|into)(?:\s+|$))?(.*)$/is.exec(text.trim()) ?? [];
   const verb = VERBS.find((each) => each === typed.toLowerCase().replace(/^goto$/, 'go'));
   if (!verb)

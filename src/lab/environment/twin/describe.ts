@@ -7,7 +7,7 @@ import type { StateSummary, Thing } from '../environment.ts';
 import type { KnownCarton, Outlook } from './outlook.ts';
 
 export const DECK = 'the deck';
-const MOST_REMEMBERED = 3;
+const MAX_REMEMBERED = 3;
 
 const percent = (chance: number): string => `${Math.round(100 * chance)}%`;
 
@@ -41,7 +41,7 @@ export function describeOutlook(outlook: Outlook): string {
     inView.length > 0 ? 'In view:' : 'No carton stands in view.',
     ...inView.map((carton) => `  ${whereIs(outlook, carton)}: ${carton.belief && believedOf(carton.belief)}`),
     ...(unseen.length > 0 ? [`Out of sight, ${count(unseen.length, 'carton')}. The nearest:`] : []),
-    ...unseen.slice(0, MOST_REMEMBERED).map((carton) => {
+    ...unseen.slice(0, MAX_REMEMBERED).map((carton) => {
       const { presence, observed } = carton;
       return `  ${whereIs(outlook, carton)}: ${percent(presence)} still there (${observed.source}).`;
     }),

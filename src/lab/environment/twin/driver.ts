@@ -19,7 +19,7 @@ export interface Done {
 }
 
 /** A trip may take several moves: to get clear, and to go on after a person has passed. */
-const MOST_MOVES = 8;
+const MAX_MOVES = 8;
 
 function told({ action, effect, outcome, reason }: StepReport): string {
   return `${describeAction(action)}: ${effect ? `${describeEffect(effect)}; ` : ''}${outcome}, ${reason}.`;
@@ -77,7 +77,7 @@ export class Driver {
       carriedOut,
       reports,
     });
-    while (reports.length < MOST_MOVES) {
+    while (reports.length < MAX_MOVES) {
       const { action, arrives, next, reason } = await routeTo(situationOf(this.#bridge, this.#identity), to);
       if (!action) return end(false, `${reason}.`);
       const report = await this.#propose({ action, why: reason });
@@ -93,7 +93,7 @@ export class Driver {
       }
       if (report.outcome !== 'verified' && report.effect?.endedBy !== 'monitor') return end(false);
     }
-    return end(false, `It has not arrived after ${MOST_MOVES} moves.`);
+    return end(false, `It has not arrived after ${MAX_MOVES} moves.`);
   }
 
   async #place(bay: string): Promise<Done> {

@@ -31,7 +31,7 @@ export interface Outlook extends Situation {
 export function situationOf(bridge: Bridge, identity: Identity): Situation {
   const { journal, robot, disclosure } = bridge.inside;
   const { world } = journal;
-  const state = disclosure.view([identity.role]).state(world.state(robot.glance().readings));
+  const state = disclosure.view([identity.role]).state(world.state(robot.snapshot().readings));
   return { site: world.site, robot: world.robot, state, identity };
 }
 

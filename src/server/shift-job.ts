@@ -35,7 +35,7 @@ export function permittedPick(result: PickView, view: PermittedView, isOwn: bool
 }
 
 /** One run of a shift, as clients follow it. Until it ends, its results are read from the ledger of the log. */
-export class ShiftRun {
+export class ShiftJob {
   /** The name of whoever gave the list as a file, and so knows what it says. */
   readonly author: string | undefined;
   readonly #orders: Orders;

@@ -6,24 +6,24 @@ import type { Ledger, ShiftState } from '../../state/ledger.ts';
 import { untilAborted } from '../abort.ts';
 import type { Journal } from '../journal.ts';
 import { Allotment } from './allotment.ts';
-import { type Crew, Errands } from './errands.ts';
 import type { ShiftHooks } from './hooks.ts';
 import { resultOf, type ShiftResult, tallyOf } from './results.ts';
 import { Room } from './room.ts';
+import { type Crew, ShiftTasks } from './shift-tasks.ts';
 import { inventoryOf } from './stock.ts';
 
-const MOST_CARTONS_TRIED = 3;
+const MAX_CARTONS_TRIED = 3;
 /** So many failures on end point at the robot, and would only use up the rest of the list. */
-const MOST_FAILURES_IN_A_ROW = 10;
+const MAX_FAILURES_IN_A_ROW = 10;
 
 /** One run of a shift: from its start or its resumption, until its last line or a halt. */
-export class Stint {
+export class ShiftRun {
   readonly #crew: Crew;
   readonly #hooks: ShiftHooks;
   readonly #journal: Journal;
   readonly #shift: ShiftState;
   readonly #picks: readonly OrderedPick[];
-  readonly #errands: Errands;
+  readonly #tasks: ShiftTasks;
   readonly #allotment: Allotment;
   readonly #room: Room;
   /** Where the robot's clock would have stood at the start of a shift that was never interrupted. */
@@ -41,10 +41,10 @@ export class Stint {
     this.#journal = crew.bridge.inside.journal;
     this.#shift = shift;
     this.#picks = shift.ordered;
-    this.#errands = new Errands(crew);
+    this.#tasks = new ShiftTasks(crew);
     const reserved = ledger.reserved(shift);
     this.#allotment = new Allotment(ledger, shift, () => inventoryOf(crew.bridge, crew.identity, reserved));
-    this.#room = new Room(crew, hooks, this.#errands, this.#allotment);
+    this.#room = new Room(crew, hooks, this.#tasks, this.#allotment);
     this.#origin = this.#now - shift.worked;
   }
 
@@ -83,7 +83,7 @@ export class Stint {
   }
 
   get #now(): number {
-    return this.#crew.bridge.inside.robot.glance().now;
+    return this.#crew.bridge.inside.robot.snapshot().now;
   }
 
   get #progress(): { shift: number; worked: number } {
@@ -91,11 +91,9 @@ export class Stint {
   }
 
   get #halted(): string | undefined {
-    const isFailing = this.#failuresInARow >= MOST_FAILURES_IN_A_ROW;
-    const failing = isFailing
-      ? `${MOST_FAILURES_IN_A_ROW} picks in a row have failed, so look at the robot`
-      : undefined;
-    return this.#errands.obstacle ?? this.#stranded ?? failing;
+    const isFailing = this.#failuresInARow >= MAX_FAILURES_IN_A_ROW;
+    const failing = isFailing ? `${MAX_FAILURES_IN_A_ROW} picks in a row have failed, so look at the robot` : undefined;
+    return this.#tasks.obstacle ?? this.#stranded ?? failing;
   }
 
   /** Gives each pick a turn, and gives back those that are still open. */
@@ -113,7 +111,7 @@ export class Stint {
 
   /** A crash, a stop or someone else's task may have left a carton on the deck. Its pick goes first. */
   async #clearDeck(): Promise<void> {
-    const { load } = this.#errands;
+    const { load } = this.#tasks;
     if (load === undefined || this.#halted) return;
     const index = this.#allotment.pickFor(load);
     if (index !== undefined) return this.#turn(index);
@@ -138,7 +136,7 @@ export class Stint {
       }
       if (!ending) return;
       const mayTryAnother =
-        !this.#halted && tried < MOST_CARTONS_TRIED && ending.outcome !== 'verified' && ending.outcome !== 'unknown';
+        !this.#halted && tried < MAX_CARTONS_TRIED && ending.outcome !== 'verified' && ending.outcome !== 'unknown';
       carton = mayTryAnother ? this.#allotment.spareFor(index, carton) : undefined;
       if (carton === undefined) return this.#end(index, ending);
     }
@@ -164,7 +162,7 @@ export class Stint {
   /** Gives nothing if the pick stays open. */
   async #attempt(index: number, task: Task): Promise<Ending | undefined> {
     const { line, sku, carton: named } = this.#picks[index] as OrderedPick;
-    const errands = this.#errands;
+    const tasks = this.#tasks;
     const text = `line ${line} of ${this.#shift.record.name}`;
     const full: Ending = {
       outcome: 'refused',
@@ -172,27 +170,27 @@ export class Stint {
     };
     const hadRoom = await this.#room.makeFor(task);
     if (this.#halted || this.#isGone(task.carton)) return undefined;
-    if (!hadRoom && errands.load !== task.carton) return this.#leaveOpen(index, full);
+    if (!hadRoom && tasks.load !== task.carton) return this.#leaveOpen(index, full);
 
     this.#record({ type: 'pickStart', ...this.#progress, pick: index, at: this.#now, ...task, ...(!named && { sku }) });
-    let ending = hadRoom ? await errands.deliver(task, text) : full;
+    let ending = hadRoom ? await tasks.deliver(task, text) : full;
     // It may lie on the deck otherwise than was foreseen, and no longer fit.
-    const hasFilled = hadRoom && errands.load === task.carton && (await errands.isFull(task));
-    if (hasFilled) ending = (await this.#room.makeFor(task)) ? await errands.deliver(task, text) : full;
+    const hasFilled = hadRoom && tasks.load === task.carton && (await tasks.isFull(task));
+    if (hasFilled) ending = (await this.#room.makeFor(task)) ? await tasks.deliver(task, text) : full;
     if (ending.outcome === 'verified') return ending;
     let isPutOff = ending === full;
-    if (errands.load === task.carton && !this.#halted) {
+    if (tasks.load === task.carton && !this.#halted) {
       ending = await this.#setAside(task, ending);
       isPutOff ||= !this.#setAsideOnce.has(index);
       this.#setAsideOnce.add(index);
     }
     // A pick that has brought a fault to light is over, so that resuming does not halt at the same place for ever.
-    const isCutShort = this.#halted && (!errands.distrust || errands.load !== undefined);
+    const isCutShort = this.#halted && (!tasks.distrust || tasks.load !== undefined);
     return isPutOff || isCutShort ? this.#leaveOpen(index, ending) : ending;
   }
 
   async #setAside(task: Task, { outcome, reason }: Ending): Promise<Ending> {
-    const bay = await this.#errands.setAside(task, new Set(this.#picks.map((pick) => pick.bay)));
+    const bay = await this.#tasks.setAside(task, new Set(this.#picks.map((pick) => pick.bay)));
     if (bay !== undefined) return { outcome, reason: `${reason}; ${task.carton} was set aside in ${bay}` };
     this.#stranded = `${task.carton} is on the deck, and could be put in no bay: make room, or take it off and reconcile`;
     return { outcome: 'failed', reason };

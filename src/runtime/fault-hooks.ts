@@ -10,7 +10,7 @@ export interface Briefing {
 }
 
 /** The hand-overs between the parts of the loop. Each passes on what it gets, unless the twin has a fault there. */
-export interface Seams {
+export interface FaultHooks {
   /** From the world state to the planner. */
   briefing(briefing: Briefing): Briefing;
   /** From the planner to the authority. */
@@ -19,7 +19,7 @@ export interface Seams {
   reading(reading: Reading): Reading | undefined;
 }
 
-export const SOUND_SEAMS: Seams = {
+export const NO_FAULTS: FaultHooks = {
   briefing: (briefing) => briefing,
   proposal: (proposal) => proposal,
   reading: (reading) => reading,

@@ -48,7 +48,7 @@ function* candidates({ start, situation }: Surroundings): Generator<Move> {
 }
 
 /** The permitted slow move that leaves the least of a violation, if there is one that helps. */
-export function* wayOut(situation: Situation): Sliced<Move | undefined> {
+export function* recoveryMove(situation: Situation): Sliced<Move | undefined> {
   const around = new Surroundings(situation, true);
   const { space, shape, start } = around;
   const margin = situation.site.policy.clearance + WELL_CLEAR;

@@ -8,7 +8,7 @@ import type { World } from '../state/world.ts';
 import { identityFor, jsonOption, operatorOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
-export interface DeskFlags {
+export interface EditFlags {
   log?: string;
   connect?: string;
   url?: string;
@@ -16,7 +16,7 @@ export interface DeskFlags {
   json?: boolean;
 }
 
-interface ReconcileFlags extends DeskFlags {
+interface ReconcileFlags extends EditFlags {
   at?: Pose;
   elevation?: number;
   removed?: boolean;
@@ -35,23 +35,23 @@ function parsePose(text: string): Pose {
   return [x, y, yaw];
 }
 
-/** One deed, as it is done to a closed log and as it is done through a server. */
-interface Deed<B extends Body> {
+/** One edit, as it is done to a closed log and as it is done through a server. */
+interface Edit<B extends Body> {
   bodyOf(world: World): B | undefined;
   /** Gives the seq of its record. */
   ask(call: Call): Promise<{ seq: number | null }>;
   told(body?: B): string;
 }
 
-async function throughServer<B extends Body>(call: Call, { ask }: Deed<B>): Promise<B | undefined> {
+async function throughServer<B extends Body>(call: Call, { ask }: Edit<B>): Promise<B | undefined> {
   const { seq } = await ask(call);
   if (seq === null) return undefined;
   const { records } = await call('records', { query: { after: seq - 1, limit: 1 } });
   return records[0] as Body as B | undefined;
 }
 
-/** Does the deed wherever the log is: with the server that holds it, or else in its folder. */
-async function carryOut<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<{ body?: B; log?: string }> {
+/** Does the edit wherever the log is: with the server that holds it, or else in its folder. */
+async function carryOut<B extends Body>(flags: EditFlags, edit: Edit<B>): Promise<{ body?: B; log?: string }> {
   const [{ asClaimed, clientFor, localServer, tokenFromEnvironment }, { robotLog }] = await Promise.all([
     import('./remote.ts'),
     import('./logs/robot-log.ts'),
@@ -59,12 +59,12 @@ async function carryOut<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promis
   const token = tokenFromEnvironment();
   if (flags.url !== undefined) {
     if (!token) throw new InputError('--url needs a token in PICKBRIDGE_TOKEN.');
-    return { body: await throughServer(clientFor(flags.url, token), deed) };
+    return { body: await throughServer(clientFor(flags.url, token), edit) };
   }
   const log = flags.log ?? (flags.connect === undefined ? undefined : (await robotLog(flags.connect)).dir);
   const server = await localServer(log);
   if (server) {
-    const work = (call: Call): Promise<B | undefined> => throughServer(call, deed);
+    const work = (call: Call): Promise<B | undefined> => throughServer(call, edit);
     const hasToken = token !== undefined && flags.operator === undefined;
     const body = await (hasToken ? work(clientFor(server.url, token)) : asClaimed(server, flags.operator, work));
     return { body, log: server.log };
@@ -74,20 +74,20 @@ async function carryOut<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promis
       "No server is running here. Name the log with --log DIR, or a robot's own with --connect URL.",
     );
   }
-  const { recordAtDesk } = await import('../runtime/desk.ts');
-  return { body: await recordAtDesk(log, deed.bodyOf), log };
+  const { editOffline } = await import('../runtime/offline-edit.ts');
+  return { body: await editOffline(log, edit.bodyOf), log };
 }
 
-export async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): Promise<void> {
+export async function editLog<B extends Body>(flags: EditFlags, edit: Edit<B>): Promise<void> {
   const [{ NotAllowedError }, { StillLatchedError }, { ApiError }] = await Promise.all([
     import('../state/permission.ts'),
     import('../runtime/reset.ts'),
     import('../server/client.ts'),
   ]);
   try {
-    const { body, log } = await carryOut(flags, deed);
+    const { body, log } = await carryOut(flags, edit);
     if (flags.json) sayJson({ recorded: body ?? null, log });
-    else say(deed.told(body));
+    else say(edit.told(body));
   } catch (error) {
     if (!(error instanceof NotAllowedError || error instanceof StillLatchedError || error instanceof ApiError))
       throw error;
@@ -97,7 +97,7 @@ export async function atDesk<B extends Body>(flags: DeskFlags, deed: Deed<B>): P
   }
 }
 
-export function withDeskOptions(command: Command): Command {
+export function withEditOptions(command: Command): Command {
   return command
     .option('--log <dir>', 'the log folder, closed or held by a server (default: that of the server that runs here)')
     .addOption(new Option('--connect <url>', 'in place of --log: the log that is kept for this robot').conflicts('log'))
@@ -113,10 +113,10 @@ export function withDeskOptions(command: Command): Command {
 }
 
 export function registerReset(program: Command): void {
-  withDeskOptions(program.command('reset'))
+  withEditOptions(program.command('reset'))
     .description('Lift a latch, such as that of an emergency stop or a lost link. It takes an operator.')
     .argument('[latches...]', 'the number of each latch to lift; needless while only one stands')
-    .action(async (names: string[], flags: DeskFlags) => {
+    .action(async (names: string[], flags: EditFlags) => {
       if (names.some((name) => !/^\d{1,15}$/.test(name)))
         throw new InputError(
           'A latch is named by the number of its record. "pickbridge reset" lists those that stand.',
@@ -124,7 +124,7 @@ export function registerReset(program: Command): void {
       const named = names.length > 0 ? names.map(Number) : undefined;
       const { resetBody } = await import('../runtime/reset.ts');
       let left: readonly Pick<Latch, 'seq' | 'reason'>[] = [];
-      await atDesk(flags, {
+      await editLog(flags, {
         bodyOf(world) {
           const body = resetBody(world, { identity: identityFor(world.site, flags.operator), named });
           left = world.latches.filter(({ seq }) => !body?.latches?.includes(seq));
@@ -145,7 +145,7 @@ export function registerReset(program: Command): void {
 }
 
 export function registerReconcile(program: Command): void {
-  withDeskOptions(program.command('reconcile'))
+  withEditOptions(program.command('reconcile'))
     .description('Record what a person did with a carton, such as taking it off the deck.')
     .argument('<carton>')
     .addOption(new Option('--at <x,y,yaw>', 'where it stands now').argParser(parsePose))
@@ -160,7 +160,7 @@ export function registerReconcile(program: Command): void {
         import('../planning/intent.ts'),
       ]);
       const { at: pose, elevation, note: why } = flags;
-      await atDesk(flags, {
+      await editLog(flags, {
         bodyOf(world) {
           const carton = findCarton(name, { cartons: [...world.cartons.values()], bays: [] });
           return reconcileBody(world, identityFor(world.site, flags.operator), { carton, pose, elevation, note: why });

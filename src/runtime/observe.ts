@@ -5,10 +5,10 @@ import { observationOf } from '../state/observe.ts';
 import type { Loop } from './loop.ts';
 
 /** Seconds of looking: enough frames to average the camera's noise away where a carton is about to be touched. */
-const LOOK = { glance: 0.24, close: 0.64, patience: 3 } as const;
+const LOOK = { brief: 0.24, close: 0.64, patience: 3 } as const;
 
-export async function lookAround(loop: Loop, seconds: number = LOOK.glance): Promise<RecordOf<'observation'>> {
-  const from = loop.robot.glance().now;
+export async function observe(loop: Loop, seconds: number = LOOK.brief): Promise<RecordOf<'observation'>> {
+  const from = loop.robot.snapshot().now;
   const sighting = await loop.robot.observe(seconds);
   // The twin saves itself first, so that a crash in between never leaves it behind what is believed.
   loop.onRest();
@@ -16,13 +16,13 @@ export async function lookAround(loop: Loop, seconds: number = LOOK.glance): Pro
 }
 
 /** Looks again while a sensor is quiet, since a readback without it could only say `unknown`. */
-async function lookWithAllSensors(loop: Loop, seconds: number): Promise<RecordOf<'observation'>> {
+async function observeWithAllSensors(loop: Loop, seconds: number): Promise<RecordOf<'observation'>> {
   const { world } = loop.journal;
   const sensors = (['base', 'scan', 'arm', 'camera'] as const).filter(
     (each) => each === 'base' || each === 'scan' || loop.robot.abilities[each],
   );
   for (let looks = 1; ; looks += 1) {
-    const seen = await lookAround(loop, seconds);
+    const seen = await observe(loop, seconds);
     const isWhole = sensors.every((sensor) => (seen.readings[sensor]?.at ?? -Infinity) > seen.at - seconds);
     if (
       isWhole ||
@@ -42,9 +42,9 @@ export async function readBackPermit(
   effect?: RecordOf<'effect'>,
 ): Promise<RecordOf<'readback'>> {
   const { terms } = permit;
-  const after = await lookWithAllSensors(
+  const after = await observeWithAllSensors(
     loop,
-    terms.action.type === 'inspect' || terms.stroke ? LOOK.close : LOOK.glance,
+    terms.action.type === 'inspect' || terms.stroke ? LOOK.close : LOOK.brief,
   );
   const { site, robot } = loop.journal.world;
   const checks = readBack({ site, robot, hasCamera: loop.robot.abilities.camera, terms, prediction, effect, after });

@@ -23,7 +23,7 @@ export interface Crew {
 }
 
 /** What a shift has the robot do with one carton. */
-export class Errands {
+export class ShiftTasks {
   /** What a task that did not deliver has shown to be wrong with the robot. */
   distrust: string | undefined;
   readonly #crew: Crew;
@@ -117,7 +117,7 @@ export class Errands {
     const { bridge, identity, planner } = this.#crew;
     const { journal, robot } = bridge.inside;
     const { world } = journal;
-    const state = world.state(robot.glance().readings);
+    const state = world.state(robot.snapshot().readings);
     return { site: world.site, robot: world.robot, state, identity: actingIdentity(identity, planner) };
   }
 }

@@ -5,7 +5,7 @@ import type { World } from '../state/world.ts';
 import { Journal, openHistory } from './journal.ts';
 
 /** Records what a person did in a log that no bridge has open. `bodyOf` may find that there is nothing to record. */
-export async function recordAtDesk<B extends Body>(
+export async function editOffline<B extends Body>(
   dir: string,
   bodyOf: (world: World) => B | undefined,
 ): Promise<B | undefined> {
