@@ -2,6 +2,7 @@ import {
   type Alias,
   Composer,
   type CST,
+  type Document,
   isAlias,
   isMap,
   isScalar,
@@ -84,22 +85,21 @@ function notYaml(cause: string): string {
   return `${NOT_YAML}: ${shortened(cause.replace(/\s+/g, ' '))}.`;
 }
 
-function compose(tokens: Iterable<CST.Token>, length: number, place: Place): ParsedNode | undefined {
-  // Tree finds duplicate keys in linear time; the library's own check is quadratic.
-  const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false });
-  // The library would build an Error for each of a million stray commas, and all after the first only mislead.
-  const { onError } = composer as unknown as { onError: (...fault: unknown[]) => void };
-  const reported = new Set<string>();
-  Object.assign(composer, {
-    onError: (source: unknown, code: string, message: string, isWarning = false): void => {
-      const kind = isWarning ? code : 'error';
-      if (!reported.has(kind)) onError(source, code, message, isWarning);
-      reported.add(kind);
-    },
-  });
+function documentsOf(tokens: Iterable<CST.Token>, length: number): Document.Parsed[] {
+  const { stackTraceLimit } = Error;
+  // The library makes an Error for each of a million stray commas, and their stacks would take most of the time.
+  Error.stackTraceLimit = 0;
+  try {
+    // Tree finds duplicate keys in linear time; the library's own check is quadratic.
+    return [...new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false }).compose(tokens, true, length)];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
 
+function compose(tokens: Iterable<CST.Token>, length: number, place: Place): ParsedNode | undefined {
   let root: ParsedNode | undefined;
-  for (const { contents, errors, warnings } of composer.compose(tokens, true, length)) {
+  for (const { contents, errors, warnings } of documentsOf(tokens, length)) {
     const fault = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
     if (fault) throw new InputError(`${place(fault.pos[0])}: ${notYaml(fault.message)}`);
     if (!contents || (isScalar(contents) && contents.source === '')) continue;
