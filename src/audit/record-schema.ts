@@ -6,6 +6,12 @@ const envelope = z.object({
   seq: z.int().min(0).describe('The position in the log, from 0'),
   time: z.string().describe("The writer's wall clock, RFC 3339 in UTC"),
   prev: z.string().regex(HASH_PATTERN).describe('The leaf hash of the line before; 64 zeros in record 0'),
+  robot: z.string().optional().describe("The robot's id. From format 2 on, every record has it"),
+  step: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('The seq of the first record of its step, from format 2 on. Absent outside a step'),
 });
 
 /** One whole line of a log, for readers in other languages. */

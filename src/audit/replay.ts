@@ -1,7 +1,7 @@
 import { createContext, Script } from 'node:vm';
 import { errorCode, messageOf } from '../log/errors.ts';
 import type { Finding } from '../log/findings.ts';
-import { LOG_FORMAT, type StoredRecord } from '../log/record.ts';
+import { isKnownFormat, type StoredRecord } from '../log/record.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import { AUDIT_LIMITS } from './limits.ts';
 import type { AuditPass, PassContext } from './pass.ts';
@@ -84,7 +84,7 @@ export class Replay {
     const { dir, findings } = this.#context;
     const { seq } = stored;
     // The scan has reported both of these, and judging on would only accuse sound records.
-    if (seq !== ++this.#seq || (stored.type === 'run' && stored.format !== LOG_FORMAT)) {
+    if (seq !== ++this.#seq || (stored.type === 'run' && !isKnownFormat(stored.format))) {
       findings.note(`From record ${this.#seq} on, only integrity was checked: the state there cannot be rebuilt.`);
       this.#passes = [];
       this.isWhole = false;

@@ -6,6 +6,7 @@ import { twinSetupSchema } from '../../adapters/twin/setup.ts';
 import { Authority } from '../../safety/authority.ts';
 import type { Request } from '../../safety/judge.ts';
 import { Robot } from '../control/robot.ts';
+import { bodyOf } from '../log/record.ts';
 import type { RecordOf } from '../log/records/record.ts';
 import type { Source } from '../log/records/run.ts';
 import { type ByHand, TwinHost, type TwinPast } from '../runtime/twin/host.ts';
@@ -23,10 +24,6 @@ export class Divergence extends Error {}
 function requireSame(logged: object, simulated: object): void {
   const other = difference(logged, simulated);
   if (other) throw new Divergence(described(other));
-}
-
-function bodyOf({ seq: _seq, time: _time, prev: _prev, ...body }: RecordOf<'observation' | 'effect'>): object {
-  return body;
 }
 
 /** One run of a log, on a new twin. Each method throws a Divergence if the twin answers otherwise than the log. */

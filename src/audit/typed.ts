@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { StoredRecord } from '../log/record.ts';
+import { type StoredRecord, withEnvelope } from '../log/record.ts';
 import { type Body, bodySchema, type LogRecord } from '../log/records/record.ts';
 import { AUDIT_LIMITS } from './limits.ts';
 
@@ -28,9 +28,5 @@ export function typed(stored: StoredRecord, bytes: number): LogRecord | string {
     const { path, message } = error.issues[0] as z.core.$ZodIssue;
     return `${path.join('.')}: ${message}`;
   }
-  const record = data as LogRecord;
-  record.seq = stored.seq;
-  record.time = stored.time;
-  record.prev = stored.prev;
-  return record;
+  return withEnvelope(data, stored);
 }

@@ -2,7 +2,7 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { Findings } from '../log/findings.ts';
 import { LineBlock } from '../log/lines.ts';
-import { parseRecord } from '../log/record.ts';
+import { RecordReader } from '../log/reader.ts';
 import { isCostly, startPasses } from './lanes.ts';
 import { type Line, Replay } from './replay.ts';
 import type { Assignment, Verdicts } from './second-thread.ts';
@@ -14,13 +14,14 @@ const { passes, whatIf } = startPasses({ dir, findings }, { policy });
 // The main thread reports the gaps and malformed records that both threads meet.
 const ownFindings = new Findings();
 const replay = new Replay(passes.filter(isCostly), { dir, findings: ownFindings }, blockSeconds);
+const reader = new RecordReader();
 
 /** One at a time, so that the collector need not carry a whole block's records along. */
 function* linesIn({ buffer }: Uint8Array): Generator<Line> {
   const block = new LineBlock(Buffer.from(buffer));
   while (block.advance()) {
     const line = block.line();
-    const stored = parseRecord(line);
+    const stored = reader.read(line);
     if (typeof stored !== 'string') yield { stored, bytes: line.length };
   }
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../../adapters/input-error.ts';
+import type { Attribution } from './attribution.ts';
 import { originOf, signCheckpoint } from './checkpoint.ts';
 import { type Disk, replaceFile } from './disk.ts';
 import { isGone, LogChangedError, messageOf } from './errors.ts';
@@ -6,7 +7,7 @@ import { CHECKPOINT_FILE, storedFileName } from './folder.ts';
 import type { FolderWatch } from './folder-watch.ts';
 import type { SigningKey } from './keys.ts';
 import { leafHash, type MerkleTree, sha256 } from './merkle.ts';
-import { type Envelope, formatRecord } from './record.ts';
+import { type Envelope, formatRecord, type StoredRecord } from './record.ts';
 import type { Recovery } from './recovery.ts';
 import { Rescue } from './rescue.ts';
 import type { SegmentAppender } from './segments.ts';
@@ -55,6 +56,7 @@ export class LogWriter {
   private readonly patrol: NodeJS.Timeout;
   private readonly unlock: () => void;
   private readonly tree: MerkleTree;
+  private readonly attribution: Attribution;
   private readonly storedFiles: Map<string, string>;
   private origin: string | undefined;
   private lastLeaf: string;
@@ -71,7 +73,7 @@ export class LogWriter {
   private closing: Promise<void> | undefined;
 
   constructor({ dir, log, recovery, segments, watch, unlock }: OpenedLog, settings: WriterSettings) {
-    const { chain, firstLeaf, files } = log.scan;
+    const { chain, firstLeaf, files, attribution } = log.scan;
     this.dir = dir;
     this.verifierKey = settings.key.verifier.text;
     this.recovery = recovery;
@@ -81,6 +83,7 @@ export class LogWriter {
     this.patrol = setInterval(() => void this.check(), settings.checkpointEveryMs).unref();
     this.unlock = unlock;
     this.tree = chain.tree;
+    this.attribution = attribution;
     this.storedFiles = files;
     this.origin = log.checkpoint?.origin ?? (firstLeaf && originOf(firstLeaf));
     this.lastLeaf = chain.lastLeaf;
@@ -96,8 +99,11 @@ export class LogWriter {
       throw new TypeError(`The body of a "${body.type}" record must leave "seq", "prev" and "time" to the log.`);
     }
     const time = this.settings.wallClock().toISOString();
-    const record = Object.assign({ seq: this.tree.size, type: body.type, time, prev: this.lastLeaf }, body);
+    const chained = { seq: this.tree.size, type: body.type, time, prev: this.lastLeaf };
+    const attributed = this.attribution.envelopeOf({ ...body, seq: chained.seq });
+    const record = Object.assign(chained, attributed, body) as B & Envelope & StoredRecord;
     const line = formatRecord(record);
+    this.attribution.apply(record);
     this.lastLeaf = leafHash(line);
     this.tree.push(this.lastLeaf);
     this.origin ??= originOf(this.lastLeaf);

@@ -2,18 +2,27 @@ import { isUtf8 } from 'node:buffer';
 import { isSideFileName } from './folder.ts';
 import { HASH_PATTERN } from './merkle.ts';
 
-export const LOG_FORMAT = 1;
+export const LOG_FORMAT = 2;
 export const FIRST_PREV = '0'.repeat(64);
 export const MAX_LINE_BYTES = 16 << 20;
 
-export interface Envelope {
+export const isKnownFormat = (format: unknown): boolean => format === 1 || format === LOG_FORMAT;
+
+/** The part of the envelope that the chain rests on. */
+interface Chained {
   seq: number;
   time: string;
   prev: string;
 }
 
-/** A stored record whose envelope is sound. The rest is as it was parsed, and unchecked. */
-export interface StoredRecord extends Envelope {
+export interface Envelope extends Chained {
+  robot: string;
+  /** The seq of the first record of its step. Absent if it is part of none. */
+  step?: number;
+}
+
+/** A stored record whose `seq`, `type`, `time`, `prev` and `files` are sound. The rest is as parsed, and unchecked. */
+export interface StoredRecord extends Chained {
   type: string;
   files?: Record<string, string>;
   [field: string]: unknown;
@@ -50,6 +59,26 @@ export function parseRecord(line: Buffer): StoredRecord | string {
   return envelopeFault(value) ?? (value as StoredRecord);
 }
 
+/** Puts a stored record's envelope on its parsed body, or says why it has none. */
+export function withEnvelope<B extends object>(body: B, stored: StoredRecord): (B & Envelope) | string {
+  const { robot, step, seq } = stored;
+  if (typeof robot !== 'string') return 'its envelope names no robot';
+  const record = body as B & Envelope;
+  record.seq = seq;
+  record.time = stored.time;
+  record.prev = stored.prev;
+  record.robot = robot;
+  if (step === undefined) return record;
+  if (typeof step !== 'number' || !Number.isInteger(step) || step < 0) return '"step" is not a whole number';
+  record.step = step;
+  return record;
+}
+
+export function bodyOf<R extends Envelope>(record: R): Omit<R, keyof Envelope> {
+  const { seq: _seq, time: _time, prev: _prev, robot: _robot, step: _step, ...body } = record;
+  return body;
+}
+
 function refuseNonFinite(key: string, value: unknown): unknown {
   if (typeof value === 'number' && !Number.isFinite(value)) {
     throw new RangeError(`A record cannot hold ${value}, found at "${key}".`);
@@ -58,7 +87,7 @@ function refuseNonFinite(key: string, value: unknown): unknown {
 }
 
 /** The line for a record, without its newline. Throws for whatever would not read back as it was given. */
-export function formatRecord(record: Envelope & { type: string }): string {
+export function formatRecord(record: Chained & { type: string }): string {
   const fault = envelopeFault(record);
   if (fault) throw new TypeError(`A record cannot be logged: ${fault}.`);
   const line = JSON.stringify(record);

@@ -1,8 +1,9 @@
+import { Attribution } from './attribution.ts';
 import { Chain } from './chain.ts';
 import { LogReadError } from './errors.ts';
 import type { Findings } from './findings.ts';
 import { type LineBlock, LineStream } from './lines.ts';
-import { LOG_FORMAT, parseRecord, type StoredRecord } from './record.ts';
+import { isKnownFormat, LOG_FORMAT, parseRecord, type StoredRecord } from './record.ts';
 import { changedFileMessage, hashSideFile } from './side-files.ts';
 import { Skimmer } from './skim.ts';
 
@@ -26,6 +27,7 @@ export class Scan {
   readonly roots = new Map<number, string>();
   /** The hash of each side file that a record names and the folder holds. */
   readonly files = new Map<string, string>();
+  readonly attribution = new Attribution();
   firstLeaf: string | undefined;
   lastType: string | undefined;
   torn: Buffer = Buffer.alloc(0);
@@ -84,14 +86,15 @@ export class Scan {
     if (options.skim) this.skimmer.learn(record);
     if (record.type === 'run') this.checkFormat(seq, record.format);
     if (record.files) for (const [name, digest] of Object.entries(record.files)) this.checkFile(seq, name, digest);
+    if (!options.skim) this.attribution.upgrade(record);
     options.onRecord?.(record, line.length);
   }
 
   private checkFormat(seq: number, format: unknown): void {
-    if (format === LOG_FORMAT) return;
+    if (isKnownFormat(format)) return;
     if (typeof format === 'number' && format > LOG_FORMAT) {
       const message =
-        `Record ${seq} opens a run in log format ${format}, and this version of pickbridge reads format ` +
+        `Record ${seq} opens a run in log format ${format}, and this version of pickbridge reads up to format ` +
         `${LOG_FORMAT}. That alone is no sign of tampering: use a later version.`;
       this.findings.add('integrity.format', seq, message);
     } else {

@@ -6,7 +6,7 @@ import type { Outcome } from '../../adapters/ports/planner.ts';
 import { AUTHORITY_VERSION } from '../../safety/decide.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import { readSideFile } from '../log/reader.ts';
-import { type Envelope, LOG_FORMAT, type StoredRecord } from '../log/record.ts';
+import { type Envelope, LOG_FORMAT, type StoredRecord, withEnvelope } from '../log/record.ts';
 import { type Body, type BodyOf, bodySchema, type LogRecord, type RecordOf } from '../log/records/record.ts';
 import { type LogOptions, type LogWriter, openLog } from '../log/writer.ts';
 import { World } from '../state/world.ts';
@@ -20,10 +20,9 @@ export type RunDetails = Pick<BodyOf<'run'>, 'robot' | 'abilities' | 'source' | 
 
 export function typedRecord(stored: StoredRecord, dir: string): LogRecord {
   const parsed = bodySchema.safeParse(stored);
-  if (parsed.success) return { ...parsed.data, seq: stored.seq, time: stored.time, prev: stored.prev };
-  throw new InputError(
-    `${dir}: record ${stored.seq} is not one that this version knows: ${z.prettifyError(parsed.error)}`,
-  );
+  const record = parsed.success ? withEnvelope(parsed.data, stored) : z.prettifyError(parsed.error);
+  if (typeof record !== 'string') return record;
+  throw new InputError(`${dir}: record ${stored.seq} is not one that this version knows: ${record}`);
 }
 
 function loggedSite(dir: string, run: RecordOf<'run'>): Site {

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Task } from '../../adapters/ports/planner.ts';
-import { LineStream } from '../log/lines.ts';
+import { readRecords } from '../log/reader.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import type { LogWriter } from '../log/writer.ts';
 import type { Journal } from '../runtime/journal.ts';
@@ -104,9 +104,8 @@ export class RecordStore {
   async *#fromDisk(after: number): AsyncGenerator<LogRecord> {
     await this.#log.check();
     if (this.#log.wasChanged) return;
-    let seq = 0;
-    for await (const block of new LineStream(this.#log.dir)) {
-      for (; block.advance(); seq += 1) if (seq > after) yield JSON.parse(block.line().toString()) as LogRecord;
+    for await (const record of readRecords(this.#log.dir, { allowTorn: true })) {
+      if (record.seq > after) yield record as unknown as LogRecord;
     }
   }
 

@@ -154,7 +154,7 @@ describe.each([false, true])('with integrityOnly %s', (integrityOnly) => {
 
   test.each([
     ['a path out of the folder', { files: { '../site': 'a'.repeat(64) } }, 'malformed'],
-    ['a later format', { type: 'run', format: 2 }, 'format'],
+    ['a later format', { type: 'run', format: 3 }, 'format'],
     ['a wrong number', { seq: 40 }, 'edited'],
   ])('a valid signature does not excuse %s', async (_, fields, code) => {
     const dir = await log.closedLog();

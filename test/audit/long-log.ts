@@ -41,7 +41,7 @@ export async function writeLongLog(folder, least) {
   const writer = await log.open(dir);
   let records = round.length;
   for (; records < least; records += round.length) {
-    for (const { seq, time: _time, prev: _prev, ...body } of round) {
+    for (const { seq, time: _time, prev: _prev, step: _step, ...body } of round) {
       for (const field of REFERENCES) if (field in body) body[field] += records;
       if ('stateVersion' in body) body.stateVersion = world.version;
       if (body.type === 'permit') body.terms = { ...body.terms, stateVersion: world.version };

@@ -4,6 +4,7 @@ import { parseSite } from '../../adapters/files/site.ts';
 import { TwinLink } from '../../adapters/twin/link.ts';
 import { openBridge } from '../../src/app/open.ts';
 import { auditLog } from '../../src/audit/audit.ts';
+import { Attribution } from '../../src/log/attribution.ts';
 import { storedFileName } from '../../src/log/folder.ts';
 import { sha256 } from '../../src/log/merkle.ts';
 import * as log from '../log/support.ts';
@@ -82,7 +83,7 @@ export const REFERENCES =
 
 /**
  * A validly signed copy of a log, as its key holder could make it. `edit` may change, add and remove records, and gets
- * `nth(type, index)` to find them. Numbers and references are then mended, so that only the lie is left to find.
+ * `nth(type, index)` to find them. Numbers, references and steps are then mended, so that only the lie is left to find.
  */
 export function forge(original, edit) {
   const dir = log.restore(log.snapshot(original));
@@ -105,11 +106,14 @@ export function forge(original, edit) {
   };
   const culprit = edit(tools);
   const renumbered = new Map(records.map(({ seq }, place) => [seq, place]).reverse());
+  const attribution = new Attribution();
   const lines = records.map((record, seq) => {
     const mended = { ...record, seq, time: record.time ?? records[0].time };
     for (const field of REFERENCES)
       if (renumbered.has(record[field]) && field in record) mended[field] = renumbered.get(record[field]);
-    return JSON.stringify(mended);
+    const { robot, step } = attribution.envelopeOf(mended);
+    attribution.apply(mended);
+    return JSON.stringify({ ...mended, robot: mended.robot ?? robot, step });
   });
   log.editLines(dir, (stored) => stored.splice(0, stored.length, ...lines));
   log.rewrite(dir, { signer: log.key });

@@ -120,8 +120,8 @@ test.each([
   ],
   [
     'a later format',
-    (dir) => log.rewrite(dir, { edit: (record) => ({ ...record, format: 2 }), signer: log.key }),
-    /format 2/,
+    (dir) => log.rewrite(dir, { edit: (record) => ({ ...record, format: 3 }), signer: log.key }),
+    /format 3/,
   ],
 ])('after %s the writer refuses, changes nothing and keeps no lock', async (_, damage, message) => {
   const dir = await log.closedLog();

@@ -1,3 +1,4 @@
+import { Attribution } from '../../log/attribution.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { described, difference } from '../difference.ts';
 import type { AuditPass, PassContext } from '../pass.ts';
@@ -58,16 +59,36 @@ function flawOf(record: LogRecord, trail: Trail): string | undefined {
   }
 }
 
+/** Readers group records by their envelopes, so a false one would tell them another story than the audit has checked. */
+function envelopeFlaw(record: LogRecord, { world }: Trail, attribution: Attribution): string | undefined {
+  const { step } = attribution.envelopeOf(record);
+  attribution.apply(record);
+  // An approval for another robot has a code of its own.
+  if (record.robot !== world.run.robot && record.type !== 'approval')
+    return `it names the robot "${record.robot}" in the log of "${world.run.robot}"`;
+  const named = (id: number | undefined): string => (id === undefined ? 'no step' : `the step of record ${id}`);
+  return record.step === step
+    ? undefined
+    : `its envelope names ${named(record.step)}, and it is part of ${named(step)}`;
+}
+
 /** Whether records refer to what they should, and a restart closes what the crash left open before it goes on. */
 export function checkReferences({ findings }: PassContext): AuditPass {
   let leftOpen: number[] = [];
   let isClosed = false;
+  let attribution: Attribution | undefined;
   return {
     family: 'authority',
     record(record, trail) {
       const { seq, type } = record;
       const { open } = trail.world;
-      const flaw = isClosed && type !== 'run' ? 'its run has been closed' : flawOf(record, trail);
+      if (!attribution) {
+        // A pass is not shown the record that opens the log.
+        attribution = new Attribution();
+        attribution.apply(trail.world.run);
+      }
+      const misfiled = envelopeFlaw(record, trail, attribution);
+      const flaw = isClosed && type !== 'run' ? 'its run has been closed' : (flawOf(record, trail) ?? misfiled);
       if (flaw) findings.add('authority.reference', seq, `The ${type} in record ${seq} is out of place: ${flaw}.`);
       isClosed = type === 'close';
 

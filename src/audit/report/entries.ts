@@ -2,7 +2,7 @@ import { actionIn } from '../../../adapters/ports/action-in.ts';
 import type { Action } from '../../../safety/schema/action.ts';
 import { LogReadError } from '../../log/errors.ts';
 import { LineStream } from '../../log/lines.ts';
-import { parseRecord } from '../../log/record.ts';
+import { RecordReader } from '../../log/reader.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { typed } from '../typed.ts';
 
@@ -86,6 +86,7 @@ export class EntryReader {
   readonly gaps: Gaps = { unreadable: 0, stray: 0 };
   readonly #actions = new Map<number, ActionEntry>();
   readonly #tasks = new Map<number, TaskEntry>();
+  readonly #reader = new RecordReader();
   readonly #visit: (entry: Entry) => void;
   #run: RecordOf<'run'> | undefined;
   #load: string | undefined;
@@ -128,7 +129,7 @@ export class EntryReader {
   }
 
   #line(line: Buffer): void {
-    const stored = parseRecord(line);
+    const stored = this.#reader.read(line);
     if (typeof stored !== 'string' && UNREAD.has(stored.type)) return;
     const record = typeof stored === 'string' ? stored : typed(stored, line.length);
     if (typeof record === 'string') this.gaps.unreadable += 1;

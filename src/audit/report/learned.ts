@@ -1,7 +1,7 @@
 import type { GroundingView } from '../../../adapters/ports/grounding.ts';
 import { Findings } from '../../log/findings.ts';
 import { LineStream } from '../../log/lines.ts';
-import { parseRecord } from '../../log/record.ts';
+import { RecordReader } from '../../log/reader.ts';
 import { groundingView } from '../../state/grounding/view.ts';
 import type { AuditPass } from '../pass.ts';
 import { type Line, Replay } from '../replay.ts';
@@ -19,12 +19,13 @@ export async function learnedIn(dir: string, audit: Audited, carton?: string): P
     },
   };
   const replay = new Replay([atTheEnd], { dir, findings: new Findings() });
+  const reader = new RecordReader();
   let left = audit.records;
   for await (const block of new LineStream(dir)) {
     const lines: Line[] = [];
     for (; left > 0 && block.advance(); left -= 1) {
       const line = block.line();
-      const stored = parseRecord(line);
+      const stored = reader.read(line);
       if (typeof stored === 'string') return undefined;
       lines.push({ stored, bytes: line.length });
     }
