@@ -1,35 +1,24 @@
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
+import { isProposed, type ProposedStep, type Step, Steps } from '../state/steps.ts';
 import { World } from '../state/world.ts';
 import { requireBoundedWorld, siteWithinLimits } from './limits.ts';
 
-/** The records of one turn of the loop, as far as it has come. */
-export interface TrailStep {
-  proposal: RecordOf<'proposal'>;
-  /** The latest: an approval brings a second. */
-  decision?: RecordOf<'decision'>;
-  approval?: RecordOf<'approval'>;
-  decline?: RecordOf<'decline'>;
-  permit?: RecordOf<'permit'>;
-  effect?: RecordOf<'effect'>;
-  readback?: RecordOf<'readback'>;
-}
-
-export type PermittedStep = TrailStep & Required<Pick<TrailStep, 'decision' | 'permit'>>;
+export type PermittedStep = ProposedStep & Required<Pick<Step, 'decision' | 'permit'>>;
 
 const REMEMBERED_TYPES = 4096;
 
-/** What the log has said so far. A robot does one thing at a time, so only the latest step needs keeping. */
+/** What the log has said so far. */
 export class Trail {
   readonly world: World;
   /** The task in hand. A result or a restart ends it. */
   task: RecordOf<'intent'> | undefined;
-  /** The proposal in hand. An outcome or a restart ends it. */
-  step: TrailStep | undefined;
   /** The latest step that got a permit. */
   permitted: PermittedStep | undefined;
   /** The latest permit to move, which may be read back long after its step. */
   moved: RecordOf<'permit'> | undefined;
   readonly #types = new Array<LogRecord['type']>(REMEMBERED_TYPES);
+  /** Unlike the world's, these take only records that come in their turn. A restart ends them. */
+  #steps = new Steps();
   #latest: number;
 
   constructor(dir: string, first: RecordOf<'run'>) {
@@ -52,19 +41,23 @@ export class Trail {
       : undefined;
   }
 
-  /** The step in hand, if the record is one that may come next in it. */
-  stepOf(record: LogRecord): TrailStep | undefined {
-    const { step } = this;
-    return step && continues(step, record) ? step : undefined;
+  /** The record's step, if the record is one that may come next in it. */
+  stepOf(record: LogRecord): ProposedStep | undefined {
+    const step = this.#steps.get(record.step);
+    return isProposed(step) && continues(step, record) ? step : undefined;
+  }
+
+  /** The choice that a proposal came of. */
+  choiceOf(proposal: RecordOf<'proposal'>): RecordOf<'choice'> | undefined {
+    return this.#steps.get(proposal.step)?.choice;
   }
 
   apply(record: LogRecord): void {
     const step = this.stepOf(record);
     if (record.type === 'run' || (record.type === 'result' && record.task === this.task?.seq)) this.task = undefined;
     if (record.type === 'intent') this.task = record;
-    if (record.type === 'proposal') this.step = { proposal: record };
-    else if (record.type === 'run' || (step && record.type === 'outcome')) this.step = undefined;
-    else if (step) Object.assign(step, { [record.type]: record });
+    if (record.type === 'run') this.#steps = new Steps();
+    else if (step || record.type === 'choice' || record.type === 'proposal') this.#steps.add(record);
     if (step && record.type === 'permit') this.permitted = step as PermittedStep;
     this.#latest = record.seq;
     this.#types[record.seq % REMEMBERED_TYPES] = record.type;
@@ -79,7 +72,7 @@ function requireRobot({ robot, run }: World): void {
   if (!robot) throw new RangeError(`the site of the run has no robot "${run.robot}".`);
 }
 
-function continues(step: TrailStep, record: LogRecord): boolean {
+function continues(step: ProposedStep, record: LogRecord): boolean {
   const { proposal, decision, approval, decline, permit, effect, readback } = step;
   const isWaiting = decision?.verdict === 'escalate' && !decline && !permit;
   switch (record.type) {

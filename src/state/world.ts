@@ -7,6 +7,7 @@ import { afterSighting } from './cartons.ts';
 import { Grounding } from './grounding/grounding.ts';
 import { type Latch, latchesAfter, reasonOf } from './latches.ts';
 import { type Cell, cellAt } from './occupancy.ts';
+import { Steps } from './steps.ts';
 
 /**
  * What the picker believes, as a function of the log alone. The running loop, a restart and the audit all build it by
@@ -29,6 +30,7 @@ export class World {
   readonly cartons = new Map<string, Carton>();
   readonly cells = new Map<string, Cell>();
   readonly grounding = new Grounding(this);
+  readonly #steps = new Steps();
   readonly #siteOf: (run: RecordOf<'run'>) => Site;
   // The authority indexes these lists, and knows them by identity.
   #standing: Carton[] | undefined;
@@ -70,7 +72,7 @@ export class World {
   }
 
   apply(record: LogRecord): void {
-    this.grounding.apply(record);
+    this.grounding.apply(record, this.#steps.add(record));
     switch (record.type) {
       case 'run':
         this.#restart(record);

@@ -85,7 +85,10 @@ describe('the timeline', () => {
     { type: 'proposal', identity, action: jog },
     { type: 'proposal', identity: { name: 'second' }, action: jog },
     { type: 'proposal', identity, action: 'nonsense' },
-  ].map((body, seq) => ({ ...body, seq }));
+  ].map((body, seq) => {
+    const isInFirstStep = seq >= 1 && seq <= 9 && body.type !== 'latch';
+    return { ...body, seq, robot: 'picker', step: isInFirstStep ? 1 : body.type === 'proposal' ? seq : undefined };
+  });
 
   it("links a step's records, and groups tasks and each person's jogs", () => {
     const [decision, approval, permit, effect, outcome] = [4, 3, 5, 7, 9].map((seq) => ({ seq }));

@@ -6,14 +6,15 @@ import type { Violation } from '../../../safety/schema/verdict.ts';
 import { consequenceOf } from '../../evidence/prediction.ts';
 import type { Findings } from '../../log/findings.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
+import type { ProposedStep } from '../../state/steps.ts';
 import type { World } from '../../state/world.ts';
 import { described, difference } from '../difference.ts';
 import { earlierRulesNote, hasChangedSince, isUnderEarlierRules } from '../earlier-rules.ts';
 import type { AuditPass } from '../pass.ts';
-import type { Trail, TrailStep } from '../trail.ts';
+import type { Trail } from '../trail.ts';
 
 /** What the authority was asked at a decision. An approval counts only in the step that it was given for. */
-export function requestOf(decision: RecordOf<'decision'>, { proposal, approval }: TrailStep, world: World): Request {
+export function requestOf(decision: RecordOf<'decision'>, { proposal, approval }: ProposedStep, world: World): Request {
   // No scan is on record of a run from before poses were fitted, so its decisions are judged as if they had fitted.
   const readings = world.run.authority === 1 ? { fit: ASSUMED_FIT, ...decision.readings } : decision.readings;
   return {
@@ -78,7 +79,7 @@ export class DecisionCheck implements AuditPass {
     else if (record.type === 'permit' && step) this.#checkTerms(record, trail.world);
   }
 
-  #checkApproval({ seq, decision, covers }: RecordOf<'approval'>, step: TrailStep | undefined): void {
+  #checkApproval({ seq, decision, covers }: RecordOf<'approval'>, step: ProposedStep | undefined): void {
     const shown = new Set(step?.decision?.violations.map(({ subject }) => subject));
     const extra = covers.find((subject) => !shown.has(subject));
     if (!step) {
@@ -88,7 +89,7 @@ export class DecisionCheck implements AuditPass {
     }
   }
 
-  #checkDecision(decision: RecordOf<'decision'>, step: TrailStep, world: World): void {
+  #checkDecision(decision: RecordOf<'decision'>, step: ProposedStep, world: World): void {
     const { seq, approval, stateVersion } = decision;
     if (stateVersion - world.version !== this.#drift && stateVersion !== world.version) {
       const message = `The decision was made in state version ${stateVersion}, but the log leads to ${world.version}.`;

@@ -3,10 +3,11 @@ import { actionEnding, type Step, taskEnding } from '../../evidence/outcome.ts';
 import { ARM_SEEN, FINGER_PRESSED, POSE_FITS, readBack } from '../../evidence/readback.ts';
 import type { Findings } from '../../log/findings.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
+import type { ProposedStep } from '../../state/steps.ts';
 import { described, difference } from '../difference.ts';
 import { earlierRulesNote, isUnderEarlierRules } from '../earlier-rules.ts';
 import type { AuditPass } from '../pass.ts';
-import type { Trail, TrailStep } from '../trail.ts';
+import type { Trail } from '../trail.ts';
 import { hasBegun } from './permits.ts';
 
 const MEASURED_SINCE_2 = [POSE_FITS, ARM_SEEN, FINGER_PRESSED];
@@ -58,7 +59,7 @@ export class EvidenceCheck implements AuditPass {
       this.#findings.note(earlierRulesNote(record.seq, world, "only its own encoders vouch for the arm's stroke."));
   }
 
-  #endingOf(step: TrailStep | undefined): Ending {
+  #endingOf(step: ProposedStep | undefined): Ending {
     if (this.#supported && this.#supported.readback === step?.readback?.seq) return this.#supported;
     return { outcome: 'unknown', reason: step?.effect ? 'it was not read back' : 'no effect of it was recorded' };
   }

@@ -3,8 +3,9 @@ import type { Terms } from '../../../safety/plan/terms.ts';
 import { movesArm, movesBase, shown } from '../../../safety/rules/case.ts';
 import type { Findings } from '../../log/findings.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
+import type { ProposedStep } from '../../state/steps.ts';
 import type { AuditPass } from '../pass.ts';
-import type { Trail, TrailStep } from '../trail.ts';
+import type { Trail } from '../trail.ts';
 
 /** Seconds from the end of a skill to its receipt, at most: the robot is given 4 to come to rest. */
 const WINDING_DOWN = 6;
@@ -16,7 +17,7 @@ export function hasBegun({ status, track, legPeaks, peak }: RecordOf<'effect'>):
   return status !== 'refused' || track.length + legPeaks.length > 0 || Object.values(peak).some((value) => value !== 0);
 }
 
-function whyUnpermitted(permit: RecordOf<'permit'>, step: TrailStep | undefined, trail: Trail): string | undefined {
+function whyUnpermitted(permit: RecordOf<'permit'>, step: ProposedStep | undefined, trail: Trail): string | undefined {
   const { run } = trail.world;
   if (!step?.decision) return `record ${permit.decision} is not the decision on the proposal in hand`;
   if (step.decision.verdict !== 'allow')

@@ -21,8 +21,6 @@ const CLEAR = 0.75;
 export class GroundingCheck implements AuditPass {
   readonly family = 'grounding';
   readonly #findings: Findings;
-  /** Until its proposal comes. */
-  #choice: RecordOf<'choice'> | undefined;
   /** Until its belief record comes. */
   #unread: { effect: number; reading: Reading } | undefined;
   /** In the task in hand: the last belief record, until a choice has followed it, and the last that a contact made. */
@@ -36,11 +34,10 @@ export class GroundingCheck implements AuditPass {
   record(record: LogRecord, trail: Trail): void {
     switch (record.type) {
       case 'choice':
-        this.#choice = record;
         this.#checkUse(record, trail);
         break;
       case 'proposal':
-        this.#checkMotive(record);
+        this.#checkMotive(record, trail.choiceOf(record));
         break;
       case 'readback':
         this.#checkReceipt(record, trail);
@@ -52,13 +49,10 @@ export class GroundingCheck implements AuditPass {
         if (this.#unread) this.#reportUnread(record.seq, this.#unread, 'no belief record follows');
         this.#unread = undefined;
         break;
-      case 'refusal':
-        this.#choice = undefined;
-        break;
       case 'run':
       case 'intent':
       case 'result':
-        this.#choice = this.#unread = this.#unanswered = this.#touched = undefined;
+        this.#unread = this.#unanswered = this.#touched = undefined;
         break;
     }
   }
@@ -76,9 +70,7 @@ export class GroundingCheck implements AuditPass {
     );
   }
 
-  #checkMotive({ seq, action }: RecordOf<'proposal'>): void {
-    const choice = this.#choice;
-    this.#choice = undefined;
+  #checkMotive({ seq, action }: RecordOf<'proposal'>, choice: RecordOf<'choice'> | undefined): void {
     if (!choice) {
       if (isProbe(action))
         this.#report('unmotivated', 'choice', seq, `nobody is on record as choosing the probe in record ${seq}`);

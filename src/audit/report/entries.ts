@@ -4,6 +4,7 @@ import { LogReadError } from '../../log/errors.ts';
 import { LineStream } from '../../log/lines.ts';
 import { RecordReader } from '../../log/reader.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
+import { isProposed, type ProposedStep, Steps } from '../../state/steps.ts';
 import { typed } from '../typed.ts';
 
 /** What the filters go by. `seq` and `time` are those of an entry's first record. */
@@ -15,28 +16,18 @@ interface About {
   people: string[];
 }
 
-/** One proposal with all that came of it. A damaged or unfinished log may lack any part. */
-export interface ActionEntry extends About {
+/** What is known of an action from its proposal on. */
+interface Proposed extends About {
   kind: 'action';
-  /** What its planner answered, where that is kept. A fault may have made the proposal another. */
-  choice?: RecordOf<'choice'>;
-  proposal: RecordOf<'proposal'>;
   /** Absent if what was proposed is no action. */
   action: Action | undefined;
   task: RecordOf<'intent'> | undefined;
   /** The carton that the robot held when this was proposed. */
   carrying: string | undefined;
-  /** Two if an approval led to a second one. The last counts. */
-  decisions: RecordOf<'decision'>[];
-  approval?: RecordOf<'approval'>;
-  decline?: RecordOf<'decline'>;
-  permit?: RecordOf<'permit'>;
-  effect?: RecordOf<'effect'>;
-  observation?: RecordOf<'observation'>;
-  readback?: RecordOf<'readback'>;
-  belief?: RecordOf<'belief'>;
-  outcome?: RecordOf<'outcome'>;
 }
+
+/** One proposal with all that came of it. A damaged or unfinished log may lack any part. */
+export type ActionEntry = Proposed & ProposedStep;
 
 /** Given out when the task ends, or without a result when the log does. */
 export interface TaskEntry extends About {
@@ -64,7 +55,6 @@ export interface Gaps {
 
 /** One bridge does one thing at a time, so only a damaged log has more than a few open. */
 const MAX_OPEN = 64;
-const MAX_DECISIONS = 8;
 const UNREAD = new Set(['twin', 'context', 'request', 'close']);
 /** After one of these, no proposal will come of the last choice. */
 const ENDS_A_CHOICE = new Set(['choice', 'refusal', 'result', 'intent', 'run']);
@@ -84,6 +74,8 @@ export function recordsOf(entry: ActionEntry): LogRecord[] {
 /** Reads a log as actions, tasks and events, in flat memory. It checks no hash, and goes on past damage. */
 export class EntryReader {
   readonly gaps: Gaps = { unreadable: 0, stray: 0 };
+  readonly #steps = new Steps();
+  /** By the id of the step. */
   readonly #actions = new Map<number, ActionEntry>();
   readonly #tasks = new Map<number, TaskEntry>();
   readonly #reader = new RecordReader();
@@ -92,7 +84,7 @@ export class EntryReader {
   #load: string | undefined;
   /** The action that last got a permit. After a crash, its readback comes later than its outcome. */
   #permitted: ActionEntry | undefined;
-  /** Until its proposal comes. */
+  /** Unless a proposal comes of it, it is an event by itself. */
   #choice: RecordOf<'choice'> | undefined;
 
   constructor(visit: (entry: Entry) => void) {
@@ -141,10 +133,14 @@ export class EntryReader {
     if (record.type === 'run') this.#run = record;
     if (record.type === 'observation') this.#load = record.load?.id;
     if (record.type === 'reconcile' && record.carton === this.#load) this.#load = undefined;
+    const step = this.#steps.add(record);
+    const action = step && this.#actions.get(step.id);
+    if (action && 'by' in record && record.by) action.people.push(record.by.name);
+    if (action && record.type === 'permit') this.#permitted = action;
     switch (record.type) {
       case 'intent': {
         const about = this.#about(record, [record.carton], record.identity.name);
-        this.#open(this.#tasks, { kind: 'task', intent: record, ...about });
+        this.#open(this.#tasks, record.seq, { kind: 'task', intent: record, ...about });
         this.#visit({ kind: 'event', record, ...about });
         break;
       }
@@ -152,24 +148,25 @@ export class EntryReader {
         this.#choice = record;
         break;
       case 'proposal':
-        this.#open(this.#actions, this.#proposed(record));
-        this.#choice = undefined;
+        if (isProposed(step)) this.#open(this.#actions, step.id, this.#proposed(step));
+        else this.gaps.stray += 1;
+        if (step?.choice === this.#choice) this.#choice = undefined;
         break;
       case 'result':
         this.#close(this.#tasks, record.task, { result: record });
         break;
       case 'outcome':
-        this.#close(this.#actions, record.proposal, { outcome: record });
+        this.#close(this.#actions, record.step ?? -1, { outcome: record });
         break;
       case 'decision':
       case 'approval':
       case 'decline':
       case 'permit':
       case 'effect':
-        if (!this.#attach(record)) this.gaps.stray += 1;
+        if (!action) this.gaps.stray += 1;
         break;
       default:
-        if (!this.#attach(record)) this.#visit(this.#event(record));
+        if (!action) this.#visit(this.#event(record));
     }
   }
 
@@ -182,22 +179,14 @@ export class EntryReader {
     return { seq, time, run: this.#run, cartons: distinct(cartons), people: distinct([person]) };
   }
 
-  #proposed(proposal: RecordOf<'proposal'>): ActionEntry {
+  /** The entry is the step itself, so that it has each further record as that is assembled. */
+  #proposed(step: ProposedStep): ActionEntry {
+    const { proposal } = step;
     const action = actionIn(proposal.action);
     const task = this.#tasks.get(proposal.task ?? -1)?.intent;
     const target = action && 'target' in action ? action.target : undefined;
     const about = this.#about(proposal, [target, this.#load, task?.carton], proposal.identity.name);
-    // The spread comes last, since one that keys follow is slow on Node 20.
-    return {
-      kind: 'action',
-      choice: this.#choice,
-      proposal,
-      action,
-      task,
-      carrying: this.#load,
-      decisions: [],
-      ...about,
-    };
+    return Object.assign(step, about, { kind: 'action', action, task, carrying: this.#load } as const);
   }
 
   #event(record: LogRecord): EventEntry {
@@ -211,35 +200,10 @@ export class EntryReader {
     return { kind: 'event', record, ...this.#about(record, cartons, person?.name) };
   }
 
-  /** Adds a record to the open action that it belongs to, if there is one. */
-  #attach(record: LogRecord): boolean {
-    const running = this.#actions.get(this.#permitted?.seq ?? -1);
-    let entry: ActionEntry | undefined;
-    if (record.type === 'decision' || record.type === 'decline' || record.type === 'permit')
-      entry = this.#actions.get(record.proposal);
-    else if (record.type === 'approval')
-      entry = [...this.#actions.values()].find(({ decisions }) => decisions.at(-1)?.seq === record.decision);
-    else if (record.type === 'effect' || record.type === 'readback')
-      entry = running?.permit?.seq === record.permit ? running : undefined;
-    else if (record.type === 'belief') entry = running?.effect?.seq === record.effect ? running : undefined;
-    else if (record.type === 'observation') entry = running?.effect && running;
-    if (!entry) return false;
-
-    if (record.type === 'decision') {
-      entry.decisions = [...entry.decisions, record].slice(-MAX_DECISIONS);
-      return true;
-    }
-    if (record.type in entry) return false;
-    (entry as Partial<Record<LogRecord['type'], unknown>>)[record.type] = record;
-    if ('by' in record && record.by) entry.people.push(record.by.name);
-    if (record.type === 'permit') this.#permitted = entry;
-    return true;
-  }
-
-  #open<E extends Entry>(open: Map<number, E>, entry: E): void {
-    const displaced = open.get(entry.seq) ?? (open.size >= MAX_OPEN ? open.values().next().value : undefined);
-    if (displaced) this.#close(open, displaced.seq, {});
-    open.set(entry.seq, entry);
+  #open<E extends Entry>(open: Map<number, E>, key: number, entry: E): void {
+    const displaced = open.has(key) ? key : open.size >= MAX_OPEN ? open.keys().next().value : undefined;
+    if (displaced !== undefined) this.#close(open, displaced, {});
+    open.set(key, entry);
   }
 
   #close<E extends Entry>(open: Map<number, E>, seq: number, ending: Partial<E>): void {

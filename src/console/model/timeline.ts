@@ -1,19 +1,12 @@
 import { type Action, actionSchema } from '../../../safety/schema/action.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
+import { isProposed, type ProposedStep, Steps } from '../../state/steps.ts';
 
 /** A proposal, and as much as has come of it so far. */
-export interface Step {
-  proposal: RecordOf<'proposal'>;
+export type Step = ProposedStep & {
   /** Absent if what was proposed is no action. */
   action: Action | undefined;
-  /** The last one. An approval leads to a second. */
-  decision?: RecordOf<'decision'>;
-  approval?: RecordOf<'approval'>;
-  permit?: RecordOf<'permit'>;
-  effect?: RecordOf<'effect'>;
-  belief?: RecordOf<'belief'>;
-  outcome?: RecordOf<'outcome'>;
-}
+};
 
 export type Entry = { seq: number } & (
   | { kind: 'task'; intent: RecordOf<'intent'>; steps: Step[]; result?: RecordOf<'result'> }
@@ -30,9 +23,15 @@ export interface Timeline {
   latest: Step | undefined;
 }
 
-/** These belong in a receipt, and would only crowd a timeline. */
+/** These show within their step or in a receipt, and would only crowd a timeline. */
 const QUIET = new Set<LogRecord['type']>([
   'context',
+  'decision',
+  'approval',
+  'permit',
+  'effect',
+  'belief',
+  'outcome',
   'observation',
   'readback',
   'twin',
@@ -46,9 +45,10 @@ const QUIET = new Set<LogRecord['type']>([
 /** The timeline is built anew for every record, and a path may have a thousand points to check. */
 const parsed = new WeakMap<LogRecord, Action | undefined>();
 
-function stepOf(proposal: RecordOf<'proposal'>): Step {
+function withAction(step: ProposedStep): Step {
+  const { proposal } = step;
   if (!parsed.has(proposal)) parsed.set(proposal, actionSchema.safeParse(proposal.action).data);
-  return { proposal, action: parsed.get(proposal) };
+  return Object.assign(step, { action: parsed.get(proposal) });
 }
 
 function file(entries: Entry[], step: Step): void {
@@ -65,14 +65,11 @@ function file(entries: Entry[], step: Step): void {
 export function timelineOf(records: readonly LogRecord[]): Timeline {
   const entries: Entry[] = [];
   const steps = new Map<number, Step>();
-  const stepAt = new Map<number, Step>();
+  const assembler = new Steps();
   let latest: Step | undefined;
-  const attach = (record: LogRecord, to: number): void => {
-    const step = stepAt.get(to);
-    if (step) stepAt.set(record.seq, Object.assign(step, { [record.type]: record }));
-  };
   for (const record of records) {
     const { seq } = record;
+    const step = assembler.add(record);
     switch (record.type) {
       case 'intent':
         entries.push({ kind: 'task', seq, intent: record, steps: [] });
@@ -83,24 +80,10 @@ export function timelineOf(records: readonly LogRecord[]): Timeline {
         break;
       }
       case 'proposal':
-        latest = stepOf(record);
+        if (!isProposed(step)) break;
+        latest = withAction(step);
         steps.set(seq, latest);
-        stepAt.set(seq, latest);
         file(entries, latest);
-        break;
-      case 'decision':
-      case 'permit':
-      case 'outcome':
-        attach(record, record.proposal);
-        break;
-      case 'approval':
-        attach(record, record.decision);
-        break;
-      case 'effect':
-        attach(record, record.permit);
-        break;
-      case 'belief':
-        attach(record, record.effect);
         break;
       default:
         if (!QUIET.has(record.type)) entries.push({ kind: 'event', seq, record });

@@ -1,5 +1,6 @@
 import type { LogRecord } from '../../log/records/record.ts';
 import { Experience } from '../experience/experience.ts';
+import { isProposed, type Step } from '../steps.ts';
 import { Beliefs } from './beliefs.ts';
 import { Events } from './events.ts';
 import { Memories } from './memory.ts';
@@ -21,17 +22,17 @@ export class Grounding {
     this.presence = new Presence(this.scene);
   }
 
-  /** Called before the world state takes the record in. */
-  apply(record: LogRecord): void {
+  /** Called before the world state takes the record in. `step` is the one that it was added to. */
+  apply(record: LogRecord, step: Step | undefined): void {
     const { scene } = this;
-    this.#follow(record);
+    this.#follow(record, step);
     this.presence.apply(record);
     this.beliefs.apply(record);
     this.experience.apply(record, scene);
     if (record.type === 'result') scene.task = undefined;
   }
 
-  #follow(record: LogRecord): void {
+  #follow(record: LogRecord, step: Step | undefined): void {
     const { scene } = this;
     switch (record.type) {
       case 'run':
@@ -48,12 +49,11 @@ export class Grounding {
         scene.task = record;
         break;
       case 'proposal':
-        scene.step = { proposal: record };
+        scene.step = isProposed(step) ? step : undefined;
         break;
-      case 'permit':
-      case 'effect':
       case 'readback':
-        if (scene.step) Object.assign(scene.step, { [record.type]: record });
+        // A later look is part of no step, and yet shows what came of the last one.
+        if (!step && scene.step) scene.step = { ...scene.step, readback: record };
         break;
     }
   }

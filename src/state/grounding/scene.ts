@@ -1,6 +1,7 @@
 import type { Carton, RobotSpec, Site } from '../../../safety/schema/site.ts';
 import type { Load } from '../../../safety/schema/state.ts';
 import type { RecordOf } from '../../log/records/record.ts';
+import type { ProposedStep } from '../steps.ts';
 import type { Events } from './events.ts';
 import type { Memories } from './memory.ts';
 
@@ -14,14 +15,6 @@ export interface Known {
   readonly observation: RecordOf<'observation'> | undefined;
 }
 
-/** The records of the latest step, as far as it has come. */
-export interface StepSoFar {
-  proposal: RecordOf<'proposal'>;
-  permit?: RecordOf<'permit'>;
-  effect?: RecordOf<'effect'>;
-  readback?: RecordOf<'readback'>;
-}
-
 /** What each part of the picker's learning is handed with a record. */
 export interface Scene {
   readonly known: Known;
@@ -30,8 +23,8 @@ export interface Scene {
   /** Seconds on the robot's clock, added up over all runs. */
   now: number;
   task: RecordOf<'intent'> | undefined;
-  /** It includes the record in hand. */
-  step: StepSoFar | undefined;
+  /** The latest of this run. It includes the record in hand. */
+  step: ProposedStep | undefined;
 }
 
 /** Events and memories about a carton carry this subject, by which the permitted context withholds them. */
