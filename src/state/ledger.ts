@@ -34,6 +34,14 @@ export interface ShiftState {
   halted?: string;
 }
 
+export interface SavedLedger {
+  /** Their lists are in side files. */
+  shifts: (Pick<ShiftState, 'record' | 'worked' | 'halted'> & { picks: [number, PickState][]; claims: string[] })[];
+  bound: [carton: string, shift: number, pick: number][];
+  underWay: RecordOf<'intent'> | undefined;
+  timed: { shift: number; origin: number } | undefined;
+}
+
 /** Whether resuming takes it up. */
 export function isOpen({ flaw }: OrderedPick, state: PickState | undefined): boolean {
   return !flaw && (!state?.ending || state.ending.outcome === 'refused');
@@ -141,6 +149,35 @@ export class Ledger {
         this.#conclude(record);
         break;
     }
+  }
+
+  save(): SavedLedger {
+    const shifts = [...this.#shifts.values()];
+    const places = new Map<PickState, [number, number]>();
+    for (const { record, picks } of shifts) for (const [index, pick] of picks) places.set(pick, [record.seq, index]);
+    return {
+      shifts: shifts.map(({ record, worked, halted, picks, claims }) => ({
+        record,
+        worked,
+        halted,
+        picks: [...picks],
+        claims: [...claims],
+      })),
+      bound: [...this.#bound].map(([carton, pick]) => [carton, ...(places.get(pick) as [number, number])]),
+      underWay: this.#underWay,
+      timed: this.#timed && { shift: this.#timed.shift.record.seq, origin: this.#timed.origin },
+    };
+  }
+
+  resume({ shifts, bound, underWay, timed }: SavedLedger): void {
+    for (const { picks, claims, ...shift } of shifts) {
+      const ordered = this.#picksOf(shift.record);
+      this.#shifts.set(shift.record.seq, { ...shift, ordered, picks: new Map(picks), claims: new Set(claims) });
+    }
+    for (const [carton, shift, index] of bound) this.#bound.set(carton, this.get(shift)?.picks.get(index) as PickState);
+    this.#underWay = underWay;
+    const shift = timed && this.get(timed.shift);
+    this.#timed = shift && { shift, origin: timed.origin };
   }
 
   #progress(record: RecordOf<'shiftResume' | 'pickStart' | 'pickMiss' | 'shiftEnd'>): void {

@@ -1,84 +1,132 @@
-import { soundPose } from '../../safety/localization/doubt.ts';
 import type { Point } from '../../safety/schema/basics.ts';
-import type { Carton, Obstacle, RobotSpec, Site } from '../../safety/schema/site.ts';
+import type { Carton, RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Load, Snapshot, State } from '../../safety/schema/state.ts';
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
-import { afterSighting } from './cartons.ts';
-import { Grounding } from './grounding/grounding.ts';
-import { type Latch, latchesAfter, reasonOf } from './latches.ts';
-import { type Cell, cellAt } from './occupancy.ts';
-import { Steps } from './steps.ts';
+import { Grounding, type SavedGrounding } from './grounding/grounding.ts';
+import { type Latch, reasonOf } from './latches.ts';
+import type { Cell } from './occupancy.ts';
+import { type RobotState, robotAfter, withoutCarton } from './robot-state.ts';
+import { type SavedSite, SiteState } from './site-state.ts';
+import { type Step, Steps } from './steps.ts';
+
+export type SiteOf = (run: RecordOf<'run'>) => Site;
+
+export interface SavedWorld {
+  run: RecordOf<'run'>;
+  version: number;
+  latestRules: number;
+  open: [seq: number, type: 'proposal' | 'intent'][];
+  site: SavedSite;
+  robots: RobotState[];
+  steps: Step[];
+  grounding: SavedGrounding;
+}
 
 /**
- * What the picker believes, as a function of the log alone. The running loop, a restart and the audit all build it by
- * applying the same records, so they cannot disagree.
+ * What is believed of a site and its robots, as a function of the log alone. The running loop, a restart and the audit
+ * all build it by applying the same records, so they cannot disagree. Where no robot is named, that of `run` is meant.
  */
 export class World {
+  /** The latest. */
   run: RecordOf<'run'>;
-  site: Site;
-  version = 0;
+  /** Counts the changes to the cartons, and to any robot's load and latches. */
+  version: number;
   /** The highest version of the rules that any run has used. */
   latestRules: number;
-  latches: readonly Latch[] = [];
-  load: Load | undefined;
-  observation: RecordOf<'observation'> | undefined;
-  /** The last permit to move, until an observation with the robot's readings has shown what came of it. */
-  unsettled: RecordOf<'permit'> | undefined;
   /** Proposals without an outcome, and tasks without a result. */
-  readonly open = new Map<number, 'proposal' | 'intent'>();
-  /** Every carton in the warehouse, the load included. */
-  readonly cartons = new Map<string, Carton>();
-  readonly cells = new Map<string, Cell>();
+  readonly open: Map<number, 'proposal' | 'intent'>;
   readonly grounding = new Grounding(this);
-  readonly #steps = new Steps();
-  readonly #siteOf: (run: RecordOf<'run'>) => Site;
-  // The authority indexes these lists, and knows them by identity.
-  #standing: Carton[] | undefined;
-  #occupied: Obstacle[] | undefined;
+  readonly #shared: SiteState;
+  readonly #robots: Map<string, RobotState>;
+  readonly #steps: Steps;
+  readonly #siteOf: SiteOf;
 
-  constructor(first: RecordOf<'run'>, siteOf: (run: RecordOf<'run'>) => Site) {
+  /** Begins with a log's first record or, given `saved`, where that was taken. */
+  constructor(run: RecordOf<'run'>, siteOf: SiteOf, saved?: SavedWorld) {
     this.#siteOf = siteOf;
-    this.run = first;
-    this.latestRules = first.authority;
-    this.site = siteOf(first);
-    for (const carton of this.site.cartons) this.cartons.set(carton.id, carton);
+    this.run = run;
+    this.version = saved?.version ?? 0;
+    this.latestRules = saved?.latestRules ?? run.authority;
+    this.open = new Map(saved?.open);
+    this.#shared = new SiteState(siteOf(run), saved?.site);
+    this.#robots = new Map((saved?.robots ?? [{ run, latches: [] }]).map((robot) => [robot.run.robot, robot]));
+    this.#steps = new Steps(saved?.steps);
+    if (saved) this.grounding.resume(saved.grounding, this.#steps);
+  }
+
+  get site(): Site {
+    return this.#shared.site;
+  }
+
+  /** Every carton in the warehouse, the loads included. */
+  get cartons(): ReadonlyMap<string, Carton> {
+    return this.#shared.cartons;
+  }
+
+  get cells(): ReadonlyMap<string, Cell> {
+    return this.#shared.cells;
+  }
+
+  /** Each robot that has begun a run, by its id. */
+  get robots(): ReadonlyMap<string, RobotState> {
+    return this.#robots;
   }
 
   get robot(): RobotSpec {
     return this.site.robots.find(({ id }) => id === this.run.robot) as RobotSpec;
   }
 
+  get latches(): readonly Latch[] {
+    return this.#own.latches;
+  }
+
+  get load(): Load | undefined {
+    return this.#own.load;
+  }
+
+  get observation(): RecordOf<'observation'> | undefined {
+    return this.#own.observation;
+  }
+
+  get unsettled(): RecordOf<'permit'> | undefined {
+    return this.#own.unsettled;
+  }
+
   get people(): Point[] {
     return this.observation?.people ?? [];
   }
 
-  /** The state that the authority judges against, with the robot's readings of this moment. */
-  state(readings: Snapshot): State {
-    this.#standing ??= [...this.cartons.values()].filter(({ id }) => id !== this.load?.id);
-    this.#occupied ??= [...this.cells.values()].map(({ obstacle }) => obstacle);
-    const latch = reasonOf(this.latches);
-    const braking = this.grounding.experience.braking(this.run.robot);
+  /** The state that the authority judges a robot's action against, with its readings of this moment. */
+  state(readings: Snapshot, { run, latches, load }: RobotState = this.#own): State {
+    const latch = reasonOf(latches);
+    const braking = this.grounding.experience.braking(run.robot);
     return {
       version: this.version,
-      robot: this.run.robot,
-      abilities: this.run.abilities,
+      robot: run.robot,
+      abilities: run.abilities,
       readings,
-      cartons: this.#standing,
-      occupied: this.#occupied,
+      cartons: this.#shared.standing(this.#loads),
+      occupied: this.#shared.occupied,
       ...(latch !== undefined && { latch }),
-      ...(this.load && { load: this.load }),
+      ...(load && { load }),
       ...(braking !== undefined && { braking }),
     };
   }
 
   apply(record: LogRecord): void {
     this.grounding.apply(record, this.#steps.add(record));
+    // Only a run brings a robot in, so that no latch is lost under a name that nobody asks for.
+    const before = this.#robots.get(record.robot) ?? (record.type === 'run' ? { run: record, latches: [] } : this.#own);
+    this.#robots.set(before.run.robot, robotAfter(before, record));
     switch (record.type) {
       case 'run':
-        this.#restart(record);
+        this.#shared.reload(record.site === this.run.site ? this.site : this.#siteOf(record), this.#loads);
+        this.run = record;
+        this.latestRules = Math.max(this.latestRules, record.authority);
+        this.version += 1;
         break;
       case 'observation':
-        this.#observe(record);
+        this.version += Number(record.load?.id !== before.load?.id) + this.#shared.observe(record);
         break;
       case 'intent':
       case 'proposal':
@@ -90,77 +138,45 @@ export class World {
       case 'result':
         this.open.delete(record.task);
         break;
-      case 'permit':
-        if (record.terms.start) this.unsettled = record;
-        break;
       case 'latch':
       case 'reset':
-        this.latches = latchesAfter(this.latches, record);
-        this.#changed();
+        this.version += 1;
         break;
       case 'stocked':
-        this.cartons.set(record.carton.id, record.carton);
-        this.#changed();
+        this.#shared.put(record.carton);
+        this.version += 1;
         break;
       case 'collected':
-        this.cartons.delete(record.carton);
-        this.#changed();
+        this.#shared.remove(record.carton);
+        this.version += 1;
         break;
       case 'reconcile':
-        this.#reconcile(record);
+        this.#shared.reconcile(record);
+        for (const [id, robot] of this.#robots) this.#robots.set(id, withoutCarton(robot, record.carton));
+        this.version += 1;
         break;
     }
   }
 
-  #changed(): void {
-    this.version += 1;
-    this.#standing = undefined;
+  /** Plain data that shares objects with the world, and so must be written out before the next record. */
+  save(): SavedWorld {
+    return {
+      run: this.run,
+      version: this.version,
+      latestRules: this.latestRules,
+      open: [...this.open],
+      site: this.#shared.save(),
+      robots: [...this.#robots.values()],
+      steps: this.#steps.save(),
+      grounding: this.grounding.save(),
+    };
   }
 
-  /** What the log has learned outranks the site file, except where someone has since edited the file's entry. */
-  #restart(run: RecordOf<'run'>): void {
-    const before = new Map(this.site.cartons.map((carton) => [carton.id, JSON.stringify(carton)]));
-    if (run.site !== this.run.site) this.site = this.#siteOf(run);
-    this.run = run;
-    this.latestRules = Math.max(this.latestRules, run.authority);
-    for (const carton of this.site.cartons) {
-      if (before.get(carton.id) !== JSON.stringify(carton)) this.cartons.set(carton.id, carton);
-      before.delete(carton.id);
-    }
-    for (const dropped of before.keys()) if (dropped !== this.load?.id) this.cartons.delete(dropped);
-    this.#changed();
+  get #own(): RobotState {
+    return this.#robots.get(this.run.robot) as RobotState;
   }
 
-  #reconcile({ carton: id, pose, elevation = 0 }: RecordOf<'reconcile'>): void {
-    const carton = this.cartons.get(id);
-    if (carton && pose) this.cartons.set(id, { ...carton, pose, elevation });
-    else this.cartons.delete(id);
-    if (this.load?.id === id) this.load = undefined;
-    if (this.unsettled?.terms.stroke?.load?.id === id) this.unsettled = undefined;
-    this.#changed();
-  }
-
-  #observe(observation: RecordOf<'observation'>): void {
-    const { readings, load, setDown, occupied, cleared, at } = observation;
-    this.observation = observation;
-    if (readings.base && (readings.arm || !this.run.abilities.arm)) this.unsettled = undefined;
-    if (load?.id !== this.load?.id) this.#changed();
-    this.load = load;
-
-    const released = setDown && this.cartons.get(setDown.id);
-    if (released) this.cartons.set(released.id, { ...released, ...setDown });
-    const base = soundPose(readings);
-    for (const seen of observation.cartons) {
-      const believed = this.cartons.get(seen.id);
-      if (!base || (believed && seen.id === load?.id)) continue;
-      const { carton, isNews } = afterSighting(believed, seen, base);
-      this.cartons.set(carton.id, carton);
-      if (isNews) this.#changed();
-      else if (carton !== believed) this.#standing = undefined;
-    }
-
-    for (const index of cleared) this.cells.delete(String(index));
-    for (const index of occupied) this.cells.set(String(index), cellAt(index, at));
-    if (cleared.length + occupied.length > 0) this.#occupied = undefined;
+  get #loads(): string[] {
+    return [...this.#robots.values()].flatMap(({ load }) => load?.id ?? []);
   }
 }

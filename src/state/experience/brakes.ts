@@ -12,6 +12,13 @@ const WEAKEST = 0.01;
 /** So many good stops in a row bring the site's figure back. */
 const GOOD_STOPS = 5;
 
+export interface SavedBrakes {
+  measured: number | undefined;
+  stops: number;
+  good: number;
+  latest: Stop | undefined;
+}
+
 /** How one robot has stopped. */
 export class Brakes {
   /** Absent while the site's figure holds. */
@@ -64,5 +71,16 @@ export class Brakes {
       ...(latest && { latest }),
       summary,
     };
+  }
+
+  save(): SavedBrakes {
+    return { measured: this.measured, stops: this.#stops, good: this.#good, latest: this.#latest };
+  }
+
+  resume(saved: SavedBrakes): void {
+    this.measured = saved.measured;
+    this.#stops = saved.stops;
+    this.#good = saved.good;
+    this.#latest = saved.latest;
   }
 }

@@ -4,8 +4,9 @@ import type { Action } from '../../../safety/schema/action.ts';
 import type { Prediction } from '../../log/records/step.ts';
 import { clamped, feedbackOn, tidy } from '../grounding/feedback.ts';
 import type { Known } from '../grounding/scene.ts';
+import { type Entries, refill } from '../saved.ts';
 import { keepRecent } from './bounded.ts';
-import { ReliabilityCurve } from './reliability.ts';
+import { ReliabilityCurve, type SavedCurve } from './reliability.ts';
 import { zoneAt } from './zones.ts';
 
 /** For a proposal whose planner gives none. */
@@ -89,6 +90,15 @@ function ratiosOf({ count, confidence, hits }: Tally, [forHits, forMisses]: Rati
   ];
 }
 
+export interface SavedCalibration {
+  cells: Entries<Cell>;
+  actions: Entries<Tally>;
+  stated: SavedCurve;
+  corrected: SavedCurve;
+  statedWithoutCartons: SavedCurve;
+  correctedWithoutCartons: SavedCurve;
+}
+
 /** How predictions have fared in each kind of situation, and what that makes of the next one's confidence. */
 export class Calibration {
   readonly #cells = new Map<string, Cell>();
@@ -144,6 +154,26 @@ export class Calibration {
         MOST.worst,
       ),
     };
+  }
+
+  save(): SavedCalibration {
+    return {
+      cells: [...this.#cells],
+      actions: [...this.#actions],
+      stated: this.#curves.stated.save(),
+      corrected: this.#curves.corrected.save(),
+      statedWithoutCartons: this.#curvesWithoutCartons.stated.save(),
+      correctedWithoutCartons: this.#curvesWithoutCartons.corrected.save(),
+    };
+  }
+
+  resume(saved: SavedCalibration): void {
+    refill(this.#cells, saved.cells);
+    refill(this.#actions, saved.actions);
+    this.#curves.stated.resume(saved.stated);
+    this.#curves.corrected.resume(saved.corrected);
+    this.#curvesWithoutCartons.stated.resume(saved.statedWithoutCartons);
+    this.#curvesWithoutCartons.corrected.resume(saved.correctedWithoutCartons);
   }
 
   #described({ situation, all }: Cell): SituationView {

@@ -11,6 +11,11 @@ export function proposerOf({ task, planner, identity }: Proposed): Source {
   return task === undefined || planner === undefined ? sourceOf(identity) : { kind: 'planner', name: planner };
 }
 
+export interface SavedConduct {
+  placedIn: number | undefined;
+  doneIn: number | undefined;
+}
+
 /** Holds what planners and operators do against the task, and a planner's "done" against the evidence. */
 export class Conduct {
   readonly #trust: Trust;
@@ -58,5 +63,14 @@ export class Conduct {
     }
     const text = `said that ${task.carton} was in ${task.bay}, and it was not`;
     this.#trust.judge(planner, { type: 'claims', isKept, record: seq, text, carton: task.carton }, scene);
+  }
+
+  save(): SavedConduct {
+    return { placedIn: this.#placedIn, doneIn: this.#doneIn };
+  }
+
+  resume(saved: SavedConduct): void {
+    this.#placedIn = saved.placedIn;
+    this.#doneIn = saved.doneIn;
   }
 }

@@ -7,20 +7,33 @@ import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import type { Prediction } from '../../log/records/step.ts';
 import { tidy } from '../grounding/feedback.ts';
 import { cartonSubject, type Known, type Scene } from '../grounding/scene.ts';
-import { Brakes } from './brakes.ts';
-import { accuracyOf, Calibration, DEFAULT_CONFIDENCE, situationOf } from './calibration.ts';
-import { Conduct, type Proposed, proposerOf } from './conduct.ts';
-import { Feeds } from './feeds.ts';
-import { Places } from './places.ts';
-import { Promises } from './promises.ts';
+import type { Entries } from '../saved.ts';
+import { Brakes, type SavedBrakes } from './brakes.ts';
+import { accuracyOf, Calibration, DEFAULT_CONFIDENCE, type SavedCalibration, situationOf } from './calibration.ts';
+import { Conduct, type Proposed, proposerOf, type SavedConduct } from './conduct.ts';
+import { Feeds, type SavedFeeds } from './feeds.ts';
+import { Places, type SavedPlaces } from './places.ts';
+import { Promises, type SavedPromises } from './promises.ts';
 import { restoreFlaw } from './restore.ts';
-import { Telemetry } from './telemetry.ts';
-import { Trust } from './trust.ts';
+import { type SavedTelemetry, Telemetry } from './telemetry.ts';
+import { type SavedTrust, Trust } from './trust.ts';
 
 /** A miss at this confidence or more is a surprise. */
 const CONFIDENT = 0.7;
 /** In a log of version 1 of the rules, the scan had to fit the pose before a drive better by so many metres. */
 const LOST_FIT = 0.008;
+
+export interface SavedExperience {
+  trust: SavedTrust;
+  promises: SavedPromises;
+  telemetry: SavedTelemetry;
+  calibration: SavedCalibration;
+  feeds: SavedFeeds;
+  conduct: SavedConduct;
+  places: SavedPlaces;
+  brakes: Entries<SavedBrakes>;
+  isLost: boolean;
+}
 
 /** Telemetry, calibration and trust, as a function of the log. */
 export class Experience {
@@ -42,7 +55,8 @@ export class Experience {
 
   apply(record: LogRecord, scene: Scene): void {
     // A long stop is never ignored, not even in a trial that is to teach nothing.
-    if (record.type === 'effect' && record.stop) this.#ownBrakes().note(record.stop, record.seq, scene);
+    if (record.type === 'effect' && record.stop)
+      this.#brakesOf(scene.known.run.robot).note(record.stop, record.seq, scene);
     const learns = scene.task?.trial?.learns !== false;
     switch (record.type) {
       case 'run':
@@ -103,12 +117,37 @@ export class Experience {
       calibration: this.#calibration.view(isWhole),
       trust: this.trust.view(shows),
       promises: this.promises.view(),
-      braking: this.#ownBrakes().view(known),
+      braking: (this.#brakes.get(known.run.robot) ?? new Brakes()).view(known),
     };
   }
 
-  #ownBrakes(): Brakes {
-    const { robot } = this.#known.run;
+  save(): SavedExperience {
+    return {
+      trust: this.trust.save(),
+      promises: this.promises.save(),
+      telemetry: this.#telemetry.save(),
+      calibration: this.#calibration.save(),
+      feeds: this.#feeds.save(this.#known.site.cartons),
+      conduct: this.#conduct.save(),
+      places: this.#places.save(),
+      brakes: [...this.#brakes].map(([robot, brakes]) => [robot, brakes.save()]),
+      isLost: this.#isLost,
+    };
+  }
+
+  resume(saved: SavedExperience): void {
+    this.trust.resume(saved.trust);
+    this.promises.resume(saved.promises);
+    this.#telemetry.resume(saved.telemetry);
+    this.#calibration.resume(saved.calibration);
+    this.#feeds.resume(saved.feeds, this.#known.site.cartons);
+    this.#conduct.resume(saved.conduct);
+    this.#places.resume(saved.places);
+    for (const [robot, brakes] of saved.brakes) this.#brakesOf(robot).resume(brakes);
+    this.#isLost = saved.isLost;
+  }
+
+  #brakesOf(robot: string): Brakes {
     const brakes = this.#brakes.get(robot) ?? new Brakes();
     this.#brakes.set(robot, brakes);
     return brakes;
@@ -118,7 +157,7 @@ export class Experience {
     const { subject: kind, name = '', seq } = record;
     // The audit decides again from this state, so a record by someone who may not restore must change nothing.
     if (restoreFlaw(record, scene.known)) return;
-    if (kind === 'braking') this.#ownBrakes().restore(seq, scene);
+    if (kind === 'braking') this.#brakesOf(scene.known.run.robot).restore(seq, scene);
     else this.trust.restore({ kind, name }, seq, scene);
   }
 

@@ -5,6 +5,7 @@ import type { Carton } from '../../../safety/schema/site.ts';
 import type { RecordOf } from '../../log/records/record.ts';
 import { sightError, weightOf } from '../cartons.ts';
 import type { Scene } from '../grounding/scene.ts';
+import { type Entries, refill } from '../saved.ts';
 import type { Source, Trust } from './trust.ts';
 
 const SITE_FILE: Source = { kind: 'feed', name: 'the site file' };
@@ -34,6 +35,11 @@ const entryBy = (feed: Source): Entry => ({
   isWeighed: false,
   isChecked: false,
 });
+
+export interface SavedFeeds {
+  entries: Entries<Entry>;
+  listed: Carton[] | 'as now' | undefined;
+}
 
 /** Holds what the inventory's feeds said of each carton against the first readings of it. Each claim counts once. */
 export class Feeds {
@@ -118,6 +124,16 @@ export class Feeds {
       { ...claim, isKept, text: `gave a mass for ${said.id} that a lift did not bear out` },
       scene,
     );
+  }
+
+  /** `now` are the site file's cartons as the present run has them, which need not be saved twice. */
+  save(now: Carton[]): SavedFeeds {
+    return { entries: [...this.#entries], listed: this.#listed === now ? 'as now' : this.#listed };
+  }
+
+  resume(saved: SavedFeeds, now: Carton[]): void {
+    refill(this.#entries, saved.entries);
+    this.#listed = saved.listed === 'as now' ? now : saved.listed;
   }
 
   #entryOf(carton: string): Entry {

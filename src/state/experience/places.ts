@@ -3,6 +3,7 @@ import type { Point } from '../../../safety/schema/basics.ts';
 import type { RecordOf } from '../../log/records/record.ts';
 import type { Scene } from '../grounding/scene.ts';
 import { centreOf, REMEMBERED_FOR } from '../occupancy.ts';
+import { type Entries, refill } from '../saved.ts';
 import { keepRecent } from './bounded.ts';
 import { zoneAt } from './zones.ts';
 
@@ -40,6 +41,11 @@ function nearest(cells: readonly Point[], to: Point, within: number): Point | un
     if (gap < least) [best, least] = [cell, gap];
   }
   return best;
+}
+
+export interface SavedPlaces {
+  places: Entries<Place>;
+  ahead: 1 | -1 | undefined;
 }
 
 /** Where something that is not on the map has stopped the robot, until the place is seen clear or driven through. */
@@ -85,6 +91,15 @@ export class Places {
         cleared.some(([x, y]) => x === place.cell[0] && y === place.cell[1]);
       if (isSeenThrough || distance(base.pose, place.spot) < NEAR.sight) this.#retire(place, seq, scene);
     }
+  }
+
+  save(): SavedPlaces {
+    return { places: [...this.#places], ahead: this.#ahead };
+  }
+
+  resume(saved: SavedPlaces): void {
+    refill(this.#places, saved.places);
+    this.#ahead = saved.ahead;
   }
 
   #placeNear(point: Point): Place | undefined {

@@ -23,6 +23,11 @@ interface Open {
   driven: number;
 }
 
+export interface SavedPromises {
+  open: Open[];
+  now: number;
+}
+
 /** Promises that a place is clear. The scan breaks one, a drive through keeps it, and one that was never tested lapses. */
 export class Promises {
   readonly #trust: Trust;
@@ -89,5 +94,14 @@ export class Promises {
         text: `${place} is clear`,
         secondsLeft: tidy(until - now),
       }));
+  }
+
+  save(): SavedPromises {
+    return { open: this.#open, now: this.#now };
+  }
+
+  resume(saved: SavedPromises): void {
+    this.#open = saved.open;
+    this.#now = saved.now;
   }
 }

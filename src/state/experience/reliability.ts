@@ -3,9 +3,14 @@ import { tidy } from '../grounding/feedback.ts';
 
 const BINS = 10;
 
+export interface SavedCurve {
+  bins: { count: number; confidence: number; hits: number }[];
+  count: number;
+}
+
 /** Confidence against how often it was right, in bins of equal width. */
 export class ReliabilityCurve {
-  readonly #bins = Array.from({ length: BINS }, () => ({ count: 0, confidence: 0, hits: 0 }));
+  #bins = Array.from({ length: BINS }, () => ({ count: 0, confidence: 0, hits: 0 }));
   count = 0;
 
   add(confidence: number, isHit: boolean): void {
@@ -26,5 +31,14 @@ export class ReliabilityCurve {
     });
     const gap = this.#bins.reduce((sum, { confidence, hits }) => sum + Math.abs(confidence - hits), 0);
     return { bins, error: tidy(gap / Math.max(1, this.count)) };
+  }
+
+  save(): SavedCurve {
+    return { bins: this.#bins, count: this.count };
+  }
+
+  resume(saved: SavedCurve): void {
+    this.#bins = saved.bins;
+    this.count = saved.count;
   }
 }

@@ -4,6 +4,7 @@ import type { Policy } from '../../../safety/schema/policy.ts';
 import type { RecordOf } from '../../log/records/record.ts';
 import { entropy, importanceOf, tidy } from '../grounding/feedback.ts';
 import type { Scene } from '../grounding/scene.ts';
+import { type Entries, refill } from '../saved.ts';
 import { isLong } from '../stopping.ts';
 import { keepRecent } from './bounded.ts';
 
@@ -53,6 +54,11 @@ interface Metric {
 function settingOf(metric: string, { telemetry }: Policy): Setting {
   const usual = KNOWN.get(metric) ?? OTHER;
   return telemetry && Object.hasOwn(telemetry, metric) ? { ...usual, ...telemetry[metric] } : usual;
+}
+
+export interface SavedTelemetry {
+  metrics: Entries<Metric>;
+  errors: boolean[];
 }
 
 /** The robot's readings of itself, as events, and the anomalies among them. */
@@ -146,5 +152,14 @@ export class Telemetry {
       telemetry: { metrics: metrics.sort((a, b) => b.importance - a.importance), anomalies, uncertainty },
       probes: probes.sort((a, b) => a.cost - b.cost),
     };
+  }
+
+  save(): SavedTelemetry {
+    return { metrics: [...this.#metrics], errors: this.#errors };
+  }
+
+  resume(saved: SavedTelemetry): void {
+    refill(this.#metrics, saved.metrics);
+    this.#errors.push(...saved.errors);
   }
 }

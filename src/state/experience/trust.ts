@@ -2,6 +2,7 @@ import type { SourceTrust } from '../../../adapters/ports/experience.ts';
 import type { Identity } from '../../../safety/schema/basics.ts';
 import { tidy } from '../grounding/feedback.ts';
 import { cartonSubject, type Scene } from '../grounding/scene.ts';
+import { type Entries, refill } from '../saved.ts';
 import { keepRecent } from './bounded.ts';
 
 export type Source = Pick<SourceTrust, 'kind' | 'name'>;
@@ -55,6 +56,10 @@ function trustOf({ recent: { kept, broken } }: Account): number {
 }
 
 const isLow = (account: Account): boolean => trustOf(account) < LOW_BELOW;
+
+export interface SavedTrust {
+  accounts: Entries<Account>;
+}
 
 /** What each planner, operator and inventory feed has said and done, against what happened. */
 export class Trust {
@@ -130,6 +135,14 @@ export class Trust {
         summary: summaryOf(account, shows),
       };
     });
+  }
+
+  save(): SavedTrust {
+    return { accounts: [...this.#accounts] };
+  }
+
+  resume(saved: SavedTrust): void {
+    refill(this.#accounts, saved.accounts);
   }
 
   #accountOf({ kind, name }: Source): Account {

@@ -7,10 +7,11 @@ import type { Carton } from '../../../safety/schema/site.ts';
 import type { Stance } from '../../log/records/grounding.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { sightError } from '../cartons.ts';
+import { type Entries, refill } from '../saved.ts';
 import { ARM, armAfter } from './arm.ts';
 import { describeArm, describeReading, diagnosis } from './diagnosis.ts';
 import { clamped, tidy } from './feedback.ts';
-import { Lessons } from './lessons.ts';
+import { Lessons, type SavedLessons } from './lessons.ts';
 import { isContact, posteriorOf, SURE } from './posterior.ts';
 import { byInventory, capacityOf, priorOf } from './priors.ts';
 import { cartonSubject, type Scene } from './scene.ts';
@@ -26,11 +27,26 @@ interface Examined {
   hasTaught: boolean;
 }
 
+interface Witness {
+  id: string;
+  color: string | undefined;
+  movable: number;
+}
+
 const MAX_EVIDENCE = 24;
 /** Taps cannot make the picker sure that such a carton moves, since a heavy one may slide too. */
 const MOVES_AFTER_ALL = 0.95;
 /** A reading is a surprise if it was given less than this chance. */
 const UNLIKELY = 0.35;
+
+export interface SavedBeliefs {
+  lessons: SavedLessons;
+  armWorks: number;
+  latest: number | undefined;
+  examined: Entries<Examined>;
+  witness: Witness | undefined;
+  armBeforeTask: number;
+}
 
 /** The readings of each carton and of the arm, and the memories that they make. */
 export class Beliefs {
@@ -40,7 +56,7 @@ export class Beliefs {
   latest: number | undefined;
   readonly #examined = new Map<string, Examined>();
   /** The last carton to be probed, which a trial may still refer to after it has left. */
-  #witness: { id: string; color: string | undefined; movable: number } | undefined;
+  #witness: Witness | undefined;
   #armBeforeTask: number = ARM.atBest;
   readonly #scene: Scene;
   readonly #massTrust: (carton: string) => number;
@@ -121,6 +137,26 @@ export class Beliefs {
         else this.#forget(record.carton);
         break;
     }
+  }
+
+  save(): SavedBeliefs {
+    return {
+      lessons: this.lessons.save(),
+      armWorks: this.armWorks,
+      latest: this.latest,
+      examined: [...this.#examined],
+      witness: this.#witness,
+      armBeforeTask: this.#armBeforeTask,
+    };
+  }
+
+  resume(saved: SavedBeliefs): void {
+    this.lessons.resume(saved.lessons);
+    this.armWorks = saved.armWorks;
+    this.latest = saved.latest;
+    refill(this.#examined, saved.examined);
+    this.#witness = saved.witness;
+    this.#armBeforeTask = saved.armBeforeTask;
   }
 
   #with(id: string, reading: Reading, record: number): Evidence[] {

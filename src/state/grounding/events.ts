@@ -2,6 +2,11 @@ import type { ExperienceEvent } from '../../../adapters/ports/beliefs.ts';
 
 const KEPT = 50;
 
+export interface SavedEvents {
+  all: ExperienceEvent[];
+  surprises: ExperienceEvent[];
+}
+
 /** The latest of what the picker has experienced: actions, sightings and telemetry in one stream. The log has them all. */
 export class Events {
   readonly #all: ExperienceEvent[] = [];
@@ -20,5 +25,14 @@ export class Events {
 
   surprises(): ExperienceEvent[] {
     return this.#surprises.toReversed();
+  }
+
+  save(): SavedEvents {
+    return { all: this.#all, surprises: this.#surprises };
+  }
+
+  resume(saved: SavedEvents): void {
+    this.#all.push(...saved.all);
+    this.#surprises.push(...saved.surprises);
   }
 }

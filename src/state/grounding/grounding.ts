@@ -1,11 +1,23 @@
 import type { LogRecord } from '../../log/records/record.ts';
-import { Experience } from '../experience/experience.ts';
-import { isProposed, type Step } from '../steps.ts';
-import { Beliefs } from './beliefs.ts';
-import { Events } from './events.ts';
-import { Memories } from './memory.ts';
-import { Presence } from './presence.ts';
+import { Experience, type SavedExperience } from '../experience/experience.ts';
+import { isProposed, type Step, type Steps } from '../steps.ts';
+import { Beliefs, type SavedBeliefs } from './beliefs.ts';
+import { Events, type SavedEvents } from './events.ts';
+import { Memories, type SavedMemories } from './memory.ts';
+import { Presence, type SavedPresence } from './presence.ts';
 import type { Known, Scene } from './scene.ts';
+
+export interface SavedGrounding {
+  experience: SavedExperience;
+  beliefs: SavedBeliefs;
+  presence: SavedPresence;
+  events: SavedEvents;
+  memories: SavedMemories;
+  clock: number | undefined;
+  now: number;
+  task: Scene['task'];
+  step: Scene['step'];
+}
 
 /** All that the picker has learned. Like the rest of the world state, it is a function of the log alone. */
 export class Grounding {
@@ -30,6 +42,34 @@ export class Grounding {
     this.beliefs.apply(record);
     this.experience.apply(record, scene);
     if (record.type === 'result') scene.task = undefined;
+  }
+
+  save(): SavedGrounding {
+    return {
+      experience: this.experience.save(),
+      beliefs: this.beliefs.save(),
+      presence: this.presence.save(),
+      events: this.scene.events.save(),
+      memories: this.scene.memories.save(),
+      clock: this.#clock,
+      now: this.scene.now,
+      task: this.scene.task,
+      step: this.scene.step,
+    };
+  }
+
+  resume(saved: SavedGrounding, steps: Steps): void {
+    this.experience.resume(saved.experience);
+    this.beliefs.resume(saved.beliefs);
+    this.presence.resume(saved.presence);
+    this.scene.events.resume(saved.events);
+    this.scene.memories.resume(saved.memories);
+    this.#clock = saved.clock;
+    this.scene.now = saved.now;
+    this.scene.task = saved.task;
+    // An open step must be the assembler's own object, or it would miss the records that are yet to come.
+    const open = steps.get(saved.step?.id);
+    this.scene.step = isProposed(open) ? open : saved.step;
   }
 
   #follow(record: LogRecord, step: Step | undefined): void {

@@ -1,3 +1,4 @@
+import { type Entries, refill } from '../saved.ts';
 import { clamped } from './feedback.ts';
 import type { Posterior } from './posterior.ts';
 
@@ -11,9 +12,20 @@ const MAX_COLORS = 200;
 
 const odds = (chance: number): number => chance / (1 - chance);
 
+interface ColorTally {
+  cartons: number;
+  movable: number;
+  expected: number;
+}
+
+export interface SavedLessons {
+  colors: Entries<ColorTally>;
+  probes: { readings: number; wrong: number };
+}
+
 /** What cartons already handled say about the next: how its color bears on it, and how often a probe misreads. */
 export class Lessons {
-  readonly #colors = new Map<string, { cartons: number; movable: number; expected: number }>();
+  readonly #colors = new Map<string, ColorTally>();
   readonly #probes = { readings: 0, wrong: 0 };
 
   get misread(): number {
@@ -42,5 +54,14 @@ export class Lessons {
       movable: FADING * (seen?.movable ?? 0) + posterior.movable,
       expected: FADING * (seen?.expected ?? 0) + expected,
     });
+  }
+
+  save(): SavedLessons {
+    return { colors: [...this.#colors], probes: this.#probes };
+  }
+
+  resume(saved: SavedLessons): void {
+    refill(this.#colors, saved.colors);
+    Object.assign(this.#probes, saved.probes);
   }
 }

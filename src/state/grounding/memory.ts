@@ -1,4 +1,5 @@
 import type { Memory } from '../../../adapters/ports/beliefs.ts';
+import { type Entries, refill } from '../saved.ts';
 
 /** An event that speaks for a claim about a subject. A subject has one claim at a time. */
 export interface Support extends Pick<Memory, 'subject' | 'claim' | 'text' | 'importance'> {
@@ -8,6 +9,11 @@ export interface Support extends Pick<Memory, 'subject' | 'claim' | 'text' | 'im
 /** One event this important, or this many lesser ones, make a memory. */
 const CONSOLIDATION = { importance: 0.8, count: 3 } as const;
 const MOST = { memories: 2000, traces: 500 } as const;
+
+export interface SavedMemories {
+  held: Entries<Memory>;
+  traces: Entries<Memory>;
+}
 
 /** What important or repeated events have left behind. It is rebuilt from the log, like all else that is believed. */
 export class Memories {
@@ -57,6 +63,15 @@ export class Memories {
     const newest = all.reduce((most, { since }) => Math.max(most, since), 0);
     const rank = ({ replaces, since, importance }: Memory): number => (replaces && since === newest ? 2 : importance);
     return all.sort((a, b) => rank(b) - rank(a) || b.latest - a.latest);
+  }
+
+  save(): SavedMemories {
+    return { held: [...this.#held], traces: [...this.#traces] };
+  }
+
+  resume(saved: SavedMemories): void {
+    refill(this.#held, saved.held);
+    refill(this.#traces, saved.traces);
   }
 }
 

@@ -1,3 +1,5 @@
+import { type Entries, refill } from '../saved.ts';
+
 /** The last word on where a thing is: who gave it, and when. */
 export interface Sighted<Place, Source> {
   place: Place;
@@ -26,7 +28,7 @@ const MISSING = 0.1;
 
 /** Object permanence: a thing out of sight is still believed to be where it was, with growing doubt. */
 export class Permanence<Place, Source = string> {
-  readonly #things = new Map<string, { observed: Sighted<Place, Source>; confidence: number; isMissing: boolean }>();
+  readonly #things = new Map<string, Whereabouts<Place, Source>>();
   readonly #halfLife: number;
 
   /** `halfLife` is the time, in the caller's unit, in which half of the confidence that can be lost is lost. */
@@ -72,5 +74,13 @@ export class Permanence<Place, Source = string> {
 
   forget(id: string): void {
     this.#things.delete(id);
+  }
+
+  save(): Entries<Whereabouts<Place, Source>> {
+    return [...this.#things];
+  }
+
+  resume(saved: Entries<Whereabouts<Place, Source>>): void {
+    refill(this.#things, saved);
   }
 }

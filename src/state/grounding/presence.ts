@@ -6,8 +6,9 @@ import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { sightError } from '../cartons.ts';
+import type { Entries } from '../saved.ts';
 import { tidy } from './feedback.ts';
-import { Permanence, type Upset } from './permanence.ts';
+import { Permanence, type Upset, type Whereabouts } from './permanence.ts';
 import { cartonSubject, type Scene } from './scene.ts';
 
 type Source = CartonBelief['observed']['source'];
@@ -23,6 +24,10 @@ const UPSET_WORDS: Record<Upset['kind'], string> = {
   moved: 'stands elsewhere than was believed',
   new: 'was seen, and is in no inventory',
 };
+
+export interface SavedPresence {
+  things: Entries<Whereabouts<Pose, Source>>;
+}
 
 /** Where each carton was last heard of, and how far that is still believed. */
 export class Presence {
@@ -58,6 +63,14 @@ export class Presence {
     else if (record.type === 'reconcile' && record.pose)
       this.#things.told(record.carton, { place: record.pose, source: 'person', at }, HEARSAY);
     else if (record.type === 'collected' || record.type === 'reconcile') this.#things.forget(record.carton);
+  }
+
+  save(): SavedPresence {
+    return { things: this.#things.save() };
+  }
+
+  resume(saved: SavedPresence): void {
+    this.#things.resume(saved.things);
   }
 
   #look({ seq, cartons, readings, load }: RecordOf<'observation'>): void {

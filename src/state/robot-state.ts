@@ -1,0 +1,44 @@
+import type { Load } from '../../safety/schema/state.ts';
+import type { LogRecord, RecordOf } from '../log/records/record.ts';
+import { type Latch, latchesAfter } from './latches.ts';
+
+/** What the log says of one robot, apart from the site that it shares. It is plain data, and is replaced, not changed. */
+export interface RobotState {
+  /** Its latest run. */
+  readonly run: RecordOf<'run'>;
+  readonly latches: readonly Latch[];
+  readonly load?: Load;
+  readonly observation?: RecordOf<'observation'>;
+  /** The last permit to move, until an observation with the robot's readings has shown what came of it. */
+  readonly unsettled?: RecordOf<'permit'>;
+}
+
+/** A robot after one of its own records. */
+export function robotAfter(robot: RobotState, record: LogRecord): RobotState {
+  switch (record.type) {
+    case 'run':
+      return { ...robot, run: record };
+    case 'latch':
+    case 'reset':
+      return { ...robot, latches: latchesAfter(robot.latches, record) };
+    case 'permit':
+      return record.terms.start ? { ...robot, unsettled: record } : robot;
+    case 'observation': {
+      const { base, arm } = record.readings;
+      const isSettled = base && (arm || !robot.run.abilities.arm);
+      return { ...robot, observation: record, load: record.load, unsettled: isSettled ? undefined : robot.unsettled };
+    }
+    default:
+      return robot;
+  }
+}
+
+/** Any robot after a person has said where a carton is, which is then no longer its to answer for. */
+export function withoutCarton(robot: RobotState, id: string): RobotState {
+  const { load, unsettled } = robot;
+  return {
+    ...robot,
+    load: load?.id === id ? undefined : load,
+    unsettled: unsettled?.terms.stroke?.load?.id === id ? undefined : unsettled,
+  };
+}

@@ -1,0 +1,104 @@
+import { soundPose } from '../../safety/localization/doubt.ts';
+import type { Point } from '../../safety/schema/basics.ts';
+import type { Carton, Obstacle, Site } from '../../safety/schema/site.ts';
+import type { RecordOf } from '../log/records/record.ts';
+import { afterSighting } from './cartons.ts';
+import { type Cell, cellAt } from './occupancy.ts';
+
+export interface SavedSite {
+  cartons: Carton[];
+  cells: [index: Point, seenAt: number][];
+}
+
+/** What all robots of a site share: its file, its cartons and its occupied space. */
+export class SiteState {
+  site: Site;
+  readonly #cartons = new Map<string, Carton>();
+  readonly #cells = new Map<string, Cell>();
+  // The authority indexes these lists, and knows them by identity.
+  #standing: { cartons: Carton[]; without: string } | undefined;
+  #occupied: Obstacle[] | undefined;
+
+  constructor(site: Site, { cartons, cells }: SavedSite = { cartons: site.cartons, cells: [] }) {
+    this.site = site;
+    for (const carton of cartons) this.#cartons.set(carton.id, carton);
+    for (const [index, seenAt] of cells) this.#cells.set(String(index), cellAt(index, seenAt));
+  }
+
+  /** Every carton in the warehouse, the loads included. */
+  get cartons(): ReadonlyMap<string, Carton> {
+    return this.#cartons;
+  }
+
+  get cells(): ReadonlyMap<string, Cell> {
+    return this.#cells;
+  }
+
+  get occupied(): Obstacle[] {
+    this.#occupied ??= [...this.#cells.values()].map(({ obstacle }) => obstacle);
+    return this.#occupied;
+  }
+
+  /** The cartons that no robot carries. */
+  standing(loads: readonly string[]): Carton[] {
+    const without = JSON.stringify(loads);
+    if (this.#standing?.without !== without) {
+      this.#standing = { cartons: [...this.#cartons.values()].filter(({ id }) => !loads.includes(id)), without };
+    }
+    return this.#standing.cartons;
+  }
+
+  /** What the log has learned outranks the site file, except where someone has since edited the file's entry. */
+  reload(site: Site, loads: readonly string[]): void {
+    const before = new Map(this.site.cartons.map((carton) => [carton.id, JSON.stringify(carton)]));
+    this.site = site;
+    for (const carton of site.cartons) {
+      if (before.get(carton.id) !== JSON.stringify(carton)) this.put(carton);
+      before.delete(carton.id);
+    }
+    for (const dropped of before.keys()) if (!loads.includes(dropped)) this.remove(dropped);
+  }
+
+  put(carton: Carton): void {
+    this.#cartons.set(carton.id, carton);
+    this.#standing = undefined;
+  }
+
+  remove(id: string): void {
+    this.#cartons.delete(id);
+    this.#standing = undefined;
+  }
+
+  reconcile({ carton: id, pose, elevation = 0 }: RecordOf<'reconcile'>): void {
+    const carton = this.#cartons.get(id);
+    if (carton && pose) this.put({ ...carton, pose, elevation });
+    else this.remove(id);
+  }
+
+  /** Gives the number of cartons that were not where or what they were believed to be. */
+  observe({ readings, cartons, load, setDown, occupied, cleared, at }: RecordOf<'observation'>): number {
+    const released = setDown && this.#cartons.get(setDown.id);
+    if (released) this.put({ ...released, ...setDown });
+    const base = soundPose(readings);
+    let news = 0;
+    for (const seen of cartons) {
+      const believed = this.#cartons.get(seen.id);
+      if (!base || (believed && seen.id === load?.id)) continue;
+      const { carton, isNews } = afterSighting(believed, seen, base);
+      if (carton !== believed) this.put(carton);
+      news += Number(isNews);
+    }
+
+    for (const index of cleared) this.#cells.delete(String(index));
+    for (const index of occupied) this.#cells.set(String(index), cellAt(index, at));
+    if (cleared.length + occupied.length > 0) this.#occupied = undefined;
+    return news;
+  }
+
+  save(): SavedSite {
+    return {
+      cartons: [...this.#cartons.values()],
+      cells: [...this.#cells.values()].map(({ index, seenAt }) => [index, seenAt]),
+    };
+  }
+}
