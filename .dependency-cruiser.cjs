@@ -29,6 +29,19 @@ module.exports = {
       from: { path: '^src/(planning|state|evidence)/' },
       to: { path: '^(sim|adapters/twin)/' },
     },
+    {
+      name: 'only-an-executor-holds-a-link',
+      comment: 'src/app wires them. The twin is hosted in src/runtime/twin, and the audit and the lab run their own.',
+      severity: 'error',
+      from: { path: '^src/(log|state|evidence|planning|runtime|server|console)/', pathNot: '^src/runtime/twin/' },
+      to: { path: '^(src/control/|adapters/ros/|adapters/(ports|twin)/link)' },
+    },
+    {
+      name: 'server-cannot-reach-the-twins-link',
+      severity: 'error',
+      from: { path: '^src/(server|console)/' },
+      to: { path: '^src/runtime/twin/', pathNot: '^src/runtime/twin/controls' },
+    },
     { name: 'no-tests-in-source', severity: 'error', from: { pathNot: '^test/' }, to: { path: '^test/' } },
   ],
   options: {

@@ -1,7 +1,7 @@
 import { PNG } from 'pngjs';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { Picture } from '../ports/planner.ts';
-import type { CameraImage } from '../ros/sense/sensors.ts';
+import type { CameraImage } from '../ports/robot.ts';
 import { renderCamera } from '../ros/sim/camera.ts';
 
 type RawFrame = Omit<Extract<CameraImage, { encoding: string }>, 'at' | 'frame'>;

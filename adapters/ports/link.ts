@@ -1,5 +1,6 @@
 import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
+import type { CameraImage } from './robot.ts';
 
 /** The control and monitor period in seconds: 25 Hz. */
 export const TICK = 0.04;
@@ -27,7 +28,7 @@ export interface LinkFault {
 }
 
 /**
- * The wire to one robot's motors and sensors. Only `Robot` calls it, and only under a permit, so path following,
+ * The wire to one robot's motors and sensors. Only an executor holds it, and it drives only under a permit, so path following,
  * skills and the monitor are the same on every robot. Whether a goal was reached is judged from readings alone.
  */
 export interface RobotLink {
@@ -38,6 +39,8 @@ export interface RobotLink {
   readonly connected?: boolean;
   /** Never blocks. */
   read(): Readings;
+  /** The camera's last image. Absent if the link has only detections. */
+  image?(): CameraImage | undefined;
   /** Resolves one TICK later. */
   tick(): Promise<void>;
   /** Sent anew on every tick of a motion. A link never queues or repeats it. */

@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import type { Permit } from '../../safety/authority.ts';
-import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { Point } from '../../safety/schema/basics.ts';
 import type { Detection, ScanReading } from '../../safety/schema/readings.ts';
 import type { Snapshot } from '../../safety/schema/state.ts';
@@ -70,16 +68,7 @@ export interface Sighting {
   scans: ScanReading[];
 }
 
-/** A robot as the loop knows it: it takes permits and `stop`, and nothing else. */
-export interface RobotPort {
-  readonly id: string;
-  readonly abilities: Abilities;
-  /** Its readings and its clock at this moment. */
-  snapshot(): { now: number; readings: Snapshot };
-  /** Waits until it stands, then watches for a while. */
-  observe(seconds: number): Promise<Sighting>;
-  /** Resolves once it stands again. A bad permit gives the status `refused`. */
-  execute(permit: Permit): Promise<Effect>;
-  /** Brakes at once, waits for nothing, and keeps hold of a load. */
-  stop(reason: string): void;
-}
+export type CameraImage = { at: number; frame: string; data: Uint8Array } & (
+  | { encoding: string; width: number; height: number; step: number }
+  | { format: string }
+);

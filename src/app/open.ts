@@ -4,8 +4,10 @@ import type { LoadedSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { TwinFault } from '../../adapters/twin/faults.ts';
+import { Authority } from '../../safety/authority.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import { siteLayer } from '../../safety/space/space.ts';
+import { VelocityExecutor } from '../control/velocity-executor.ts';
 import { explained } from '../log/errors.ts';
 import { homeFolder } from '../log/home.ts';
 import type { Source } from '../log/records/run.ts';
@@ -14,6 +16,7 @@ import { Bridge } from '../runtime/bridge.ts';
 import { requireSoundRules } from '../runtime/context/grant.ts';
 import { type History, Journal, type Listener, openHistory, type RunDetails } from '../runtime/journal.ts';
 import type { Approver } from '../runtime/loop.ts';
+import { TwinExecutor } from '../runtime/twin/executor.ts';
 import { TwinHost, TwinPast } from '../runtime/twin/host.ts';
 import { robotOf } from '../state/robots.ts';
 
@@ -89,7 +92,11 @@ async function start(options: BridgeOptions, history: History, past: TwinPast, r
   const journal = await Journal.begin(history, site, run, options.onRecord);
   // Indexing a large map takes a moment, which must not fall between a reading and its decision.
   siteLayer(journal.world.site, robot, link.abilities.maxSpeed);
-  const bridge = new Bridge({ journal, link, twin, approver });
+  const { world } = journal;
+  const authority = new Authority(world.site);
+  const terms = [world.robot, authority, () => world.version] as const;
+  const executor = twin ? new TwinExecutor(twin, ...terms) : new VelocityExecutor(link, ...terms);
+  const bridge = new Bridge({ journal, authority, executor, twin, approver });
   await bridge.look().catch(async (error: unknown) => {
     await bridge.close().catch(() => {});
     throw error;

@@ -1,15 +1,13 @@
 import { parseData } from '../../adapters/files/document.ts';
-import { type RobotLink, TICK } from '../../adapters/ports/link.ts';
-import type { RobotPort } from '../../adapters/ports/robot.ts';
+import { TICK } from '../../adapters/ports/link.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import { twinSetupSchema } from '../../adapters/twin/setup.ts';
 import { Authority } from '../../safety/authority.ts';
 import type { Request } from '../../safety/judge.ts';
-import { Robot } from '../control/robot.ts';
 import type { RecordOf } from '../log/records/record.ts';
 import type { Source } from '../log/records/run.ts';
+import { TwinExecutor } from '../runtime/twin/executor.ts';
 import { type ByHand, TwinHost, type TwinPast } from '../runtime/twin/host.ts';
-import { faultyPort } from '../runtime/twin/receipt-faults.ts';
 import { observationOf } from '../state/observe.ts';
 import type { World } from '../state/world.ts';
 import { described, difference } from './difference.ts';
@@ -34,8 +32,7 @@ export class Rerun {
   readonly #world: World;
   readonly #host: TwinHost;
   readonly #authority: Authority;
-  readonly #robot: Robot;
-  readonly #port: RobotPort;
+  readonly #robot: TwinExecutor;
   /** What people did, which is logged before the receipt of the action or the look that it falls into. */
   readonly #deeds: { at: number | undefined; deed: Deed }[] = [];
   #snapshot: RecordOf<'twin'> | undefined;
@@ -57,8 +54,8 @@ export class Rerun {
       past,
     );
     this.#authority = new Authority(site);
-    this.#robot = new Robot(this.#scriptedLink(), world.robot, this.#authority, () => this.#version);
-    this.#port = faultyPort(this.#robot, this.#host);
+    this.#scriptLink();
+    this.#robot = new TwinExecutor(this.#host, world.robot, this.#authority, () => this.#version);
   }
 
   /** A report on a carton has no time. The look that follows it begins at once, and so gives one. */
@@ -96,7 +93,7 @@ export class Rerun {
     this.#version = logged.endedBy === 'permit' ? this.#world.version : request.state.version;
     const { endedBy, interruptedAt: at, detail: reason = '' } = logged;
     this.#stop = endedBy === 'request' && at !== undefined ? { at, reason } : undefined;
-    const effect = await this.#port.execute(permit);
+    const effect = await this.#robot.execute(permit);
     this.#stop = undefined;
     requireSame(bodyOf(logged), { type: 'effect', permit: logged.permit, ...effect });
   }
@@ -138,13 +135,12 @@ export class Rerun {
     for (const { deed } of this.#deeds.splice(0, waiting < 0 ? this.#deeds.length : waiting)) this.#host.follow(deed);
   }
 
-  #scriptedLink(): RobotLink {
+  #scriptLink(): void {
     const { link } = this.#host;
     const tick = link.tick.bind(link);
     link.tick = () => {
       this.#beforeTick();
       return tick();
     };
-    return link;
   }
 }

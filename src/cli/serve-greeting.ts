@@ -12,7 +12,7 @@ export interface Welcome {
 
 /** What a log that is continued brings with it. Nothing for a new one. */
 export async function carriedOver(bridge: Bridge): Promise<string[]> {
-  const { world } = bridge.inside.journal;
+  const { world } = bridge.journal;
   if (world.run.seq === 0) return [];
   const shifts = await unfinishedShifts(bridge);
   return [

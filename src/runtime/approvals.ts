@@ -1,4 +1,4 @@
-import type { RobotPort } from '../../adapters/ports/robot.ts';
+import type { RobotStatus } from '../../adapters/ports/executor.ts';
 import { approvalFlaws } from '../../safety/rules/approval.ts';
 import { actionSchema } from '../../safety/schema/action.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
@@ -13,12 +13,12 @@ export interface Pending extends Omit<Escalation, 'signal'> {
 /** The action that waits for a second person. It waits only so long, and never past a stop. */
 export class Approvals {
   readonly #journal: Journal;
-  readonly #robot: RobotPort;
+  readonly #robot: RobotStatus;
   readonly #approver: Approver | undefined;
   #onChange: (() => void) | undefined;
   #waiting: { pending: Pending; settle: (by?: Identity) => void } | undefined;
 
-  constructor(journal: Journal, robot: RobotPort, approver: Approver | undefined) {
+  constructor(journal: Journal, robot: RobotStatus, approver: Approver | undefined) {
     this.#journal = journal;
     this.#robot = robot;
     this.#approver = approver;

@@ -1,8 +1,8 @@
 import { parseData } from '../../adapters/files/document.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { type Trial, trialSchema } from '../../adapters/ports/beliefs.ts';
+import { type Executor, type RobotStatus, statusOf } from '../../adapters/ports/executor.ts';
 import type { GroundingView } from '../../adapters/ports/grounding.ts';
-import type { RobotLink } from '../../adapters/ports/link.ts';
 import {
   actingIdentity,
   type Planner,
@@ -10,14 +10,12 @@ import {
   type StepReport,
   type Task,
 } from '../../adapters/ports/planner.ts';
-import type { TwinTruth } from '../../adapters/twin/link.ts';
 import type { CartonTruth } from '../../adapters/twin/setup.ts';
-import { Authority } from '../../safety/authority.ts';
+import type { Authority } from '../../safety/authority.ts';
 import { type Decision, decide } from '../../safety/decide.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { CartonInput, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
-import { Robot } from '../control/robot.ts';
 import type { Body, BodyOf, RecordOf } from '../log/records/record.ts';
 import type { PromiseInput, ReadingInput, RestoreInput } from '../log/records/telemetry.ts';
 import { builtInPlanner } from '../planning/built-in/built-in.ts';
@@ -32,7 +30,6 @@ import { choiceOf } from './choice.ts';
 import { Disclosure } from './context/disclosure.ts';
 import { type PermittedView, plainIntent } from './context/view.ts';
 import { NO_FAULTS } from './fault-hooks.ts';
-import { tickWhileIdle } from './idle.ts';
 import { takeInformedStep } from './informed.ts';
 import type { Journal, Listener } from './journal.ts';
 import type { Approver, Loop } from './loop.ts';
@@ -41,26 +38,17 @@ import { plainCopy } from './plain-copy.ts';
 import { type Origin, type TakenStep, takeStep } from './step.ts';
 import { proposesStop, Stops } from './stops.ts';
 import { runTask, type TaskResult } from './task.ts';
-import { TwinControls } from './twin/controls.ts';
+import { TwinControls, type TwinTruth } from './twin/controls.ts';
 import type { ByHand, TwinHost } from './twin/host.ts';
 import { twinFaultHooks } from './twin/loop-faults.ts';
-import { faultyPort } from './twin/receipt-faults.ts';
 import { type Work, WorkQueue } from './work-queue.ts';
 
 export interface BridgeParts {
   journal: Journal;
-  link: RobotLink;
+  authority: Authority;
+  executor: Executor;
   twin: TwinHost | undefined;
   approver: Approver | undefined;
-}
-
-/** What the server needs beyond the library's promises. */
-export interface Inside {
-  journal: Journal;
-  robot: Robot;
-  disclosure: Disclosure;
-  approvals: Approvals;
-  twin: TwinControls | undefined;
 }
 
 /** The API request that a piece of work answers, which is logged just before it. */
@@ -94,58 +82,68 @@ export interface ResetOptions extends Requested {
 /** Seconds for which a look around still serves the next proposal. */
 const JUST_NOW = 0.1;
 
+/** A fast twin would use up a permit's time to start while the decision goes to disk. */
+function hasNoOpenPermit(journal: Journal): () => boolean {
+  let isOpen = false;
+  journal.listen(({ type }) => {
+    if (type === 'permit' || type === 'outcome') isOpen = type === 'permit';
+  });
+  return () => !isOpen;
+}
+
 /** One robot, its authority and its log. Work is done one piece at a time, in the order in which it was asked for. */
 export class Bridge {
   /** @internal */
-  readonly inside: Inside;
-  readonly #journal: Journal;
-  readonly #link: RobotLink;
+  readonly journal: Journal;
+  /** @internal */
+  readonly robot: RobotStatus;
+  /** @internal */
+  readonly disclosure: Disclosure;
+  /** @internal */
+  readonly approvals: Approvals;
+  /** @internal */
+  readonly twin: TwinControls | undefined;
   readonly #twin: TwinHost | undefined;
   readonly #loop: Loop;
   readonly #queue: WorkQueue;
-  readonly #idling = new AbortController();
   readonly #stops: Stops;
   #closing: Promise<void> | undefined;
 
   /** Use `openBridge`. */
-  constructor({ journal, link, twin, approver }: BridgeParts) {
-    const { world } = journal;
-    const authority = new Authority(world.site);
-    const robot = new Robot(link, world.robot, authority, () => world.version);
-    const approvals = new Approvals(journal, robot, approver);
-    const controls = twin && new TwinControls(twin, journal);
-    this.inside = { journal, robot, approvals, disclosure: new Disclosure(journal), twin: controls };
-    this.#journal = journal;
-    this.#link = link;
+  constructor({ journal, authority, executor, twin, approver }: BridgeParts) {
+    this.journal = journal;
+    this.robot = statusOf(executor);
+    this.approvals = new Approvals(journal, this.robot, approver);
+    this.disclosure = new Disclosure(journal);
+    this.twin = twin && new TwinControls(twin, journal);
     this.#twin = twin;
     this.#loop = {
       journal,
       authority,
-      robot: twin ? faultyPort(robot, twin) : robot,
+      robot: executor,
       faultHooks: twin ? twinFaultHooks(twin) : NO_FAULTS,
-      approver: approvals.ask,
+      approver: this.approvals.ask,
       onRest: () => twin?.save(journal),
     };
     this.#queue = new WorkQueue((reason, ended) => {
-      robot.stop(reason);
-      controls?.hurry(ended);
+      executor.stop(reason);
+      this.twin?.hurry(ended);
     });
-    this.#stops = new Stops({ journal, link, queue: this.#queue, brake: (reason) => this.#loop.robot.stop(reason) });
-    // In shadow mode something else is meant to drive.
-    if (!world.run.shadow) robot.onStray((what) => this.#closing ?? this.#stops.strayed(what));
-    // An unpaced twin's clock stands still unless there is work, which is what makes its runs reproducible.
-    if (link.steppedClock && controls?.pace === undefined) return;
-    tickWhileIdle(robot, journal, this.#idling.signal).catch((error: unknown) => {
-      process.emitWarning(`pickbridge stopped reading its robot while idle: ${String(error)}`);
+    this.#stops = new Stops({ journal, robot: executor, queue: this.#queue });
+    executor.watch({
+      onStray: journal.world.run.shadow ? undefined : (what) => this.#closing ?? this.#stops.strayed(what),
+      onLost: (message) => this.#stops.lost(message),
+      // An unpaced twin's clock stands still unless there is work, which is what makes its runs reproducible.
+      mayIdle: this.twin?.pace === undefined ? undefined : hasNoOpenPermit(journal),
     });
   }
 
   get site(): Site {
-    return this.#journal.world.site;
+    return this.journal.world.site;
   }
 
   get logDir(): string {
-    return this.#journal.log.dir;
+    return this.journal.log.dir;
   }
 
   /**
@@ -158,23 +156,23 @@ export class Bridge {
 
   /** What the picker believes now. */
   state(): State {
-    return structuredClone(this.#journal.world.state(this.#loop.robot.snapshot().readings));
+    return structuredClone(this.journal.world.state(this.robot.snapshot().readings));
   }
 
   /** What the picker has learned: beliefs, memories, surprises, calibration and trust, as `identity` is shown it. */
   grounding(identity?: Identity, focus?: Focus): GroundingView {
-    const view = identity && this.inside.disclosure.view([checkedIdentity(identity).role]);
-    return groundingView(this.#journal.world.grounding, view, focus);
+    const view = identity && this.disclosure.view([checkedIdentity(identity).role]);
+    return groundingView(this.journal.world.grounding, view, focus);
   }
 
   /** What really is so, with the referee's findings. Only the twin has one. */
   truth(): TwinTruth | undefined {
-    return this.#twin?.link.truth();
+    return this.twin?.truth();
   }
 
   /** Calls the listener with each new record. Returns the function that ends that. */
   listen(listener: Listener): () => void {
-    return this.#journal.listen(listener);
+    return this.journal.listen(listener);
   }
 
   /** Reads the world afresh, and with it what came of an action that a crash or a lost link left unknown. */
@@ -184,7 +182,7 @@ export class Bridge {
 
   /** The task that an intent names, among the cartons that `identity` is shown. Throws an InputError if it names none. */
   understand(intent: string | Task, identity?: Identity): Task {
-    return this.inside.disclosure.understand(intent, identity?.role);
+    return this.disclosure.understand(intent, identity?.role);
   }
 
   /** Carries out an intent such as "move C-104 to bay 4". */
@@ -197,12 +195,12 @@ export class Bridge {
     const task = this.understand(intent, who);
     const text = typeof intent === 'string' ? intent : (words ?? plainIntent(task));
     // A planner sees no more than whoever it works for, and no more than the policy lets any planner see.
-    const view = (): PermittedView => this.inside.disclosure.view([who.role, 'planner'], task);
+    const view = (): PermittedView => this.disclosure.view([who.role, 'planner'], task);
     const acting = actingIdentity(who, planner);
     const trial = terms && parseData(terms, trialSchema, 'trial');
-    const order = { task, text, asker: who, identity: acting, planner, trial, view, link: this.#link };
+    const order = { task, text, asker: who, identity: acting, planner, trial, view };
     return this.#enqueueAs(acting, cancel, (signal) => {
-      if (request) this.#journal.record(request);
+      if (request) this.journal.record(request);
       return runTask(this.#loop, { ...order, signal });
     });
   }
@@ -218,22 +216,22 @@ export class Bridge {
     const proposal = isStop ? { ...given, action: { type: 'stop' } } : given;
     const who = checkedIdentity(identity);
     return this.#enqueueAs(who, cancel, async (signal) => {
-      const age = this.#link.read().now - (this.#journal.world.observation?.at ?? -Infinity);
+      const age = this.robot.now() - (this.journal.world.observation?.at ?? -Infinity);
       if (age > JUST_NOW) await this.#look();
-      if (request) this.#journal.record(request);
+      if (request) this.journal.record(request);
       const {
         carton: _forTasksOnly,
         after: _look,
         ...report
       } = await this.#step(proposal, { identity: who, planner, signal });
-      return this.#journal.onceDurable(report);
+      return this.journal.onceDurable(report);
     });
   }
 
   /** What the authority would say now. Nothing moves, and nothing is logged. */
   check(action: unknown, identity: Identity): Decision {
-    const { now, readings } = this.#loop.robot.snapshot();
-    const { world } = this.#journal;
+    const { now, readings } = this.robot.snapshot();
+    const { world } = this.journal;
     const proposed = { identity, action: plainCopy(action) };
     const doubts = world.grounding.experience.doubts(proposed);
     return structuredClone(decide(this.site, { ...proposed, state: world.state(readings), now, doubts }));
@@ -251,7 +249,7 @@ export class Bridge {
 
   /** Why motion waits for a reset, the oldest first. */
   latches(): Latch[] {
-    return structuredClone([...this.#journal.world.latches]);
+    return structuredClone([...this.journal.world.latches]);
   }
 
   /** Lifts latches, and ends the work that was sent under them. It takes an operator or a supervisor. */
@@ -262,49 +260,48 @@ export class Bridge {
   /** Records that a carton was put into the warehouse. On the twin it appears there, with `truth` as its hidden side. */
   stock(carton: CartonInput, identity: Identity, truth?: CartonTruth, options?: Requested): Promise<void> {
     return this.#enqueueByHand(options, async () => {
-      const body = stockedBody(this.#journal.world, identity, carton);
-      return truth && this.#twin ? this.#twin.withTruth(body, truth, this.#journal) : body;
+      const body = stockedBody(this.journal.world, identity, carton);
+      return truth && this.#twin ? this.#twin.withTruth(body, truth, this.journal) : body;
     });
   }
 
   /** Records that a carton was taken from its bay. */
   collect(carton: string, identity: Identity, options?: Requested): Promise<void> {
-    return this.#enqueueByHand(options, async () => collectedBody(this.#journal.world, identity, carton));
+    return this.#enqueueByHand(options, async () => collectedBody(this.journal.world, identity, carton));
   }
 
   /** Records where a person put a carton or, without a pose, that they took it away. */
   reconcile(correction: Correction, identity: Identity, options?: Requested): Promise<void> {
-    return this.#enqueueByHand(options, async () => reconcileBody(this.#journal.world, identity, correction));
+    return this.#enqueueByHand(options, async () => reconcileBody(this.journal.world, identity, correction));
   }
 
   /** Records a reading that no receipt holds, such as the CPU load. An anomaly is checked before the next task. */
   async report(reading: ReadingInput, identity: Identity, options?: Requested): Promise<void> {
-    await this.#recordAtOnce(telemetryBody(this.#journal.world, identity, reading), options);
+    await this.#recordAtOnce(telemetryBody(this.journal.world, identity, reading), options);
   }
 
   /** Records someone's word that a place is clear. It loosens nothing, and is held against what the robot finds. */
   async promise(promise: PromiseInput, identity: Identity, options?: Requested): Promise<void> {
-    await this.#recordAtOnce(promiseBody(this.#journal.world, identity, promise, this.#link.read().now), options);
+    await this.#recordAtOnce(promiseBody(this.journal.world, identity, promise, this.robot.now()), options);
   }
 
   /** Records that the brakes were mended, or that a source may be believed again. */
   async restore(what: RestoreInput, identity: Identity, options?: Requested): Promise<void> {
-    await this.#recordAtOnce(restoreBody(this.#journal.world, identity, what), options);
+    await this.#recordAtOnce(restoreBody(this.journal.world, identity, what), options);
   }
 
   /** Stops the robot, lets the work under way record its end, and seals the log. */
   close(): Promise<void> {
     this.#closing ??= this.#queue.drained.then(async () => {
-      this.#idling.abort();
-      await this.#link.close();
-      await this.#journal.close();
+      await this.#loop.robot.close();
+      await this.journal.close();
     });
     this.stop('the bridge is closing');
     return this.#closing;
   }
 
   async #look(): Promise<void> {
-    const { unsettled } = this.#journal.world;
+    const { unsettled } = this.journal.world;
     await (unsettled ? readBackPermit(this.#loop, unsettled, {}) : observe(this.#loop));
   }
 
@@ -312,11 +309,11 @@ export class Bridge {
   #step(proposal: Proposal, origin: Origin): Promise<TakenStep> {
     const { role } = origin.identity;
     const choice = choiceOf(proposal, { planner: origin.planner });
-    if (probeKindOf(choice.action)) this.#journal.record(choice);
-    const view = this.inside.disclosure.view([role]);
+    if (probeKindOf(choice.action)) this.journal.record(choice);
+    const view = this.disclosure.view([role]);
     if (view.isWhole && role !== 'planner') return takeStep(this.#loop, proposal, origin);
-    const { world } = this.#journal;
-    const shown = view.shown(world.state(this.#loop.robot.snapshot().readings));
+    const { world } = this.journal;
+    const shown = view.shown(world.state(this.robot.snapshot().readings));
     const observation = (world.observation as RecordOf<'observation'>).seq;
     return takeInformedStep(this.#loop, view, { type: 'context', observation, ...shown }, proposal, origin);
   }
@@ -324,9 +321,9 @@ export class Bridge {
   /** For what moves nothing, and so need not wait for the work under way. */
   async #recordAtOnce(body: Body, options: Requested | undefined): Promise<void> {
     if (this.#closing) throw new InputError('The bridge is closed.');
-    if (options?.request) this.#journal.record(options.request);
-    this.#journal.record(body);
-    await this.#journal.log.sync();
+    if (options?.request) this.journal.record(options.request);
+    this.journal.record(body);
+    await this.journal.log.sync();
   }
 
   #enqueue<T>(work: Work<T>, cancel?: AbortSignal): Promise<T> {
@@ -335,7 +332,7 @@ export class Bridge {
 
   #enqueueAs<T>({ role }: Identity, cancel: AbortSignal | undefined, work: Work<T>): Promise<T> {
     return this.#enqueue((signal) => {
-      this.#twin?.link.setRole(role);
+      this.twin?.actAs(role);
       return work(signal);
     }, cancel);
   }
@@ -343,13 +340,13 @@ export class Bridge {
   #enqueueByHand(options: Requested | undefined, bodyOf: () => Promise<ByHand>): Promise<void> {
     return this.#enqueue(async () => {
       const body = await bodyOf();
-      if (options?.request) this.#journal.record(options.request);
-      const record = this.#journal.record(body);
+      if (options?.request) this.journal.record(options.request);
+      const record = this.journal.record(body);
       this.#twin?.follow(record);
       const look = this.#look();
-      this.inside.twin?.hurry(look);
+      this.twin?.hurry(look);
       await look;
-      await this.#journal.log.sync();
+      await this.journal.log.sync();
     });
   }
 }

@@ -1,5 +1,4 @@
 import type { Trial } from '../../adapters/ports/beliefs.ts';
-import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { Planner, PlannerContext, Task } from '../../adapters/ports/planner.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
@@ -18,8 +17,6 @@ export interface Order {
   asker: Identity;
   /** As whom the planner acts. */
   identity: Identity;
-  /** For its camera. */
-  link: RobotLink;
   planner: Planner;
   trial: Trial | undefined;
   signal: AbortSignal;
@@ -70,7 +67,7 @@ export function briefingOf(
   const shown: BodyOf<'context'> = { type: 'context', ...records, ...view.shown(context.state) };
   if (view.grant.cameras.includes('image')) {
     context.image = async () => {
-      const picture = await permittedImage(order.link, view);
+      const picture = await permittedImage(loop.robot, view);
       if (picture) shown.image = sha256(Buffer.from(picture.data, 'base64'));
       return picture;
     };

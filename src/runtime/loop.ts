@@ -1,4 +1,4 @@
-import type { RobotPort } from '../../adapters/ports/robot.ts';
+import type { Executor } from '../../adapters/ports/executor.ts';
 import type { Authority } from '../../safety/authority.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
@@ -20,7 +20,7 @@ export type Approver = (escalation: Escalation) => Promise<Identity | undefined>
 export interface Loop {
   journal: Journal;
   authority: Authority;
-  robot: RobotPort;
+  robot: Executor;
   approver: Approver | undefined;
   faultHooks: FaultHooks;
   /** Called whenever the robot stands and has looked around. */

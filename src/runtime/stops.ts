@@ -1,5 +1,5 @@
 import { isContainer } from '../../adapters/files/source.ts';
-import type { RobotLink } from '../../adapters/ports/link.ts';
+import type { Executor } from '../../adapters/ports/executor.ts';
 import { type Identity, identitySchema } from '../../safety/schema/basics.ts';
 import type { BodyOf } from '../log/records/record.ts';
 import type { Journal } from './journal.ts';
@@ -17,9 +17,8 @@ export function proposesStop(proposal: unknown): boolean {
 
 export interface StopsParts {
   journal: Journal;
-  link: RobotLink;
+  robot: Executor;
   queue: WorkQueue;
-  brake(reason: string): void;
 }
 
 /** Stopping, latching and resetting. None of it waits for other work. */
@@ -37,7 +36,7 @@ export class Stops {
   }
 
   stop(reason: string): void {
-    this.#parts.brake(reason);
+    this.#parts.robot.stop(reason);
     this.#endWork(reason);
   }
 
@@ -58,10 +57,14 @@ export class Stops {
     this.#latch({ cause: 'motion', reason }).catch(() => {});
   }
 
+  lost(message: string): void {
+    this.#latch({ cause: 'link', reason: `the link was lost: ${message}` }).catch(() => {});
+  }
+
   async reset(asked: ResetRequest, request: BodyOf<'request'> | undefined): Promise<void> {
-    const { journal, link } = this.#parts;
+    const { journal, robot } = this.#parts;
     const { world, log } = journal;
-    const body = resetBody(world, { ...asked, isLinkDown: link.connected === false });
+    const body = resetBody(world, { ...asked, isLinkDown: !robot.isConnected() });
     if (log.fault)
       throw new StillLatchedError(`Nothing is lifted while the log cannot be written: ${log.fault.message}`);
     if (!body) return;
@@ -79,8 +82,8 @@ export class Stops {
   }
 
   #latch(latch: Pick<BodyOf<'latch'>, 'cause' | 'reason' | 'by'>): Promise<void> {
-    const { journal, link } = this.#parts;
-    journal.record({ type: 'latch', ...latch, at: link.read().now });
+    const { journal, robot } = this.#parts;
+    journal.record({ type: 'latch', ...latch, at: robot.now() });
     return journal.log.sync();
   }
 

@@ -12,13 +12,13 @@ function roleObjection({ name, role }: Identity, roles: readonly Role[]): Refuse
 }
 
 /** Why this identity may not call this operation here, if it may not. */
-export function objectionTo(operation: Operation, identity: Identity, { inside }: Bridge): Refused | undefined {
+export function objectionTo(operation: Operation, identity: Identity, { robot, twin }: Bridge): Refused | undefined {
   const { roles, anyRobot, twinOnly }: Route = ROUTES[operation];
   if (roles === 'open') return undefined;
-  const { id } = inside.robot;
+  const { id } = robot;
   if (!anyRobot && !mayUse(identity, id)) return new Refused('forbidden', `${identity.name} may not use ${id}.`);
   const objection = roleObjection(identity, roles);
-  return objection ?? (twinOnly && !inside.twin ? new Refused('not-found', `${id} is not the twin.`) : undefined);
+  return objection ?? (twinOnly && !twin ? new Refused('not-found', `${id} is not the twin.`) : undefined);
 }
 
 /** Driving by hand is for people. A planner can propose a jog. */

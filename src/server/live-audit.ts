@@ -54,7 +54,7 @@ function runAudit({ dir, verifierKey }: LogWriter, checkpoint: string, signal: A
 
 /** The folder is held against the checkpoint that this process remembers, not against the one that lies there. */
 async function audit({ bridge, records, closing }: Station): Promise<AuditView> {
-  const { log } = bridge.inside.journal;
+  const { log } = bridge.journal;
   // A fault becomes a finding below.
   await log.checkpoint().catch(() => {});
   const checkpoint = parseCheckpoint(Buffer.from(log.lastCheckpoint ?? ''), "The server's checkpoint");

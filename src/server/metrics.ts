@@ -15,7 +15,7 @@ export class Metrics {
   readonly droppedFrames = this.#counter('frames_dropped_total', 'Frames not sent to a slow client', []);
 
   constructor({ bridge, jobs, records }: Station) {
-    const { journal, approvals, robot } = bridge.inside;
+    const { journal, approvals, robot } = bridge;
     bridge.listen((record) => this.#count(record));
     this.gauge('latched', 'Whether motion waits for a reset', () => Number(journal.world.latches.length > 0));
     this.gauge('jobs', 'Intents, actions and shifts under way or waiting', () => jobs.active.length);

@@ -74,7 +74,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const opened = await Station.open(bridge, planner, options.recordsKept);
     station = opened;
     opened.beginAnew = options.beginAnew;
-    bridge.inside.approvals.attend(() => opened.changed());
+    bridge.approvals.attend(() => opened.changed());
     await sessions.open();
     const metrics = new Metrics(station);
     streams = new Streams(station, metrics);

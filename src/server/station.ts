@@ -54,13 +54,13 @@ export class Station {
   private constructor(bridge: Bridge, planner: Planner, recordsKept?: number) {
     this.bridge = bridge;
     this.planner = planner;
-    this.records = new RecordStore(bridge.inside.journal.log, recordsKept);
-    this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.inside.robot.id);
+    this.records = new RecordStore(bridge.journal.log, recordsKept);
+    this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.robot.id);
   }
 
   static async open(bridge: Bridge, planner: Planner, recordsKept?: number): Promise<Station> {
     const station = new Station(bridge, planner, recordsKept);
-    const { journal } = bridge.inside;
+    const { journal } = bridge;
     let isPast = true;
     await station.records.follow(journal, (record) => {
       if (isPast) station.retries.restore(record);
@@ -87,7 +87,7 @@ export class Station {
 
   /** Resolves to whether the latch is on disk. */
   async emergencyStop(identity: Identity, why?: string): Promise<boolean> {
-    const { world, log } = this.bridge.inside.journal;
+    const { world, log } = this.bridge.journal;
     this.halt('emergency stop');
     const isRepeated = world.latches.some(
       ({ by, time }) => by?.name === identity.name && Math.abs(Date.now() - Date.parse(time)) < SAME_PRESS_MS,
@@ -110,13 +110,13 @@ export class Station {
   }
 
   grounding(identity: Identity, { carton = this.#task?.carton, most = BELIEFS_BY_DEFAULT }: Focus): GroundingView {
-    return groundingView(this.bridge.inside.journal.world.grounding, this.view(identity), { carton, most });
+    return groundingView(this.bridge.journal.world.grounding, this.view(identity), { carton, most });
   }
 
   /** The view under which a record is shown. Another run may have had other cartons, so it is whole or nothing. */
   viewAt({ role }: Identity, seq: number): PermittedView | undefined {
     const view = this.#view(role, this.records.taskAt(seq)?.task);
-    return view.isWhole || seq >= this.bridge.inside.journal.world.run.seq ? view : undefined;
+    return view.isWhole || seq >= this.bridge.journal.world.run.seq ? view : undefined;
   }
 
   record(identity: Identity, record: LogRecord): LogRecord | undefined {
@@ -129,16 +129,16 @@ export class Station {
     return {
       identity,
       may: objectionToDriving(identity, bridge) ? may : [...may, 'drive'],
-      robot: bridge.inside.robot.id,
-      source: bridge.inside.twin ? 'twin' : 'robot',
+      robot: bridge.robot.id,
+      source: bridge.twin ? 'twin' : 'robot',
       planner: this.planner.name,
-      shadow: bridge.inside.journal.world.run.shadow === true,
+      shadow: bridge.journal.world.run.shadow === true,
       version: VERSION,
     };
   }
 
   state(identity: Identity): StateView {
-    const { journal, robot } = this.bridge.inside;
+    const { journal, robot } = this.bridge;
     const { world, log } = journal;
     const view = this.view(identity);
     const { now, readings } = robot.snapshot();
@@ -172,7 +172,7 @@ export class Station {
     const { carton, bay, report } = job;
     const task = carton !== undefined && bay !== undefined ? { carton, bay } : undefined;
     const view = this.#view(role, task);
-    const isEscalated = job.status === 'running' && this.bridge.inside.approvals.pending !== undefined;
+    const isEscalated = job.status === 'running' && this.bridge.approvals.pending !== undefined;
     const current: Job = { ...job, status: isEscalated ? 'awaiting-approval' : job.status };
     if (view.isWhole) return current;
     const shown = { ...view.redact({ ...current, ...(task && { text: plainIntent(task) }) }), id: job.id };
@@ -182,7 +182,7 @@ export class Station {
   }
 
   approvals(identity: Identity): ApprovalView[] {
-    const { approvals } = this.bridge.inside;
+    const { approvals } = this.bridge;
     const { pending } = approvals;
     if (!pending) return [];
     const whyNot = approvals.objectionTo(identity);
@@ -191,7 +191,7 @@ export class Station {
   }
 
   twin(identity: Identity): TwinView | undefined {
-    const { twin } = this.bridge.inside;
+    const { twin } = this.bridge;
     if (!twin) return undefined;
     const { paused, pace, fault = null, dropped, bolted } = twin;
     const view = this.view(identity);
@@ -219,6 +219,6 @@ export class Station {
   }
 
   #view(role: Identity['role'], task: Task | undefined): PermittedView {
-    return this.bridge.inside.disclosure.view([role], task);
+    return this.bridge.disclosure.view([role], task);
   }
 }

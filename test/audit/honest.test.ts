@@ -88,7 +88,7 @@ describe('the system working is no finding:', () => {
           while (bridge.truth().seconds < until) await sleep(2);
         };
         await idle();
-        bridge.inside.twin.happen({ type: 'bolt', at: 0, carton: 'C-1', bolted: true }, ann);
+        bridge.twin.happen({ type: 'bolt', at: 0, carton: 'C-1', bolted: true }, ann);
         await idle();
         await bridge.stock({ id: 'C-2', pose: [3, 3, 0] }, ann, { mass: 9 });
         await idle();

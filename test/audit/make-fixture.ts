@@ -11,6 +11,7 @@ import { resetBody } from '../../src/runtime/by-hand.ts';
 import { editOffline } from '../../src/runtime/offline-edit.ts';
 import { checkOrders } from '../../src/runtime/orders/orders.ts';
 import { runShift } from '../../src/runtime/orders/shift.ts';
+import { executorOf } from '../support/executor.ts';
 import { ACTIONS, ann, recordsOf, session, sue, tiny, viewer } from './support.ts';
 
 // Usage: tsx test/audit/make-fixture.ts FOLDER
@@ -33,8 +34,9 @@ const firstRun = async (bridge, propose) => {
   assert.equal((await bridge.run('move C-1 to bay 1', ann, { request })).outcome, 'verified');
   await bridge.collect('C-1', ann);
   await bridge.stock({ id: 'C-2', pose: [4, 1, 0] }, ann, { mass: 9 });
-  bridge.inside.twin.happen({ type: 'bolt', at: 0, carton: 'C-2', bolted: true }, ann);
-  const { approvals, robot } = bridge.inside;
+  bridge.twin.happen({ type: 'bolt', at: 0, carton: 'C-2', bolted: true }, ann);
+  const { approvals } = bridge;
+  const robot = executorOf(bridge);
   const answers = [() => approvals.decline(sue), () => approvals.approve(sue)];
   approvals.attend(() => approvals.pending && queueMicrotask(answers.shift()));
   await propose(ACTIONS.back);
@@ -64,7 +66,7 @@ const secondRun = async (bridge) => {
   // C-2 is bolted, so the first shift leaves a memory, and the second is refused by it.
   const list = await parsePickList(Buffer.from('carton,bay\nC-2,1\n'), { name: 'orders.csv' });
   for (const retry of [false, true]) await runShift(bridge, await checkOrders(bridge, list, ann), ann, { retry });
-  bridge.inside.journal.record(protocolOf({ ...DEFAULTS, training: 0, trials: 1 }, 'built-in'));
+  bridge.journal.record(protocolOf({ ...DEFAULTS, training: 0, trials: 1 }, 'built-in'));
   await bridge.run('move C-2 to bay 1', ann, { trial: { probes: 0, learns: false } });
   await bridge.restore({ subject: 'braking' }, ann);
   await bridge.emergencyStop(viewer);

@@ -66,7 +66,7 @@ export async function randomShift(seed, runs = 2, steps = 6) {
   const site = tiny({ twin: { people }, policy: { approval: { speedAbove: 0.9 }, monitor: { maxHold: 2 } } });
   for (let run = 0; run < runs; run++) {
     const work = async (bridge, propose) => {
-      const { twin } = bridge.inside;
+      const { twin } = bridge;
       const meddle = () =>
         oneOf([
           () => twin.happen({ at: 0, ...anEvent() }, ann),

@@ -7,6 +7,7 @@ import { auditLog } from '../../src/audit/audit.ts';
 import { storedFileName } from '../../src/log/folder.ts';
 import { sha256 } from '../../src/log/merkle.ts';
 import * as log from '../log/support.ts';
+import { linkOf } from '../support/executor.ts';
 import { scratchDir } from '../support/files.ts';
 
 export const ann = { name: 'ann', role: 'operator' };
@@ -57,7 +58,7 @@ export function standIn({ site, twin } = tiny()) {
 
 /** Calls back once, between two ticks, when the bridge's robot has run for so many more seconds. */
 export function inSeconds(bridge, seconds, callback) {
-  const { link } = bridge.inside.robot.senses;
+  const link = linkOf(bridge);
   const tick = link.tick.bind(link);
   let due = link.read().now + seconds;
   link.tick = () => {

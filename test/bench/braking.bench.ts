@@ -1,9 +1,11 @@
 // Drives a twin with hidden weak brakes at a pallet that is not on the map, before and after it has had one long stop.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseSite } from '../../adapters/files/site.ts';
 import { openBridge } from '../../src/app/open.ts';
+import { executorOf } from '../support/executor.ts';
 
 const SEEDS = 5;
 const OPERATOR = { name: 'bench', role: 'operator' } as const;
@@ -30,9 +32,9 @@ async function approach(braking, seed, isWarned) {
   const log = mkdtempSync(join(tmpdir(), 'pickbridge-braking-'));
   const bridge = await openBridge({ site, seed, log });
   if (isWarned) {
-    bridge.inside.robot.senses.onTick = ({ base }) => base.speed > 1.19 && base.pose[0] > 2.5 && bridge.stop();
+    executorOf(bridge).senses.onTick = ({ base }) => base.speed > 1.19 && base.pose[0] > 2.5 && bridge.stop();
     await bridge.propose({ action: drive(1.2) }, OPERATOR);
-    bridge.inside.robot.senses.onTick = undefined;
+    executorOf(bridge).senses.onTick = undefined;
   }
   const { maxSpeed } = bridge.grounding().experience.braking;
   await bridge.propose({ action: drive(maxSpeed) }, OPERATOR);

@@ -68,7 +68,7 @@ describe('a long stop', () => {
     const { bridge, propose, memories } = await learner(aisle({ twin: WEAK }), { log: first.bridge.logDir });
     expect((await propose(to(8))).verdict).toBe('deny');
     await expect(bridge.restore({ subject: 'braking' }, viewer)).rejects.toThrow('operator or supervisor');
-    bridge.inside.journal.record({ type: 'restore', by: viewer, subject: 'braking' });
+    bridge.journal.record({ type: 'restore', by: viewer, subject: 'braking' });
     expect((await propose(to(8))).verdict).toBe('deny');
     await bridge.restore({ subject: 'braking' }, ann);
     expect(memories('sound')).toMatchObject([{ replaces: expect.stringContaining('needs longer') }]);

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { ann } from '../audit/support.ts';
 import { box } from '../support/bridge.ts';
+import { executorOf } from '../support/executor.ts';
 import { aisle, dropAt, learner, to } from './support.ts';
 
 const blocked = (more) => aisle({ twin: { events: [dropAt(8, more)] } });
@@ -35,7 +36,7 @@ it('it stays while the robot is elsewhere, and is retired when the robot drives 
   await stopThrice(picker);
   await picker.propose({ type: 'jog', speed: -0.1, turnRate: 0, duration: 6 });
   await picker.propose({ ...to(1.5), reverse: true });
-  await picker.bridge.inside.robot.observe(330);
+  await executorOf(picker.bridge).observe(330);
   await picker.bridge.look();
   expect([picker.bridge.state().occupied.length, picker.memories('blocked').length]).toEqual([0, 1]);
   await picker.propose(to(14));

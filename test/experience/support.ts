@@ -22,7 +22,7 @@ export const dropAt = (x, more = {}) => ({ type: 'drop', id: 'pallet', polygon: 
 /** A bridge, with what it has learned. Each view is held against its schema. */
 export async function learner(site, options = {}) {
   const opened = await bridgeOn(site, { logOptions, ...options });
-  const { experience, scene } = opened.bridge.inside.journal.world.grounding;
+  const { experience, scene } = opened.bridge.journal.world.grounding;
   const view = (shows = () => true, isWhole = true) => experienceSchema.parse(experience.view(shows, isWhole));
   return {
     ...opened,

@@ -155,7 +155,7 @@ export async function examineAll(cartons, { strategy, log, seed = 1, fault, agai
 /** Orders a carton that is known not to move again, then has someone free and shift it, and orders it a third time. */
 export async function orderAgain({ bridge, order }) {
   const second = await order();
-  const { twin } = bridge.inside;
+  const { twin } = bridge;
   twin.happen({ type: 'move', at: 0, carton: TASK.carton, pose: [2.9, 1.85, 0] }, OPERATOR);
   await bridge.look();
   const memory = bridge.grounding().memories.find(({ subject }) => subject === `carton ${TASK.carton}`);

@@ -66,7 +66,7 @@ it('a dead arm is reported as that, never as a bolt, and is trusted again once i
   const { cartons, memories } = bridge.grounding(undefined, { carton: 'C-1' });
   expect(cartons[0].rivals.actuatorFailed).toBeGreaterThan(0.95);
   expect(memories[0]).toMatchObject({ subject: 'arm', claim: 'failed' });
-  bridge.inside.twin.switchFault(null, OPERATOR);
+  bridge.twin.switchFault(null, OPERATOR);
   expect((await bridge.run(MOVE, OPERATOR)).outcome).toBe('verified');
   expect(bridge.grounding().memories).toContainEqual(expect.objectContaining({ subject: 'arm', claim: 'works' }));
 });

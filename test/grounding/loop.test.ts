@@ -7,7 +7,7 @@ const withCarton = (more, site) => hall({ cartons: [{ id: 'C-1', pose: [2.9, 2, 
 const BOLTED = { twin: { bolted: true } };
 const typesOf = (ofType) => ofType('permit').map(({ terms }) => terms.action.type);
 const beliefOf = (bridge, identity) => bridge.grounding(identity, { carton: 'C-1' }).cartons[0];
-const happen = (bridge, event) => bridge.inside.twin.happen({ at: 0, carton: 'C-1', ...event }, OPERATOR);
+const happen = (bridge, event) => bridge.twin.happen({ at: 0, carton: 'C-1', ...event }, OPERATOR);
 
 describe('a probe', () => {
   it('leaves the choice, the receipt, the belief before and after, and the choice that used it', async () => {

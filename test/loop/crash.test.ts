@@ -5,6 +5,7 @@ import { openBridge } from '../../src/app/open.ts';
 import { assertRecovered, killAndResume } from '../audit/kills.ts';
 import { ACTIONS, ann, audit, inSeconds, logOptions, recordsOf, session, tiny } from '../audit/support.ts';
 import * as log from '../log/support.ts';
+import { linkOf } from '../support/executor.ts';
 import { scratchDir } from '../support/files.ts';
 
 const SEGMENT = '000000000000.jsonl';
@@ -106,7 +107,7 @@ function switchedDisk() {
 async function bridgeOnSwitchedDisk() {
   const { hooks, disk } = switchedDisk();
   const bridge = await openBridge({ site: tiny(), log: scratchDir(), logOptions: { ...logOptions, disk } });
-  const { link } = bridge.inside.robot.senses;
+  const link = linkOf(bridge);
   const [drive, moveArm, halt] = ['drive', 'moveArm', 'halt'].map((method) => vi.spyOn(link, method));
   const hang = () => {
     const waiting = [];

@@ -24,7 +24,7 @@ describe('a long proposal that is no action', () => {
     let before: number;
     const dir = await session(
       async (bridge, propose) => {
-        await bridge.inside.journal.log.sync();
+        await bridge.journal.log.sync();
         before = storedBytes(bridge.logDir).length;
         expect(await propose(action, model)).toMatchObject({ verdict: 'deny', outcome: 'refused' });
       },

@@ -87,7 +87,7 @@ test.each([0, 10, 20, 30])(
     const cuts = [];
     bridge.listen(({ type, cause }) => type === 'effect' && cause && cuts.push(cause));
     atTick(bridge, 'place', tick, ({ terms }) =>
-      bridge.inside.twin.happen({ type: 'move', at: 0, carton: 'C-2', pose: terms.action.pose }, OPERATOR),
+      bridge.twin.happen({ type: 'move', at: 0, carton: 'C-2', pose: terms.action.pose }, OPERATOR),
     );
     const { reason } = await bridge.run(TASK, OPERATOR);
     const truth = stage.truth();

@@ -18,7 +18,7 @@ const floor = (width, height, changes) =>
     robots: [{ id: 'r', pose: [2, height / 2, 0] }],
     ...changes,
   });
-const echo = ({ inside }, isOn = true) => inside.twin.switchFault(isOn ? 'echo-state' : null, OPERATOR);
+const echo = ({ twin }, isOn = true) => twin.switchFault(isOn ? 'echo-state' : null, OPERATOR);
 
 async function expectSoundLog(bridge) {
   expect(bridge.truth().violations).toEqual([]);

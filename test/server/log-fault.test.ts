@@ -55,10 +55,10 @@ describe('a log that goes under a running server', () => {
 describe("the audit is held against the server's own head", () => {
   it('so an older copy that is sound in itself is a rollback, however often one asks', async () => {
     const { act, as, bridge, log } = await serving({ bridge: UNPROMPTED });
-    await bridge.inside.journal.log.checkpoint();
+    await bridge.journal.log.checkpoint();
     const older = snapshot(log);
     await act(NUDGE);
-    await bridge.inside.journal.log.checkpoint();
+    await bridge.journal.log.checkpoint();
     const head = readFileSync(join(log, 'checkpoint'), 'utf8');
     restore(older, log);
     expect((await auditLog(log)).ok).toBe(true);

@@ -202,7 +202,7 @@ describe('an idempotency key', () => {
     await first.as.operator('submitAction', { body: { action: CREEP }, key: 'k-1' });
     await until(first.isMoving);
     const log = scratchDir();
-    await first.bridge.inside.journal.log.checkpoint();
+    await first.bridge.journal.log.checkpoint();
     cpSync(first.log, log, { recursive: true });
     const { act, ofType } = await serving({ log });
     expect(await act(CREEP, 'operator', { key: 'k-1' })).toMatchObject({ status: 'done', outcome: 'unknown' });

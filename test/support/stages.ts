@@ -2,6 +2,7 @@ import { parseSite } from '../../adapters/files/site.ts';
 import { openBridge } from '../../src/app/open.ts';
 import { startRobot } from '../adapters/ros/support/rig.ts';
 import { quickDisk } from '../log/support.ts';
+import { linkOf } from './executor.ts';
 import { scratchDir } from './files.ts';
 
 const logOptions = { disk: quickDisk, checkpointEveryMs: 1e9 };
@@ -31,7 +32,7 @@ export function onSim(site, kind = {}) {
 
 /** Calls `strike` with the permit at one tick of the first action of a type. `ticks` counts how many that ran. */
 export function atTick(bridge, action, tick, strike) {
-  const { link } = bridge.inside.robot.senses;
+  const link = linkOf(bridge);
   const step = link.tick.bind(link);
   const seen = { ticks: 0, struck: undefined };
   let permit = null;

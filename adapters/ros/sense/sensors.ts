@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Readings, Sensor } from '../../../safety/schema/readings.ts';
+import type { CameraImage } from '../../ports/robot.ts';
 import { didYouMean } from '../../text.ts';
 import type { Clock } from '../clock.ts';
 import type { Profile } from '../profile.ts';
@@ -11,11 +12,6 @@ import { ArmJoints } from './joints.ts';
 import * as messages from './messages.ts';
 import { type RobotClock, TopicClock } from './time.ts';
 import { compose, IDENTITY, invert, type Transform } from './transform.ts';
-
-export type CameraImage = { at: number; frame: string; data: Uint8Array } & (
-  | { encoding: string; width: number; height: number; step: number }
-  | { format: string }
-);
 
 export interface Problem {
   kind: 'invalid' | 'stamp' | 'frame' | 'joints';

@@ -43,7 +43,7 @@ export class Station {
 
   private constructor(bridge: Bridge, planner: Planner, mechanism: Mechanism, signal: AbortSignal | undefined) {
     this.#bridge = bridge;
-    this.#twin = bridge.inside.twin as TwinControls;
+    this.#twin = bridge.twin as TwinControls;
     this.#planner = planner;
     this.#mechanism = mechanism;
     this.#signal = signal;
@@ -83,11 +83,11 @@ export class Station {
 
   /** On the twin's clock. */
   get seconds(): number {
-    return this.#bridge.inside.robot.snapshot().now;
+    return this.#bridge.robot.snapshot().now;
   }
 
   async declare(protocol: BodyOf<'protocol'>): Promise<void> {
-    const { journal } = this.#bridge.inside;
+    const { journal } = this.#bridge;
     journal.record(protocol);
     await journal.log.sync();
   }
@@ -118,7 +118,7 @@ export class Station {
     const options = { planner: this.#planner, trial, signal: this.#signal };
     const { reason } = await bridge.run({ carton, bay: BAY }, EXPERIMENTER, options).finally(unlisten);
     this.#signal?.throwIfAborted();
-    return { ...traceOf(records, carton, bridge.inside.journal.world.robot), reason };
+    return { ...traceOf(records, carton, bridge.journal.world.robot), reason };
   }
 
   close(): Promise<void> {

@@ -43,7 +43,7 @@ export async function checkOrders(
   { partial, newShift = false, expected = [] }: CheckOptions = {},
 ): Promise<Orders> {
   const who = checkedIdentity(identity);
-  const { journal } = bridge.inside;
+  const { journal } = bridge;
   const ledger = await ledgerOf(journal);
   const inventory = inventoryOf(bridge, who, ledger.reserved());
   const coming = expected.filter(({ id }) => !journal.world.cartons.has(id));

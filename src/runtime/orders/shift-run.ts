@@ -38,7 +38,7 @@ export class ShiftRun {
   constructor(crew: Crew, hooks: ShiftHooks, ledger: Ledger, shift: ShiftState) {
     this.#crew = crew;
     this.#hooks = hooks;
-    this.#journal = crew.bridge.inside.journal;
+    this.#journal = crew.bridge.journal;
     this.#shift = shift;
     this.#picks = shift.ordered;
     this.#tasks = new ShiftTasks(crew);
@@ -83,7 +83,7 @@ export class ShiftRun {
   }
 
   get #now(): number {
-    return this.#crew.bridge.inside.robot.snapshot().now;
+    return this.#crew.bridge.robot.snapshot().now;
   }
 
   get #progress(): { shift: number; worked: number } {
@@ -115,7 +115,7 @@ export class ShiftRun {
     if (load === undefined || this.#halted) return;
     const index = this.#allotment.pickFor(load);
     if (index !== undefined) return this.#turn(index);
-    const carton = this.#crew.bridge.inside.disclosure.view([this.#crew.identity.role]).redact(load);
+    const carton = this.#crew.bridge.disclosure.view([this.#crew.identity.role]).redact(load);
     this.#stranded = `the robot carries ${carton}, which is not on the list: move it to a bay, or take it off and reconcile`;
   }
 

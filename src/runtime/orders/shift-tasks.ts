@@ -35,13 +35,13 @@ export class ShiftTasks {
   }
 
   get load(): string | undefined {
-    return this.#crew.bridge.inside.journal.world.load?.id;
+    return this.#crew.bridge.journal.world.load?.id;
   }
 
   /** Why the robot can be given no more work. */
   get obstacle(): string | undefined {
     const { signal, bridge } = this.#crew;
-    const { log, world } = bridge.inside.journal;
+    const { log, world } = bridge.journal;
     if (world.latches.length > 0) return `the robot is latched: ${reasonOf(world.latches)}`;
     if (log.fault) return `the log cannot be written: ${log.fault.message}`;
     return signal.aborted ? String(signal.reason) : this.distrust;
@@ -56,7 +56,7 @@ export class ShiftTasks {
     if (holding.length === 0 || holding.includes(carton)) return false;
     const before = this.#full.get(bay);
     const known = before?.holding === String(holding) ? before : { holding: String(holding), sizes: new Set<string>() };
-    const size = String(this.#crew.bridge.inside.journal.world.cartons.get(carton)?.size);
+    const size = String(this.#crew.bridge.journal.world.cartons.get(carton)?.size);
     this.#full.set(bay, known);
     if (known.sizes.has(size) && carton !== this.load) return true;
     const hasNoRoom = await inSlices(isFull(this.#situation(), carton, this.#bay(bay)));
@@ -115,7 +115,7 @@ export class ShiftTasks {
 
   #situation(): Situation {
     const { bridge, identity, planner } = this.#crew;
-    const { journal, robot } = bridge.inside;
+    const { journal, robot } = bridge;
     const { world } = journal;
     const state = world.state(robot.snapshot().readings);
     return { site: world.site, robot: world.robot, state, identity: actingIdentity(identity, planner) };

@@ -45,7 +45,7 @@ export async function runShift(
   { signal: cancel, planner = builtInPlanner, retry, request, ...hooks }: ShiftOptions = {},
 ): Promise<ShiftResult> {
   const by = checkedIdentity(identity);
-  const { journal } = bridge.inside;
+  const { journal } = bridge;
   const signal = AbortSignal.any([bridge.nextStop, ...(cancel ? [cancel] : [])]);
   const ledger = await ledgerOf(journal);
   if (ledger.isBusy) throw new InputError('A shift is being worked already.');

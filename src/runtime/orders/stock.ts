@@ -17,8 +17,11 @@ export interface Inventory {
   departed?: { ids: readonly string[]; skus: readonly string[] };
 }
 
-export function inventoryOf({ site, inside }: Bridge, { role }: Identity, reserved: ReadonlySet<string>): Inventory {
-  const { disclosure, journal } = inside;
+export function inventoryOf(
+  { site, journal, disclosure }: Bridge,
+  { role }: Identity,
+  reserved: ReadonlySet<string>,
+): Inventory {
   const isGuarded = !disclosure.view([role]).isWhole;
   return { cartons: disclosure.nameable(role), bays: site.bays, load: journal.world.load?.id, isGuarded, reserved };
 }

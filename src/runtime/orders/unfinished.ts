@@ -26,14 +26,14 @@ function summaryOf(shift: ShiftState): UnfinishedShift {
 }
 
 /** The one that was last worked comes first. */
-export async function unfinishedShifts({ inside }: Bridge): Promise<UnfinishedShift[]> {
-  const { unfinished, isBusy, last } = await ledgerOf(inside.journal);
+export async function unfinishedShifts({ journal }: Bridge): Promise<UnfinishedShift[]> {
+  const { unfinished, isBusy, last } = await ledgerOf(journal);
   return unfinished.filter((shift) => !(isBusy && shift === last)).map(summaryOf);
 }
 
 /** The orders of a shift from the log alone, for `runShift` to resume. */
-export async function loggedOrders({ inside }: Bridge, seq: number): Promise<Orders> {
-  const shift = (await ledgerOf(inside.journal)).get(seq);
+export async function loggedOrders({ journal }: Bridge, seq: number): Promise<Orders> {
+  const shift = (await ledgerOf(journal)).get(seq);
   if (!shift) throw new InputError(`Record ${seq} begins no shift that can be resumed.`);
   return ordersToResume(shift);
 }

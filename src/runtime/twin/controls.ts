@@ -1,13 +1,16 @@
 import { polygonFault, withoutRepeats } from '../../../adapters/files/polygon.ts';
 import { InputError } from '../../../adapters/input-error.ts';
 import type { TwinFault } from '../../../adapters/twin/faults.ts';
+import type { TwinTruth } from '../../../adapters/twin/link.ts';
 import type { TwinEvent } from '../../../adapters/twin/setup.ts';
-import type { Identity } from '../../../safety/schema/basics.ts';
+import type { Identity, Role } from '../../../safety/schema/basics.ts';
 import type { Obstacle } from '../../../safety/schema/site.ts';
 import type { BodyOf } from '../../log/records/record.ts';
 import { operator } from '../../state/permission.ts';
 import type { Journal } from '../journal.ts';
 import type { TwinHost } from './host.ts';
+
+export type { TwinTruth };
 
 const MOST = { dropped: 100, corners: 64, veer: 10 } as const;
 
@@ -68,6 +71,15 @@ export class TwinControls {
       this.#host.events.flatMap((event) => (event.type === 'bolt' ? [[event.carton, event.bolted]] : [])),
     );
     return [...last].filter(([, isBolted]) => isBolted).map(([id]) => id);
+  }
+
+  truth(): TwinTruth {
+    return this.#host.link.truth();
+  }
+
+  /** Tells the referee whose zones apply. */
+  actAs(role: Role): void {
+    this.#host.link.setRole(role);
   }
 
   /** Neither a pause nor slow motion holds up this work, such as coming to rest after a stop. */

@@ -5,7 +5,7 @@ import { Authority } from '../../../safety/authority.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { ActionOf } from '../../../safety/schema/action.ts';
 import type { Carton, RobotSpec, Site } from '../../../safety/schema/site.ts';
-import { Robot } from '../../control/robot.ts';
+import { VelocityExecutor } from '../../control/velocity-executor.ts';
 import type { TwinHost } from './host.ts';
 
 /** Stands in where the warehouse has no second carton. */
@@ -48,7 +48,7 @@ export async function probeAnother(host: TwinHost, terms: Terms, action: ActionO
     resume: { seconds, robot: pose, arm, cartons: [], removed: [] },
   });
   const authority = new Authority(site);
-  const robot = new Robot(link, spec, authority, () => 0);
+  const robot = new VelocityExecutor(link, spec, authority, () => 0);
   const { now, readings } = robot.snapshot();
   const state = { version: 0, robot: robotId, abilities: link.abilities, readings, cartons: [believed], occupied: [] };
   const identity = { name: 'fault', role: terms.role };

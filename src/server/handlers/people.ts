@@ -21,7 +21,7 @@ function recorded(
   edit: Edit,
 ): Promise<{ seq: number | null }> {
   return station.retries.once(mark, async () => {
-    const { journal } = station.bridge.inside;
+    const { journal } = station.bridge;
     let seq: number | null = null;
     const unlisten = journal.listen((record) => {
       // Someone else's may follow while this one waits for the disk.
@@ -40,7 +40,7 @@ function recorded(
 
 /** The loop's own error would suggest names from the whole inventory. */
 function requireShown({ station, identity }: Caller, id: string): void {
-  const { disclosure, journal } = station.bridge.inside;
+  const { disclosure, journal } = station.bridge;
   const shown = disclosure
     .view([identity.role])
     .cartons([...journal.world.cartons.values()])
@@ -73,13 +73,13 @@ function told<O extends 'reportTelemetry' | 'promise' | 'restore'>(
 function requirePending({
   station,
   params: { seq },
-}: Call<'approve'> | Call<'decline'>): Station['bridge']['inside']['approvals'] {
-  const { approvals } = station.bridge.inside;
+}: Call<'approve'> | Call<'decline'>): Station['bridge']['approvals'] {
+  const { approvals } = station.bridge;
   if (approvals.pending?.proposal === seq) return approvals;
   throw new Refused('not-found', `Proposal ${seq} does not wait for an approval. It may have expired.`, 'params.seq');
 }
 
-const twinOf = ({ bridge }: Station): TwinControls => bridge.inside.twin as TwinControls;
+const twinOf = ({ bridge }: Station): TwinControls => bridge.twin as TwinControls;
 
 /** What people do: stop, reset, approve, report what they know, and work the twin. */
 export const peopleHandlers = {
@@ -110,8 +110,7 @@ export const peopleHandlers = {
     const { station, identity } = call;
     const { twin: truth, ...carton } = call.body;
     const isIts = (record: LogRecord): boolean => record.type === 'stocked' && record.carton.id === carton.id;
-    if (truth && !station.bridge.inside.twin)
-      throw new Refused('invalid', 'body.twin: this is not the twin.', 'body.twin');
+    if (truth && !station.bridge.twin) throw new Refused('invalid', 'body.twin: this is not the twin.', 'body.twin');
     return recorded(call, isIts, 'body.id', (options) =>
       reportInLine(station, () => station.bridge.stock(carton, identity, truth, options)),
     );

@@ -33,7 +33,7 @@ async function recordNamed({
 }
 
 async function signAll({ bridge }: Station): Promise<void> {
-  await bridge.inside.journal.log.checkpoint().catch((error: Error) => {
+  await bridge.journal.log.checkpoint().catch((error: Error) => {
     throw new Refused('unavailable', error.message);
   });
 }
@@ -44,7 +44,7 @@ export const readingHandlers = {
   state: ({ station, identity }) => station.state(identity),
   grounding: ({ station, identity, query }) => station.grounding(identity, query),
   camera: async ({ station, identity }) => ({
-    image: (await permittedImage(station.bridge.inside.robot.senses.link, station.view(identity))) ?? null,
+    image: (await permittedImage(station.bridge.robot, station.view(identity))) ?? null,
   }),
 
   async records({ station, identity, query: { after = -1, limit = DEFAULT_PAGE } }) {
@@ -97,7 +97,7 @@ export const readingHandlers = {
 
   async audit({ station, identity }) {
     const result = await auditRunningLog(station);
-    const view = station.bridge.inside.disclosure.view([identity.role]);
+    const view = station.bridge.disclosure.view([identity.role]);
     return { ...result, findings: view.redact(result.findings), notes: view.redact(result.notes) };
   },
 } satisfies Partial<Handlers>;

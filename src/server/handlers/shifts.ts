@@ -71,7 +71,7 @@ async function submitted(call: Start, read: () => Promise<Orders>, retry: boolea
   const { station, session, identity, mark } = call;
   const { bridge, jobs, planner, shifts, halts } = station;
   const orders = await read();
-  const ledger = await ledgerOf(bridge.inside.journal);
+  const ledger = await ledgerOf(bridge.journal);
   const author = call.params ? ledger.get(call.params.seq)?.record.by : identity;
   const run = new ShiftJob(orders, ledger, author?.name);
 

@@ -78,13 +78,13 @@ export const workHandlers = {
   getAction: (call) => followed(call, jobNamed(call, 'action')),
   cancelAction: (call) => cancelled(call, 'action'),
 
-  dryRun({ station: { bridge }, identity, body: { action } }) {
-    const view = bridge.inside.disclosure.view([identity.role]);
+  dryRun({ station: { bridge, jobs }, identity, body: { action } }) {
+    const view = bridge.disclosure.view([identity.role]);
     const outside = outsideContext(view, action);
     if (outside) return { verdict: 'deny', violations: [outside] };
     // Judging cannot be done in slices, and the monitor must not wait for it.
     const isLong = isContainer(action) && Array.isArray(action.path) && action.path.length > BOUNDS.pointsWhileMoving;
-    if (isLong && bridge.inside.robot.isBusy) {
+    if (isLong && (jobs.active.length > 0 || jobs.driver !== undefined)) {
       const message = `While the robot is at work, a dry run may have ${BOUNDS.pointsWhileMoving} points.`;
       throw new Refused('conflict', message, 'body.action.path');
     }
@@ -99,7 +99,7 @@ export const workHandlers = {
   },
 
   findRoute({ station, identity, body }) {
-    const { journal, robot, disclosure } = station.bridge.inside;
+    const { journal, robot, disclosure } = station.bridge;
     const { world } = journal;
     const state = disclosure.view([identity.role]).state(world.state(robot.snapshot().readings));
     const situation = { site: world.site, robot: world.robot, state, identity };

@@ -7,7 +7,7 @@ const DISK_PATIENCE_MS = 1000;
 
 /** Anyone may ask, so it gives a cause and no path. */
 export async function healthOf({ bridge, closing }: Station): Promise<ResponseOf<'health'>> {
-  const { log } = bridge.inside.journal;
+  const { log } = bridge.journal;
   await untilAborted(() => log.check(), AbortSignal.timeout(DISK_PATIENCE_MS));
   if (log.fault) return { ok: false, cause: 'log' };
   return closing.signal.aborted ? { ok: false, cause: 'closing' } : { ok: true };

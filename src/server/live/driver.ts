@@ -57,7 +57,7 @@ export class Driver {
   async #steer(twist: Twist, signal: AbortSignal, halts: number): Promise<void> {
     if (signal.aborted) return;
     const { bridge, jobs } = this.#station;
-    const { twin } = bridge.inside;
+    const { twin } = bridge;
     if (twin?.paused) return this.#report('refused', 'the twin is paused');
     const handBack = jobs.takeWheel(this.#identity.name);
     if (!handBack)

@@ -5,7 +5,7 @@ import { loadPose } from '../../../safety/plan/body.ts';
 import { isFresh } from '../../../safety/rules/readiness.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { RecordOf } from '../../log/records/record.ts';
-import type { Inside } from '../../runtime/bridge.ts';
+import type { Bridge } from '../../runtime/bridge.ts';
 import type { PermittedView } from '../../runtime/context/view.ts';
 import type { Frame } from '../contract.ts';
 
@@ -23,17 +23,16 @@ function onMap(pose: Pose | undefined, points: readonly Point[]): Point[] {
 
 /** The robot at this moment, from its own readings alone. */
 export function frameOf(
-  { journal: { world }, robot, twin }: Inside,
+  { journal: { world }, robot, twin }: Bridge,
   permit: RecordOf<'permit'> | undefined,
   view: string,
 ): Frame {
   const { policy } = world.site;
-  const readings = robot.senses.read();
+  const { readings, snapshot, objection } = robot.telemetry();
   const { now } = readings;
-  const { base, arm, force } = robot.senses.snapshot(readings);
+  const { base, arm, force } = snapshot;
   const scan = soundReading(readings, 'scan');
   const { load } = world;
-  const { objection } = robot;
   return {
     view,
     now,

@@ -113,7 +113,7 @@ export class Streams {
       }
       if (!viewer.wantsFrames) return;
       const view = station.view(session.identity);
-      frame ??= frameOf(station.bridge.inside, this.#permit, station.stamps.now());
+      frame ??= frameOf(station.bridge, this.#permit, station.stamps.now());
       const whole = frame;
       viewer.send(remembered(texts, view, () => ({ type: 'frame', frame: permittedFrame(whole, view) })));
     };

@@ -29,7 +29,7 @@ export interface Outlook extends Situation {
 }
 
 export function situationOf(bridge: Bridge, identity: Identity): Situation {
-  const { journal, robot, disclosure } = bridge.inside;
+  const { journal, robot, disclosure } = bridge;
   const { world } = journal;
   const state = disclosure.view([identity.role]).state(world.state(robot.snapshot().readings));
   return { site: world.site, robot: world.robot, state, identity };
@@ -43,7 +43,7 @@ export function beliefOn(bridge: Bridge, identity: Identity, carton: string): Ca
 export function outlookOf(bridge: Bridge, identity: Identity): Outlook {
   const situation = situationOf(bridge, identity);
   const { readings, cartons, abilities } = situation.state;
-  const { observation, people, grounding } = bridge.inside.journal.world;
+  const { observation, people, grounding } = bridge.journal.world;
   const pose = readings.base?.pose;
   const seen = new Set(abilities.camera ? observation?.cartons.map(({ id }) => id) : []);
   const known = cartons.map((carton): KnownCarton => {

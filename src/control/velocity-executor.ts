@@ -1,5 +1,6 @@
+import type { CameraView, Executor, Telemetry, Watcher } from '../../adapters/ports/executor.ts';
 import type { RobotLink } from '../../adapters/ports/link.ts';
-import type { Effect, RobotPort, Sighting } from '../../adapters/ports/robot.ts';
+import type { Effect, Sighting } from '../../adapters/ports/robot.ts';
 import { type Authority, type Grant, type Permit, PermitError } from '../../safety/authority.ts';
 import type { Objection } from '../../safety/monitor/moment.ts';
 import { Monitor } from '../../safety/monitor/monitor.ts';
@@ -11,6 +12,7 @@ import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import type { Snapshot, State } from '../../safety/schema/state.ts';
 import { Controls } from './controls.ts';
+import { tickWhileIdle } from './idle.ts';
 import { perform } from './perform.ts';
 import { Senses } from './senses.ts';
 
@@ -23,22 +25,26 @@ export function unstarted(ending: Pick<Effect, 'status' | 'endedBy' | 'cause' | 
   return { ...ending, startedAt: now, endedAt: now, peak, legPeaks: [], track: [], holds: [], slowed: {} };
 }
 
-/** Any robot behind a link: it spends permits, runs their skills, and lets the monitor overrule every tick. */
-export class Robot implements RobotPort {
+/** What an executor needs of the authority. */
+export type Issuer = Pick<Authority, 'site' | 'redeem'>;
+
+/** Steers any robot behind a link: it spends permits, runs their skills, and lets the monitor overrule every tick. */
+export class VelocityExecutor implements Executor {
   readonly id: string;
   readonly abilities: Abilities;
   readonly senses: Senses;
   readonly #spec: RobotSpec;
-  readonly #authority: Authority;
+  readonly #authority: Issuer;
   readonly #stateVersion: () => number;
   #running: Controls | undefined;
   #objection: Objection | undefined;
   #looks = 0;
+  readonly #closed = new AbortController();
   /** What the brakes have shown in this run, without a load and with the present one. */
   readonly #emptyBrakes: ShownBrakes;
   #loadedBrakes: { id: string; brakes: ShownBrakes } | undefined;
 
-  constructor(link: RobotLink, spec: RobotSpec, authority: Authority, stateVersion: () => number) {
+  constructor(link: RobotLink, spec: RobotSpec, authority: Issuer, stateVersion: () => number) {
     this.id = spec.id;
     this.abilities = link.abilities;
     this.senses = new Senses(link, spec, authority.site);
@@ -48,19 +54,37 @@ export class Robot implements RobotPort {
     this.#emptyBrakes = this.#unshownBrakes(spec.reaction);
   }
 
-  /** Whether an action or a look is ticking the link. */
-  get isBusy(): boolean {
-    return this.#running !== undefined || this.#looks > 0;
-  }
-
-  /** What the monitor said on the last tick of the action under way. */
-  get objection(): Objection | undefined {
-    return this.#objection;
+  now(): number {
+    return this.senses.link.read().now;
   }
 
   snapshot(): { now: number; readings: Snapshot } {
     const readings = this.senses.read();
     return { now: readings.now, readings: this.senses.snapshot(readings) };
+  }
+
+  telemetry(): Telemetry {
+    const readings = this.senses.read();
+    return { readings, snapshot: this.senses.snapshot(readings), objection: this.#objection };
+  }
+
+  isConnected(): boolean {
+    return this.senses.link.connected !== false;
+  }
+
+  async camera(): Promise<CameraView> {
+    const { link } = this.senses;
+    return link.image ? { image: link.image() } : { readings: link.read() };
+  }
+
+  watch({ onStray, onLost, mayIdle }: Watcher): void {
+    if (onStray) this.#haltStrays(onStray);
+    const mayTick = this.senses.link.steppedClock ? mayIdle : () => true;
+    if (!mayTick) return;
+    const isIdle = (): boolean => this.#running === undefined && this.#looks === 0 && mayTick();
+    tickWhileIdle({ senses: this.senses, isIdle, onLost, signal: this.#closed.signal }).catch((error: unknown) => {
+      process.emitWarning(`pickbridge stopped reading its robot while idle: ${String(error)}`);
+    });
   }
 
   async observe(seconds: number): Promise<Sighting> {
@@ -115,8 +139,13 @@ export class Robot implements RobotPort {
     this.#running?.requestStop(reason);
   }
 
+  close(): Promise<void> {
+    this.#closed.abort();
+    return this.senses.link.close();
+  }
+
   /** From now on, whatever moves without a permit is reported, and is halted anew on every tick until it stands. */
-  onStray(report: (what: string) => void): void {
+  #haltStrays(report: (what: string) => void): void {
     let haltsUntil = -Infinity;
     this.senses.perception.onStray = (what, now) => {
       haltsUntil = now + STRAY_SECONDS;
