@@ -11,13 +11,13 @@ import { VelocityExecutor } from '../control/velocity-executor.ts';
 import { explained } from '../log/errors.ts';
 import { homeFolder } from '../log/home.ts';
 import type { Source } from '../log/records/run.ts';
-import type { LogOptions } from '../log/writer.ts';
 import { Bridge } from '../runtime/bridge.ts';
 import { requireSoundRules } from '../runtime/context/grant.ts';
-import { type History, Journal, type Listener, openHistory, type RunDetails } from '../runtime/journal.ts';
+import { type History, type HistoryOptions, openHistory } from '../runtime/history.ts';
+import { Journal, type Listener, type RunDetails } from '../runtime/journal.ts';
 import type { Approver } from '../runtime/loop.ts';
 import { TwinExecutor } from '../runtime/twin/executor.ts';
-import { TwinHost, TwinPast } from '../runtime/twin/host.ts';
+import { TwinHost } from '../runtime/twin/host.ts';
 import { robotOf } from '../state/robots.ts';
 
 export interface BridgeOptions {
@@ -26,7 +26,7 @@ export interface BridgeOptions {
   robot?: string;
   /** The log folder. An existing log is continued. Default: a new folder in the user's config folder. */
   log?: string;
-  logOptions?: Omit<LogOptions, 'onRecord'>;
+  logOptions?: HistoryOptions;
   /** A connected robot, which the bridge then owns. Default: the twin. */
   link?: RobotLink;
   /** What the log is to say of that link. */
@@ -55,13 +55,8 @@ async function newLogFolder(): Promise<string> {
 }
 
 /** What a log believes of one robot in one world would be false for another. */
-function requireSameWorld(
-  { log, world }: History,
-  earlier: Source['kind'] | undefined,
-  site: Site,
-  robot: string,
-  kind: Source['kind'],
-): void {
+function requireSameWorld({ log, state }: History, site: Site, robot: string, kind: Source['kind']): void {
+  const [world, earlier] = [state.world, state.carryover.source];
   const refuse = (was: string, is: string): never => {
     throw new InputError(
       `The log in ${log.dir} is of ${was}, and cannot be continued with ${is}. Choose another log folder.`,
@@ -73,7 +68,7 @@ function requireSameWorld(
   if (earlier && earlier !== kind) refuse(named(earlier), named(kind));
 }
 
-async function start(options: BridgeOptions, history: History, past: TwinPast, robot: string): Promise<Bridge> {
+async function start(options: BridgeOptions, history: History, robot: string): Promise<Bridge> {
   const { site, twin: setup } = options.site;
   const { seed = DEFAULT_SEED, pace, fault, shadow, approver } = options;
   let twin: TwinHost | undefined;
@@ -83,6 +78,7 @@ async function start(options: BridgeOptions, history: History, past: TwinPast, r
     link = options.link;
     details = { source: { kind: 'robot', details: options.linkDetails ?? {} } };
   } else {
+    const past = history.state.carryover.twin;
     twin = new TwinHost({ site, setup, robotId: robot, role: 'operator', seed, pace, fault }, history.log.dir, past);
     link = twin.link;
     const { name, sha256 } = await history.log.addFile('twin.json', JSON.stringify(setup));
@@ -112,14 +108,9 @@ export async function openBridge(options: BridgeOptions): Promise<Bridge> {
     const robot = robotOf(site, options.robot).id;
     requireSoundRules(site);
     if (options.link && options.fault) throw new InputError('A fault can be switched on in the twin only.');
-    const past = new TwinPast();
-    let earlier: Source['kind'] | undefined;
-    history = await openHistory(options.log ?? (await newLogFolder()), options.logOptions, (record) => {
-      past.note(record);
-      if (record.type === 'run' && record.source.kind !== 'desk') earlier = record.source.kind;
-    });
-    requireSameWorld(history, earlier, site, robot, options.link ? 'robot' : 'twin');
-    return await start(options, history, past, robot);
+    history = await openHistory(options.log ?? (await newLogFolder()), options.logOptions);
+    requireSameWorld(history, site, robot, options.link ? 'robot' : 'twin');
+    return await start(options, history, robot);
   } catch (error) {
     await history?.log.close().catch(() => {});
     await options.link?.close();

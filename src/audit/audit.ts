@@ -6,12 +6,13 @@ import { type Finding, Findings } from '../log/findings.ts';
 import { localVerifierKeys } from '../log/keyring.ts';
 import { parseVerifierKey } from '../log/keys.ts';
 import type { StoredRecord } from '../log/record.ts';
+import { readSnapshot } from '../log/snapshot.ts';
 import { type VerifiedLog, type VerifyOptions, verifyLog } from '../log/verify.ts';
 import type { Checks } from './checks.ts';
 import type { AuditOptions } from './options.ts';
 import type { Line, Replay } from './replay.ts';
 import type { Resimulation } from './resimulate.ts';
-import { checkSeal, noteRecovery } from './seal.ts';
+import { checkSeal, checkSnapshotSeal, noteRecovery } from './seal.ts';
 import type { PolicyAnswer } from './what-if.ts';
 
 export type { Finding } from '../log/findings.ts';
@@ -50,7 +51,7 @@ async function readOutsideCheckpoint(path: string): Promise<Checkpoint> {
 async function scanLog(
   dir: string,
   findings: Findings,
-  trusted: Pick<VerifyOptions, 'keys' | 'outside'>,
+  trusted: Pick<VerifyOptions, 'keys' | 'outside' | 'snapshot'>,
   checks: Checks | undefined,
 ): Promise<VerifiedLog> {
   const lines: Line[] = [];
@@ -67,7 +68,7 @@ async function scanLog(
       onBlock: () => checks?.replay.take(lines.splice(0)),
     });
     checkSeal(dir, log, findings);
-    await checks?.finish();
+    await checks?.finish(log);
     return log;
   } finally {
     await checks?.close();
@@ -91,9 +92,14 @@ export async function auditLog(dir: string, options: AuditOptions = {}): Promise
   const keys = options.keys?.map((key) => parseVerifierKey(key, 'The key given')) ?? (await localVerifierKeys());
   const outside = options.checkpoint === undefined ? undefined : await readOutsideCheckpoint(options.checkpoint);
   const findings = new Findings();
+  const found = readSnapshot(dir, keys);
+  const snapshot = typeof found === 'string' ? undefined : found;
   // Loaded on demand, so that checking integrity alone starts quickly.
-  const checks = options.integrityOnly ? undefined : new (await import('./checks.ts')).Checks(dir, findings, options);
-  const log = await scanLog(dir, findings, { keys, outside }, checks);
+  const checks = options.integrityOnly
+    ? undefined
+    : new (await import('./checks.ts')).Checks(dir, findings, options, snapshot);
+  const log = await scanLog(dir, findings, { keys, outside, snapshot: snapshot?.head }, checks);
+  checkSnapshotSeal(found, log, findings);
   const { replay, families = [], policy } = checks ?? {};
   const again = options.resimulate && replay ? await resimulated(dir, findings, replay) : undefined;
 

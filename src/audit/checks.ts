@@ -1,9 +1,12 @@
 import type { Findings } from '../log/findings.ts';
 import type { LineBlock } from '../log/lines.ts';
+import type { Snapshot } from '../log/snapshot.ts';
+import type { VerifiedLog } from '../log/verify.ts';
 import { isCostly, startPasses } from './lanes.ts';
 import type { AuditOptions } from './options.ts';
 import { familiesOf, Replay } from './replay.ts';
 import { SecondThread, workerFor } from './second-thread.ts';
+import { SnapshotCheck } from './snapshot.ts';
 import type { PolicyAnswer } from './what-if.ts';
 
 /** All that a full audit checks beyond integrity, on one thread or two. */
@@ -12,11 +15,14 @@ export class Checks {
   readonly families: string[];
   policy: PolicyAnswer | undefined;
   readonly #findings: Findings;
+  readonly #snapshot: SnapshotCheck | undefined;
   readonly #thread: SecondThread | undefined;
 
-  constructor(dir: string, findings: Findings, options: AuditOptions) {
+  constructor(dir: string, findings: Findings, options: AuditOptions, snapshot: Snapshot | undefined) {
     const { policy, blockSeconds, onRecord } = options;
     const { passes, whatIf } = startPasses({ dir, findings }, options);
+    this.#snapshot = snapshot && !options.passes ? SnapshotCheck.of({ dir, findings }, snapshot) : undefined;
+    if (this.#snapshot) passes.push(this.#snapshot);
     const worker = options.passes ? undefined : (options.worker ?? workerFor(dir));
     const own = worker ? passes.filter((pass) => !isCostly(pass)) : passes;
     this.replay = new Replay(own, { dir, findings }, blockSeconds, onRecord);
@@ -31,7 +37,8 @@ export class Checks {
     await this.#thread?.send(block);
   }
 
-  async finish(): Promise<void> {
+  async finish(log: VerifiedLog): Promise<void> {
+    this.#snapshot?.checkIndex(log);
     this.replay.finish();
     if (!this.#thread) return;
     const { found, gaveUp, policy } = await this.#thread.finish();

@@ -4,6 +4,7 @@ import { decodeSite } from '../../adapters/files/site-codec.ts';
 import type { Grid, Site } from '../../safety/schema/site.ts';
 import { readSideFile } from '../log/reader.ts';
 import type { RecordOf } from '../log/records/record.ts';
+import type { Ledger } from '../state/ledger.ts';
 import type { World } from '../state/world.ts';
 
 /** Whoever holds the key can sign anything. Past one of these the audit gives up with a finding. */
@@ -11,6 +12,8 @@ export const AUDIT_LIMITS = {
   open: 10_000,
   cartons: 200_000,
   occupiedCells: 200_000,
+  /** On all the lists that a snapshot remembers. */
+  picks: 5_000_000,
   /** In one map or mask. The authority indexes an edge for each. */
   mapCorners: 2_000_000,
   /** In one side file. A parser that lists a fault for each needs some 300 bytes apiece. */
@@ -35,6 +38,11 @@ export function requireBoundedWorld({ open, cartons, cells }: World): void {
   requireAtMost(open.size, AUDIT_LIMITS.open, 'proposals and tasks without an end');
   requireAtMost(cartons.size, AUDIT_LIMITS.cartons, 'cartons in the warehouse at once');
   requireAtMost(cells.size, AUDIT_LIMITS.occupiedCells, 'occupied cells at once');
+}
+
+export function requireBoundedLedger({ shifts }: Ledger): void {
+  const picks = shifts.reduce((sum, { ordered }) => sum + ordered.length, 0);
+  requireAtMost(picks, AUDIT_LIMITS.picks, 'picks on its lists at once');
 }
 
 function cornersOf({ width, cells }: Grid): number {

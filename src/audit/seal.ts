@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { type Findings, recordRange } from '../log/findings.ts';
 import type { StoredRecord } from '../log/record.ts';
-import type { VerifiedLog } from '../log/verify.ts';
+import type { Snapshot } from '../log/snapshot.ts';
+import { isOfLog, type VerifiedLog } from '../log/verify.ts';
 
 // What crashes leave in a log: findings until a restart has signed for them, and notes from then on.
 
@@ -43,4 +44,12 @@ export function checkSeal(dir: string, log: VerifiedLog, findings: Findings): vo
         'killed, or the log was cut back to an earlier checkpoint.',
     );
   }
+}
+
+/** `found` is as `readSnapshot` gives it. In a log that is damaged or not trusted itself, this would say nothing new. */
+export function checkSnapshotSeal(found: Snapshot | string | undefined, log: VerifiedLog, findings: Findings): void {
+  if (found === undefined || !log.signer || log.scan.chain.broken) return;
+  if (typeof found !== 'string' && isOfLog(found.head, log.scan)) return;
+  const flaw = typeof found === 'string' ? found : `The snapshot is of another log, ${found.head.origin}.`;
+  findings.add('integrity.snapshot', null, `${flaw} A restart passes it over and replaces it.`);
 }

@@ -43,13 +43,13 @@ export class Trail {
 
   /** The record's step, if the record is one that may come next in it. */
   stepOf(record: LogRecord): ProposedStep | undefined {
-    const step = this.#steps.get(record.step);
+    const step = this.stepAround(record);
     return isProposed(step) && continues(step, record) ? step : undefined;
   }
 
-  /** The choice that a proposal came of. */
-  choiceOf(proposal: RecordOf<'proposal'>): RecordOf<'choice'> | undefined {
-    return this.#steps.get(proposal.step)?.choice;
+  /** The open step that the record's envelope names, whether or not the record is in turn there. */
+  stepAround(record: LogRecord): Step | undefined {
+    return this.#steps.get(record.step);
   }
 
   apply(record: LogRecord): void {

@@ -1,17 +1,21 @@
+import { join } from 'node:path';
 import { InputError } from '../../adapters/input-error.ts';
-import type { Attribution } from './attribution.ts';
-import { originOf, signCheckpoint } from './checkpoint.ts';
+import { Archive } from './archive.ts';
+import { originOf, parseCheckpoint, signCheckpoint, type TreeHead } from './checkpoint.ts';
 import { type Disk, replaceFile } from './disk.ts';
 import { isGone, LogChangedError, messageOf } from './errors.ts';
-import { CHECKPOINT_FILE, storedFileName } from './folder.ts';
+import { CHECKPOINT_FILE, DRAFT_FILE, SNAPSHOT_FILE, storedFileName } from './folder.ts';
 import type { FolderWatch } from './folder-watch.ts';
 import type { SigningKey } from './keys.ts';
+import type { LogIndex } from './log-index.ts';
 import { leafHash, type MerkleTree, sha256 } from './merkle.ts';
-import { type Envelope, formatRecord, type StoredRecord } from './record.ts';
+import type { Receipt } from './receipt.ts';
+import { type Envelope, finiteJson, formatRecord, type StoredRecord } from './record.ts';
 import type { Recovery } from './recovery.ts';
 import { Rescue } from './rescue.ts';
 import type { SegmentAppender } from './segments.ts';
 import { MAX_SIDE_FILE_BYTES } from './side-files.ts';
+import { formatSnapshot, MAX_SNAPSHOT_BYTES, type SnapshotDraft } from './snapshot.ts';
 import type { VerifiedLog } from './verify.ts';
 
 export interface WriterSettings {
@@ -30,6 +34,16 @@ export interface OpenedLog {
   segments: SegmentAppender;
   watch: FolderWatch;
   unlock: () => void;
+  /** The length of the log, in bytes, from which a snapshot is due. */
+  snapshotDueAt: number;
+}
+
+/** What a restart reads of the log at most, unless its state is large. */
+const SNAPSHOT_EVERY_BYTES = 2 << 20;
+
+/** A large state is saved less often, so that snapshots never cost more than half of what the log writes. */
+export function nextSnapshotAt(logBytes: number, snapshotBytes: number): number {
+  return logBytes + Math.max(SNAPSHOT_EVERY_BYTES, 2 * snapshotBytes);
 }
 
 const ignore = (): void => {};
@@ -38,6 +52,7 @@ const ignore = (): void => {};
 export class LogWriter {
   readonly dir: string;
   readonly verifierKey: string;
+  readonly archive: Archive;
   /** Set when the last run did not seal the log. Nothing is signed until a `recovery` record has been appended. */
   readonly recovery: Recovery | undefined;
   /**
@@ -56,11 +71,12 @@ export class LogWriter {
   private readonly patrol: NodeJS.Timeout;
   private readonly unlock: () => void;
   private readonly tree: MerkleTree;
-  private readonly attribution: Attribution;
+  private readonly index: LogIndex;
   private readonly storedFiles: Map<string, string>;
   private origin: string | undefined;
   private lastLeaf: string;
   private signedSize: number;
+  private snapshotDueAt: number;
   private recoveryOwed: boolean;
   private pending: string[] = [];
   private sinceCheckpoint = 0;
@@ -72,8 +88,8 @@ export class LogWriter {
   private aftermath: { reason: string; rescue: Rescue } | undefined;
   private closing: Promise<void> | undefined;
 
-  constructor({ dir, log, recovery, segments, watch, unlock }: OpenedLog, settings: WriterSettings) {
-    const { chain, firstLeaf, files, attribution } = log.scan;
+  constructor({ dir, log, recovery, segments, watch, unlock, snapshotDueAt }: OpenedLog, settings: WriterSettings) {
+    const { chain, firstLeaf, files, index } = log.scan;
     this.dir = dir;
     this.verifierKey = settings.key.verifier.text;
     this.recovery = recovery;
@@ -83,13 +99,34 @@ export class LogWriter {
     this.patrol = setInterval(() => void this.check(), settings.checkpointEveryMs).unref();
     this.unlock = unlock;
     this.tree = chain.tree;
-    this.attribution = attribution;
+    this.index = index;
+    this.snapshotDueAt = snapshotDueAt;
     this.storedFiles = files;
     this.origin = log.checkpoint?.origin ?? (firstLeaf && originOf(firstLeaf));
     this.lastLeaf = chain.lastLeaf;
     this.signedSize = log.checkpoint?.size ?? 0;
     this.lastCheckpoint = log.checkpoint?.text;
     this.recoveryOwed = recovery !== undefined;
+    this.archive = new Archive({
+      dir,
+      tree: this.tree,
+      index,
+      flush: () =>
+        this.sync()
+          .catch(ignore)
+          .then(() => !this.wasChanged),
+      onMismatch: (how) => this.enqueue(() => Promise.reject(new LogChangedError(how))).catch(ignore),
+    });
+  }
+
+  /** The hash of record 0. */
+  get firstLeaf(): string | undefined {
+    return this.index.firstLeaf;
+  }
+
+  /** How many more bytes the log may grow before a snapshot is due. */
+  get bytesUntilSnapshot(): number {
+    return this.snapshotDueAt - this.index.bytes;
   }
 
   /** Buffers a record. It throws only for a body that cannot be logged, or after `close`; never for the disk. */
@@ -100,12 +137,12 @@ export class LogWriter {
     }
     const time = this.settings.wallClock().toISOString();
     const chained = { seq: this.tree.size, type: body.type, time, prev: this.lastLeaf };
-    const attributed = this.attribution.envelopeOf({ ...body, seq: chained.seq });
+    const attributed = this.index.attribution.envelopeOf({ ...body, seq: chained.seq });
     const record = Object.assign(chained, attributed, body) as B & Envelope & StoredRecord;
     const line = formatRecord(record);
-    this.attribution.apply(record);
     this.lastLeaf = leafHash(line);
     this.tree.push(this.lastLeaf);
+    this.index.add(record, this.lastLeaf, Buffer.byteLength(line));
     this.origin ??= originOf(this.lastLeaf);
     if (body.type === 'recovery') this.recoveryOwed = false;
     this.pending.push(line);
@@ -145,6 +182,32 @@ export class LogWriter {
     this.sinceCheckpoint = 0;
     this.signWanted = true;
     return this.sync();
+  }
+
+  /**
+   * Saves `state` as what follows from all that was appended so far, once that is durable and signed. It never rejects,
+   * since without a snapshot a restart is only slower.
+   */
+  async snapshot(version: string, state: unknown): Promise<void> {
+    const head = this.head();
+    if (!head || this.closing || this.fault) return;
+    const { bytes } = this.index;
+    this.snapshotDueAt = nextSnapshotAt(bytes, 0);
+    try {
+      const draft = { head, version, index: JSON.stringify(this.index.save(this.tree)), state: finiteJson(state) };
+      this.snapshotDueAt = nextSnapshotAt(bytes, draft.index.length + draft.state.length);
+      this.checkpoint().catch(ignore);
+      // A failure here is the log's own, and the next `sync` reports it.
+      await this.enqueue(() => this.storeSnapshot(draft)).catch(ignore);
+    } catch (error) {
+      this.warnOfSnapshot(error);
+    }
+  }
+
+  /** Signs all that was appended so far, and proves one record against that. */
+  async receipt(seq: number): Promise<Receipt> {
+    await this.checkpoint();
+    return this.archive.receipt(seq, parseCheckpoint(Buffer.from(this.lastCheckpoint ?? ''), "The log's checkpoint"));
   }
 
   /** Stores a side file durably under a name made from its hash. A record's `files` then binds it to the log. */
@@ -230,10 +293,37 @@ export class LogWriter {
     await this.watch.check('quick');
   }
 
-  private signHead(): string | undefined {
+  /** Undefined while nothing may be signed. */
+  private head(): TreeHead | undefined {
     const { origin, tree } = this;
-    if (!origin || this.recoveryOwed) return undefined;
-    return signCheckpoint({ origin, size: tree.size, root: tree.root() }, this.settings.key);
+    return origin && !this.recoveryOwed ? { origin, size: tree.size, root: tree.root() } : undefined;
+  }
+
+  private signHead(): string | undefined {
+    const head = this.head();
+    return head && signCheckpoint(head, this.settings.key);
+  }
+
+  /** It is not watched: whatever becomes of it, the log is whole without it. */
+  private async storeSnapshot(draft: SnapshotDraft): Promise<void> {
+    const { disk, key } = this.settings;
+    const bytes = formatSnapshot(
+      draft,
+      this.watch.contents.map(({ known }) => known),
+      key,
+    );
+    try {
+      if (bytes.length > MAX_SNAPSHOT_BYTES)
+        throw new RangeError(`it would take more than ${MAX_SNAPSHOT_BYTES} bytes`);
+      await replaceFile(disk, this.dir, SNAPSHOT_FILE, bytes);
+    } catch (error) {
+      this.warnOfSnapshot(error);
+      await disk.remove(join(this.dir, DRAFT_FILE));
+    }
+  }
+
+  private warnOfSnapshot(error: unknown): void {
+    process.emitWarning(`No snapshot was saved in ${this.dir}, so a restart will take longer: ${messageOf(error)}`);
   }
 
   private async store(name: string, bytes: Buffer, digest = sha256(bytes)): Promise<void> {

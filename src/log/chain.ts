@@ -1,4 +1,5 @@
 import { type Findings, recordRange } from './findings.ts';
+import type { SavedIndex } from './log-index.ts';
 import { leafHash, MerkleTree } from './merkle.ts';
 import { FIRST_PREV, type StoredRecord } from './record.ts';
 
@@ -12,15 +13,18 @@ interface BrokenLink {
 
 /** Follows the numbering and the hashes from line to line, builds the tree, and says where they break. */
 export class Chain {
-  readonly tree = new MerkleTree();
-  nextSeq = 0;
-  lastLeaf = FIRST_PREV;
+  readonly tree: MerkleTree;
+  nextSeq: number;
+  lastLeaf: string;
   broken = false;
   private readonly findings: Findings;
   private link: BrokenLink | undefined;
   private lastWasReported = false;
 
-  constructor(findings: Findings) {
+  constructor(findings: Findings, from?: SavedIndex) {
+    this.tree = new MerkleTree(from?.tree);
+    this.nextSeq = this.tree.size;
+    this.lastLeaf = from?.lastLeaf ?? FIRST_PREV;
     this.findings = findings;
   }
 
@@ -88,9 +92,7 @@ export class Chain {
       return;
     }
     const mendedLeaf = leafHash(line.toString().replace(prev, this.lastLeaf));
-    const mended = this.tree.clone();
-    mended.push(mendedLeaf);
-    this.link = { seq, mendedLeaf, mendedRoot: mended.root() };
+    this.link = { seq, mendedLeaf, mendedRoot: this.tree.rootWith(mendedLeaf) };
   }
 
   private blame(ownPrevEdited: boolean): void {

@@ -29,8 +29,13 @@ export function originOf(firstLeaf: string): string {
   return `pickbridge/log/${firstLeaf.slice(0, 32)}`;
 }
 
-export function signCheckpoint({ origin, size, root }: TreeHead, { privateKey, verifier }: SigningKey): string {
-  const text = `${origin}\n${size}\n${Buffer.from(root, 'hex').toString('base64')}\n`;
+/** `extensions` are further lines that the signature covers. */
+export function signCheckpoint(
+  { origin, size, root }: TreeHead,
+  { privateKey, verifier }: SigningKey,
+  ...extensions: string[]
+): string {
+  const text = `${[origin, size, Buffer.from(root, 'hex').toString('base64'), ...extensions].join('\n')}\n`;
   const signature = Buffer.concat([Buffer.from(verifier.id, 'hex'), sign(null, Buffer.from(text), privateKey)]);
   return `${text}\n— ${verifier.name} ${signature.toString('base64')}\n`;
 }

@@ -2,7 +2,7 @@ import type { BigIntStats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { isGone, LogChangedError } from './errors.ts';
 import { CHECKPOINT_FILE, isSegmentName, isSideFileName } from './folder.ts';
-import { hasSameTimes, isSameInode, WatchedFile } from './watched-file.ts';
+import { hasSameTimes, isSameInode, type KnownFile, WatchedFile } from './watched-file.ts';
 
 /** Side files are held open only while the log has fewer files than this. */
 const MAX_HELD_FILES = 256;
@@ -13,16 +13,19 @@ export class FolderWatch {
   private readonly files = new Map<string, WatchedFile>();
   /** The segments and the checkpoint. */
   private readonly core = new Map<string, WatchedFile>();
+  private readonly known: Map<string, KnownFile>;
   private stats: BigIntStats;
   private isClosed = false;
 
-  private constructor(dir: string, stats: BigIntStats) {
+  private constructor(dir: string, stats: BigIntStats, known: readonly KnownFile[]) {
     this.dir = dir;
+    this.known = new Map(known.map((file) => [file.name, file]));
     this.stats = stats;
   }
 
-  static async open(dir: string): Promise<FolderWatch> {
-    return new FolderWatch(dir, await stat(dir, { bigint: true }));
+  /** `known` are files that have been checked already, and that will not be appended to. */
+  static async open(dir: string, known: readonly KnownFile[] = []): Promise<FolderWatch> {
+    return new FolderWatch(dir, await stat(dir, { bigint: true }), known);
   }
 
   /** The segments and the side files. */
@@ -32,12 +35,13 @@ export class FolderWatch {
 
   /** Watches a file from now on. With `digest`, it must have that SHA-256. */
   async add(name: string, digest?: string): Promise<WatchedFile> {
-    const file = await WatchedFile.open(this.dir, name);
+    const known = this.known.get(name);
+    const file = await WatchedFile.open(this.dir, name, known);
     this.files.set(name, file);
     if (!isSideFileName(name)) this.core.set(name, file);
     const isHeld = isSegmentName(name) || (name !== CHECKPOINT_FILE && this.files.size < MAX_HELD_FILES);
     if (!isHeld) await file.release();
-    if (digest !== undefined && file.digest !== digest) throw new LogChangedError(`${name} was edited`);
+    if (file.digest !== (digest ?? known?.digest ?? file.digest)) throw new LogChangedError(`${name} was edited`);
     return file;
   }
 

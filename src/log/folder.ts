@@ -5,6 +5,7 @@ import { errorCode, explained, LogReadError, messageOf } from './errors.ts';
 // The names in a log folder, and how to open one without leaving the folder.
 
 export const CHECKPOINT_FILE = 'checkpoint';
+export const SNAPSHOT_FILE = 'state.snapshot';
 export const LOCK_FILE = '.lock';
 export const DRAFT_FILE = '.draft';
 

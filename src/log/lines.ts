@@ -1,4 +1,4 @@
-import { closeSync, read } from 'node:fs';
+import { closeSync, fstatSync, read } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { explained, LogReadError } from './errors.ts';
@@ -46,18 +46,24 @@ export class LineStream {
   /** What follows the last newline, known once the stream has ended. */
   torn: Buffer = Buffer.alloc(0);
   private readonly dir: string;
+  private readonly offset: number;
   private buffer = Buffer.allocUnsafe(2 * READ_BYTES);
   private filled = 1;
 
-  constructor(dir: string) {
+  /** `offset` is where a line begins, in bytes through all segments joined. */
+  constructor(dir: string, offset = 0) {
     this.dir = dir;
+    this.offset = offset;
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<LineBlock> {
+    let toSkip = this.offset;
     for (const name of listSegments(this.dir)) {
       const fd = openEntry(this.dir, name);
       try {
-        yield* this.blocksOf(fd, join(this.dir, name));
+        const start = Math.min(toSkip, fstatSync(fd).size);
+        toSkip -= start;
+        if (toSkip === 0) yield* this.blocksOf(fd, join(this.dir, name), start);
       } catch (error) {
         throw explained(error, `Cannot read ${join(this.dir, name)}`);
       } finally {
@@ -67,12 +73,13 @@ export class LineStream {
     this.torn = this.buffer.subarray(1, this.filled);
   }
 
-  private async *blocksOf(fd: number, path: string): AsyncGenerator<LineBlock> {
-    for (;;) {
+  private async *blocksOf(fd: number, path: string, start: number): AsyncGenerator<LineBlock> {
+    for (let position = start; ; ) {
       const carried = this.filled;
       if (carried + READ_BYTES > this.buffer.length) this.buffer = Buffer.concat([this.buffer], 2 * this.buffer.length);
-      const { bytesRead } = await readInto(fd, this.buffer, carried, READ_BYTES, null);
+      const { bytesRead } = await readInto(fd, this.buffer, carried, READ_BYTES, position);
       if (bytesRead === 0) return;
+      position += bytesRead;
       this.filled += bytesRead;
       const fresh = this.buffer.subarray(carried, this.filled);
       const first = fresh.indexOf(NEWLINE);

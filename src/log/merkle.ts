@@ -20,31 +20,65 @@ function nodeHash(left: string, right: string): string {
   return sha256(nodeInput);
 }
 
-/** A growing tree that keeps one hash for each level. */
+/** The leaves of one block of the index. A power of two, so that each block is a subtree. */
+export const BLOCK_LEAVES = 512;
+
+export interface SavedTree {
+  size: number;
+  peaks: string[];
+  blockRoots: string[];
+}
+
+const rootOfPeaks = (peaks: readonly string[]): string =>
+  peaks.length === 0 ? sha256('') : peaks.reduceRight((right, left) => nodeHash(left, right));
+
+/** A growing tree that keeps one hash for each level, and one for each full block. */
 export class MerkleTree {
-  size = 0;
+  size: number;
+  readonly blockRoots: string[];
   /** Roots of the full subtrees, largest first. */
-  private peaks: string[] = [];
+  private readonly peaks: string[];
+
+  constructor({ size, peaks, blockRoots }: SavedTree = { size: 0, peaks: [], blockRoots: [] }) {
+    this.size = size;
+    this.peaks = [...peaks];
+    this.blockRoots = [...blockRoots];
+  }
 
   push(leaf: string): void {
     let node = leaf;
-    for (let width = this.size; width % 2 === 1; width = (width - 1) / 2) {
+    for (let width = this.size, leaves = 2; width % 2 === 1; width = (width - 1) / 2, leaves *= 2) {
       node = nodeHash(this.peaks.pop() as string, node);
+      if (leaves === BLOCK_LEAVES) this.blockRoots.push(node);
     }
     this.peaks.push(node);
     this.size++;
   }
 
   root(): string {
-    return this.size === 0 ? sha256('') : this.peaks.reduceRight((right, left) => nodeHash(left, right));
+    return rootOfPeaks(this.peaks);
   }
 
-  clone(): MerkleTree {
-    const copy = new MerkleTree();
-    copy.size = this.size;
-    copy.peaks = [...this.peaks];
-    return copy;
+  /** The root of the leaves after the last full block. */
+  openBlockRoot(): string {
+    const subtrees = (this.size % BLOCK_LEAVES).toString(2).replaceAll('0', '').length;
+    return rootOfPeaks(this.peaks.slice(this.peaks.length - subtrees));
   }
+
+  /** What the root would be after one more leaf. */
+  rootWith(leaf: string): string {
+    return rootOfPeaks([...this.peaks, leaf]);
+  }
+
+  save(): SavedTree {
+    return { size: this.size, peaks: [...this.peaks], blockRoots: [...this.blockRoots] };
+  }
+}
+
+export function rootOf(leaves: readonly string[]): string {
+  const tree = new MerkleTree();
+  for (const leaf of leaves) tree.push(leaf);
+  return tree.root();
 }
 
 /** The leaves under each sibling on the way from leaf `index` up to the root. */
@@ -90,6 +124,10 @@ export class InclusionProver {
   proof(): string[] | undefined {
     return this.seen < this.size ? undefined : this.siblings.map(({ tree }) => tree.root());
   }
+}
+
+export function inclusionProof(leaves: readonly string[], index: number): string[] {
+  return siblingRanges(index, leaves.length).map(({ from, to }) => rootOf(leaves.slice(from, to)));
 }
 
 export interface Inclusion {

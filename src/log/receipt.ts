@@ -22,7 +22,7 @@ export type Receipt = z.infer<typeof receiptSchema>;
 export type ReceiptCheck =
   { ok: true; record: StoredRecord; checkpoint: Checkpoint; key: VerifierKey } | { ok: false; reason: string };
 
-function isIncluded({ line, index, proof }: Receipt, { size, root }: Checkpoint): boolean {
+export function isIncluded({ line, index, proof }: Receipt, { size, root }: Checkpoint): boolean {
   return verifyInclusion({ leaf: leafHash(line), index, size, proof, root });
 }
 

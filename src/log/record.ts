@@ -86,13 +86,19 @@ function refuseNonFinite(key: string, value: unknown): unknown {
   return value;
 }
 
+/** Throws for NaN and Infinity, which JSON would turn into null. */
+export function finiteJson(value: unknown): string {
+  const text = JSON.stringify(value);
+  // Only such a text needs the slower walk.
+  if (text.includes('null')) JSON.stringify(value, refuseNonFinite);
+  return text;
+}
+
 /** The line for a record, without its newline. Throws for whatever would not read back as it was given. */
 export function formatRecord(record: Chained & { type: string }): string {
   const fault = envelopeFault(record);
   if (fault) throw new TypeError(`A record cannot be logged: ${fault}.`);
-  const line = JSON.stringify(record);
-  // NaN and Infinity come out as null, so only such a line needs the slower walk.
-  if (line.includes('null')) JSON.stringify(record, refuseNonFinite);
+  const line = finiteJson(record);
   if (Buffer.byteLength(line) > MAX_LINE_BYTES) throw new RangeError(`A record may take ${MAX_LINE_BYTES} bytes.`);
   return line;
 }

@@ -1,13 +1,15 @@
-import { Attribution } from './attribution.ts';
 import { Chain } from './chain.ts';
 import { LogReadError } from './errors.ts';
 import type { Findings } from './findings.ts';
 import { type LineBlock, LineStream } from './lines.ts';
+import { LogIndex, type SavedIndex } from './log-index.ts';
 import { isKnownFormat, LOG_FORMAT, parseRecord, type StoredRecord } from './record.ts';
 import { changedFileMessage, hashSideFile } from './side-files.ts';
 import { Skimmer } from './skim.ts';
 
 export interface ScanOptions {
+  /** Takes the records that this covers as sound, and begins after them. */
+  from?: SavedIndex;
   /** Parses only the records that the storage layer must read, so `onRecord` sees only some. */
   skim?: boolean;
   /** Gets each readable record, before the log as a whole is known to be sound. */
@@ -26,8 +28,10 @@ export class Scan {
   /** The root that the tree had at each size asked for, if it got that far. */
   readonly roots = new Map<number, string>();
   /** The hash of each side file that a record names and the folder holds. */
-  readonly files = new Map<string, string>();
-  readonly attribution = new Attribution();
+  readonly files: Map<string, string>;
+  /** Left empty by a skim. */
+  readonly index: LogIndex;
+  indexAtSnapshot: SavedIndex | undefined;
   firstLeaf: string | undefined;
   lastType: string | undefined;
   torn: Buffer = Buffer.alloc(0);
@@ -40,18 +44,24 @@ export class Scan {
     this.dir = dir;
     this.findings = findings;
     this.options = options;
-    this.chain = new Chain(findings);
+    const { from } = options;
+    this.chain = new Chain(findings, from);
+    this.index = new LogIndex(from);
+    this.files = new Map(from?.files);
+    this.firstLeaf = from?.firstLeaf;
+    this.lastType = from?.lastType;
   }
 
-  async run(sizes: readonly number[]): Promise<void> {
+  async run(sizes: readonly number[], snapshotSize?: number): Promise<void> {
     const { tree } = this.chain;
-    const lines = new LineStream(this.dir);
-    if (sizes.includes(0)) this.roots.set(0, tree.root());
+    const lines = new LineStream(this.dir, this.index.bytes);
+    if (sizes.includes(tree.size)) this.roots.set(tree.size, tree.root());
     for await (const block of this.readable(lines)) {
       await this.options.beforeBlock?.(block);
       while (block.advance()) {
         this.takeLine(block);
         if (sizes.includes(tree.size)) this.roots.set(tree.size, tree.root());
+        if (tree.size === snapshotSize) this.indexAtSnapshot = this.index.save(tree);
       }
       this.options.onBlock?.();
     }
@@ -86,7 +96,7 @@ export class Scan {
     if (options.skim) this.skimmer.learn(record);
     if (record.type === 'run') this.checkFormat(seq, record.format);
     if (record.files) for (const [name, digest] of Object.entries(record.files)) this.checkFile(seq, name, digest);
-    if (!options.skim) this.attribution.upgrade(record);
+    if (!options.skim) this.index.add(record, leaf, line.length);
     options.onRecord?.(record, line.length);
   }
 

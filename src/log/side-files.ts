@@ -19,13 +19,16 @@ export function readSideFile(dir: string, name: string, digest: string): Buffer 
   return bytes;
 }
 
-/** The SHA-256 of a file in the folder, in flat memory. */
-export function hashSideFile(dir: string, name: string): string {
+/** The SHA-256 of a file in the folder, or of its first `length` bytes, in flat memory. */
+export function hashSideFile(dir: string, name: string, length = Infinity): string {
   const fd = openEntry(dir, name);
   try {
     const digest = createHash('sha256');
     const chunk = Buffer.allocUnsafe(64 << 10);
-    for (let size = readSync(fd, chunk); size > 0; size = readSync(fd, chunk)) digest.update(chunk.subarray(0, size));
+    for (let left = length, size = 1; size > 0; left -= size) {
+      size = readSync(fd, chunk, 0, Math.min(left, chunk.length), null);
+      digest.update(chunk.subarray(0, size));
+    }
     return digest.digest('hex');
   } finally {
     closeSync(fd);

@@ -1,6 +1,7 @@
-import { type Checkpoint, checkSignature, readCheckpoint } from './checkpoint.ts';
+import { type Checkpoint, checkSignature, originOf, readCheckpoint, type TreeHead } from './checkpoint.ts';
 import { LogReadError } from './errors.ts';
 import { type Findings, recordRange } from './findings.ts';
+import { SNAPSHOT_FILE } from './folder.ts';
 import { TRUSTED_FILE } from './keyring.ts';
 import type { VerifierKey } from './keys.ts';
 import { Scan, type ScanOptions } from './scan.ts';
@@ -9,6 +10,8 @@ export interface VerifyOptions extends ScanOptions {
   keys: readonly VerifierKey[];
   /** A checkpoint of this log that was kept elsewhere. */
   outside?: Checkpoint;
+  /** The head of the folder's snapshot, if a trusted key signed that. It must have been read before the checkpoint. */
+  snapshot?: TreeHead;
 }
 
 export interface VerifiedLog {
@@ -25,11 +28,14 @@ export interface VerifiedLog {
  * checkpoint, an unsigned tail, a torn line) is in the result, for the one to recover and the other to report.
  */
 export async function verifyLog(dir: string, findings: Findings, options: VerifyOptions): Promise<VerifiedLog> {
-  const { keys, outside } = options;
+  const { keys, outside, snapshot } = options;
   // Read first: a live writer's checkpoint then never covers more than the segments hold.
   const { checkpoint, checkpointMissing } = loadCheckpoint(dir, findings);
   const scan = new Scan(dir, findings, options);
-  await scan.run([checkpoint, outside].flatMap((head) => head?.size ?? []));
+  await scan.run(
+    [checkpoint, outside, snapshot].flatMap((head) => head?.size ?? []),
+    snapshot?.size,
+  );
   scan.chain.finish(checkpoint?.root);
 
   const signer = checkpoint && signerOf(checkpoint, keys, findings, 'The checkpoint');
@@ -37,6 +43,7 @@ export async function verifyLog(dir: string, findings: Findings, options: Verify
   if (outside && signerOf(outside, keys, findings, 'The outside checkpoint')) {
     compareOutside(scan, outside, checkpoint, findings);
   }
+  if (snapshot && isOfLog(snapshot, scan)) compareSnapshot(scan, snapshot, findings);
   return { scan, checkpoint, checkpointMissing, signer };
 }
 
@@ -92,5 +99,22 @@ function compareOutside(scan: Scan, outside: Checkpoint, own: Checkpoint | undef
   } else {
     const message = `History was rewritten: the first ${outside.size} records are not those of the outside checkpoint.`;
     findings.add('integrity.fork', null, message);
+  }
+}
+
+export function isOfLog({ origin }: TreeHead, { firstLeaf }: Scan): boolean {
+  return firstLeaf !== undefined && origin === originOf(firstLeaf);
+}
+
+/** A snapshot is signed only over durable records, so a log without them has lost them, and perhaps a stop. */
+function compareSnapshot({ chain, roots }: Scan, { size, root }: TreeHead, findings: Findings): void {
+  if (roots.get(size) === root || findings.anyOf('integrity')) return;
+  const advice = `To go on with the log as it is, remove ${SNAPSHOT_FILE}.`;
+  if (chain.tree.size < size) {
+    const message = `The log was rolled back: it has ${chain.tree.size} records, and its snapshot covers ${size}.`;
+    findings.add('integrity.rollback', chain.tree.size, `${message} ${advice}`);
+  } else {
+    const message = `History was rewritten: the first ${size} records are not those of the snapshot.`;
+    findings.add('integrity.fork', null, `${message} ${advice}`);
   }
 }

@@ -15,6 +15,17 @@ export const isSameInode = (a: BigIntStats, b: BigIntStats): boolean => a.ino ==
 export const hasSameTimes = (a: BigIntStats, b: BigIntStats): boolean =>
   a.ctimeNs === b.ctimeNs && a.mtimeNs === b.mtimeNs;
 
+/** No program can change a file and keep this, since the kernel alone sets `ctime`. */
+export const stampOf = ({ ino, ctimeNs, mtimeNs }: BigIntStats): string => `${ino}:${ctimeNs}:${mtimeNs}`;
+
+/** The SHA-256 that a file had while it had this size and stamp. */
+export interface KnownFile {
+  name: string;
+  size: number;
+  digest: string;
+  stamp: string;
+}
+
 async function* chunksOf(handle: FileHandle, size: number): AsyncGenerator<Buffer> {
   for (let at = 0; at < size; ) {
     const chunk = Buffer.allocUnsafe(Math.min(READ_BYTES, size - at));
@@ -30,6 +41,8 @@ export class WatchedFile {
   readonly name: string;
   private readonly path: string;
   private readonly hash: Hash = createHash('sha256');
+  /** Stands in for `hash`, for a file that was not read. */
+  private knownDigest: string | undefined;
   /** Keeps the bytes within reach after the file is removed or replaced. */
   private handle: FileHandle | undefined;
   private stats: BigIntStats;
@@ -45,12 +58,13 @@ export class WatchedFile {
     this.size = Number(stats.size);
   }
 
-  /** Takes the file as it is now. */
-  static async open(dir: string, name: string): Promise<WatchedFile> {
+  /** Takes the file as it is now. One that is still as `known` is not read, and must not be appended to. */
+  static async open(dir: string, name: string, known?: KnownFile): Promise<WatchedFile> {
     const handle = await openToRead(join(dir, name));
     try {
       const file = new WatchedFile(dir, name, handle, await handle.stat({ bigint: true }));
-      for await (const chunk of chunksOf(handle, file.size)) file.hash.update(chunk);
+      if (known?.size === file.size && known.stamp === stampOf(file.stats)) file.knownDigest = known.digest;
+      else for await (const chunk of chunksOf(handle, file.size)) file.hash.update(chunk);
       return file;
     } catch (error) {
       await handle.close();
@@ -59,7 +73,11 @@ export class WatchedFile {
   }
 
   get digest(): string {
-    return this.hash.copy().digest('hex');
+    return this.knownDigest ?? this.hash.copy().digest('hex');
+  }
+
+  get known(): KnownFile {
+    return { name: this.name, size: this.size, digest: this.digest, stamp: stampOf(this.stats) };
   }
 
   /** To be called straight after the write, whose new times hide any edit that was made since the last check. */

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../adapters/input-error.ts';
-import { LogWriter, type WriterSettings } from './appender.ts';
+import { LogWriter, nextSnapshotAt, type WriterSettings } from './appender.ts';
 import { type Disk, realDisk } from './disk.ts';
 import { explained } from './errors.ts';
 import { Findings } from './findings.ts';
@@ -14,8 +14,10 @@ import { sha256 } from './merkle.ts';
 import type { StoredRecord } from './record.ts';
 import { recover } from './recovery.ts';
 import { requireNothingRescued } from './rescued.ts';
+import { type Resumer, resumeFrom } from './resume.ts';
 import { SegmentAppender } from './segments.ts';
-import { type VerifiedLog, verifyLog } from './verify.ts';
+import { readSnapshot } from './snapshot.ts';
+import { type VerifiedLog, type VerifyOptions, verifyLog } from './verify.ts';
 
 export type { LogWriter } from './appender.ts';
 export type { Recovery } from './recovery.ts';
@@ -24,7 +26,9 @@ export interface LogOptions extends Partial<WriterSettings> {
   /** Whose checkpoint may be continued, besides `key`'s own. The default is the local keys, retired ones included. */
   trustedKeys?: readonly VerifierKey[];
   segmentBytes?: number;
-  /** Gets each existing record in order. If `openLog` then refuses, what was built from them must be dropped. */
+  /** Lets the log be taken up from its snapshot, if it has one that can be used. */
+  resumer?: Resumer;
+  /** Gets each existing record in order, but for those that `resumer` was given the state of. If `openLog` then refuses, what was built from them must be dropped. */
   onRecord?: (record: StoredRecord) => void;
 }
 
@@ -41,11 +45,16 @@ export async function openLog(folder: string, options: LogOptions = {}): Promise
   try {
     await makeFolder(disk, dir);
     unlock = await lockFolder(dir);
-    const log = await verifyForAppending(dir, keys, options.onRecord);
+    const found = readSnapshot(dir, keys);
+    const snapshot = typeof found === 'string' ? undefined : found;
+    const resumed = snapshot && options.resumer && resumeFrom(dir, snapshot, options.resumer);
+    const { onRecord } = options;
+    const log = await verifyForAppending(dir, { keys, snapshot: snapshot?.head, from: resumed?.index, onRecord });
+    if (typeof found === 'string') process.emitWarning(`${found} The whole log was read in its place.`);
     requireNothingRescued(dir, log.scan);
     await disk.remove(join(dir, DRAFT_FILE));
     const recovery = await recover(disk, dir, log);
-    watch = await FolderWatch.open(dir);
+    watch = await FolderWatch.open(dir, resumed?.known);
     segments = new SegmentAppender(disk, dir, segmentBytes, watch);
     await segments.resume();
     for (const [name, digest] of [...log.scan.files, ...Object.entries(recovery?.files ?? {})]) {
@@ -54,7 +63,14 @@ export async function openLog(folder: string, options: LogOptions = {}): Promise
     if (log.checkpoint) await watch.add(CHECKPOINT_FILE, sha256(Buffer.from(log.checkpoint.text)));
     await disk.syncFolder(dir);
     const settings = { key, disk, wallClock, checkpointEveryRecords, checkpointEveryMs };
-    return new LogWriter({ dir, log, recovery, segments, watch, unlock }, settings);
+    // One that cannot serve the next restart as it is, or that an auditor with only the present key would reject.
+    const isCurrent = resumed && !resumed.wasTouched && snapshot.signer.text === key.verifier.text;
+    const snapshotDueAt = isCurrent
+      ? nextSnapshotAt(resumed.index.bytes, snapshot.bytes)
+      : found
+        ? 0
+        : nextSnapshotAt(0, 0);
+    return new LogWriter({ dir, log, recovery, segments, watch, unlock, snapshotDueAt }, settings);
   } catch (error) {
     await segments?.close().catch(() => {});
     await watch?.close();
@@ -72,20 +88,19 @@ async function makeFolder(disk: Disk, dir: string): Promise<void> {
 
 async function verifyForAppending(
   dir: string,
-  keys: readonly VerifierKey[],
-  onRecord: LogOptions['onRecord'],
+  options: VerifyOptions & Pick<LogOptions, 'onRecord'>,
 ): Promise<VerifiedLog> {
   const findings = new Findings();
   // A caller may choke on an edited record before the chain shows the edit, and the damage is the better answer.
   let rejection: { error: unknown } | undefined;
   const forward = (record: StoredRecord): void => {
     try {
-      if (!findings.any && !rejection) onRecord?.(record);
+      if (!findings.any && !rejection) options.onRecord?.(record);
     } catch (error) {
       rejection = { error };
     }
   };
-  const log = await verifyLog(dir, findings, { keys, onRecord: forward });
+  const log = await verifyLog(dir, findings, { ...options, onRecord: forward });
   const [first] = findings.list();
   if (log.checkpointMissing && log.scan.lastType === undefined) requireNoStrangers(dir);
   if (first) {

@@ -39,8 +39,9 @@ import { type Origin, type TakenStep, takeStep } from './step.ts';
 import { proposesStop, Stops } from './stops.ts';
 import { runTask, type TaskResult } from './task.ts';
 import { TwinControls, type TwinTruth } from './twin/controls.ts';
-import type { ByHand, TwinHost } from './twin/host.ts';
+import type { TwinHost } from './twin/host.ts';
 import { twinFaultHooks } from './twin/loop-faults.ts';
+import type { ByHand } from './twin/past.ts';
 import { type Work, WorkQueue } from './work-queue.ts';
 
 export interface BridgeParts {

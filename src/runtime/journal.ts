@@ -1,15 +1,16 @@
-import { z } from 'zod';
-import { decodeSite, encodeSite } from '../../adapters/files/site-codec.ts';
-import { InputError } from '../../adapters/input-error.ts';
+import { encodeSite } from '../../adapters/files/site-codec.ts';
 import { VERSION } from '../../adapters/package.ts';
 import type { Outcome } from '../../adapters/ports/planner.ts';
 import { AUTHORITY_VERSION } from '../../safety/decide.ts';
 import type { Site } from '../../safety/schema/site.ts';
-import { readSideFile } from '../log/reader.ts';
-import { type Envelope, LOG_FORMAT, type StoredRecord, withEnvelope } from '../log/record.ts';
-import { type Body, type BodyOf, bodySchema, type LogRecord, type RecordOf } from '../log/records/record.ts';
-import { type LogOptions, type LogWriter, openLog } from '../log/writer.ts';
-import { World } from '../state/world.ts';
+import { type Envelope, LOG_FORMAT } from '../log/record.ts';
+import type { Body, BodyOf, LogRecord } from '../log/records/record.ts';
+import type { LogWriter } from '../log/writer.ts';
+import type { Ledger } from '../state/ledger.ts';
+import type { Requests } from '../state/requests.ts';
+import type { World } from '../state/world.ts';
+import { SNAPSHOT_VERSION } from './carryover.ts';
+import type { History, LogState } from './history.ts';
 
 export type Listener = (record: LogRecord) => void;
 
@@ -18,58 +19,29 @@ export type RunDetails = Pick<BodyOf<'run'>, 'robot' | 'abilities' | 'source' | 
   files?: Record<string, string>;
 };
 
-export function typedRecord(stored: StoredRecord, dir: string): LogRecord {
-  const parsed = bodySchema.safeParse(stored);
-  const record = parsed.success ? withEnvelope(parsed.data, stored) : z.prettifyError(parsed.error);
-  if (typeof record !== 'string') return record;
-  throw new InputError(`${dir}: record ${stored.seq} is not one that this version knows: ${record}`);
-}
-
-function loggedSite(dir: string, run: RecordOf<'run'>): Site {
-  return decodeSite(readSideFile(dir, run.site, run.files[run.site] ?? ''));
-}
-
-/** A log that is open and has been read through, before a new run is begun in it. */
-export interface History {
-  log: LogWriter;
-  world: World | undefined;
-  /** Sites that need not be read from their side file, by its name. */
-  sites: Map<string, Site>;
-}
-
-export async function openHistory(dir: string, options: LogOptions = {}, onRecord?: Listener): Promise<History> {
-  const sites = new Map<string, Site>();
-  let world: World | undefined;
-  const replay = (stored: StoredRecord): void => {
-    const record = typedRecord(stored, dir);
-    if (world) world.apply(record);
-    else if (record.type === 'run') world = new World(record, (run) => sites.get(run.site) ?? loggedSite(dir, run));
-    onRecord?.(record);
-  };
-  const log = await openLog(dir, { ...options, onRecord: replay });
-  return { log, world, sites };
-}
-
 /** The one way into the log. Whatever is recorded also goes into the world state, and to whoever listens. */
 export class Journal {
   readonly log: LogWriter;
   readonly world: World;
+  readonly ledger: Ledger;
+  readonly requests: Requests;
+  readonly #state: LogState;
+  /** False once the state has failed to take a record in, after which only the log is right. */
+  #isStateWhole = true;
   readonly #listeners = new Set<Listener>();
 
-  private constructor(log: LogWriter, world: World) {
+  private constructor({ log, state }: History) {
     this.log = log;
-    this.world = world;
+    this.world = state.world as World;
+    this.ledger = state.carryover.ledger;
+    this.requests = state.carryover.requests;
+    this.#state = state;
   }
 
   /** Opens a run. Whatever a crash left open is closed as `unknown`, and is never taken up again by itself. */
-  static async begin(
-    { log, world, sites }: History,
-    site: Site,
-    details: RunDetails,
-    listener?: Listener,
-  ): Promise<Journal> {
+  static async begin({ log, state }: History, site: Site, details: RunDetails, listener?: Listener): Promise<Journal> {
     const { name, sha256 } = await log.addFile('site.json', encodeSite(site));
-    sites.set(name, site);
+    state.sites.set(name, site);
     const run = log.append<BodyOf<'run'>>({
       type: 'run',
       format: LOG_FORMAT,
@@ -80,8 +52,8 @@ export class Journal {
       site: name,
       files: { ...details.files, [name]: sha256 },
     });
-    world?.apply(run);
-    const journal = new Journal(log, world ?? new World(run, () => site));
+    state.apply(run);
+    const journal = new Journal({ log, state });
     if (listener) journal.listen(listener);
     listener?.(run);
 
@@ -93,13 +65,21 @@ export class Journal {
         type === 'intent' ? { type: 'result', task: seq, ...ending } : { type: 'outcome', proposal: seq, ...ending },
       );
     }
+    journal.#snapshotIfDue();
     await log.sync();
     return journal;
   }
 
   record<B extends Body>(body: B): B & Envelope {
     const record = this.log.append(body);
-    this.world.apply(record);
+    try {
+      this.#state.apply(record);
+    } catch (error) {
+      this.#isStateWhole = false;
+      throw error;
+    }
+    // A stop is to reach the disk first.
+    if (record.type !== 'latch') this.#snapshotIfDue();
     for (const listener of this.#listeners) {
       try {
         listener(record);
@@ -109,6 +89,11 @@ export class Journal {
       }
     }
     return record;
+  }
+
+  /** Saves the state, so that a restart need read only the records after this moment. It never rejects. */
+  async snapshot(): Promise<void> {
+    if (this.#isStateWhole) await this.log.snapshot(SNAPSHOT_VERSION, this.#state.save());
   }
 
   /** Waits for the disk. What is not on it has no receipt, and is not reported as verified. */
@@ -126,5 +111,10 @@ export class Journal {
   async close(): Promise<void> {
     this.record({ type: 'close' });
     await this.log.close();
+  }
+
+  /** Writing the state out keeps the thread for a moment, which must not fall within an action. */
+  #snapshotIfDue(): void {
+    if (this.log.bytesUntilSnapshot <= 0 && ![...this.world.open.values()].includes('proposal')) void this.snapshot();
   }
 }

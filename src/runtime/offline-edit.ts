@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { InputError } from '../../adapters/input-error.ts';
 import type { Body } from '../log/records/record.ts';
 import type { World } from '../state/world.ts';
-import { Journal, openHistory } from './journal.ts';
+import { openHistory } from './history.ts';
+import { Journal } from './journal.ts';
 
 /** Records what a person did in a log that no bridge has open. `bodyOf` may find that there is nothing to record. */
 export async function editOffline<B extends Body>(
@@ -13,7 +14,7 @@ export async function editOffline<B extends Body>(
   if (!existsSync(dir)) throw noLog;
   const history = await openHistory(dir);
   try {
-    const { world } = history;
+    const { world } = history.state;
     if (!world) throw noLog;
     const body = bodyOf(world);
     if (!body) return undefined;

@@ -38,7 +38,7 @@ export class Station {
   readonly planner: Planner;
   readonly records: RecordStore;
   readonly jobs = new Jobs(() => this.changed());
-  readonly retries = new Retries();
+  readonly retries: Retries;
   readonly stamps = new ViewStamps();
   /** By the id of its job. */
   readonly shifts = new Map<string, ShiftJob>();
@@ -54,6 +54,7 @@ export class Station {
   private constructor(bridge: Bridge, planner: Planner, recordsKept?: number) {
     this.bridge = bridge;
     this.planner = planner;
+    this.retries = new Retries(bridge.journal.requests);
     this.records = new RecordStore(bridge.journal.log, recordsKept);
     this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.robot.id);
   }
@@ -61,15 +62,12 @@ export class Station {
   static async open(bridge: Bridge, planner: Planner, recordsKept?: number): Promise<Station> {
     const station = new Station(bridge, planner, recordsKept);
     const { journal } = bridge;
-    let isPast = true;
     await station.records.follow(journal, (record) => {
-      if (isPast) station.retries.restore(record);
       station.jobs.note(record);
       if (record.type === 'latch') station.stamps.outdate();
       if (record.type === 'reset') station.jobs.cancelAll(SENT_WHILE_LATCHED);
       station.changed();
     });
-    isPast = false;
     return station;
   }
 
@@ -114,13 +112,13 @@ export class Station {
   }
 
   /** The view under which a record is shown. Another run may have had other cartons, so it is whole or nothing. */
-  viewAt({ role }: Identity, seq: number): PermittedView | undefined {
-    const view = this.#view(role, this.records.taskAt(seq)?.task);
-    return view.isWhole || seq >= this.bridge.journal.world.run.seq ? view : undefined;
+  viewAt({ role }: Identity, record: LogRecord): PermittedView | undefined {
+    const view = this.#view(role, this.records.taskAt(record));
+    return view.isWhole || record.seq >= this.bridge.journal.world.run.seq ? view : undefined;
   }
 
   record(identity: Identity, record: LogRecord): LogRecord | undefined {
-    return this.viewAt(identity, record.seq)?.record(record);
+    return this.viewAt(identity, record)?.record(record);
   }
 
   me(identity: Identity): Me {
@@ -214,8 +212,7 @@ export class Station {
   }
 
   get #task(): Task | undefined {
-    const span = this.records.taskAt(this.records.head);
-    return span?.last === undefined ? span?.task : undefined;
+    return this.records.taskOf(this.bridge.robot.id);
   }
 
   #view(role: Identity['role'], task: Task | undefined): PermittedView {

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadSite } from '../../adapters/files/site.ts';
-import { World } from '../../src/state/world.ts';
-import * as log from '../log/support.ts';
-import { ann, REFERENCES, recordsOf, session } from './support.ts';
+import { SNAPSHOT_VERSION } from '../../src/runtime/carryover.ts';
+import { openHistory } from '../../src/runtime/history.ts';
+import { ann, logOptions, REFERENCES, recordsOf, session } from './support.ts';
 
 const CARTONS = ['C-104', 'C-116', 'C-125'];
 
@@ -26,6 +26,7 @@ function recordRound(site, dir) {
 /**
  * A log of at least so many records that passes a full audit. Simulating as many would take hours, so one real round
  * is written again and again, each time as a new run with its references, state versions and beliefs carried on.
+ * It ends when a snapshot is nearly due, which is the worst moment for a restart.
  */
 export async function writeLongLog(folder, least) {
   const site = loadSite();
@@ -34,13 +35,16 @@ export async function writeLongLog(folder, least) {
   cpSync(join(folder, 'round'), dir, { recursive: true });
   rmSync(join(folder, 'round'), { recursive: true });
 
-  const world = new World(round[0], () => site.site);
-  for (const record of round.slice(1)) world.apply(record);
+  const { log: writer, state } = await openHistory(dir, logOptions);
+  const { world } = state;
+  const roundBytes = JSON.stringify(round).length;
   const firstPermit = round.find(({ type }) => type === 'permit').seq;
   const home = round.findLast(({ type }) => type === 'twin').snapshot;
-  const writer = await log.open(dir);
   let records = round.length;
-  for (; records < least; records += round.length) {
+  const isNearlyDue = () =>
+    writer.bytesUntilSnapshot > 0.2 * roundBytes && writer.bytesUntilSnapshot < 1.5 * roundBytes;
+  for (; records < least || !isNearlyDue(); records += round.length) {
+    if (writer.bytesUntilSnapshot <= 0) await writer.snapshot(SNAPSHOT_VERSION, state.save());
     for (const { seq, time: _time, prev: _prev, step: _step, ...body } of round) {
       for (const field of REFERENCES) if (field in body) body[field] += records;
       if ('stateVersion' in body) body.stateVersion = world.version;
@@ -50,7 +54,7 @@ export async function writeLongLog(folder, least) {
         const { beliefs } = world.grounding;
         Object.assign(body, { before: beliefs.stance(body.carton), after: beliefs.stance(body.carton, body.reading) });
       }
-      world.apply(writer.append(body));
+      state.apply(writer.append(body));
     }
     await writer.sync();
   }

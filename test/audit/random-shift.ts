@@ -5,8 +5,8 @@ import { ACTIONS, ann, inSeconds, session, sue, tiny, viewer } from './support.t
 
 const SENSORS = ['base', 'arm', 'force', 'scan', 'camera', 'people'];
 
-/** A few runs of the twin in one log, with actions, stops, faults and mishaps that the seed picks. */
-export async function randomShift(seed, runs = 2, steps = 6) {
+/** A few runs of the twin in one log, with actions, stops, faults and mishaps that the seed picks. `watch` gets each bridge. */
+export async function randomShift(seed, runs = 2, steps = 6, watch = () => {}) {
   const random = seedrandom(String(seed));
   const oneOf = (items) => items[Math.floor(random() * items.length)];
   const within = (low, high) => low + random() * (high - low);
@@ -66,6 +66,7 @@ export async function randomShift(seed, runs = 2, steps = 6) {
   const site = tiny({ twin: { people }, policy: { approval: { speedAbove: 0.9 }, monitor: { maxHold: 2 } } });
   for (let run = 0; run < runs; run++) {
     const work = async (bridge, propose) => {
+      watch(bridge);
       const { twin } = bridge;
       const meddle = () =>
         oneOf([

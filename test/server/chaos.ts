@@ -34,6 +34,8 @@ const DEEDS = ['stop', 'stop', 'halt', 'reset', 'reset', 'work', 'work', 'nudge'
 const VIEW_LASTS = 3;
 const BRAKES_WITHIN = 2;
 const SAME_PRESS = 1;
+/** Records. A log this short would never get a snapshot unasked. */
+const SNAPSHOT_EVERY = 23;
 const NEVER = new AbortController().signal;
 const disk = {
   ...realDisk,
@@ -116,6 +118,7 @@ class Run {
     });
     const bridge = await openBridge({ site: this.loaded, log: this.log, link: wire, logOptions: { disk } });
     this.station = await Station.open(bridge, builtInPlanner);
+    bridge.listen(({ seq }) => seq % SNAPSHOT_EVERY === 0 && bridge.journal.snapshot());
     bridge.listen(() => !wire.isDead && this.recordsToLive-- === 0 && this.kill());
   }
 
@@ -232,8 +235,12 @@ class Run {
   kill() {
     if (this.ending) return;
     const image = mkdtempSync(join(this.folder, 'log-'));
-    const names = readdirSync(this.log).sort((a, b) => Number(a.endsWith('.jsonl')) - Number(b.endsWith('.jsonl')));
-    for (const name of names.filter((each) => /^checkpoint$|\.jsonl?$/.test(each) && existsSync(join(this.log, each))))
+    // The writer goes on meanwhile, so a file is copied before those that it vouches for.
+    const rank = (name) => Number(name.endsWith('.jsonl')) - Number(name.endsWith('.snapshot'));
+    const names = readdirSync(this.log).sort((a, b) => rank(a) - rank(b));
+    for (const name of names.filter(
+      (each) => /^checkpoint$|\.snapshot$|\.jsonl?$/.test(each) && existsSync(join(this.log, each)),
+    ))
       copyFileSync(join(this.log, name), join(image, name));
     this.log = image;
     Object.assign(this.wire, { isDead: true, trouble: { kind: 'lost', message: 'killed' } });

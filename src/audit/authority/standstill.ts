@@ -76,7 +76,8 @@ export class StandstillCheck implements AuditPass {
     }
   }
 
-  #checkTruth(record: RecordOf<'twin'>, { world, step }: Trail): void {
+  #checkTruth(record: RecordOf<'twin'>, trail: Trail): void {
+    const [{ world }, step] = [trail, trail.stepAround(record)];
     const [was, is] = [this.#truth?.snapshot, record.snapshot];
     const since = this.#truth ? `since record ${this.#truth.seq}` : 'from its place in the site';
     const shift = gapBetween(is.robot, was?.robot ?? world.robot.pose, world);

@@ -37,7 +37,7 @@ export class GroundingCheck implements AuditPass {
         this.#checkUse(record, trail);
         break;
       case 'proposal':
-        this.#checkMotive(record, trail.choiceOf(record));
+        this.#checkMotive(record, trail.stepAround(record)?.choice);
         break;
       case 'readback':
         this.#checkReceipt(record, trail);

@@ -5,7 +5,6 @@ import { inSlices } from '../../planning/built-in/slices.ts';
 import { type ShiftState, verifiedIn } from '../../state/ledger.ts';
 import { checkedIdentity } from '../../state/permission.ts';
 import type { Bridge } from '../bridge.ts';
-import { ledgerOf } from './read-ledger.ts';
 import { digestOf, refuseAnEdit, shiftOf } from './recognise.ts';
 import { type Resolved, resolveLines } from './resolve.ts';
 import { inventoryOf } from './stock.ts';
@@ -44,7 +43,7 @@ export async function checkOrders(
 ): Promise<Orders> {
   const who = checkedIdentity(identity);
   const { journal } = bridge;
-  const ledger = await ledgerOf(journal);
+  const { ledger } = journal;
   const inventory = inventoryOf(bridge, who, ledger.reserved());
   const coming = expected.filter(({ id }) => !journal.world.cartons.has(id));
   const stock = { ...inventory, cartons: [...inventory.cartons, ...coming] };

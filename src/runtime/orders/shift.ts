@@ -9,7 +9,6 @@ import type { Bridge } from '../bridge.ts';
 import type { Journal } from '../journal.ts';
 import type { ShiftHooks } from './hooks.ts';
 import type { Orders } from './orders.ts';
-import { ledgerOf } from './read-ledger.ts';
 import { hasPicks } from './recognise.ts';
 import type { ShiftResult } from './results.ts';
 import { ShiftRun } from './shift-run.ts';
@@ -47,7 +46,7 @@ export async function runShift(
   const by = checkedIdentity(identity);
   const { journal } = bridge;
   const signal = AbortSignal.any([bridge.nextStop, ...(cancel ? [cancel] : [])]);
-  const ledger = await ledgerOf(journal);
+  const { ledger } = journal;
   if (ledger.isBusy) throw new InputError('A shift is being worked already.');
   ledger.isBusy = true;
   let isClosed = false;

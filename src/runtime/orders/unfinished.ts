@@ -2,7 +2,6 @@ import { InputError } from '../../../adapters/input-error.ts';
 import { openIn, type ShiftState, verifiedIn } from '../../state/ledger.ts';
 import type { Bridge } from '../bridge.ts';
 import { type Orders, ordersToResume } from './orders.ts';
-import { ledgerOf } from './read-ledger.ts';
 
 /** A shift that has open picks, and is not being worked. */
 export interface UnfinishedShift {
@@ -27,13 +26,13 @@ function summaryOf(shift: ShiftState): UnfinishedShift {
 
 /** The one that was last worked comes first. */
 export async function unfinishedShifts({ journal }: Bridge): Promise<UnfinishedShift[]> {
-  const { unfinished, isBusy, last } = await ledgerOf(journal);
+  const { unfinished, isBusy, last } = journal.ledger;
   return unfinished.filter((shift) => !(isBusy && shift === last)).map(summaryOf);
 }
 
 /** The orders of a shift from the log alone, for `runShift` to resume. */
 export async function loggedOrders({ journal }: Bridge, seq: number): Promise<Orders> {
-  const shift = (await ledgerOf(journal)).get(seq);
+  const shift = journal.ledger.get(seq);
   if (!shift) throw new InputError(`Record ${seq} begins no shift that can be resumed.`);
   return ordersToResume(shift);
 }

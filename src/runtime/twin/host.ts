@@ -3,41 +3,10 @@ import type { TwinFault } from '../../../adapters/twin/faults.ts';
 import { TwinLink, type TwinOptions } from '../../../adapters/twin/link.ts';
 import type { TwinWorld } from '../../../adapters/twin/scenario.ts';
 import { type CartonTruth, cartonTruthSchema, type TwinEvent } from '../../../adapters/twin/setup.ts';
-import type { TwinSnapshot } from '../../../adapters/twin/snapshot.ts';
 import { readSideFile } from '../../log/reader.ts';
-import type { BodyOf, LogRecord } from '../../log/records/record.ts';
+import type { BodyOf } from '../../log/records/record.ts';
 import type { Journal } from '../journal.ts';
-
-/** A record of something that a person did to a carton. */
-export type ByHand = BodyOf<'stocked' | 'collected' | 'reconcile'>;
-
-/** What a log says of the twin's world, gathered while it is read through. */
-export class TwinPast {
-  snapshot: TwinSnapshot | undefined;
-  /** Stocked cartons that are still there. The site file knows nothing of their mass or bolts. */
-  readonly stocked = new Map<string, BodyOf<'stocked'>>();
-  /** What people did after the last snapshot, such as at a desk while the bridge was down. */
-  since: ByHand[] = [];
-  /** What was done to the running twin. No snapshot holds a bolt or a dropped obstacle. */
-  events: TwinEvent[] = [];
-
-  note(record: LogRecord): void {
-    if (record.type === 'twinControl' && record.event) this.events.push(record.event);
-    if (record.type === 'stocked') {
-      this.events = this.events.filter((event) => !('carton' in event) || event.carton !== record.carton.id);
-    }
-    if (record.type === 'twin') {
-      this.snapshot = record.snapshot;
-      for (const edit of this.since) {
-        if (edit.type === 'stocked') this.stocked.set(edit.carton.id, edit);
-        else if (edit.type === 'collected' || !edit.pose) this.stocked.delete(edit.carton);
-      }
-      this.since = [];
-    } else if (record.type === 'stocked' || record.type === 'collected' || record.type === 'reconcile') {
-      this.since.push(record);
-    }
-  }
-}
+import type { ByHand, TwinPast } from './past.ts';
 
 /** Keeps a twin and its log in step, so that a later run takes up the world where this one left it. */
 export class TwinHost {

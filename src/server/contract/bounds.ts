@@ -17,7 +17,6 @@ export const BOUNDS = {
   bodyDepth: 32,
   searches: 4,
   pointsWhileMoving: 50,
-  keysKept: 10_000,
   recordsKept: 5000,
   recordsPerPage: 1000,
   beliefs: 50,

@@ -1,24 +1,12 @@
-import { makeReceipt } from '../../log/receipt.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import { permittedImage } from '../../runtime/context/camera.ts';
 import { BOUNDS } from '../contract.ts';
 import { auditRunningLog } from '../live-audit.ts';
-import type { Span } from '../record-store.ts';
 import { Refused } from '../refused.ts';
-import type { Station } from '../station.ts';
 import { atMost, type Call, type Handlers } from './handler.ts';
 
 const DEFAULT_PAGE = 200;
 const logScan = atMost(BOUNDS.searches, 'proofs');
-
-async function between({ records }: Station, first: number, last: number = records.head): Promise<LogRecord[]> {
-  const found: LogRecord[] = [];
-  for await (const record of records.after(first - 1)) {
-    if (record.seq <= last) found.push(record);
-    if (record.seq >= last) break;
-  }
-  return found;
-}
 
 /** The record as it is stored, and as the caller may see it. */
 async function recordNamed({
@@ -26,16 +14,10 @@ async function recordNamed({
   identity,
   params: { seq },
 }: Call<'receipt'> | Call<'proof'>): Promise<[LogRecord, LogRecord]> {
-  const [stored] = await between(station, seq, seq);
+  const stored = await station.records.at(seq);
   const shown = stored && station.record(identity, stored);
   if (!stored || !shown) throw new Refused('not-found', `There is no record ${seq}.`, 'params.seq');
   return [stored, shown];
-}
-
-async function signAll({ bridge }: Station): Promise<void> {
-  await bridge.journal.log.checkpoint().catch((error: Error) => {
-    throw new Refused('unavailable', error.message);
-  });
 }
 
 export const readingHandlers = {
@@ -62,20 +44,16 @@ export const readingHandlers = {
 
   async receipt(call) {
     const { station, identity } = call;
-    const [, { seq }] = await recordNamed(call);
-    const [step, task] = [station.records.stepAt(seq), station.records.taskAt(seq)];
-    const { subject, first, last, observation }: Span = step ?? task ?? { subject: seq, first: seq, last: seq };
-    const stored: LogRecord[] = [];
-    for (const earlier of [step && task?.subject, observation]) {
-      if (earlier !== undefined) stored.push(...(await between(station, earlier, earlier)));
-    }
-    stored.push(...(await between(station, first, last)));
+    const [named] = await recordNamed(call);
+    const { seq } = named;
+    const alone = { subject: seq, complete: true, records: [named] };
+    const { subject, complete, records: stored } = (await station.records.spanAt(seq)) ?? alone;
     const linked = stored.filter(
       (record) => record.seq === seq || (record.type !== 'twin' && record.type !== 'request'),
     );
     return {
       subject,
-      complete: last !== undefined,
+      complete,
       records: linked.flatMap((record) => station.record(identity, record) ?? []),
     };
   },
@@ -89,10 +67,12 @@ export const readingHandlers = {
         `A proof holds the whole of record ${stored.seq}, part of which is withheld from you.`,
       );
     }
-    return logScan(station, async () => {
-      await signAll(station);
-      return makeReceipt(station.bridge.logDir, stored.seq);
-    });
+    const { log } = station.bridge.journal;
+    return logScan(station, () =>
+      log.receipt(stored.seq).catch((error: Error) => {
+        throw new Refused('unavailable', error.message);
+      }),
+    );
   },
 
   async audit({ station, identity }) {

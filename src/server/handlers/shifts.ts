@@ -2,7 +2,6 @@ import { type PickList, parsePickList } from '../../../adapters/files/pick-list.
 import { InputError } from '../../../adapters/input-error.ts';
 import { printable } from '../../../adapters/text.ts';
 import { checkOrders, type Orders } from '../../runtime/orders/orders.ts';
-import { ledgerOf } from '../../runtime/orders/read-ledger.ts';
 import { runShift } from '../../runtime/orders/shift.ts';
 import { loggedOrders, unfinishedShifts } from '../../runtime/orders/unfinished.ts';
 import { count } from '../../state/describe.ts';
@@ -71,7 +70,7 @@ async function submitted(call: Start, read: () => Promise<Orders>, retry: boolea
   const { station, session, identity, mark } = call;
   const { bridge, jobs, planner, shifts, halts } = station;
   const orders = await read();
-  const ledger = await ledgerOf(bridge.journal);
+  const { ledger } = bridge.journal;
   const author = call.params ? ledger.get(call.params.seq)?.record.by : identity;
   const run = new ShiftJob(orders, ledger, author?.name);
 

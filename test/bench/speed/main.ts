@@ -11,7 +11,7 @@ import { repoRoot } from '../../support/files.ts';
 import { markdownTable } from './table.ts';
 
 /** Each is a file here, and runs in a process of its own. */
-const ROWS = ['decision', 'map', 'route', 'stop', 'twin', 'audit'];
+const ROWS = ['decision', 'map', 'route', 'stop', 'twin', 'audit', 'restart'];
 /** Files that a row starts as further processes. */
 const HELPERS = ['stop-load'];
 
@@ -19,7 +19,11 @@ const program = new Command('npm run bench --')
   .description('Measure the speed targets. Exits 1 on a miss or a failure.')
   .addArgument(new Argument('[rows...]', 'the rows to run; default: all').choices(ROWS))
   .option('--quick', 'small sizes, for development')
-  .option('--records <n>', "the size of the audit's log (default: 1000000; 100000 with --quick)", wholeNumber(10_000))
+  .option(
+    '--records <n>',
+    'the size of the long log (default: 1000000 for audit, 2000000 for restart; 100000 with --quick)',
+    wholeNumber(10_000),
+  )
   .option('--cpu', 'time by the processor, not the clock, for a busy machine; a stop is always by the clock')
   .option('--json', 'print one JSON document')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
