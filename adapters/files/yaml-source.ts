@@ -91,7 +91,9 @@ function documentsOf(tokens: Iterable<CST.Token>, length: number): Document.Pars
   Error.stackTraceLimit = 0;
   try {
     // Tree finds duplicate keys in linear time; the library's own check is quadratic.
-    return [...new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false }).compose(tokens, true, length)];
+    return [
+      ...new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false }).compose(tokens, true, length),
+    ];
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
   }

@@ -152,6 +152,10 @@ function motionChecks({ robot }: Evidence, { motion, disputed }: Fit): Check[] {
     ...(isMeasured && seen < travel / 2 && travel > tolerance
       ? [unchecked('most of the way against the scans', 'scan')]
       : []),
+    // On a drive of a few centimetres, the tolerance alone would also pass a robot that has stood still.
+    ...(gap <= tolerance && gap > Math.max(travel / 2, 1.5 * MOTION.noise)
+      ? [check('motion that the scans can tell from standing', 'scan', true, undefined)]
+      : []),
     // Either may be the one that is wrong, so this settles nothing.
     ...(disputed > 1.5 * robot.poseError
       ? [check('position where the wheels and localization disagree', 'scan', true, undefined)]

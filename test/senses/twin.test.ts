@@ -95,6 +95,13 @@ describe('a robot that only echoes its commands', () => {
     },
   );
 
+  it.each([0.03, 0.04, 0.05])('has no drive of %s m verified, as a sound robot has', async (way) => {
+    const outcomes = [];
+    for (const fault of [undefined, 'echo-state'])
+      outcomes.push((await (await bridgeOn(floor(9, 6), { fault })).propose(to(2 + way, 3))).outcome);
+    expect(outcomes).toEqual(['verified', expect.stringMatching(/failed|unknown/)]);
+  });
+
   it('has no check of its arm verified, as a sound robot has', async () => {
     const outcomes = [];
     for (const fault of [undefined, 'echo-state']) {
