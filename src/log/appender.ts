@@ -124,6 +124,11 @@ export class LogWriter {
     return this.index.firstLeaf;
   }
 
+  /** Whether it is so short that a restart may as well verify all of it. */
+  get isShort(): boolean {
+    return this.index.bytes < SNAPSHOT_EVERY_BYTES;
+  }
+
   /** How many more bytes the log may grow before a snapshot is due. */
   get bytesUntilSnapshot(): number {
     return this.snapshotDueAt - this.index.bytes;

@@ -110,6 +110,7 @@ export class Journal {
 
   async close(): Promise<void> {
     this.record({ type: 'close' });
+    if (!this.log.isShort) void this.snapshot();
     await this.log.close();
   }
 

@@ -267,13 +267,18 @@ describe('a snapshot', () => {
     expect((await audit(dir)).findings).toEqual([]);
   });
 
-  test('is taken unasked once the log has grown by 2 MiB', async () => {
+  test('is taken unasked once the log has grown by 2 MiB, and then at its close too', async () => {
+    let killed;
     const dir = await session(async ({ journal }) => {
       const note = 'x'.repeat(2000);
       for (let count = 0; count < 1200; count++) journal.record({ type: 'restore', by: ann, subject: 'braking', note });
+      await journal.log.checkpoint();
+      await journal.log.check();
+      killed = copyOf(journal.log.dir);
     });
-    const { head } = readSnapshot(dir, [log.key.verifier]);
+    const { head } = readSnapshot(killed, [log.key.verifier]);
     expect(head.size).toBeGreaterThan(900);
-    expect((await restart(dir)).read).toBe(recordsOf(dir).length - head.size);
+    expect((await restart(killed)).read).toBe(recordsOf(killed).length - head.size);
+    expect((await restart(dir)).read).toBe(0);
   });
 });

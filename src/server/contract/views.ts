@@ -85,6 +85,8 @@ export const recordSchema = z.looseObject({
   type: z.string(),
   time: z.string(),
   prev: z.string(),
+  robot: z.string(),
+  step: seqSchema.optional().describe('The first record of its step. Absent if it is part of none'),
 }) as unknown as z.ZodType<LogRecord>;
 
 export const recordPageSchema = z.object({
