@@ -11,6 +11,7 @@ import { loggedOrders } from '../../src/orders/unfinished.ts';
 import { quickDisk } from '../log/support.ts';
 import { OPERATOR } from '../support/bridge.ts';
 import { scratchDir } from '../support/files.ts';
+import { atTick } from '../support/stages.ts';
 import { faltering } from './support.ts';
 
 const SEGMENT = '000000000000.jsonl';
@@ -37,7 +38,6 @@ const SITE = {
   ],
   bays: BAYS,
   robots: [{ id: 'picker-1', pose: [2.6, 2, 0] }],
-  cartons: CARTONS,
   policy: { people: { presence: 'none' } },
 };
 
@@ -60,11 +60,6 @@ export class History {
 
   constructor(seed) {
     this.#random = seedrandom(`history ${seed}`);
-    this.#options = {
-      site: parseSite(SITE),
-      log: scratchDir(),
-      logOptions: { disk: quickDisk, checkpointEveryMs: 1e9 },
-    };
     // Those that a SKU would get first, and few enough of each SKU that the stock fills every line.
     const named = this.#shuffled(CARTONS.slice(0, 4));
     const skus = this.#shuffled(['007', '007', '007', 'X', 'X', 'X']);
@@ -75,6 +70,10 @@ export class History {
         ...skus.slice(2 * at, 2 * at + this.#oneOf([1, 2])).map((sku) => ({ sku, bay: BAY_OF[sku] })),
       ],
     }));
+    // One that is named begins in the smallest bay, where it is in the way of other lines.
+    const cartons = CARTONS.map((carton) => (carton === named[0] ? { ...carton, pose: BAYS[1].pose } : carton));
+    const logOptions = { disk: quickDisk, checkpointEveryMs: 1e9 };
+    this.#options = { site: parseSite({ ...SITE, cartons }), log: scratchDir(), logOptions };
   }
 
   async live() {
@@ -180,13 +179,23 @@ export class History {
     }
   }
 
+  /** At any record or, as often, late in a place: then the carton is in its bay before the log says so. */
+  #atSomeMoment(strike) {
+    const bridge = this.#bridge;
+    const moment = this.#oneOf(['record', 'record', 'record of a place', 'tick of a place']);
+    const after = Math.floor(this.#random() * (moment === 'record' ? 120 : 6));
+    if (moment === 'tick of a place') return atTick(bridge, 'place', 110 + 10 * after, ({ seq }) => strike(seq));
+    let counted = 0;
+    bridge.listen(({ type, terms, seq }) => {
+      const counts = counted > 0 || moment === 'record' || (type === 'permit' && terms.action.type === 'place');
+      if (counts && counted++ === after) strike(seq);
+    });
+  }
+
   async #eventfulRun() {
     const bridge = this.#bridge;
     const { log } = this.#options;
     const event = this.#oneOf(['stop', 'emergency', 'cancel', 'restart', 'crash', 'crash', 'collection']);
-    // Late in a delivery, the carton is in its bay before the log says so.
-    const isLate = this.#random() < 0.5;
-    let left = Math.floor(this.#random() * (isLate ? 9 : 120));
     const cancel = new AbortController();
     const checkpoint = readFileSync(join(log, 'checkpoint'));
     const strike = {
@@ -194,12 +203,11 @@ export class History {
       cancel: () => cancel.abort('cancelled'),
       collection: () => this.#collectAny(),
     }[event];
-    let [isCounting, struck, striking] = [!isLate, undefined, undefined];
-    const stopListening = bridge.listen(({ type, terms, seq }) => {
-      isCounting ||= type === 'permit' && terms.action.type === 'place';
-      if (!isCounting || left-- !== 0) return;
+    let [isArmed, struck, striking] = [true, undefined, undefined];
+    this.#atSomeMoment((seq) => {
+      if (!isArmed) return;
       struck = seq;
-      this.story.push(`${event} at ${type} ${seq}`);
+      this.story.push(`${event} after record ${seq}`);
       // A listener must not write to the log itself.
       striking = Promise.resolve().then(strike ?? (() => bridge.stop(event)));
     });
@@ -212,7 +220,7 @@ export class History {
       ...(this.#random() < 0.25 && { planner: clumsy }),
       ...(this.#random() < 0.5 && { onFullBay: (_, cartons) => this.#collectOffered(cartons) }),
     });
-    stopListening();
+    isArmed = false;
     await striking;
     if (event === 'emergency') await bridge.reset(OPERATOR);
     if (event === 'restart' || event === 'crash') {
@@ -220,7 +228,7 @@ export class History {
       if (event === 'crash' && struck !== undefined) this.#cutAfter(struck, checkpoint);
       await this.#open();
     }
-    if (this.#random() < 0.5) await this.#collectAny();
+    for (let more = this.#oneOf([0, 1, 2]); more > 0; more -= 1) await this.#collectAny();
   }
 
   /** The twin is restored from the log, so what came after that record has never happened. */
