@@ -1,5 +1,5 @@
 import type { OrderedPick } from '../records/shift.ts';
-import { type Ledger, namedIn, type PickState, type ShiftState } from './ledger.ts';
+import { type Ledger, namedIn, openIn, type PickState, type ShiftState } from './ledger.ts';
 import { bayOf, type Inventory } from './stock.ts';
 
 const isDelivered = ({ ending, isCollected }: PickState): boolean => ending?.outcome === 'verified' || !!isCollected;
@@ -69,25 +69,25 @@ export class Allotment {
 
   /** Of the cartons in a bay, those that no list has any more business with. One that was set aside there stays. */
   collectable(cartons: readonly string[], bay: string): string[] {
-    const wanted = this.#claimed(({ start, ending }) => start?.bay === bay && ending !== undefined);
     const { cartons: known, reserved } = this.#inventory();
+    const named = namedIn(openIn(this.#shift));
     const shown = new Set(known.map(({ id }) => id));
     return cartons.filter(
-      (id) => shown.has(id) && !wanted.has(id) && !reserved?.has(id) && !this.#ledger.isAwaited(id),
+      (id) => shown.has(id) && !named.has(id) && !reserved?.has(id) && !this.#ledger.isAwaited(id, bay),
     );
   }
 
-  /** The cartons that picks name or are bound to, but for the picks that are done. */
-  #claimed(isDone: (pick: PickState) => boolean): Set<string | undefined> {
+  /** The cartons that picks name or are bound to, but for the picks that have delivered. */
+  #claimed(): Set<string | undefined> {
     const claimed = new Set<string | undefined>(this.#named);
     const picks = [...this.#shift.picks.values()];
-    for (const { start } of picks.filter(isDone)) claimed.delete(start?.carton);
-    for (const pick of picks) if (!isDone(pick)) claimed.add(pick.start?.carton);
+    for (const { start } of picks.filter(isDelivered)) claimed.delete(start?.carton);
+    for (const pick of picks) if (!isDelivered(pick)) claimed.add(pick.start?.carton);
     return claimed;
   }
 
   #stockOf(sku: string | undefined, inventory: Inventory): string[] {
-    const bound = this.#claimed(isDelivered);
+    const bound = this.#claimed();
     return inventory.cartons
       .filter((carton) => carton.sku === sku && !bayOf(carton, inventory))
       .map(({ id }) => id)

@@ -99,10 +99,10 @@ export class Ledger {
     return new Set(others.flatMap((shift) => [...namedIn(openIn(shift))].filter((id) => shift.claims.has(id))));
   }
 
-  /** Whether an open pick of any list has set out for the carton. */
-  isAwaited(carton: string): boolean {
+  /** Whether a pick of any list has set out for a carton that stands in a bay, and is open or set it aside there. */
+  isAwaited(carton: string, bay: string): boolean {
     const pick = this.#bound.get(carton);
-    return pick !== undefined && (!pick.ending || pick.ending.outcome === 'refused');
+    return pick !== undefined && (!pick.ending || pick.ending.outcome === 'refused' || pick.start?.bay !== bay);
   }
 
   apply(record: LogRecord): void {
@@ -184,11 +184,24 @@ export class Ledger {
   }
 
   #collect({ carton, bay }: RecordOf<'collected'>): void {
-    const pick = this.#bound.get(carton);
-    if (!pick) return;
+    const pick = this.#bound.get(carton) ?? this.#notYetBegun(carton, bay);
     this.#bound.delete(carton);
-    if (pick.start?.bay === bay) Object.assign(pick, { isCollected: true, isInDoubt: true });
-    else passOver(pick, `it was collected from ${bay}`);
+    if (pick?.start?.bay === bay) Object.assign(pick, { isCollected: true, isInDoubt: true });
+    else if (pick) passOver(pick, `it was collected from ${bay}`);
+  }
+
+  /** A named carton may stand in its bay before its turn, and have gone where it was ordered to all the same. */
+  #notYetBegun(carton: string, bay: string): PickState | undefined {
+    for (const { ordered, picks } of this.shifts.filter(({ claims }) => claims.has(carton))) {
+      const index = ordered.findIndex(
+        (each, at) => each.carton === carton && each.bay === bay && isOpen(each, picks.get(at)),
+      );
+      if (index < 0) continue;
+      const pick = { ...picks.get(index), start: { carton, bay } };
+      picks.set(index, pick);
+      return pick;
+    }
+    return undefined;
   }
 
   #conclude({ task, outcome, reason }: RecordOf<'result'>): void {

@@ -93,6 +93,14 @@ describe('a carton that an unfinished list names', () => {
     expect((await work(bridge, 'sku,bay\n007,1')).halted).toMatch(/carries C-1/);
   });
 
+  test('is not asked for again if it is collected from its own bay before its turn', async () => {
+    const { bridge } = await open();
+    await bridge.run('C-1 to bay 2', OPERATOR);
+    await begin(bridge, 'carton,bay\nC-1,2');
+    await bridge.collect('C-1', OPERATOR);
+    expect((await work(bridge, 'carton,bay\nC-1,2')).tasks).toMatchObject([{ outcome: 'unknown', open: false }]);
+  });
+
   test('is offered for collection only once a later list has delivered it', async () => {
     const { bridge } = await open();
     const offers = [];
@@ -125,6 +133,15 @@ describe('a carton that a SKU line has set out for', () => {
     expect((await work(bridge, LIST)).tasks).toMatchObject([
       { carton: 'C-2', outcome: 'verified', passedOver: [{ carton: 'C-1' }] },
     ]);
+  });
+
+  test('is not offered by another list from where it was set aside, even once its line has failed', async () => {
+    const { bridge } = await open();
+    const planner = faltering(({ state, task }) => state.load && task.bay === 'bay-1');
+    expect(outcomesOf(await work(bridge, 'sku,bay\n007,1', { planner }))).toEqual(['C-1 failed']);
+    const offers = [];
+    const { tasks } = await work(bridge, 'sku,bay\nX,2', { onFullBay: async (_, cartons) => offers.push(cartons) });
+    expect([offers, tasks[0].reason]).toEqual([[], expect.stringMatching(/bay-2 is full/)]);
   });
 
   /** The carton stands in its bay, and the arm is still on its way back. */
