@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { constants, setPriority } from 'node:os';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { packagedFile } from '../../adapters/package.ts';
 import { parseCheckpoint } from '../log/checkpoint.ts';
 import type { LogWriter } from '../log/writer.ts';
@@ -9,10 +9,10 @@ import { type AuditView, auditViewSchema } from './contract.ts';
 import { Refused } from './refused.ts';
 import type { Station } from './station.ts';
 
-const MOST_OUTPUT_BYTES = 16 << 20;
+const MAX_OUTPUT_BYTES = 16 << 20;
 
 function cliArguments(): string[] {
-  if (!import.meta.url.endsWith('.ts')) return [packagedFile('dist', 'cli.js')];
+  if (!import.meta.url.endsWith('.ts')) return [fileURLToPath(new URL('cli.js', import.meta.url))];
   const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
   return ['--import', tsx, packagedFile('src', 'cli', 'main.ts')];
 }
@@ -37,7 +37,7 @@ function runAudit({ dir, verifierKey }: LogWriter, checkpoint: string, signal: A
     const { pid, stdin } = execFile(
       process.execPath,
       args,
-      { maxBuffer: MOST_OUTPUT_BYTES, signal },
+      { maxBuffer: MAX_OUTPUT_BYTES, signal },
       (error, stdout, stderr) => {
         try {
           resolve(auditViewSchema.omit({ checkpoint: true }).parse(JSON.parse(stdout)));

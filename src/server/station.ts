@@ -3,11 +3,11 @@ import type { GroundingView } from '../../adapters/ports/grounding.ts';
 import type { Planner, Task } from '../../adapters/ports/planner.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
-import { type PermittedView, plainIntent } from '../context/view.ts';
-import { type Focus, groundingView } from '../grounding/view.ts';
-import type { Bridge } from '../loop/bridge.ts';
-import { SENT_WHILE_LATCHED } from '../loop/stops.ts';
-import type { LogRecord } from '../records/record.ts';
+import type { LogRecord } from '../log/records/record.ts';
+import type { Bridge } from '../runtime/bridge.ts';
+import { type PermittedView, plainIntent } from '../runtime/context/view.ts';
+import { SENT_WHILE_LATCHED } from '../runtime/stops.ts';
+import { type Focus, groundingView } from '../state/grounding/view.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
 import {
   type ApprovalView,
@@ -23,7 +23,7 @@ import {
 import { Jobs } from './jobs.ts';
 import { RecordStore } from './record-store.ts';
 import { Retries } from './retries.ts';
-import type { ShiftRun } from './shift-run.ts';
+import type { ShiftJob } from './shift-job.ts';
 import { ViewStamps } from './view-stamp.ts';
 
 /** A stop is answered after this long even if the disk has not taken its latch. */
@@ -41,7 +41,7 @@ export class Station {
   readonly retries = new Retries();
   readonly stamps = new ViewStamps();
   /** By the id of its job. */
-  readonly shifts = new Map<string, ShiftRun>();
+  readonly shifts = new Map<string, ShiftJob>();
   readonly site: SiteView;
   /** Goes up whenever the state may have changed. */
   revision = 0;
@@ -141,7 +141,7 @@ export class Station {
     const { journal, robot } = this.bridge.inside;
     const { world, log } = journal;
     const view = this.view(identity);
-    const { now, readings } = robot.glance();
+    const { now, readings } = robot.snapshot();
     const state = view.state(world.state(readings));
     const twin = view.seesTruth ? this.twin(identity) : undefined;
     return {

@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { LogRecord } from '../../records/record.ts';
-import { count } from '../../report/describe.ts';
-import { linesOf } from '../../report/lines.ts';
+import { linesOf } from '../../audit/report/lines.ts';
+import type { LogRecord } from '../../log/records/record.ts';
 import type { Job } from '../../server/contract.ts';
+import { count } from '../../state/describe.ts';
 import type { Entry, Step } from '../model/timeline.ts';
 import { openReceipt, sheet, timeline } from '../store.ts';
 import { Icon } from './icon.tsx';
@@ -11,7 +11,7 @@ import { Badge, OUTCOME_TONES, plain, Time } from './parts.tsx';
 import { Queue } from './queue.tsx';
 import { StepRow } from './step-row.tsx';
 
-const MOST_ENTRIES = 80;
+const MAX_ENTRIES = 80;
 
 interface GroupProps {
   steps: readonly Step[];
@@ -108,7 +108,7 @@ export function Timeline({ jobs }: { jobs: readonly Job[] }): JSX.Element {
       <div class="scroll">
         <ol class="entries">
           {entries
-            .slice(-MOST_ENTRIES)
+            .slice(-MAX_ENTRIES)
             .toReversed()
             .map((entry) => (
               <li key={entry.seq} class="entry-row">

@@ -1,14 +1,14 @@
 import { type PickList, parsePickList } from '../../../adapters/files/pick-list.ts';
 import { InputError } from '../../../adapters/input-error.ts';
 import { printable } from '../../../adapters/text.ts';
-import { checkOrders, type Orders } from '../../orders/orders.ts';
-import { ledgerOf } from '../../orders/read-ledger.ts';
-import { runShift } from '../../orders/shift.ts';
-import { loggedOrders, unfinishedShifts } from '../../orders/unfinished.ts';
-import { count } from '../../report/describe.ts';
+import { checkOrders, type Orders } from '../../runtime/orders/orders.ts';
+import { ledgerOf } from '../../runtime/orders/read-ledger.ts';
+import { runShift } from '../../runtime/orders/shift.ts';
+import { loggedOrders, unfinishedShifts } from '../../runtime/orders/unfinished.ts';
+import { count } from '../../state/describe.ts';
 import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
 import { Refused } from '../refused.ts';
-import { type Page, permittedPick, ShiftRun } from '../shift-run.ts';
+import { type Page, permittedPick, ShiftJob } from '../shift-job.ts';
 import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
 import { cancelled, followed, jobNamed, listed } from './work.ts';
 
@@ -73,7 +73,7 @@ async function submitted(call: Start, read: () => Promise<Orders>, retry: boolea
   const orders = await read();
   const ledger = await ledgerOf(bridge.inside.journal);
   const author = call.params ? ledger.get(call.params.seq)?.record.by : identity;
-  const run = new ShiftRun(orders, ledger, author?.name);
+  const run = new ShiftJob(orders, ledger, author?.name);
 
   // Reading a list takes a while, and whatever ended the other work meanwhile was meant for this too.
   if (session.ended.aborted) throw new Refused('unauthorized', 'The token was revoked.');

@@ -1,8 +1,8 @@
 import { isContainer } from '../../../adapters/files/source.ts';
-import { outsideContext } from '../../loop/informed.ts';
-import { plainCopy } from '../../loop/plain-copy.ts';
-import { proposesStop } from '../../loop/stops.ts';
-import { routeTo } from '../../tools/route.ts';
+import { routeTo } from '../../planning/tools/route.ts';
+import { outsideContext } from '../../runtime/informed.ts';
+import { plainCopy } from '../../runtime/plain-copy.ts';
+import { proposesStop } from '../../runtime/stops.ts';
 import { BOUNDS, type Job } from '../contract.ts';
 import { blaming, Refused } from '../refused.ts';
 import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
@@ -101,7 +101,7 @@ export const workHandlers = {
   findRoute({ station, identity, body }) {
     const { journal, robot, disclosure } = station.bridge.inside;
     const { world } = journal;
-    const state = disclosure.view([identity.role]).state(world.state(robot.glance().readings));
+    const state = disclosure.view([identity.role]).state(world.state(robot.snapshot().readings));
     const situation = { site: world.site, robot: world.robot, state, identity };
     return routeSearch(station, () => blaming(`body.${Object.keys(body)[0]}`, () => routeTo(situation, body)));
   },

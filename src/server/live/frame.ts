@@ -4,18 +4,18 @@ import { soundReading } from '../../../safety/monitor/sensors.ts';
 import { loadPose } from '../../../safety/plan/body.ts';
 import { isFresh } from '../../../safety/rules/readiness.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
-import type { PermittedView } from '../../context/view.ts';
-import type { Inside } from '../../loop/bridge.ts';
-import type { RecordOf } from '../../records/record.ts';
+import type { RecordOf } from '../../log/records/record.ts';
+import type { Inside } from '../../runtime/bridge.ts';
+import type { PermittedView } from '../../runtime/context/view.ts';
 import type { Frame } from '../contract.ts';
 
-const MOST_RETURNS = 360;
+const MAX_RETURNS = 360;
 
 const millimetres = (value: number): number => Math.round(value * 1000) / 1000;
 
 function onMap(pose: Pose | undefined, points: readonly Point[]): Point[] {
   if (!pose) return [];
-  const stride = Math.ceil(points.length / MOST_RETURNS);
+  const stride = Math.ceil(points.length / MAX_RETURNS);
   return points
     .filter((_, index) => index % stride === 0)
     .map((point) => fromFrame(pose, point).map(millimetres) as Point);
