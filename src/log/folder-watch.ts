@@ -6,6 +6,8 @@ import { hasSameTimes, isSameInode, WatchedFile } from './watched-file.ts';
 
 /** Side files are held open only while the log has fewer files than this. */
 const MAX_HELD_FILES = 256;
+/** A file system's clock is coarse, so a second change this soon after the first may leave the same times. */
+const SAME_TIMES_MS = 20;
 
 /** Tells whether a folder still holds what its writer left there. One call at a time. */
 export class FolderWatch {
@@ -14,6 +16,7 @@ export class FolderWatch {
   /** The segments and the checkpoint. */
   private readonly core = new Map<string, WatchedFile>();
   private stats: BigIntStats;
+  private areTimesTelling = false;
   private isClosed = false;
 
   private constructor(dir: string, stats: BigIntStats) {
@@ -47,11 +50,12 @@ export class FolderWatch {
    */
   async check(depth: 'quick' | 'full'): Promise<void> {
     if (this.isClosed) return;
+    const lookedAt = Date.now();
     const now = await stat(this.dir, { bigint: true }).catch((error: unknown) => {
       throw isGone(error) ? new LogChangedError('the folder was removed or renamed') : error;
     });
     if (!isSameInode(now, this.stats)) throw new LogChangedError('the folder was replaced');
-    const isFull = depth === 'full' || !hasSameTimes(now, this.stats);
+    const isFull = depth === 'full' || !this.areTimesTelling || !hasSameTimes(now, this.stats);
     const files = [...(isFull ? this.files : this.core).values()];
     for (const result of await Promise.allSettled(files.map((file) => file.check()))) {
       if (result.status === 'rejected') throw result.reason;
@@ -60,6 +64,7 @@ export class FolderWatch {
     const stranger = (await readdir(this.dir)).find((name) => isSegmentName(name) && !this.files.has(name));
     if (stranger !== undefined) throw new LogChangedError(`${JSON.stringify(stranger)} was put among the segments`);
     this.stats = now;
+    this.areTimesTelling = lookedAt - Number(now.ctimeMs) > SAME_TIMES_MS;
   }
 
   async close(): Promise<void> {
