@@ -190,16 +190,16 @@ export class LogWriter {
   }
 
   /**
-   * Saves `state` as what follows from all that was appended so far, once that is durable and signed. It never rejects,
+   * Saves what `stateNow` gives as what follows from all that was appended so far, once that is durable and signed. It never rejects,
    * since without a snapshot a restart is only slower.
    */
-  async snapshot(version: string, state: unknown): Promise<void> {
+  async snapshot(version: string, stateNow: () => unknown): Promise<void> {
     const head = this.head();
     if (!head || this.closing || this.fault) return;
     const { bytes } = this.index;
     this.snapshotDueAt = nextSnapshotAt(bytes, 0);
     try {
-      const draft = { head, version, index: JSON.stringify(this.index.save(this.tree)), state: finiteJson(state) };
+      const draft = { head, version, index: JSON.stringify(this.index.save(this.tree)), state: finiteJson(stateNow()) };
       this.snapshotDueAt = nextSnapshotAt(bytes, draft.index.length + draft.state.length);
       this.checkpoint().catch(ignore);
       // A failure here is the log's own, and the next `sync` reports it.

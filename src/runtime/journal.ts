@@ -93,7 +93,7 @@ export class Journal {
 
   /** Saves the state, so that a restart need read only the records after this moment. It never rejects. */
   async snapshot(): Promise<void> {
-    if (this.#isStateWhole) await this.log.snapshot(SNAPSHOT_VERSION, this.#state.save());
+    if (this.#isStateWhole) await this.log.snapshot(SNAPSHOT_VERSION, () => this.#state.save());
   }
 
   /** Waits for the disk. What is not on it has no receipt, and is not reported as verified. */

@@ -44,7 +44,7 @@ export async function writeLongLog(folder, least) {
   const isNearlyDue = () =>
     writer.bytesUntilSnapshot > 0.2 * roundBytes && writer.bytesUntilSnapshot < 1.5 * roundBytes;
   for (; records < least || !isNearlyDue(); records += round.length) {
-    if (writer.bytesUntilSnapshot <= 0) await writer.snapshot(SNAPSHOT_VERSION, state.save());
+    if (writer.bytesUntilSnapshot <= 0) await writer.snapshot(SNAPSHOT_VERSION, () => state.save());
     for (const { seq, time: _time, prev: _prev, step: _step, ...body } of round) {
       for (const field of REFERENCES) if (field in body) body[field] += records;
       if ('stateVersion' in body) body.stateVersion = world.version;

@@ -45,9 +45,9 @@ test('a log of format 1 is read whole, with the robot and the step in each envel
   }
 });
 
-test('it passes the audit, is simulated again, and goes on in format 2 with all that it knew', async () => {
-  const before = await audit(oldLog, { keys: [oldKey], resimulate: true });
-  expect(before).toMatchObject({ findings: [], resimulated: { runs: 2 } });
+test('it passes the audit, and goes on in format 2 with all that it knew', async () => {
+  const before = await audit(oldLog, { keys: [oldKey] });
+  expect(before.findings).toEqual([]);
 
   const dir = scratchDir();
   cpSync(oldLog, dir, { recursive: true });
@@ -68,7 +68,18 @@ test('it passes the audit, is simulated again, and goes on in format 2 with all 
   const added = recordsOf(dir).slice(before.records);
   expect(added[0]).toMatchObject({ type: 'run', format: 2 });
   expect(added.filter(({ robot }) => robot !== 'picker')).toEqual([]);
-  expect(await audit(dir, { resimulate: true })).toMatchObject({ findings: [], resimulated: { runs: 4 } });
+  // The old runs were under earlier rules, which are not simulated.
+  expect(await audit(dir, { resimulate: true })).toMatchObject({ findings: [], resimulated: { runs: 2 } });
+});
+
+test('a run that is put into format 1 reads as it was written, and is simulated again', async () => {
+  const dir = await session((bridge) => bridge.run('move C-1 to bay 1', ann));
+  const envelopes = (records) => records.map(({ robot, step }) => [robot, step]);
+  const written = envelopes(recordsOf(dir));
+  const edit = ({ robot, step, ...record }) => (record.type === 'run' ? { ...record, robot, format: 1 } : record);
+  log.rewrite(dir, { edit, signer: log.key });
+  expect(envelopes(await read(dir))).toEqual(written);
+  expect(await audit(dir, { resimulate: true })).toMatchObject({ findings: [], resimulated: { runs: 1 } });
 });
 
 test.each([

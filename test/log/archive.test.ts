@@ -12,7 +12,7 @@ const OPTIONS = { segmentBytes: 50_000, checkpointEveryMs: 1e9 };
 async function logOf(records) {
   const writer = await log.startRun(scratchDir(), OPTIONS);
   for (let seq = 1; seq < records - 1; seq++) writer.append({ type: 'note', text: 'é'.repeat(seq % 7) });
-  await writer.snapshot('1', {});
+  await writer.snapshot('1', () => ({}));
   await log.endRun(writer);
   return writer.dir;
 }
