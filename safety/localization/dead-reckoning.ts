@@ -9,6 +9,12 @@ const WANDER = { share: 0.02, most: 1 } as const;
 /** Across a longer gap in odometry, in seconds, nobody knows what the wheels did. */
 const MAX_GAP = 0.3;
 
+/**
+ * After a jump of so many metres, a pallet may pass for the wall that pins the new pose. A fit with so many beams through
+ * the map for each return on it does not settle who is right.
+ */
+const DUBIOUS = { jump: 0.1, through: 0.25 } as const;
+
 /** The part of a vector that lies in the directions which a fit leaves open. */
 export function unpinnedPart([x, y]: Point, { pinned, axis }: Pick<Tally, 'pinned' | 'axis'>): Point {
   if (pinned === 0) return [x, y];
@@ -54,10 +60,13 @@ export class DeadReckoning {
     this.#driven += Math.abs(rolled);
   }
 
-  settle(fit: Pick<Tally, 'pinned' | 'axis'>): void {
+  settle(found: Pick<Tally, 'pinned' | 'axis' | 'hits' | 'through'>): void {
+    const [x, y] = [this.#disputed[0] + this.#fresh[0], this.#disputed[1] + this.#fresh[1]];
+    const isDubious = found.pinned === 2 && length(x, y) > DUBIOUS.jump && found.through > DUBIOUS.through * found.hits;
+    const fit = isDubious ? { pinned: 1 as const, axis: Math.atan2(y, x) } : found;
     const { axis, along, around } = this.#growth;
     const wander = WANDER.share * this.#driven;
-    const disputed = unpinnedPart([this.#disputed[0] + this.#fresh[0], this.#disputed[1] + this.#fresh[1]], fit);
+    const disputed = unpinnedPart([x, y], fit);
     // Where the map will never settle it, what the wheels may have misjudged is forgiven.
     const kept = this.#hasBeenPinned ? 1 : Math.max(0, 1 - wander / (length(...disputed) || 1));
     const grown = (from: number): number => Math.min(WANDER.most, from + (this.#hasBeenPinned ? wander : 0));

@@ -2,6 +2,7 @@ import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Check, Conclusion, Ending, Outcome, Task } from '../../adapters/ports/planner.ts';
 import { holds } from '../../adapters/ports/planner.ts';
 import type { Effect } from '../../adapters/ports/robot.ts';
+import { SEEN_STOWED, seenExtension } from '../../safety/plan/body.ts';
 import { shown } from '../../safety/rules/case.ts';
 import type { Observation } from '../log/records/observation.ts';
 import { isInBay, isSeenInBay } from '../state/cartons.ts';
@@ -58,7 +59,9 @@ export function taskEnding(
   const type = actionIn(last?.action)?.type;
   const shows = last && (type === 'place' || type === 'inspect') && standsInBay(world, task) ? last : undefined;
   const bay = world.site.bays.find(({ id }) => id === task.bay);
-  if (shows?.outcome === 'verified' && shows.after && bay && isSeenInBay(bay, task.carton, shows.after)) {
+  // Whatever the encoders say, an arm that is seen out may still have the carton in its grip.
+  const isArmIn = seenExtension(world.robot, shows?.after?.readings.camera) <= SEEN_STOWED;
+  if (shows?.outcome === 'verified' && shows.after && bay && isArmIn && isSeenInBay(bay, task.carton, shows.after)) {
     return { outcome: 'verified', reason: `${task.carton} was seen standing in ${task.bay}`, evidence: shows.proposal };
   }
   if ('outcome' in said) return said;

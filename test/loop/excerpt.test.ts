@@ -14,7 +14,7 @@ describe('a long proposal that is no action', () => {
   test.each([
     ['a type', { type: BULK }],
     ['a key', { type: 'retract', [BULK]: 1 }],
-    ['many keys', { type: 'stop', ...Object.fromEntries(Array.from({ length: 20_000 }, (_, key) => [key, 0])) }],
+    ['many keys', { type: 'retract', ...Object.fromEntries(Array.from({ length: 20_000 }, (_, key) => [key, 0])) }],
     ['control characters', '\0'.repeat(40_000)],
     ['pairs that the cut may part', `a${'📦'.repeat(60_000)}`],
     ['a target outside the context', { type: 'pick', target: BULK, maxForce: 1 }],

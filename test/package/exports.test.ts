@@ -6,7 +6,8 @@ import { repoRoot } from '../support/files.ts';
 
 // A name may be added here, and never taken away.
 const PROMISED =
-  `Agent InputError NotAllowedError TextWorld TwinEnvironment actionSchema auditLog builtInPlanner checkOrders
+  `Agent InputError NotAllowedError StillLatchedError TextWorld TwinEnvironment actionSchema auditLog builtInPlanner
+  checkOrders
   connectRos experimentPage loadSite modelPlanner openBridge parsePickList parseSite runExperiment runShift`.split(
     /\s+/,
   );
