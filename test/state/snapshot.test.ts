@@ -9,7 +9,8 @@ import { LogState, openHistory, typedRecord } from '../../src/runtime/history.ts
 import { checkOrders } from '../../src/runtime/orders/orders.ts';
 import { runShift } from '../../src/runtime/orders/shift.ts';
 import { randomShift } from '../audit/random-shift.ts';
-import { ann, audit, codesOf, logOptions, recordsOf, session, viewer } from '../audit/support.ts';
+import { ann, audit, codesOf, inSeconds, logOptions, recordsOf, session, viewer } from '../audit/support.ts';
+import { aisle, dropAt, to } from '../experience/support.ts';
 import * as log from '../log/support.ts';
 import { repoRoot, scratchDir } from '../support/files.ts';
 import { xRay } from './x-ray.ts';
@@ -52,11 +53,25 @@ test('the judge sees private fields', () => {
   expect(xRay(new Counter())).toEqual({ '#counts': [['a', { n: -0 }]], '#last': 'a' });
 });
 
+/** Occupied space, a blocked place, a promise and brakes that have run long. */
+function blockedAisle(watch = () => {}) {
+  const work = async (bridge, propose) => {
+    watch(bridge);
+    await bridge.promise({ zone: 'aisle-2' }, ann);
+    inSeconds(bridge, 2, () => bridge.stop());
+    for (let tries = 0; tries < 3; tries++) await propose(to(12, 0.8));
+    const { occupied, braking } = bridge.state();
+    expect([occupied.length > 0, braking < 1]).toEqual([true, true]);
+  };
+  return session(work, { site: aisle({ twin: { braking: 0.5, events: [dropAt(8)] } }) });
+}
+
 describe('state that is saved and taken up again', () => {
   const AHEAD = 20;
   test.each([
     ['a log with every type of record', () => join(repoRoot, 'test/fixtures/log-b465e64/log')],
     ['a halted shift', () => join(repoRoot, 'test/fixtures/log-halted-shift/log')],
+    ['a blocked aisle', () => blockedAisle()],
     ['seed 3', () => randomShift(3)],
   ])('after any record of %s is that of a full replay, and goes on like it', async (_name, logOf) => {
     const dir = await logOf();
@@ -110,6 +125,7 @@ describe('a restart from a snapshot of the running bridge', () => {
 
   test.each([
     ['a shift', aShift],
+    ['a blocked aisle', blockedAisle],
     ['seed 1', (watch) => randomShift(1, 2, 6, watch)],
     ['seed 2', (watch) => randomShift(2, 2, 6, watch)],
   ])('in %s reads only the tail, gets the state of a full replay, and passes the audit', async (_name, logOf) => {
