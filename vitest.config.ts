@@ -19,6 +19,7 @@ const SLOW = [
   'test/report/html.test.ts',
   'test/senses/{laser-logs,ros,twin}.test.ts',
   'test/server/{allowance,chaos,log-fault,shifts,stream}.test.ts',
+  'test/state/snapshot.test.ts',
 ];
 
 const shared = {
