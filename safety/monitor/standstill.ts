@@ -64,6 +64,8 @@ export class BaseStandstill {
   noteWheels(base: BaseReading): string | undefined {
     const seconds = Math.min(MAX_GAP, base.at - (this.#last ?? base).at);
     const speed = Math.abs(base.speed) + Math.abs(base.turnRate) * this.#radius;
+    // After a crash the next run may find the base still braking.
+    if (!this.#last && !isStill(base)) this.#slowing = { speed: Infinity, seconds: 0 };
     const slowing = this.#slowing;
     this.#last = base;
     if (this.#isDriven || slowing) {
