@@ -1,7 +1,13 @@
 import { defineConfig } from 'tsdown';
 
 export default defineConfig({
-  entry: { cli: 'src/cli/main.ts', index: 'src/index.ts', 'audit-worker': 'src/audit/worker.ts' },
+  entry: {
+    cli: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    'audit-worker': 'src/audit/worker.ts',
+    'control-worker': 'src/app/control-worker.ts',
+    'advisor-worker': 'src/server/advisor/worker.ts',
+  },
   platform: 'node',
   target: 'node20',
   // package.json names .js and .d.ts files, not .mjs.

@@ -40,6 +40,24 @@ export class PermitError extends Error {
   }
 }
 
+/** Throws unless the action may start now and from here. A control thread asks again, with its fresher readings. */
+export function requireStart(site: Site, { terms, state }: Grant, present: Present): void {
+  if (present.robot !== terms.robot) throw new PermitError('robot', `the permit is for ${terms.robot}`);
+  if (!(present.now >= terms.issuedAt && present.now <= terms.startBy)) {
+    throw new PermitError('late', 'the time in which the permit had to be started is over');
+  }
+  if (present.stateVersion !== terms.stateVersion) {
+    throw new PermitError('state', 'the world has changed since the decision');
+  }
+  if (terms.start) {
+    const robot = site.robots.find(({ id }) => id === terms.robot) as RobotSpec;
+    const { radius } = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
+    if (!(present.pose && poseGap(present.pose, terms.start, radius) <= terms.tolerance)) {
+      throw new PermitError('pose', 'the robot is not where it was at the decision');
+    }
+  }
+}
+
 /** Makes permits, and alone can tell one that it made. */
 export class Authority {
   readonly site: Site;
@@ -73,20 +91,7 @@ export class Authority {
     issued.isSpent = true;
 
     const { terms, state } = issued;
-    if (present.robot !== terms.robot) throw new PermitError('robot', `the permit is for ${terms.robot}`);
-    if (!(present.now >= terms.issuedAt && present.now <= terms.startBy)) {
-      throw new PermitError('late', 'the time in which the permit had to be started is over');
-    }
-    if (present.stateVersion !== terms.stateVersion) {
-      throw new PermitError('state', 'the world has changed since the decision');
-    }
-    if (terms.start) {
-      const robot = this.site.robots.find(({ id }) => id === terms.robot) as RobotSpec;
-      const { radius } = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
-      if (!(present.pose && poseGap(present.pose, terms.start, radius) <= terms.tolerance)) {
-        throw new PermitError('pose', 'the robot is not where it was at the decision');
-      }
-    }
+    requireStart(this.site, issued, present);
     return { terms, state };
   }
 }

@@ -7,7 +7,8 @@ export interface Clock {
 }
 
 export const systemClock: Clock = {
-  now: () => performance.now() / 1000,
+  // The same on every thread of the process.
+  now: () => process.uptime(),
   after(seconds: number, callback: () => void): Cancel {
     // Node runs due timers before it reads its sockets. An immediate comes after, and so sees what has arrived.
     let immediate: NodeJS.Immediate | undefined;

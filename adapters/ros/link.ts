@@ -75,6 +75,17 @@ export class RosLink implements RobotLink {
     return this.live;
   }
 
+  /** For how long the robot is driven on what was last heard. */
+  get freshSeconds(): number {
+    return this.options.profile.deadlines.fresh;
+  }
+
+  /** Takes over from a link that ended without a word, as if that one had connected again. */
+  resume(abilities: Abilities): void {
+    this.abilities = abilities;
+    this.session.commander?.stopLeftovers();
+  }
+
   read(): Readings {
     const { image: _image, ...readings } = this.latest;
     return { ...readings, now: this.options.clock.now() };

@@ -1,5 +1,5 @@
-import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { Site } from '../../safety/schema/site.ts';
+import { ThreadedLink } from '../control/thread/threaded-link.ts';
 import { robotOf } from '../state/robots.ts';
 
 export interface RosOptions {
@@ -19,16 +19,14 @@ export interface RosOptions {
 }
 
 export interface RosConnection {
-  link: RobotLink;
+  link: ThreadedLink;
   linkDetails: Record<string, string | number | boolean>;
   /** Which promises are weaker on this robot. */
   warnings: string[];
 }
 
-/** Connects to a ROS robot. Spread the result into the options of `openBridge`. */
+/** Connects to a ROS robot, in a control thread. Spread the result into the options of `openBridge`. */
 export async function connectRos({ site, robot, ...address }: RosOptions): Promise<RosConnection> {
-  // Loaded on demand, as those who only use the twin need none of it.
-  const ros = await import('../../adapters/ros/connect.ts');
-  const link = await ros.connectRos({ ...address, robot: robotOf(site.site, robot) });
-  return { link, linkDetails: { ...link.description }, warnings: link.warnings };
+  const { link, description, warnings } = await ThreadedLink.open({ ...address, robot: robotOf(site.site, robot) });
+  return { link, linkDetails: { ...description }, warnings };
 }

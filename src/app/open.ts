@@ -2,11 +2,13 @@ import { mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { LoadedSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
+import type { Executor } from '../../adapters/ports/executor.ts';
 import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { TwinFault } from '../../adapters/twin/faults.ts';
 import { Authority } from '../../safety/authority.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import { siteLayer } from '../../safety/space/space.ts';
+import { ThreadedLink } from '../control/thread/threaded-link.ts';
 import { VelocityExecutor } from '../control/velocity-executor.ts';
 import { explained } from '../log/errors.ts';
 import { homeFolder } from '../log/home.ts';
@@ -28,7 +30,7 @@ export interface BridgeOptions {
   log?: string;
   logOptions?: Omit<LogOptions, 'onRecord'>;
   /** A connected robot, which the bridge then owns. Default: the twin. */
-  link?: RobotLink;
+  link?: RobotLink | ThreadedLink;
   /** What the log is to say of that link. */
   linkDetails?: Record<string, string | number | boolean>;
   /** Judge and log, but send nothing. */
@@ -77,7 +79,7 @@ async function start(options: BridgeOptions, history: History, past: TwinPast, r
   const { site, twin: setup } = options.site;
   const { seed = DEFAULT_SEED, pace, fault, shadow, approver } = options;
   let twin: TwinHost | undefined;
-  let link: RobotLink;
+  let link: RobotLink | ThreadedLink;
   let details: Pick<RunDetails, 'source' | 'files'>;
   if (options.link) {
     link = options.link;
@@ -94,8 +96,10 @@ async function start(options: BridgeOptions, history: History, past: TwinPast, r
   siteLayer(journal.world.site, robot, link.abilities.maxSpeed);
   const { world } = journal;
   const authority = new Authority(world.site);
-  const terms = [world.robot, authority, () => world.version] as const;
-  const executor = twin ? new TwinExecutor(twin, ...terms) : new VelocityExecutor(link, ...terms);
+  const parts = [world.robot, authority, () => world.version] as const;
+  let executor: Executor;
+  if (link instanceof ThreadedLink) executor = await link.executor(...parts);
+  else executor = twin ? new TwinExecutor(twin, ...parts) : new VelocityExecutor(link, ...parts);
   const bridge = new Bridge({ journal, authority, executor, twin, approver });
   await bridge.look().catch(async (error: unknown) => {
     await bridge.close().catch(() => {});

@@ -3,6 +3,7 @@ import { InputError } from '../../adapters/input-error.ts';
 import { didYouMean } from '../../adapters/text.ts';
 import { TWIN_FAULTS, type TwinFault } from '../../adapters/twin/faults.ts';
 import { openBridge } from '../app/open.ts';
+import { ThreadedLink } from '../control/thread/threaded-link.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import type { Listener } from '../runtime/journal.ts';
 import { robotOf } from '../state/robots.ts';
@@ -42,18 +43,17 @@ export async function openBridgeFor(site: LoadedSite, flags: RobotFlags, onRecor
     if (profile !== undefined) throw new InputError('--profile goes with --connect.');
     return openBridge({ site, robot, log: flags.log, seed, pace, fault: faultNamed(flags.fault), shadow, onRecord });
   }
-  const { connectRos } = await import('../../adapters/ros/connect.ts');
   const kept = flags.log === undefined ? await keptLog(site, url, flags) : undefined;
   const spec = robotOf(site.site, robot);
-  const link = await connectRos({ url, profile, robot: spec, shadow });
-  for (const warning of link.warnings) note(`warning: ${warning}`);
-  const linkDetails = { ...link.description };
+  const { link, description, warnings } = await ThreadedLink.open({ url, profile, robot: spec, shadow });
+  for (const warning of warnings) note(`warning: ${warning}`);
+  const linkDetails = { ...description };
   const bridge = await openBridge({ site, robot, log: flags.log ?? kept?.dir, link, linkDetails, shadow, onRecord });
   if (!kept) return bridge;
   if (kept.movedFrom)
     note(
       `${spec.id} was last at ${kept.movedFrom}, and its log is continued. Another robot needs its own id or --log.`,
     );
-  await noteAddress(kept.dir, link.description).catch((error: Error) => note(`warning: ${error.message}`));
+  await noteAddress(kept.dir, description).catch((error: Error) => note(`warning: ${error.message}`));
   return bridge;
 }

@@ -13,6 +13,7 @@ import {
 import type { CartonTruth } from '../../adapters/twin/setup.ts';
 import type { Authority } from '../../safety/authority.ts';
 import { type Decision, decide } from '../../safety/decide.ts';
+import type { Request } from '../../safety/judge.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { CartonInput, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
@@ -230,11 +231,19 @@ export class Bridge {
 
   /** What the authority would say now. Nothing moves, and nothing is logged. */
   check(action: unknown, identity: Identity): Decision {
+    return structuredClone(decide(this.site, this.requestFor(action, identity)));
+  }
+
+  /**
+   * All that the authority would judge that action by.
+   * @internal
+   */
+  requestFor(action: unknown, identity: Identity): Request {
     const { now, readings } = this.robot.snapshot();
     const { world } = this.journal;
     const proposed = { identity, action: plainCopy(action) };
     const doubts = world.grounding.experience.doubts(proposed);
-    return structuredClone(decide(this.site, { ...proposed, state: world.state(readings), now, doubts }));
+    return { ...proposed, state: world.state(readings), now, doubts };
   }
 
   /** Brakes, and ends the work under way and all that waits. It does not latch. */

@@ -20,7 +20,7 @@ const isStop = (action: unknown): boolean => isContainer(action) && action.type 
 /** Bounds how fast one name may add to the log of one station. */
 class RateLimit {
   readonly #station: Station;
-  readonly #allowances = new Allowances();
+  readonly #allowances = new Allowances(BOUNDS.allowance, BOUNDS.allowancePerSecond);
   /** What the running job has logged since its last step ended. */
   #step: LogRecord[] = [];
   /** The seq of the last permit for anything but a stop. */

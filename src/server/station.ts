@@ -3,12 +3,14 @@ import type { GroundingView } from '../../adapters/ports/grounding.ts';
 import type { Planner, Task } from '../../adapters/ports/planner.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
+import type { Carton } from '../../safety/schema/site.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import { type PermittedView, plainIntent } from '../runtime/context/view.ts';
 import { SENT_WHILE_LATCHED } from '../runtime/stops.ts';
 import { type Focus, groundingView } from '../state/grounding/view.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
+import { Advisor } from './advisor/advisor.ts';
 import {
   type ApprovalView,
   type Job,
@@ -37,6 +39,7 @@ export class Station {
   readonly bridge: Bridge;
   readonly planner: Planner;
   readonly records: RecordStore;
+  readonly advisor: Advisor;
   readonly jobs = new Jobs(() => this.changed());
   readonly retries = new Retries();
   readonly stamps = new ViewStamps();
@@ -54,6 +57,7 @@ export class Station {
   private constructor(bridge: Bridge, planner: Planner, recordsKept?: number) {
     this.bridge = bridge;
     this.planner = planner;
+    this.advisor = new Advisor(bridge.site, bridge.robot);
     this.records = new RecordStore(bridge.journal.log, recordsKept);
     this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.robot.id);
   }
@@ -70,6 +74,8 @@ export class Station {
       station.changed();
     });
     isPast = false;
+    // Handing it a large site takes a moment, which must not come while a real robot moves.
+    if (!bridge.twin) station.advisor.start();
     return station;
   }
 
@@ -150,7 +156,7 @@ export class Station {
       now,
       ...state,
       latches: this.#latches(identity),
-      cartons: [...state.cartons],
+      cartons: state.cartons as Carton[],
       occupied: [...state.occupied],
       people: world.people,
       jobs: this.jobs.active.map((job) => this.job(identity, job)),
@@ -159,6 +165,11 @@ export class Station {
       ...(log.fault && { logFault: log.fault.message }),
       ...(twin && { twin }),
     };
+  }
+
+  /** The very list that `state` holds. */
+  cartons(identity: Identity): readonly Carton[] {
+    return this.view(identity).state(this.bridge.journal.world.state({})).cartons;
   }
 
   #latches(identity: Identity): LatchView[] {
@@ -207,10 +218,10 @@ export class Station {
   }
 
   /** Stops the robot, lets the work under way record its end, and seals the log. */
-  close(reason = 'the server is shutting down'): Promise<void> {
+  async close(reason = 'the server is shutting down'): Promise<void> {
     this.closing.abort();
     this.halt(reason);
-    return this.bridge.close();
+    await this.bridge.close().finally(() => this.advisor.close());
   }
 
   get #task(): Task | undefined {

@@ -43,7 +43,7 @@ async function inProcess() {
 describe('an allowance', () => {
   it('refills by the second, up to its size, and a debt must be waited out', () => {
     const clock = heldClock();
-    const allowances = new Allowances();
+    const allowances = new Allowances(BOUNDS.allowance, BOUNDS.allowancePerSecond);
     clock.seconds = 1e6;
     allowances.charge('ann', BOUNDS.allowance - 1);
     expect(allowances.secondsToWait('ann')).toBe(0);

@@ -3,6 +3,7 @@ import { rectangle } from '../../../safety/geometry/plane.ts';
 import { CAMERA_FEEDS, CARTON_FIELDS } from '../../../safety/schema/policy.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
 import type { State } from '../../../safety/schema/state.ts';
+import { remembered } from '../../../safety/space/space.ts';
 import type { BodyOf, LogRecord } from '../../log/records/record.ts';
 import type { Grant } from './grant.ts';
 import { Redactor, WITHHELD } from './redactor.ts';
@@ -65,6 +66,13 @@ export class PermittedView {
   readonly seesTruth: boolean;
   readonly #cartons: ReadonlyMap<string, Carton>;
   readonly #redactor: Redactor | undefined;
+  /** The same lists give the same lists, which is how indexes and other threads know that nothing has changed. */
+  readonly #standing = remembered((all: readonly Carton[]) => {
+    const spaces = all
+      .filter(({ id }) => !this.shows(id))
+      .map(({ pose, size }) => ({ id: WITHHELD_SPACE, polygon: rectangle(pose, size) }));
+    return { cartons: this.cartons(all), occupied: remembered((seen: State['occupied']) => [...seen, ...spaces]) };
+  });
 
   /** `cartons` are all that this run has known, also those that have left. */
   constructor(grant: Grant, cartons: ReadonlyMap<string, Carton>, seesTruth: boolean) {
@@ -96,9 +104,7 @@ export class PermittedView {
     if (this.isWhole) return state;
     const { camera, ...readings } = state.readings;
     const hasCamera = this.grant.cameras.includes('detections');
-    const spaces = state.cartons
-      .filter(({ id }) => !this.shows(id))
-      .map(({ pose, size }) => ({ id: WITHHELD_SPACE, polygon: rectangle(pose, size) }));
+    const { cartons, occupied } = this.#standing(state.cartons);
     return {
       ...state,
       abilities: { ...state.abilities, camera: state.abilities.camera && hasCamera },
@@ -106,8 +112,8 @@ export class PermittedView {
         ...readings,
         ...(camera && hasCamera && { camera: { ...camera, inView: camera.inView.filter((id) => this.shows(id)) } }),
       },
-      cartons: this.cartons(state.cartons),
-      occupied: [...state.occupied, ...spaces],
+      cartons,
+      occupied: occupied(state.occupied),
       ...(state.load && { load: this.redact(state.load) }),
       ...(state.latch !== undefined && { latch: this.redact(state.latch) }),
     };

@@ -1,5 +1,3 @@
-import { isContainer } from '../../../adapters/files/source.ts';
-import { routeTo } from '../../planning/tools/route.ts';
 import { outsideContext } from '../../runtime/informed.ts';
 import { plainCopy } from '../../runtime/plain-copy.ts';
 import { proposesStop } from '../../runtime/stops.ts';
@@ -78,17 +76,11 @@ export const workHandlers = {
   getAction: (call) => followed(call, jobNamed(call, 'action')),
   cancelAction: (call) => cancelled(call, 'action'),
 
-  dryRun({ station: { bridge, jobs }, identity, body: { action } }) {
+  async dryRun({ station: { bridge, advisor }, identity, body: { action } }) {
     const view = bridge.disclosure.view([identity.role]);
     const outside = outsideContext(view, action);
     if (outside) return { verdict: 'deny', violations: [outside] };
-    // Judging cannot be done in slices, and the monitor must not wait for it.
-    const isLong = isContainer(action) && Array.isArray(action.path) && action.path.length > BOUNDS.pointsWhileMoving;
-    if (isLong && (jobs.active.length > 0 || jobs.driver !== undefined)) {
-      const message = `While the robot is at work, a dry run may have ${BOUNDS.pointsWhileMoving} points.`;
-      throw new Refused('conflict', message, 'body.action.path');
-    }
-    const decision = bridge.check(action, identity);
+    const decision = await advisor.dryRun(identity.name, () => bridge.requestFor(action, identity));
     const { verdict, violations, suggestion } = decision;
     return view.redact({
       verdict,
@@ -102,7 +94,8 @@ export const workHandlers = {
     const { journal, robot, disclosure } = station.bridge;
     const { world } = journal;
     const state = disclosure.view([identity.role]).state(world.state(robot.snapshot().readings));
-    const situation = { site: world.site, robot: world.robot, state, identity };
-    return routeSearch(station, () => blaming(`body.${Object.keys(body)[0]}`, () => routeTo(situation, body)));
+    return routeSearch(station, () =>
+      blaming(`body.${Object.keys(body)[0]}`, () => station.advisor.route(state, identity, body)),
+    );
   },
 } satisfies Partial<Handlers>;

@@ -7,17 +7,20 @@ import type { Metrics } from '../metrics.ts';
 import { Refused } from '../refused.ts';
 import type { Station } from '../station.ts';
 import { frameOf, permittedFrame } from './frame.ts';
+import { encodeAhead, stateEvent } from './state-event.ts';
 import { Viewer } from './viewer.ts';
 
 const PULSE_MS = 15_000;
 /** The state also changes without a record, as when a dropped obstacle's time is up. */
 const STATE_AT_LEAST_MS = 2000;
 const LAST_RECORDS_MS = 500;
+/** Writing more at once would keep a stop waiting. On a site this large, viewers get their states in turns. */
+const STATE_BYTES_A_ROUND = 4 << 20;
 
-function remembered<K>(made: Map<K, string>, key: K, make: () => StreamEvent): string {
-  const text = made.get(key) ?? JSON.stringify(make());
-  made.set(key, text);
-  return text;
+function remembered<K, V>(made: Map<K, V>, key: K, make: () => V): V {
+  const value = made.get(key) ?? make();
+  made.set(key, value);
+  return value;
 }
 
 /** Serves every viewer ten times a second, from a timer of its own: the loop never calls into a socket. */
@@ -81,9 +84,11 @@ export class Streams {
   async #serveAll(): Promise<void> {
     if (this.#isServing) return;
     this.#isServing = true;
-    const serve = this.#round();
+    const station = this.#station;
+    const serve = this.#round(STATE_BYTES_A_ROUND);
     try {
-      for (const viewer of this.#viewers) {
+      for (const viewer of [...this.#viewers].sort((a, b) => a.revision - b.revision)) {
+        if (viewer.revision !== station.revision) await encodeAhead(station.cartons(viewer.session.identity));
         serve(viewer);
         void viewer.catchUp();
         // A stop that has come in meanwhile gets its turn between any two viewers.
@@ -96,10 +101,12 @@ export class Streams {
   }
 
   /** What is sent in one round is made once for all who may see the same. */
-  #round(): (viewer: Viewer) => void {
+  #round(stateBytes = Infinity): (viewer: Viewer) => void {
     const station = this.#station;
     const { revision } = station;
     const texts = new Map<object, string>();
+    const states = new Map<Session, Buffer[]>();
+    let room = stateBytes;
     let frame: Frame | undefined;
     return (viewer) => {
       const { session } = viewer;
@@ -107,15 +114,18 @@ export class Streams {
         if (viewer.wantsFrames) this.#metrics.droppedFrames.inc();
         return;
       }
-      if (viewer.revision !== revision) {
+      if (viewer.revision < revision && room > 0) {
         viewer.revision = revision;
-        viewer.send(remembered(texts, session, () => ({ type: 'state', state: station.state(session.identity) })));
+        const parts = remembered(states, session, () => stateEvent(station.state(session.identity)));
+        for (const part of parts) room -= part.length;
+        viewer.sendInParts(parts);
       }
       if (!viewer.wantsFrames) return;
       const view = station.view(session.identity);
       frame ??= frameOf(station.bridge, this.#permit, station.stamps.now());
       const whole = frame;
-      viewer.send(remembered(texts, view, () => ({ type: 'frame', frame: permittedFrame(whole, view) })));
+      const event = (): StreamEvent => ({ type: 'frame', frame: permittedFrame(whole, view) });
+      viewer.send(remembered(texts, view, () => JSON.stringify(event())));
     };
   }
 }

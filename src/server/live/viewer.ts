@@ -18,7 +18,7 @@ export class Viewer {
   readonly wantsFrames: boolean;
   readonly closed: Promise<void>;
   /** Of the last state that it was sent. */
-  revision: number | undefined;
+  revision = -1;
   readonly #socket: WebSocket;
   readonly #station: Station;
   readonly #driver: Driver;
@@ -63,6 +63,12 @@ export class Viewer {
 
   send(text: string): void {
     if (this.#isOpen) this.#socket.send(text);
+  }
+
+  /** One text message, whose parts need not be copied together. */
+  sendInParts(parts: readonly Buffer[]): void {
+    if (!this.#isOpen) return;
+    for (const part of parts) this.#socket.send(part, { binary: false, fin: part === parts.at(-1) });
   }
 
   /** Sends the records that it lacks. */

@@ -9,13 +9,13 @@ export const PATIENT = { connect: 30, fresh: 5, stall: 10, transform: 10, servic
 export const patientProfile = (name = 'twin', changes = {}) => profileWith(name, { deadlines: PATIENT, ...changes });
 
 /** The simulated robot on a real socket, in real time. */
-export async function serveTwin({ server, version = 2 } = {}) {
+export async function serveTwin({ server, version = 2, leaseTimeout } = {}) {
   const { site, twin } = makeTwin(OPEN_FLOOR);
   const [spec] = site.robots;
-  const robot = new SimRobot({ body: twin, robot: spec, version, guard: true });
+  const robot = new SimRobot({ body: twin, robot: spec, version, guard: true, leaseTimeout });
   const served = await serveRobot(robot, { host: '127.0.0.1', port: 0, server });
   onTestFinished(() => Promise.all([robot.stop(), served.close()]));
-  return { url: served.url, spec };
+  return { url: served.url, spec, twin };
 }
 
 /** `pickbridge sim` on a free port. `stop` gives what it printed. */

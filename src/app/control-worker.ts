@@ -1,0 +1,26 @@
+// The control thread of a ROS robot. src/control/thread/control-thread.ts starts it and calls it.
+import { connectRos, type RosLink } from '../../adapters/ros/connect.ts';
+import { answerCalls } from '../../adapters/threads/thread.ts';
+import { Controller } from '../control/thread/controller.ts';
+import type { Alarm, ControlApi } from '../control/thread/protocol.ts';
+
+let link: RosLink;
+let controller: Controller;
+
+answerCalls<ControlApi, Alarm>((emit) => ({
+  async connect(address, resumed) {
+    link = await connectRos(address);
+    if (resumed) link.resume(resumed);
+    const { abilities, description, warnings } = link;
+    return { abilities, description, warnings };
+  },
+  assign(assignment) {
+    controller = new Controller(link, assignment, link.freshSeconds);
+  },
+  watch: (haltsStrays) => controller.watch(haltsStrays, emit),
+  observe: (seconds) => controller.observe(seconds),
+  execute: (dispatch) => controller.execute(dispatch),
+  stop: (reason) => controller.stop(reason),
+  camera: () => controller.executor.camera(),
+  close: () => link.close(),
+}));

@@ -1,0 +1,30 @@
+import type { RobotLink } from '../../../adapters/ports/link.ts';
+
+export interface Gate {
+  /** Asked before each command. One that is not admitted is dropped. */
+  admits(): boolean;
+  beforeTick(): void;
+}
+
+/** The same link, with a say in every command that could move the robot. */
+export function gatedLink(link: RobotLink, gate: Gate): RobotLink {
+  return {
+    abilities: link.abilities,
+    steppedClock: link.steppedClock,
+    get connected() {
+      return link.connected;
+    },
+    read: () => link.read(),
+    image: link.image?.bind(link),
+    tick() {
+      gate.beforeTick();
+      return link.tick();
+    },
+    drive: (speed, turnRate) => gate.admits() && link.drive(speed, turnRate),
+    moveArm: (goal) => gate.admits() && link.moveArm(goal),
+    grip: (goal) => gate.admits() && link.grip(goal),
+    halt: () => link.halt(),
+    takeTrouble: () => link.takeTrouble(),
+    close: () => link.close(),
+  };
+}

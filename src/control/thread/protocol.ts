@@ -1,0 +1,59 @@
+import type { CameraView, Telemetry } from '../../../adapters/ports/executor.ts';
+import type { Effect, Sighting } from '../../../adapters/ports/robot.ts';
+import type { ConnectOptions, RosDescription } from '../../../adapters/ros/connect.ts';
+import type { StatePatch } from '../../../adapters/threads/state-mirror.ts';
+import type { Terms } from '../../../safety/plan/terms.ts';
+import type { Abilities } from '../../../safety/schema/abilities.ts';
+import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
+
+/** The counters that the main thread raises in shared memory. */
+export const [STOPS, HEARTBEATS] = [0, 1];
+
+export type Address = Omit<ConnectOptions, 'clock' | 'dial'>;
+
+export interface Connected {
+  abilities: Abilities;
+  description: RosDescription;
+  warnings: string[];
+}
+
+export interface Assignment {
+  site: Site;
+  robot: RobotSpec;
+  counters: Int32Array;
+  /** The memory of a `Latest<Status>`. */
+  status: SharedArrayBuffer;
+}
+
+/** Published on every tick. */
+export interface Status extends Telemetry {
+  isConnected: boolean;
+}
+
+/** A permit that the authority has redeemed, on its way to the robot. */
+export interface Dispatch {
+  /** Rises with each. */
+  serial: number;
+  terms: Terms;
+  state: StatePatch;
+  /** How many alarms the main thread had heard when it sent this. */
+  alarms: number;
+}
+
+export interface Alarm {
+  kind: 'stray' | 'lost';
+  message: string;
+}
+
+/** What the main thread asks of the control thread. */
+export interface ControlApi {
+  /** `resumed` is given if an earlier thread died: what the robot was found able to do then. */
+  connect(address: Address, resumed?: Abilities): Promise<Connected>;
+  assign(assignment: Assignment): void;
+  watch(haltsStrays: boolean): void;
+  observe(seconds: number): Promise<Sighting>;
+  execute(dispatch: Dispatch): Promise<Effect>;
+  stop(reason: string): void;
+  camera(): Promise<CameraView>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,12 @@
+import type { StatePatch } from '../../../adapters/threads/state-mirror.ts';
+import type { Decision } from '../../../safety/decide.ts';
+import type { Request } from '../../../safety/judge.ts';
+import type { Identity } from '../../../safety/schema/basics.ts';
+import type { Site } from '../../../safety/schema/site.ts';
+import type { RouteAnswer, RouteRequest } from '../../planning/tools/requests.ts';
+
+export interface AdvisorApi {
+  begin(site: Site, robot: string, linkSpeed: number | undefined): void;
+  dryRun(request: Omit<Request, 'state'> & { state: StatePatch }): { decision: Decision; seconds: number };
+  route(state: StatePatch, identity: Identity, to: RouteRequest): Promise<RouteAnswer>;
+}

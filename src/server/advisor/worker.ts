@@ -1,0 +1,42 @@
+// The thread that judges dry runs and searches routes. advisor.ts starts it and calls it.
+import { constants, getPriority, setPriority } from 'node:os';
+import { answerCalls } from '../../../adapters/threads/thread.ts';
+import { decide } from '../../../safety/decide.ts';
+import type { Site } from '../../../safety/schema/site.ts';
+import { siteLayer } from '../../../safety/space/space.ts';
+import { routeTo } from '../../planning/tools/route.ts';
+import { robotOf } from '../../state/robots.ts';
+import { type Mirrors, mirrorsOf } from './mirrors.ts';
+import type { AdvisorApi } from './protocol.ts';
+
+let site: Site;
+let mirrors: Mirrors;
+
+/** A stop must not queue for a core. Only on Linux does a thread have a priority of its own. */
+function giveWay(): void {
+  if (process.platform !== 'linux') return;
+  try {
+    setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  } catch {
+    // Where that is not allowed, the advice is still given.
+  }
+}
+
+answerCalls<AdvisorApi>(() => ({
+  begin(given, robot, linkSpeed) {
+    site = given;
+    mirrors = mirrorsOf(site);
+    siteLayer(site, robot, linkSpeed);
+    giveWay();
+  },
+  dryRun(request) {
+    const state = mirrors('authority').unpack(request.state);
+    const start = performance.now();
+    const decision = decide(site, { ...request, state });
+    return { decision, seconds: (performance.now() - start) / 1000 };
+  },
+  route(patch, identity, to) {
+    const state = mirrors(identity.role).unpack(patch);
+    return routeTo({ site, robot: robotOf(site, state.robot), state, identity }, to);
+  },
+}));

@@ -1,0 +1,31 @@
+import type { Carton } from '../../../safety/schema/site.ts';
+import { inSlices, type Sliced } from '../../planning/built-in/slices.ts';
+import type { StateView } from '../contract.ts';
+
+const CARTONS_A_STEP = 200;
+
+/** The end of a state event, by the list of cartons that it holds. They are most of its bytes, and seldom change. */
+const endings = new WeakMap<readonly Carton[], Buffer>();
+
+function* encode(cartons: readonly Carton[]): Sliced<void> {
+  if (endings.has(cartons)) return;
+  const parts = [Buffer.from(',"cartons":[')];
+  for (let at = 0; at < cartons.length; at += CARTONS_A_STEP) {
+    const items = JSON.stringify(cartons.slice(at, at + CARTONS_A_STEP)).slice(1, -1);
+    parts.push(Buffer.from(at > 0 ? `,${items}` : items));
+    yield;
+  }
+  endings.set(cartons, Buffer.concat([...parts, Buffer.from(']}}')]));
+}
+
+/** Does the costly part of `stateEvent` beforehand, in slices between which a stop gets its turn. */
+export function encodeAhead(cartons: readonly Carton[]): Promise<void> {
+  return inSlices(encode(cartons));
+}
+
+/** The JSON of the stream's `state` event, in parts. */
+export function stateEvent({ cartons, ...rest }: StateView): Buffer[] {
+  Array.from(encode(cartons));
+  const opening = JSON.stringify({ type: 'state', state: rest }).slice(0, -'}}'.length);
+  return [Buffer.from(opening), endings.get(cartons) as Buffer];
+}
