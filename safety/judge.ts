@@ -4,6 +4,7 @@ import { approvalFlaws, escalations } from './rules/approval.ts';
 import { assessArmMotion } from './rules/arm-motion.ts';
 import { assessBaseMotion } from './rules/base-motion.ts';
 import { type Assessment, type Case, type Doubts, movesArm, movesBase, NO_MOVEMENT, type Rule } from './rules/case.ts';
+import { Groundwork } from './rules/groundwork.ts';
 import { identityRule } from './rules/identity.ts';
 import { forceRule, speedRule } from './rules/limits.ts';
 import { gripperRule, sightRule, stowedRule, targetRule } from './rules/preconditions.ts';
@@ -84,11 +85,11 @@ function allow(
   return { verdict: 'allow', violations: [], terms };
 }
 
-function assess(given: Case): Assessment {
+function assess(given: Case, groundwork: Groundwork): Assessment {
   const { action } = given;
   // The freshness rule has seen to it that what the action needs is there.
   const { base, arm } = given.state.readings as Required<Snapshot>;
-  if (movesBase(action)) return assessBaseMotion(given as Case<typeof action>, base.pose);
+  if (movesBase(action)) return assessBaseMotion(given as Case<typeof action>, base.pose, groundwork);
   if (movesArm(action)) return assessArmMotion(given, base.pose, arm);
   return { violations: [], movement: NO_MOVEMENT, regions: [] };
 }
@@ -123,14 +124,14 @@ function malformed(issues: readonly Issue[]): Judgement {
 /** A value that is refused and this large could overflow in the geometry. */
 const ABSURD = 1e6;
 
-function judgeCase(given: Case, approval: Approval | undefined, found: Violation[]): Judgement {
+function judgeCase(given: Case, approval: Approval | undefined, found: Violation[], groundwork: Groundwork): Judgement {
   if (given.action.type === 'stop') return allow(given, NO_MOVEMENT, []);
   const unready = PRECONDITIONS.flatMap((rule) => rule(given));
   found.push(...LIMITS.flatMap((rule) => rule(given)), ...unready);
   const isAbsurd = found.some(({ value }) => Number(value) > ABSURD);
   if (unready.length > 0 || isAbsurd) return { verdict: 'deny', violations: found };
 
-  const assessment = assess(given);
+  const assessment = assess(given, groundwork);
   found.push(...assessment.violations, ...sightRule(given));
   if (approval) found.push(...approvalFlaws(given, approvalSchema.parse(approval)));
   if (found.length > 0) return { verdict: 'deny', violations: found };
@@ -142,7 +143,11 @@ function judgeCase(given: Case, approval: Approval | undefined, found: Violation
 }
 
 /** The verdict on one proposal. A pure function; whatever goes wrong inside it is a denial. */
-export function judge(site: Site, { state, identity, action, now, approval, doubts }: Request): Judgement {
+export function judge(
+  site: Site,
+  { state, identity, action, now, approval, doubts }: Request,
+  groundwork = new Groundwork(),
+): Judgement {
   const found: Violation[] = [];
   try {
     const overlong = overlongLists(action);
@@ -152,7 +157,7 @@ export function judge(site: Site, { state, identity, action, now, approval, doub
     const robot = site.robots.find(({ id }) => id === state.robot);
     if (!robot) throw new RangeError(`the site has no robot "${state.robot}"`);
     if (!Number.isFinite(now)) throw new RangeError('the time is not finite');
-    return judgeCase({ site, robot, state, identity, action: parsed.data, now, doubts }, approval, found);
+    return judgeCase({ site, robot, state, identity, action: parsed.data, now, doubts }, approval, found, groundwork);
   } catch (error) {
     const message = `the action could not be judged: ${error instanceof Error ? error.message : 'it threw'}`;
     found.push({ rule: 'state.error', subject: 'authority', value: 'an error', limit: 'a full check', message });

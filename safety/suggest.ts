@@ -2,6 +2,7 @@ import { distance } from './geometry/plane.ts';
 import { compiledAction, judge, type Request } from './judge.ts';
 import { Measured, MIN_MOVE, type Move } from './plan/shorten.ts';
 import { movesBase, rounded } from './rules/case.ts';
+import type { Groundwork } from './rules/groundwork.ts';
 import type { Action } from './schema/action.ts';
 import type { Pose } from './schema/basics.ts';
 import type { Site } from './schema/site.ts';
@@ -83,11 +84,11 @@ function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Action 
 }
 
 /** The nearest action that passes: the same one slower, weaker or shorter. It is judged before it is offered. */
-export function suggest(site: Site, request: Request, violations: Found): Action | undefined {
+export function suggest(site: Site, request: Request, violations: Found, groundwork: Groundwork): Action | undefined {
   const { approval: _forTheOriginalOnly, ...plain } = request;
   // Each round lowers a number to one of finitely many limits, so this ends.
   const tame: Tame = (action) => {
-    const { verdict, violations: found } = judge(site, { ...plain, action });
+    const { verdict, violations: found } = judge(site, { ...plain, action }, groundwork);
     if (verdict === 'allow') return action;
     const lower = lowered(action, found);
     return JSON.stringify(lower) === JSON.stringify(action) ? undefined : tame(lower);

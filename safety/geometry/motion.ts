@@ -17,6 +17,16 @@ export function standing(at: Pose): Motion {
   return { from: at, distance: 0, turn: 0 };
 }
 
+/** To within `tolerance` in each number. */
+export function isSameMotion(a: Motion, b: Motion, tolerance = 0): boolean {
+  const shift = Math.max(
+    Math.abs(a.from[0] - b.from[0]),
+    Math.abs(a.from[1] - b.from[1]),
+    Math.abs(a.from[2] - b.from[2]),
+  );
+  return Math.max(shift, Math.abs(a.distance - b.distance), Math.abs(a.turn - b.turn)) <= tolerance;
+}
+
 /** The pose after a share of the motion, from 0 to 1. */
 export function poseAlong(motion: Motion, share: number): Pose {
   const half = (motion.turn * share) / 2;

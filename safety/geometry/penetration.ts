@@ -1,5 +1,5 @@
-import type { Point, Polygon, Pose } from '../schema/basics.ts';
-import { boxOf, type Edge, edgesOf, fromFrame, grow, intoFrame, pointGap } from './plane.ts';
+import type { Point, Pose } from '../schema/basics.ts';
+import { type Edge, fromFrame } from './plane.ts';
 import type { Shape } from './shape.ts';
 import { SURELY } from './sweep.ts';
 
@@ -7,113 +7,165 @@ import { SURELY } from './sweep.ts';
 const DIRECTIONS = 32;
 const JUST_PAST = 1e-7;
 
-interface Area {
+export interface Area {
   edges: readonly Edge[];
   contains(point: Point): boolean;
 }
 
+/** A stretch of shifts at which a part of the shape meets an edge. */
 interface Span {
   start: number;
   end: number;
+  edge: Edge;
 }
 
-/** Widens the span by the shift along x that takes the point onto the edge, or the edge onto the point, if one does. */
-function widen(span: Span, point: Point, edge: Edge, direction: 1 | -1): void {
-  const a = edge[0];
-  const share = (point[1] - a[1]) / (edge[1][1] - a[1]);
-  if (!(share >= 0 && share <= 1)) return;
-  const shift = direction * (a[0] + share * (edge[1][0] - a[0]) - point[0]);
-  span.start = Math.min(span.start, shift);
-  span.end = Math.max(span.end, shift);
+/** The x at which the edge from a to b has the height y. Not a number if it has not. */
+function crossing(y: number, ax: number, ay: number, bx: number, by: number): number {
+  if ((ay > y && by > y) || (ay < y && by < y)) return Number.NaN;
+  return ax + ((y - ay) / (by - ay)) * (bx - ax);
 }
 
-/** From the first to the last shift along x at which the part meets the edge. Empty, from Infinity, if it never does. */
-function blockedSpan(part: readonly Edge[], edge: Edge): Span {
-  const span = { start: Infinity, end: -Infinity };
-  for (const side of part) {
-    widen(span, side[0], edge, 1);
-    widen(span, edge[0], side, -1);
-    widen(span, edge[1], side, -1);
-  }
-  return span;
-}
-
-/** The shifts along one way at which a shape meets an edge. Those from `far` on are of no interest. */
-class Blockage {
-  /** It meets one at every shift from 0 to this. */
+/** One direction in which the shape may be shifted. Its frame has x along that direction. */
+class Way {
+  readonly #cos: number;
+  readonly #sin: number;
+  /** The corners of one part in that frame, as x, y, x, y, with the first again at the end. */
+  readonly #corners: Float64Array;
+  /** The edges that blocked it at the last pose. They mostly block it at the next, and spare a look at the others. */
+  #blockers: Edge[] = [];
+  /** The shape meets an edge at every shift from 0 to this. */
   #shift = 0;
-  readonly #later: Span[] = [];
-  readonly #far: number;
+  #later: Span[] = [];
 
-  constructor(far: number) {
-    this.#far = far;
+  constructor(angle: number, corners: Float64Array) {
+    this.#cos = Math.cos(angle);
+    this.#sin = Math.sin(angle);
+    this.#corners = corners;
   }
 
-  /** The part is in the frame of the way. `flat` has four numbers for each edge, and is not turned by `angle` yet. */
-  add(part: Polygon, flat: readonly number[], angle: number): void {
-    const cos = Math.cos(angle);
-    const sin = Math.sin(angle);
-    const sides = edgesOf(part);
-    const { minX, minY, maxX, maxY } = grow(boxOf(part), SURELY);
-    for (let at = 0; at < flat.length && this.#shift < this.#far; at += 4) {
-      const x0 = flat[at] as number;
-      const y0 = flat[at + 1] as number;
-      const x1 = flat[at + 2] as number;
-      const y1 = flat[at + 3] as number;
-      const ay = cos * y0 - sin * x0;
-      const by = cos * y1 - sin * x1;
-      if ((ay > maxY && by > maxY) || (ay < minY && by < minY)) continue;
-      const ax = cos * x0 + sin * y0;
-      const bx = cos * x1 + sin * y1;
-      if (Math.min(ax, bx) > maxX + this.#far || Math.max(ax, bx) < minX + this.#shift) continue;
-      const span = blockedSpan(sides, [
-        [ax, ay],
-        [bx, by],
-      ]);
-      if (!this.#joins(span)) this.#later.push(span);
-    }
-  }
-
-  /** The first shift that meets no edge, and is not wholly inside the area either; or one from `far` on. */
-  firstFree(isInside: (shift: number) => boolean): number {
-    if (this.#shift >= this.#far) return this.#shift;
+  /**
+   * The first shift that meets no edge, and is not wholly inside the area either; or one from `far` on.
+   * `parts` have the map's axes, and the centre as their origin.
+   */
+  firstFree(parts: readonly Point[][], centre: Pose, area: Area, far: number): number {
+    const blockers = this.#blockers;
+    this.#shift = 0;
+    this.#blockers = [];
+    for (const part of parts) this.#add(part, centre, blockers, far);
+    this.#later = [];
+    if (this.#shift >= far) return this.#shift;
+    for (const part of parts) this.#add(part, centre, area.edges, far);
+    if (this.#shift >= far) return this.#shift;
+    const isInside = (): boolean => parts.some((part) => area.contains(this.#justPast(part[0] as Point, centre)));
     for (const span of this.#later.filter(({ end }) => end >= this.#shift).sort((a, b) => a.start - b.start)) {
-      if (this.#joins(span)) continue;
-      if (!isInside(this.#shift)) return this.#shift;
+      if (this.#joins(span.start, span.end, span.edge)) continue;
+      if (!isInside()) return this.#shift;
       this.#shift = span.end;
     }
-    return isInside(this.#shift) ? Infinity : this.#shift;
+    return isInside() ? Infinity : this.#shift;
   }
 
-  #joins({ start, end }: Span): boolean {
+  #justPast([x, y]: Point, centre: Pose): Point {
+    const [cos, sin] = [this.#cos, this.#sin];
+    const along = cos * x + sin * y + this.#shift + JUST_PAST;
+    const across = cos * y - sin * x;
+    return [centre[0] + cos * along - sin * across, centre[1] + sin * along + cos * across];
+  }
+
+  /** The innermost loop of a recovery, so it allocates next to nothing. */
+  #add(part: readonly Point[], centre: Pose, edges: readonly Edge[], far: number): void {
+    const cos = this.#cos;
+    const sin = this.#sin;
+    const corners = this.#corners;
+    let minX = Infinity;
+    let maxX = -Infinity;
+    let minY = Infinity;
+    let maxY = -Infinity;
+    for (let index = 0; index <= part.length; index += 1) {
+      const corner = part[index < part.length ? index : 0] as Point;
+      const x = cos * corner[0] + sin * corner[1];
+      const y = cos * corner[1] - sin * corner[0];
+      corners[2 * index] = x;
+      corners[2 * index + 1] = y;
+      if (x < minX) minX = x;
+      if (x > maxX) maxX = x;
+      if (y < minY) minY = y;
+      if (y > maxY) maxY = y;
+    }
+    for (let index = 0; index < edges.length && this.#shift < far; index += 1) {
+      const edge = edges[index] as Edge;
+      const x0 = edge[0][0] - centre[0];
+      const y0 = edge[0][1] - centre[1];
+      const x1 = edge[1][0] - centre[0];
+      const y1 = edge[1][1] - centre[1];
+      const ay = cos * y0 - sin * x0;
+      const by = cos * y1 - sin * x1;
+      if ((ay > maxY + SURELY && by > maxY + SURELY) || (ay < minY - SURELY && by < minY - SURELY)) continue;
+      const ax = cos * x0 + sin * y0;
+      const bx = cos * x1 + sin * y1;
+      const ahead = maxX + SURELY + far;
+      const behind = minX - SURELY + this.#shift;
+      if ((ax > ahead && bx > ahead) || (ax < behind && bx < behind)) continue;
+
+      // The span runs from the first to the last shift that takes a corner onto the edge, or a side onto an end of it.
+      let start = Infinity;
+      let end = -Infinity;
+      for (let at = 0; at < 2 * part.length; at += 2) {
+        const px = corners[at] as number;
+        const py = corners[at + 1] as number;
+        const qx = corners[at + 2] as number;
+        const qy = corners[at + 3] as number;
+        const byCorner = crossing(py, ax, ay, bx, by) - px;
+        const byA = ax - crossing(ay, px, py, qx, qy);
+        const byB = bx - crossing(by, px, py, qx, qy);
+        if (byCorner < start) start = byCorner;
+        if (byCorner > end) end = byCorner;
+        if (byA < start) start = byA;
+        if (byA > end) end = byA;
+        if (byB < start) start = byB;
+        if (byB > end) end = byB;
+      }
+      if (!this.#joins(start, end, edge)) this.#later.push({ start, end, edge });
+    }
+  }
+
+  #joins(start: number, end: number, edge: Edge): boolean {
     const joins = start <= this.#shift + JUST_PAST;
-    if (joins) this.#shift = Math.max(this.#shift, end);
+    if (joins && end > this.#shift) {
+      this.#shift = end;
+      this.#blockers.push(edge);
+    }
     return joins;
   }
 }
 
-/** The least shift, of all directions, that takes a shape out of an area; `range` if that is less. */
-export function penetration(shape: Shape, pose: Pose, area: Area, range: number): number {
-  const outline = shape.outline.map((part) => part.map((point) => fromFrame(pose, point)));
-  const centre: Point = [pose[0], pose[1]];
-  const flat: number[] = [];
-  for (const edge of area.edges) {
-    if (pointGap(centre, edge) > shape.radius + range + SURELY) continue;
-    flat.push(edge[0][0] - pose[0], edge[0][1] - pose[1], edge[1][0] - pose[0], edge[1][1] - pose[1]);
+/** Measures how deep a shape is in one area. What it remembers from pose to pose only saves work. */
+export class Penetration {
+  readonly #shape: Shape;
+  readonly #ways: Way[];
+  /** The last shortest way is tried first, since each later one is followed only as far as the shortest so far. */
+  #shortest = 0;
+
+  constructor(shape: Shape) {
+    const corners = new Float64Array(2 * shape.edges.length + 2);
+    this.#shape = shape;
+    this.#ways = Array.from({ length: DIRECTIONS }, (_, index) => new Way((2 * Math.PI * index) / DIRECTIONS, corners));
   }
-  let least = range;
-  for (let index = 0; index < DIRECTIONS; index += 1) {
-    const way: Pose = [pose[0], pose[1], (2 * Math.PI * index) / DIRECTIONS];
-    const intoWay = intoFrame(way);
-    const parts = outline.map((part) => part.map(intoWay));
-    const blockage = new Blockage(least);
-    for (const part of parts) blockage.add(part, flat, way[2]);
-    const isInside = (shift: number): boolean =>
-      parts.some((part) => {
-        const corner = part[0] as Point;
-        return area.contains(fromFrame(way, [corner[0] + shift + JUST_PAST, corner[1]]));
-      });
-    least = Math.min(least, blockage.firstFree(isInside));
+
+  /** The least shift, of all directions, that takes the shape out of the area; `range` if that is less. */
+  at(pose: Pose, area: Area, range: number): number {
+    const placed = (corner: Point): Point => {
+      const point = fromFrame(pose, corner);
+      return [point[0] - pose[0], point[1] - pose[1]];
+    };
+    const parts = this.#shape.outline.map((part) => part.map(placed));
+    const first = this.#shortest;
+    let least = range;
+    for (let count = 0; count < DIRECTIONS; count += 1) {
+      const index = (first + count) % DIRECTIONS;
+      const shift = (this.#ways[index] as Way).firstFree(parts, pose, area, least);
+      if (shift < least) [least, this.#shortest] = [shift, index];
+    }
+    return least;
   }
-  return least;
 }

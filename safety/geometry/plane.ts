@@ -131,12 +131,30 @@ export function boundaryGap(point: Point, boundary: readonly Edge[]): number {
   return gap;
 }
 
-function side(edge: Edge, point: Point): number {
-  const a = edge[0];
-  return (edge[1][0] - a[0]) * (point[1] - a[1]) - (edge[1][1] - a[1]) * (point[0] - a[0]);
+/** From the edge between p and q to that between a and b. Like `segmentGap`, it takes bare numbers. */
+export function segmentsGap(
+  px: number,
+  py: number,
+  qx: number,
+  qy: number,
+  ax: number,
+  ay: number,
+  bx: number,
+  by: number,
+): number {
+  const aOfPq = (qx - px) * (ay - py) - (qy - py) * (ax - px);
+  const bOfPq = (qx - px) * (by - py) - (qy - py) * (bx - px);
+  const pOfAb = (bx - ax) * (py - ay) - (by - ay) * (px - ax);
+  const qOfAb = (bx - ax) * (qy - ay) - (by - ay) * (qx - ax);
+  if (aOfPq * bOfPq < 0 && pOfAb * qOfAb < 0) return 0;
+  return Math.min(
+    segmentGap(px, py, ax, ay, bx, by),
+    segmentGap(qx, qy, ax, ay, bx, by),
+    segmentGap(ax, ay, px, py, qx, qy),
+    segmentGap(bx, by, px, py, qx, qy),
+  );
 }
 
 export function edgeGap(p: Edge, q: Edge): number {
-  if (side(p, q[0]) * side(p, q[1]) < 0 && side(q, p[0]) * side(q, p[1]) < 0) return 0;
-  return Math.min(pointGap(p[0], q), pointGap(p[1], q), pointGap(q[0], p), pointGap(q[1], p));
+  return segmentsGap(p[0][0], p[0][1], p[1][0], p[1][1], q[0][0], q[0][1], q[1][0], q[1][1]);
 }

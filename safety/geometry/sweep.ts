@@ -1,6 +1,6 @@
 import type { Point } from '../schema/basics.ts';
 import { MIN_TURN, type Motion, partOf, travel } from './motion.ts';
-import { type Box, type Edge, edgeGap, grow, length, segmentGap } from './plane.ts';
+import { type Box, type Edge, edgeGap, grow, length, segmentGap, segmentsGap } from './plane.ts';
 import type { Shape } from './shape.ts';
 
 /** A gap that differs from a limit by less than this is at the limit: 5.1 - 5 is not quite 0.1 in floating point. */
@@ -133,8 +133,11 @@ export class Sweep {
     return !isFar;
   }
 
-  /** The least distance to the edge over the whole motion. Beyond `range` the answer may be Infinity instead. */
-  gapTo(edge: Edge, range: number): number {
+  /**
+   * The least distance to the edge over the whole motion. Beyond `range` the answer may be Infinity instead.
+   * Once it is found to be no more than `enough`, it is not measured further.
+   */
+  gapTo(edge: Edge, range: number, enough = 0): number {
     if (!this.mayReach(edge, range)) return Infinity;
     const a: Point = [this.#ahead(edge[0]), this.#left(edge[0])];
     const b: Point = [this.#ahead(edge[1]), this.#left(edge[1])];
@@ -146,12 +149,26 @@ export class Sweep {
     const isPoint = edge[0] === edge[1];
     let gap = Infinity;
     for (const side of this.shape.edges) {
+      if (this.#slidesPast(side, a, b, enough > 0 ? Math.min(gap, range) : gap)) continue;
       gap = this.#trackGap(a, -1, side, gap);
-      if (gap === 0) break;
+      if (gap <= enough) break;
       if (isPoint) continue;
       gap = this.#trackGap(side[0], 1, local, this.#trackGap(b, -1, side, Math.min(gap, edgeGap(side, local))));
     }
     return gap;
+  }
+
+  /** Whether, in a straight motion, a side surely stays farther than `gap` from the edge between a and b. */
+  #slidesPast(side: Edge, a: Point, b: Point, gap: number): boolean {
+    const { distance, turn } = this.motion;
+    if (Math.abs(turn) >= MIN_TURN) return false;
+    const p = side[0];
+    const q = side[1];
+    const ahead = Math.min(a[0], b[0]) - Math.max(p[0], q[0]) - Math.max(0, distance);
+    const behind = Math.min(p[0], q[0]) + Math.min(0, distance) - Math.max(a[0], b[0]);
+    const left = Math.min(a[1], b[1]) - Math.max(p[1], q[1]);
+    const right = Math.min(p[1], q[1]) - Math.max(a[1], b[1]);
+    return Math.max(ahead, behind, left, right) > gap + SURELY;
   }
 
   #ahead(point: Point): number {
@@ -167,7 +184,12 @@ export class Sweep {
   #trackGap(point: Point, direction: 1 | -1, edge: Edge, least: number): number {
     const { distance, turn } = this.motion;
     if (Math.abs(turn) < MIN_TURN) {
-      return Math.min(least, edgeGap([point, [point[0] + direction * distance, point[1]]], edge));
+      const x = point[0];
+      const y = point[1];
+      return Math.min(
+        least,
+        segmentsGap(x, y, x + direction * distance, y, edge[0][0], edge[0][1], edge[1][0], edge[1][1]),
+      );
     }
     this.#turnings ??= [turningOf(distance / turn, turn), turningOf(distance / turn, -turn)];
     return arcGap(point, this.#turnings[direction === 1 ? 0 : 1], edge, least);
@@ -183,11 +205,12 @@ const MAX_HALVINGS = 40;
 
 /** The share of the motion, from 0 to 1, that keeps `margin` from all the edges. It errs low, by up to 2 mm. */
 export function freeShare(shape: Shape, motion: Motion, edges: readonly Edge[], margin: number): number {
+  const enough = Math.max(0, margin - SURELY);
   /** If a part of the motion meets any of the edges: that one first, and the others that it may meet. */
   const met = (start: number, end: number, among: readonly Edge[]): Edge[] => {
     const sweep = new Sweep(shape, partOf(motion, start, end));
     const near = among.filter((edge) => sweep.mayReach(edge, margin));
-    const first = near.findIndex((edge) => isWithin(sweep.gapTo(edge, margin), margin));
+    const first = near.findIndex((edge) => isWithin(sweep.gapTo(edge, margin, enough), margin));
     return first < 0 ? [] : near.slice(first);
   };
   let ahead = met(0, 1, edges);

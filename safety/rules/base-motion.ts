@@ -1,6 +1,6 @@
-import { partOf, standing } from '../geometry/motion.ts';
+import { isSameMotion, partOf, standing } from '../geometry/motion.ts';
 import type { Shape } from '../geometry/shape.ts';
-import { TOUCH } from '../geometry/sweep.ts';
+import { isWithin, TOUCH } from '../geometry/sweep.ts';
 import { bodyShape } from '../plan/body.ts';
 import { courseOf, type Stretch } from '../plan/course.ts';
 import type { Leg } from '../plan/terms.ts';
@@ -10,9 +10,18 @@ import type { Violation } from '../schema/verdict.ts';
 import { distinctThings, isBarred, isOneWith, isSolid, needsClearance, type Region } from '../space/region.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { type Assessment, atMost, type Case, rounded } from './case.ts';
-import { breachesOf, breachViolation, type Margins, type Pass, passOf, regionsMet } from './clearance.ts';
+import {
+  bareViolation,
+  breachesOf,
+  breachViolation,
+  type Margins,
+  type Pass,
+  passOf,
+  regionsMet,
+} from './clearance.ts';
 import { Intrusion } from './depth.ts';
 import { doubtedPasses } from './doubted.ts';
+import type { Groundwork, Intrusions } from './groundwork.ts';
 import { turnCap, zoneCap } from './limits.ts';
 
 type BaseCase = Case<ActionOf<'navigate' | 'jog'>>;
@@ -65,13 +74,44 @@ function zoneLimits(course: readonly Stretch[], zones: readonly Region[][]): Vio
   return [...found.values()];
 }
 
-function passesAlong({ site, identity }: BaseCase, space: Space, shape: Shape, course: readonly Stretch[]): Pass[] {
+/** Whether it is part of something that the robot is too near at the start, and so may be what it leaves. */
+function isBeingLeft(part: Region, intrusions: Intrusions): boolean {
+  for (const region of intrusions.keys()) if (isOneWith(part, region)) return true;
+  return false;
+}
+
+interface Sweeping {
+  space: Space;
+  shape: Shape;
+  margins: Margins;
+  intrusions: Intrusions;
+  /** Passes that need no measuring, as far as the course begins like theirs. */
+  known: readonly Pass[];
+}
+
+function passesAlong({ site, identity }: BaseCase, course: readonly Stretch[], sweeping: Sweeping): Pass[] {
+  const { shape, margins, intrusions, known } = sweeping;
+  let { space } = sweeping;
   // A barred region that has been touched has no more to tell, and measuring on through it is costly.
   const touched = new Set<Region>();
-  const isOpen = (region: Region): boolean => touched.size === 0 || !touched.has(region);
-  return course.map(({ motion, leg }) => {
-    const near = space.encounters(shape, motion, site.policy.clearance, isOpen);
-    for (const [region, { gap }] of near) if (gap === 0 && isBarred(region, identity.role)) touched.add(region);
+  const breached = new Set<Region>();
+  let lasting = 0;
+  // Once the list of breaches is full, the robot gets no farther, and no other solid thing can change the answer.
+  let isFull = false;
+  const isOpen = (region: Region): boolean =>
+    breached.size === 0 || (!touched.has(region) && (!isFull || !isSolid(region) || breached.has(region)));
+  let isAsBefore = true;
+  return course.map(({ motion, leg }, index) => {
+    const before = known[index];
+    isAsBefore &&= before !== undefined && isSameMotion(before.motion, motion);
+    const near = isAsBefore ? (before as Pass).near : space.encounters(shape, motion, site.policy.clearance, isOpen);
+    for (const [region, { gap }] of near) {
+      if (!isWithin(gap, margins(region)) || !isBarred(region, identity.role)) continue;
+      if (gap === 0) touched.add(region);
+      if (!breached.has(region) && !isBeingLeft(region, intrusions)) lasting += 1;
+      breached.add(region);
+    }
+    if (!isFull && lasting >= MAX_BREACHES) [isFull, space] = [true, space.keeping(breached)];
     return { what: 'the robot', shape, motion, leg, near };
   });
 }
@@ -83,11 +123,13 @@ const DOUBT_HOLDS_FOR = 3;
 function doubtedBreaches(given: BaseCase, space: Space, start: Pose, passes: readonly Pass[]): Map<Region, Pass> {
   const { role } = given.identity;
   let left = DOUBT_HOLDS_FOR;
-  const beginning = passes.flatMap((pass): Pass[] => {
+  const beginning: Pass[] = [];
+  for (const pass of passes) {
     const share = Math.min(1, left / Math.abs(pass.motion.distance));
+    if (!(share > 0)) break;
     left -= Math.abs(pass.motion.distance);
-    return share > 0 ? [{ ...pass, motion: partOf(pass.motion, 0, share) }] : [];
-  });
+    beginning.push({ ...pass, motion: partOf(pass.motion, 0, share) });
+  }
   const entered = (along: Pass[]): Map<Region, Pass> =>
     breachesOf(
       doubtedPasses(given, space, start, along, TOUCH, (region) => !isSolid(region)),
@@ -101,24 +143,35 @@ function doubtedBreaches(given: BaseCase, space: Space, start: Pose, passes: rea
   return breaches;
 }
 
+function intrusionsAt(given: BaseCase, space: Space, shape: Shape, start: Pose, margins: Margins): Intrusions {
+  const stance = passOf(space, 'the robot', shape, standing(start), given.site.policy.clearance);
+  const things = distinctThings(breachesOf([stance], margins, given.identity.role).keys());
+  return new Map(things.map((region) => [region, new Intrusion(space, shape, region, margins(region))]));
+}
+
 /** Holds the whole swept outline of a `navigate` or `jog` against clearance, zones and their limits. */
-export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
+export function assessBaseMotion(given: BaseCase, start: Pose, groundwork: Groundwork): Assessment {
   const { site, robot, state, identity, action } = given;
   const { clearance } = site.policy;
   const margins: Margins = (region) => (needsClearance(region) ? clearance : TOUCH);
   const space = spaceOf(site, state);
   const shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
   const course = courseOf(action, start);
-  const passes = passesAlong(given, space, shape, course);
+  groundwork.intrusions ??= intrusionsAt(given, space, shape, start, margins);
+  const { intrusions, passes: known } = groundwork;
+  const isCandidate = known !== undefined;
+  const passes = passesAlong(given, course, { space, shape, margins, intrusions, known: known ?? [] });
+  groundwork.passes ??= passes;
   const zones = passes.map((pass) => regionsMet(pass, margins));
 
   const breaches = breachesOf(passes, margins, identity.role);
-  const already = breachesOf([passOf(space, 'the robot', shape, standing(start), clearance)], margins, identity.role);
-  const wayOut = already.size > 0;
+  const wayOut = intrusions.size > 0;
   const tooBold = wayOut ? wayOutLimits(given, course, shape.radius) : [];
+  // A candidate for a suggestion only has to pass or fail, and one breach that stays is enough to fail it.
+  const isHopeless = isCandidate && [...breaches.keys()].some((part) => !isBeingLeft(part, intrusions));
   const motions = course.map(({ motion }) => motion);
-  for (const region of tooBold.length === 0 ? distinctThings(already.keys()) : []) {
-    if (!new Intrusion(space, shape, region, margins(region)).isEasedBy(motions, start)) continue;
+  for (const [region, intrusion] of tooBold.length === 0 && !isHopeless ? intrusions : []) {
+    if (!intrusion.isEasedBy(motions, start)) continue;
     for (const part of breaches.keys()) if (isOneWith(part, region)) breaches.delete(part);
   }
 
@@ -133,7 +186,9 @@ export function assessBaseMotion(given: BaseCase, start: Pose): Assessment {
   const violations = [
     ...[...breaches]
       .slice(0, MAX_BREACHES)
-      .map(([region, pass]) => breachViolation(region, pass, passes, margins(region), identity.role)),
+      .map(([region, pass]) =>
+        isCandidate ? bareViolation(region) : breachViolation(region, pass, passes, margins(region), identity.role),
+      ),
     ...[...doubtedBreaches(given, space, start, passes)]
       .filter(([region]) => !breaches.has(region))
       .map(([region, pass]) => breachViolation(region, pass, [pass], TOUCH, identity.role)),

@@ -55,6 +55,11 @@ function ruleFor(region: Region): string {
   return `${isSolid(region) ? 'collision' : 'zone'}.${region.kind}`;
 }
 
+/** For a breach that nobody will read about: finding where it begins costs more than finding that it is there. */
+export function bareViolation(region: Region): Violation {
+  return { rule: ruleFor(region), subject: region.id, value: '', limit: '', message: '' };
+}
+
 /** The violation for a breach, with the least gap of the whole action and the place where it begins. */
 export function breachViolation(
   region: Region,
@@ -73,7 +78,8 @@ export function breachViolation(
     const message = `${first.what} ${would} enter ${region.id}, which is for ${limit} only`;
     return { rule, subject, value: role, limit, message, ...place };
   }
-  const gap = Math.min(...passes.map(({ near }) => near.get(region)?.gap ?? Infinity));
+  let gap = Infinity;
+  for (const { near } of passes) gap = Math.min(gap, near.get(region)?.gap ?? Infinity);
   const name = NAMES[region.kind] ?? `${region.kind === 'keepout' ? 'keep-out ' : ''}${region.id}`;
   const limit = margin > TOUCH ? margin : 0;
   const nearness = isWithin(gap, TOUCH) ? `touch ${name}` : `come within ${shown(gap)} m of ${name}`;

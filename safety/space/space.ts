@@ -55,6 +55,12 @@ export class Space {
     this.layers = layers;
   }
 
+  /** The site itself, and only these of the things that stand in it. */
+  keeping(regions: Iterable<Region>): Space {
+    const standing = [...regions].filter(({ kind }) => kind === 'carton' || kind === 'occupied');
+    return new Space([this.layers[0] as RegionIndex, new RegionIndex(standing)]);
+  }
+
   /** Each chosen region that the moving shape comes within `range` of. */
   encounters(shape: Shape, motion: Motion, range: number, isChosen: Choice = anyRegion): Map<Region, Encounter> {
     const sweep = new Sweep(shape, motion);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { penetration } from '../../../safety/geometry/penetration.ts';
+import { Penetration } from '../../../safety/geometry/penetration.ts';
 import { boxOf } from '../../../safety/geometry/plane.ts';
 import { Shape } from '../../../safety/geometry/shape.ts';
 import { freeShare, isWithin, Sweep, TOUCH } from '../../../safety/geometry/sweep.ts';
@@ -137,7 +137,7 @@ describe('the free share of a motion', () => {
 
 describe('penetration', () => {
   const depthIn = (polygon, pose = from, shape = body()) =>
-    penetration(shape, pose, polygonRegion('it', { kind: 'keepout' }, polygon), 5);
+    new Penetration(shape).at(pose, polygonRegion('it', { kind: 'keepout' }, polygon), 5);
 
   it.each([
     ['a block ahead', corners(0.3, -2, 4, 2), 0.1],

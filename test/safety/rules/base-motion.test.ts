@@ -231,3 +231,19 @@ describe('the legs of a permit', () => {
     ]);
   });
 });
+
+describe('a path that runs into more things than a denial lists', () => {
+  const cartons = Array.from({ length: 12 }, (_, index) => ({ id: `C-${index}`, pose: [2 + index, 0.5, 0] }));
+  const path = [...cartons.map(({ pose }) => [pose[0], 0]), [13, -3], [2, -3], [2, 0.2]];
+  const zones = [box('slow', 6, -4, 7, -2, { kind: 'limit', maxSpeed: 0.2 })];
+  const scene = { cartons, zones, obstacles: [box('post', 9, -3.1, 9.2, -2.9)] };
+
+  it('still gives the least gap of the whole path from each that is listed, and every limit on the way', () => {
+    const found = objections(go(path), scene).map(([rule, subject, value]) => [rule, subject, value]);
+    expect(found).toEqual([
+      ['collision.carton', 'C-0', 0],
+      ...cartons.slice(1, 10).map(({ id }) => ['collision.carton', id, 0.05]),
+      ['speed.zone', 'slow', 0.5],
+    ]);
+  });
+});
