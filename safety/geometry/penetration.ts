@@ -21,8 +21,8 @@ interface Span {
 
 /** The x at which the edge from a to b has the height y. Not a number if it has not. */
 function crossing(y: number, ax: number, ay: number, bx: number, by: number): number {
-  if ((ay > y && by > y) || (ay < y && by < y)) return Number.NaN;
-  return ax + ((y - ay) / (by - ay)) * (bx - ax);
+  const share = (y - ay) / (by - ay);
+  return share >= 0 && share <= 1 ? ax + share * (bx - ax) : Number.NaN;
 }
 
 /** One direction in which the shape may be shifted. Its frame has x along that direction. */
