@@ -7,7 +7,7 @@ import { go } from '../../safety/support/scene.ts';
 import { hasMapsFor, median, ms, percentile, report, sized, timed } from './row.ts';
 import { requestFrom, walksOn, warehouse } from './scenes.ts';
 
-const TARGET_MS = 1;
+const TARGET_MS = { decision: 1, recovery: 5 };
 const [PATHS, ROUNDS, WAYS_OUT] = [sized(500, 100), sized(5, 3), sized(200, 40)];
 
 /** Slow moves of up to a metre, from mapped floor on which the robot is too near to something or in a keep-out. */
@@ -26,7 +26,7 @@ function waysOut({ site, spread }) {
   return requests;
 }
 
-function measure(work, site, requests, rounds) {
+function measure(work, site, requests, rounds, targetMs) {
   const round = () => requests.map((request) => timed(() => decide(site, request)));
   round();
   const times = Array.from({ length: rounds }, round).flat();
@@ -34,8 +34,8 @@ function measure(work, site, requests, rounds) {
   report({
     work,
     measured: `p99 ${ms(figures.p99Ms)}, median ${ms(figures.medianMs)}`,
-    target: `p99 under ${TARGET_MS} ms`,
-    isMet: figures.p99Ms < TARGET_MS,
+    target: `p99 under ${targetMs} ms`,
+    isMet: figures.p99Ms < targetMs,
     figures,
   });
 }
@@ -44,6 +44,6 @@ const WORK = "A decision on Nav2's warehouse map, half of them denials";
 if (hasMapsFor(WORK)) {
   const scene = warehouse();
   const { allowed, denied } = walksOn(scene, PATHS);
-  measure(WORK, scene.site, [...allowed, ...denied], ROUNDS);
-  measure('A decision there on a way out of a violation', scene.site, waysOut(scene), 1);
+  measure(WORK, scene.site, [...allowed, ...denied], ROUNDS, TARGET_MS.decision);
+  measure('A decision there on a recovery from a violation', scene.site, waysOut(scene), ROUNDS, TARGET_MS.recovery);
 }

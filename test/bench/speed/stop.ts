@@ -4,24 +4,48 @@ import assert from 'node:assert/strict';
 import { fork, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parse } from 'yaml';
 import { loadSite } from '../../../adapters/files/site.ts';
 import { packagedFile } from '../../../adapters/package.ts';
 import { SimRobot } from '../../../adapters/ros/sim/robot.ts';
 import { serveRobot } from '../../../adapters/ros/sim/server.ts';
 import { TwinLink } from '../../../adapters/twin/link.ts';
 import { diceOf } from '../../safety/support/random-sites.ts';
+import { box } from '../../safety/support/scene.ts';
 import { scratchDir } from '../../support/files.ts';
 import { poster } from './post.ts';
-import { median, ms, percentile, report, sized } from './row.ts';
+import { count, median, ms, percentile, report, sized } from './row.ts';
 
-const TARGET_MS = 10;
+const TARGET_MS = 5;
 const [VIEWERS, STOPS] = [50, sized(200, 30)];
 const PATIENCE_MS = 3000;
+const MANY_CARTONS = 20_000;
+const STORE = { from: 28, pitch: 0.6, row: 150 };
+
+/** The demo, with a store to its east that brings it to this many cartons. Gives its file. */
+function siteWith(cartons) {
+  const site = parse(readFileSync(packagedFile('examples', 'demo.yaml'), 'utf8'));
+  const stored = Array.from({ length: cartons - site.cartons.length }, (_, index) => ({
+    id: `S-${index}`,
+    pose: [STORE.from + STORE.pitch * (index % STORE.row), 1 + STORE.pitch * Math.floor(index / STORE.row), 0],
+  }));
+  const [, [east, north]] = site.bounds;
+  // The demo's own bounds become walls, so that its scans and routes stay the same.
+  site.obstacles.push(
+    box('east-wall', east, 0, east + 0.2, north),
+    box('north-wall', 0, north, east + 0.2, north + 0.2),
+  );
+  site.bounds[1] = [STORE.from + STORE.pitch * STORE.row, 2 + (STORE.pitch * cartons) / STORE.row];
+  const file = join(scratchDir(), 'site.json');
+  writeFileSync(file, JSON.stringify({ ...site, cartons: [...site.cartons, ...stored] }));
+  return file;
+}
 
 /** `wire` emits `drive` and `stop` with the time at which each arrives. */
-async function startRobot() {
-  const { site, twin: setup } = loadSite();
+async function startRobot({ site, twin: setup }) {
   const [spec] = site.robots;
   const body = new TwinLink({ site, setup: { ...setup, people: [] }, robotId: spec.id, role: 'operator', seed: 1 });
   const robot = new SimRobot({ body, robot: spec, version: 2, guard: true });
@@ -81,35 +105,57 @@ async function timeStops(post, wire) {
   return delays;
 }
 
-const robot = await startRobot();
-const token = randomUUID();
-const flags = ['--port', '0', '--connect', robot.url, '--log', scratchDir(), '--json'];
-const server = spawn(process.execPath, [packagedFile('dist', 'cli.js'), 'serve', ...flags], {
-  env: { ...process.env, PICKBRIDGE_TOKEN: token },
-  stdio: ['ignore', 'pipe', 'pipe'],
-});
-const serverEnded = once(server, 'exit');
-server.stderr.on('data', (text) => /error/i.test(text) && process.stderr.write(text));
-let load;
-try {
-  const { url } = JSON.parse(await firstFrom(server, server.stdout, 'data'));
-  load = fork(new URL('stop-load.mjs', import.meta.url), [JSON.stringify({ url, token, viewers: VIEWERS })]);
-  await firstFrom(load, load, 'message');
-  const delays = await timeStops(poster(url, token), robot.wire);
-  load.send('end');
-  const done = await firstFrom(load, load, 'message');
-  assert(done.viewers === VIEWERS && done.routes > 0, `the server was not kept busy: ${JSON.stringify(done)}`);
-  const [p99Ms, medianMs, worstMs] = [percentile(delays, 0.99), median(delays), Math.max(...delays)];
-  report({
-    work: `A stop request to the stop on the wire, while planning, auditing and serving ${VIEWERS} viewers`,
-    measured: `p99 ${ms(p99Ms)}, median ${ms(medianMs)}, worst ${ms(worstMs)} of ${STOPS}`,
-    target: `p99 under ${TARGET_MS} ms`,
-    isMet: p99Ms < TARGET_MS,
-    figures: { p99Ms, medianMs, worstMs, stops: STOPS, droppedSockets: robot.wire.drops, ...done },
+async function measure(work, file) {
+  const loaded = loadSite(file);
+  const robot = await startRobot(loaded);
+  const token = randomUUID();
+  const flags = [
+    '--port',
+    '0',
+    '--connect',
+    robot.url,
+    '--log',
+    scratchDir(),
+    '--json',
+    ...(file ? ['--site', file] : []),
+  ];
+  const server = spawn(process.execPath, [packagedFile('dist', 'cli.js'), 'serve', ...flags], {
+    env: { ...process.env, PICKBRIDGE_TOKEN: token },
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
-} finally {
-  load?.kill();
-  server.kill();
-  await serverEnded;
-  await robot.close();
+  const serverEnded = once(server, 'exit');
+  server.stderr.on('data', (text) => /error/i.test(text) && process.stderr.write(text));
+  let load;
+  try {
+    const { url } = JSON.parse(await firstFrom(server, server.stdout, 'data'));
+    load = fork(new URL('stop-load.mjs', import.meta.url), [
+      JSON.stringify({ url, token, viewers: VIEWERS, bounds: loaded.site.bounds }),
+    ]);
+    await firstFrom(load, load, 'message');
+    const delays = await timeStops(poster(url, token), robot.wire);
+    load.send('end');
+    const done = await firstFrom(load, load, 'message');
+    assert(
+      done.viewers === VIEWERS && done.routes > 0 && done.dryRuns > 0,
+      `the server was not kept busy: ${JSON.stringify(done)}`,
+    );
+    const [p99Ms, medianMs, worstMs] = [percentile(delays, 0.99), median(delays), Math.max(...delays)];
+    report({
+      work,
+      measured: `p99 ${ms(p99Ms)}, median ${ms(medianMs)}, worst ${ms(worstMs)} of ${STOPS}`,
+      target: `p99 under ${TARGET_MS} ms`,
+      isMet: p99Ms < TARGET_MS,
+      figures: { p99Ms, medianMs, worstMs, stops: STOPS, droppedSockets: robot.wire.drops, ...done },
+    });
+  } finally {
+    load?.kill();
+    server.kill();
+    await serverEnded;
+    await robot.close();
+  }
 }
+
+await measure(
+  `A stop request to the stop on the wire, while planning, auditing, serving ${VIEWERS} viewers and judging the costliest dry runs`,
+);
+await measure(`The same with ${count(MANY_CARTONS)} cartons`, siteWith(MANY_CARTONS));
