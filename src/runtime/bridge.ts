@@ -106,7 +106,7 @@ export class Bridge {
   readonly twin: TwinControls | undefined;
   readonly #twin: TwinHost | undefined;
   readonly #loop: Loop;
-  readonly #queue: WorkQueue;
+  readonly #queue = new WorkQueue();
   readonly #stops: Stops;
   #closing: Promise<void> | undefined;
 
@@ -126,10 +126,6 @@ export class Bridge {
       approver: this.approvals.ask,
       onRest: () => twin?.save(journal),
     };
-    this.#queue = new WorkQueue((reason, ended) => {
-      executor.stop(reason);
-      this.twin?.hurry(ended);
-    });
     this.#stops = new Stops({ journal, robot: executor, queue: this.#queue });
     executor.watch({
       onStray: journal.world.run.shadow ? undefined : (what) => this.#closing ?? this.#stops.strayed(what),
@@ -301,10 +297,13 @@ export class Bridge {
 
   /** Stops the robot, lets the work under way record its end, and seals the log. */
   close(): Promise<void> {
-    this.#closing ??= this.#queue.drained.then(async () => {
-      await this.#loop.robot.close();
-      await this.journal.close();
-    });
+    // In its turn, and never before the stop below.
+    this.#closing ??= this.#queue
+      .add(async () => {})
+      .then(async () => {
+        await this.#loop.robot.close();
+        await this.journal.close();
+      });
     this.stop('the bridge is closing');
     return this.#closing;
   }
@@ -336,7 +335,20 @@ export class Bridge {
   }
 
   #enqueue<T>(work: Work<T>, cancel?: AbortSignal): Promise<T> {
-    return this.#closing ? Promise.reject(new InputError('The bridge is closed.')) : this.#queue.add(work, cancel);
+    if (this.#closing) return Promise.reject(new InputError('The bridge is closed.'));
+    const brakingOnAbort: Work<T> = async (signal) => {
+      // Nothing is recorded before the caller has its promise.
+      await Promise.resolve();
+      const brake = (): void => {
+        this.#loop.robot.stop(signal.reason);
+        this.twin?.hurry(done);
+      };
+      if (signal.aborted) brake();
+      signal.addEventListener('abort', brake);
+      return work(signal);
+    };
+    const done = this.#queue.add(brakingOnAbort, { cancel });
+    return done;
   }
 
   #enqueueAs<T>({ role }: Identity, cancel: AbortSignal | undefined, work: Work<T>): Promise<T> {

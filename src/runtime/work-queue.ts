@@ -1,47 +1,74 @@
 export type Work<T> = (signal: AbortSignal) => Promise<T>;
 
-/** Work is done one piece at a time, in the order in which it was asked for. An aborted piece still records its end. */
+export interface Placing<T> {
+  /** Aborts this piece alone. */
+  cancel?: AbortSignal;
+  /** The result of a piece that is aborted while it waits, and leaves. Without this it still runs, to record its end. */
+  leave?(reason: string): T;
+}
+
+interface Piece {
+  controller: AbortController;
+  start(): void;
+}
+
+/** Work is done one piece at a time, in the order in which it was asked for. */
 export class WorkQueue {
-  readonly #waiting = new Set<AbortController>();
-  readonly #onAbort: (reason: string, ended: Promise<unknown>) => void;
-  #tail: Promise<unknown> = Promise.resolve();
+  readonly #waiting = new Set<Piece>();
+  #running: Piece | undefined;
+  #isHeld = false;
 
-  /** `onAbort` is called when the piece under way is aborted, or one begins that was aborted already. */
-  constructor(onAbort: (reason: string, ended: Promise<unknown>) => void) {
-    this.#onAbort = onAbort;
+  get waiting(): number {
+    return this.#waiting.size;
   }
 
-  /** Resolves when all that was asked for so far has ended. */
-  get drained(): Promise<unknown> {
-    return this.#tail;
-  }
-
-  add<T>(work: Work<T>, cancel?: AbortSignal): Promise<T> {
-    const controller = new AbortController();
-    const { signal } = controller;
-    const forward = (): void =>
-      controller.abort(typeof cancel?.reason === 'string' ? cancel.reason : 'it was cancelled');
-    const interrupt = (): void => this.#onAbort(signal.reason, ended);
-    if (cancel?.aborted) forward();
-    cancel?.addEventListener('abort', forward);
-    this.#waiting.add(controller);
-
-    const done = this.#tail.then(async () => {
-      if (signal.aborted) interrupt();
-      signal.addEventListener('abort', interrupt);
-      try {
-        return await work(signal);
-      } finally {
+  /** If the queue is free, the work begins within this call. */
+  add<T>(work: Work<T>, { cancel, leave }: Placing<T> = {}): Promise<T> {
+    return new Promise((resolve) => {
+      const controller = new AbortController();
+      const { signal } = controller;
+      const forward = (): void =>
+        controller.abort(typeof cancel?.reason === 'string' ? cancel.reason : 'it was cancelled');
+      const run = async (): Promise<T> => {
+        try {
+          return await work(signal);
+        } finally {
+          cancel?.removeEventListener('abort', forward);
+          this.#running = undefined;
+          this.#advance();
+        }
+      };
+      const piece: Piece = { controller, start: () => resolve(run()) };
+      signal.addEventListener('abort', () => {
         cancel?.removeEventListener('abort', forward);
-        this.#waiting.delete(controller);
-      }
+        if (leave && this.#waiting.delete(piece)) resolve(leave(signal.reason));
+      });
+      this.#waiting.add(piece);
+      cancel?.addEventListener('abort', forward);
+      if (cancel?.aborted) forward();
+      this.#advance();
     });
-    const ended: Promise<unknown> = done.catch(() => {});
-    this.#tail = ended;
-    return done;
+  }
+
+  /** Keeps all work waiting, if none is under way. Gives the function that lets it go on. */
+  hold(): (() => void) | undefined {
+    if (this.#running || this.#isHeld) return undefined;
+    this.#isHeld = true;
+    return () => {
+      this.#isHeld = false;
+      this.#advance();
+    };
   }
 
   abortAll(reason: string): void {
-    for (const controller of this.#waiting) controller.abort(reason);
+    for (const piece of [this.#running, ...this.#waiting]) piece?.controller.abort(reason);
+  }
+
+  #advance(): void {
+    const [next] = this.#waiting;
+    if (!next || this.#running || this.#isHeld) return;
+    this.#waiting.delete(next);
+    this.#running = next;
+    next.start();
   }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { LogRecord } from '../log/records/record.ts';
+import { WorkQueue } from '../runtime/work-queue.ts';
 import { BOUNDS, type Job } from './contract.ts';
 import type { Session } from './identity/sessions.ts';
 import { Refused } from './refused.ts';
@@ -9,19 +10,18 @@ export type JobEnd = Pick<Job, 'outcome' | 'reason' | 'report'>;
 export type JobWork = (signal: AbortSignal, id: string) => Promise<JobEnd>;
 
 interface Active {
-  job: Job;
-  work: JobWork;
   controller: AbortController;
   /** Aborts when the job is done. */
   finished: AbortController;
 }
 
-/** The bounded queue of intents, actions and shifts. It hands the bridge one at a time, so one that waits can simply leave. */
+/** Intents, actions and shifts as clients follow them. The bridge gets one at a time, so one that waits can simply leave. */
 export class Jobs {
   readonly #onChange: () => void;
   readonly #jobs = new Map<string, Job>();
-  #waiting: Active[] = [];
-  #running: Active | undefined;
+  readonly #queue = new WorkQueue();
+  /** By job, in the order of the queue. */
+  readonly #active = new Map<Job, Active>();
   /** Who has the robot in hand at the keyboard. Jobs wait meanwhile. */
   driver: string | undefined;
 
@@ -31,7 +31,7 @@ export class Jobs {
 
   /** The one under way, then those that wait. */
   get active(): Job[] {
-    return this.#all().map(({ job }) => job);
+    return [...this.#active.keys()];
   }
 
   get(id: string): Job | undefined {
@@ -45,7 +45,7 @@ export class Jobs {
 
   /** Work that a token has asked for ends with the token. */
   submit(asked: Pick<Job, 'kind' | 'text' | 'carton' | 'bay' | 'action'>, session: Session, work: JobWork): Job {
-    if (this.#waiting.length >= BOUNDS.queue) {
+    if (this.#queue.waiting >= BOUNDS.queue) {
       throw new Refused('queue-full', `${BOUNDS.queue} jobs are waiting already. Try again when some are done.`);
     }
     const submittedAt = new Date().toISOString();
@@ -54,27 +54,27 @@ export class Jobs {
     setMaxListeners(0, finished.signal);
     session.ended.addEventListener('abort', () => this.cancel(job, session.ended.reason), { signal: finished.signal });
     this.#jobs.set(job.id, job);
-    this.#waiting.push({ job, work, controller: new AbortController(), finished });
+    const controller = new AbortController();
+    this.#active.set(job, { controller, finished });
     this.#forgetOldest();
-    this.#advance();
+    this.#onChange();
+    const leave = (reason: string): void =>
+      this.#finish(job, { outcome: 'refused', reason: `it never began: ${reason}` });
+    void this.#queue.add((signal) => this.#run(job, work, signal), { cancel: controller.signal, leave });
     return job;
   }
 
   cancel(job: Job, reason: string): void {
-    if (this.#running?.job === job) this.#running.controller.abort(reason);
-    const waiting = this.#waiting.find((each) => each.job === job);
-    if (!waiting) return;
-    this.#waiting = this.#waiting.filter((each) => each !== waiting);
-    this.#finish(waiting, { outcome: 'refused', reason: `it never began: ${reason}` });
+    this.#active.get(job)?.controller.abort(reason);
   }
 
   cancelAll(reason: string): void {
-    for (const job of this.active) this.cancel(job, reason);
+    this.#queue.abortAll(reason);
   }
 
   /** Resolves when the job is done, the time is up, or `giveUp` aborts. */
   async wait(job: Job, seconds: number, giveUp?: AbortSignal): Promise<void> {
-    const active = this.#all().find((each) => each.job === job);
+    const active = this.#active.get(job);
     if (!active || seconds === 0 || giveUp?.aborted) return;
     await new Promise<void>((resolve) => {
       const over = new AbortController();
@@ -90,48 +90,40 @@ export class Jobs {
 
   /** Takes the robot for keyboard driving, if it is free. Gives the function that hands it back. */
   takeWheel(name: string): (() => void) | undefined {
-    if (this.#running || this.driver !== undefined) return undefined;
+    const release = this.#queue.hold();
+    if (!release) return undefined;
     this.driver = name;
     this.#onChange();
     return () => {
       this.driver = undefined;
-      this.#advance();
+      this.#onChange();
+      release();
     };
   }
 
   /** The first record that the running job writes is what its receipt is about. */
   note(record: LogRecord): void {
-    const job = this.#running?.job;
-    if (job && record.type === 'shiftResume') job.seq ??= record.shift;
-    if (job && ['intent', 'proposal', 'refusal', 'shift'].includes(record.type)) job.seq ??= record.seq;
+    const [job] = this.#active.keys();
+    if (job?.status !== 'running') return;
+    if (record.type === 'shiftResume') job.seq ??= record.shift;
+    if (['intent', 'proposal', 'refusal', 'shift'].includes(record.type)) job.seq ??= record.seq;
   }
 
-  #all(): Active[] {
-    return this.#running ? [this.#running, ...this.#waiting] : this.#waiting;
-  }
-
-  #advance(): void {
+  async #run(job: Job, work: JobWork, signal: AbortSignal): Promise<void> {
+    job.status = 'running';
     this.#onChange();
-    const next = this.#running || this.driver !== undefined ? undefined : this.#waiting.shift();
-    if (!next) return;
-    this.#running = next;
-    next.job.status = 'running';
-    void next
-      .work(next.controller.signal, next.job.id)
-      .catch((error: unknown): JobEnd => {
-        const reason = error instanceof Error ? error.message : String(error);
-        return { outcome: next.job.seq === undefined ? 'refused' : 'unknown', reason };
-      })
-      .then((end) => {
-        this.#running = undefined;
-        this.#finish(next, end);
-        this.#advance();
-      });
+    const end = await work(signal, job.id).catch((error: unknown): JobEnd => {
+      const reason = error instanceof Error ? error.message : String(error);
+      return { outcome: job.seq === undefined ? 'refused' : 'unknown', reason };
+    });
+    this.#finish(job, end);
   }
 
-  #finish({ job, finished }: Active, end: JobEnd): void {
+  #finish(job: Job, end: JobEnd): void {
+    const active = this.#active.get(job);
+    this.#active.delete(job);
     Object.assign(job, end, { status: 'done' });
-    finished.abort();
+    active?.finished.abort();
     this.#onChange();
   }
 
