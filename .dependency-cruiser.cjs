@@ -42,6 +42,18 @@ module.exports = {
       from: { path: '^src/(server|console)/' },
       to: { path: '^src/runtime/twin/', pathNot: '^src/runtime/twin/controls' },
     },
+    {
+      name: 'only-the-control-thread-opens-a-ros-link',
+      severity: 'error',
+      from: { path: '^src/', pathNot: '^src/app/control-worker' },
+      to: { path: '^adapters/ros/(connect|link)\\.ts', dependencyTypesNot: ['type-only'] },
+    },
+    {
+      name: 'server-issues-no-permits',
+      severity: 'error',
+      from: { path: '^src/(planning|server|console)/' },
+      to: { path: '^safety/authority' },
+    },
     { name: 'no-tests-in-source', severity: 'error', from: { pathNot: '^test/' }, to: { path: '^test/' } },
   ],
   options: {

@@ -22,6 +22,7 @@ import { count, median, ms, percentile, report, sized } from './row.ts';
 const TARGET_MS = 5;
 const [VIEWERS, STOPS] = [50, sized(200, 30)];
 const PATIENCE_MS = 3000;
+const MAX_RESETS = 10;
 const MANY_CARTONS = 20_000;
 const STORE = { from: 28, pitch: 0.6, row: 150 };
 
@@ -81,6 +82,20 @@ async function firstFrom(child, source, event) {
   return first[0];
 }
 
+/** A stall may have set a second latch, which can be lifted once the link is back. */
+async function reset(post) {
+  let body;
+  for (let tries = 1; ; tries++) {
+    try {
+      return await post('/v1/reset', body);
+    } catch (error) {
+      if (tries === MAX_RESETS) throw error;
+      await sleep(PATIENCE_MS / 3);
+      body = { latches: (await post('/v1/state', undefined, 'GET')).latches.map(({ seq }) => seq) };
+    }
+  }
+}
+
 /**
  * A stop counts only if the robot was being driven when it was asked for. One that never arrives counts as the whole
  * wait, unless the link was dropped meanwhile, as it is when a busy machine stalls either end.
@@ -100,14 +115,15 @@ async function timeStops(post, wire) {
     const [arrival] = await Promise.all([stopped, post('/v1/stop')]);
     if (arrival) delays.push(arrival[0] - sent);
     else if (isDriven && wire.drops === drops) delays.push(PATIENCE_MS);
-    await post('/v1/reset');
+    await reset(post);
   }
   return delays;
 }
 
 async function measure(work, file) {
-  const loaded = loadSite(file);
-  const robot = await startRobot(loaded);
+  const { bounds } = loadSite(file).site;
+  // The store lies out of sight, so the robot's own world can do without it.
+  const robot = await startRobot(loadSite());
   const token = randomUUID();
   const flags = [
     '--port',
@@ -128,9 +144,7 @@ async function measure(work, file) {
   let load;
   try {
     const { url } = JSON.parse(await firstFrom(server, server.stdout, 'data'));
-    load = fork(new URL('stop-load.mjs', import.meta.url), [
-      JSON.stringify({ url, token, viewers: VIEWERS, bounds: loaded.site.bounds }),
-    ]);
+    load = fork(new URL('stop-load.mjs', import.meta.url), [JSON.stringify({ url, token, viewers: VIEWERS, bounds })]);
     await firstFrom(load, load, 'message');
     const delays = await timeStops(poster(url, token), robot.wire);
     load.send('end');
