@@ -13,6 +13,7 @@ import {
 import type { CartonTruth } from '../../adapters/twin/setup.ts';
 import type { Authority } from '../../safety/authority.ts';
 import { type Decision, decide } from '../../safety/decide.ts';
+import type { Request } from '../../safety/judge.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { CartonInput, Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
@@ -106,7 +107,7 @@ export class Bridge {
   readonly twin: TwinControls | undefined;
   readonly #twin: TwinHost | undefined;
   readonly #loop: Loop;
-  readonly #queue: WorkQueue;
+  readonly #queue = new WorkQueue();
   readonly #stops: Stops;
   #closing: Promise<void> | undefined;
 
@@ -126,10 +127,6 @@ export class Bridge {
       approver: this.approvals.ask,
       onRest: () => twin?.save(journal),
     };
-    this.#queue = new WorkQueue((reason, ended) => {
-      executor.stop(reason);
-      this.twin?.hurry(ended);
-    });
     this.#stops = new Stops({ journal, robot: executor, queue: this.#queue });
     executor.watch({
       onStray: journal.world.run.shadow ? undefined : (what) => this.#closing ?? this.#stops.strayed(what),
@@ -231,11 +228,19 @@ export class Bridge {
 
   /** What the authority would say now. Nothing moves, and nothing is logged. */
   check(action: unknown, identity: Identity): Decision {
+    return structuredClone(decide(this.site, this.requestFor(action, identity)));
+  }
+
+  /**
+   * All that the authority would judge that action by.
+   * @internal
+   */
+  requestFor(action: unknown, identity: Identity): Request {
     const { now, readings } = this.robot.snapshot();
     const { world } = this.journal;
     const proposed = { identity, action: plainCopy(action) };
     const doubts = world.grounding.experience.doubts(proposed);
-    return structuredClone(decide(this.site, { ...proposed, state: world.state(readings), now, doubts }));
+    return { ...proposed, state: world.state(readings), now, doubts };
   }
 
   /** Brakes, and ends the work under way and all that waits. It does not latch. */
@@ -293,10 +298,13 @@ export class Bridge {
 
   /** Stops the robot, lets the work under way record its end, and seals the log. */
   close(): Promise<void> {
-    this.#closing ??= this.#queue.drained.then(async () => {
-      await this.#loop.robot.close();
-      await this.journal.close();
-    });
+    // In its turn, and never before the stop below.
+    this.#closing ??= this.#queue
+      .add(async () => {})
+      .then(async () => {
+        await this.#loop.robot.close();
+        await this.journal.close();
+      });
     this.stop('the bridge is closing');
     return this.#closing;
   }
@@ -328,7 +336,20 @@ export class Bridge {
   }
 
   #enqueue<T>(work: Work<T>, cancel?: AbortSignal): Promise<T> {
-    return this.#closing ? Promise.reject(new InputError('The bridge is closed.')) : this.#queue.add(work, cancel);
+    if (this.#closing) return Promise.reject(new InputError('The bridge is closed.'));
+    const brakingOnAbort: Work<T> = async (signal) => {
+      // Nothing is recorded before the caller has its promise.
+      await Promise.resolve();
+      const brake = (): void => {
+        this.#loop.robot.stop(signal.reason);
+        this.twin?.hurry(done);
+      };
+      if (signal.aborted) brake();
+      signal.addEventListener('abort', brake);
+      return work(signal);
+    };
+    const done = this.#queue.add(brakingOnAbort, { cancel });
+    return done;
   }
 
   #enqueueAs<T>({ role }: Identity, cancel: AbortSignal | undefined, work: Work<T>): Promise<T> {

@@ -3,12 +3,14 @@ import type { GroundingView } from '../../adapters/ports/grounding.ts';
 import type { Planner, Task } from '../../adapters/ports/planner.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
+import type { Carton } from '../../safety/schema/site.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import { type PermittedView, plainIntent } from '../runtime/context/view.ts';
 import { SENT_WHILE_LATCHED } from '../runtime/stops.ts';
 import { type Focus, groundingView } from '../state/grounding/view.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
+import { Advisor } from './advisor/advisor.ts';
 import {
   type ApprovalView,
   type Job,
@@ -37,6 +39,7 @@ export class Station {
   readonly bridge: Bridge;
   readonly planner: Planner;
   readonly records: RecordStore;
+  readonly advisor: Advisor;
   readonly jobs = new Jobs(() => this.changed());
   readonly retries: Retries;
   readonly stamps = new ViewStamps();
@@ -55,6 +58,7 @@ export class Station {
     this.bridge = bridge;
     this.planner = planner;
     this.retries = new Retries(bridge.journal.requests);
+    this.advisor = new Advisor(bridge.site, bridge.robot);
     this.records = new RecordStore(bridge.journal.log, recordsKept);
     this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.robot.id);
   }
@@ -68,6 +72,8 @@ export class Station {
       if (record.type === 'reset') station.jobs.cancelAll(SENT_WHILE_LATCHED);
       station.changed();
     });
+    // Handing it a large site takes a moment, which must not come while a real robot moves.
+    if (!bridge.twin) station.advisor.start();
     return station;
   }
 
@@ -148,7 +154,7 @@ export class Station {
       now,
       ...state,
       latches: this.#latches(identity),
-      cartons: [...state.cartons],
+      cartons: state.cartons as Carton[],
       occupied: [...state.occupied],
       people: world.people,
       jobs: this.jobs.active.map((job) => this.job(identity, job)),
@@ -157,6 +163,11 @@ export class Station {
       ...(log.fault && { logFault: log.fault.message }),
       ...(twin && { twin }),
     };
+  }
+
+  /** The very list that `state` holds. */
+  cartons(identity: Identity): readonly Carton[] {
+    return this.view(identity).state(this.bridge.journal.world.state({})).cartons;
   }
 
   #latches(identity: Identity): LatchView[] {
@@ -205,10 +216,10 @@ export class Station {
   }
 
   /** Stops the robot, lets the work under way record its end, and seals the log. */
-  close(reason = 'the server is shutting down'): Promise<void> {
+  async close(reason = 'the server is shutting down'): Promise<void> {
     this.closing.abort();
     this.halt(reason);
-    return this.bridge.close();
+    await this.bridge.close().finally(() => this.advisor.close());
   }
 
   get #task(): Task | undefined {
