@@ -6,7 +6,7 @@ const stanceSchema = z.object({ movable: chance, rivals: hypothesesSchema });
 
 /** What a reading did to the belief about a carton or, for a stroke in free air, about the arm. */
 export const beliefRecord = z.object({
-  type: z.literal('belief'),
+  type: z.literal('belief').describe('How a reading changed a belief'),
   model: z.number().describe('The version of the rules by which beliefs are revised'),
   effect: ref,
   carton: z.string().optional().describe('Absent for a stroke outside a task'),
@@ -17,7 +17,7 @@ export const beliefRecord = z.object({
 
 /** A planner's own answer, before anything else has handled it. It is kept where it probes, picks, concludes or follows a reading. */
 export const choiceRecord = z.object({
-  type: z.literal('choice'),
+  type: z.literal('choice').describe("The planner's own answer, before anything else handled it"),
   task: ref.optional(),
   planner: z.string(),
   belief: ref.optional().describe("The latest belief record that the planner's context reflected"),

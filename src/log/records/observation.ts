@@ -18,13 +18,13 @@ const seenCarton = z.object({
 
 /** What the robot saw from a standstill, and what follows for its load and for occupied space. */
 export const observationSchema = z.object({
-  type: z.literal('observation'),
+  type: z.literal('observation').describe('What the robot saw at rest'),
   look: z.object({ from: z.number(), seconds: z.number() }).describe('When it was asked for, and for how long'),
   at: z.number(),
   readings: snapshotSchema,
   cartons: z.array(seenCarton),
   people: z.array(point).describe('In the map frame'),
-  occupied: z.array(point).describe('Cells in which the scan shows something unexplained'),
+  occupied: z.array(point).describe('`[column, row]` of the 5 cm cells in which the scan shows something unexplained'),
   cleared: z.array(point).describe('Cells that were occupied and no longer are'),
   load: loadSchema.optional(),
   setDown: z.object({ id: idSchema, pose: measuredPose, elevation: z.number() }).optional(),

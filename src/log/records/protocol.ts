@@ -3,7 +3,7 @@ import { chance, trialSchema } from '../../../adapters/ports/beliefs.ts';
 
 /** An Intervention Grounding Test, laid down before its first trial. */
 const protocolRecord = z.object({
-  type: z.literal('protocol'),
+  type: z.literal('protocol').describe('The settings of an experiment, fixed before its first trial'),
   planner: z.string(),
   mechanism: z.string().describe('What keeps a carton that is not movable in its place'),
   training: z.number().describe('Orders from which the appearance prior is learned. They come first'),

@@ -16,7 +16,11 @@ const sourceSchema = z.discriminatedUnion('kind', [
 ]);
 
 export const runRecord = z.object({
-  type: z.literal('run'),
+  type: z
+    .literal('run')
+    .describe(
+      'Opens a run. `version` is the release, `authority` the version of the rules, `key` the claimed verifier key',
+    ),
   format: z.number(),
   key: z.string(),
   version: z.string(),
@@ -30,7 +34,7 @@ export const runRecord = z.object({
 });
 
 export const recoveryRecord = z.object({
-  type: z.literal('recovery'),
+  type: z.literal('recovery').describe('What a restart found after a crash'),
   unsigned: z.tuple([ref, ref]).optional(),
   checkpointMissing: z.boolean().optional(),
   torn: z.object({ bytes: z.number(), file: z.string() }).optional(),
@@ -38,10 +42,10 @@ export const recoveryRecord = z.object({
   open: z.array(ref).describe('The proposals and tasks that the crash left without an end'),
 });
 
-export const closeRecord = z.object({ type: z.literal('close') });
+export const closeRecord = z.object({ type: z.literal('close').describe('The run ended normally') });
 
 export const latchRecord = z.object({
-  type: z.literal('latch'),
+  type: z.literal('latch').describe('Blocks motion until a reset'),
   cause: z.enum(['emergency', 'link', 'motion']),
   reason: z.string(),
   by: identitySchema.optional(),
@@ -49,13 +53,13 @@ export const latchRecord = z.object({
 });
 
 export const resetRecord = z.object({
-  type: z.literal('reset'),
+  type: z.literal('reset').describe('Lifts latches'),
   by: identitySchema,
   latches: z.array(ref).optional().describe('The latch records that it lifts. Absent: all'),
 });
 
 export const stockedRecord = z.object({
-  type: z.literal('stocked'),
+  type: z.literal('stocked').describe('A carton entered the warehouse'),
   by: identitySchema,
   carton: cartonSchema,
   truth: z.string().optional().describe("On the twin, the side file with the carton's hidden truth"),
@@ -63,14 +67,14 @@ export const stockedRecord = z.object({
 });
 
 export const collectedRecord = z.object({
-  type: z.literal('collected'),
+  type: z.literal('collected').describe('A carton was taken from its bay'),
   by: identitySchema,
   carton: idSchema,
   bay: idSchema,
 });
 
 export const reconcileRecord = z.object({
-  type: z.literal('reconcile'),
+  type: z.literal('reconcile').describe('A person moved or removed a carton'),
   by: identitySchema,
   carton: idSchema,
   pose: poseSchema.optional().describe('Where a person put it. Absent if it has left the warehouse'),
@@ -78,11 +82,14 @@ export const reconcileRecord = z.object({
   note: z.string().optional(),
 });
 
-export const twinRecord = z.object({ type: z.literal('twin'), snapshot: twinSnapshotSchema });
+export const twinRecord = z.object({
+  type: z.literal('twin').describe("The twin's true state, from which the next run continues"),
+  snapshot: twinSnapshotSchema,
+});
 
 /** Something done to the running twin. It takes effect with the tick after `at`. */
 export const twinControlRecord = z.object({
-  type: z.literal('twinControl'),
+  type: z.literal('twinControl').describe('An event or fault applied to the running twin'),
   by: identitySchema,
   at: z.number().describe("On the twin's clock"),
   event: twinEventSchema.optional(),
@@ -91,7 +98,7 @@ export const twinControlRecord = z.object({
 
 /** Written just before the record that an API request leads to, so that a retry is known after a restart. */
 export const requestRecord = z.object({
-  type: z.literal('request'),
+  type: z.literal('request').describe('The API request that the next record answers'),
   id: z.string().describe("The job's id"),
   key: z.string().describe("The SHA-256 of the sender's name and idempotency key"),
   digest: z.string().describe('The SHA-256 of the operation and its arguments'),
@@ -99,7 +106,7 @@ export const requestRecord = z.object({
 
 /** A proposal that named a carton outside its permitted context. It never reached the authority. */
 export const refusalRecord = z.object({
-  type: z.literal('refusal'),
+  type: z.literal('refusal').describe("Replaces a proposal that is outside its context or a trial's budget"),
   task: ref.optional(),
   context: ref,
   identity: identitySchema,
@@ -110,7 +117,7 @@ export const refusalRecord = z.object({
 });
 
 export const declineRecord = z.object({
-  type: z.literal('decline'),
+  type: z.literal('decline').describe('An escalation was declined or timed out'),
   proposal: ref,
   by: identitySchema.optional().describe('Absent if nobody answered in time'),
   reason: z.string(),

@@ -21,7 +21,7 @@ const progress = {
 const pick = z.number().int().min(0).describe("Its index among the shift's picks");
 
 const shiftRecord = z.object({
-  type: z.literal('shift'),
+  type: z.literal('shift').describe('A pick list was started'),
   by: identitySchema,
   name: z.string(),
   digest: z.string().describe('The SHA-256 of the lines as they are written. A list is known by this, or by its picks'),
@@ -31,7 +31,7 @@ const shiftRecord = z.object({
 });
 
 const shiftResumeRecord = z.object({
-  type: z.literal('shiftResume'),
+  type: z.literal('shiftResume').describe('A shift was resumed'),
   ...progress,
   by: identitySchema,
   retry: z.boolean().optional().describe('Whether the picks that ended without being verified are open again'),
@@ -39,7 +39,7 @@ const shiftResumeRecord = z.object({
 
 /** Binds a pick to a carton before anything moves. The pick is done once a task for that carton and bay is verified. */
 const pickStartRecord = z.object({
-  type: z.literal('pickStart'),
+  type: z.literal('pickStart').describe('Binds a pick to a carton before anything moves'),
   ...progress,
   pick,
   at: z.number().describe("On the robot's clock"),
@@ -50,7 +50,7 @@ const pickStartRecord = z.object({
 
 /** No record of a shift can say `verified`: only a task's result does, which the audit holds against its evidence. */
 const pickMissRecord = z.object({
-  type: z.literal('pickMiss'),
+  type: z.literal('pickMiss').describe('A pick ended without being verified'),
   ...progress,
   pick,
   outcome: outcomeSchema.exclude(['verified']),
@@ -58,7 +58,7 @@ const pickMissRecord = z.object({
 });
 
 const shiftEndRecord = z.object({
-  type: z.literal('shiftEnd'),
+  type: z.literal('shiftEnd').describe('A shift ended'),
   ...progress,
   halted: z.string().optional().describe('Why it ended before its last line'),
 });

@@ -22,7 +22,7 @@ const predictionSchema = forecastSchema.extend({
 });
 
 export const intentRecord = z.object({
-  type: z.literal('intent'),
+  type: z.literal('intent').describe('Opens a task'),
   identity: identitySchema,
   text: z.string(),
   carton: z.string(),
@@ -32,7 +32,7 @@ export const intentRecord = z.object({
 });
 
 export const contextRecord = z.object({
-  type: z.literal('context'),
+  type: z.literal('context').describe('What the planner was shown'),
   task: ref.optional().describe('Absent for a single action'),
   observation: ref,
   stateVersion: z.number(),
@@ -45,7 +45,7 @@ export const contextRecord = z.object({
 });
 
 export const proposalRecord = z.object({
-  type: z.literal('proposal'),
+  type: z.literal('proposal').describe('An action and its predicted result'),
   task: ref.optional(),
   context: ref.optional(),
   identity: identitySchema,
@@ -57,7 +57,7 @@ export const proposalRecord = z.object({
 });
 
 export const decisionRecord = z.object({
-  type: z.literal('decision'),
+  type: z.literal('decision').describe("The authority's verdict, and the readings that it judged by"),
   proposal: ref,
   approval: ref.optional(),
   now: z.number(),
@@ -68,12 +68,23 @@ export const decisionRecord = z.object({
   suggestion: actionSchema.optional(),
 });
 
-export const approvalRecord = approvalSchema.extend({ type: z.literal('approval'), decision: ref });
-export const permitRecord = z.object({ type: z.literal('permit'), proposal: ref, decision: ref, terms: termsSchema });
-export const effectRecord = effectSchema.extend({ type: z.literal('effect'), permit: ref });
+export const approvalRecord = approvalSchema.extend({
+  type: z.literal('approval').describe('Consent to an escalated decision'),
+  decision: ref,
+});
+export const permitRecord = z.object({
+  type: z.literal('permit').describe('What may be carried out'),
+  proposal: ref,
+  decision: ref,
+  terms: termsSchema,
+});
+export const effectRecord = effectSchema.extend({
+  type: z.literal('effect').describe('What the sensors measured during the action'),
+  permit: ref,
+});
 
 export const readbackRecord = z.object({
-  type: z.literal('readback'),
+  type: z.literal('readback').describe('Predictions compared with fresh readings'),
   permit: ref,
   effect: ref.optional().describe('Absent for an action that a crash cut short'),
   observation: ref,
@@ -81,7 +92,7 @@ export const readbackRecord = z.object({
 });
 
 export const outcomeRecord = z.object({
-  type: z.literal('outcome'),
+  type: z.literal('outcome').describe('Ends a step'),
   proposal: ref,
   readback: ref.optional(),
   outcome: outcomeSchema,
@@ -89,7 +100,7 @@ export const outcomeRecord = z.object({
 });
 
 export const resultRecord = z.object({
-  type: z.literal('result'),
+  type: z.literal('result').describe('Ends a task'),
   task: ref,
   outcome: outcomeSchema,
   reason: z.string(),

@@ -22,19 +22,27 @@ export const restoreInput = z.strictObject({
 });
 
 /** A reading that the robot's own receipts do not hold. */
-const telemetryRecord = z.object({ type: z.literal('telemetry'), by: identitySchema, ...readingInput.shape });
+const telemetryRecord = z.object({
+  type: z.literal('telemetry').describe('A reported metric'),
+  by: identitySchema,
+  ...readingInput.shape,
+});
 
 /** Someone's word that nothing stands in a place but what the map and the inventory have. */
 const promiseRecord = z.object({
-  type: z.literal('promise'),
+  type: z.literal('promise').describe('A claim that a zone or area is clear'),
   by: identitySchema,
   ...promiseInput.shape,
   seconds: positive,
   at: z.number().describe("On the robot's clock"),
 });
 
-/** A person answers for it that the brakes were mended, or that a source may be believed again. */
-const restoreRecord = z.object({ type: z.literal('restore'), by: identitySchema, ...restoreInput.shape });
+/** A person confirms that the brakes were repaired, or that a source can be trusted again. */
+const restoreRecord = z.object({
+  type: z.literal('restore').describe('Confirms a brake repair, or restores trust in a source'),
+  by: identitySchema,
+  ...restoreInput.shape,
+});
 
 export const experienceRecords = [telemetryRecord, promiseRecord, restoreRecord] as const;
 
