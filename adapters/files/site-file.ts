@@ -28,7 +28,9 @@ const noDefault = {
 export const speedScaleSchema = z.strictObject({
   base: z.number(noDefault).describe('The limit is base + multiplier × cell'),
   multiplier: z.number(noDefault),
-  unit: z.enum(['percent', 'm/s'], noDefault).describe("Percent is of the policy's maxSpeed"),
+  unit: z
+    .enum(['percent', 'm/s'], noDefault)
+    .describe('Percent is of the lowest top speed among the policy, the robot and its link'),
 });
 
 export const policyFileSchema = z.strictObject({ $schema: editorSchema, ...policySchema.shape });

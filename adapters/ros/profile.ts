@@ -20,7 +20,7 @@ const axis = (joint: string) =>
         .number()
         .refine((scale) => scale !== 0, 'must not be 0')
         .default(1),
-      offset: z.number().default(0).describe('The reading is the sum times scale, plus offset'),
+      offset: z.number().default(0).describe('The reading is the sum × `scale` + `offset`'),
     })
     .prefault({});
 
@@ -34,7 +34,7 @@ const forceAxis = (name: 'x' | 'z') =>
     .prefault({});
 
 const arm = z.strictObject({
-  jointStates: rosName.default('/joint_states'),
+  jointStates: rosName.default('/joint_states').describe('Several drivers may share it'),
   extension: axis('extension_joint'),
   lift: axis('lift_joint'),
   gripper: axis('gripper_joint'),
@@ -43,20 +43,20 @@ const arm = z.strictObject({
     .max(32)
     .default([])
     .describe("Without the guard: the arm controller's further joints, which each goal keeps where they are"),
-  trajectoryAction: rosName.default('/arm_controller/follow_joint_trajectory'),
-  gripperAction: rosName.default('/gripper_controller/gripper_cmd'),
+  trajectoryAction: rosName.default('/arm_controller/follow_joint_trajectory').describe('Without the guard'),
+  gripperAction: rosName.default('/gripper_controller/gripper_cmd').describe('Without the guard'),
 });
 
 const deadlines = z.strictObject({
   connect: seconds.default(5).describe('From dialling until every reading has arrived'),
-  fresh: seconds.default(0.25).describe('Without the guard, no velocity is sent on older odometry'),
+  fresh: seconds.default(0.25).describe("Odometry, the guard's status and the echo are stale after this"),
   stall: seconds.default(0.75).describe('Once odometry has been stale this long, the link is lost'),
   transform: seconds.default(1.5).describe('A transform on /tf that is older is not used'),
-  service: seconds.default(2),
+  service: seconds.default(2).describe("For a service's answer"),
   goal: seconds.default(2).describe("For an answer to a goal, on top of the motion's own time"),
 });
 
-/** Maps the typed actions and readings to one robot's topics and actions. docs/ros.md explains each key. */
+/** Maps the typed actions and readings to one robot's topics and actions. docs/reference.md lists the keys. */
 export const profileSchema = z
   .strictObject({
     version: z.literal(1),
@@ -70,12 +70,16 @@ export const profileSchema = z
     tf: z.strictObject({ topic: rosName.default('/tf'), staticTopic: rosName.default('/tf_static') }).prefault({}),
     base: z
       .strictObject({
-        odometry: rosName.default('/odom'),
-        command: rosName.default('/cmd_vel'),
+        odometry: rosName.default('/odom').describe('In any frame that TF joins to the map'),
+        command: rosName.default('/cmd_vel').describe('Without the guard: where velocities go'),
         stamped: z.boolean().default(false).describe('TwistStamped instead of Twist'),
-        heartbeat: rosName.default('/pickbridge/heartbeat').describe('Without the guard: for a twist_mux lock'),
+        heartbeat: rosName
+          .default('/pickbridge/heartbeat')
+          .describe(
+            'Without the guard: `std_msgs/Bool` false at 25 Hz, for a twist_mux lock. The link also uses this name plus `_echo`',
+          ),
         stopService: rosName.optional().describe('Without the guard: called without arguments to end a motion'),
-        maxSpeed: positive.optional(),
+        maxSpeed: positive.optional().describe("The robot's top speed, if it is below the site's"),
       })
       .prefault({}),
     scan: z
@@ -106,9 +110,9 @@ export const profileSchema = z
       .optional(),
     image: z
       .strictObject({
-        topic: rosName.default('/camera/image_raw'),
+        topic: rosName.default('/camera/image_raw').describe('No decision depends on it'),
         compressed: z.boolean().default(false),
-        period: seconds.default(1),
+        period: seconds.default(1).describe('Seconds between images'),
       })
       .optional(),
     deadlines: deadlines.prefault({}),
@@ -117,7 +121,8 @@ export const profileSchema = z
       .int()
       .min(4096)
       .max(MAX_FRAME)
-      .default(8 * 1024 * 1024),
+      .default(8 * 1024 * 1024)
+      .describe('A larger frame is dropped unread. One above 128 MiB closes the socket'),
   })
   .refine((profile) => profile.arm === undefined || profile.armNote === undefined, {
     path: ['armNote'],

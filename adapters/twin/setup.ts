@@ -6,8 +6,8 @@ const atLeastZero = z.number().min(0);
 
 /** A carton's `twin` key: how it really is, where that differs from the inventory. */
 export const cartonTruthSchema = z.strictObject({
-  mass: positive.optional(),
-  friction: positive.optional(),
+  mass: positive.optional().describe('Default: the claimed mass, or else 5 kg'),
+  friction: positive.optional().describe('Default: `twin.floorFriction`'),
   bolted: z.boolean().optional(),
   latency: atLeastZero.optional().describe('Seconds for which it holds against the arm before it gives way'),
   pose: poseSchema.optional(),
@@ -31,13 +31,32 @@ const when = { at: atLeastZero.default(0).describe("Seconds on the twin's clock"
 
 /** Something that happens to the twin from outside. */
 export const twinEventSchema = z.discriminatedUnion('type', [
-  z.strictObject({ ...when, type: z.literal('drop'), ...obstacleSchema.shape, seconds: positive.optional() }),
-  z.strictObject({ ...when, type: z.literal('bolt'), carton: idSchema, bolted: z.boolean().default(true) }),
-  z.strictObject({ ...when, type: z.literal('move'), carton: idSchema, pose: poseSchema }),
+  z.strictObject({
+    ...when,
+    type: z.literal('drop').describe('An obstacle appears, once the robot is not in its place'),
+    ...obstacleSchema.shape,
+    seconds: positive.optional(),
+  }),
+  z.strictObject({
+    ...when,
+    type: z.literal('bolt').describe('Fastens or frees a carton. A carried one is fastened when it is set down'),
+    carton: idSchema,
+    bolted: z.boolean().default(true),
+  }),
+  z.strictObject({
+    ...when,
+    type: z.literal('move').describe('Someone moves a carton, even out of the gripper, and does not report it'),
+    carton: idSchema,
+    pose: poseSchema,
+  }),
   z
     .strictObject({
       ...when,
-      type: z.literal('glitch'),
+      type: z
+        .literal('glitch')
+        .describe(
+          'A sensor fails. `stale` repeats a reading with its old stamp, `frozen` with fresh stamps, and `blank` sees nothing',
+        ),
       sensor,
       kind: z.enum(['stale', 'missing', 'nan', 'frozen', 'blank']),
       seconds: positive,
@@ -48,23 +67,43 @@ export const twinEventSchema = z.discriminatedUnion('type', [
     }),
   z.strictObject({
     ...when,
-    type: z.literal('blind'),
+    type: z.literal('blind').describe('The beams counter-clockwise between two angles fail'),
     from: angleSchema,
     to: angleSchema,
     reads: z.enum(['nan', 'clear']).default('nan').describe('What the beams give: a failure, or no return'),
     seconds: positive.optional(),
   }),
-  z.strictObject({ ...when, type: z.literal('drift'), rate: poseSchema, seconds: positive }),
-  z.strictObject({ ...when, type: z.literal('slip'), share: positive.max(0.99), seconds: positive.optional() }),
   z.strictObject({
     ...when,
-    type: z.literal('delay'),
+    type: z.literal('drift').describe('The reported pose drifts by `[x, y, yaw]` each second, and keeps the error'),
+    rate: poseSchema,
+    seconds: positive,
+  }),
+  z.strictObject({
+    ...when,
+    type: z.literal('slip').describe("This share of the wheels' travel does not move the robot"),
+    share: positive.max(0.99),
+    seconds: positive.optional(),
+  }),
+  z.strictObject({
+    ...when,
+    type: z.literal('delay').describe('Readings and commands, including a halt, arrive this many seconds late'),
     readings: atLeastZero.max(10).default(0),
     commands: atLeastZero.max(10).default(0),
     seconds: positive.optional(),
   }),
-  z.strictObject({ ...when, type: z.literal('poseJump'), offset: poseSchema, seconds: positive.optional() }),
-  z.strictObject({ ...when, type: z.literal('veer'), turnRate: z.number(), seconds: positive }),
+  z.strictObject({
+    ...when,
+    type: z.literal('poseJump').describe('Adds an offset to the reported pose'),
+    offset: poseSchema,
+    seconds: positive.optional(),
+  }),
+  z.strictObject({
+    ...when,
+    type: z.literal('veer').describe('While driving, the robot turns this much faster than commanded'),
+    turnRate: z.number(),
+    seconds: positive,
+  }),
 ]);
 
 const noise = z.strictObject({
@@ -82,7 +121,12 @@ export const twinOptionsSchema = z.strictObject({
   braking: positive.optional().describe("How hard the robot really brakes, in m/s². Default: the robot's `braking`"),
   loadedBraking: positive.optional().describe('The same with a load. Default: as without one'),
   noise: noise.prefault({}).describe('One standard deviation each'),
-  misread: z.number().min(0).max(0.5).default(0).describe('The share of taps and lifts whose reading is the wrong one'),
+  misread: z
+    .number()
+    .min(0)
+    .max(0.5)
+    .default(0)
+    .describe('The share of probes that report the opposite of what happened. Not applied by `sim`'),
   people: z.array(personSchema).default([]),
   peopleFeed: z.boolean().default(true).describe('Whether the robot detects people, or has only its scan'),
   events: z.array(twinEventSchema).default([]),

@@ -17,11 +17,11 @@ const elevation = z.number().min(0).default(0).describe('The height that the lif
 export const obstacleSchema = z.strictObject(area);
 
 export const zoneSchema = z.discriminatedUnion('kind', [
-  z.strictObject({ ...area, kind: z.literal('keepout') }),
+  z.strictObject({ ...area, kind: z.literal('keepout').describe('The robot keeps its clearance from it') }),
   z
     .strictObject({
       ...area,
-      kind: z.literal('limit'),
+      kind: z.literal('limit').describe('Needs at least one limit, which applies once the outline touches the zone'),
       maxSpeed: positive.optional(),
       maxTurnRate: positive.optional(),
       maxForce: positive.optional(),
@@ -29,9 +29,16 @@ export const zoneSchema = z.discriminatedUnion('kind', [
     .refine((zone) => (zone.maxSpeed ?? zone.maxTurnRate ?? zone.maxForce) !== undefined, {
       message: 'a limit zone needs maxSpeed, maxTurnRate or maxForce',
     }),
-  z.strictObject({ ...area, kind: z.literal('restricted'), roles: z.array(roleSchema) }),
-  z.strictObject({ ...area, kind: z.literal('approval') }),
-  z.strictObject({ ...area, kind: z.literal('people') }),
+  z.strictObject({
+    ...area,
+    kind: z.literal('restricted').describe('Only these roles may send the robot in'),
+    roles: z.array(roleSchema),
+  }),
+  z.strictObject({ ...area, kind: z.literal('approval').describe('Entering needs approval') }),
+  z.strictObject({
+    ...area,
+    kind: z.literal('people').describe('Unseen people may be here, if `people.presence` is `zones`'),
+  }),
 ]);
 
 export const baySchema = z.strictObject({
@@ -45,8 +52,8 @@ const armSchema = z.strictObject({
   reach: positive.default(0.6).describe('How far the fingertip goes beyond the front edge'),
   deck: positive.default(0.6).describe('How far the fingertip draws a load back behind the front edge'),
   deckHeight: positive.default(0.1).describe('The lift height at which a load clears the base'),
-  width: positive.default(0.08),
-  maxLift: positive.default(1.5),
+  width: positive.default(0.08).describe('Of the finger'),
+  maxLift: positive.default(1.5).describe('The greatest lift height'),
   speed: positive.default(0.25),
   padFriction: positive.default(0.8),
 });
@@ -64,9 +71,9 @@ export const robotSchema = z.strictObject({
     ])
     .describe('Around the point that the robot turns about, with x forward'),
   maxSpeed: positive.default(1.5),
-  maxTurnRate: positive.default(1.5),
-  acceleration: positive.default(0.8),
-  braking: positive.default(1),
+  maxTurnRate: positive.default(1.5).describe('In rad/s'),
+  acceleration: positive.default(0.8).describe('In m/s²'),
+  braking: positive.default(1).describe('In m/s², loaded and on the worst floor'),
   turnBraking: positive.default(2).describe('In rad/s², also used to speed a turn up'),
   reaction: positive.default(0.1).describe('Seconds from a reading to the start of braking'),
   poseError: positive.default(0.025).describe('How far localization may misplace any part of the outline'),
@@ -86,7 +93,7 @@ export const cartonSchema = z.strictObject({
 export const operatorSchema = z.strictObject({
   name: idSchema,
   role: roleSchema,
-  robots: z.array(idSchema).optional(),
+  robots: z.array(idSchema).optional().describe('The robots that this person may use. Default: all'),
 });
 
 export type Obstacle = z.infer<typeof obstacleSchema>;
