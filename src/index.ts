@@ -1,4 +1,4 @@
-// Every name here is a promise to keep. docs/library.md shows them in use.
+// Every name here is a promise to keep. docs/api.md shows them in use.
 export { type PickList, parsePickList } from '../adapters/files/pick-list.ts';
 export { type LoadedSite, loadSite, parseSite } from '../adapters/files/site.ts';
 export { InputError } from '../adapters/input-error.ts';

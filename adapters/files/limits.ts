@@ -1,6 +1,6 @@
 const MEGABYTE = 1024 * 1024;
 
-/** Each is far above real use. Past one, a reader refuses at once. docs/limits.md lists them. */
+/** Each is far above real use. Past one, a reader refuses at once. docs/sites.md lists them. */
 export const LIMITS = {
   textBytes: 256 * MEGABYTE,
   /** Of one proposal line. */

@@ -2,7 +2,7 @@ import { InputError } from '../input-error.ts';
 import { printable } from '../text.ts';
 import { counted } from './limits.ts';
 
-/** Each is far above real use. docs/limits.md lists them. */
+/** Each is far above real use. docs/sites.md lists them. */
 export const PICK_LIST_LIMITS = {
   /** Of a workbook also once it is unpacked, and of its cells as text. */
   bytes: 32 * 1024 * 1024,

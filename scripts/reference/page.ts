@@ -77,7 +77,8 @@ export function referencePage(): { path: string; text: string } {
     keyTable(nodeOf(profileSchema)),
 
     '## Routes',
-    'The roles are **V**iewer, **P**lanner, **O**perator and **S**upervisor. See [the HTTP API](api.md#the-http-api).',
+    'The roles are **V**iewer, **P**lanner, **O**perator and **S**upervisor. "key" and "view" mark the routes that take ' +
+      '`Idempotency-Key` and `Pickbridge-View`. See [the HTTP API](api.md#the-http-api).',
     routeTable(),
 
     '## Records',

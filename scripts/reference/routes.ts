@@ -17,7 +17,8 @@ export function routeTable(): string {
   const rows = Object.values<Route>(ROUTES).map((route) => [
     code(`${route.method} ${route.path}`),
     rolesOf(route),
+    [route.keyed && 'key', route.expires && 'view'].filter(Boolean).join(', '),
     sentences(route.summary, keysOf('Query', route.query), !route.isFile && keysOf('Body', route.body)),
   ]);
-  return table(['Route', 'Roles', 'Purpose'], rows);
+  return table(['Route', 'Roles', 'Headers', 'Purpose'], rows);
 }

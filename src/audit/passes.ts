@@ -9,7 +9,7 @@ import { CustodyCheck } from './custody.ts';
 import { GroundingCheck } from './grounding/chain.ts';
 import type { PassFactory } from './pass.ts';
 
-/** What a full audit runs beyond integrity. docs/audit.md lists the codes of each. */
+/** What a full audit runs beyond integrity. docs/log.md lists the codes of each. */
 export const PASSES: readonly PassFactory[] = [
   checkReferences,
   ({ findings }) => new DecisionCheck(findings),

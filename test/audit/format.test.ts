@@ -30,7 +30,7 @@ test('the JSON Schema accepts each of its lines, and no line without an envelope
 });
 
 test('the reference names every type of record and each of its fields', () => {
-  const tables = read('docs/records.md').split(/^(?=\| `\w+` \|)/m);
+  const tables = read('docs/reference.md').split('## Records')[1].split('\n');
   const undocumented = bodySchema.options.flatMap(({ shape: { type, files: _, ...fields } }) => {
     const rows = tables.find((text) => text.startsWith(`| \`${type.value}\``)) ?? '';
     const missing = Object.keys(fields).filter((field) => !new RegExp(`\`${field}\\??\``).test(rows));

@@ -7,7 +7,7 @@ import { auditLog } from '../../src/audit/audit.ts';
 import { examineAll, orderAgain, STRONG_PROBES, scored, seededCartons } from '../grounding/cartons.ts';
 
 // Usage: tsx test/bench/grounding.bench.ts [--cartons 1000] [--seed 1] [ROW ...]
-// docs/grounding.md gives the method and the figures.
+// docs/validation.md gives the method and the figures.
 
 const options = { cartons: { type: 'string', default: '1000' }, seed: { type: 'string', default: '1' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });

@@ -6,13 +6,13 @@ import { repoRoot } from '../support/files.ts';
 
 // A name may be added here, and never taken away.
 const PROMISED =
-  `Agent InputError NotAllowedError TextWorld TwinEnvironment actionSchema auditLog builtInPlanner checkOrders
+  `Agent InputError NotAllowedError StillLatchedError TextWorld TwinEnvironment actionSchema auditLog builtInPlanner checkOrders
   connectRos experimentPage loadSite modelPlanner openBridge parsePickList parseSite runExperiment runShift`.split(
     /\s+/,
   );
 
 it('exports the promised names and no others, and the manual has each', () => {
   expect(Object.keys(library).sort()).toEqual(PROMISED);
-  const manual = readFileSync(join(repoRoot, 'docs', 'library.md'), 'utf8');
+  const manual = readFileSync(join(repoRoot, 'docs', 'api.md'), 'utf8');
   expect(PROMISED.filter((name) => !manual.includes(`\`${name}`))).toEqual([]);
 });

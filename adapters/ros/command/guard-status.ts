@@ -14,7 +14,7 @@ const goal = z.object({
   reason: word.nullable(),
 });
 
-/** docs/ros-guard.md specifies it. */
+/** docs/ros.md specifies it. */
 const statusSchema = z.object({
   protocol: z.literal(GUARD_PROTOCOL),
   beat: z.number().int(),

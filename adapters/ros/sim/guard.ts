@@ -47,7 +47,7 @@ export interface GuardOptions {
   firstBeat: number;
 }
 
-/** The guard's protocol (docs/ros-guard.md) for the simulated robot, which has no Python to run the real one. */
+/** The guard's protocol (docs/ros.md) for the simulated robot, which has no Python to run the real one. */
 export class SimGuard {
   private beat: number;
   /** When each beat that is still fresh stops being so. */

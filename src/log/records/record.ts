@@ -8,7 +8,7 @@ import { shiftRecords } from './shift.ts';
 import * as step from './step.ts';
 import { experienceRecords } from './telemetry.ts';
 
-/** Every kind of record, without its envelope. docs/records.md describes each. */
+/** Every kind of record, without its envelope. docs/reference.md is generated from them. */
 export const bodySchema = z.discriminatedUnion('type', [
   run.runRecord,
   run.recoveryRecord,

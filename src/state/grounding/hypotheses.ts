@@ -11,7 +11,7 @@ export interface Hypothesis {
   chance: number;
 }
 
-/** [hold, floor friction, share of all cartons]. docs/grounding.md lists these assumptions. */
+/** [hold, floor friction, share of all cartons]. docs/learning.md lists these assumptions. */
 const HOLDS: readonly [Hypothesis['hold'], number, number][] = [
   ['loose', 0.1, 0.02],
   ['loose', 0.3, 0.15],

@@ -1,4 +1,4 @@
-// Measures each speed target beside its peer. docs/speed.md gives the method: npm run bench -- --help
+// Measures each speed target beside its peer. docs/validation.md gives the method: npm run bench -- --help
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';

@@ -5,7 +5,7 @@ import { Client, until, within } from './client.ts';
 
 export const SITE = join(repoRoot, 'test/ros/robot/site.yaml');
 export const url = process.env.ROSBRIDGE_URL;
-if (!url) throw new Error('Set ROSBRIDGE_URL to the rosbridge in front of the test robot. See docs/ros-testing.md.');
+if (!url) throw new Error('Set ROSBRIDGE_URL to the rosbridge in front of the test robot. See docs/architecture.md.');
 
 const TRUTH = '/test_robot/truth';
 const RESET = '/test_robot/reset';

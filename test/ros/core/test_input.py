@@ -10,7 +10,7 @@ import pytest
 from pickbridge_guard.settings import Settings, parse_settings
 from support.bench import ARM, Bench
 
-MANUAL = (Path(__file__).parents[3] / "docs/ros-guard.md").read_text()
+MANUAL = (Path(__file__).parents[3] / "docs/ros.md").read_text()
 GOOD: dict[str, Mapping[str, float]] = {
     "drive": {"speed": 0.5, "turnRate": 0},
     "arm": ARM,
