@@ -46,7 +46,7 @@ export const effectSchema = z.object({
     .optional()
     .describe('A halt of the base, the worst if any ran long and else the fastest: from what speed, and how far'),
   latency: z.number().optional().describe('The age of the oldest odometry that was acted on, in seconds'),
-  slip: z.number().optional().describe("The share of the wheels' travel that localization does not bear out"),
+  slip: z.number().optional().describe("The share of the wheels' travel that localization does not confirm"),
   reached: z.string().optional().describe('The carton to which the camera saw the arm go'),
   touch: touchSchema.optional(),
   sideGap: z.number().optional().describe('The free gap on the inspected side, up to 0.5 m'),

@@ -8,15 +8,15 @@ export const measuredPose = z.tuple([z.number(), z.number(), z.number()]);
 
 /** How the scan bears out the pose. */
 const fitSchema = z.object({
-  at: z.number().describe('The time of the scan that was last held against the pose'),
+  at: z.number().describe('The time of the scan that was last compared with the pose'),
   status: z.enum(['fits', 'contradicted', 'unknown']).describe('Unknown until a recent scan has settled it'),
   reason: z.string().optional().describe('What contradicts the pose'),
-  pinned: z.number().describe('In how many directions the map holds the position: 0, 1 or 2'),
+  pinned: z.number().describe('In how many directions the map fixes the position: 0, 1 or 2'),
   offset: measuredPose.describe('What the scan would add to the pose, in the map frame'),
   error: z.number().describe('How far that measurement may be off'),
   doubt: z
     .object({ axis: z.number(), along: z.number(), around: z.number() })
-    .describe('How far the position may be off along an axis, and in any direction, since the map last held it there'),
+    .describe('How far the position may be off along an axis, and in any direction, since the map last fixed it'),
   disputed: z.number().describe('How far wheels and localization disagree where the map cannot tell which is right'),
   motion: z
     .object({ travel: z.number(), seen: z.number(), gap: z.number(), error: z.number() })

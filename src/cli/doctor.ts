@@ -39,10 +39,10 @@ async function doctor(options: DoctorOptions): Promise<void> {
 export function registerDoctor(program: Command): void {
   program
     .command('doctor')
-    .description('Examine a ROS robot without moving it, and say how to mend each fault')
+    .description('Examine a ROS robot without moving it, and say how to fix each fault')
     .requiredOption('--connect <url>', "the robot's rosbridge, as in ws://robot:9090")
     .option('--profile <name|file>', "the robot's profile (default: twin)")
-    .option('--site <file>', 'hold the robot against the limits and the map of this site')
+    .option('--site <file>', 'check the robot against the limits and the map of this site')
     .addOption(robotOption())
     .addOption(jsonOption())
     .action(doctor);

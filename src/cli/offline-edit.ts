@@ -115,7 +115,7 @@ export function withEditOptions(command: Command): Command {
 export function registerReset(program: Command): void {
   withEditOptions(program.command('reset'))
     .description('Lift a latch, such as that of an emergency stop or a lost link. It takes an operator.')
-    .argument('[latches...]', 'the number of each latch to lift; needless while only one stands')
+    .argument('[latches...]', 'the number of each latch to lift; optional if there is only one')
     .action(async (names: string[], flags: EditFlags) => {
       if (names.some((name) => !/^\d{1,15}$/.test(name)))
         throw new InputError(

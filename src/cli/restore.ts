@@ -5,7 +5,7 @@ import { identityFor } from './options.ts';
 
 export function registerRestore(program: Command): void {
   withEditOptions(program.command('restore'))
-    .description('Record that the brakes were mended, or that a source which misreported may be believed again.')
+    .description('Record that the brakes were repaired, or that a distrusted source can be trusted again.')
     .addArgument(new Argument('<subject>').choices(['braking', 'planner', 'operator', 'feed']))
     .argument('[name]', "the source's name")
     .option('--note <text>', 'why, for the auditor')

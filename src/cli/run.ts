@@ -16,7 +16,7 @@ const listOptions = (): Option[] => [
   new Option('--bay <id>', 'the bay for lines that name none'),
   new Option('--sheet <name>', 'the sheet to work, in a workbook with several lists'),
   new Option('--dry-run', 'check the list and print its picks, and move nothing'),
-  new Option('--partial', 'work the sound lines of a list that has others'),
+  new Option('--partial', 'work the valid lines of a list, and refuse the others'),
   new Option(
     '--full-bay <what>',
     'skip its lines (default), ask for it to be emptied, or collect from it (twin only)',

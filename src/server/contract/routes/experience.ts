@@ -17,7 +17,7 @@ export const EXPERIENCE_ROUTES = {
     ...report,
     path: '/v1/promises',
     roles: ACTORS,
-    summary: 'Give your word that a zone or an area is clear. It loosens nothing, and breaking it costs trust',
+    summary: 'State that a zone or an area is clear. It loosens nothing, and a false claim costs trust',
     body: promiseInput,
   },
   restore: {
@@ -25,7 +25,7 @@ export const EXPERIENCE_ROUTES = {
     path: '/v1/restore',
     roles: OPERATORS,
     expires: true,
-    summary: 'Answer for it that the brakes were mended, or that a source may be believed again',
+    summary: 'Confirm that the brakes were repaired, or that a source can be trusted again',
     body: restoreInput,
   },
 } as const satisfies Record<string, Route>;

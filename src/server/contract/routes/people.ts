@@ -64,7 +64,7 @@ export const PEOPLE_ROUTES = {
     path: '/v1/cartons',
     roles: OPERATORS,
     keyed: true,
-    summary: 'Report a carton that was put into the warehouse. Like the next two, it waits for the work before it',
+    summary: 'Report a carton that was put into the warehouse. Each report on a carton waits for the job under way',
     body: cartonSchema.extend({ twin: cartonTruthSchema.optional().describe('On the twin, how it really is') }),
     status: 201,
     response: view.recordedSchema,
