@@ -14,6 +14,6 @@ const PROMISED =
 
 it('exports the promised names and no others, and the manual has each', () => {
   expect(Object.keys(library).sort()).toEqual(PROMISED);
-  const manual = readFileSync(join(repoRoot, 'docs', 'library.md'), 'utf8');
+  const manual = readFileSync(join(repoRoot, 'docs', 'api.md'), 'utf8');
   expect(PROMISED.filter((name) => !manual.includes(`\`${name}`))).toEqual([]);
 });
