@@ -6,6 +6,7 @@ import type { BaseReading, Readings, ScanReading } from '../schema/readings.ts';
 import type { RobotSpec } from '../schema/site.ts';
 import type { Fit, State } from '../schema/state.ts';
 import type { Space } from '../space/space.ts';
+import type { HiddenPerson } from './hidden-people.ts';
 
 export interface Twist {
   speed: number;
@@ -42,6 +43,7 @@ export interface Moment<D extends Demand = Demand> {
   pose: Pose;
   fit: Fit;
   floor: { clearAt(point: Point, since: number, latest: ScanReading): number };
+  hidden: readonly HiddenPerson[];
   readings: Readings & { base: BaseReading; scan: ScanReading };
   demand: D;
 }

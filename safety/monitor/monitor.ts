@@ -43,7 +43,7 @@ const ARM_CHECKS: readonly Check<ArmDemand>[] = [checkArmEnvelope, checkPeopleNe
 /** A hold ends only after the way has been clear this long, so that noise cannot make the robot stutter forward. */
 const CLEAR_FOR = 0.2;
 
-type Senses = Pick<Perception, 'tracker' | 'floor'> & { localizer: Pick<Perception['localizer'], 'fitAt'> };
+type Senses = Pick<Perception, 'tracker' | 'floor' | 'hidden'> & { localizer: Pick<Perception['localizer'], 'fitAt'> };
 type Brakes = Pick<ShownBrakes, 'robot' | 'topSpeed'>;
 
 /** Watches one permitted motion, from the sensors alone. */
@@ -108,12 +108,13 @@ export class Monitor {
     // What the wheels have yet to show says nothing of how the arm stops.
     const robot = demand.kind === 'drive' ? driving : { ...driving, braking: this.#braking };
     const space = this.#space;
+    const hidden = this.#senses.hidden.around(pose);
     const shape =
       demand.kind === 'drive'
         ? this.#drivingShape
         : bodyShape(robot, (terms.stroke as Stroke).load, (readings.arm as ArmReading).extension);
     // One literal, since spreading objects is slow and this runs on every tick.
-    const moment = { policy, robot, topSpeed, terms, state, space, pose, fit, floor, readings, shape, demand };
+    const moment = { policy, robot, topSpeed, terms, state, space, pose, fit, floor, hidden, readings, shape, demand };
     return demand.kind === 'drive'
       ? strictest(DRIVE_CHECKS.map((check) => check(moment as Moment<DriveDemand>)))
       : strictest(ARM_CHECKS.map((check) => check(moment as Moment<ArmDemand>)));

@@ -61,14 +61,14 @@ function isOwnLoad({ robot, terms: { stroke } }: Moment, point: Point): boolean 
 
 /** Without a detection feed, every return that map and inventory do not explain is taken for a person. */
 function peopleWithin(moment: Moment, range: number, shape: Shape): Person[] {
-  const { policy, state, space, pose, readings } = moment;
+  const { policy, state, space, pose, readings, hidden } = moment;
   const hasFeed = state.abilities.people;
   const allowance = policy.people.margin + DETECTION_SLACK + (hasFeed ? policy.people.radius : 0);
   const places = hasFeed
     ? (readings.people as PeopleReading).positions
     : scanPoints(readings.scan, shape.radius + range + allowance);
-  return places
-    .map((at) => ({ at, gap: shape.gapTo(at) - allowance }))
+  return [...places.map((at) => ({ at, walked: 0 })), ...hidden]
+    .map(({ at, walked }) => ({ at, gap: shape.gapTo(at) - allowance - walked }))
     .filter(({ at, gap }) => gap < range && (hasFeed || !(isExplained(space, pose, at) || isOwnLoad(moment, at))));
 }
 

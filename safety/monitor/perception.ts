@@ -2,9 +2,10 @@ import type { Shape } from '../geometry/shape.ts';
 import { BlindBeams } from '../localization/blind-beams.ts';
 import { Localizer } from '../localization/localizer.ts';
 import { bodyShape } from '../plan/body.ts';
-import type { BaseReading, Readings, ScanReading, Sensor } from '../schema/readings.ts';
+import type { BaseReading, PeopleReading, Readings, ScanReading, Sensor } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
 import { SeenFloor } from './floor.ts';
+import { HiddenPeople } from './hidden-people.ts';
 import { PoseTracker } from './pose-tracker.ts';
 import { Repeats } from './repeats.ts';
 import { soundReading } from './sensors.ts';
@@ -18,6 +19,7 @@ export class Perception {
   readonly tracker: PoseTracker;
   readonly localizer: Localizer;
   readonly floor = new SeenFloor();
+  readonly hidden: HiddenPeople;
   readonly base: BaseStandstill;
   readonly arm = new ArmStandstill();
   /** The outline, with whatever load it has. */
@@ -38,6 +40,7 @@ export class Perception {
     const { radius } = this.shape;
     this.tracker = new PoseTracker(radius, site.policy.monitor.maxPoseJump);
     this.localizer = new Localizer(site, robot, radius);
+    this.hidden = new HiddenPeople(site.policy.people.speed);
     this.base = new BaseStandstill(radius);
     this.#beams = new BlindBeams(this.localizer.chart);
   }
@@ -55,12 +58,14 @@ export class Perception {
       readings[sensor] = vetted?.isFrozen ? { ...(before[sensor] ?? vetted), at: vetted.at, isFrozen: true } : vetted;
       return !isKnown && !vetted?.isFrozen && soundReading(readings, sensor) !== undefined;
     };
-    const [base, arm, , scan] = SENSORS.map(isNew);
+    const [base, arm, , scan, , people] = SENSORS.map(isNew);
     const strays = [
       base && this.#noteBase(readings.base as BaseReading),
       arm && this.arm.note(readings.arm as NonNullable<Readings['arm']>),
       scan && this.#noteScan(readings),
     ];
+    const pose = this.tracker.tracked?.pose;
+    if (people && pose) this.hidden.note(readings.people as PeopleReading, pose);
     // A link may go on filling in the object that it has handed out.
     this.#raw = { ...raw };
     this.#vetted = readings;

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { SeenFloor } from '../../../safety/monitor/floor.ts';
 import { Repeats } from '../../../safety/monitor/repeats.ts';
 import { ShownBrakes } from '../../../safety/monitor/shown-brakes.ts';
-import { ArmStandstill } from '../../../safety/monitor/standstill.ts';
+import { ArmStandstill, BaseStandstill } from '../../../safety/monitor/standstill.ts';
 import { bodyShape } from '../../../safety/plan/body.ts';
 import { Rig, solidsOf } from '../support/room.ts';
 import { box, corners, jog, points, siteOf, tidy } from '../support/scene.ts';
@@ -259,6 +259,20 @@ describe('floor where the scanner is blind', () => {
 });
 
 describe('a base without a permit', () => {
+  it('that is found moving by a new run has a second to show that it brakes', () => {
+    const strays = (speedAt) => {
+      const base = new BaseStandstill(0.5);
+      const readings = Array.from({ length: 40 }, (_, tick) => ({
+        at: tick / 25,
+        speed: speedAt(tick / 25),
+        turnRate: 0,
+      }));
+      return readings.filter((reading) => base.noteWheels(reading)).map(({ at }) => at);
+    };
+    expect(strays((at) => Math.max(0, 1.2 - at))).toEqual([]);
+    expect(strays(() => 0.5)[0]).toBeCloseTo(1, 0);
+  });
+
   it('is reported once its wheels have gone 3 cm', () => {
     const rig = room();
     expect([rig.run(0.28, { speed: 0.1 }).strays.length, rig.run(0.04, { speed: 0.1 }).strays]).toEqual([

@@ -1,6 +1,7 @@
 import { Authority } from '../../../safety/authority.ts';
 import { ASSUMED_FIT } from '../../../safety/localization/doubt.ts';
 import { SeenFloor } from '../../../safety/monitor/floor.ts';
+import { HiddenPeople } from '../../../safety/monitor/hidden-people.ts';
 import { Monitor } from '../../../safety/monitor/monitor.ts';
 import { PoseTracker } from '../../../safety/monitor/pose-tracker.ts';
 import { braked } from '../../../safety/plan/brakes.ts';
@@ -26,7 +27,10 @@ export const driving = (speed, turnRate = 0, more = {}) => ({
 export const reaching = (extension, force = 0) => ({ kind: 'arm', extension, force });
 
 /** A monitor on a real permit. It takes changes to readings that are otherwise fresh, quiet and as at the start. */
-export function watch(action = ahead(9, 1), { policy, floor = new SeenFloor(), topSpeed = Infinity, ...scene } = {}) {
+export function watch(
+  action = ahead(9, 1),
+  { policy, floor = new SeenFloor(), topSpeed = Infinity, remembers = false, ...scene } = {},
+) {
   const { site, request } = sceneOf(action, { policy: { people: { presence: 'none' }, ...policy }, ...scene });
   const authority = new Authority(site);
   const start = request.state.readings;
@@ -34,7 +38,8 @@ export function watch(action = ahead(9, 1), { policy, floor = new SeenFloor(), t
   const grant = authority.redeem(permit, { robot: 'r1', stateVersion: 0, pose: start.base.pose, now: 0 });
   const tracker = new PoseTracker(0.5, site.policy.monitor.maxPoseJump);
   let fit = ASSUMED_FIT;
-  const senses = { tracker, floor, localizer: { fitAt: () => fit } };
+  const hidden = new HiddenPeople(site.policy.people.speed);
+  const senses = { tracker, floor, hidden, localizer: { fitAt: () => fit } };
   const monitor = new Monitor(site, { robot: braked(site.robots[0], grant.state), topSpeed }, grant, senses);
   const quiet = { base: start.base, arm: start.arm, force: start.force, scan: scanOf(), people: { positions: [] } };
   return (demand, { now = 0, ...changes } = {}) => {
@@ -45,6 +50,7 @@ export function watch(action = ahead(9, 1), { policy, floor = new SeenFloor(), t
       if (reading && change !== null) readings[sensor] = { ...reading, at: now, ...change };
     }
     if (readings.base) tracker.update(readings.base);
+    if (remembers) hidden.note(readings.people, tracker.tracked.pose);
     return monitor.check(readings, demand);
   };
 }
