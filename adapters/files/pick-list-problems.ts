@@ -1,5 +1,5 @@
 import { InputError } from '../input-error.ts';
-import { printable } from '../text.ts';
+import { printable, truncated } from '../text.ts';
 import { counted } from './limits.ts';
 
 /** Each is far above real use. docs/sites.md lists them. */
@@ -29,7 +29,7 @@ const MAX_QUOTED = 60;
 
 /** Someone's text inside a message: short, and on one line. */
 export function quoted(text: string): string {
-  return printable(JSON.stringify(text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text));
+  return printable(JSON.stringify(truncated(text, MAX_QUOTED)));
 }
 
 /** What there is to say about the lines of a list. It tells the first few, and counts the rest. */

@@ -1,5 +1,5 @@
 import { InputError } from '../input-error.ts';
-import { printable } from '../text.ts';
+import { printable, truncated } from '../text.ts';
 import { counted } from './limits.ts';
 
 export type KeyPath = readonly PropertyKey[];
@@ -41,7 +41,7 @@ export function valueAt(data: unknown, path: KeyPath): unknown {
 }
 
 export function shortened(text: string): string {
-  return text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text;
+  return truncated(text, MAX_QUOTED);
 }
 
 /** Users' text within a message: on one line, and never long. */

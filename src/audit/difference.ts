@@ -1,3 +1,5 @@
+import { truncated } from '../../adapters/text.ts';
+
 /** Far below anything that a sensor resolves, and far above what another processor's rounding changes. */
 const ROUNDING = 1e-7;
 const MAX_VALUE = 80;
@@ -42,7 +44,7 @@ const within = (key: string, found: Difference): Difference => ({ ...found, path
 
 function quoted(value: unknown): string {
   const text = JSON.stringify(value) ?? 'absent';
-  return text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text;
+  return truncated(text, MAX_VALUE);
 }
 
 /** Such as `legs.0.speed is 2, not 1`. */

@@ -1,3 +1,4 @@
+import { truncated } from '../../adapters/text.ts';
 export interface Finding {
   code: string;
   /** The first record concerned, or null where no single one can be named. */
@@ -19,8 +20,7 @@ const MAX_FINDINGS_PER_CODE = 100;
 const MAX_NOTES = 100;
 const MAX_MESSAGE_LENGTH = 1000;
 
-const clipped = (text: string): string =>
-  text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH)}…` : text;
+const clipped = (text: string): string => truncated(text, MAX_MESSAGE_LENGTH);
 
 /** Collects findings and notes in bounded memory, and counts what it leaves out. */
 export class Findings {

@@ -1,4 +1,5 @@
 import type { CalibrationView } from '../../../adapters/ports/experience.ts';
+import { wholePercent } from '../../../adapters/text.ts';
 import { type Markup, markup } from './markup.ts';
 
 type Bin = CalibrationView['stated']['bins'][number];
@@ -9,17 +10,16 @@ const RADIUS = { least: 3, most: 9 } as const;
 
 const x = (confidence: number): number => Number((PLOT.left + PLOT.side * confidence).toFixed(1));
 const y = (hitRate: number): number => Number((PLOT.top + PLOT.side * (1 - hitRate)).toFixed(1));
-const whole = (part: number): string => `${Math.round(100 * part)}%`;
 
 function tick(at: number): Markup {
-  return markup`<path class="rule" d="M${x(at)} ${y(0)}V${y(1)}M${x(0)} ${y(at)}H${x(1)}"/><text x="${x(at)}" y="${y(0) + 22}" text-anchor="middle">${whole(at)}</text><text x="${x(0) - 8}" y="${y(at) + 4}" text-anchor="end">${whole(at)}</text>`;
+  return markup`<path class="rule" d="M${x(at)} ${y(0)}V${y(1)}M${x(0)} ${y(at)}H${x(1)}"/><text x="${x(at)}" y="${y(0) + 22}" text-anchor="middle">${wholePercent(at)}</text><text x="${x(0) - 8}" y="${y(at) + 4}" text-anchor="end">${wholePercent(at)}</text>`;
 }
 
 /** How often predictions came true against how sure they were. The page styles it by its classes. */
 export function calibrationPlot({ stated, corrected }: CalibrationView): Markup {
   const most = Math.max(1, ...[...stated.bins, ...corrected.bins].map(({ count }) => count));
   const told = (kind: string, { count, confidence, hitRate }: Bin): string =>
-    `${count} at ${whole(confidence)} ${kind}, of which ${whole(hitRate)} came true`;
+    `${count} at ${wholePercent(confidence)} ${kind}, of which ${wholePercent(hitRate)} came true`;
   const dot = (kind: string, bin: Bin): Markup => {
     const radius = RADIUS.least + (RADIUS.most - RADIUS.least) * Math.sqrt(bin.count / most);
     return markup`<circle class="${kind}" cx="${x(bin.confidence)}" cy="${y(bin.hitRate)}" r="${radius.toFixed(1)}"><title>${told(kind, bin)}</title></circle>`;

@@ -19,7 +19,6 @@ const WORTH_NAMING = 0.05;
 const SOURCES = { inventory: 'Listed by the inventory', camera: 'Seen by the camera', person: 'Put by a person' };
 
 /** For a share that was counted, which unlike a belief may be all or nothing. */
-export const share = (part: number): string => `${Math.round(100 * part)}%`;
 
 export const describeGain = (bits: number): string => `${bits.toFixed(2)} bits`;
 

@@ -1,9 +1,11 @@
 // The sentences for records of what the picker learns and is told, and of shifts and experiments.
+
 import type { Trial } from '../../../adapters/ports/beliefs.ts';
+import { wholePercent } from '../../../adapters/text.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { count, describeChoice, describePlace, figure } from '../../state/describe.ts';
 import { percent } from '../../state/grounding/diagnosis.ts';
-import { describeGain, describeHypotheses, describeRevision, describeSpan, share } from './learning.ts';
+import { describeGain, describeHypotheses, describeRevision, describeSpan } from './learning.ts';
 
 /** A sentence, then its details. */
 export type Words = (string | false | undefined)[];
@@ -43,7 +45,7 @@ function learningWords(record: LogRecord): Words | undefined {
       return [
         `a grounding test of the planner ${record.planner} was laid down: ${count(record.training, 'training order')}, then ${count(record.trials, 'trial')}`,
         `hidden mechanism ${record.mechanism}, shift ${figure(record.shift)}, seed ${record.seed}`,
-        `${count(record.budget, 'probe')} for each condition at a cost of ${figure(record.probeCost)}, with ${share(record.probeNoise)} of readings wrong`,
+        `${count(record.budget, 'probe')} for each condition at a cost of ${figure(record.probeCost)}, with ${wholePercent(record.probeNoise)} of readings wrong`,
         record.faults.length > 0 && `faults after training: ${record.faults.join(', ')}`,
       ];
     default:

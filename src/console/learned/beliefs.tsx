@@ -2,7 +2,8 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { type CartonBelief, HYPOTHESES } from '../../../adapters/ports/beliefs.ts';
 import type { GroundingView } from '../../../adapters/ports/grounding.ts';
-import { describeObserved, HYPOTHESIS_NAMES, share } from '../../audit/report/learning.ts';
+import { wholePercent } from '../../../adapters/text.ts';
+import { describeObserved, HYPOTHESIS_NAMES } from '../../audit/report/learning.ts';
 import { describeReading, percent } from '../../state/grounding/diagnosis.ts';
 import { SURE } from '../../state/grounding/posterior.ts';
 import type { Tone } from '../model/status.ts';
@@ -81,7 +82,7 @@ export function Beliefs({ cartons, self }: Pick<GroundingView, 'cartons' | 'self
       </ol>
       <h3>Of itself</h3>
       <p class="sentence">
-        {self.summary}, and {share(self.misread)} of probe readings are taken to be wrong.
+        {self.summary}, and {wholePercent(self.misread)} of probe readings are taken to be wrong.
       </p>
     </>
   );

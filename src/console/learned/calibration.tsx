@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import type { CalibrationView } from '../../../adapters/ports/experience.ts';
+import { wholePercent } from '../../../adapters/text.ts';
 import { calibrationPlot } from '../../audit/drawing/calibration.ts';
-import { describeCalibration, describeSituation, share } from '../../audit/report/learning.ts';
+import { describeCalibration, describeSituation } from '../../audit/report/learning.ts';
 import { plain } from '../panels/parts.tsx';
 
 export function Calibration({ calibration }: { calibration: CalibrationView }): JSX.Element {
@@ -30,8 +31,8 @@ export function Calibration({ calibration }: { calibration: CalibrationView }): 
               <tr key={index}>
                 <td>{plain(describeSituation(situation))}</td>
                 <td>{situation.count}</td>
-                <td>{share(situation.confidence)}</td>
-                <td>{share(situation.hitRate)}</td>
+                <td>{wholePercent(situation.confidence)}</td>
+                <td>{wholePercent(situation.hitRate)}</td>
               </tr>
             ))}
           </tbody>

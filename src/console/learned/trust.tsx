@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { ExperienceView, SourceTrust } from '../../../adapters/ports/experience.ts';
-import { describeSpan, share } from '../../audit/report/learning.ts';
+import { wholePercent } from '../../../adapters/text.ts';
+import { describeSpan } from '../../audit/report/learning.ts';
 import { figure } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
@@ -17,8 +18,8 @@ function Source({ source: { kind, name, trust, reliability, isLow, summary } }: 
       <p>
         <strong>{plain(name)}</strong> <span class="muted">{kind}</span> {isLow && <Badge tone="bad">low trust</Badge>}
       </p>
-      <Bar name="trust" part={trust} text={share(trust)} />
-      <Bar name="reliability" part={reliability} text={share(reliability)} />
+      <Bar name="trust" part={trust} text={wholePercent(trust)} />
+      <Bar name="reliability" part={reliability} text={wholePercent(reliability)} />
       <p class="note sentence">{plain(summary)}</p>
       {isLow && mayRestoreTrust() && (
         <button type="button" onClick={() => attempt(call('restore', { body: { subject: kind, name } }))}>

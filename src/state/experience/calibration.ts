@@ -1,5 +1,6 @@
 import type { CalibrationView, SituationView } from '../../../adapters/ports/experience.ts';
 import type { Check } from '../../../adapters/ports/planner.ts';
+import { wholePercent } from '../../../adapters/text.ts';
 import type { Action } from '../../../safety/schema/action.ts';
 import type { Prediction } from '../../log/records/step.ts';
 import { clamped, feedbackOn, tidy } from '../grounding/feedback.ts';
@@ -190,7 +191,7 @@ export class Calibration {
       hitRate: tidy(hits / count),
       accuracy: tidy(all.accuracy / count),
       correction: confidence > 0 ? tidy(this.corrected(confidence, situation) / confidence) : 1,
-      text: `${name}: ${hits} of ${count} as predicted, at a stated confidence of ${Math.round(100 * confidence)}%`,
+      text: `${name}: ${hits} of ${count} as predicted, at a stated confidence of ${wholePercent(confidence)}`,
     };
   }
 }

@@ -1,4 +1,5 @@
 import type { CartonBelief, HypothesisName, Reading } from '../../../adapters/ports/beliefs.ts';
+import { wholePercent } from '../../../adapters/text.ts';
 import { ARM } from './arm.ts';
 import { isContact, SURE } from './posterior.ts';
 
@@ -20,7 +21,7 @@ const HYPOTHESIS_WORDS: Record<HypothesisName, string> = {
 
 /** Never 0% or 100%, since no belief here is certain. */
 export function percent(chance: number): string {
-  return chance < 0.01 ? 'under 1%' : chance > 0.99 ? 'over 99%' : `${Math.round(100 * chance)}%`;
+  return chance < 0.01 ? 'under 1%' : chance > 0.99 ? 'over 99%' : wholePercent(chance);
 }
 
 export function describeReading(reading: Reading): string {

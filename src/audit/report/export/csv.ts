@@ -1,5 +1,5 @@
 import { holds } from '../../../../adapters/ports/planner.ts';
-import { printable } from '../../../../adapters/text.ts';
+import { printable, truncated } from '../../../../adapters/text.ts';
 import { describeAction, distanceDriven } from '../../../state/describe.ts';
 import { describeReading } from '../../../state/grounding/diagnosis.ts';
 import type { ActionEntry, Entry } from '../entries.ts';
@@ -61,7 +61,7 @@ export function csvCell(value: Cell): string {
   if (value === undefined) return '';
   if (typeof value === 'number') return String(Number(value.toFixed(4)));
   const whole = printable(value);
-  const text = whole.length > MAX_CELL ? `${whole.slice(0, MAX_CELL)}…` : whole;
+  const text = truncated(whole, MAX_CELL);
   const safe = text.replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
   return /[",;]|^\s|\s$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }

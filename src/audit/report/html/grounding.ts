@@ -1,6 +1,7 @@
 import type { CartonBelief, Hypotheses } from '../../../../adapters/ports/beliefs.ts';
 import type { ExperienceView } from '../../../../adapters/ports/experience.ts';
 import type { GroundingView } from '../../../../adapters/ports/grounding.ts';
+import { wholePercent } from '../../../../adapters/text.ts';
 import { clipped, figure } from '../../../state/describe.ts';
 import { percent } from '../../../state/grounding/diagnosis.ts';
 import { calibrationPlot } from '../../drawing/calibration.ts';
@@ -12,7 +13,6 @@ import {
   describeSituation,
   HYPOTHESIS_NAMES,
   likeliestFirst,
-  share,
 } from '../learning.ts';
 import { STANDINGS } from './chain.ts';
 import type { Collector } from './collect.ts';
@@ -59,7 +59,7 @@ export function beliefSection({ cartons, self, memories, surprises }: GroundingV
     figure(importance),
   ]);
   const headings = ['Carton', 'Observed', '>Believed there', '>Believed movable', 'Likeliest rivals', 'In words'];
-  return markup`<div class="card"><p class="quiet">At the end of the whole log, for the cartons last touched or seen. Of itself: ${self.summary}, and ${share(self.misread)} of probe readings are taken to be wrong.</p>${table(headings, shown.map(beliefRow))}</div><div class="grid">
+  return markup`<div class="card"><p class="quiet">At the end of the whole log, for the cartons last touched or seen. Of itself: ${self.summary}, and ${wholePercent(self.misread)} of probe readings are taken to be wrong.</p>${table(headings, shown.map(beliefRow))}</div><div class="grid">
 ${card('Memories', table(['Memory', '>Events', '>Importance', 'Since'], memoryRows))}
 ${card('Latest surprises', table(['Record', 'Kind', 'What happened', '>Importance'], surpriseRows))}
 </div>`;
@@ -74,14 +74,14 @@ export function experienceSection({ calibration, trust, telemetry, braking }: Ex
   const worstRows = worst.map((situation) => [
     clipped(describeSituation(situation)),
     situation.count,
-    share(situation.confidence),
-    share(situation.hitRate),
+    wholePercent(situation.confidence),
+    wholePercent(situation.hitRate),
     `× ${figure(situation.correction)}`,
   ]);
   const trustRows = trust.map((source) => [
     markup`${clipped(source.name)}<small>${source.kind}</small>`,
-    markup`${source.isLow && [badge('failed', 'low'), ' ']}${share(source.trust)}`,
-    share(source.reliability),
+    markup`${source.isLow && [badge('failed', 'low'), ' ']}${wholePercent(source.trust)}`,
+    wholePercent(source.reliability),
     clipped(source.summary),
   ]);
   const metricRows = telemetry.metrics.map(({ metric, unit, value, peak, importance, isAnomalous }) => [

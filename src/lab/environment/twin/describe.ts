@@ -1,4 +1,5 @@
 import type { CartonBelief } from '../../../../adapters/ports/beliefs.ts';
+import { wholePercent } from '../../../../adapters/text.ts';
 import { distance } from '../../../../safety/geometry/plane.ts';
 import { isInBay } from '../../../state/cartons.ts';
 import { count, describePlace, figure } from '../../../state/describe.ts';
@@ -9,8 +10,6 @@ import type { KnownCarton, Outlook } from './outlook.ts';
 export const DECK = 'the deck';
 const MAX_REMEMBERED = 3;
 
-const percent = (chance: number): string => `${Math.round(100 * chance)}%`;
-
 function whereIs({ site }: Outlook, carton: KnownCarton): string {
   const bay = site.bays.find((each) => isInBay(each, carton));
   const away = carton.movesAt ? 'in reach' : `${figure(carton.distance, 1)} m away`;
@@ -18,7 +17,7 @@ function whereIs({ site }: Outlook, carton: KnownCarton): string {
 }
 
 function believedOf({ movable, evidence, summary }: CartonBelief): string {
-  return evidence.length > 0 ? summary : `untouched, ${percent(movable)} movable.`;
+  return evidence.length > 0 ? summary : `untouched, ${wholePercent(movable)} movable.`;
 }
 
 function selfLine({ robot, pose, state, seconds, isArmOut }: Outlook): string {
@@ -43,7 +42,7 @@ export function describeOutlook(outlook: Outlook): string {
     ...(unseen.length > 0 ? [`Out of sight, ${count(unseen.length, 'carton')}. The nearest:`] : []),
     ...unseen.slice(0, MAX_REMEMBERED).map((carton) => {
       const { presence, observed } = carton;
-      return `  ${whereIs(outlook, carton)}: ${percent(presence)} still there (${observed.source}).`;
+      return `  ${whereIs(outlook, carton)}: ${wholePercent(presence)} still there (${observed.source}).`;
     }),
   ].join('\n');
 }
