@@ -17,6 +17,8 @@ interface Ruling {
   permit: Permit | undefined;
 }
 
+type Present = ReturnType<Loop['robot']['snapshot']>;
+
 const MAX_LOGGED_VIOLATIONS = 20;
 
 /** An audit needs each rule of a denial, and all that an approver was asked. */
@@ -34,12 +36,12 @@ function withFlawsOfWhole(denial: Decision, site: Site, whole: Request): Decisio
 }
 
 function rule(
-  { journal, authority, robot }: Loop,
+  { journal, authority }: Loop,
   proposal: RecordOf<'proposal'>,
   whole: unknown,
+  { now, readings }: Present,
   approval?: RecordOf<'approval'>,
 ): Ruling {
-  const { now, readings } = robot.snapshot();
   const state = journal.world.state(readings);
   const { identity, action } = proposal;
   const doubts = journal.world.grounding.experience.doubts(proposal);
@@ -66,9 +68,10 @@ export async function ruleWithApproval(
   loop: Loop,
   proposal: RecordOf<'proposal'>,
   whole: unknown,
+  present: Present,
   signal: AbortSignal,
 ): Promise<Ruling> {
-  const first = rule(loop, proposal, whole);
+  const first = rule(loop, proposal, whole, present);
   if (first.decision.verdict !== 'escalate' || !loop.approver) return first;
   const by = await askApprover(loop.approver, proposal, first.decision.violations, signal);
   if (!by) return first;
@@ -83,7 +86,7 @@ export async function ruleWithApproval(
     at: loop.robot.snapshot().now,
   });
   await observe(loop);
-  return rule(loop, proposal, whole, approval);
+  return rule(loop, proposal, whole, loop.robot.snapshot(), approval);
 }
 
 async function askApprover(

@@ -33,10 +33,12 @@ export async function takeStep(loop: Loop, chosen: Proposal, { signal, ...origin
   const stored = storedAction(action);
   // Planning may have kept the thread busy, so the readings that came in meanwhile get their turn first.
   await setImmediate();
-  const prediction = predictionOf(stored.action, proposed.forecast, world, robot.snapshot().readings);
+  // Another thread may bring new readings at any moment, and the prediction and the decision must share theirs.
+  const present = robot.snapshot();
+  const prediction = predictionOf(stored.action, proposed.forecast, world, present.readings);
   const proposal = journal.record({ type: 'proposal', ...origin, ...stored, prediction, ...whyOf(proposed) });
 
-  const { decision, record, permit } = await ruleWithApproval(loop, proposal, action, signal);
+  const { decision, record, permit } = await ruleWithApproval(loop, proposal, action, present, signal);
   const end = (ending: Ending, effect?: Effect, readback?: RecordOf<'readback'>): TakenStep => {
     journal.record({ type: 'outcome', proposal: proposal.seq, ...(readback && { readback: readback.seq }), ...ending });
     const { verdict, violations, suggestion } = decision;

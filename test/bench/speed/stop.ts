@@ -1,5 +1,6 @@
 // From sending POST /v1/stop to `pickbridge serve` until the stop arrives on the robot's socket. This process is both
 // the client and the robot, which is the twin behind the stand-in rosbridge, so one clock sees both ends.
+
 import assert from 'node:assert/strict';
 import { fork, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -13,6 +14,7 @@ import { packagedFile } from '../../../adapters/package.ts';
 import { SimRobot } from '../../../adapters/ros/sim/robot.ts';
 import { serveRobot } from '../../../adapters/ros/sim/server.ts';
 import { TwinLink } from '../../../adapters/twin/link.ts';
+import { TokenFolder } from '../../../src/server/identity/tokens.ts';
 import { diceOf } from '../../safety/support/random-sites.ts';
 import { box } from '../../safety/support/scene.ts';
 import { scratchDir } from '../../support/files.ts';
@@ -22,6 +24,7 @@ import { count, median, ms, percentile, report, sized } from './row.ts';
 const TARGET_MS = 5;
 const [VIEWERS, STOPS] = [50, sized(200, 30)];
 const PATIENCE_MS = 3000;
+const OPERATORS = 8;
 const MAX_RESETS = 10;
 const MANY_CARTONS = 20_000;
 const STORE = { from: 28, pitch: 0.6, row: 150 };
@@ -100,12 +103,13 @@ async function reset(post) {
  * A stop counts only if the robot was being driven when it was asked for. One that never arrives counts as the whole
  * wait, unless the link was dropped meanwhile, as it is when a busy machine stalls either end.
  */
-async function timeStops(post, wire) {
+async function timeStops(posters, wire) {
   const dice = diceOf('stops');
   const next = (op) => once(wire, op, { signal: AbortSignal.timeout(PATIENCE_MS) });
   const delays = [];
   for (let trial = 0; delays.length < STOPS; trial++) {
     assert(trial < 2 * STOPS, 'the robot could not be kept moving; the machine may be too busy');
+    const post = posters[trial % posters.length];
     const action = { type: 'jog', speed: trial % 2 === 0 ? 0.2 : -0.2, turnRate: 0, duration: 3 };
     await Promise.all([post('/v1/actions', { action }), next('drive').catch(() => {})]);
     await sleep(dice.between(0, 100));
@@ -125,6 +129,9 @@ async function measure(work, file) {
   // The store lies out of sight, so the robot's own world can do without it.
   const robot = await startRobot(loadSite());
   const token = randomUUID();
+  // One name would use up its allowance of proposals.
+  const names = Array.from({ length: OPERATORS }, (_, index) => `operator-${index}`);
+  const operators = await Promise.all(names.map((name) => new TokenFolder().issue({ name, role: 'operator' })));
   const flags = [
     '--port',
     '0',
@@ -146,7 +153,10 @@ async function measure(work, file) {
     const { url } = JSON.parse(await firstFrom(server, server.stdout, 'data'));
     load = fork(new URL('stop-load.mjs', import.meta.url), [JSON.stringify({ url, token, viewers: VIEWERS, bounds })]);
     await firstFrom(load, load, 'message');
-    const delays = await timeStops(poster(url, token), robot.wire);
+    const delays = await timeStops(
+      operators.map((each) => poster(url, each.token)),
+      robot.wire,
+    );
     load.send('end');
     const done = await firstFrom(load, load, 'message');
     assert(
