@@ -48,7 +48,7 @@ export class Station {
   readonly site: SiteView;
   /** Goes up whenever the state may have changed. */
   revision = 0;
-  /** Goes up with every stop, latching or not. */
+  /** Goes up whenever all work is ended, so that a request which is still being read can tell. */
   halts = 0;
   /** Absent unless the server may choose its own log. */
   beginAnew: ((by: string) => void) | undefined;
@@ -69,7 +69,7 @@ export class Station {
     await station.records.follow(journal, (record) => {
       station.jobs.note(record);
       if (record.type === 'latch') station.stamps.outdate();
-      if (record.type === 'reset') station.jobs.cancelAll(SENT_WHILE_LATCHED);
+      if (record.type === 'reset') station.#endWork(SENT_WHILE_LATCHED);
       station.changed();
     });
     // Handing it a large site takes a moment, which must not come while a real robot moves.
@@ -84,6 +84,10 @@ export class Station {
   /** Brakes, and ends all work. It does not latch. */
   halt(reason: string): void {
     this.bridge.stop(reason);
+    this.#endWork(reason);
+  }
+
+  #endWork(reason: string): void {
     this.jobs.cancelAll(reason);
     this.stamps.outdate();
     this.halts += 1;

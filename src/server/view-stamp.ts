@@ -9,7 +9,7 @@ import { Refused } from './refused.ts';
 export class ViewStamps {
   #era = randomUUID();
 
-  /** What was seen before a stop or a restart is no ground for a command after it. */
+  /** What was seen before a stop, a reset or a restart is no ground for a command after it. */
   outdate(): void {
     this.#era = randomUUID();
   }
@@ -24,7 +24,8 @@ export class ViewStamps {
     if (!era) return new Refused('invalid', `${field}: must be the "view" of a state or a frame.`, field);
     const age = Math.abs(Date.now() - Number(madeAt));
     if (era === this.#era && age <= VIEW_LASTS_MS) return undefined;
-    const why = era === this.#era ? `is ${(age / 1000).toFixed(1)} s old` : 'is from before a stop or a restart';
+    const why =
+      era === this.#era ? `is ${(age / 1000).toFixed(1)} s old` : 'is from before a stop, a reset or a restart';
     return new Refused('expired', `The command was not carried out: the view that it was given on ${why}.`, field);
   }
 }

@@ -130,7 +130,7 @@ describe('work in the console', () => {
     await call('reset');
     await call('stop');
     await reset.continue();
-    await page.getByText('is from before a stop or a restart').waitFor();
+    await page.getByText('is from before a stop').waitFor();
     await command(button(page, 'Reset'));
     await status(page, 'Ready');
 

@@ -208,7 +208,7 @@ class Run {
     const unlisten = station.bridge.listen(({ type }) => {
       if (type !== 'reset') return;
       this.holds = this.holds.filter((hold) => !isLifted(hold));
-      this.isWanted = false;
+      this.endAllWork();
       this.count('resets that lifted');
     });
     const answered = this.call('cy', 'reset', { body: { latches: latches.map(({ seq }) => seq) }, view });

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { TwinLink } from '../../adapters/twin/link.ts';
 import { StillLatchedError } from '../../src/index.ts';
+import { apiInProcess } from '../../src/server/api.ts';
 import { quickDisk } from '../log/support.ts';
 import { bridgeOn, hall, OPERATOR } from '../support/bridge.ts';
 import { runCli } from '../support/cli.ts';
@@ -97,6 +98,14 @@ describe('a reset', () => {
     await as.operator('setTwin', { body: { paused: false } });
     for (const job of jobs) expect((await finished(job)).reason).toContain('has to be sent again');
     expect(ofType('permit')).toEqual([]);
+  });
+
+  it('starts no shift whose list was still being read', async () => {
+    const { bridge } = await bridgeOn(hall());
+    const { call } = await apiInProcess({ bridge, identity: OPERATOR });
+    await call('stop');
+    const sent = call('startShift', { body: Buffer.from('carton,bay\nC-1,1\n') });
+    await Promise.all([expect(sent).rejects.toMatchObject(CONFLICT), call('reset')]);
   });
 
   it('from a terminal lists several latches, and says which are left', async () => {

@@ -76,7 +76,7 @@ async function submitted(call: Start, read: () => Promise<Orders>, retry: boolea
 
   // Reading a list takes a while, and whatever ended the other work meanwhile was meant for this too.
   if (session.ended.aborted) throw new Refused('unauthorized', 'The token was revoked.');
-  if (station.halts !== halts) throw new Refused('conflict', 'The robot was stopped while the list was read.');
+  if (station.halts !== halts) throw new Refused('conflict', 'The robot was stopped or reset while the list was read.');
   if (jobs.active.some(({ kind }) => kind === 'shift'))
     throw new Refused('conflict', 'A shift is being worked already. Wait for its end, or cancel it.');
   const job = jobs.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
