@@ -129,6 +129,7 @@ describe('work in the console', () => {
     const reset = await holdUp('/v1/reset', () => command(button(page, 'Reset')));
     await call('reset');
     await call('stop');
+    await region(page, 'Timeline').getByText('emergency stop by').nth(1).waitFor();
     await reset.continue();
     await page.getByText('is from before a stop').waitFor();
     await command(button(page, 'Reset'));

@@ -43,17 +43,11 @@ function Staleness(): JSX.Element | null {
   return <Banner tone="warn" title="The robot's readings are stale" text={`${text} No motion is allowed meanwhile.`} />;
 }
 
-const LATCHED = {
-  emergency: 'Stopped and latched',
-  link: 'Latched, as the link was lost',
-  motion: 'Latched, as the robot moved without a permit',
-} as const;
-
 /** Each has a button of its own, so that a click lifts only the latch whose reason stands beside it. */
-function Latch({ seq, cause, reason }: LatchView): JSX.Element {
+function Latch({ seq, reason }: LatchView): JSX.Element {
   const reset = (): void => attempt(call('reset', { body: { latches: [seq] } }));
   return (
-    <Banner tone="bad" icon="stop" title={LATCHED[cause]} text={reason}>
+    <Banner tone="bad" icon="stop" title="Stopped and latched" text={reason}>
       {may('reset') ? (
         <button type="button" class="primary" disabled={isStale.value} onClick={reset}>
           Reset
