@@ -30,7 +30,7 @@ import { ViewStamps } from './view-stamp.ts';
 
 /** A stop is answered after this long even if the disk has not taken its latch. */
 const DISK_PATIENCE_MS = 1000;
-/** A stop that is repeated within this time writes no record, so that none can fill the disk. */
+/** A stop that is repeated within this time, and in the same run, writes no record, so that none can fill the disk. */
 const SAME_PRESS_MS = 1000;
 const BELIEFS_BY_DEFAULT = 12;
 
@@ -98,7 +98,8 @@ export class Station {
     const { world, log } = this.bridge.journal;
     this.halt('emergency stop');
     const isRepeated = world.latches.some(
-      ({ by, time }) => by?.name === identity.name && Math.abs(Date.now() - Date.parse(time)) < SAME_PRESS_MS,
+      ({ seq, by, time }) =>
+        seq > world.run.seq && by?.name === identity.name && Math.abs(Date.now() - Date.parse(time)) < SAME_PRESS_MS,
     );
     const written = isRepeated ? log.sync() : this.bridge.emergencyStop(identity, why);
     return new Promise((resolve) => {
