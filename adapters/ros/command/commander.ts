@@ -6,6 +6,11 @@ export interface Commander extends Pick<RobotLink, 'drive' | 'moveArm' | 'grip' 
   pulse(): void;
   /** Why commands may not be getting through, if there is a sign of it. */
   doubt(): string | undefined;
+  /**
+   * Asks the guard to let this action's goals run until the next `halt`. Call it until it gives true, and only then
+   * send a goal. It gives false while an earlier goal has yet to end.
+   */
+  admit(action: string): boolean;
   onForce(): void;
   /** Stops what an earlier connection left running. */
   stopLeftovers(): void;

@@ -109,6 +109,11 @@ export class DirectCommander implements Commander {
     return `what is published on ${this.echoTopic} does not come back in time, so commands may not arrive either`;
   }
 
+  /** Without the guard, nothing cancels a goal but its sender. */
+  admit(): boolean {
+    return true;
+  }
+
   onForce(): void {
     this.arm?.watch();
   }

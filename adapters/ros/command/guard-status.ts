@@ -13,6 +13,7 @@ const goal = z.object({
   state: z.enum(['active', 'done', 'replaced', 'capped', 'halted', 'refused', 'failed']),
   reason: word.nullable(),
 });
+const server = z.object({ action: word, ready: z.boolean(), admitted: z.boolean(), goals: z.number() });
 
 /** docs/ros.md specifies it. */
 const statusSchema = z.object({
@@ -30,10 +31,24 @@ const statusSchema = z.object({
   limits: z.looseObject({ timeout: z.number().positive(), speed: z.number(), turnRate: z.number() }),
   output: word,
   controller: z.object({ action: word, joints: z.array(word).max(100) }).nullish(),
+  /** Those of `--cancel-actions`. Absent from a guard before 0.3. */
+  servers: z.array(server).max(100).optional(),
 });
 
 export type GuardStatus = z.infer<typeof statusSchema>;
 export type GuardGoal = z.infer<typeof goal>;
+export type GuardServer = z.infer<typeof server>;
+
+/** Why the guard could not cancel the goals of this action, if it could not. */
+export function cancelFault({ servers }: GuardStatus, action: string): string | undefined {
+  const option = `--cancel-actions ${[...(servers ?? []).map((each) => each.action), action].join(',')}`;
+  if (servers === undefined) {
+    return `the guard is too old to cancel the goals of ${action}. Copy this version's adapters/ros/guard to the robot, and start it with ${option}`;
+  }
+  const known = servers.find((each) => each.action === action);
+  if (known === undefined) return `the guard does not cancel the goals of ${action}. Start it with ${option}`;
+  return known.ready ? undefined : `the guard finds no action server ${action}. Start it, or correct its name`;
+}
 
 export const textSchema = z.object({ data: z.string() });
 

@@ -6,7 +6,7 @@ import type { Channel, Publish } from '../wire/channel.ts';
 import { TYPES } from '../wire/dialect.ts';
 import { armMotion } from './arm-motion.ts';
 import type { Commander, Report } from './commander.ts';
-import type { GuardGoal, GuardStatus, GuardWatch } from './guard-status.ts';
+import { cancelFault, type GuardGoal, type GuardStatus, type GuardWatch } from './guard-status.ts';
 
 const HEARTBEAT_AFTER = 0.03;
 /** An unused lease is given up, so that another bridge can have the robot. */
@@ -33,6 +33,8 @@ interface Lease {
   running: Partial<Record<GoalKind, number>>;
   /** Goals wait here until the guard is known to take them, since none is ever sent twice. */
   held: Partial<Record<GoalKind, object>>;
+  /** The actions that are wanted until the next halt, each with the `seq` of its `admit` once that is sent. */
+  admitted: Map<string, number | undefined>;
   /** The guard has confirmed that nothing moves, so the lease may lapse without harm. */
   settled: boolean;
   sentAt: number;
@@ -46,6 +48,8 @@ export interface GuardedOptions {
   clock: Clock;
   latest: Pick<Readings, 'arm'>;
   watch: GuardWatch;
+  /** The robot's own action servers that get goals. The guard must be able to cancel them. */
+  actions: readonly string[];
   commands: Channel;
   stops: Channel;
   report: Report;
@@ -93,6 +97,17 @@ export class GuardedCommander implements Commander {
     if (arm !== undefined) this.hold('grip', { opening: jointPosition(arm.gripper, opening), force });
   }
 
+  admit(action: string): boolean {
+    const lease = this.leaseForMotion();
+    const server = this.options.watch.status?.servers?.find((each) => each.action === action);
+    const seq = lease.admitted.get(action);
+    if (seq !== undefined && lease.confirmed < seq) return false;
+    if (seq !== undefined && server?.admitted) return true;
+    const isDue = this.takesGoals(lease) && server?.ready && server.goals === 0;
+    lease.admitted.set(action, isDue ? this.send(lease, { op: 'admit', action }) : undefined);
+    return false;
+  }
+
   halt(): void {
     const { lease } = this;
     if (lease === undefined) {
@@ -104,6 +119,7 @@ export class GuardedCommander implements Commander {
     lease.restSeq = this.send(lease, { op: 'stop' }, sockets);
     lease.driving = false;
     lease.running.arm = undefined;
+    lease.admitted.clear();
     lease.held = {};
   }
 
@@ -118,7 +134,7 @@ export class GuardedCommander implements Commander {
 
   doubt(): string | undefined {
     const { watch, clock, profile } = this.options;
-    if (clock.now() - watch.heardAt <= profile.deadlines.fresh) return this.haltFailed() ? UNCONFIRMED : undefined;
+    if (clock.now() - watch.heardAt <= profile.deadlines.fresh) return this.guardFault();
     const topic = profile.guardTopics.status;
     if (watch.garbled) return `${topic} does not speak this bridge's guard protocol. Install the guard of this version`;
     return `the guard is silent on ${topic}. Start it on the robot, or use a profile with "guard: false"`;
@@ -135,6 +151,12 @@ export class GuardedCommander implements Commander {
     this.lease = undefined;
   }
 
+  private guardFault(): string | undefined {
+    const { actions, watch } = this.options;
+    if (this.haltFailed()) return UNCONFIRMED;
+    return actions.map((action) => watch.status && cancelFault(watch.status, action)).find(Boolean);
+  }
+
   private hold(kind: GoalKind, goal: object): void {
     const lease = this.leaseForMotion();
     lease.held[kind] = goal;
@@ -142,8 +164,12 @@ export class GuardedCommander implements Commander {
   }
 
   /** A stop travels on two sockets. Until one is confirmed, the other could still cancel a goal sent after it. */
+  private takesGoals({ granted, confirmed, restSeq }: Lease): boolean {
+    return granted && confirmed >= restSeq;
+  }
+
   private sendHeld(lease: Lease): void {
-    if (!lease.granted || lease.confirmed < lease.restSeq) return;
+    if (!this.takesGoals(lease)) return;
     for (const op of ['grip', 'arm'] as const) {
       if (lease.held[op] !== undefined) lease.running[op] = this.send(lease, { op, ...lease.held[op] });
     }
@@ -159,7 +185,8 @@ export class GuardedCommander implements Commander {
     if (this.lease === undefined) {
       const counts = { nextSeq: 0, pulsesUngranted: 0, confirmed: -1, restSeq: -1 };
       const flags = { granted: false, driving: false, settled: false };
-      this.lease = { id: newId(), ...counts, ...flags, running: {}, held: {}, sentAt: now, echoedAt: now, usedAt: now };
+      const work = { running: {}, held: {}, admitted: new Map() };
+      this.lease = { id: newId(), ...counts, ...flags, ...work, sentAt: now, echoedAt: now, usedAt: now };
       this.send(this.lease, { op: 'begin' });
     }
     this.lease.settled = false;
@@ -168,9 +195,9 @@ export class GuardedCommander implements Commander {
   }
 
   /** A grip that the guard has taken goes on without a lease. */
-  private meansRest({ driving, running, held, confirmed }: Lease): boolean {
+  private meansRest({ driving, running, held, admitted, confirmed }: Lease): boolean {
     const gripTaken = (running.grip ?? -1) <= confirmed;
-    return !driving && running.arm === undefined && gripTaken && Object.keys(held).length === 0;
+    return !driving && running.arm === undefined && gripTaken && Object.keys(held).length + admitted.size === 0;
   }
 
   private send(lease: Lease, command: object, sockets: Publish[] = [this.command]): number {

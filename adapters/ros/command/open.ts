@@ -14,7 +14,7 @@ export async function openCommander(connection: Connection, version: RosVersion,
   const { profile, clock, latest } = connection.options;
   const [commands, stops] = await Promise.all([connection.openChannel(), connection.openChannel()]);
   const shared = { profile, clock, latest, commands, stops, report, newId: randomUUID };
-  if (profile.guard) return new GuardedCommander({ ...shared, watch: connection.guard });
+  if (profile.guard) return new GuardedCommander({ ...shared, watch: connection.guard, actions: [] });
 
   const { arm, deadlines } = profile;
   const openAction = async (name: string, type: string, deadline: number): Promise<ActionClient> => {

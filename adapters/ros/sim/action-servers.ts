@@ -36,16 +36,20 @@ export interface ServerOptions {
   robotTime(): number;
 }
 
-/** Serves FollowJointTrajectory and GripperCommand. The function that it returns is to be called after each step. */
-export function serveActions(options: ServerOptions): () => void {
+export interface Served {
+  /** Publishes the status or the feedback. To be called after each step. */
+  report(): void;
+  running(): number;
+  cancelAll(): void;
+}
+
+/** Serves FollowJointTrajectory and GripperCommand. */
+export function serveControllers(options: ServerOptions): Served[] {
   serveParameters(options.graph);
-  const reports = [
+  return [
     serve(ARM_CONTROLLER.action, TYPES.trajectory, trajectoryServer(options), options),
     serve('/gripper_controller/gripper_cmd', TYPES.gripper, gripperServer(options), options),
   ];
-  return () => {
-    for (const report of reports) report();
-  };
 }
 
 /** rosapi names a parameter `/node/name` on ROS 1 and `/node:name` on ROS 2, and gives its value as JSON. */
@@ -118,7 +122,7 @@ function gripperServer({ controllers, body }: ServerOptions): ActionServer {
   };
 }
 
-function serve(name: string, type: string, server: ActionServer, options: ServerOptions): () => void {
+export function serve(name: string, type: string, server: ActionServer, options: ServerOptions): Served {
   const { graph } = options;
   const running = new Map<GoalHandle, Cancel>();
   const start: ActionServer = (goal, handle) => {
@@ -133,20 +137,25 @@ function serve(name: string, type: string, server: ActionServer, options: Server
     return cancel && (() => running.get(handle)?.());
   };
   graph.actions.set(name, { type, start });
-  if (graph.version === 1) return serveOverTopics(name, type, start, options);
-  graph.services.set(`${name}/_action/cancel_goal`, () => {
+  const cancelAll = (): void => {
     for (const cancel of [...running.values()]) cancel();
+  };
+  const goals = { running: () => running.size, cancelAll };
+  if (graph.version === 1) return { ...goals, report: serveOverTopics(name, type, start, options) };
+  graph.services.set(`${name}/_action/cancel_goal`, () => {
+    cancelAll();
     return { return_code: 0, goals_canceling: [] };
   });
-  return () => {
+  const report = (): void => {
     for (const handle of running.keys()) handle.feedback({});
   };
+  return { ...goals, report };
 }
 
 /** actionlib: a goal, its cancel, its status and its result are four topics. */
 function serveOverTopics(name: string, type: string, start: ActionServer, options: ServerOptions): () => void {
   const { graph, robotTime } = options;
-  const node = name.slice(0, name.lastIndexOf('/'));
+  const node = name.slice(0, name.lastIndexOf('/')) || name;
   const goals = new Map<string, Cancel>();
   const header = (): object => ({ seq: 0, stamp: toStamp(robotTime(), 1), frame_id: '' });
   const status = (id: string, code?: number): object => ({

@@ -10,6 +10,7 @@ import { TYPES, twist } from '../wire/dialect.ts';
 import { ARM_CONTROLLER } from './action-servers.ts';
 import { type Controllers, MOTOR_FORCE, VELOCITY_TOPIC } from './controllers.ts';
 import type { Graph } from './graph.ts';
+import { GuardedServers } from './guarded-servers.ts';
 
 const GUARD_NODE = '/pickbridge_guard';
 export const LEASE_TIMEOUT = 0.25;
@@ -30,6 +31,7 @@ const commandSchema = z.union([
   z.object({ op: z.literal('drive'), ...ticket, speed: real, turnRate: real }),
   z.object({ op: z.literal('arm'), ...ticket, extension: real, lift: real, speed: real, maxPush: real, maxLift: real }),
   z.object({ op: z.literal('grip'), ...ticket, opening: real, force: real }),
+  z.object({ op: z.literal('admit'), ...ticket, action: z.string().catch('') }),
   z.object({ op: z.literal('stop'), lease: z.unknown().optional(), seq: z.unknown().optional() }),
 ]);
 
@@ -49,6 +51,7 @@ export interface GuardOptions {
 
 /** The guard's protocol (docs/ros.md) for the simulated robot, which has no Python to run the real one. */
 export class SimGuard {
+  readonly servers = new GuardedServers();
   private beat: number;
   /** When each beat that is still fresh stops being so. */
   private readonly freshUntil = new Map<number, number>();
@@ -98,6 +101,7 @@ export class SimGuard {
   pulse(): void {
     this.expire();
     const now = this.options.clock.now();
+    this.servers.watch(now);
     const { velocity } = this;
     if (velocity !== undefined || now < this.zerosUntil) {
       this.publishVelocity(() => twist(velocity?.speed ?? 0, velocity?.turnRate ?? 0));
@@ -123,6 +127,7 @@ export class SimGuard {
       limits,
       output: VELOCITY_TOPIC,
       controller: ARM_CONTROLLER,
+      servers: this.servers.status(),
     };
   }
 
@@ -197,6 +202,7 @@ export class SimGuard {
     lease.until = Math.max(lease.until, until);
     if (command.op === 'arm' || command.op === 'grip') this.startGoal(command, fault);
     else if (command.op === 'end') this.stop('ended', true);
+    else if (command.op === 'admit' && fault === undefined) this.servers.admit(command.action);
     else if (command.op === 'drive' && fault === undefined) {
       this.velocity = { speed: command.speed, turnRate: command.turnRate, until };
       this.publishVelocity(() => twist(command.speed, command.turnRate));
@@ -217,6 +223,7 @@ export class SimGuard {
       fits &&= command.speed >= SLOWEST_ARM && command.speed <= limits.armSpeed;
       fits &&= usable(command.maxPush, command.maxLift);
     } else if (command.op === 'grip') fits = inside(command.opening, limits.opening) && usable(command.force);
+    else if (command.op === 'admit') fits = this.servers.has(command.action);
     return fits ? undefined : 'invalid';
   }
 
@@ -278,6 +285,7 @@ export class SimGuard {
   private stop(reason: string, endsLease: boolean): void {
     this.brake();
     this.haltArm('halted', reason);
+    this.servers.close(this.options.clock.now());
     this.stopped = { reason, lease: this.lease?.id ?? null };
     if (!endsLease || this.lease === undefined) return;
     this.spent.add(this.lease.id);

@@ -4,10 +4,10 @@ import { type RobotLink, TICK } from '../../ports/link.ts';
 import { type Cancel, type Clock, every, systemClock } from '../clock.ts';
 import type { RosVersion } from '../wire/dialect.ts';
 import type { Socket, SocketEvents } from '../wire/socket.ts';
-import { serveActions } from './action-servers.ts';
+import { type ServerOptions, serve, serveControllers } from './action-servers.ts';
 import { BridgeClient } from './client.ts';
 import { Controllers } from './controllers.ts';
-import { Graph } from './graph.ts';
+import { type ActionServer, Graph } from './graph.ts';
 import { LEASE_TIMEOUT, SimGuard } from './guard.ts';
 import { serveRosapi } from './rosapi.ts';
 import { readingPublisher } from './topics.ts';
@@ -31,6 +31,10 @@ export interface SimRobotOptions {
 export class SimRobot {
   readonly graph: Graph;
   readonly controllers: Controllers;
+  /** Each is called after the twin has stepped. */
+  readonly afterStep: (() => void)[];
+  private readonly serverOptions: ServerOptions;
+  private readonly guard?: SimGuard;
   private readonly clock: Clock;
   private readonly stopTimer: Cancel;
   /** The clock's time at which the twin's own read zero. */
@@ -46,19 +50,27 @@ export class SimRobot {
     const toEpoch = epoch - clock.now();
     const robotTime = (): number => toEpoch + clock.now();
     serveRosapi(graph, robotTime);
-    const reportGoals = serveActions({ graph, controllers, body, robotTime });
+    this.serverOptions = { graph, controllers, body, robotTime };
+    this.afterStep = serveControllers(this.serverOptions).map(({ report }) => report);
     const publish = readingPublisher(graph, body.abilities.people, (at) => toEpoch + this.twinZero + at);
     const guardOptions = { leaseTimeout: options.leaseTimeout ?? LEASE_TIMEOUT, firstBeat: randomInt(1e9) };
-    const guard = options.guard ? new SimGuard({ graph, controllers, body, robot, clock, ...guardOptions }) : undefined;
+    this.guard = options.guard ? new SimGuard({ graph, controllers, body, robot, clock, ...guardOptions }) : undefined;
     this.stopTimer = every(clock, TICK / 2, () => {
-      guard?.pulse();
+      this.guard?.pulse();
       this.stepping ??= this.catchUp().then((stepped) => {
         this.stepping = undefined;
         if (!stepped) return;
         publish(body.read());
-        reportGoals();
+        for (const call of this.afterStep) call();
       });
     });
+  }
+
+  /** Serves one of the robot's own actions, which the guard, if there is one, has in `--cancel-actions`. */
+  addServer(name: string, type: string, server: ActionServer): void {
+    const served = serve(name, type, server, this.serverOptions);
+    this.afterStep.push(served.report);
+    this.guard?.servers.add(name, served);
   }
 
   accept(socket: Socket): SocketEvents {

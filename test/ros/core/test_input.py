@@ -10,7 +10,8 @@ import pytest
 from pickbridge_guard.settings import Settings, parse_settings
 from support.bench import ARM, Bench
 
-MANUAL = (Path(__file__).parents[3] / "docs/ros.md").read_text()
+DOCS = Path(__file__).parents[3] / "docs"
+MANUAL = (DOCS / "ros.md").read_text() + (DOCS / "navigation.md").read_text()
 GOOD: dict[str, Mapping[str, float]] = {
     "drive": {"speed": 0.5, "turnRate": 0},
     "arm": ARM,
@@ -112,12 +113,12 @@ def test_the_manual_names_every_option() -> None:
 
 
 def test_the_manuals_commands_work_and_its_status_has_the_real_shape() -> None:
-    commands, status = re.findall(r"```json\n(.*?)```", MANUAL, re.DOTALL)
+    commands, status, servers = re.findall(r"```json\n(.*?)```", MANUAL, re.DOTALL)
     bench = Bench(first_beat=81234)
     for line in commands.splitlines():
         bench.guard.on_command(line)
         bench.wait(0.04, heartbeat=False)
-    shown = json.loads(status)
+    shown = json.loads(status) | json.loads(servers)
     assert (bench.status["dropped"]["count"], bench.status["stopped"]["reason"]) == (0, "ended")
     assert (bench.status.keys(), bench.status["goals"][0].keys()) == (shown.keys(), shown["goals"][0].keys())
     assert (bench.status["limits"], bench.status["ready"]) == (shown["limits"], shown["ready"])

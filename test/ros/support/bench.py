@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from pickbridge_guard.core import PERIOD, Guard
-from pickbridge_guard.ports import ArmController, Grip, OnEnd, Ports, Positions, Stroke
+from pickbridge_guard.ports import ArmController, Grip, OnEnd, Ports, Positions, Server, Stroke
 from pickbridge_guard.settings import Settings
 
 Goal = TypeVar("Goal")
@@ -53,7 +53,11 @@ class ArmRecorder(Recorder[Stroke]):
 
 class Bench:
     def __init__(
-        self, settings: Settings | None = None, first_beat: int = 1000, arm: ArmController | None = None
+        self,
+        settings: Settings | None = None,
+        first_beat: int = 1000,
+        arm: ArmController | None = None,
+        servers: dict[str, Server] | None = None,
     ) -> None:
         settings = settings or Settings()
         self.now = 50.0
@@ -71,6 +75,7 @@ class Bench:
             warn=self.warnings.append,
             arm=None if settings.base_only else arm or self.arm,
             gripper=None if settings.base_only else self.gripper,
+            servers=servers or {},
         )
         self.guard = Guard(settings, ports, first_beat)
         self.tick()

@@ -9,7 +9,7 @@ from typing import Mapping
 from .ports import Grip
 from .settings import Settings
 
-OPS = ("begin", "heartbeat", "drive", "arm", "grip", "stop", "end")
+OPS = ("begin", "heartbeat", "drive", "arm", "grip", "admit", "stop", "end")
 MAX_TEXT = 4096
 MAX_LEASE = 64
 MAX_INTEGER = 2**53

@@ -13,6 +13,7 @@ from .commands import Command, RefusalError, Stop
 from .goals import Gripper, Outcome
 from .lease import Leases
 from .ports import Ports
+from .servers import Servers
 from .settings import Settings
 
 PROTOCOL = 1
@@ -28,6 +29,7 @@ class Guard:
         self._leases = Leases(settings.timeout, first_beat)
         self._arm = Arm(ports.arm, ports.clock, settings)
         self._gripper = Gripper(ports.gripper)
+        self._servers = Servers(ports.servers)
         self._velocity: tuple[float, float] | None = None
         self._velocity_until = self._zeros_until = -math.inf
         self._goals: deque[Outcome] = deque(maxlen=GOALS_KEPT)
@@ -66,6 +68,7 @@ class Guard:
         now = self._ports.clock()
         self._expire(now)
         self._arm.watch()
+        self._servers.watch(now)
         alarmed, self._alarmed = self._alarmed, self._arm.state() == "unconfirmed"
         if self._alarmed and not alarmed:
             self._ports.warn("The arm's halt is not confirmed. Check its controller, its joints and --other-joints.")
@@ -93,6 +96,8 @@ class Guard:
             if command.op == "drive":
                 self._velocity, self._velocity_until = commands.velocity(command.fields, self._settings), until
                 self._ports.publish_velocity(*self._velocity)
+            elif command.op == "admit":
+                self._servers.admit(command.fields.get("action"))
 
     def _take_goal(self, command: Command, now: float) -> None:
         outcome = Outcome(command.lease, command.seq, command.op)
@@ -117,6 +122,7 @@ class Guard:
         if live and stop.lease == live.id and stop.seq is not None:
             self._leases.renew(stop.beat, stop.seq)
             self._arm.halt("halted", "stop")
+            self._servers.close(now)
             self._note_stop("stop")
         else:
             # The holder's next velocity would undo a stop that left its lease alone.
@@ -140,6 +146,7 @@ class Guard:
         if self._velocity:
             self._brake(now)
         self._arm.halt("halted", reason)
+        self._servers.close(now)
         self._note_stop(reason)
         self._leases.end()
 
@@ -180,6 +187,7 @@ class Guard:
             },
             "output": settings.velocity_topic,
             "controller": None if settings.base_only else {"action": settings.arm_action, "joints": settings.joints()},
+            "servers": self._servers.status(),
         }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Callable, Mapping, Protocol, TypeVar
 
 Goal_contra = TypeVar("Goal_contra", contravariant=True)
@@ -45,6 +45,17 @@ class ArmController(Controller[Stroke], Protocol):
         """Makes the controller hold the position that it measures itself."""
 
 
+class Server(Protocol):
+    """An action server of any type, whose goals come from others."""
+
+    def ready(self) -> bool: ...
+
+    def running(self) -> int:
+        """How many of its goals have not ended."""
+
+    def cancel_all(self) -> None: ...
+
+
 @dataclass(frozen=True)
 class Ports:
     clock: Callable[[], float]
@@ -53,3 +64,4 @@ class Ports:
     warn: Callable[[str], None]
     arm: ArmController | None
     gripper: Controller[Grip] | None
+    servers: Mapping[str, Server] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import signal
 import threading
 import time
@@ -10,7 +11,7 @@ from typing import Any, Callable, Generic, TypeVar
 
 import actionlib
 import rospy
-from actionlib_msgs.msg import GoalStatus
+from actionlib_msgs.msg import GoalID, GoalStatus, GoalStatusArray
 from std_msgs.msg import String
 
 from . import shell
@@ -29,6 +30,9 @@ RESULTS = {
 }
 SERVER_CHECK = 0.2
 GOALS_FOLLOWED = 8
+RUNNING = (GoalStatus.PENDING, GoalStatus.ACTIVE, GoalStatus.PREEMPTING, GoalStatus.RECALLING)
+# actionlib publishes its status at 5 Hz by default.
+SERVER_SILENCE = 2
 
 
 class Action(Generic[Goal]):
@@ -75,6 +79,27 @@ class ArmAction(Action[Stroke]):
         self._client.send_goal(self._empty)
 
 
+class ForeignServer:
+    def __init__(self, name: str, subscribe: shell.Subscribe) -> None:
+        self._cancels = rospy.Publisher(f"{name}/cancel", GoalID, queue_size=1, tcp_nodelay=True)
+        self._running, self._heard_at = 0, -math.inf
+        subscribe(f"{name}/status", GoalStatusArray, self._on_status)
+
+    def ready(self) -> bool:
+        return time.monotonic() - self._heard_at < SERVER_SILENCE and self._cancels.get_num_connections() > 0
+
+    def running(self) -> int:
+        return self._running
+
+    def cancel_all(self) -> None:
+        # An empty id with a zero stamp names every goal.
+        self._cancels.publish(GoalID())
+
+    def _on_status(self, message: Any) -> None:
+        self._running = sum(goal.status in RUNNING for goal in message.status_list)
+        self._heard_at = time.monotonic()
+
+
 def controllers(settings: Settings, post: Post) -> tuple[ArmAction, Action[Grip]]:
     # Imported here, since a base without an arm may lack the package.
     from control_msgs import msg  # noqa: PLC0415
@@ -115,7 +140,8 @@ def main() -> None:
 
     finished = threading.Event()
     rospy.on_shutdown(on_ros_shutdown)
-    ports = Ports(time.monotonic, publish_velocity, status.publish, rospy.logwarn, arm, gripper)
+    servers = {name: ForeignServer(name, subscribe) for name in settings.servers()}
+    ports = Ports(time.monotonic, publish_velocity, status.publish, rospy.logwarn, arm, gripper, servers)
     try:
         shell.run(settings, ports, subscribe, inbox.run_one)
     finally:

@@ -7,12 +7,12 @@ import time
 from typing import Any, Callable, Generic, TypeVar
 
 import rclpy
-from action_msgs.msg import GoalStatus
+from action_msgs.msg import GoalStatus, GoalStatusArray
 from action_msgs.srv import CancelGoal
 from rclpy.action import ActionClient
 from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_action_status_default
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 from std_msgs.msg import String
@@ -32,6 +32,7 @@ SENSORS = QoSProfile(depth=shell.SENSOR_DEPTH, reliability=ReliabilityPolicy.BES
 STEP, MAX_STEPS = 0.04, 250
 # A goal that takes this many seconds moves nothing before it is cancelled.
 CREEP = 3600
+RUNNING = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING, GoalStatus.STATUS_CANCELING)
 
 
 class Action(Generic[Goal]):
@@ -87,6 +88,44 @@ class ArmAction(Action[Stroke]):
             self._answer.add_done_callback(cancel_accepted)
 
 
+class ForeignServer:
+    def __init__(self, node: Any, name: str) -> None:
+        self._canceller = node.create_client(CancelGoal, f"{name}/_action/cancel_goal")
+        self._goals: list[Any] = []
+        self._calls: list[Any] = []
+        topic = f"{name}/_action/status"
+        node.create_subscription(GoalStatusArray, topic, self._on_status, qos_profile_action_status_default)
+
+    def ready(self) -> bool:
+        return bool(self._canceller.service_is_ready())
+
+    def running(self) -> int:
+        return len(self._goals)
+
+    def cancel_all(self) -> None:
+        # rclpy keeps an unanswered call for ever.
+        for call in self._calls:
+            self._canceller.remove_pending_request(call)
+        # An empty request names every goal.
+        self._calls = [self._canceller.call_async(CancelGoal.Request()), *map(self._ask_after, self._goals)]
+
+    def _ask_after(self, goal: Any) -> Any:
+        """A server that was restarted publishes no status until its first goal, but says that it knows no old one."""
+
+        def on_answer(answer: Any) -> None:
+            if answer.result().return_code == CancelGoal.Response.ERROR_UNKNOWN_GOAL_ID:
+                self._goals = [other for other in self._goals if other is not goal]
+
+        request = CancelGoal.Request()
+        request.goal_info.goal_id = goal
+        call = self._canceller.call_async(request)
+        call.add_done_callback(on_answer)
+        return call
+
+    def _on_status(self, message: Any) -> None:
+        self._goals = [goal.goal_info.goal_id for goal in message.status_list if goal.status in RUNNING]
+
+
 def controllers(node: Any, settings: Settings) -> tuple[ArmAction, Action[Grip]]:
     # Imported here, since a base without an arm may lack the package.
     from control_msgs.action import FollowJointTrajectory, GripperCommand  # noqa: PLC0415
@@ -121,7 +160,8 @@ def main() -> None:
     def publish_status(text: str) -> None:
         status.publish(String(data=text))
 
-    ports = Ports(time.monotonic, publish_velocity, publish_status, node.get_logger().warning, arm, gripper)
+    servers = {name: ForeignServer(node, name) for name in settings.servers()}
+    ports = Ports(time.monotonic, publish_velocity, publish_status, node.get_logger().warning, arm, gripper, servers)
     try:
         shell.run(settings, ports, subscribe, executor.spin_once)
     finally:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import math
+import re
 from dataclasses import dataclass, fields
 from typing import Sequence
 
 AXES = ("x", "y", "z", "-x", "-y", "-z")
+FULL_NAME = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Settings:
     base_only: bool = False
     arm_action: str = "/arm_controller/follow_joint_trajectory"
     gripper_action: str = "/gripper_controller/gripper_cmd"
+    cancel_actions: str = ""
     joints_topic: str = "/joint_states"
     force_topic: str = "/wrist_force"
     extension_joint: str = "extension_joint"
@@ -46,6 +49,10 @@ class Settings:
         """Every joint that a goal names. A controller rejects a goal that leaves one of its own out."""
         extension, lift = self.axes()
         return extension + lift + (self.other_joints.split(",") if self.other_joints else [])
+
+    def servers(self) -> list[str]:
+        """The action servers whose goals run only while the bridge admits them."""
+        return list(dict.fromkeys(self.cancel_actions.split(","))) if self.cancel_actions else []
 
 
 def finite(text: str) -> float:
@@ -81,7 +88,16 @@ def parse_settings(arguments: Sequence[str]) -> Settings:
         if low >= high:
             parser.error(f"--{name.replace('_', '-')}: {low} is not below {high}")
     settings = Settings(**values)
+    check_names(settings, parser)
+    return settings
+
+
+def check_names(settings: Settings, parser: argparse.ArgumentParser) -> None:
     joints = settings.joints()
     if "" in joints or len(set(joints)) < len(joints):
         parser.error("--extension-joint, --lift-joint and --other-joints: each joint must be named once")
-    return settings
+    for action in settings.servers():
+        if not FULL_NAME.fullmatch(action):
+            parser.error(f"--cancel-actions: {action!r} is not a full ROS name, such as /move_base")
+        if not settings.base_only and action in (settings.arm_action, settings.gripper_action):
+            parser.error(f"--cancel-actions: the guard sends its own goals to {action}, and halts them itself")
