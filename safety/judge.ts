@@ -3,17 +3,17 @@ import type { Leg, Movement, Terms } from './plan/terms.ts';
 import { approvalFlaws, escalations } from './rules/approval.ts';
 import { assessArmMotion } from './rules/arm-motion.ts';
 import { assessBaseMotion } from './rules/base-motion.ts';
-import { type Assessment, type Case, type Doubts, movesArm, movesBase, NO_MOVEMENT, type Rule } from './rules/case.ts';
+import { type Assessment, type Case, type Doubts, type Rule, required } from './rules/case.ts';
 import { Groundwork } from './rules/groundwork.ts';
 import { identityRule } from './rules/identity.ts';
 import { forceRule, speedRule } from './rules/limits.ts';
 import { gripperRule, sightRule, stowedRule, targetRule } from './rules/preconditions.ts';
 import { abilityRule, freshnessRule, latchRule, localizationRule, restRule } from './rules/readiness.ts';
 import { feedRule } from './rules/trust.ts';
-import { actionSchema, MAX_PATH_POINTS } from './schema/action.ts';
+import { actionSchema, MAX_PATH_POINTS, movesArm, movesBase } from './schema/action.ts';
 import type { Identity } from './schema/basics.ts';
 import type { Site } from './schema/site.ts';
-import type { Snapshot, State } from './schema/state.ts';
+import type { State } from './schema/state.ts';
 import { type Approval, approvalSchema, type Violation } from './schema/verdict.ts';
 
 export interface Request {
@@ -60,16 +60,11 @@ function lifetime(legs: readonly Leg[], usesArm: boolean, maxHold: number): numb
   return Math.min(LIFETIME.most, moving + LIFETIME.spare + LIFETIME.holds * maxHold);
 }
 
-function allow(
-  { site: { policy }, state, identity, action, now }: Case,
-  { legs, stroke, wayOut }: Movement,
-  approved: string[],
-): Judgement {
+function allow({ site: { policy }, state, identity, now }: Case, movement: Movement, approved: string[]): Judgement {
+  const { legs, stroke } = movement;
   const startBy = now + policy.permitStartsWithin;
   const terms: Terms = {
-    legs,
-    wayOut,
-    action,
+    ...movement,
     robot: state.robot,
     role: identity.role,
     stateVersion: state.version,
@@ -80,18 +75,16 @@ function allow(
     finishBy: startBy + lifetime(legs, stroke !== undefined, policy.monitor.maxHold),
     approved,
   };
-  if (stroke) terms.stroke = stroke;
-  if (movesBase(action) || movesArm(action)) terms.start = [...(state.readings as Required<Snapshot>).base.pose];
   return { verdict: 'allow', violations: [], terms };
 }
 
 function assess(given: Case, groundwork: Groundwork): Assessment {
-  const { action } = given;
-  // The freshness rule has seen to it that what the action needs is there.
-  const { base, arm } = given.state.readings as Required<Snapshot>;
-  if (movesBase(action)) return assessBaseMotion(given as Case<typeof action>, base.pose, groundwork);
-  if (movesArm(action)) return assessArmMotion(given, base.pose, arm);
-  return { violations: [], movement: NO_MOVEMENT, regions: [] };
+  const { action, state } = given;
+  if (action.type === 'inspect' || action.type === 'stop' || (action.type === 'selfCheck' && !movesArm(action)))
+    return { violations: [], movement: { action, legs: [], wayOut: false }, regions: [] };
+  const start = required(state.readings.base, 'the pose').pose;
+  if (movesBase(action)) return assessBaseMotion({ ...given, action }, start, groundwork);
+  return assessArmMotion({ ...given, action }, start, required(state.readings.arm, "the arm's reading"));
 }
 
 type Issue = Pick<z.core.$ZodIssue, 'path' | 'message'>;
@@ -125,7 +118,7 @@ function malformed(issues: readonly Issue[]): Judgement {
 const ABSURD = 1e6;
 
 function judgeCase(given: Case, approval: Approval | undefined, found: Violation[], groundwork: Groundwork): Judgement {
-  if (given.action.type === 'stop') return allow(given, NO_MOVEMENT, []);
+  if (given.action.type === 'stop') return allow(given, { action: given.action, legs: [], wayOut: false }, []);
   const unready = PRECONDITIONS.flatMap((rule) => rule(given));
   found.push(...LIMITS.flatMap((rule) => rule(given)), ...unready);
   const isAbsurd = found.some(({ value }) => Number(value) > ABSURD);

@@ -1,12 +1,11 @@
 import { distance } from './geometry/plane.ts';
 import { compiledAction, judge, type Request } from './judge.ts';
 import { Measured, MIN_MOVE, type Move } from './plan/shorten.ts';
-import { movesBase, rounded } from './rules/case.ts';
+import { required, rounded } from './rules/case.ts';
 import type { Groundwork } from './rules/groundwork.ts';
-import type { Action } from './schema/action.ts';
+import { type Action, movesBase } from './schema/action.ts';
 import type { Pose } from './schema/basics.ts';
 import type { Site } from './schema/site.ts';
-import type { Snapshot } from './schema/state.ts';
 import type { Violation } from './schema/verdict.ts';
 
 type Found = readonly Violation[];
@@ -99,5 +98,5 @@ export function suggest(site: Site, request: Request, violations: Found, groundw
   const everywhere = violations.filter(({ rule }) => !rule.startsWith('speed.zone'));
   const action = lowered(compiledAction.parse(request.action), everywhere);
   if (!movesBase(action)) return tame(action);
-  return longestPart(action, (request.state.readings as Required<Snapshot>).base.pose, violations, tame);
+  return longestPart(action, required(request.state.readings.base, 'the pose').pose, violations, tame);
 }

@@ -20,6 +20,12 @@ const touchSchema = z.object({
 export const effectSchema = z.object({
   status: z.enum(['completed', 'failed', 'stopped', 'refused', 'unknown']),
   endedBy: z.enum(['skill', 'monitor', 'request', 'link', 'permit']).describe('The component that ended it'),
+  limits: z
+    .enum(['enforced', 'supervised'])
+    .optional()
+    .describe(
+      '`enforced` if every command passed the monitor first, `supervised` if it could only watch and cancel. Absent if nothing was to move',
+    ),
   cause: z.string().optional(),
   detail: z.string().optional(),
   startedAt: z.number(),

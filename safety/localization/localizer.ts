@@ -4,7 +4,7 @@ import { shown } from '../rules/case.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { BaseReading, ScanReading } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
-import type { Fit } from '../schema/state.ts';
+import type { Fit, FitStatus } from '../schema/state.ts';
 import { chartOf } from './chart.ts';
 import { DeadReckoning, unpinnedPart } from './dead-reckoning.ts';
 import { ASSUMED_FIT, moved } from './doubt.ts';
@@ -93,7 +93,7 @@ export class Localizer {
       this.#fit = {
         ...this.#fit,
         offset: [0, 0, 0],
-        status: this.#fit.status === 'fits' ? 'unknown' : this.#fit.status,
+        ...(this.#fit.status === 'fits' && { status: 'unknown' }),
       };
       this.#isNewPose = true;
       this.#isDue = true;
@@ -180,7 +180,7 @@ export class Localizer {
   }
 
   /** One scan alone neither raises a contradiction nor lifts it. */
-  #verdict(reason: string | undefined, { misfit, best }: Answer): Pick<Fit, 'status' | 'reason'> {
+  #verdict(reason: string | undefined, { misfit, best }: Answer): FitStatus {
     const before = this.#fit;
     const [last, older] = this.#against as [boolean, boolean];
     const isAgainst = reason !== undefined || (before.status === 'contradicted' && best.pinned < this.#pinsNeeded);
@@ -191,6 +191,6 @@ export class Localizer {
     }
     if (before.status === 'contradicted' && (isAgainst || last))
       return { status: before.status, reason: before.reason };
-    return { status: reason ? before.status : 'fits' };
+    return { status: reason && before.status === 'unknown' ? 'unknown' : 'fits' };
   }
 }

@@ -2,7 +2,7 @@ import { fromFrame } from '../geometry/plane.ts';
 import type { Point } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
 import { slowTo, tipSpeed } from './braking.ts';
-import type { Check, DriveDemand, Moment } from './moment.ts';
+import type { Check, DriveMoment, Moment } from './moment.ts';
 import { distanceOf, drivingSeparation, scaleWithin } from './people.ts';
 import { alongBeam, isFullCircle, isMapped } from './scan.ts';
 
@@ -67,7 +67,7 @@ function hidingGap(moment: Moment, shadow: Shadow, best: number): number {
 }
 
 /** Slows the robot so that it stands before a person who steps out of the nearest shadow can reach it. */
-export const checkBlindCorners: Check<DriveDemand> = (moment) => {
+export const checkBlindCorners: Check<DriveMoment> = (moment) => {
   const { policy, shape, readings, demand } = moment;
   const { presence, radius, creepSpeed } = policy.people;
   if (presence === 'none') return undefined;

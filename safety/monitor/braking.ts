@@ -2,10 +2,9 @@ import { type Motion, partOf, standing, travel } from '../geometry/motion.ts';
 import { type Edge, ORIGIN } from '../geometry/plane.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { freeShare, isWithin, ROUNDING, Sweep } from '../geometry/sweep.ts';
-import type { Leg } from '../plan/terms.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { RobotSpec } from '../schema/site.ts';
-import { type Cause, type DriveDemand, hold, type Moment, type Objection, type Twist } from './moment.ts';
+import { type Cause, type DriveMoment, hold, type Objection, type Twist } from './moment.ts';
 
 /** Slower than this, in m/s at the fastest point of the outline, the robot may as well stand. */
 export const MIN_SPEED = 0.02;
@@ -26,7 +25,7 @@ export function rootOf(a: number, b: number, c: number): number {
 
 export function slowTo(
   scale: number,
-  { demand, shape }: Moment<DriveDemand>,
+  { demand, shape }: DriveMoment,
   cause: Cause,
   detail: string,
 ): Objection | undefined {
@@ -43,13 +42,13 @@ export class StoppingPath {
   readonly #braking: number;
 
   /** `age` is that of the reading which the path is held against. */
-  constructor({ robot, terms, demand, shape }: Moment<DriveDemand>, age: number, from: Pose = ORIGIN) {
+  constructor({ robot, leg, demand, shape }: DriveMoment, age: number, from: Pose = ORIGIN) {
     this.#shape = shape;
     this.#reaction = robot.reaction + Math.max(0, age);
     this.#braking = stoppingTime(demand, robot);
     const seconds = this.#reaction + this.#braking / 2;
     // Steering corrections on a straight leg last a moment; they do not bend the way ahead.
-    const isStraight = (terms.legs[demand.leg] as Leg).motion.turn === 0;
+    const isStraight = leg.motion.turn === 0;
     this.motion = { from, distance: demand.speed * seconds, turn: isStraight ? 0 : demand.turnRate * seconds };
   }
 

@@ -1,11 +1,9 @@
 import { poseAlong, poseGap } from '../geometry/motion.ts';
 import { clamp } from '../geometry/plane.ts';
 import { bodyShape, isGripping, isRaised, STOWED } from '../plan/body.ts';
-import type { Leg, Stroke, Terms } from '../plan/terms.ts';
+import type { Terms } from '../plan/terms.ts';
 import { shown } from '../rules/case.ts';
-import type { Pose } from '../schema/basics.ts';
-import type { ArmReading } from '../schema/readings.ts';
-import { type ArmDemand, type Cause, type Check, type DriveDemand, type Objection, stop } from './moment.ts';
+import { type ArmMoment, type Cause, type Check, type DriveMoment, type Objection, stop } from './moment.ts';
 
 /** A measurement passes its limit when it exceeds it by this share plus the sensor's noise. */
 const OVER = 1.03;
@@ -37,24 +35,23 @@ function strayed(gap: number, corridor: number): Objection | undefined {
 }
 
 /** Whichever leg and share the driver names, the pose that they give is one that the authority checked. */
-export const checkDriveEnvelope: Check<DriveDemand> = ({
+export const checkDriveEnvelope: Check<DriveMoment> = ({
   policy,
   robot,
-  terms,
+  leg,
   state,
   shape,
   pose,
   readings,
   demand,
 }) => {
-  const leg = terms.legs[demand.leg] as Leg;
   const { base, arm } = readings;
   const permitted = poseAlong(leg.motion, clamp(demand.share, 0, 1));
   if (state.load && !(arm && isGripping(arm))) return stop('load', `the gripper has lost ${state.load.id}`);
   return (
     strayed(poseGap(pose, permitted, shape.radius), policy.monitor.corridor) ??
     over('speed', 'speed', base.speed, leg.speed, 'speed') ??
-    (state.load && isRaised(robot, arm as ArmReading)
+    (state.load && arm && isRaised(robot, arm)
       ? over('speed', 'with the load raised, speed', base.speed, policy.maxRaisedSpeed, 'speed')
       : undefined) ??
     over('speed', 'turn rate', base.turnRate, leg.turnRate, 'turnRate') ??
@@ -62,19 +59,17 @@ export const checkDriveEnvelope: Check<DriveDemand> = ({
   );
 };
 
-export const checkArmEnvelope: Check<ArmDemand> = ({ robot, terms, state, pose, readings }) => {
-  const { forces, reach, load } = terms.stroke as Stroke;
+export const checkArmEnvelope: Check<ArmMoment> = ({ robot, terms, state, pose, readings, arm }) => {
+  const { forces, reach, load } = terms.stroke;
   const { base, force } = readings;
-  // No stroke is permitted or watched without a reading of the arm.
-  const [arm, armBefore] = [readings.arm as ArmReading, state.readings.arm as ArmReading];
   // What already hung in the gripper at the decision is no new force.
   const heldLift = Math.max(forces.lift, state.readings.force?.lift ?? 0);
-  const heldGrip = Math.max(forces.grip, armBefore.gripForce ?? 0);
+  const heldGrip = Math.max(forces.grip, state.readings.arm?.gripForce ?? 0);
   const push = force?.push ?? 0;
   const heldPush = push > 0 ? pushLimit(terms, state.readings.force?.push) : forces.push;
   return (
     // The stroke was cleared from `start`, so all that the base is off comes out of the arm's clearance.
-    strayed(poseGap(pose, terms.start as Pose, bodyShape(robot, load, reach).radius), terms.tolerance) ??
+    strayed(poseGap(pose, terms.start, bodyShape(robot, load, reach).radius), terms.tolerance) ??
     over('speed', 'speed', base.speed, 0, 'speed') ??
     over('corridor', "the arm's extension", Math.max(0, arm.extension), reach, 'extension') ??
     over('force', 'push force', push, heldPush, 'force') ??

@@ -5,7 +5,7 @@ import type { Point, Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
 import { remembered } from '../space/space.ts';
 import { StoppingPath, slowTo, tipSpeed } from './braking.ts';
-import { type Check, type DriveDemand, strictest } from './moment.ts';
+import { type Check, type DriveMoment, strictest } from './moment.ts';
 import { censusOf, isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from './scan.ts';
 
 /**
@@ -129,7 +129,7 @@ const rimOf = remembered(({ edges }: Shape): Point[] =>
 );
 
 /** Keeps the robot off floor that lies where the scanner is blind, unless that has lately been seen clear. */
-export const checkFloor: Check<DriveDemand> = (moment) => {
+export const checkFloor: Check<DriveMoment> = (moment) => {
   const { policy, shape, pose, readings, demand, floor } = moment;
   const { scan, now } = readings;
   if (isWhole(scan)) return undefined;

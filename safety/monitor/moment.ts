@@ -1,8 +1,8 @@
 import type { Shape } from '../geometry/shape.ts';
-import type { Terms } from '../plan/terms.ts';
+import type { ArmTerms, Leg, Terms } from '../plan/terms.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { Policy } from '../schema/policy.ts';
-import type { BaseReading, Readings, ScanReading } from '../schema/readings.ts';
+import type { ArmReading, BaseReading, Readings, ScanReading } from '../schema/readings.ts';
 import type { RobotSpec } from '../schema/site.ts';
 import type { Fit, State } from '../schema/state.ts';
 import type { Space } from '../space/space.ts';
@@ -29,8 +29,11 @@ export interface ArmDemand {
 
 export type Demand = DriveDemand | ArmDemand;
 
+/** No motion is watched without these two. */
+export type WatchedReadings = Readings & { base: BaseReading; scan: ScanReading };
+
 /** All that a check sees on one tick. Its readings are fresh and finite. */
-export interface Moment<D extends Demand = Demand> {
+export interface Moment {
   policy: Policy;
   /** With the brakes that it has shown, and the speed that those allow. */
   robot: RobotSpec;
@@ -44,8 +47,19 @@ export interface Moment<D extends Demand = Demand> {
   fit: Fit;
   floor: { clearAt(point: Point, since: number, latest: ScanReading): number };
   hidden: readonly HiddenPerson[];
-  readings: Readings & { base: BaseReading; scan: ScanReading };
-  demand: D;
+  readings: WatchedReadings;
+  demand: Demand;
+}
+
+export interface DriveMoment extends Moment {
+  demand: DriveDemand;
+  leg: Leg;
+}
+
+export interface ArmMoment extends Moment {
+  demand: ArmDemand;
+  terms: ArmTerms;
+  arm: ArmReading;
 }
 
 export type Cause =
@@ -71,7 +85,7 @@ export interface Objection {
   detail: string;
 }
 
-export type Check<D extends Demand = Demand> = (moment: Moment<D>) => Objection | undefined;
+export type Check<M extends Moment = Moment> = (moment: M) => Objection | undefined;
 
 export function stop(cause: Cause, detail: string): Objection {
   return { verdict: 'stop', scale: 0, cause, detail };

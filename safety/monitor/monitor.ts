@@ -1,24 +1,23 @@
 import type { Grant } from '../authority.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { bodyShape } from '../plan/body.ts';
-import type { Stroke } from '../plan/terms.ts';
 import { isFresh, sensorsFor } from '../rules/readiness.ts';
-import type { ArmReading, BaseReading, Readings, Sensor } from '../schema/readings.ts';
+import type { Readings, Sensor } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { checkBlindCorners } from './blind-corners.ts';
 import { checkArmEnvelope, checkDriveEnvelope } from './envelope.ts';
 import { checkFloor } from './floor.ts';
 import {
-  type ArmDemand,
+  type ArmMoment,
   type Check,
   type Demand,
-  type DriveDemand,
+  type DriveMoment,
   hold,
-  type Moment,
   type Objection,
   stop,
   strictest,
+  type WatchedReadings,
 } from './moment.ts';
 import { checkArmPath, checkObstacles } from './obstacles.ts';
 import { checkPeople, checkPeopleNearArm } from './people.ts';
@@ -28,7 +27,7 @@ import { checkBrakes, type ShownBrakes } from './shown-brakes.ts';
 import { checkTurning } from './turning.ts';
 import { checkZones } from './zones.ts';
 
-const DRIVE_CHECKS: readonly Check<DriveDemand>[] = [
+const DRIVE_CHECKS: readonly Check<DriveMoment>[] = [
   checkDriveEnvelope,
   checkPeople,
   checkObstacles,
@@ -38,13 +37,15 @@ const DRIVE_CHECKS: readonly Check<DriveDemand>[] = [
   checkFloor,
   checkBrakes,
 ];
-const ARM_CHECKS: readonly Check<ArmDemand>[] = [checkArmEnvelope, checkPeopleNearArm, checkArmPath];
+const ARM_CHECKS: readonly Check<ArmMoment>[] = [checkArmEnvelope, checkPeopleNearArm, checkArmPath];
 
 /** A hold ends only after the way has been clear this long, so that noise cannot make the robot stutter forward. */
 const CLEAR_FOR = 0.2;
 
 type Senses = Pick<Perception, 'tracker' | 'floor' | 'hidden'> & { localizer: Pick<Perception['localizer'], 'fitAt'> };
 type Brakes = Pick<ShownBrakes, 'robot' | 'topSpeed'>;
+
+const isWatched = (readings: Readings): readings is WatchedReadings => Boolean(readings.base && readings.scan);
 
 /** Watches one permitted motion, from the sensors alone. */
 export class Monitor {
@@ -94,29 +95,65 @@ export class Monitor {
     const fit = localizer.fitAt(readings.now);
     if (!(readings.now <= terms.finishBy)) return stop('expired', 'the permit has run out');
     if (tracker.corrections !== this.#corrections) return stop('localization', 'localization has jumped for good');
-    if (fit.status === 'contradicted') return stop('localization', fit.reason as string);
+    if (fit.status === 'contradicted') return stop('localization', fit.reason);
     const unwatched = checkSensors(readings, this.#sensors, policy.maxReadingAge);
     if (unwatched) return unwatched;
     if (tracker.hasJumped) return hold('localization', 'localization has jumped');
-    const { at, pose } = tracker.tracked as BaseReading;
+    const { tracked } = tracker;
     // The tracker ignores all that is older than its last reading, even if that one's stamp was wrong.
-    if (!isFresh(readings.now - at, policy.maxReadingAge))
+    if (!tracked || !isFresh(readings.now - tracked.at, policy.maxReadingAge))
       return hold('localization', 'the tracked pose is out of date');
     if (fit.status === 'unknown') return hold('localization', 'no recent scan has been held against the pose');
 
-    const { robot: driving, topSpeed } = this.#brakes;
-    // What the wheels have yet to show says nothing of how the arm stops.
-    const robot = demand.kind === 'drive' ? driving : { ...driving, braking: this.#braking };
+    const { robot, topSpeed } = this.#brakes;
+    const { pose } = tracked;
+    const { arm } = readings;
     const space = this.#space;
     const hidden = this.#senses.hidden.around(pose);
-    const shape =
-      demand.kind === 'drive'
-        ? this.#drivingShape
-        : bodyShape(robot, (terms.stroke as Stroke).load, (readings.arm as ArmReading).extension);
-    // One literal, since spreading objects is slow and this runs on every tick.
-    const moment = { policy, robot, topSpeed, terms, state, space, pose, fit, floor, hidden, readings, shape, demand };
-    return demand.kind === 'drive'
-      ? strictest(DRIVE_CHECKS.map((check) => check(moment as Moment<DriveDemand>)))
-      : strictest(ARM_CHECKS.map((check) => check(moment as Moment<ArmDemand>)));
+    const leg = demand.kind === 'drive' && terms.legs[demand.leg];
+    // Each is one literal, since spreading objects is slow and this runs on every tick.
+    if (leg && isWatched(readings)) {
+      const shape = this.#drivingShape;
+      const moment = {
+        policy,
+        robot,
+        topSpeed,
+        terms,
+        state,
+        space,
+        pose,
+        fit,
+        floor,
+        hidden,
+        readings,
+        shape,
+        demand,
+        leg,
+      };
+      return strictest(DRIVE_CHECKS.map((check) => check(moment)));
+    }
+    if (demand.kind === 'arm' && terms.stroke && arm && isWatched(readings)) {
+      // What the wheels have yet to show says nothing of how the arm stops.
+      const braked = { ...robot, braking: this.#braking };
+      const shape = bodyShape(robot, terms.stroke.load, arm.extension);
+      const moment = {
+        policy,
+        robot: braked,
+        topSpeed,
+        terms,
+        state,
+        space,
+        pose,
+        fit,
+        floor,
+        hidden,
+        readings,
+        shape,
+        demand,
+        arm,
+      };
+      return strictest(ARM_CHECKS.map((check) => check(moment)));
+    }
+    return stop('corridor', 'the permit does not cover this motion');
   }
 }

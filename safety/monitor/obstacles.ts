@@ -2,17 +2,15 @@ import { type Edge, ORIGIN, poseIntoFrame, rectangle } from '../geometry/plane.t
 import { Shape } from '../geometry/shape.ts';
 import { Sweep } from '../geometry/sweep.ts';
 import { fingertip, loadOutline, loadPose } from '../plan/body.ts';
-import type { Stroke } from '../plan/terms.ts';
 import type { Point, Polygon } from '../schema/basics.ts';
-import type { ArmReading } from '../schema/readings.ts';
 import { StoppingPath, slowTo } from './braking.ts';
-import { type ArmDemand, type Check, type DriveDemand, hold } from './moment.ts';
+import { type ArmMoment, type Check, type DriveMoment, hold } from './moment.ts';
 import { scanPoints } from './scan.ts';
 
 /** On a way out the robot is inside its usual margin by definition. */
 const WAY_OUT_MARGIN = 0.005;
 
-export const checkObstacles: Check<DriveDemand> = (moment) => {
+export const checkObstacles: Check<DriveMoment> = (moment) => {
   const { policy, terms, shape, readings } = moment;
   const margin = terms.wayOut ? WAY_OUT_MARGIN : policy.monitor.stopMargin;
   const path = new StoppingPath(moment, readings.now - readings.scan.at);
@@ -29,11 +27,11 @@ const OWN = 0.04;
 const INSET = 0.03;
 const MIN_RETURNS = 2;
 
-export const checkArmPath: Check<ArmDemand> = ({ robot, terms, state, pose, readings, demand }) => {
-  const { extension } = readings.arm as ArmReading;
+export const checkArmPath: Check<ArmMoment> = ({ robot, terms, state, pose, readings, demand, arm }) => {
+  const { extension } = arm;
   const ahead = Math.min(LOOK_AHEAD, demand.extension - extension);
   if (ahead <= INSET) return undefined;
-  const { target } = terms.stroke as Stroke;
+  const { target } = terms.stroke;
   const { load } = state;
   const own: Polygon[] = target ? [rectangle(poseIntoFrame(pose, target.pose), target.size)] : [];
   if (load) own.push(loadOutline(robot, load, extension));

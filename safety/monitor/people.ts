@@ -1,11 +1,10 @@
 import { intoFrame, poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { loadOutline } from '../plan/body.ts';
-import type { Stroke } from '../plan/terms.ts';
 import type { Point } from '../schema/basics.ts';
 import type { PeopleReading } from '../schema/readings.ts';
 import { MIN_SPEED, rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
-import { type ArmDemand, type Check, type DriveDemand, hold, type Moment, strictest } from './moment.ts';
+import { type ArmMoment, type Check, type DriveMoment, hold, type Moment, strictest } from './moment.ts';
 import { isExplained, scanPoints } from './scan.ts';
 
 /** The error of a detection, and the way that a person walks between two ticks. */
@@ -28,7 +27,7 @@ export function separationFor({ policy, robot }: Moment, speed: number, stopsIn:
   return { square: (speed * stopsIn) / 2, linear: walking * stopsIn + speed * reaction, fixed: walking * reaction };
 }
 
-export function drivingSeparation(moment: Moment<DriveDemand>, age: number): Separation {
+export function drivingSeparation(moment: DriveMoment, age: number): Separation {
   const { demand, shape, robot } = moment;
   return separationFor(moment, tipSpeed(demand, shape), stoppingTime(demand, robot), age);
 }
@@ -48,8 +47,13 @@ interface Person {
   gap: number;
 }
 
-function peopleAge({ state, readings }: Moment): number {
-  return readings.now - (state.abilities.people ? (readings.people as PeopleReading) : readings.scan).at;
+function feedOf({ state, readings }: Moment): PeopleReading | undefined {
+  return state.abilities.people ? readings.people : undefined;
+}
+
+function peopleAge(moment: Moment): number {
+  const { now, scan } = moment.readings;
+  return now - (feedOf(moment) ?? scan).at;
 }
 
 /** The inventory does not have the load where it is being set down, though the scan shows it there. */
@@ -61,15 +65,13 @@ function isOwnLoad({ robot, terms: { stroke } }: Moment, point: Point): boolean 
 
 /** Without a detection feed, every return that map and inventory do not explain is taken for a person. */
 function peopleWithin(moment: Moment, range: number, shape: Shape): Person[] {
-  const { policy, state, space, pose, readings, hidden } = moment;
-  const hasFeed = state.abilities.people;
-  const allowance = policy.people.margin + DETECTION_SLACK + (hasFeed ? policy.people.radius : 0);
-  const places = hasFeed
-    ? (readings.people as PeopleReading).positions
-    : scanPoints(readings.scan, shape.radius + range + allowance);
+  const { policy, space, pose, readings, hidden } = moment;
+  const feed = feedOf(moment);
+  const allowance = policy.people.margin + DETECTION_SLACK + (feed ? policy.people.radius : 0);
+  const places = feed?.positions ?? scanPoints(readings.scan, shape.radius + range + allowance);
   return [...places.map((at) => ({ at, walked: 0 })), ...hidden]
     .map(({ at, walked }) => ({ at, gap: shape.gapTo(at) - allowance - walked }))
-    .filter(({ at, gap }) => gap < range && (hasFeed || !(isExplained(space, pose, at) || isOwnLoad(moment, at))));
+    .filter(({ at, gap }) => gap < range && (feed || !(isExplained(space, pose, at) || isOwnLoad(moment, at))));
 }
 
 /** What is taken for a person may be a pallet, which never walks off, so the robot keeps this much room to leave in. */
@@ -78,7 +80,7 @@ const NUDGE = { travel: 0.01, nearer: 0.001 } as const;
 
 /** Whether the motion brings the outline nearer to unexplained returns, with no more than that room left. */
 function isClosingIn(
-  { state, demand, shape }: Moment<DriveDemand>,
+  { state, demand, shape }: DriveMoment,
   separation: Separation,
   people: readonly Person[],
 ): boolean {
@@ -91,7 +93,7 @@ function isClosingIn(
   return least(nudged) < least((at) => at) - NUDGE.nearer;
 }
 
-export const checkPeople: Check<DriveDemand> = (moment) => {
+export const checkPeople: Check<DriveMoment> = (moment) => {
   const { demand, shape } = moment;
   const separation = drivingSeparation(moment, peopleAge(moment));
   const people = peopleWithin(moment, distanceOf(separation), shape);
@@ -106,13 +108,13 @@ export const checkPeople: Check<DriveDemand> = (moment) => {
 };
 
 /** A carton that is pushed or raised passes the arm's force on to whoever stands by it. */
-function withTarget({ terms: { stroke }, shape, pose }: Moment): Shape {
-  const { target } = stroke as Stroke;
+function withTarget({ terms: { stroke }, shape, pose }: ArmMoment): Shape {
+  const { target } = stroke;
   return target ? new Shape([...shape.outline, rectangle(poseIntoFrame(pose, target.pose), target.size)]) : shape;
 }
 
 /** The arm has one speed, and a lift cannot do with less force, so where it would have to slow or weaken, it waits. */
-export const checkPeopleNearArm: Check<ArmDemand> = (moment) => {
+export const checkPeopleNearArm: Check<ArmMoment> = (moment) => {
   const { policy, robot, demand } = moment;
   const { nearDistance, maxForce, margin, speed: walking } = policy.people;
   const age = peopleAge(moment);

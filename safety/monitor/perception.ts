@@ -2,7 +2,7 @@ import type { Shape } from '../geometry/shape.ts';
 import { BlindBeams } from '../localization/blind-beams.ts';
 import { Localizer } from '../localization/localizer.ts';
 import { bodyShape } from '../plan/body.ts';
-import type { BaseReading, PeopleReading, Readings, ScanReading, Sensor } from '../schema/readings.ts';
+import type { BaseReading, Readings, ScanReading, Sensor } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
 import { SeenFloor } from './floor.ts';
 import { HiddenPeople } from './hidden-people.ts';
@@ -49,23 +49,26 @@ export class Perception {
   take(raw: Readings): Readings {
     const before = this.#vetted;
     const readings: Readings = { now: raw.now };
-    const isNew = <S extends Sensor>(sensor: S): boolean => {
+    const ifNew = <S extends Sensor>(sensor: S): Readings[S] | undefined => {
       const reading = raw[sensor];
-      if (!reading) return false;
+      if (!reading) return undefined;
       const isKnown = reading.at === this.#raw[sensor]?.at;
       const vetted = isKnown ? before[sensor] : this.#repeats[sensor].vet(reading, this.#odometer);
       // A scan that is repeated keeps the marks on its blind beams.
       readings[sensor] = vetted?.isFrozen ? { ...(before[sensor] ?? vetted), at: vetted.at, isFrozen: true } : vetted;
-      return !isKnown && !vetted?.isFrozen && soundReading(readings, sensor) !== undefined;
+      return isKnown || vetted?.isFrozen ? undefined : soundReading(readings, sensor);
     };
-    const [base, arm, , scan, , people] = SENSORS.map(isNew);
-    const strays = [
-      base && this.#noteBase(readings.base as BaseReading),
-      arm && this.arm.note(readings.arm as NonNullable<Readings['arm']>),
-      scan && this.#noteScan(readings),
+    const [base, arm, scan, people] = [
+      ifNew('base'),
+      ifNew('arm'),
+      ifNew('scan'),
+      ifNew('people'),
+      ifNew('force'),
+      ifNew('camera'),
     ];
+    const strays = [base && this.#noteBase(base), arm && this.arm.note(arm), scan && this.#noteScan(scan, readings)];
     const pose = this.tracker.tracked?.pose;
-    if (people && pose) this.hidden.note(readings.people as PeopleReading, pose);
+    if (people && pose) this.hidden.note(people, pose);
     // A link may go on filling in the object that it has handed out.
     this.#raw = { ...raw };
     this.#vetted = readings;
@@ -77,19 +80,19 @@ export class Perception {
     const { tracker } = this;
     const { tracked: last, corrections } = tracker;
     tracker.update(base);
-    if (tracker.tracked === last) return undefined;
+    const { tracked } = tracker;
+    if (!tracked || tracked === last) return undefined;
     const isCorrection = tracker.corrections !== corrections;
     if (isCorrection) this.floor.forget();
-    this.localizer.notePose(tracker.tracked as BaseReading, isCorrection);
+    this.localizer.notePose(tracked, isCorrection);
     if (last && !isStill(base))
       this.#odometer +=
         (Math.abs(base.speed) + Math.abs(base.turnRate) * this.shape.radius) * Math.min(MAX_GAP, base.at - last.at);
     return this.base.noteWheels(base);
   }
 
-  #noteScan(readings: Readings): string | undefined {
+  #noteScan(raw: ScanReading, readings: Readings): string | undefined {
     const { localizer } = this;
-    const raw = readings.scan as ScanReading;
     const pose = localizer.baseAt(raw.at)?.pose;
     const fitted = localizer.fitAt(raw.at);
     readings.scan = this.#beams.vet(raw, fitted.status === 'contradicted' ? undefined : pose, localizer.walls);

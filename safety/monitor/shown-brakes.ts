@@ -1,7 +1,7 @@
 import { braked, speedToStopWithin, stoppingDistance } from '../plan/brakes.ts';
 import type { RobotSpec } from '../schema/site.ts';
 import { slowTo } from './braking.ts';
-import type { Check, DriveDemand } from './moment.ts';
+import type { Check, DriveMoment } from './moment.ts';
 
 /** A stop that was seen from the command to the standstill. */
 export interface ShownStop {
@@ -87,7 +87,7 @@ export class ShownBrakes {
   }
 }
 
-export const checkBrakes: Check<DriveDemand> = (moment) =>
+export const checkBrakes: Check<DriveMoment> = (moment) =>
   slowTo(
     moment.topSpeed / Math.abs(moment.demand.speed),
     moment,

@@ -5,7 +5,7 @@ import type { Pose } from '../schema/basics.ts';
 import { isBarred, isSolid, type Region } from '../space/region.ts';
 import type { Encounter } from '../space/space.ts';
 import { StoppingPath, slowTo } from './braking.ts';
-import { type Check, type DriveDemand, type Moment, type Objection, strictest } from './moment.ts';
+import { type Check, type DriveMoment, type Objection, strictest } from './moment.ts';
 import { turnScale } from './turning.ts';
 
 /** Covers the distance by which the robot outruns its tracked pose. */
@@ -15,7 +15,7 @@ const SPARE = 0.01;
  * The authority held the path as proposed against the zones. The robot is never exactly on it, so this holds the path
  * from where it is against them, and from wherever else the scan says that it may be, with the pose error as a margin.
  */
-export const checkZones: Check<DriveDemand> = (moment) => {
+export const checkZones: Check<DriveMoment> = (moment) => {
   const { robot, space, shape, pose, fit, readings } = moment;
   const margin = robot.poseError + SPARE;
   const pathFrom = (from: Pose): StoppingPath => new StoppingPath(moment, readings.now - readings.base.at, from);
@@ -46,7 +46,7 @@ function objectionTo(
   { edges, startsInside }: Encounter,
   path: StoppingPath,
   margin: number,
-  moment: Moment<DriveDemand>,
+  moment: DriveMoment,
 ): Objection | undefined {
   const { terms, space, shape, demand } = moment;
   if (zone.kind === 'limit') {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { actionSchema } from '../schema/action.ts';
-import { roleSchema } from '../schema/basics.ts';
-import { cartonSchema } from '../schema/site.ts';
-import { loadSchema, measuredPose } from '../schema/state.ts';
+import { type ActionOf, type ActionType, actionSchema, movesArm, movesBase } from '../schema/action.ts';
+import { type Pose, roleSchema } from '../schema/basics.ts';
+import { type Carton, cartonSchema } from '../schema/site.ts';
+import { type Load, loadSchema, measuredPose } from '../schema/state.ts';
 
 /** One motion of the base with the most that it may be driven at. */
 const legSchema = z.object({
@@ -20,8 +20,7 @@ const strokeSchema = z.object({
   load: loadSchema.optional().describe('What the gripper holds, or will hold'),
 });
 
-/** Exactly what was allowed. Times are on the robot's clock. */
-export const termsSchema = z.object({
+const fieldsSchema = z.object({
   action: actionSchema,
   robot: z.string(),
   role: roleSchema,
@@ -37,10 +36,51 @@ export const termsSchema = z.object({
   approved: z.array(z.string()).describe('What an approval covered'),
 });
 
-export type Terms = z.infer<typeof termsSchema>;
+type Fields = z.infer<typeof fieldsSchema>;
 export type Leg = z.infer<typeof legSchema>;
 export type Stroke = z.infer<typeof strokeSchema>;
 export type Forces = Stroke['forces'];
 
+/** Each action of the arm, with what its stroke must name. */
+export type ArmMove<S = Stroke> =
+  | { action: ActionOf<'probe'>; stroke: S & { target: Carton } }
+  | { action: ActionOf<'pick'>; stroke: S & { target: Carton; load: Load } }
+  | { action: ActionOf<'place'>; stroke: S & { load: Load } }
+  | { action: ActionOf<'retract' | 'selfCheck'>; stroke: S };
+
+type Kind =
+  | { action: ActionOf<'navigate' | 'jog'>; start: Pose; stroke?: undefined }
+  | (ArmMove & { start: Pose })
+  | { action: ActionOf<'inspect' | 'selfCheck' | 'stop'>; start?: undefined; stroke?: undefined };
+
 /** What an action moves. `inspect`, `stop` and most self-checks move nothing. */
-export type Movement = Pick<Terms, 'legs' | 'stroke' | 'wayOut'>;
+export type Movement = Pick<Fields, 'legs' | 'wayOut'> & Kind;
+
+/** Exactly what was allowed. Times are on the robot's clock. */
+export type Terms = Omit<Fields, keyof Movement> & Movement;
+export type ArmTerms = Extract<Terms, { stroke: Stroke }>;
+export type TermsOf<T extends ActionType> = Terms extends infer Each
+  ? Each extends { action: { type: infer Types } }
+    ? T extends Types
+      ? Each & { action: { type: T } }
+      : never
+    : never
+  : never;
+
+/** TypeScript does not narrow by a nested tag. */
+export function isFor<T extends ActionType>(terms: Terms, ...types: T[]): terms is Terms & TermsOf<T> {
+  return types.some((type) => type === terms.action.type);
+}
+
+function isWhole(fields: Fields): fields is Terms {
+  const { action, start, stroke } = fields;
+  const parts = { start, stroke, target: stroke?.target, load: stroke?.load };
+  const needs: (keyof typeof parts)[] = [];
+  if (movesBase(action) || movesArm(action)) needs.push('start');
+  if (movesArm(action)) needs.push('stroke');
+  if (action.type === 'probe' || action.type === 'pick') needs.push('target');
+  if (action.type === 'pick' || action.type === 'place') needs.push('load');
+  return needs.every((part) => parts[part]) && needs.includes('stroke') === (stroke !== undefined);
+}
+
+export const termsSchema = fieldsSchema.refine(isWhole, 'does not hold the start and the stroke that its action needs');

@@ -3,13 +3,13 @@ import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
 import { armOutline, loadOutline } from '../plan/body.ts';
-import type { Forces } from '../plan/terms.ts';
+import type { ArmMove, Forces, Movement } from '../plan/terms.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Snapshot } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { isSolid, type Region } from '../space/region.ts';
 import { type Space, spaceOf } from '../space/space.ts';
-import { type Assessment, atMost, type Case, NO_MOVEMENT } from './case.ts';
+import { type Assessment, atMost, type Case, required } from './case.ts';
 import { breachesOf, breachViolation, type Pass, passOf, regionsMet } from './clearance.ts';
 import { Intrusion } from './depth.ts';
 import { doubtedPasses } from './doubted.ts';
@@ -21,7 +21,7 @@ type ArmState = NonNullable<Snapshot['arm']>;
 /** The default grip holds this much more than the lift can pull. */
 const GRIP_RESERVE = 1.25;
 
-function passesOf({ site, robot }: Case, space: Space, base: Pose, { stroke, carry, push }: Reach): Pass[] {
+function passesOf({ site, robot }: Case, space: Space, base: Pose, { move: { stroke }, carry, push }: Reach): Pass[] {
   const pass = (what: string, shape: Shape, ahead = 0): Pass => {
     const made = passOf(space, what, shape, { ...standing(base), distance: ahead }, site.policy.armClearance);
     for (const region of made.near.keys()) {
@@ -94,7 +94,7 @@ function zoneForces({ site, action, state }: Case, arm: ArmState, { subject, lim
       ];
     case 'place': {
       // A grip that is not measured may be as strong as the policy allows.
-      const weight = (state.readings.force as { lift: number }).lift;
+      const weight = required(state.readings.force, 'the force reading').lift;
       return [
         ...held('force.zone', weight, "the load's weight"),
         ...held('force.zoneGrip', arm.gripForce ?? site.policy.maxForce.grip, 'grip force'),
@@ -105,11 +105,21 @@ function zoneForces({ site, action, state }: Case, arm: ArmState, { subject, lim
   }
 }
 
+function withForces<M extends Reach['move']>(move: M, forces: Forces): M & { stroke: { forces: Forces } } {
+  return { ...move, stroke: { ...move.stroke, forces } };
+}
+
 /** Holds the arm's stroke, and the load's way on or off the deck, against reach, clearance, zones and their forces. */
-export function assessArmMotion(given: Case, base: Pose, arm: ArmState): Assessment {
+export function assessArmMotion(given: Case<ArmMove['action']>, base: Pose, arm: ArmState): Assessment {
   const { site, state, identity, action } = given;
   const reach = reachOf(given, base, arm);
-  if (reach.violations.length > 0) return { violations: reach.violations, movement: NO_MOVEMENT, regions: [] };
+  const within = (zone: number): Movement => ({
+    ...withForces(reach.move, forcesOf(given, zone)),
+    start: [...base],
+    legs: [],
+    wayOut: false,
+  });
+  if (reach.violations.length > 0) return { violations: reach.violations, movement: within(0), regions: [] };
 
   const margin = site.policy.armClearance;
   const space = spaceOf(site, state);
@@ -126,10 +136,9 @@ export function assessArmMotion(given: Case, base: Pose, arm: ArmState): Assessm
   }
   const regionsOf = (among: Pass[]): Region[] => among.flatMap((pass) => regionsMet(pass, () => margin));
   const zone = zoneCap(regionsOf(passes), 'force');
-  const stroke = { ...reach.stroke, forces: forcesOf(given, zone.limit) };
   return {
     violations: [...violations.values(), ...zoneForces(given, arm, zone)],
-    movement: { ...NO_MOVEMENT, stroke },
+    movement: within(zone.limit),
     regions: regionsOf(judged),
   };
 }

@@ -195,5 +195,9 @@ export function assessBaseMotion(given: BaseCase, start: Pose, groundwork: Groun
     ...tooBold,
     ...zoneLimits(course, zones),
   ];
-  return { violations, movement: { legs, wayOut }, regions: ([] as Region[]).concat(...zones) };
+  return {
+    violations,
+    movement: { action, start: [...start], legs, wayOut },
+    regions: ([] as Region[]).concat(...zones),
+  };
 }

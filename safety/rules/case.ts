@@ -34,7 +34,11 @@ export interface Assessment {
   regions: Region[];
 }
 
-export const NO_MOVEMENT: Movement = { legs: [], wayOut: false };
+/** Something that an earlier rule has demanded. If it is missing all the same, the error is a denial. */
+export function required<T>(value: T | undefined, what: string): T {
+  if (value === undefined) throw new RangeError(`${what} is missing`);
+  return value;
+}
 
 /** A number as a message shows it. */
 export function shown(value: number): string {
@@ -60,16 +64,4 @@ export function atMost(
   const message = `${what} ${show(value)} ${unit} is above the limit of ${show(limit)} ${unit} (${subject})`;
   // JSON, and so the log, has no NaN or Infinity.
   return [{ rule, subject, value: Number.isFinite(value) ? value : String(value), limit, message }];
-}
-
-export function movesBase(action: Action): action is Extract<Action, { type: 'navigate' | 'jog' }> {
-  return action.type === 'navigate' || action.type === 'jog';
-}
-
-export function movesArm(action: Action): boolean {
-  return action.type === 'selfCheck' ? action.subject === 'arm' : action.type === 'retract' || usesForce(action);
-}
-
-export function usesForce(action: Action): boolean {
-  return action.type === 'probe' || action.type === 'pick' || action.type === 'place';
 }

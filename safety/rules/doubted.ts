@@ -1,10 +1,9 @@
 import { poseFromFrame, poseIntoFrame } from '../geometry/plane.ts';
 import { moved, possibleOffsets } from '../localization/doubt.ts';
 import type { Pose } from '../schema/basics.ts';
-import type { Fit } from '../schema/state.ts';
 import type { Region } from '../space/region.ts';
 import type { Space } from '../space/space.ts';
-import type { Case } from './case.ts';
+import { type Case, required } from './case.ts';
 import type { Pass } from './clearance.ts';
 
 /** The same passes from wherever else the scan says that the robot may stand, with the chosen regions that they meet. */
@@ -16,8 +15,7 @@ export function doubtedPasses(
   range: number,
   isChosen: (region: Region, pass: Pass) => boolean,
 ): Pass[] {
-  // The localization rule has seen to it that there is a fit.
-  const fit = state.readings.fit as Fit;
+  const fit = required(state.readings.fit, 'the fit of the scan');
   const radius = Math.max(0, ...passes.map(({ shape }) => shape.radius));
   return possibleOffsets(fit, radius, 2 * fit.error).flatMap((offset) =>
     passes.map((pass) => {

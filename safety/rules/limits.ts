@@ -1,10 +1,11 @@
 import { isRaised } from '../plan/body.ts';
 import { braked, speedToStopWithin, stoppingDistance } from '../plan/brakes.ts';
+import { movesBase } from '../schema/action.ts';
 import type { Policy } from '../schema/policy.ts';
 import type { RobotSpec } from '../schema/site.ts';
 import type { State } from '../schema/state.ts';
 import type { Limits, Region } from '../space/region.ts';
-import { atMost, movesBase, type Rule } from './case.ts';
+import { atMost, type Rule } from './case.ts';
 
 /** A limit, and what sets it. */
 export interface Cap {

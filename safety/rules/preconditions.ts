@@ -1,6 +1,7 @@
 import { isGripping, SEEN_STOWED, STOWED, seenExtension } from '../plan/body.ts';
+import { movesArm, movesBase } from '../schema/action.ts';
 import type { Violation } from '../schema/verdict.ts';
-import { atMost, movesArm, movesBase, type Rule } from './case.ts';
+import { atMost, type Rule } from './case.ts';
 import { ageLimit, isFresh } from './readiness.ts';
 
 export const targetRule: Rule = ({ site, state, action }) => {

@@ -2,13 +2,11 @@ import { distance, wrapAngle } from '../geometry/plane.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
 import { carryExtension } from '../plan/body.ts';
 import { approachOf, placementOf, RAISE, SEARCH, SELF_CHECK_STROKE } from '../plan/stroke.ts';
-import type { Stroke } from '../plan/terms.ts';
+import type { ArmMove, Stroke } from '../plan/terms.ts';
 import type { ActionOf } from '../schema/action.ts';
 import type { Pose } from '../schema/basics.ts';
-import type { Bay, Carton } from '../schema/site.ts';
-import type { Load } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
-import { atMost, type Case, rounded, shown } from './case.ts';
+import { atMost, type Case, required, rounded, shown } from './case.ts';
 
 /** How near to a requested pose the arm's line must bring a load. */
 export const PLACE_TOLERANCE = { position: 0.05, yaw: 0.1 } as const;
@@ -16,7 +14,7 @@ export const PLACE_TOLERANCE = { position: 0.05, yaw: 0.1 } as const;
 /** The arm's path for an action, if it can get there. */
 export interface Reach {
   violations: Violation[];
-  stroke: Omit<Stroke, 'forces'>;
+  move: ArmMove<Omit<Stroke, 'forces'>>;
   /** The extensions between which a load is carried. */
   carry?: [number, number];
   /** How far a probe pushes its carton. */
@@ -29,7 +27,10 @@ function heightLimit({ robot }: Case, subject: string, elevation: number): Viola
 
 function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: Pose): Reach {
   const { robot, state } = given;
-  const target = state.cartons.find(({ id }) => id === action.target) as Carton;
+  const target = required(
+    state.cartons.find(({ id }) => id === action.target),
+    'the target',
+  );
   const { contact, miss, load } = approachOf(robot, base, target);
   const { reach } = robot.arm;
   const found = { rule: 'state.reach', subject: target.id };
@@ -45,13 +46,16 @@ function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: P
   }
   const push = action.type === 'probe' && action.kind !== 'lift' ? action.distance : 0;
   const stroke = { reach: Math.min(reach, contact + SEARCH + push), contact, height: target.elevation, target };
-  if (action.type === 'probe') return { violations, stroke, push };
-  return { violations, stroke: { ...stroke, load }, carry: [contact, carryExtension(robot, load)] };
+  if (action.type === 'probe') return { violations, move: { action, stroke }, push };
+  return { violations, move: { action, stroke: { ...stroke, load } }, carry: [contact, carryExtension(robot, load)] };
 }
 
 function reachForBay(given: Case, action: ActionOf<'place'>, base: Pose, extension: number): Reach {
-  const load = given.state.load as Load;
-  const bay = given.site.bays.find(({ id }) => id === action.bay) as Bay;
+  const load = required(given.state.load, 'the load');
+  const bay = required(
+    given.site.bays.find(({ id }) => id === action.bay),
+    'the bay',
+  );
   const placed = placementOf(given.robot, base, load, bay, action.pose ?? bay.pose);
   const violations = [
     ...heightLimit(given, bay.id, bay.elevation),
@@ -84,27 +88,40 @@ function reachForBay(given: Case, action: ActionOf<'place'>, base: Pose, extensi
     height: bay.elevation,
     load,
   };
-  return { violations, stroke, carry: [extension, placed.extension] };
+  return { violations, move: { action, stroke }, carry: [extension, placed.extension] };
 }
 
-function reachBack({ robot, state }: Case, base: Pose, extension: number, lift: number): Reach {
+function reachBack(
+  { robot, state }: Case,
+  action: ActionOf<'retract'>,
+  base: Pose,
+  extension: number,
+  lift: number,
+): Reach {
   const { load } = state;
   const stroke = { reach: Math.max(0, extension), contact: extension, height: lift };
-  if (load) return { violations: [], stroke: { ...stroke, load }, carry: [extension, carryExtension(robot, load)] };
+  if (load)
+    return {
+      violations: [],
+      move: { action, stroke: { ...stroke, load } },
+      carry: [extension, carryExtension(robot, load)],
+    };
   // A carton that an interrupted action left in the pads is lowered to where it stood before they open.
   const target = state.cartons.find((carton) => {
     const { contact, miss } = approachOf(robot, base, carton);
     return miss === 0 && Math.abs(contact - extension) < 2 * SEARCH;
   });
-  return { violations: [], stroke: target ? { ...stroke, height: target.elevation, target } : stroke };
+  return {
+    violations: [],
+    move: { action, stroke: target ? { ...stroke, height: target.elevation, target } : stroke },
+  };
 }
 
-/** The preconditions have passed, so the target, the bay and the load are there. */
-export function reachOf(given: Case, base: Pose, arm: { extension: number; lift: number }): Reach {
+export function reachOf(given: Case<ArmMove['action']>, base: Pose, arm: { extension: number; lift: number }): Reach {
   const { action, robot } = given;
   if (action.type === 'probe' || action.type === 'pick') return reachForCarton(given, action, base);
   if (action.type === 'place') return reachForBay(given, action, base, arm.extension);
-  if (action.type === 'retract') return reachBack(given, base, arm.extension, arm.lift);
+  if (action.type === 'retract') return reachBack(given, action, base, arm.extension, arm.lift);
   const reach = Math.min(SELF_CHECK_STROKE, robot.arm.reach);
-  return { violations: [], stroke: { reach, contact: reach, height: arm.lift } };
+  return { violations: [], move: { action, stroke: { reach, contact: reach, height: arm.lift } } };
 }

@@ -1,10 +1,10 @@
 import type { Abilities } from '../schema/abilities.ts';
-import type { Action } from '../schema/action.ts';
+import { type Action, movesArm, movesBase, usesForce } from '../schema/action.ts';
 import { poseSchema } from '../schema/basics.ts';
 import type { Sensor } from '../schema/readings.ts';
 import { snapshotSchema } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
-import { atMost, movesArm, movesBase, type Rule, usesForce } from './case.ts';
+import { atMost, type Rule } from './case.ts';
 
 /** Below these, the base counts as standing. */
 export const AT_REST = { speed: 0.02, turnRate: 0.05 } as const;
@@ -58,8 +58,7 @@ export const localizationRule: Rule = ({ site, state: { robot, readings }, actio
   const refused = (value: string, message: string): Violation[] => [
     { rule: 'state.localization', subject: robot, value, limit: 'fits', message },
   ];
-  if (fit?.status === 'contradicted' && (moves || action.type === 'inspect'))
-    return refused(fit.status, fit.reason as string);
+  if (fit?.status === 'contradicted' && (moves || action.type === 'inspect')) return refused(fit.status, fit.reason);
   // Without those readings, another rule has the better reason.
   const isUnchecked =
     moves && fit?.status !== 'fits' && base && scan && isFresh(now - scan.at, site.policy.maxReadingAge);

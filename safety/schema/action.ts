@@ -72,3 +72,15 @@ export const actionSchema = z.discriminatedUnion('type', [
 export type Action = z.infer<typeof actionSchema>;
 export type ActionType = Action['type'];
 export type ActionOf<T extends ActionType> = Extract<Action, { type: T }>;
+
+export function movesBase(action: Action): action is ActionOf<'navigate' | 'jog'> {
+  return action.type === 'navigate' || action.type === 'jog';
+}
+
+export function movesArm(action: Action): boolean {
+  return action.type === 'selfCheck' ? action.subject === 'arm' : action.type === 'retract' || usesForce(action);
+}
+
+export function usesForce(action: Action): boolean {
+  return action.type === 'probe' || action.type === 'pick' || action.type === 'place';
+}

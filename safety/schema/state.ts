@@ -25,7 +25,12 @@ const fitSchema = z.object({
     ),
 });
 
-export type Fit = z.infer<typeof fitSchema>;
+/** A contradiction always says why. */
+export type FitStatus = { status: 'fits' | 'unknown'; reason?: string } | { status: 'contradicted'; reason: string };
+export type Fit = z.infer<typeof fitSchema> & FitStatus;
+
+const hasReason = (fit: z.infer<typeof fitSchema>): fit is Fit =>
+  fit.status !== 'contradicted' || fit.reason !== undefined;
 
 /** The robot's own readings at one moment. A reading that was missing or not finite is absent. */
 export const snapshotSchema = z.object({
@@ -37,7 +42,7 @@ export const snapshotSchema = z.object({
   scan: z.object({ at }).optional(),
   camera: z.object({ at, inView: z.array(z.string()), fingertip: z.number().optional() }).optional(),
   people: z.object({ at }).optional(),
-  fit: fitSchema.optional(),
+  fit: fitSchema.refine(hasReason, 'is contradicted, and does not say by what').optional(),
   faults: z
     .record(z.string(), z.string())
     .optional()

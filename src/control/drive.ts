@@ -3,6 +3,7 @@ import { type Motion, poseAlong, travel } from '../../safety/geometry/motion.ts'
 import { clamp, poseIntoFrame } from '../../safety/geometry/plane.ts';
 import type { DriveDemand } from '../../safety/monitor/moment.ts';
 import type { Leg } from '../../safety/plan/terms.ts';
+import { required } from '../../safety/rules/case.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { BaseReading } from '../../safety/schema/readings.ts';
@@ -141,7 +142,7 @@ async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed
   let effort = { share, told: 0, seconds: 0 };
   let isOverrunning = false;
   for (;;) {
-    const base = senses.tracker.tracked as BaseReading;
+    const base = required(senses.tracker.tracked, 'the pose');
     run.rejoin();
     share = shareAt(motion, share, base.pose, shape.radius);
     if ((1 - share) * span <= ARRIVED) return rate * Math.abs(motion.distance);
@@ -182,7 +183,7 @@ async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed
 /** The next leg's limits differ, so the base must have come to rest within this one's. */
 async function comeToRest(controls: Controls, leg: number): Promise<void> {
   for (let waited = 0; waited < 1; waited += TICK) {
-    const { speed, turnRate } = controls.senses.tracker.tracked as BaseReading;
+    const { speed, turnRate } = required(controls.senses.tracker.tracked, 'the pose');
     if (waited > 0 && Math.abs(speed) < 0.01 && Math.abs(turnRate) < 0.03) return;
     if (Math.abs(speed) > OVERSHOOTING) controls.clear({ kind: 'drive', leg, share: 1, speed, turnRate });
     stand(controls);

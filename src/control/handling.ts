@@ -44,12 +44,12 @@ export class Handling {
     await this.#letGo();
   }
 
-  async pick({ target }: ActionOf<'pick'>): Promise<void> {
+  async pick({ target }: ActionOf<'pick'>, load: Load): Promise<void> {
     const touch = await this.#touch();
     await this.#pinch(touch);
-    if (touch.gripped) await this.#raise(touch, RAISE, target, await this.#identify());
+    if (touch.gripped) await this.#raise(touch, RAISE, target, await this.#identify(load));
     this.#isLoaded = touch.gripped === true && !touch.slipped && (touch.moved ?? 0) > RAISE - SHORT;
-    if (this.#isLoaded && (await this.#drawIn())) return;
+    if (this.#isLoaded && (await this.#drawIn(load))) return;
 
     const problem = this.#isLoaded
       ? failure('snagged', 'it could not be drawn onto the deck, and was put back')
@@ -60,17 +60,18 @@ export class Handling {
     throw touch.gripped ? failure('resisted', 'it did not rise') : failure('missed', 'the gripper closed on nothing');
   }
 
-  async place(): Promise<void> {
+  async place(load: Load): Promise<void> {
     const { contact, height } = this.#stroke;
     const above = Math.max(this.#controls.robot.arm.deckHeight, height + RAISE);
     if ((await this.#go({ lift: above })) && (await this.#go({ extension: contact }))) return this.#letGo();
-    await this.#drawIn();
+    await this.#drawIn(load);
     throw failure('snagged', 'the load could not be brought over its place');
   }
 
   async retract(): Promise<void> {
-    if (!this.#isLoaded) return this.#letGo();
-    if (!(await this.#drawIn())) throw failure('snagged', 'the load could not be drawn onto the deck');
+    const { load } = this.#stroke;
+    if (!load) return this.#letGo();
+    if (!(await this.#drawIn(load))) throw failure('snagged', 'the load could not be drawn onto the deck');
   }
 
   async strokeInFreeAir(): Promise<void> {
@@ -147,10 +148,10 @@ export class Handling {
   }
 
   /** The stroke was cleared for one load, so whatever else the pads have closed on stays where it is. */
-  async #identify(): Promise<Feeling> {
+  async #identify(load: Load): Promise<Feeling> {
     const { robot, link } = this.#controls;
     const feeling = await this.#arm.feel(true);
-    const flaw = link.abilities.camera ? whyNotTheLoad(robot, feeling, this.#stroke.load as Load) : undefined;
+    const flaw = link.abilities.camera ? whyNotTheLoad(robot, feeling, load) : undefined;
     if (!flaw) return feeling;
     await this.#letGo();
     throw failure('mistaken', `${flaw}, so it was let go`);
@@ -173,9 +174,9 @@ export class Handling {
     touch.force = touch.moved > distance / 2 ? rounded(after.pull) : this.#controls.recorder.measured().peak.lift;
   }
 
-  async #drawIn(): Promise<boolean> {
+  async #drawIn(load: Load): Promise<boolean> {
     const { robot } = this.#controls;
-    const extension = carryExtension(robot, this.#stroke.load as Load);
+    const extension = carryExtension(robot, load);
     const clear = Math.max(robot.arm.deckHeight, this.#arm.joints.lift);
     return (
       (await this.#go({ lift: clear })) && (await this.#go({ extension })) && this.#go({ lift: robot.arm.deckHeight })

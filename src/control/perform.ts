@@ -1,38 +1,35 @@
 import type { Effect } from '../../adapters/ports/robot.ts';
 import type { Grant } from '../../safety/authority.ts';
-import type { Stroke } from '../../safety/plan/terms.ts';
+import { type ArmTerms, isFor } from '../../safety/plan/terms.ts';
+import { required } from '../../safety/rules/case.ts';
+import { movesBase } from '../../safety/schema/action.ts';
 import type { Policy } from '../../safety/schema/policy.ts';
-import type { ArmReading } from '../../safety/schema/readings.ts';
+import type { State } from '../../safety/schema/state.ts';
 import { checkReadings, inspectSide } from './checks.ts';
 import { type Controls, type Ending, Interruption } from './controls.ts';
 import { drive } from './drive.ts';
 import { Handling } from './handling.ts';
 
+function runArmSkill(controls: Controls, terms: ArmTerms, { readings, load }: State): Promise<void> {
+  const handling = new Handling(
+    controls,
+    terms.stroke,
+    required(readings.arm, "the arm's reading"),
+    load !== undefined,
+  );
+  if (isFor(terms, 'probe')) return handling.probe(terms.action);
+  if (isFor(terms, 'pick')) return handling.pick(terms.action, terms.stroke.load);
+  if (isFor(terms, 'place')) return handling.place(terms.stroke.load);
+  return terms.action.type === 'retract' ? handling.retract() : handling.strokeInFreeAir();
+}
+
 async function runSkill(controls: Controls, { terms, state }: Grant, policy: Policy): Promise<void> {
   const { action } = terms;
-  const handling = (): Handling =>
-    new Handling(controls, terms.stroke as Stroke, state.readings.arm as ArmReading, state.load !== undefined);
-  switch (action.type) {
-    case 'navigate':
-    case 'jog':
-      return drive(controls, terms.legs);
-    case 'inspect':
-      return inspectSide(controls, action, state);
-    case 'probe':
-      return handling().probe(action);
-    case 'pick':
-      return handling().pick(action);
-    case 'place':
-      return handling().place();
-    case 'retract':
-      return handling().retract();
-    case 'selfCheck':
-      return action.subject === 'arm'
-        ? handling().strokeInFreeAir()
-        : checkReadings(controls, action.subject, policy.maxReadingAge);
-    case 'stop':
-      return;
-  }
+  if (terms.stroke) return runArmSkill(controls, terms, state);
+  if (movesBase(action)) return drive(controls, terms.legs);
+  if (action.type === 'inspect') return inspectSide(controls, action, state);
+  if (action.type === 'selfCheck' && action.subject !== 'arm')
+    return checkReadings(controls, action.subject, policy.maxReadingAge);
 }
 
 /** Runs an action's skill to its end, however that comes, brings the robot to rest, and gives the receipt. */
@@ -56,5 +53,6 @@ export async function perform(controls: Controls, grant: Grant, policy: Policy):
   const trouble = link.takeTrouble();
   if (trouble?.kind === 'lost')
     ending = { ...ending, status: 'unknown', endedBy: 'link', cause: 'lost', detail: trouble.message };
-  return { ...ending, startedAt, endedAt: senses.read().now, ...recorder.measured(), ...controls.findings };
+  const limits = grant.terms.start && { limits: 'enforced' as const };
+  return { ...ending, ...limits, startedAt, endedAt: senses.read().now, ...recorder.measured(), ...controls.findings };
 }

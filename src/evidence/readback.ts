@@ -14,7 +14,7 @@ import {
   seenExtension,
 } from '../../safety/plan/body.ts';
 import { cartonGap } from '../../safety/plan/stroke.ts';
-import type { Stroke, Terms } from '../../safety/plan/terms.ts';
+import { isFor, type Stroke, type Terms, type TermsOf } from '../../safety/plan/terms.ts';
 import { AT_REST, ageLimit, isFresh } from '../../safety/rules/readiness.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
@@ -129,10 +129,10 @@ function armAt(evidence: Evidence, extension: number, isHolding: boolean): Check
   ];
 }
 
-function onDeck(evidence: Evidence, load: Load): Check[] {
-  const { robot, terms } = evidence;
+function onDeck(evidence: Evidence, start: Pose, load: Load): Check[] {
+  const { robot } = evidence;
   const extension = carryExtension(robot, load);
-  const pose = poseFromFrame(terms.start as Pose, loadPose(robot, load, extension));
+  const pose = poseFromFrame(start, loadPose(robot, load, extension));
   return [...armAt(evidence, extension, true), ...cartonAt(evidence, { ...load, pose })];
 }
 
@@ -163,11 +163,11 @@ function motionChecks({ robot }: Evidence, { motion, disputed }: Fit): Check[] {
   ];
 }
 
-function baseChecks(evidence: Evidence): Check[] {
-  const { site, robot, terms } = evidence;
+function baseChecks(evidence: Evidence, terms: TermsOf<'navigate' | 'jog'>): Check[] {
+  const { site, robot } = evidence;
   const { corridor } = site.policy.monitor;
   const last = terms.legs.at(-1);
-  const goal = last ? poseAlong(last.motion, 1) : (terms.start as Pose);
+  const goal = last ? poseAlong(last.motion, 1) : terms.start;
   const [base, fit] = [fresh(evidence, 'base'), freshFit(evidence)];
   const missBy = (pose: Pose): number => poseGap(pose, goal, bodyShape(robot, undefined, 0).radius);
   const checks = [
@@ -190,9 +190,8 @@ function gripChecks({ effect }: Evidence): Check[] {
   return effect && effect.peak.grip === undefined ? [unchecked('the grip force', 'force')] : [];
 }
 
-function probeChecks(evidence: Evidence, action: ActionOf<'probe'>, stroke: Stroke): Check[] {
-  const { terms, prediction, effect } = evidence;
-  const target = stroke.target as Carton;
+function probeChecks(evidence: Evidence, { action, start, stroke: { target } }: TermsOf<'probe'>): Check[] {
+  const { prediction, effect } = evidence;
   const touch = effect?.touch;
   const isLift = action.kind === 'lift';
   const predicted = Math.min(prediction.moved ?? action.distance, action.distance);
@@ -209,16 +208,16 @@ function probeChecks(evidence: Evidence, action: ActionOf<'probe'>, stroke: Stro
     checks.push(check('force applied (N)', 'force', action.maxForce, touch?.force, 2 + 0.2 * action.maxForce));
   }
   if (isLift) checks.push(check(`${target.id} seen to rise (m)`, 'camera', predicted, touch?.seenRise, TOLERANCE.rise));
-  const [x, y] = fromFrame([0, 0, (terms.start as Pose)[2]], [isLift ? 0 : predicted, 0]);
+  const [x, y] = fromFrame([0, 0, start[2]], [isLift ? 0 : predicted, 0]);
   const pose: Pose = [target.pose[0] + x, target.pose[1] + y, target.pose[2]];
   return [...checks, ...armAt(evidence, 0, false), ...cartonAt(evidence, { ...target, pose }), ...weighed(evidence)];
 }
 
-function placeChecks(evidence: Evidence, action: ActionOf<'place'>, stroke: Stroke): Check[] {
-  const { site, robot, terms } = evidence;
-  const load = stroke.load as Load;
+function placeChecks(evidence: Evidence, { action, start, stroke }: TermsOf<'place'>): Check[] {
+  const { site, robot } = evidence;
+  const { load } = stroke;
   const bay = site.bays.find(({ id }) => id === action.bay) as Bay;
-  const goal = poseFromFrame(terms.start as Pose, loadPose(robot, load, stroke.contact));
+  const goal = poseFromFrame(start, loadPose(robot, load, stroke.contact));
   const checks = [...armAt(evidence, 0, false), ...cartonAt(evidence, { ...load, pose: goal })];
   const { seen, pose } = sight(evidence, load.id);
   if (!seen || !pose) return checks;
@@ -245,38 +244,31 @@ function inspectChecks(evidence: Evidence, { target }: ActionOf<'inspect'>): Che
   ];
 }
 
+function strokeChecks(evidence: Evidence, { reach }: Stroke): Check[] {
+  const { effect } = evidence;
+  return [
+    check('arm made its stroke', 'encoders', true, effect && (effect.armTravel ?? 0) >= reach - STOWED),
+    check(ARM_SEEN, 'camera', reach, effect?.seenReach, TOLERANCE.joint),
+    ...armAt(evidence, 0, false),
+  ];
+}
+
 /** Holds fresh readings against what the action should have brought about. A robot's own word counts for nothing. */
 export function readBack(evidence: Evidence): Check[] {
   const { terms, effect } = evidence;
-  const { action } = terms;
-  const stroke = terms.stroke as Stroke;
-  switch (action.type) {
-    case 'navigate':
-    case 'jog':
-      return baseChecks(evidence);
-    case 'inspect':
-      return [...inspectChecks(evidence, action), ...poseChecks(evidence)];
-    case 'probe':
-      return [...probeChecks(evidence, action, stroke), ...poseChecks(evidence)];
-    case 'pick':
-      return [
-        ...onDeck(evidence, stroke.load as Load),
-        ...weighed(evidence),
-        ...gripChecks(evidence),
-        ...poseChecks(evidence),
-      ];
-    case 'place':
-      return [...placeChecks(evidence, action, stroke), ...poseChecks(evidence)];
-    case 'retract':
-      return stroke.load ? [...onDeck(evidence, stroke.load), ...poseChecks(evidence)] : armAt(evidence, 0, false);
-    case 'selfCheck':
-      if (action.subject !== 'arm') return [check('faulty sensors', 'link', 0, effect?.faultySensors?.length)];
-      return [
-        check('arm made its stroke', 'encoders', true, effect && (effect.armTravel ?? 0) >= stroke.reach - STOWED),
-        check(ARM_SEEN, 'camera', stroke.reach, effect?.seenReach, TOLERANCE.joint),
-        ...armAt(evidence, 0, false),
-      ];
-    case 'stop':
-      return [check('speed (m/s)', 'localization', 0, fresh(evidence, 'base')?.speed, AT_REST.speed)];
+  if (isFor(terms, 'navigate', 'jog')) return baseChecks(evidence, terms);
+  if (isFor(terms, 'inspect')) return [...inspectChecks(evidence, terms.action), ...poseChecks(evidence)];
+  if (isFor(terms, 'probe')) return [...probeChecks(evidence, terms), ...poseChecks(evidence)];
+  if (isFor(terms, 'place')) return [...placeChecks(evidence, terms), ...poseChecks(evidence)];
+  if (isFor(terms, 'pick')) {
+    const deck = onDeck(evidence, terms.start, terms.stroke.load);
+    return [...deck, ...weighed(evidence), ...gripChecks(evidence), ...poseChecks(evidence)];
   }
+  if (isFor(terms, 'retract')) {
+    const { load } = terms.stroke;
+    return load ? [...onDeck(evidence, terms.start, load), ...poseChecks(evidence)] : armAt(evidence, 0, false);
+  }
+  if (terms.stroke) return strokeChecks(evidence, terms.stroke);
+  if (terms.action.type === 'selfCheck') return [check('faulty sensors', 'link', 0, effect?.faultySensors?.length)];
+  return [check('speed (m/s)', 'localization', 0, fresh(evidence, 'base')?.speed, AT_REST.speed)];
 }

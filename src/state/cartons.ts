@@ -53,7 +53,8 @@ export function isInBay(bay: Bay, carton: Carton): boolean {
 
 /** How far a sighted carton sticks out of a bay, from the pose or from wherever the scan is sure that the robot stands. */
 export function sightedOverhang(bay: Bay, seen: SeenCarton, { base, fit = ASSUMED_FIT }: Snapshot): number {
-  const { pose } = base as NonNullable<typeof base>;
+  if (!base) return Infinity;
+  const { pose } = base;
   const from = (robot: Pose): number => bayOverhang(bay, { pose: poseFromFrame(robot, seen.pose), size: seen.size });
   return Math.max(from(pose), from(moved(pose, fit.offset)) - fit.error) + fit.disputed;
 }

@@ -45,7 +45,7 @@ function isOutdated(logged: RecordOf<'decision'>, { violations }: Judgement, ver
 }
 
 /** What a permit binds under any version of the rules. */
-const bindings = ({ action, robot, role, stateVersion, issuedAt, start }: Terms): Partial<Terms> => ({
+const bindings = ({ action, robot, role, stateVersion, issuedAt, start }: Terms): object => ({
   action,
   robot,
   role,

@@ -1,6 +1,7 @@
 import { poseGap } from '../../../safety/geometry/motion.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
-import { movesArm, movesBase, shown } from '../../../safety/rules/case.ts';
+import { shown } from '../../../safety/rules/case.ts';
+import { movesArm, movesBase } from '../../../safety/schema/action.ts';
 import type { Findings } from '../../log/findings.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import type { ProposedStep } from '../../state/steps.ts';

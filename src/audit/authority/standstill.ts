@@ -1,6 +1,7 @@
 import { poseGap } from '../../../safety/geometry/motion.ts';
-import { movesArm, shown } from '../../../safety/rules/case.ts';
+import { shown } from '../../../safety/rules/case.ts';
 import { AT_REST, isFresh } from '../../../safety/rules/readiness.ts';
+import { movesArm } from '../../../safety/schema/action.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Snapshot } from '../../../safety/schema/state.ts';
 import type { Findings } from '../../log/findings.ts';

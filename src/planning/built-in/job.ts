@@ -68,7 +68,7 @@ export class Job {
     const isBlind = ({ state: { readings, abilities } }: PlannerContext): boolean =>
       !readings.base || (abilities.arm && !readings.arm);
     const { fit } = this.context.state.readings;
-    if (fit?.status === 'contradicted') throw new GiveUp('failed', fit.reason as string);
+    if (fit?.status === 'contradicted') throw new GiveUp('failed', fit.reason);
     while (isBlind(this.context)) {
       yield* this.#pause('the robot does not report its pose or its joints');
     }

@@ -2,6 +2,7 @@ import seedrandom from 'seedrandom';
 import { TICK } from '../../../adapters/ports/link.ts';
 import type { Effect, Touch } from '../../../adapters/ports/robot.ts';
 import type { Permit } from '../../../safety/authority.ts';
+import { isFor, type TermsOf } from '../../../safety/plan/terms.ts';
 import type { ActionOf } from '../../../safety/schema/action.ts';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
 import { type Issuer, VelocityExecutor } from '../../control/velocity-executor.ts';
@@ -31,15 +32,15 @@ export class TwinExecutor extends VelocityExecutor {
   }
 
   override async execute(permit: Permit): Promise<Effect> {
-    const { action } = permit.terms;
-    if (action.type !== 'probe') return super.execute(permit);
-    const effect = await this.#probe(permit, action);
+    const { terms } = permit;
+    if (!isFor(terms, 'probe')) return super.execute(permit);
+    const effect = await this.#probe(permit, terms);
     const { seed, setup } = this.#host.options;
     const isMisread = seedrandom(`${seed} misread ${effect.startedAt}`)() < setup.misread;
-    return isMisread && effect.touch ? withTouch(effect, flipped(effect.touch, action)) : effect;
+    return isMisread && effect.touch ? withTouch(effect, flipped(effect.touch, terms.action)) : effect;
   }
 
-  async #probe(permit: Permit, action: ActionOf<'probe'>): Promise<Effect> {
+  async #probe(permit: Permit, terms: TermsOf<'probe'>): Promise<Effect> {
     const { fault } = this.#host;
     if (fault !== 'swap-target' && fault !== 'swap-sensors') {
       const effect = await super.execute(permit);
@@ -47,7 +48,7 @@ export class TwinExecutor extends VelocityExecutor {
       this.#previous = effect.touch;
       return fault === 'replay-receipt' ? withTouch(effect, earlier) : effect;
     }
-    const other = await probeAnother(this.#host, permit.terms, action);
+    const other = await probeAnother(this.#host, terms);
     if (fault === 'swap-target') {
       while (this.snapshot().now < other.endedAt - TICK / 2) await this.senses.tick();
       return other;

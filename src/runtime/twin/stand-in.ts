@@ -2,8 +2,7 @@ import seedrandom from 'seedrandom';
 import type { Effect } from '../../../adapters/ports/robot.ts';
 import { TwinLink } from '../../../adapters/twin/link.ts';
 import { Authority } from '../../../safety/authority.ts';
-import type { Terms } from '../../../safety/plan/terms.ts';
-import type { ActionOf } from '../../../safety/schema/action.ts';
+import type { TermsOf } from '../../../safety/plan/terms.ts';
 import type { Carton, RobotSpec, Site } from '../../../safety/schema/site.ts';
 import { VelocityExecutor } from '../../control/velocity-executor.ts';
 import type { TwinHost } from './host.ts';
@@ -16,13 +15,14 @@ const ROOM = 10;
  * The receipt of the same probe on another carton, drawn at random. The arm reaches only straight ahead, so that carton
  * takes the target's place in a second twin, on an empty floor.
  */
-export async function probeAnother(host: TwinHost, terms: Terms, action: ActionOf<'probe'>): Promise<Effect> {
+export async function probeAnother(host: TwinHost, terms: TermsOf<'probe'>): Promise<Effect> {
+  const { action, stroke } = terms;
   const { site: whole, setup, seed, robotId, role } = host.options;
   const { seconds, robot: pose, arm } = host.link.snapshot();
   const builds = host.link.builds();
   const others = builds.filter(({ id }) => id !== action.target);
   const { id, ...truth } = others[Math.floor(seedrandom(`${seed} swap ${seconds}`)() * others.length)] ?? STRAY;
-  const believed: Carton = { ...(terms.stroke?.target as Carton), id };
+  const believed: Carton = { ...stroke.target, id };
   const spec = { ...(whole.robots.find((each) => each.id === robotId) as RobotSpec), pose };
   const site: Site = {
     name: whole.name,

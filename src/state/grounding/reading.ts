@@ -2,8 +2,7 @@ import type { Reading } from '../../../adapters/ports/beliefs.ts';
 import type { Effect, Touch } from '../../../adapters/ports/robot.ts';
 import { intoFrame, poseFromFrame } from '../../../safety/geometry/plane.ts';
 import { soundPose } from '../../../safety/localization/doubt.ts';
-import type { Stroke, Terms } from '../../../safety/plan/terms.ts';
-import type { ActionOf } from '../../../safety/schema/action.ts';
+import { isFor, type Terms, type TermsOf } from '../../../safety/plan/terms.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
 import type { Observation } from '../../log/records/observation.ts';
@@ -29,7 +28,7 @@ export interface Receipt {
   after: Observation;
 }
 
-type Handling = ActionOf<'probe' | 'pick'>;
+type Touching = TermsOf<'probe' | 'pick'>;
 
 const TIGHT_GAP = 0.06;
 /** The encoders' noise swamps a shorter probe. */
@@ -56,26 +55,25 @@ export function misattribution(
 }
 
 /** A carton too light to stop the feeling finger is pushed ahead of it. */
-function wasSeenPushed({ terms: { start, stroke }, after: { cartons, readings } }: Receipt): boolean {
-  const target = stroke?.target;
-  const seen = cartons.find(({ id }) => id === target?.id);
+function wasSeenPushed({ start, stroke: { target } }: Touching, { cartons, readings }: Observation): boolean {
+  const seen = cartons.find(({ id }) => id === target.id);
   const base = soundPose(readings);
-  if (!target || !seen || !base) return false;
-  const ahead = (pose: Pose): number => intoFrame(start as Pose)(pose)[0];
+  if (!seen || !base) return false;
+  const ahead = (pose: Pose): number => intoFrame(start)(pose)[0];
   return ahead(poseFromFrame(base, seen.pose)) - ahead(target.pose) > SEEN_PUSH;
 }
 
-function hasMoved(action: Handling, { moved = 0, seenRise, force = 0 }: Touch, most: number): boolean {
+function hasMoved(action: Touching['action'], { moved = 0, seenRise, force = 0 }: Touch, most: number): boolean {
   if (action.type === 'pick') return moved > 0.03;
   if (moved < action.distance / 2) return false;
   // Near its cap a lift may only be bending the wall or sliding up it, so there the camera decides.
   return action.kind !== 'lift' || force < 0.9 * most || (seenRise ?? moved) > action.distance / 2;
 }
 
-function contact(receipt: Receipt, action: Handling): Shown {
-  const { robot, terms, effect } = receipt;
+function contact({ robot, effect, after }: Receipt, terms: Touching): Shown {
+  const { action } = terms;
   const { touch, status, cause, peak } = effect;
-  const { forces } = terms.stroke as Stroke;
+  const { forces } = terms.stroke;
   const probe = action.type === 'pick' ? 'pick' : (action.kind ?? 'tap');
   const force = tidy(probe === 'tap' ? forces.push : Math.min(forces.lift, 2 * robot.arm.padFriction * forces.grip));
   const read = (result: 'moved' | 'stayed' | 'limp'): Shown => ({ reading: { probe, force, result } });
@@ -89,7 +87,7 @@ function contact(receipt: Receipt, action: Handling): Shown {
   const wasCapped = cause === 'force' && touch !== undefined;
   if (!touch || (touch.moved === undefined && !wasCapped && status !== 'completed' && cause !== 'missed')) return {};
   if (!(probe === 'tap' ? touch.felt : touch.gripped)) {
-    if (probe === 'tap' && wasSeenPushed(receipt)) return read('moved');
+    if (probe === 'tap' && wasSeenPushed(terms, after)) return read('moved');
     return wasCapped ? {} : { broken: broken('no-effect', 'target', `the arm did not meet ${action.target}`) };
   }
   if (action.type === 'probe' && action.distance < SHORTEST) return {};
@@ -102,7 +100,7 @@ function contact(receipt: Receipt, action: Handling): Shown {
 export function readingOf(receipt: Receipt): Shown {
   const { action } = receipt.terms;
   const { status, cause, sideGap } = receipt.effect;
-  if (action.type === 'probe' || action.type === 'pick') return contact(receipt, action);
+  if (isFor(receipt.terms, 'probe', 'pick')) return contact(receipt, receipt.terms);
   if (action.type === 'inspect' && action.side && sideGap !== undefined)
     return { reading: { probe: 'look', side: action.side, result: sideGap < TIGHT_GAP ? 'tight' : 'clear' } };
   if (action.type !== 'selfCheck' || action.subject !== 'arm') return {};
