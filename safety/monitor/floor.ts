@@ -1,5 +1,5 @@
 import { poseAlong, poseGap, travel } from '../geometry/motion.ts';
-import { distance, fromFrame, intoFrame, length } from '../geometry/plane.ts';
+import { boxOf, distance, fromFrame, intoFrame, length } from '../geometry/plane.ts';
 import type { Shape } from '../geometry/shape.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
@@ -51,17 +51,22 @@ type Sight = 'clear' | 'taken' | 'hidden' | 'blind';
 /** A return this near to a point may be of something that stands on it. */
 const TAKEN = 0.1;
 
+/** The beam that points at a point of the base frame. It may lie outside the scan. */
+function beamToward(scan: ScanReading, x: number, y: number): number {
+  const { origin, angleMin, angleStep, ranges } = scan;
+  const turn = Math.atan2(y - origin[1], x - origin[0]) - origin[2] - angleMin + angleStep / 2;
+  const index = Math.floor((turn - 2 * Math.PI * Math.floor(turn / (2 * Math.PI))) / angleStep);
+  return isFullCircle(scan) ? Math.min(index, ranges.length - 1) : index;
+}
+
 /** What a scan says of a point in its base frame. A negative reach is inferred, and says nothing of what lies beyond. */
 function sightOf(scan: ScanReading, reaches: readonly number[], point: Point, latest = reaches): Sight {
-  const { origin, angleMin, angleStep, ranges } = scan;
-  const [x, y] = [point[0] - origin[0], point[1] - origin[1]];
-  const turn = Math.atan2(y, x) - origin[2] - angleMin + angleStep / 2;
-  const index = Math.floor((turn - 2 * Math.PI * Math.floor(turn / (2 * Math.PI))) / angleStep);
-  const beam = isFullCircle(scan) ? Math.min(index, ranges.length - 1) : index;
+  const { origin, ranges } = scan;
+  const beam = beamToward(scan, point[0], point[1]);
   const reach = reaches[beam] ?? Number.NaN;
   // A beam that is blind now may have been so before that could be told.
   if ((ranges[beam] as number) > scan.rangeMax && Number.isNaN(latest[beam])) return 'blind';
-  const range = length(x, y);
+  const range = length(point[0] - origin[0], point[1] - origin[1]);
   if (range < Math.abs(reach)) return 'clear';
   if (!(reach > 0)) return 'blind';
   return range < reach + TAKEN ? 'taken' : 'hidden';
@@ -128,6 +133,21 @@ const rimOf = remembered(({ edges }: Shape): Point[] =>
   }),
 );
 
+/** A gap of this width in metres can hide a carton or a person. */
+const HIDING_PLACE = 0.25;
+
+/** For each blind beam, the angle of the sector that it is part of. */
+const sectorsOf = remembered((scan: ScanReading): Map<number, number> => {
+  const reaches = reachOf(scan);
+  const runs = runsOf(reaches.length, isFullCircle(scan), (beam) => Number.isNaN(reaches[beam]));
+  return new Map(runs.flatMap((run) => run.map((beam) => [beam, run.length * scan.angleStep])));
+});
+
+function couldHideAt(scan: ScanReading, [x, y]: Point): boolean {
+  const sector = sectorsOf(scan).get(beamToward(scan, x, y)) ?? 0;
+  return sector * length(x - scan.origin[0], y - scan.origin[1]) > HIDING_PLACE;
+}
+
 /** Keeps the robot off floor that lies where the scanner is blind, unless that has lately been seen clear. */
 export const checkFloor: Check<DriveMoment> = (moment) => {
   const { policy, shape, pose, readings, demand, floor } = moment;
@@ -136,6 +156,8 @@ export const checkFloor: Check<DriveMoment> = (moment) => {
   const reaches = reachOf(scan);
   const path = new StoppingPath(moment, now - scan.at);
   const span = travel(path.motion, shape.radius);
+  // Memory serves for turning and backing out. Something may since have come to stand in the way ahead.
+  const front = demand.speed > 0 ? boxOf(rimOf(shape)).maxX : Infinity;
   let oldest = now;
   let free = 1;
   // Even a creep looks a whole step ahead, or the robot could enter anything a sliver at a time.
@@ -148,7 +170,8 @@ export const checkFloor: Check<DriveMoment> = (moment) => {
       oldest,
       ...unseen.map((point) => floor.clearAt(fromFrame(pose, point), now - policy.monitor.floorMemory, scan)),
     );
-    if (seenAt === -Infinity) free = gone / span;
+    const isHidingPlace = unseen.some((point) => point[0] > front && couldHideAt(scan, point));
+    if (isHidingPlace || seenAt === -Infinity) free = gone / span;
     else oldest = seenAt;
   }
   const creep = now - oldest > JUST_SEEN ? policy.people.creepSpeed / tipSpeed(demand, shape) : 1;
@@ -157,7 +180,7 @@ export const checkFloor: Check<DriveMoment> = (moment) => {
       path.scaleFor(free),
       moment,
       'unseen',
-      'the scanner is blind toward floor that it has not lately seen clear',
+      'the scanner is blind toward floor that it does not know to be clear',
     ),
     slowTo(creep, moment, 'unseen', 'the scanner no longer sees the floor that way'),
   ]);

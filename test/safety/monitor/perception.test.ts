@@ -214,6 +214,15 @@ describe('floor where the scanner is blind', () => {
     expect([2, 2.1, 60, 60.1].map(reversing)).toEqual(['go', 'slow unseen 0.2', 'slow unseen 0.2', 'hold unseen']);
   });
 
+  it('is not driven into forwards from memory, where something could have come to hide', () => {
+    const ahead = (from, to) => onJog(1, 0, scanOf([from, to, BLIND]), [[0, [0, 0, 0], scanOf([-180, 179, 5])]], 0.1);
+    expect([ahead(-50, 45), ahead(-10, 10), ahead(35, 45)]).toEqual([
+      'hold unseen',
+      expect.stringMatching(/^slow unseen/),
+      'go',
+    ]);
+  });
+
   it('is not vouched for by a beam that gave no return then, and is blind now', () => {
     expect(onJog(-0.5, 0, scanOf(...REAR), [[0, [0, 0, 0], scanOf()]], 1)).toBe('hold unseen');
   });
