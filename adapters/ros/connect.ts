@@ -5,6 +5,7 @@ import { InputError } from '../input-error.ts';
 import { type Clock, systemClock } from './clock.ts';
 import { RosLink } from './link.ts';
 import { loadProfile, type Profile } from './profile.ts';
+import { FrameTree } from './sense/frames.ts';
 import { type Dial, parseEndpoint, webSocketDial } from './wire/socket.ts';
 
 export type { RosDescription, RosLink } from './link.ts';
@@ -27,6 +28,8 @@ export interface ConnectOptions extends RobotAddress {
   robot: RobotSpec;
   /** Only reads: nothing is advertised or published. */
   shadow?: boolean;
+  /** The site's, which tell a carton's name from a tracking id. */
+  cartonIds?: readonly string[];
 }
 
 export function resolveAddress(address: RobotAddress): { url: string; profile: Profile; clock: Clock; dial: Dial } {
@@ -41,10 +44,11 @@ export function resolveAddress(address: RobotAddress): { url: string; profile: P
 }
 
 /** Resolves once every needed reading has arrived. Otherwise it throws InputError, and leaves nothing open. */
-export async function connectRos({ robot, shadow = false, ...address }: ConnectOptions): Promise<RosLink> {
+export async function connectRos({ robot, shadow = false, cartonIds, ...address }: ConnectOptions): Promise<RosLink> {
   const target = resolveAddress(address);
+  const sensing = { cartonIds, frames: new FrameTree() };
   try {
-    return await RosLink.open({ ...target, robot, shadow });
+    return await RosLink.open({ ...target, ...sensing, robot, shadow });
   } catch (error) {
     throw cannotConnect(target, error);
   }

@@ -1,18 +1,10 @@
-import { z } from 'zod';
-import { type Cancel, every } from './clock.ts';
+import { CLOCK_TOPIC, ClockProbe } from './clock-probe.ts';
 import { GuardWatch } from './command/guard-status.ts';
+import { Rosapi } from './rosapi.ts';
 import { type SensorOptions, Sensors } from './sense/sensors.ts';
 import { RobotClock } from './sense/time.ts';
 import { Channel } from './wire/channel.ts';
-import { stampSchema } from './wire/dialect.ts';
 import type { Dial } from './wire/socket.ts';
-
-const PROBE_PERIOD = 1;
-/** A first call is slow on both ends. */
-const FIRST_PROBES = 3;
-
-const timeSchema = z.object({ time: stampSchema });
-const topicsSchema = z.object({ topics: z.array(z.string()), types: z.array(z.string()) });
 
 export interface ConnectionOptions extends Omit<SensorOptions, 'robotClock'> {
   dial: Dial;
@@ -27,9 +19,8 @@ export class Connection {
   topics?: Map<string, string>;
   private readonly channels = new Set<Channel>();
   private readonly ended = new AbortController();
-  private opened?: { guard: GuardWatch; services: Channel };
-  private stopProbing?: Cancel;
-  private probing = false;
+  private opened?: { guard: GuardWatch; rosapi: Rosapi };
+  private probe?: ClockProbe;
 
   constructor(readonly options: ConnectionOptions) {
     this.sensors = new Sensors({ ...options, robotClock: this.robotClock });
@@ -38,6 +29,11 @@ export class Connection {
   get guard(): GuardWatch {
     if (this.opened === undefined) throw new Error('the connection has not been opened');
     return this.opened.guard;
+  }
+
+  get rosapi(): Rosapi {
+    if (this.opened === undefined) throw new Error('the connection has not been opened');
+    return this.opened.rosapi;
   }
 
   get closed(): boolean {
@@ -53,27 +49,26 @@ export class Connection {
   async open(): Promise<void> {
     const { profile, clock, dropped } = this.options;
     const services = await this.openChannel();
+    const rosapi = new Rosapi(services, profile.deadlines.service);
     // Asked first, because our own subscriptions would add to the list.
-    const listing = services.call('/rosapi/topics', {}, profile.deadlines.service);
+    const listing = rosapi.topics();
     const readings = await this.openChannel();
-    this.opened = { services, guard: new GuardWatch(readings, profile.guardTopics.status, clock, dropped) };
+    this.opened = { rosapi, guard: new GuardWatch(readings, profile.guardTopics.status, clock, dropped) };
     this.sensors.listen(readings);
-    this.stopProbing = every(clock, PROBE_PERIOD, () => void this.probe(1));
-    void listing.then((reply) => {
-      const list = reply.ok ? topicsSchema.safeParse(reply.values).data : undefined;
-      this.topics = list && new Map(list.topics.map((topic, index) => [topic, list.types[index] ?? '']));
-      return this.probe(FIRST_PROBES);
+    const newestStamp = (): number => this.sensors.feeds.find(({ sensor }) => sensor === 'base')?.newest ?? 0;
+    const { robotClock } = this;
+    this.probe = new ClockProbe({
+      channel: services,
+      clock,
+      robotClock,
+      deadline: profile.deadlines.service,
+      newestStamp,
+    });
+    void listing.then((topics) => {
+      this.topics = topics;
+      if (!this.closed) this.probe?.start(topics?.has(CLOCK_TOPIC) ?? false);
     });
     if (profile.image !== undefined) this.sensors.listenToImages(await this.openChannel(), profile.image);
-  }
-
-  /** Gives nothing if the service is missing, too slow, or answers in another shape. */
-  async ask<T>(service: string, args: object, schema: z.ZodType<T>): Promise<T | undefined> {
-    const { clock, profile } = this.options;
-    const sent = clock.now();
-    const reply = await this.opened?.services.call(service, args, profile.deadlines.service);
-    if (reply?.ok || reply?.answered) this.robotClock.noteRoundTrip(clock.now() - sent);
-    return reply?.ok ? schema.safeParse(reply.values).data : undefined;
   }
 
   async openChannel(): Promise<Channel> {
@@ -103,19 +98,7 @@ export class Connection {
 
   async close(): Promise<void> {
     this.ended.abort();
-    this.stopProbing?.();
+    this.probe?.stop();
     await Promise.all([...this.channels].map((channel) => channel.close()));
-  }
-
-  private async probe(times: number): Promise<void> {
-    if (this.probing) return;
-    this.probing = true;
-    const { clock } = this.options;
-    for (let count = 0; count < times; count++) {
-      const sent = clock.now();
-      const answer = await this.ask('/rosapi/get_time', {}, timeSchema);
-      if (answer !== undefined) this.robotClock.noteProbe(sent, clock.now(), answer.time.seconds);
-    }
-    this.probing = false;
   }
 }

@@ -16,7 +16,7 @@ import type { Dial } from './wire/socket.ts';
 const FIRST_RETRY = 0.25;
 const MAX_RETRY = 5;
 
-export interface LinkOptions {
+export interface LinkOptions extends Pick<SensorOptions, 'frames' | 'cartonIds'> {
   /** Without credentials. */
   url: string;
   profile: Profile;

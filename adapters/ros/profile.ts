@@ -8,8 +8,10 @@ import { packagedFile } from '../package.ts';
 import { didYouMean, printable } from '../text.ts';
 import { MAX_FRAME } from './wire/socket.ts';
 
-const rosName = z.string().regex(/^(\/[A-Za-z_]\w*)+$/, 'must be a full ROS name, such as /robot/odom');
-const frameName = z.string().regex(/^[^\s/]\S*$/, 'must be a TF frame without a leading slash, such as base_link');
+export const rosName = z.string().regex(/^(\/[A-Za-z_]\w*)+$/, 'must be a full ROS name, such as /robot/odom');
+export const frameName = z
+  .string()
+  .regex(/^[^\s/]\S*$/, 'must be a TF frame without a leading slash, such as base_link');
 const seconds = positive.max(60);
 
 const axis = (joint: string) =>
@@ -33,6 +35,14 @@ const forceAxis = (name: 'x' | 'z') =>
     })
     .prefault({});
 
+const selfSector = z
+  .strictObject({
+    from: z.number().describe("In radians, as the scan's own angles run"),
+    to: z.number(),
+    within: positive.describe('A return at this range or beyond still counts'),
+  })
+  .refine(({ from, to }) => from <= to, { path: ['to'], message: 'must not be below from' });
+
 const arm = z.strictObject({
   jointStates: rosName.default('/joint_states').describe('Several drivers may share it'),
   extension: axis('extension_joint'),
@@ -45,6 +55,10 @@ const arm = z.strictObject({
     .describe("Without the guard: the arm controller's further joints, which each goal keeps where they are"),
   trajectoryAction: rosName.default('/arm_controller/follow_joint_trajectory').describe('Without the guard'),
   gripperAction: rosName.default('/gripper_controller/gripper_cmd').describe('Without the guard'),
+  gripperType: z
+    .enum(['GripperCommand', 'ParallelGripperCommand'])
+    .optional()
+    .describe("Without the guard. Default: what the controller's parameters show, or else `GripperCommand`"),
 });
 
 const deadlines = z.strictObject({
@@ -76,7 +90,7 @@ export const profileSchema = z
         heartbeat: rosName
           .default('/pickbridge/heartbeat')
           .describe(
-            'Without the guard: `std_msgs/Bool` false at 25 Hz, for a twist_mux lock. The link also uses this name plus `_echo`',
+            'Without the guard: `std_msgs/Bool` false at 25 Hz, for a twist_mux lock, which blocks late velocities but stops nothing. The link also uses this name plus `_echo`',
           ),
         stopService: rosName.optional().describe('Without the guard: called without arguments to end a motion'),
         maxSpeed: positive.optional().describe("The robot's top speed, if it is below the site's"),
@@ -86,6 +100,15 @@ export const profileSchema = z
       .strictObject({
         topic: rosName.default('/scan'),
         cbor: z.boolean().default(true).describe('JSON cannot tell "no return" from "too close"'),
+        zero: z
+          .enum(['noReturn', 'blind'])
+          .optional()
+          .describe('What a range of 0 means. Default: no return, unless the scanner says that in another way'),
+        self: z
+          .array(selfSector)
+          .max(64)
+          .default([])
+          .describe('Where the scanner sees the robot itself. Those beams count as blind'),
       })
       .prefault({}),
     arm: arm.optional(),
@@ -139,6 +162,7 @@ export const profileSchema = z
 
 export type Profile = z.infer<typeof profileSchema>;
 export type ArmProfile = z.infer<typeof arm>;
+export type SelfSector = z.infer<typeof selfSector>;
 export type Axis = ArmProfile['lift'];
 
 const DEFAULT_PROFILE = 'twin';

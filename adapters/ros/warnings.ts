@@ -3,14 +3,13 @@ import type { Connection } from './connection.ts';
 /** Which promises are weaker on this robot than on one with the guard and every sensor. */
 export function weakerPromises(connection: Connection): string[] {
   const { profile, latest } = connection.options;
-  const { arm, force, base, guard } = profile;
+  const { arm, force, guard } = profile;
   const { status } = connection.guard;
   const ownClocks = connection.sensors.feeds.filter((feed) => feed.newest > 0 && !feed.clock.onRobotClock);
   const warnings: [boolean, string][] = [
     [
       !guard,
-      "No guard: if the link dies, only the base's own timeout or a twist_mux lock on " +
-        `${base.heartbeat} stops it, and velocities that a stall held back can still arrive.`,
+      "No guard: if the link dies, only the base's own timeout stops it, and velocities that a stall held back can still arrive.",
     ],
     [!guard && arm !== undefined, 'No guard: if the link dies, the arm finishes its goal, with no cap on its force.'],
     [

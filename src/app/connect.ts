@@ -27,6 +27,7 @@ export interface RosConnection {
 
 /** Connects to a ROS robot, in a control thread. Spread the result into the options of `openBridge`. */
 export async function connectRos({ site, robot, ...address }: RosOptions): Promise<RosConnection> {
-  const { link, description, warnings } = await ThreadedLink.open({ ...address, robot: robotOf(site.site, robot) });
+  const known = { robot: robotOf(site.site, robot), cartonIds: site.site.cartons.map(({ id }) => id) };
+  const { link, description, warnings } = await ThreadedLink.open({ ...address, ...known });
   return { link, linkDetails: { ...description }, warnings };
 }

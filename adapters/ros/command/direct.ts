@@ -1,12 +1,13 @@
 import type { Readings } from '../../../safety/schema/readings.ts';
 import type { ArmGoal, GripGoal } from '../../ports/link.ts';
 import type { Clock } from '../clock.ts';
-import { jointPosition, type Profile } from '../profile.ts';
+import type { Profile } from '../profile.ts';
 import type { Channel, Publish } from '../wire/channel.ts';
 import { type RosVersion, TYPES, toStamp, twist } from '../wire/dialect.ts';
 import type { ActionClient } from './actions.ts';
 import type { Commander, Report } from './commander.ts';
 import { DirectArm } from './direct-arm.ts';
+import { type GripperType, gripperGoal } from './gripper.ts';
 import { textSchema } from './guard-status.ts';
 import type { HaltOptions } from './halt.ts';
 
@@ -26,6 +27,7 @@ export interface DirectOptions {
   /** Only for the stop service, so that a slow one delays nothing else. */
   services?: Channel;
   actions?: Record<'strokes' | 'holds' | 'gripper', ActionClient>;
+  gripperType: GripperType;
   report: Report;
   newId(): string;
 }
@@ -74,11 +76,10 @@ export class DirectCommander implements Commander {
     this.arm?.move(goal);
   }
 
-  grip({ opening, force }: GripGoal): void {
+  grip(goal: GripGoal): void {
     const { actions, profile, report } = this.options;
     if (profile.arm === undefined) return;
-    const position = jointPosition(profile.arm.gripper, opening);
-    actions?.gripper.send({ command: { position, max_effort: force } }, GRIP_SECONDS, (fault) => {
+    actions?.gripper.send(gripperGoal(this.options.gripperType, profile.arm, goal), GRIP_SECONDS, (fault) => {
       if (fault !== undefined) report({ kind: 'goal', message: fault });
     });
   }

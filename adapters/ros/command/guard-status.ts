@@ -30,6 +30,8 @@ const statusSchema = z.object({
   ready: z.object({ arm: z.boolean(), gripper: z.boolean(), force: z.boolean(), joints: z.boolean() }),
   limits: z.looseObject({ timeout: z.number().positive(), speed: z.number(), turnRate: z.number() }),
   output: word,
+  /** `listeners` have the guard's type. Absent from a guard before 0.3. */
+  base: z.object({ stamped: z.boolean(), listeners: z.number() }).optional(),
   controller: z.object({ action: word, joints: z.array(word).max(100) }).nullish(),
   /** Those of `--cancel-actions`. Absent from a guard before 0.3. */
   servers: z.array(server).max(100).optional(),

@@ -4,6 +4,7 @@ import { type RosVersion, TYPES } from '../wire/dialect.ts';
 import type { ActionClient } from './actions.ts';
 import type { Commander, Report } from './commander.ts';
 import { DirectCommander } from './direct.ts';
+import { gripperTypeOf } from './gripper.ts';
 import { GuardedCommander } from './guarded.ts';
 import { type HaltOptions, HOLD_DEADLINE } from './halt.ts';
 import { Ros1Action } from './ros1-action.ts';
@@ -17,8 +18,9 @@ export async function openCommander(connection: Connection, version: RosVersion,
   if (profile.guard) return new GuardedCommander({ ...shared, watch: connection.guard, actions: [] });
 
   const { arm, deadlines } = profile;
+  const gripperType = arm ? await gripperTypeOf(connection.rosapi, version, arm) : TYPES.gripper;
   const openAction = async (name: string, type: string, deadline: number): Promise<ActionClient> => {
-    const options = { ...shared, name, type, abortIsNormal: type === TYPES.gripper, deadline };
+    const options = { ...shared, name, type, abortIsNormal: type === gripperType, deadline };
     if (version === 1) return new Ros1Action(options, commands, stops);
     const [goals, cancels] = await Promise.all([connection.openChannel(), connection.openChannel()]);
     return new Ros2Action(options, { goals, cancels, replace: (channel) => connection.replaceChannel(channel) });
@@ -31,9 +33,9 @@ export async function openCommander(connection: Connection, version: RosVersion,
   const actions = arm && {
     strokes: await openAction(arm.trajectoryAction, TYPES.trajectory, deadlines.goal),
     holds: await openAction(arm.trajectoryAction, TYPES.trajectory, HOLD_DEADLINE * deadlines.fresh),
-    gripper: await openAction(arm.gripperAction, TYPES.gripper, deadlines.goal),
+    gripper: await openAction(arm.gripperAction, gripperType, deadlines.goal),
   };
   const services = profile.base.stopService === undefined ? undefined : await connection.openChannel();
   const robotTime = (): number => odometry?.newest ?? 0;
-  return new DirectCommander({ ...shared, version, robotTime, recentStamp, services, actions });
+  return new DirectCommander({ ...shared, version, robotTime, recentStamp, services, actions, gripperType });
 }

@@ -1,18 +1,22 @@
 import { z } from 'zod';
 import { didYouMean } from '../../text.ts';
-import { parseText } from '../command/guard-status.ts';
+import { findGripperType } from '../command/gripper.ts';
+import type { GuardStatus } from '../command/guard-status.ts';
 import type { Connection } from '../connection.ts';
 import { goalJoints, type Profile } from '../profile.ts';
+import { ownerOf } from '../rosapi.ts';
 import { shortType, TYPES } from '../wire/dialect.ts';
-import { type Check, type Enforcement, fault, ok, warning } from './report.ts';
+import { type Check, type Enforcement, fault, milliseconds, ok, warning } from './report.ts';
 
-async function names(connection: Connection, list: string, args: object = {}): Promise<string[] | undefined> {
-  return (await connection.ask(`/rosapi/${list}`, args, z.object({ [list]: z.array(z.string()) })))?.[list];
-}
+/** A beat of the guard, and the gap between two commands, in seconds. */
+const COMMAND_GAP = 0.06;
+const NO_GUARD = "the profile uses no guard, so only the base's own timeout stops it if the link dies";
+const UPDATE_GUARD = "Copy this version's adapters/ros/guard to the robot, and restart it";
+const BASE_TIMEOUT = 'Give the base a command timeout of its own, such as cmd_vel_timeout';
 
-/** Looks at where commands would go, through rosapi and the guard's status alone. */
-export async function commandChecks(connection: Connection): Promise<Check[]> {
-  const guard = guardChecks(connection);
+/** Looks at where commands would go, through rosapi and the guard's status alone. `turnRate` is the site's highest. */
+export async function commandChecks(connection: Connection, turnRate?: number): Promise<Check[]> {
+  const guard = [...guardChecks(connection), ...guardLimitChecks(connection, turnRate)];
   if (connection.topics === undefined) {
     const message = 'rosapi does not answer, so the command topic and the action servers were not checked';
     return [...guard, warning('rosapi', message, 'Start the rosapi node beside rosbridge')];
@@ -22,6 +26,7 @@ export async function commandChecks(connection: Connection): Promise<Check[]> {
     ...(await velocityChecks(connection)),
     ...(await serverChecks(connection)),
     ...(await controllerChecks(connection)),
+    ...(await gripperChecks(connection)),
   ];
 }
 
@@ -29,7 +34,7 @@ function guardChecks({ guard: { status, garbled }, options: { profile } }: Conne
   const topic = profile.guardTopics.status;
   if (!profile.guard) {
     return status === undefined
-      ? [warning('guard.off', 'the profile uses no guard', 'Run the guard on the robot, and set "guard: true"')]
+      ? [warning('guard.off', NO_GUARD, `Run the guard on the robot, and set "guard: true". ${BASE_TIMEOUT}`)]
       : [warning('guard.unused', 'the robot runs the guard, but the profile goes around it', 'Set "guard: true"')];
   }
   if (garbled) return [fault('guard.protocol', `${topic} speaks another protocol`, "Install this version's guard")];
@@ -45,9 +50,7 @@ function guardChecks({ guard: { status, garbled }, options: { profile } }: Conne
   }
   if (profile.arm !== undefined && status.arm === undefined) {
     const message = 'this guard halts the arm only by a cancel, which does nothing after an abort or a false success';
-    checks.push(
-      warning('guard.outdated', message, "Copy this version's adapters/ros/guard to the robot, and restart it"),
-    );
+    checks.push(warning('guard.outdated', message, UPDATE_GUARD));
   }
   if (profile.arm !== undefined && status.arm === 'unconfirmed') {
     const remedy =
@@ -60,13 +63,32 @@ function guardChecks({ guard: { status, garbled }, options: { profile } }: Conne
   return checks;
 }
 
+/** The guard drops a command that is beyond its limits or too old, and the base then stands. */
+function guardLimitChecks({ guard: { status }, options: { profile }, robotClock }: Connection, turnRate = 0): Check[] {
+  if (!profile.guard || status === undefined) return [];
+  const { limits } = status;
+  const checks: Check[] = [];
+  if (limits.turnRate < turnRate) {
+    const message = `the guard drops turns above ${limits.turnRate} rad/s, and the site allows ${turnRate}`;
+    checks.push(
+      fault('guard.turnRate', message, "Lower the robot's maxTurnRate, or raise the guard's --max-turn-rate"),
+    );
+  }
+  const needed = robotClock.roundTrip + COMMAND_GAP;
+  if (Number.isFinite(needed) && needed > limits.timeout) {
+    const message = `a command lasts ${milliseconds(limits.timeout)}, but the next may take ${milliseconds(needed)}`;
+    checks.push(fault('guard.timeout', message, "Run the bridge nearer to the robot, or raise the guard's --timeout"));
+  }
+  return checks;
+}
+
 async function velocityChecks(connection: Connection): Promise<Check[]> {
   const { profile } = connection.options;
   const output = profile.guard ? connection.guard.status?.output : undefined;
   const topic = output ?? profile.base.command;
   const [subscribers, publishers = []] = [
-    await names(connection, 'subscribers', { topic }),
-    await names(connection, 'publishers', { topic }),
+    await connection.rosapi.nodesOf(topic, 'subscribers'),
+    await connection.rosapi.nodesOf(topic, 'publishers'),
   ];
   const actual = connection.topics?.get(topic);
   const expected = profile.base.stamped ? TYPES.twistStamped : TYPES.twist;
@@ -85,17 +107,31 @@ async function velocityChecks(connection: Connection): Promise<Check[]> {
       : `Correct ${setting}`;
     checks.push(fault('command.type', `${topic} is ${actual}, but the profile sends ${expected}`, remedy));
   }
+  if (output !== undefined) checks.push(...guardTypeChecks(connection.guard.status?.base, topic, subscribers ?? []));
   const others = publishers.filter((node) => output === undefined || !node.includes('pickbridge_guard'));
   if (others.length > 0) {
     const message = `${others.join(', ')} can also publish on ${topic}, past the authority`;
     checks.push(warning('command.publishers', message, 'Stop them, or give each its own input of a twist_mux'));
   }
   const { heartbeat } = profile.base;
-  if (!profile.guard && (await names(connection, 'subscribers', { topic: heartbeat }))?.length === 0) {
-    const message = `nothing listens on ${heartbeat}, so only the base's own timeout stops it if the link dies`;
-    checks.push(warning('command.heartbeat', message, 'Make that topic a twist_mux lock with a timeout of 0.25 s'));
+  const locks = profile.guard ? [] : ((await connection.rosapi.nodesOf(heartbeat, 'subscribers')) ?? []);
+  if (locks.length > 0) {
+    const message = `${locks.join(', ')} listens on ${heartbeat}. A twist_mux lock is no stop: it sends no zero, and once it has expired it blocks the bridge's zero too`;
+    checks.push(warning('command.heartbeat', message, BASE_TIMEOUT));
   }
   return checks;
+}
+
+/** rosapi tells just one of a topic's types. A subscriber of the other one is listed, but never matched. */
+function guardTypeChecks(base: GuardStatus['base'], topic: string, subscribers: string[]): Check[] {
+  if (base === undefined) {
+    const message = `this guard does not say whether the base takes its type on ${topic}`;
+    return [warning('command.unchecked', message, UPDATE_GUARD)];
+  }
+  if (base.listeners >= subscribers.length) return [];
+  const message = `the guard sends ${base.stamped ? TYPES.twistStamped : TYPES.twist} on ${topic}, and is heard by ${base.listeners} of ${subscribers.join(', ')}`;
+  const remedy = `Start the guard ${base.stamped ? 'without' : 'with'} --stamped, if the base takes the other type`;
+  return [(base.listeners === 0 ? fault : warning)('command.type', message, remedy)];
 }
 
 async function serverChecks(connection: Connection): Promise<Check[]> {
@@ -109,12 +145,12 @@ async function serverChecks(connection: Connection): Promise<Check[]> {
     checks.push(listed.includes(name) ? ok(kind, `${name} is served`) : fault(`${kind}.missing`, message, remedy));
   };
   if (arm !== undefined) {
-    const actions = await names(connection, 'action_servers');
+    const actions = await connection.rosapi.list('action_servers');
     expect('action', arm.trajectoryAction, 'arm.trajectoryAction', actions);
     expect('action', arm.gripperAction, 'arm.gripperAction', actions);
   }
   if (base.stopService !== undefined) {
-    expect('service', base.stopService, 'base.stopService', await names(connection, 'services'));
+    expect('service', base.stopService, 'base.stopService', await connection.rosapi.list('services'));
   }
   return checks;
 }
@@ -125,12 +161,9 @@ async function controllerChecks(connection: Connection): Promise<Check[]> {
   if (arm === undefined) return [];
   const own = { action: arm.trajectoryAction, joints: goalJoints(arm) };
   const { action, joints } = (guard && connection.guard.status?.controller) || own;
-  const node = action.slice(0, action.lastIndexOf('/'));
-  const parameter = async <T>(key: string, schema: z.ZodType<T>): Promise<T | undefined> => {
-    const name = `${node}${connection.sensors.version === 1 ? '/' : ':'}${key}`;
-    const answer = await connection.ask('/rosapi/get_param', { name }, z.object({ value: z.string() }));
-    return answer && parseText(answer.value, schema);
-  };
+  const node = ownerOf(action);
+  const parameter = <T>(key: string, schema: z.ZodType<T>): Promise<T | undefined> =>
+    connection.rosapi.parameter(connection.sensors.version ?? 2, node, key, schema);
   const driven = await parameter('joints', z.array(z.string()));
   if (driven === undefined) {
     const message = `the parameters of ${node} cannot be read, so its joints were not checked`;
@@ -161,6 +194,26 @@ async function controllerChecks(connection: Connection): Promise<Check[]> {
   return checks;
 }
 
+async function gripperChecks({ options: { profile }, rosapi, sensors, guard }: Connection): Promise<Check[]> {
+  if (profile.arm === undefined) return [];
+  const { gripperAction: action, gripperType } = profile.arm;
+  const found = await findGripperType(rosapi, sensors.version ?? 1, action);
+  if (found !== TYPES.parallelGripper) return [];
+  if (!profile.guard && gripperType === 'GripperCommand') {
+    const remedy = 'Take arm.gripperType out of the profile';
+    return [fault('gripper.type', `${action} is ${found}, but the profile sends ${TYPES.gripper}`, remedy)];
+  }
+  if (profile.guard && guard.status?.ready.gripper === false) {
+    const remedy = `Start the guard with --parallel-gripper ${profile.arm.gripper.joints[0]}`;
+    return [fault('gripper.type', `${action} is ${found}, and the guard does not reach it`, remedy)];
+  }
+  const node = ownerOf(action);
+  if (await rosapi.parameter(2, node, 'max_effort_interface', z.string()))
+    return [ok('gripper', `${action} is ${found}`)];
+  const message = `${node} has no max_effort_interface, so it ignores the force of each grip`;
+  return [warning('gripper.effort', message, "Set that parameter to the gripper's interface for its force limit")];
+}
+
 /** `guarded` is whether the profile uses the guard and the robot runs it. */
 export function enforcement(
   { arm, force, cartons, armNote }: Profile,
@@ -172,7 +225,7 @@ export function enforcement(
     row('zones, clearance and speed', 'bridge', 'judged before each action, and watched at 25 Hz'),
     guarded
       ? row('stop on a lost link', 'robot', "the guard's lease ends")
-      : row('stop on a lost link', 'nobody', 'unless the base has a timeout or a twist_mux lock'),
+      : row('stop on a lost link', 'nobody', 'unless the base has a timeout of its own'),
     row('distance to people', 'bridge', people ? 'from detections and the scan' : 'from the scan alone'),
   ];
   if (arm === undefined) return [...base, row('manipulation', 'bridge', `refused: ${armNote ?? 'there is no arm'}`)];

@@ -1,7 +1,9 @@
+import { ageLimit } from '../../../safety/rules/readiness.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import { sleep } from '../clock.ts';
 import type { Connection } from '../connection.ts';
 import { feedFault } from '../feed-faults.ts';
+import type { Profile } from '../profile.ts';
 import type { Feed } from '../sense/sensors.ts';
 import { type Check, fault, milliseconds, ok, type TopicFigures, warning } from './report.ts';
 
@@ -40,10 +42,23 @@ export async function observe(connection: Connection, seconds: number, onSample:
   }));
 }
 
+function limitOf({ sensor, period = 0 }: Feed, { deadlines }: Profile, maxAge: number): number {
+  if (sensor === 'image') return 2 * period + 1;
+  // The link has a limit of its own on odometry, and sends no velocity beyond it.
+  return sensor === 'base' ? Math.min(maxAge, deadlines.fresh) : ageLimit(sensor, maxAge);
+}
+
+/** Items that were left out of messages that otherwise counted. */
+export function skippedChecks({ sensors }: Connection): Check[] {
+  return [...sensors.skipped].map(([topic, flaw]) =>
+    warning('topic.skipped', `${topic}: an invalid entry is left out (${flaw})`, 'Mend the node that publishes it'),
+  );
+}
+
 export function topicCheck({ feed, topic, rate, age = 0 }: Observed, connection: Connection, maxAge: number): Check {
   const isImage = feed.sensor === 'image';
   const optional = isImage || (feed.optional && feed.count === 0);
-  const limit = isImage ? 2 * (feed.period ?? 0) + 1 : maxAge;
+  const limit = limitOf(feed, connection.options.profile, maxAge);
   const found = feedFault(feed, connection, limit);
   if (found !== undefined && found.code !== 'stale') {
     return (optional ? warning : fault)(`topic.${found.code}`, found.message, found.remedy);
@@ -73,10 +88,18 @@ export function clockChecks(connection: Connection, offset: number | undefined):
   }
   const message = `the robot's clock is ${Math.abs(offset).toFixed(3)} s ${offset < 0 ? 'behind' : 'ahead of'} this one`;
   const strays = connection.sensors.feeds.filter((feed) => feed.newest > 0 && !feed.clock.onRobotClock);
+  let clock = ok('clock', message);
+  if (connection.robotClock.source === 'simulated')
+    clock = ok('clock', 'the robot runs on the simulated time of /clock');
+  else if (Math.abs(offset) >= NOTABLE_OFFSET) {
+    clock = warning(
+      'clock.offset',
+      `${message}. Ages are still right`,
+      'Run chrony or NTP on both, so that logs line up',
+    );
+  }
   return [
-    Math.abs(offset) < NOTABLE_OFFSET
-      ? ok('clock', message)
-      : warning('clock.offset', `${message}. Ages are still right`, 'Run chrony or NTP on both, so that logs line up'),
+    clock,
     ...strays.map(({ topic }) =>
       warning(
         'clock.topic',

@@ -1,10 +1,21 @@
 import { length } from '../../../safety/geometry/plane.ts';
+import { Shape } from '../../../safety/geometry/shape.ts';
 import { type Remedy, remedyFor } from '../../../safety/localization/survey.ts';
-import { isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from '../../../safety/monitor/scan.ts';
+import {
+  censusOf,
+  isFullCircle,
+  isUsableScan,
+  runsOf,
+  scanPoints,
+  WIDEST_HARMLESS_GAP,
+} from '../../../safety/monitor/scan.ts';
 import { faultOf, soundReading } from '../../../safety/monitor/sensors.ts';
 import type { Readings, ScanReading } from '../../../safety/schema/readings.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import type { Fit } from '../../../safety/schema/state.ts';
+import { quoted } from '../../files/source.ts';
+import { selfSectors } from '../sense/self-view.ts';
+import type { Scanned } from '../sense/sensors.ts';
 import { type Check, type Enforcement, fault, ok, warning } from './report.ts';
 
 const degrees = (angle: number): string => `${Math.round((180 * angle) / Math.PI)}°`;
@@ -34,7 +45,13 @@ export function scanChecks(readings: Readings): Check[] {
     ];
   if (!soundReading(readings, 'scan')) {
     const message = 'the scan is not usable: a beam is too short to measure, or nearly all are blind';
-    return [fault('scan.unusable', message, "Clean the scanner, and filter out the robot's own body with NaN")];
+    return [
+      fault(
+        'scan.unusable',
+        message,
+        "Clean the scanner. If it sees the robot's own body, give doctor the site, or set scan.self in the profile",
+      ),
+    ];
   }
   const frozen = faultOf(readings, 'scan');
   if (frozen) return [fault('scan.frozen', `the scan is ${frozen}`, "Restart the scanner's driver")];
@@ -42,6 +59,31 @@ export function scanChecks(readings: Readings): Check[] {
   if (sectors.length === 0) return [ok('scan', 'no sector of the scan is blind')];
   const message = `the scan is blind over ${sectors.slice(0, MAX_SECTORS_LISTED).join(', ')}. The robot enters only floor that it has lately seen`;
   return [warning('scan.blind', message, 'If no filter or part of the robot explains it, clean the scanner')];
+}
+
+/** `scans` are as they came, and `readings` as the profile has masked them. */
+export function selfChecks(scans: readonly Scanned[], { scan }: Readings, { footprint }: RobotSpec): Check[] {
+  const [last] = scans.slice(-1);
+  if (!last || !scan) return [];
+  const body = new Shape([footprint]);
+  const isSeen = censusOf(scan).tooNear > 0 || scanPoints(scan, body.radius).some((point) => body.covers(point));
+  const messages = scans.map(({ message }) => message);
+  const sectors = isSeen ? selfSectors(messages, last.scanner, footprint) : [];
+  if (sectors.length === 0) return [];
+  const listed = sectors.map(({ from, to, within }) => `{ from: ${from}, to: ${to}, within: ${within} }`);
+  const remedy = `If that is the robot itself, set scan.self in the profile to [${listed.join(', ')}]`;
+  const message = "the scanner sees something within the robot's footprint, which bars any motion toward it";
+  return [(isUsableScan(scan) ? warning : fault)('scan.self', message, remedy)];
+}
+
+/** A name that the site lacks is most likely a tracking id or a class. */
+export function cartonChecks({ camera }: Readings, { cartons }: Site): Check[] {
+  const known = new Set(cartons.map(({ id }) => id));
+  const seen = camera?.cartons.map(({ id }) => id) ?? [];
+  const unknown = seen.filter((id) => !known.has(id));
+  if (unknown.length === 0) return [];
+  const message = `the camera sees cartons that the site lacks: ${unknown.slice(0, 5).map(quoted).join(', ')}`;
+  return [warning('cartons.unknown', message, 'Add them to the site, or map them by cartons.ids in the profile')];
 }
 
 function remedyWords(found: Remedy | undefined, { map }: Site): string {
@@ -86,10 +128,12 @@ export function gripChecks({ arm }: Readings): Check[] {
   return [warning('grip.unmeasured', message, "Have the gripper's driver publish its effort")];
 }
 
-/** A limit that is sent and never measured is kept by nobody, as far as anyone can tell. */
-export function withGripAsMeasured(limits: Enforcement[], readings: Readings): Enforcement[] {
-  const note = "it is sent as the gripper's max_effort, and is not measured";
-  return limits.map((row) =>
-    row.limit === 'grip force' && gripChecks(readings).length > 0 ? { ...row, by: 'nobody', note } : row,
-  );
+/** A limit that is ignored, or sent and never measured, is kept by nobody, as far as anyone can tell. */
+export function withGripAsFound(limits: Enforcement[], checks: Check[]): Enforcement[] {
+  const notes: Partial<Record<string, string>> = {
+    'gripper.effort': "the gripper's controller ignores it",
+    'grip.unmeasured': "it is sent as the gripper's max_effort, and is not measured",
+  };
+  const [note] = checks.flatMap(({ code }) => notes[code] ?? []);
+  return limits.map((row) => (row.limit === 'grip force' && note ? { ...row, by: 'nobody', note } : row));
 }

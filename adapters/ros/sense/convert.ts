@@ -27,20 +27,13 @@ export function toBase(odometry: Odometry, baseInMap: Transform, baseInChild: Tr
   return { pose: toPose(baseInMap), speed: rotate(orientation, linear).x + turnRate * childInBase.y, turnRate };
 }
 
-/** Gives nothing for a scanner that is not level. */
-export function toScan(scan: Scan, scannerInBase: Transform): Unstamped<ScanReading> | undefined {
+/** Gives nothing for a scanner that is not level. `ranges` are the scan's, as `Beams` has read them. */
+export function toScan(scan: Scan, ranges: Float64Array, scannerInBase: Transform): Unstamped<ScanReading> | undefined {
   const up = rotate(scannerInBase.orientation, { x: 0, y: 0, z: 1 }).z;
   if (Math.abs(up) < LEVEL) return undefined;
   // Seen from above, a scanner that hangs upside down sweeps the other way.
   const first = Math.sign(up) * scan.angle_min;
   const step = Math.sign(up) * scan.angle_increment;
-  const ranges = new Float64Array(scan.ranges.length).map((_, beam) => {
-    const range = scan.ranges[beam] ?? Number.NaN;
-    // Many drivers write 0 for a beam that has failed. Nothing can be at that range.
-    if (range === 0) return Number.NaN;
-    if (range < scan.range_min) return Number.NEGATIVE_INFINITY;
-    return range > scan.range_max ? Number.POSITIVE_INFINITY : range;
-  });
   return {
     origin: toPose(scannerInBase),
     angleMin: step > 0 ? first : first + step * (ranges.length - 1),
@@ -61,24 +54,46 @@ export function toCamera(...args: Parameters<typeof toDetections>): Unstamped<Ca
   return { cartons: seen.filter(({ id }) => id !== FINGERTIP), ...(fingertip !== undefined && { fingertip }) };
 }
 
+/** As trackers number what they follow: a count, or a UUID. */
+const TRACKING_ID = /^(\d+|[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12})$/i;
+
+/**
+ * vision_msgs means `class_id` to say what a thing is, and `id` to follow it from frame to frame. Yet many detectors
+ * give every carton one class, and name it in `id`. So the field that names a carton counts, and the class comes first.
+ */
+function cartonName(
+  id: string | undefined,
+  label: string | number | undefined,
+  { ids, idPrefix }: NonNullable<Profile['cartons']>,
+  inventory: ReadonlySet<string>,
+): string | undefined {
+  const listed = (key: string | number): string | undefined => (Object.hasOwn(ids, key) ? ids[key] : undefined);
+  const named = (text: string): string | undefined =>
+    listed(text) ??
+    (inventory.has(text) || text === FINGERTIP || (idPrefix !== '' && text.startsWith(idPrefix)) ? text : undefined);
+  if (typeof label === 'number') return (id && named(id)) || (listed(label) ?? `${idPrefix}${label}`);
+  const isTracked = !id || (TRACKING_ID.test(id) && /\d/.test(label ?? ''));
+  return (label && named(label)) || (id && named(id)) || (isTracked ? label : id) || undefined;
+}
+
 function toDetections(
   { detections }: Cartons,
   sensorInBase: Transform,
-  { ids, idPrefix, minScore, floor }: NonNullable<Profile['cartons']>,
+  profile: NonNullable<Profile['cartons']>,
+  inventory: ReadonlySet<string> = new Set(),
 ): Detection[] {
   return detections.flatMap(({ id, results, bbox }): Detection[] => {
     const isColor = ({ label }: (typeof results)[number]): boolean => String(label).startsWith(COLOR_LABEL);
     const best = results.filter((result) => !isColor(result)).sort((a, b) => b.score - a.score)[0];
-    const label = id || best?.label;
-    if (label === undefined || label === '' || (best?.score ?? 1) < minScore) return [];
-    const listed = Object.hasOwn(ids, label) ? ids[label] : undefined;
+    const name = cartonName(id, best?.label, profile, inventory);
+    if (name === undefined || (best?.score ?? 1) < profile.minScore) return [];
     const box = compose(sensorInBase, bbox.center);
     const color = results.find(isColor)?.label.toString().slice(COLOR_LABEL.length);
     return [
       {
-        id: listed ?? (typeof label === 'number' ? `${idPrefix}${label}` : label),
+        id: name,
         pose: toPose(box),
-        elevation: box.position.z - bbox.size.z / 2 - floor,
+        elevation: box.position.z - bbox.size.z / 2 - profile.floor,
         size: [bbox.size.x, bbox.size.y],
         ...(color !== undefined && { color }),
       },

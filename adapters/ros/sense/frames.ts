@@ -15,16 +15,26 @@ interface Edge {
 export class FrameTree {
   private readonly edges = new Map<string, Edge>();
 
-  add({ transforms }: TfMessage, expires: number): void {
+  add({ transforms }: Pick<TfMessage, 'transforms'>, expires: number): void {
     for (const { header, child_frame_id: child, transform } of transforms) {
       const known = this.edges.get(child);
       const stamp = header.stamp.seconds;
       // A localizer that repeats its last stamp has stopped localizing.
-      if (known !== undefined && Number.isFinite(expires) && stamp <= known.stamp) continue;
+      if (known !== undefined && Number.isFinite(expires + known.expires) && stamp <= known.stamp) continue;
       if (known === undefined && this.edges.size >= MAX_FRAMES) this.forgetOldest();
       const { translation: position, rotation: orientation } = transform;
       this.edges.set(child, { parent: header.frame_id, transform: { position, orientation }, stamp, expires });
     }
+  }
+
+  /** What is left for a new connection, after which the robot's clock may have been set back. */
+  keepStatic(): void {
+    for (const [child, { expires }] of this.edges) if (Number.isFinite(expires)) this.edges.delete(child);
+  }
+
+  /** The frame at the top of this one's tree. */
+  rootOf(frame: string, now: number): string {
+    return [...this.ancestry(frame, now).keys()].at(-1) ?? frame;
   }
 
   /** Where `frame` stands in `reference`, if edges that have not expired join the two. */

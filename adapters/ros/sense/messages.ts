@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MAX_COORDINATE } from '../../../safety/schema/basics.ts';
+import { quoted } from '../../files/source.ts';
 import { stampSchema } from '../wire/dialect.ts';
 
 const MAX_BEAMS = 20_000;
@@ -11,12 +12,12 @@ const name = z.string().max(200);
 /** ROS 1 nodes often write a leading slash that tf2 ignores. */
 const frame = name.transform((id) => id.replace(/^\//, ''));
 
-const header = z.object({ stamp: stampSchema, frame_id: frame });
-const vector = z.object({ x: real, y: real, z: real });
+export const header = z.object({ stamp: stampSchema, frame_id: frame });
+export const vector = z.object({ x: real, y: real, z: real });
 const quaternion = z
   .object({ x: real, y: real, z: real, w: real })
   .refine(({ x, y, z, w }) => Math.abs(Math.hypot(x, y, z, w) - 1) < 0.01, 'is not a unit quaternion');
-const pose = z.object({ position: vector, orientation: quaternion });
+export const pose = z.object({ position: vector, orientation: quaternion });
 
 /** JSON writes NaN and both infinities as null. CBOR keeps them, in a typed array. */
 const floats = (most: number) =>
@@ -29,6 +30,28 @@ const floats = (most: number) =>
     `is not a list of at most ${most} numbers`,
   );
 
+/** A list whose items stand alone: a bad one is left out, and `skipped` says what was wrong with each. */
+const separately = <T>(item: z.ZodType<T>) =>
+  z
+    .array(z.unknown())
+    .max(MAX_ITEMS)
+    .transform((list) => {
+      const results = list.map((each) => item.safeParse(each));
+      const skipped = results.flatMap(({ error }, index) => (error ? [`${nameOf(list[index])}${flawOf(error)}`] : []));
+      return { items: results.flatMap((result) => (result.success ? [result.data] : [])), skipped };
+    });
+
+const named = z.object({ child_frame_id: name.optional(), id: name.optional() });
+
+function nameOf(item: unknown): string {
+  const { child_frame_id: child, id } = named.safeParse(item).data ?? {};
+  return child || id ? `${quoted(child || id || '')}: ` : '';
+}
+
+export function flawOf({ issues: [issue] }: z.ZodError): string {
+  return `${issue?.path.join('.') || 'all'}: ${issue?.message}`;
+}
+
 export const odometrySchema = z.object({
   header,
   child_frame_id: frame,
@@ -36,13 +59,17 @@ export const odometrySchema = z.object({
   twist: z.object({ twist: z.object({ linear: vector, angular: vector }) }),
 });
 
-export const tfSchema = z.object({
-  transforms: z
-    .array(
-      z.object({ header, child_frame_id: frame, transform: z.object({ translation: vector, rotation: quaternion }) }),
-    )
-    .max(MAX_ITEMS),
+const edge = z.object({
+  header,
+  child_frame_id: frame,
+  transform: z.object({ translation: vector, rotation: quaternion }),
 });
+
+export const tfSchema = z
+  .object({ transforms: separately(edge) })
+  .transform(({ transforms: { items, skipped } }) => ({ transforms: items, skipped }));
+
+export const clockSchema = z.object({ clock: stampSchema });
 
 export const scanSchema = z
   .object({
@@ -78,22 +105,17 @@ const hypothesis = z.union([
     .transform((result) => ({ label: result.id, score: result.score })),
 ]);
 
-export const cartonsSchema = z.object({
-  header,
-  detections: z
-    .array(
-      z.object({
-        id: name.optional(),
-        results: z.array(hypothesis).max(MAX_ITEMS).default([]),
-        bbox: z.object({
-          center: pose,
-          size: z.object({ x: real.positive(), y: real.positive(), z: real.min(0) }),
-        }),
-      }),
-    )
-    .max(MAX_ITEMS),
+const carton = z.object({
+  id: name.optional(),
+  results: z.array(hypothesis).max(MAX_ITEMS).default([]),
+  bbox: z.object({ center: pose, size: z.object({ x: real.positive(), y: real.positive(), z: real.min(0) }) }),
 });
 
+export const cartonsSchema = z
+  .object({ header, detections: separately(carton) })
+  .transform(({ header, detections: { items, skipped } }) => ({ header, detections: items, skipped }));
+
+/** A person without a place cannot be left out, since they may be anywhere. The reading goes stale instead. */
 export const peopleSchema = z.object({
   header,
   detections: z.array(z.object({ bbox: z.object({ center: z.object({ position: vector }) }) })).max(MAX_ITEMS),

@@ -6,10 +6,12 @@ import type { Clock } from '../clock.ts';
 import type { Profile } from '../profile.ts';
 import type { Channel, Dropped, Subscription } from '../wire/channel.ts';
 import { type RosVersion, TYPES } from '../wire/dialect.ts';
+import { Beams } from './beams.ts';
 import { toBase, toCamera, toForce, toPeople, toScan } from './convert.ts';
 import { FrameTree } from './frames.ts';
 import { ArmJoints } from './joints.ts';
 import * as messages from './messages.ts';
+import { TfListener } from './tf-listener.ts';
 import { type RobotClock, TopicClock } from './time.ts';
 import { compose, IDENTITY, invert, type Transform } from './transform.ts';
 
@@ -33,6 +35,12 @@ export interface Feed extends Subscription {
   problem?: Problem;
 }
 
+/** A scan as it came, and where its scanner stands on the base. */
+export interface Scanned {
+  message: messages.Scan;
+  scanner: Transform;
+}
+
 export interface SensorOptions {
   profile: Profile;
   clock: Clock;
@@ -40,6 +48,10 @@ export interface SensorOptions {
   dropped: Dropped;
   /** Filled in here. It outlives a connection, so that old readings age rather than vanish. */
   latest: Omit<Readings, 'now'> & { image?: CameraImage };
+  /** It outlives a connection too, since static transforms are sent only once. */
+  frames?: FrameTree;
+  /** The site's, which tell a carton's name from a tracking id. */
+  cartonIds?: readonly string[];
   onForce(): void;
 }
 
@@ -49,27 +61,35 @@ type Accept<T> = (message: T, at: number) => Problem | undefined;
 export class Sensors {
   readonly feeds: Feed[] = [];
   version?: RosVersion;
-  private readonly tree = new FrameTree();
+  /** For each topic, what was wrong with the last item that was left out of a message. */
+  readonly skipped = new Map<string, string>();
+  scanned?: Scanned;
+  private readonly tree: FrameTree;
+  private readonly transforms: TfListener;
   private baseInMap?: Transform;
 
-  constructor(private readonly options: SensorOptions) {}
+  constructor(private readonly options: SensorOptions) {
+    const { frames = new FrameTree(), clock, profile } = options;
+    this.tree = frames;
+    this.tree.keepStatic();
+    this.transforms = new TfListener(this.tree, clock, profile.deadlines.transform, (topic, flaws) =>
+      this.noteSkipped(topic, flaws),
+    );
+  }
 
   /** All but the scan come as JSON: rosbridge on ROS 2 cannot put a covariance into CBOR. */
   listen(channel: Channel): void {
-    const { profile, clock, latest } = this.options;
-    const { tf, base, scan, force, cartons, people, deadlines } = profile;
-    channel.subscribeTo({ topic: tf.staticTopic, type: TYPES.tf }, messages.tfSchema, (message) =>
-      this.tree.add(message, Number.POSITIVE_INFINITY),
-    );
-    channel.subscribeTo({ topic: tf.topic, type: TYPES.tf }, messages.tfSchema, (message) =>
-      this.tree.add(message, clock.now() + deadlines.transform),
-    );
+    const { profile, latest, cartonIds } = this.options;
+    const { tf, base, scan, force, cartons, people } = profile;
+    this.transforms.listen(channel, tf);
     const odometry = { sensor: 'base', key: 'base.odometry', topic: base.odometry, type: TYPES.odometry } as const;
     this.follow(channel, odometry, messages.odometrySchema, (message, at) => this.locate(message, at));
-    const scans = { sensor: 'scan', key: 'scan.topic', type: TYPES.scan, ...scan } as const;
+    const scans = { sensor: 'scan', key: 'scan.topic', type: TYPES.scan, topic: scan.topic, cbor: scan.cbor } as const;
+    const beams = new Beams(scan);
     this.follow(channel, scans, messages.scanSchema, (message, at) =>
       this.inBaseFrame(message.header, (scanner) => {
-        const reading = toScan(message, scanner);
+        const reading = toScan(message, beams.read(message), scanner);
+        this.scanned = { message, scanner };
         if (reading === undefined) return { kind: 'frame', message: 'the scanner leans by more than 10°' };
         latest.scan = { ...reading, at };
       }),
@@ -84,9 +104,11 @@ export class Sensors {
     }
     if (cartons !== undefined) {
       const feed = { sensor: 'camera', key: 'cartons.topic', topic: cartons.topic, type: TYPES.detections } as const;
+      const inventory = new Set(cartonIds);
       this.follow(channel, feed, messages.cartonsSchema, (message, at) =>
         this.inBaseFrame(message.header, (camera) => {
-          latest.camera = { ...toCamera(message, camera, cartons), at };
+          this.noteSkipped(cartons.topic, message.skipped);
+          latest.camera = { ...toCamera(message, camera, cartons, inventory), at };
         }),
       );
     }
@@ -107,6 +129,11 @@ export class Sensors {
     this.follow<z.infer<typeof schema>>(channel, feed, schema, ({ header, ...image }, at) => {
       this.options.latest.image = { ...image, frame: header.frame_id, at };
     });
+  }
+
+  private noteSkipped(topic: string, flaws: string[]): void {
+    this.options.dropped.invalid += flaws.length;
+    for (const flaw of flaws) this.skipped.set(topic, flaw);
   }
 
   private listenToArm(channel: Channel): void {
@@ -149,6 +176,7 @@ export class Sensors {
       const parsed = schema.safeParse(raw);
       if (!parsed.success) dropped.invalid++;
       feed.problem = parsed.success ? take(parsed.data) : invalid(parsed.error);
+      if (this.version === 2) this.transforms.fetchStatic(feed.problem?.kind === 'frame');
     });
   }
 
@@ -183,9 +211,6 @@ function unjoined(reference: string, frame: string): Problem {
   return { kind: 'frame', message: `no recent TF joins its frame "${frame}" to "${reference}"` };
 }
 
-function invalid({ issues: [issue] }: z.ZodError): Problem {
-  return {
-    kind: 'invalid',
-    message: `its messages are invalid (${issue?.path.join('.') || 'all'}: ${issue?.message})`,
-  };
+function invalid(error: z.ZodError): Problem {
+  return { kind: 'invalid', message: `its messages are invalid (${messages.flawOf(error)})` };
 }

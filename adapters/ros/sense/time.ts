@@ -13,6 +13,7 @@ export class RobotClock {
   roundTrip = Number.POSITIVE_INFINITY;
   /** How far `offset` has moved since the first probe. A simulator's clock may run slow. */
   moved = 0;
+  source?: 'rosapi' | 'simulated';
   private probedAt = 0;
 
   noteRoundTrip(seconds: number): void {
@@ -20,9 +21,10 @@ export class RobotClock {
   }
 
   /** The robot read `robotTime` between `sent` and `received`. */
-  noteProbe(sent: number, received: number, robotTime: number): void {
+  noteProbe(sent: number, received: number, robotTime: number, source: RobotClock['source']): void {
     if (received - sent > SHARP_PROBE) return;
-    const earlier = this.offset;
+    const earlier = source === this.source ? this.offset : undefined;
+    this.source = source;
     const kept = earlier === undefined ? Number.NEGATIVE_INFINITY : earlier - DRIFT * (received - this.probedAt);
     const contradicted = kept > received - robotTime;
     this.offset = contradicted ? sent - robotTime : Math.max(kept, sent - robotTime);

@@ -90,7 +90,7 @@ export class BridgeClient implements SocketEvents {
     const admit = this.graph.topics.get(name)?.admit;
     const message = admit === undefined ? msg : admit(msg);
     if (message !== undefined && isShallow(message)) {
-      this.graph.publish(name, () => message, this.advertised.get(name)?.latch);
+      this.graph.publish(name, () => message, this.advertised.get(name)?.latch ? BRIDGE_NODE : undefined);
     }
   }
 
@@ -115,9 +115,11 @@ export class BridgeClient implements SocketEvents {
       const frame = envelope.frame(cbor, topic);
       if (frame !== undefined) this.socket.send(frame);
     };
-    const leave = this.graph.join(resolved(topic), entry.subscribers, { node: BRIDGE_NODE, take });
+    // On ROS 2, a client that joins another's subscription gets just one of the latched messages.
+    const joins = this.graph.version === 2 && [...entry.subscribers].some(({ spelling }) => spelling === topic);
+    const leave = this.graph.join(resolved(topic), entry.subscribers, { node: BRIDGE_NODE, spelling: topic, take });
     this.subscribed.set(topic, { requests, leave });
-    if (entry.latched !== undefined) take(entry.latched);
+    for (const envelope of [...entry.latched.values()].slice(0, joins ? 1 : undefined)) take(envelope);
   }
 
   private unsubscribe({ topic, id }: Request<'unsubscribe'>): void {

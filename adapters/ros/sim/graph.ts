@@ -47,8 +47,10 @@ function toJson(frame: object): string {
 interface TopicEntry {
   type: string;
   publishers: Set<{ node: string }>;
-  subscribers: Set<{ node: string; take(envelope: Envelope): void }>;
-  latched?: Envelope;
+  /** `spelling` is the name by which a client of rosbridge asked for it. */
+  subscribers: Set<{ node: string; spelling?: string; take(envelope: Envelope): void }>;
+  /** The last message of each publisher that latches. */
+  latched: Map<string, Envelope>;
   /** Fills in what a client left out. Gives nothing for a message that the type cannot hold. */
   admit?(message: unknown): object | undefined;
 }
@@ -79,6 +81,7 @@ export class Graph {
       type: fullType(shortType(type), this.version),
       publishers: new Set(),
       subscribers: new Set(),
+      latched: new Map(),
     };
     this.topics.set(name, entry);
     return entry;
@@ -93,18 +96,18 @@ export class Graph {
     };
   }
 
-  publish(name: string, build: () => object, latch = false): void {
+  publish(name: string, build: () => object, latchedBy?: string): void {
     const entry = this.topics.get(name);
     if (entry === undefined) return;
     const envelope = new Envelope(build);
-    if (latch) entry.latched = envelope;
+    if (latchedBy !== undefined) entry.latched.set(latchedBy, envelope);
     for (const subscriber of entry.subscribers) subscriber.take(envelope);
   }
 
   /** For the robot's own nodes. */
   advertise(node: string, name: string, type: string, latch = false): (build: () => object) => void {
     this.topic(name, type)?.publishers.add({ node });
-    return (build) => this.publish(name, build, latch);
+    return (build) => this.publish(name, build, latch ? node : undefined);
   }
 
   /** For the robot's own nodes. Whatever `admit` turns down is dropped without a word, as rosbridge drops it. */

@@ -114,6 +114,7 @@ export class SimGuard {
   private status(): GuardStatus {
     const { beat, lease, stopped, goals, dropped, limits } = this;
     const holder = { lease: lease?.id ?? null, seq: lease?.seq ?? null, driving: this.velocity !== undefined };
+    const base = this.options.graph.topics.get(VELOCITY_TOPIC);
     const ready = { arm: true, gripper: true, force: this.senses('force'), joints: this.senses('arm') };
     return {
       protocol: GUARD_PROTOCOL,
@@ -126,6 +127,7 @@ export class SimGuard {
       ready,
       limits,
       output: VELOCITY_TOPIC,
+      base: { stamped: false, listeners: base?.type.endsWith('/Twist') ? base.subscribers.size : 0 },
       controller: ARM_CONTROLLER,
       servers: this.servers.status(),
     };

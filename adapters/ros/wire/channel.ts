@@ -118,16 +118,17 @@ export class Channel {
     return this.transport.heard;
   }
 
-  subscribe({ topic, type, cbor = false, period = 0 }: Subscription, listener: (message: unknown) => void): void {
+  subscribe({ topic, type, cbor = false, period = 0 }: Subscription, listener: (message: unknown) => void): Cancel {
     const compression = cbor ? 'cbor' : 'none';
     const settings = { name: topic, messageType: type, compression, throttle_rate: Math.round(period * 1000) };
     const subscriber = new Topic({ ros: this.ros, reconnect_on_close: false, ...settings });
     subscriber.subscribe(listener);
+    return () => subscriber.unsubscribe(listener);
   }
 
   /** Hands on only messages of the schema's shape, and counts the rest. */
-  subscribeTo<T>(subscription: Subscription, schema: z.ZodType<T>, listener: (message: T) => void): void {
-    this.subscribe(subscription, (message) => {
+  subscribeTo<T>(subscription: Subscription, schema: z.ZodType<T>, listener: (message: T) => void): Cancel {
+    return this.subscribe(subscription, (message) => {
       const parsed = schema.safeParse(message);
       if (parsed.success) listener(parsed.data);
       else this.options.dropped.invalid++;

@@ -41,6 +41,10 @@ export const TYPES = {
   image: 'sensor_msgs/Image',
   compressedImage: 'sensor_msgs/CompressedImage',
   tf: 'tf2_msgs/TFMessage',
+  clock: 'rosgraph_msgs/Clock',
+  grid: 'nav_msgs/OccupancyGrid',
+  polygon: 'geometry_msgs/PolygonStamped',
+  filterInfo: 'nav2_msgs/CostmapFilterInfo',
   twist: 'geometry_msgs/Twist',
   twistStamped: 'geometry_msgs/TwistStamped',
   text: 'std_msgs/String',
@@ -49,6 +53,7 @@ export const TYPES = {
   goalStatuses: 'actionlib_msgs/GoalStatusArray',
   trajectory: 'control_msgs/FollowJointTrajectory',
   gripper: 'control_msgs/GripperCommand',
+  parallelGripper: 'control_msgs/ParallelGripperCommand',
 } as const;
 
 export type GoalEnd = 'succeeded' | 'canceled' | 'aborted' | 'rejected';

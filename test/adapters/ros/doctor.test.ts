@@ -12,12 +12,9 @@ describe('doctor', () => {
     expect(report).toMatchObject({ ok: true, rosVersion: kind.version, latency: expect.closeTo(0.002, 4) });
     expect(report.clockOffset).toBeCloseTo(1_600_000_002 - Date.now() / 1000, -2);
     expect(report.topics[0]).toMatchObject({ topic: '/odom', rate: expect.closeTo(25, 0) });
-    expect(codes(report, 'warning')).toEqual([
-      'clock.offset',
-      ...(kind.guard ? [] : ['guard.off', 'command.heartbeat']),
-    ]);
+    expect(codes(report, 'warning')).toEqual(['clock.offset', ...(kind.guard ? [] : ['guard.off'])]);
     expect(report.limits.find(({ limit }) => limit.includes('lost link')).by).toBe(kind.guard ? 'robot' : 'nobody');
-    expect(new Set(rig.proxy.sent.map(({ op }) => op))).toEqual(new Set(['subscribe', 'call_service']));
+    expect(rig.proxy.sent.filter(({ op }) => !['subscribe', 'unsubscribe', 'call_service'].includes(op))).toEqual([]);
   });
 
   const slowScan = ({ proxy }) => {
@@ -69,6 +66,6 @@ describe('doctor', () => {
     rig.robot.graph.services.clear();
     const report = await examine(rig);
     expect(report.ok).toBe(true);
-    expect(codes(report, 'warning')).toEqual(['clock.unknown', 'rosapi']);
+    expect(codes(report, 'warning')).toEqual(['clock.unknown', 'rosapi', 'move.unchecked']);
   });
 });

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { Beams } from '../../../adapters/ros/sense/beams.ts';
 import { toBase, toCamera, toScan } from '../../../adapters/ros/sense/convert.ts';
 import { FrameTree } from '../../../adapters/ros/sense/frames.ts';
 import { cartonsSchema, imageSchema } from '../../../adapters/ros/sense/messages.ts';
@@ -152,10 +153,11 @@ describe('the scan', () => {
   });
 
   const scan = { angle_min: -1, angle_increment: 0.5, range_min: 0.1, range_max: 10, ranges: [1, 2, 3] };
+  const read = (message, mount) => toScan(message, new Beams({ self: [] }).read(message), mount);
   const upsideDown = { position: { x: 0.2, y: 0, z: 0.3 }, orientation: { x: 1, y: 0, z: 0, w: 0 } };
 
   it('takes a range below the least for too close, 0 for a failed beam, and one beyond the most for no return', () => {
-    const { ranges } = toScan({ ...scan, ranges: [11, 0, null, 0.09, -1, 0.1] }, IDENTITY);
+    const { ranges } = read({ ...scan, ranges: [11, 0, null, 0.09, -1, 0.1] }, IDENTITY);
     expect([...ranges]).toEqual([Infinity, Number.NaN, Number.NaN, -Infinity, -Infinity, 0.1]);
   });
 
@@ -165,13 +167,13 @@ describe('the scan', () => {
     ['upside down', upsideDown, 0.5, 0, [3, 2, 1]],
     ['reversed and upside down', upsideDown, -0.5, 1, [1, 2, 3]],
   ])('runs counter-clockwise for a scanner that is %s', (_name, mount, step, angleMin, ranges) => {
-    const reading = toScan({ ...scan, angle_increment: step }, mount);
+    const reading = read({ ...scan, angle_increment: step }, mount);
     expect({ ...reading, ranges: [...reading.ranges] }).toMatchObject({ angleMin, angleStep: 0.5, ranges });
   });
 
   it('is not taken from a scanner that leans', () => {
     const orientation = { x: 0, y: Math.sin(0.15), z: 0, w: Math.cos(0.15) };
-    expect(toScan(scan, { ...IDENTITY, orientation })).toBeUndefined();
+    expect(read(scan, { ...IDENTITY, orientation })).toBeUndefined();
   });
 });
 

@@ -115,12 +115,25 @@ def test_a_bare_base_gets_stamped_velocities_on_its_own_topic(rig: Rig) -> None:
     seen: list[Any] = []
     rig.node.subscribe("/mux/pickbridge", TwistStamped, seen.append)
     until(lambda: rig.status.get("output") == "/mux/pickbridge", "the guard's status")
+    until(lambda: rig.status["base"] == {"stamped": True, "listeners": 1}, "the subscriber to be counted")
     rig.begin()
     rig.each_tick = {"op": "drive", "speed": 1, "turnRate": 0}
     until(lambda: seen, "a velocity")
     assert (seen[0].twist.linear.x, seen[0].header.frame_id) == (1, "base_link")
     assert seconds(seen[0].header.stamp) == pytest.approx(seconds(rig.node.stamp()), abs=PATIENCE)
     rig.await_goal(rig.send("arm", **ARM), "refused", "no-controller")
+
+
+@pytest.mark.parametrize("guard", [("--base-only", "--velocity-topic", "/diff_drive/cmd_vel")], indirect=True)
+def test_a_base_that_takes_only_stamped_velocities_is_no_listener(rig: Rig) -> None:
+    seen: list[Any] = []
+    rig.node.subscribe("/diff_drive/cmd_vel", TwistStamped, seen.append)
+    until(lambda: rig.status.get("output") == "/diff_drive/cmd_vel", "the guard's status")
+    rig.begin()
+    rig.each_tick = {"op": "drive", "speed": 1, "turnRate": 0}
+    first = rig.status["beat"]
+    until(lambda: rig.status["beat"] > first + 100, "two seconds of driving")
+    assert (rig.status["base"], seen) == ({"stamped": False, "listeners": 0}, [])
 
 
 @pytest.mark.parametrize("guard", [("--base-only", "--stamped", "--velocity-topic", "/mux/simulated")], indirect=True)

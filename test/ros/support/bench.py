@@ -72,6 +72,7 @@ class Bench:
             clock=lambda: self.now,
             publish_velocity=lambda *velocity: self.velocities.append(velocity),
             publish_status=lambda text: self.status.update(json.loads(text)),
+            listeners=lambda: 1,
             warn=self.warnings.append,
             arm=None if settings.base_only else arm or self.arm,
             gripper=None if settings.base_only else self.gripper,

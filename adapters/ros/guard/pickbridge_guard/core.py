@@ -186,6 +186,7 @@ class Guard:
                 "opening": settings.opening_range,
             },
             "output": settings.velocity_topic,
+            "base": {"stamped": settings.stamped, "listeners": self._ports.listeners()},
             "controller": None if settings.base_only else {"action": settings.arm_action, "joints": settings.joints()},
             "servers": self._servers.status(),
         }

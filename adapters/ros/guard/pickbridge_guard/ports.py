@@ -61,6 +61,8 @@ class Ports:
     clock: Callable[[], float]
     publish_velocity: Callable[[float, float], None]
     publish_status: Callable[[str], None]
+    # How many subscribers of the velocity topic have its type.
+    listeners: Callable[[], int]
     warn: Callable[[str], None]
     arm: ArmController | None
     gripper: Controller[Grip] | None

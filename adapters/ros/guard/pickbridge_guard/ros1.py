@@ -115,6 +115,8 @@ def controllers(settings: Settings, post: Post) -> tuple[ArmAction, Action[Grip]
 
 def main() -> None:
     settings = parse_settings(rospy.myargv()[1:])
+    if settings.parallel_gripper:
+        rospy.logwarn("--parallel-gripper is ignored: ROS 1 has no ParallelGripperCommand.")
     rospy.init_node("pickbridge_guard", disable_signals=True)
     # rospy calls back from a thread for each connection. This hands all of it to the main thread.
     inbox = Inbox()
@@ -141,7 +143,8 @@ def main() -> None:
     finished = threading.Event()
     rospy.on_shutdown(on_ros_shutdown)
     servers = {name: ForeignServer(name, subscribe) for name in settings.servers()}
-    ports = Ports(time.monotonic, publish_velocity, status.publish, rospy.logwarn, arm, gripper, servers)
+    listeners = base.get_num_connections
+    ports = Ports(time.monotonic, publish_velocity, status.publish, listeners, rospy.logwarn, arm, gripper, servers)
     try:
         shell.run(settings, ports, subscribe, inbox.run_one)
     finally:

@@ -128,14 +128,21 @@ class ForeignServer:
 
 def controllers(node: Any, settings: Settings) -> tuple[ArmAction, Action[Grip]]:
     # Imported here, since a base without an arm may lack the package.
-    from control_msgs.action import FollowJointTrajectory, GripperCommand  # noqa: PLC0415
+    from control_msgs import action  # noqa: PLC0415
 
-    def grip(goal: Grip) -> Any:
-        return shell.fill_grip(GripperCommand.Goal(), goal)
+    joint = settings.parallel_gripper
+    kind = action.ParallelGripperCommand if joint else action.GripperCommand
+
+    def grip(wish: Grip) -> Any:
+        goal = kind.Goal()
+        if not joint:
+            return shell.fill_grip(goal, wish)
+        goal.command.name, goal.command.position, goal.command.effort = [joint], [wish.opening], [wish.force]
+        return goal
 
     return (
-        ArmAction(node, settings.arm_action, FollowJointTrajectory),
-        Action(node, settings.gripper_action, GripperCommand, grip),
+        ArmAction(node, settings.arm_action, action.FollowJointTrajectory),
+        Action(node, settings.gripper_action, kind, grip),
     )
 
 
@@ -161,7 +168,8 @@ def main() -> None:
         status.publish(String(data=text))
 
     servers = {name: ForeignServer(node, name) for name in settings.servers()}
-    ports = Ports(time.monotonic, publish_velocity, publish_status, node.get_logger().warning, arm, gripper, servers)
+    listeners, warn = base.get_subscription_count, node.get_logger().warning
+    ports = Ports(time.monotonic, publish_velocity, publish_status, listeners, warn, arm, gripper, servers)
     try:
         shell.run(settings, ports, subscribe, executor.spin_once)
     finally:

@@ -22,6 +22,7 @@ class Settings:
     base_only: bool = False
     arm_action: str = "/arm_controller/follow_joint_trajectory"
     gripper_action: str = "/gripper_controller/gripper_cmd"
+    parallel_gripper: str = ""
     cancel_actions: str = ""
     joints_topic: str = "/joint_states"
     force_topic: str = "/wrist_force"

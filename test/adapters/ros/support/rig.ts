@@ -48,11 +48,15 @@ export function profileWith(name, changes) {
 }
 
 /** The simulated robot and a proxy before it, on virtual time. The robot's clock is years away from the bridge's. */
-export function startRobot({ version = 2, guard = true, site: siteData = OPEN_FLOOR, fault, profile } = {}) {
+export function startRobot({ version = 2, guard = true, site: siteData = OPEN_FLOOR, fault, profile, pace } = {}) {
   const { loaded, site, twin } = makeTwin(siteData, { fault });
   const clock = new VirtualClock();
   const [spec] = site.robots;
-  const robot = new SimRobot({ body: twin, robot: spec, version, guard, clock, epoch: 1_600_000_000 });
+  // A simulator's clock, which runs at `pace` times the bridge's.
+  const robotClock = pace
+    ? { now: () => pace * clock.now(), after: (seconds, call) => clock.after(seconds / pace, call) }
+    : clock;
+  const robot = new SimRobot({ body: twin, robot: spec, version, guard, clock: robotClock, epoch: 1_600_000_000 });
   const proxy = new FaultProxy(clock, robot);
   const name = guard ? 'twin' : 'twin-no-guard';
   const file = typeof profile === 'object' ? profileWith(name, profile) : (profile ?? name);
@@ -65,7 +69,7 @@ export function startRobot({ version = 2, guard = true, site: siteData = OPEN_FL
     onTestFinished(() => link.close());
     return link;
   };
-  return { loaded, site, twin, clock, robot, proxy, address, connect };
+  return { loaded, site, twin, clock, robotClock, robot, proxy, address, connect };
 }
 
 export async function startLink(options) {

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { type Cancel, type Clock, every } from './clock.ts';
+import { clockSchema } from './sense/messages.ts';
+import type { RobotClock } from './sense/time.ts';
+import type { Channel } from './wire/channel.ts';
+import { stampSchema, TYPES } from './wire/dialect.ts';
+
+export const CLOCK_TOPIC = '/clock';
+/** A simulator's pace wanders, so its clock is read more often, and out of step with a `/clock` at 10 Hz. */
+const PERIOD = { wall: 1, simulated: 0.13 } as const;
+/** A first call is slow on both ends. */
+const FIRST_PROBES = 3;
+/** `/clock` may come at 1 kHz. */
+const THROTTLE = 0.01;
+
+const timeSchema = z.object({ time: stampSchema });
+
+export interface ProbeOptions {
+  channel: Channel;
+  clock: Clock;
+  robotClock: RobotClock;
+  deadline: number;
+  /** The odometry's newest stamp, or 0. */
+  newestStamp(): number;
+}
+
+/**
+ * Reads the clock that the robot stamps its readings by. On ROS 2, rosapi tells wall time even under `use_sim_time`,
+ * so a simulator is followed on `/clock`. That message might come out of a backlog, so it counts only behind the answer
+ * to a call on the same socket, which shows that it was sent after the call.
+ */
+export class ClockProbe {
+  private simulated?: number;
+  /** When the last call that was answered had been sent, until a `/clock` message has followed it. */
+  private answeredCall?: number;
+  private probing = false;
+  private probedAt = Number.NEGATIVE_INFINITY;
+  private stopTimer?: Cancel;
+
+  constructor(private readonly options: ProbeOptions) {}
+
+  /** If the robot lists `/clock`, the first probe gives it a moment to come. */
+  start(listsClock: boolean): void {
+    const { channel, clock, robotClock } = this.options;
+    channel.subscribeTo({ topic: CLOCK_TOPIC, type: TYPES.clock, period: THROTTLE }, clockSchema, (message) => {
+      const { seconds } = message.clock;
+      this.simulated = seconds;
+      if (this.answeredCall !== undefined) robotClock.noteProbe(this.answeredCall, clock.now(), seconds, 'simulated');
+      this.answeredCall = undefined;
+    });
+    this.stopTimer = every(clock, PERIOD.simulated, () => {
+      if (this.simulated !== undefined || clock.now() - this.probedAt >= PERIOD.wall) void this.probe(1);
+    });
+    if (!listsClock) void this.probe(FIRST_PROBES);
+  }
+
+  stop(): void {
+    this.stopTimer?.();
+  }
+
+  private async probe(times: number): Promise<void> {
+    if (this.probing) return;
+    this.probing = true;
+    const { channel, clock, robotClock, deadline } = this.options;
+    for (let count = 0; count < times; count++) {
+      const sent = clock.now();
+      this.probedAt = sent;
+      const reply = await channel.call('/rosapi/get_time', {}, deadline);
+      if (!reply.ok && !reply.answered) continue;
+      robotClock.noteRoundTrip(clock.now() - sent);
+      const told = reply.ok ? timeSchema.safeParse(reply.values).data?.time.seconds : undefined;
+      const isSimulated = this.isSimulated(told);
+      this.answeredCall = isSimulated ? sent : undefined;
+      if (!isSimulated && told !== undefined) robotClock.noteProbe(sent, clock.now(), told, 'rosapi');
+    }
+    this.probing = false;
+  }
+
+  /** Not every node of a robot need heed `/clock`, and on ROS 1 rosapi does so itself. */
+  private isSimulated(told = Number.POSITIVE_INFINITY): boolean {
+    const { simulated } = this;
+    const stamp = this.options.newestStamp();
+    return simulated !== undefined && Math.abs(simulated - stamp) + 1 < Math.abs(told - stamp);
+  }
+}
