@@ -5,8 +5,6 @@ For the by-hand suite it tells the truth on /test_robot/truth, and starts afresh
 
 import json
 import queue
-import signal
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,24 +14,19 @@ from typing import Any
 import pybullet as pb
 import yaml
 from geometry_msgs.msg import Twist, WrenchStamped
-from nav_msgs.msg import Odometry
-from sensor_msgs.msg import JointState, LaserScan
+from sensor_msgs.msg import JointState
 from std_msgs.msg import String
-from tf2_msgs.msg import TFMessage
-from vision_msgs.msg import Detection3DArray
 
 from pickbridge_guard.settings import Settings
 from robot import senses
-from robot.world import EXTENSION, LIFT, STEP, World
-from support import processes
-from support.node import ROS_VERSION, Job, Node, start_node, trajectory_of
+from robot.loop import CYCLE, STEPS_A_CYCLE, run
+from robot.world import EXTENSION, LIFT, World
+from support.node import ROS_VERSION, Job, Node, trajectory_of
 from support.trajectory import TrajectoryController
 
 NAMES = Settings()
 SITE = yaml.safe_load(Path(__file__).with_name("site.yaml").read_text())
 JOINTS = {NAMES.extension_joint: EXTENSION, NAMES.lift_joint: LIFT}
-STEPS_A_CYCLE = 2
-CYCLE = STEPS_A_CYCLE * STEP
 
 
 class Robot:
@@ -47,14 +40,9 @@ class Robot:
         # Each with the number of cycles between its messages.
         self._feeds: list[tuple[int, Callable[[Any], None], Callable[[World, Any], Any]]] = [
             (2, node.publisher(NAMES.joints_topic, JointState), senses.joints),
-            (3, node.publisher("/odom", Odometry), senses.odometry),
-            (10, node.publisher("/tf", TFMessage), senses.tf),
-            (5, node.publisher("/scan", LaserScan), senses.scan),
-            (7, node.publisher("/detections/cartons", Detection3DArray), senses.cartons),
-            (7, node.publisher("/detections/people", Detection3DArray), senses.people),
+            *senses.base_feeds(node),
             (10, node.publisher("/test_robot/truth", String), self._truth),
         ]
-        node.publisher("/tf_static", TFMessage, latched=True)(senses.static_tf(node.stamp()))
         node.subscribe(NAMES.velocity_topic, Twist, self._later(self._on_velocity))
         node.subscribe("/test_robot/reset", String, self._later(self._reset))
         node.serve(NAMES.arm_action, "FollowJointTrajectory", self._accepts, self._later(self._on_stroke))
@@ -139,22 +127,5 @@ class Robot:
         return String(data=json.dumps(truth))
 
 
-def main() -> None:
-    processes.require_isolation()
-    signalled = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: signalled.set())
-    pb.connect(pb.DIRECT)
-    with processes.master(), processes.guard():
-        node = start_node("test_robot")
-        robot, count, due = Robot(node), 0, time.monotonic()
-        while not signalled.is_set():
-            robot.cycle(count, due)
-            # After a very long pause, lose the time instead of racing through it.
-            count, due = count + 1, max(due + CYCLE, time.monotonic() - 1)
-            time.sleep(max(0, due - time.monotonic()))
-        node.close()
-
-
 if __name__ == "__main__":
-    main()
+    run(Robot)

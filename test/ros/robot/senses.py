@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Callable
 from typing import Any
 
 import pybullet as pb
@@ -11,8 +12,8 @@ from sensor_msgs.msg import JointState, LaserScan
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
-from robot.world import CARTON, EXTENSION, LIFT, SCENERY, Vector, World
-from support.node import ROS_VERSION
+from robot.world import CARTON, EXTENSION, LIFT, SCENERY, Base, Vector, World
+from support.node import ROS_VERSION, Node
 
 BEAMS, SCAN_RANGE = 360, 6.0
 # Below the deck, so a stowed load is out of its sight.
@@ -54,7 +55,7 @@ def noisy(value: float, sigma: float) -> float:
     return random.gauss(value, sigma)
 
 
-def base_in_odom(world: World) -> Frame:
+def base_in_odom(world: Base) -> Frame:
     return seen_from(planar(world.start), planar(world.pose()))
 
 
@@ -62,14 +63,14 @@ def static_tf(stamp: Any) -> Any:
     return TFMessage(transforms=[transform(stamp, "base_link", "laser", (LASER, NO_TURN))])
 
 
-def tf(world: World, stamp: Any) -> Any:
+def tf(world: Base, stamp: Any) -> Any:
     x, y, yaw = world.start
     localized = planar((noisy(x, 0.002), noisy(y, 0.002), noisy(yaw, 0.0003)))
     frames = [transform(stamp, "map", "odom", localized), transform(stamp, "odom", "base_link", base_in_odom(world))]
     return TFMessage(transforms=frames)
 
 
-def odometry(world: World, stamp: Any) -> Any:
+def odometry(world: Base, stamp: Any) -> Any:
     message = stamped(Odometry(child_frame_id="base_link"), stamp, "odom")
     fill(message.pose.pose.position, message.pose.pose.orientation, base_in_odom(world))
     message.twist.twist.linear.x, message.twist.twist.angular.z = world.velocity()
@@ -91,7 +92,7 @@ def wrench(push: float, lift: float, stamp: Any) -> Any:
     return message
 
 
-def scan(world: World, stamp: Any) -> Any:
+def scan(world: Base, stamp: Any) -> Any:
     pose, step = world.pose(), 2 * math.pi / BEAMS
     x, y, z = pb.multiplyTransforms(*planar(pose), LASER, NO_TURN)[0]
     angles = [pose[2] - math.pi + beam * step for beam in range(BEAMS)]
@@ -108,7 +109,7 @@ def scan(world: World, stamp: Any) -> Any:
     return stamped(message, stamp, "laser")
 
 
-def cartons(world: World, stamp: Any) -> Any:
+def cartons(world: Base, stamp: Any) -> Any:
     base = planar(world.pose())
     eye = pb.multiplyTransforms(*base, CAMERA, NO_TURN)[0]
     message = stamped(Detection3DArray(), stamp, "base_link")
@@ -135,5 +136,17 @@ def detection(name: str, frame: Frame) -> Any:
     return message
 
 
-def people(_: World, stamp: Any) -> Any:
+def people(_: Base, stamp: Any) -> Any:
     return stamped(Detection3DArray(), stamp, "base_link")
+
+
+def base_feeds(node: Node) -> list[tuple[int, Callable[[Any], None], Callable[[Base, Any], Any]]]:
+    """What either robot publishes, each with the number of cycles between its messages."""
+    node.publisher("/tf_static", TFMessage, latched=True)(static_tf(node.stamp()))
+    return [
+        (3, node.publisher("/odom", Odometry), odometry),
+        (10, node.publisher("/tf", TFMessage), tf),
+        (5, node.publisher("/scan", LaserScan), scan),
+        (7, node.publisher("/detections/cartons", Detection3DArray), cartons),
+        (7, node.publisher("/detections/people", Detection3DArray), people),
+    ]

@@ -6,6 +6,7 @@ from typing import Any
 
 import pybullet as pb
 
+PICKER = Path(__file__).with_name("picker.urdf")
 STEP = 0.005
 GRAVITY = 9.81
 CARTON = (0.4, 0.3, 0.25)
@@ -64,8 +65,10 @@ def add_block(left: float, bottom: float, right: float, top: float) -> int:
     return add_box(((left + right) / 2, (bottom + top) / 2, 1), (right - left, top - bottom, 2))
 
 
-class World:
-    def __init__(self, site: dict[str, Any], pose: Vector | None) -> None:
+class Base:
+    """The room, and a robot whose first three joints are its base."""
+
+    def __init__(self, site: dict[str, Any], pose: Vector | None, urdf: Path) -> None:
         pb.resetSimulation()
         pb.setGravity(0, 0, -GRAVITY)
         pb.setTimeStep(STEP)
@@ -73,18 +76,15 @@ class World:
         pb.setPhysicsEngineParameter(solverResidualThreshold=0)
         self._build_room(site)
         self.start: Vector = pose or site["robots"][0]["pose"]
-        self.robot = pb.loadURDF(str(Path(__file__).with_name("picker.urdf")), useFixedBase=True)
-        self.lift, self.extension = Slide(0.1), Slide(0)
-        for joint, position in enumerate((*self.start, self.lift.setpoint, self.extension.setpoint)):
+        self.robot = pb.loadURDF(str(urdf), useFixedBase=True)
+        for joint, position in enumerate(self.start):
             pb.resetJointState(self.robot, joint, position)
+        for joint in range(pb.getNumJoints(self.robot)):
             pb.setCollisionFilterGroupMask(self.robot, joint, ROBOT, SCENERY)
             pb.changeDynamics(self.robot, joint, linearDamping=0, angularDamping=0)
-        pb.changeDynamics(self.robot, FINGER, contactStiffness=STIFFNESS, contactDamping=50, lateralFriction=0.3)
         # The base keeps its last command for ever, so only the guard can stop it.
         self.command = (0.0, 0.0)
         self._speed = self._turn_rate = 0.0
-        self.opening, self.pads = OPEN, (OPEN, 0.0)
-        self._grasp: tuple[int, int] | None = None
         self.collisions: set[str] = set()
 
     def _build_room(self, site: dict[str, Any]) -> None:
@@ -116,20 +116,8 @@ class World:
         x, y, turn_rate = (state[1] for state in pb.getJointStates(self.robot, [X, Y, YAW]))
         return x * math.cos(self.joint(YAW)) + y * math.sin(self.joint(YAW)), turn_rate
 
-    def forces(self) -> tuple[float, float]:
-        """The push and the lift, from what the two motors gave in the last step."""
-        extension, lift = pb.getJointStates(self.robot, [EXTENSION, LIFT])
-        return extension[3], lift[3] - ARM_MASS * GRAVITY
-
-    def grip_force(self) -> float:
-        return self.pads[1] if self._grasp else 0.0
-
     def step(self) -> None:
         self._drive()
-        for joint, slide in ((LIFT, self.lift), (EXTENSION, self.extension)):
-            slide.advance()
-            pb.setJointMotorControl2(self.robot, joint, pb.POSITION_CONTROL, slide.setpoint, slide.rate, force=400)
-        self._move_pads()
         pb.stepSimulation()
         for contact in pb.getContactPoints(bodyA=self.robot, linkIndexA=CHASSIS):
             if contact[9] > 0:
@@ -144,6 +132,33 @@ class World:
         pb.setJointMotorControlArray(
             self.robot, [X, Y, YAW], pb.VELOCITY_CONTROL, targetVelocities=rates, forces=[600, 600, 200]
         )
+
+
+class World(Base):
+    """The picker with a lift and a telescoping arm."""
+
+    def __init__(self, site: dict[str, Any], pose: Vector | None) -> None:
+        super().__init__(site, pose, PICKER)
+        self.lift, self.extension = Slide(0.1), Slide(0)
+        pb.resetJointState(self.robot, LIFT, self.lift.setpoint)
+        pb.changeDynamics(self.robot, FINGER, contactStiffness=STIFFNESS, contactDamping=50, lateralFriction=0.3)
+        self.opening, self.pads = OPEN, (OPEN, 0.0)
+        self._grasp: tuple[int, int] | None = None
+
+    def forces(self) -> tuple[float, float]:
+        """The push and the lift, from what the two motors gave in the last step."""
+        extension, lift = pb.getJointStates(self.robot, [EXTENSION, LIFT])
+        return extension[3], lift[3] - ARM_MASS * GRAVITY
+
+    def grip_force(self) -> float:
+        return self.pads[1] if self._grasp else 0.0
+
+    def step(self) -> None:
+        for joint, slide in ((LIFT, self.lift), (EXTENSION, self.extension)):
+            slide.advance()
+            pb.setJointMotorControl2(self.robot, joint, pb.POSITION_CONTROL, slide.setpoint, slide.rate, force=400)
+        self._move_pads()
+        super().step()
 
     def _move_pads(self) -> None:
         """The pinch is a joint that gives way at the pads' friction."""
