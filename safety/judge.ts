@@ -7,7 +7,8 @@ import { type Assessment, type Case, type Doubts, type Rule, required } from './
 import { Groundwork } from './rules/groundwork.ts';
 import { identityRule } from './rules/identity.ts';
 import { forceRule, speedRule } from './rules/limits.ts';
-import { gripperRule, sightRule, stowedRule, targetRule } from './rules/preconditions.ts';
+import { assessSweep } from './rules/own-arm.ts';
+import { gripperRule, ownArmStowedRule, sightRule, stowedRule, targetRule } from './rules/preconditions.ts';
 import { abilityRule, freshnessRule, latchRule, localizationRule, restRule } from './rules/readiness.ts';
 import { feedRule } from './rules/trust.ts';
 import { actionSchema, MAX_PATH_POINTS, movesArm, movesBase } from './schema/action.ts';
@@ -42,6 +43,7 @@ const PRECONDITIONS: readonly Rule[] = [
   targetRule,
   gripperRule,
   stowedRule,
+  ownArmStowedRule,
 ];
 /** Rules that need no geometry. */
 const LIMITS: readonly Rule[] = [identityRule, latchRule, restRule, speedRule, forceRule, feedRule];
@@ -49,19 +51,19 @@ const LIMITS: readonly Rule[] = [identityRule, latchRule, restRule, speedRule, f
 /** The monitor may slow a motion to a crawl and hold it several times, so a permit lasts long, but not for ever. */
 const LIFETIME = { crawl: 0.15, crawlTurn: 0.2, slack: 1.5, arm: 60, spare: 10, holds: 4, most: 3600 } as const;
 
-function lifetime(legs: readonly Leg[], usesArm: boolean, maxHold: number): number {
+function lifetime(legs: readonly Leg[], armSeconds: number, maxHold: number): number {
   const driving = legs.map(({ motion, speed, turnRate }) =>
     Math.max(
       Math.abs(motion.distance) / Math.min(speed, LIFETIME.crawl) || 0,
       Math.abs(motion.turn) / Math.min(turnRate, LIFETIME.crawlTurn),
     ),
   );
-  const moving = driving.reduce((sum, seconds) => sum + LIFETIME.slack * seconds + 1, usesArm ? LIFETIME.arm : 0);
+  const moving = driving.reduce((sum, seconds) => sum + LIFETIME.slack * seconds + 1, armSeconds);
   return Math.min(LIFETIME.most, moving + LIFETIME.spare + LIFETIME.holds * maxHold);
 }
 
 function allow({ site: { policy }, state, identity, now }: Case, movement: Movement, approved: string[]): Judgement {
-  const { legs, stroke } = movement;
+  const { legs, stroke, sweep } = movement;
   const startBy = now + policy.permitStartsWithin;
   const terms: Terms = {
     ...movement,
@@ -69,10 +71,10 @@ function allow({ site: { policy }, state, identity, now }: Case, movement: Movem
     role: identity.role,
     stateVersion: state.version,
     // The arm keeps a far smaller clearance than the base, so it allows the base less room.
-    tolerance: stroke ? policy.armClearance : policy.monitor.corridor,
+    tolerance: (stroke ?? sweep) ? policy.armClearance : policy.monitor.corridor,
     issuedAt: now,
     startBy,
-    finishBy: startBy + lifetime(legs, stroke !== undefined, policy.monitor.maxHold),
+    finishBy: startBy + lifetime(legs, stroke ? LIFETIME.arm : (sweep?.arm.seconds ?? 0), policy.monitor.maxHold),
     approved,
   };
   return { verdict: 'allow', violations: [], terms };
@@ -84,6 +86,9 @@ function assess(given: Case, groundwork: Groundwork): Assessment {
     return { violations: [], movement: { action, legs: [], wayOut: false }, regions: [] };
   const start = required(state.readings.base, 'the pose').pose;
   if (movesBase(action)) return assessBaseMotion({ ...given, action }, start, groundwork);
+  const { ownArm } = state.abilities;
+  if (ownArm && action.type !== 'probe' && action.type !== 'selfCheck')
+    return assessSweep({ ...given, action }, start, ownArm);
   return assessArmMotion({ ...given, action }, start, required(state.readings.arm, "the arm's reading"));
 }
 

@@ -1,6 +1,7 @@
 import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { CameraImage } from './robot.ts';
+import type { Skills } from './skill.ts';
 
 /** The control and monitor period in seconds: 25 Hz. */
 export const TICK = 0.04;
@@ -48,6 +49,8 @@ export interface RobotLink {
   /** Replaces the goal before it. */
   moveArm(goal: ArmGoal): void;
   grip(goal: GripGoal): void;
+  /** Needed if the abilities name an `ownArm`. */
+  readonly skills?: Skills;
   /** Brakes the base and stops the arm where it is, at once. The gripper keeps its hold. Never throws. */
   halt(): void;
   /** Hands over what went wrong since the last call, if anything. */

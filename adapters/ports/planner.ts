@@ -24,7 +24,7 @@ const reading = z.union([z.number(), z.boolean()]);
 /** One prediction held against one reading. */
 export const checkSchema = z.object({
   quantity: z.string(),
-  source: z.enum(['localization', 'scan', 'encoders', 'force', 'camera', 'link']),
+  source: z.enum(['localization', 'scan', 'encoders', 'force', 'camera', 'link', 'barcode', 'load']),
   predicted: reading,
   observed: reading.nullable().describe('Null if there was no fresh reading'),
   tolerance: z.number(),

@@ -46,6 +46,10 @@ export const effectSchema = z.object({
   holds: z.array(z.object({ cause: z.string(), at: z.number(), seconds: z.number() })),
   slowed: z.record(z.string(), z.number()).describe('Seconds for which the monitor slowed the robot, by cause'),
   armTravel: z.number().optional().describe("The range that the extension's encoder covered"),
+  joints: z
+    .record(z.string(), z.tuple([z.number(), z.number()]))
+    .optional()
+    .describe("The least and the most that each joint of the robot's own arm read"),
   seenReach: z.number().optional().describe('In a self-check, how far the camera saw the arm out'),
   stop: z
     .object({ speed: z.number(), distance: z.number() })

@@ -3,6 +3,7 @@ import type { Readings } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import { type ArmGoal, type GripGoal, type LinkFault, type RobotLink, TICK } from '../ports/link.ts';
 import type { CameraImage } from '../ports/robot.ts';
+import type { Skills } from '../ports/skill.ts';
 import { type Cancel, type Clock, nextBeat, sleep } from './clock.ts';
 import type { Commander } from './command/commander.ts';
 import { abilitiesOf, type Profile } from './profile.ts';
@@ -37,6 +38,10 @@ export interface RosDescription {
 export class RosLink implements RobotLink {
   readonly steppedClock = false;
   readonly dropped: Dropped = { malformed: 0, oversized: 0, invalid: 0 };
+  readonly skills: Skills = {
+    start: (goal) => this.commanderFor([]) && this.session.skills?.start(goal),
+    isDone: () => this.session.skills?.isDone() === true,
+  };
   abilities: Abilities;
   warnings: string[] = [];
   description: RosDescription;
@@ -83,7 +88,7 @@ export class RosLink implements RobotLink {
   /** Takes over from a link that ended without a word, as if that one had connected again. */
   resume(abilities: Abilities): void {
     this.abilities = abilities;
-    this.session.commander?.stopLeftovers();
+    this.session.stopLeftovers();
   }
 
   read(): Readings {
@@ -115,7 +120,9 @@ export class RosLink implements RobotLink {
   }
 
   halt(): void {
-    if (this.live) this.session.commander?.halt();
+    if (!this.live) return;
+    this.session.commander?.halt();
+    this.session.skills?.halt();
   }
 
   takeTrouble(): LinkFault | undefined {
@@ -171,7 +178,7 @@ export class RosLink implements RobotLink {
         () => {
           this.live = !this.closed;
           // A goal outlives its socket, and our last stop may have gone into a link that was dead already.
-          this.session.commander?.stopLeftovers();
+          this.session.stopLeftovers();
         },
         () => this.retry(Math.min(2 * delay, MAX_RETRY)),
       );

@@ -6,12 +6,10 @@ import { readDocument } from '../files/document.ts';
 import { InputError } from '../input-error.ts';
 import { packagedFile } from '../package.ts';
 import { didYouMean, printable } from '../text.ts';
+import { frameName, rosName } from './names.ts';
+import { checkOwnArm, ownArmOf, ownArmProfileSchema } from './own-arm/profile.ts';
 import { MAX_FRAME } from './wire/socket.ts';
 
-export const rosName = z.string().regex(/^(\/[A-Za-z_]\w*)+$/, 'must be a full ROS name, such as /robot/odom');
-export const frameName = z
-  .string()
-  .regex(/^[^\s/]\S*$/, 'must be a TF frame without a leading slash, such as base_link');
 const seconds = positive.max(60);
 
 const axis = (joint: string) =>
@@ -112,6 +110,7 @@ export const profileSchema = z
       })
       .prefault({}),
     arm: arm.optional(),
+    ownArm: ownArmProfileSchema.optional().describe("In place of `arm`: the robot's own servers pick and place"),
     armNote: z.string().max(500).optional().describe('Why there is no arm section, in words for the operator'),
     force: z
       .strictObject({ topic: rosName.default('/wrist_force'), push: forceAxis('x'), lift: forceAxis('z') })
@@ -147,6 +146,7 @@ export const profileSchema = z
       .default(8 * 1024 * 1024)
       .describe('A larger frame is dropped unread. One above 128 MiB closes the socket'),
   })
+  .superRefine(checkOwnArm)
   .refine((profile) => profile.arm === undefined || profile.armNote === undefined, {
     path: ['armNote'],
     message: 'says why there is no arm, but the profile has one',
@@ -196,11 +196,11 @@ function isNamedOnce(joint: string, joints: string[]): boolean {
 }
 
 export function abilitiesOf(profile: Profile, people: boolean): Abilities {
-  const { arm, armNote = `the profile "${profile.name}" has no arm`, base } = profile;
+  const { arm, ownArm, armNote = `the profile "${profile.name}" has no arm`, base } = profile;
   return {
     arm: arm !== undefined,
-    ...(arm === undefined && { armNote }),
-    force: profile.force !== undefined,
+    ...(ownArm ? { ownArm: ownArmOf(ownArm) } : arm === undefined && { armNote }),
+    force: (profile.force ?? ownArm?.wrench) !== undefined,
     camera: profile.cartons !== undefined,
     people,
     ...(base.maxSpeed !== undefined && { maxSpeed: base.maxSpeed }),

@@ -3,6 +3,7 @@ import type { Commander, Report } from './command/commander.ts';
 import { openCommander } from './command/open.ts';
 import { Connection, type ConnectionOptions } from './connection.ts';
 import { feedFault, inWords, NOT_A_ROSBRIDGE } from './feed-faults.ts';
+import { openSkills, type RosSkills } from './own-arm/skills.ts';
 import type { Feed } from './sense/sensors.ts';
 import type { RosVersion } from './wire/dialect.ts';
 
@@ -22,6 +23,7 @@ export interface SessionOptions extends Omit<ConnectionOptions, 'onClosed' | 'on
 export class Session {
   readonly connection: Connection;
   commander?: Commander;
+  skills?: RosSkills;
   private live = false;
   /** Why the session ended while it was starting. */
   private failure?: string;
@@ -61,6 +63,7 @@ export class Session {
       await waitUntil(() => this.missingReadings(awake.now()));
       const version = connection.sensors.version ?? 1;
       if (!this.options.shadow) this.commander = await openCommander(connection, version, this.options.report);
+      this.skills = this.commander && (await openSkills(connection, version, this.commander, this.options.report));
       await waitUntil(() => [this.commander?.doubt() ?? []].flat());
       if (connection.closed) throw new Error('the connection closed');
       this.watch();
@@ -73,9 +76,16 @@ export class Session {
     }
   }
 
+  /** Stops what an earlier connection left running. */
+  stopLeftovers(): void {
+    this.commander?.stopLeftovers();
+    this.skills?.cancelAll();
+  }
+
   async close(): Promise<void> {
     this.live = false;
     this.stopPulse?.();
+    this.skills?.halt();
     this.commander?.release();
     await this.connection.close();
   }
@@ -108,6 +118,7 @@ export class Session {
     this.stopPulse = every(clock, PULSE, () => {
       awake.lap();
       this.commander?.pulse();
+      this.skills?.pulse();
       const stale = clock.now() - (latest.base?.at ?? Number.NEGATIVE_INFINITY) > profile.deadlines.fresh;
       const doubt = stale ? this.staleOdometry() : this.commander?.doubt();
       if (doubt === undefined) wellAt = awake.now();

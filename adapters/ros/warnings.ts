@@ -1,4 +1,5 @@
 import type { Connection } from './connection.ts';
+import { ownArmWarnings } from './own-arm/profile.ts';
 
 /** Which promises are weaker on this robot than on one with the guard and every sensor. */
 export function weakerPromises(connection: Connection): string[] {
@@ -26,6 +27,7 @@ export function weakerPromises(connection: Connection): string[] {
     ],
     [arm !== undefined && force === undefined, 'No force reading: probes and picks are refused.'],
     [arm !== undefined && profile.cartons === undefined, 'No carton detections: a move is never verified.'],
+    ...ownArmWarnings(profile),
     [latest.people === undefined, 'No feed of people: a person is seen only as a return in the scan.'],
     [!profile.scan.cbor, 'The scan comes as JSON, so a beam without a return counts as failed, not as clear.'],
     [

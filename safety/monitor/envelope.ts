@@ -1,7 +1,7 @@
 import { poseAlong, poseGap } from '../geometry/motion.ts';
 import { clamp } from '../geometry/plane.ts';
 import { bodyShape, isGripping, isRaised, STOWED } from '../plan/body.ts';
-import type { Terms } from '../plan/terms.ts';
+import { forcesIn, type Terms } from '../plan/terms.ts';
 import { shown } from '../rules/case.ts';
 import { type ArmMoment, type Cause, type Check, type DriveMoment, type Objection, stop } from './moment.ts';
 
@@ -15,11 +15,11 @@ export function toleratedReading(limit: number, quantity: keyof typeof NOISE): n
 }
 
 /** An arm that a stop has left pressing on something must be able to come back, and that push is no new force. */
-export function pushLimit({ action, stroke }: Terms, pushAtDecision = 0): number {
-  return Math.max(stroke?.forces.push ?? 0, action.type === 'retract' ? pushAtDecision : 0);
+export function pushLimit(terms: Terms, pushAtDecision = 0): number {
+  return Math.max(forcesIn(terms)?.push ?? 0, terms.action.type === 'retract' ? pushAtDecision : 0);
 }
 
-function over(
+export function over(
   cause: Cause,
   what: string,
   value: number,
@@ -30,7 +30,7 @@ function over(
   return passes ? stop(cause, `${what} ${shown(Math.abs(value))} passed the permit's ${shown(limit)}`) : undefined;
 }
 
-function strayed(gap: number, corridor: number): Objection | undefined {
+export function strayed(gap: number, corridor: number): Objection | undefined {
   return gap <= corridor ? undefined : stop('corridor', `the outline is ${shown(gap)} m off the permitted motion`);
 }
 
@@ -47,7 +47,8 @@ export const checkDriveEnvelope: Check<DriveMoment> = ({
 }) => {
   const { base, arm } = readings;
   const permitted = poseAlong(leg.motion, clamp(demand.share, 0, 1));
-  if (state.load && !(arm && isGripping(arm))) return stop('load', `the gripper has lost ${state.load.id}`);
+  if (state.load && !state.abilities.ownArm && !(arm && isGripping(arm)))
+    return stop('load', `the gripper has lost ${state.load.id}`);
   return (
     strayed(poseGap(pose, permitted, shape.radius), policy.monitor.corridor) ??
     over('speed', 'speed', base.speed, leg.speed, 'speed') ??

@@ -1,5 +1,5 @@
 import type { Shape } from '../geometry/shape.ts';
-import type { ArmTerms, Leg, Terms } from '../plan/terms.ts';
+import type { ArmTerms, Leg, SweepTerms, Terms } from '../plan/terms.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { Policy } from '../schema/policy.ts';
 import type { ArmReading, BaseReading, Readings, ScanReading } from '../schema/readings.ts';
@@ -27,7 +27,13 @@ export interface ArmDemand {
   force: number;
 }
 
-export type Demand = DriveDemand | ArmDemand;
+/** The robot's own arm is about to get its goal, or has it. */
+export interface SweepDemand {
+  kind: 'sweep';
+  isRunning: boolean;
+}
+
+export type Demand = DriveDemand | ArmDemand | SweepDemand;
 
 /** No motion is watched without these two. */
 export type WatchedReadings = Readings & { base: BaseReading; scan: ScanReading };
@@ -60,6 +66,11 @@ export interface ArmMoment extends Moment {
   demand: ArmDemand;
   terms: ArmTerms;
   arm: ArmReading;
+}
+
+export interface SweepMoment extends Moment {
+  demand: SweepDemand;
+  terms: SweepTerms;
 }
 
 export type Cause =

@@ -1,6 +1,7 @@
 import type { Grant } from '../authority.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { bodyShape } from '../plan/body.ts';
+import { sweptShape } from '../plan/own-arm.ts';
 import { isFresh, sensorsFor } from '../rules/readiness.ts';
 import type { Readings, Sensor } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
@@ -15,11 +16,13 @@ import {
   type DriveMoment,
   hold,
   type Objection,
+  type SweepMoment,
   stop,
   strictest,
   type WatchedReadings,
 } from './moment.ts';
 import { checkArmPath, checkObstacles } from './obstacles.ts';
+import { checkAreaClear, checkOwnArmStowed, checkPeopleNearSweep, checkSweepEnvelope } from './own-arm.ts';
 import { checkPeople, checkPeopleNearArm } from './people.ts';
 import type { Perception } from './perception.ts';
 import { checkSensors } from './sensors.ts';
@@ -36,8 +39,10 @@ const DRIVE_CHECKS: readonly Check<DriveMoment>[] = [
   checkBlindCorners,
   checkFloor,
   checkBrakes,
+  checkOwnArmStowed,
 ];
 const ARM_CHECKS: readonly Check<ArmMoment>[] = [checkArmEnvelope, checkPeopleNearArm, checkArmPath];
+const SWEEP_CHECKS: readonly Check<SweepMoment>[] = [checkSweepEnvelope, checkPeopleNearSweep, checkAreaClear];
 
 /** A hold ends only after the way has been clear this long, so that noise cannot make the robot stutter forward. */
 const CLEAR_FOR = 0.2;
@@ -80,6 +85,8 @@ export class Monitor {
     const { now } = readings;
     const objection = this.#objection(readings, demand);
     if (objection?.verdict === 'stop') return objection;
+    // A goal cannot be paused.
+    if (objection && demand.kind === 'sweep' && demand.isRunning) return stop(objection.cause, objection.detail);
     if (objection?.verdict === 'hold') this.#held = { since: this.#held?.since ?? now, last: now, objection };
     else if (this.#held && now - this.#held.last >= CLEAR_FOR) this.#held = undefined;
     if (!this.#held) return objection;
@@ -153,6 +160,25 @@ export class Monitor {
         arm,
       };
       return strictest(ARM_CHECKS.map((check) => check(moment)));
+    }
+    if (demand.kind === 'sweep' && terms.sweep && isWatched(readings)) {
+      const shape = sweptShape(robot, terms.sweep);
+      const moment = {
+        policy,
+        robot,
+        topSpeed,
+        terms,
+        state,
+        space,
+        pose,
+        fit,
+        floor,
+        hidden,
+        readings,
+        shape,
+        demand,
+      };
+      return strictest(SWEEP_CHECKS.map((check) => check(moment)));
     }
     return stop('corridor', 'the permit does not cover this motion');
   }

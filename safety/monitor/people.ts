@@ -51,7 +51,7 @@ function feedOf({ state, readings }: Moment): PeopleReading | undefined {
   return state.abilities.people ? readings.people : undefined;
 }
 
-function peopleAge(moment: Moment): number {
+export function peopleAge(moment: Moment): number {
   const { now, scan } = moment.readings;
   return now - (feedOf(moment) ?? scan).at;
 }
@@ -64,7 +64,7 @@ function isOwnLoad({ robot, terms: { stroke } }: Moment, point: Point): boolean 
 }
 
 /** Without a detection feed, every return that map and inventory do not explain is taken for a person. */
-function peopleWithin(moment: Moment, range: number, shape: Shape): Person[] {
+export function peopleWithin(moment: Moment, range: number, shape: Shape): Person[] {
   const { policy, space, pose, readings, hidden } = moment;
   const feed = feedOf(moment);
   const allowance = policy.people.margin + DETECTION_SLACK + (feed ? policy.people.radius : 0);

@@ -6,12 +6,13 @@ import type { BaseReading, Readings, ScanReading, Sensor } from '../schema/readi
 import type { RobotSpec, Site } from '../schema/site.ts';
 import { SeenFloor } from './floor.ts';
 import { HiddenPeople } from './hidden-people.ts';
+import { JointStandstill } from './joint-standstill.ts';
 import { PoseTracker } from './pose-tracker.ts';
 import { Repeats } from './repeats.ts';
 import { soundReading } from './sensors.ts';
 import { ArmStandstill, BaseStandstill, isStill } from './standstill.ts';
 
-export const SENSORS = ['base', 'arm', 'force', 'scan', 'camera', 'people'] as const;
+export const SENSORS = ['base', 'arm', 'ownArm', 'force', 'scan', 'camera', 'people'] as const;
 const MAX_GAP = 0.3;
 
 /** Holds each sense against the others, from one action to the next. It must be given every reading. */
@@ -22,6 +23,7 @@ export class Perception {
   readonly hidden: HiddenPeople;
   readonly base: BaseStandstill;
   readonly arm = new ArmStandstill();
+  readonly joints = new JointStandstill();
   /** The outline, with whatever load it has. */
   shape: Shape;
   /** Called when something moves that has no leave to. */
@@ -67,6 +69,8 @@ export class Perception {
       ifNew('camera'),
     ];
     const strays = [base && this.#noteBase(base), arm && this.arm.note(arm), scan && this.#noteScan(scan, readings)];
+    const ownArm = ifNew('ownArm');
+    if (ownArm) strays.push(this.joints.note(ownArm));
     const pose = this.tracker.tracked?.pose;
     if (people && pose) this.hidden.note(people, pose);
     // A link may go on filling in the object that it has handed out.

@@ -6,6 +6,7 @@ type Reading<S extends Sensor> = NonNullable<Readings[S]>;
 const VALUES: { [S in Sensor]: (reading: Reading<S>) => ArrayLike<number | undefined> } = {
   base: ({ pose, speed, turnRate }) => [pose[0], pose[1], pose[2], speed, turnRate],
   arm: ({ extension, lift, opening, gripForce }) => [extension, lift, opening, gripForce],
+  ownArm: ({ joints }) => Object.values(joints),
   force: ({ push, lift }) => [push, lift],
   scan: ({ ranges }) => ranges,
   camera: ({ cartons }) => cartons.map(({ pose }) => pose[0] + pose[1] + pose[2]),

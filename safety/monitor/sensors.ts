@@ -10,6 +10,7 @@ function allFinite(...values: number[]): boolean {
 const IS_SOUND: { [S in Sensor]: (reading: NonNullable<Readings[S]>) => boolean } = {
   base: ({ pose, speed, turnRate }) => allFinite(...pose, speed, turnRate),
   arm: ({ extension, lift, opening }) => allFinite(extension, lift, opening),
+  ownArm: ({ joints }) => allFinite(...Object.values(joints)),
   force: ({ push, lift }) => allFinite(push, lift),
   scan: isUsableScan,
   camera: ({ cartons, fingertip = 0 }) =>

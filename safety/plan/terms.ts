@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type ActionOf, type ActionType, actionSchema, movesArm, movesBase } from '../schema/action.ts';
-import { type Pose, roleSchema } from '../schema/basics.ts';
+import { type Pose, roleSchema, sizeSchema } from '../schema/basics.ts';
+import { ownArmSchema } from '../schema/own-arm.ts';
 import { type Carton, cartonSchema } from '../schema/site.ts';
 import { type Load, loadSchema, measuredPose } from '../schema/state.ts';
 
@@ -11,13 +12,25 @@ const legSchema = z.object({
   turnRate: z.number(),
 });
 
+const forcesSchema = z.object({ push: z.number(), grip: z.number(), lift: z.number() });
+
 const strokeSchema = z.object({
   reach: z.number().describe('The farthest that the fingertip may go'),
   contact: z.number().describe('Where it should meet the target, or set the load down'),
   height: z.number().describe('The lift height there'),
-  forces: z.object({ push: z.number(), grip: z.number(), lift: z.number() }),
+  forces: forcesSchema,
   target: cartonSchema.optional().describe('The carton that the arm may touch'),
   load: loadSchema.optional().describe('What the gripper holds, or will hold'),
+});
+
+const sweepSchema = z.object({
+  arm: ownArmSchema,
+  forces: forcesSchema,
+  carton: z
+    .object({ id: z.string(), size: sizeSchema, pose: measuredPose, z: z.number() })
+    .optional()
+    .describe('Where the arm takes it from or sets it down, in the base frame'),
+  endsLoaded: z.boolean(),
 });
 
 const fieldsSchema = z.object({
@@ -32,6 +45,7 @@ const fieldsSchema = z.object({
   finishBy: z.number(),
   legs: z.array(legSchema),
   stroke: strokeSchema.optional(),
+  sweep: sweepSchema.optional().describe("In place of a stroke, for the robot's own arm"),
   wayOut: z.boolean().describe('Whether it is a slow move out of a violation'),
   approved: z.array(z.string()).describe('What an approval covered'),
 });
@@ -39,6 +53,8 @@ const fieldsSchema = z.object({
 type Fields = z.infer<typeof fieldsSchema>;
 export type Leg = z.infer<typeof legSchema>;
 export type Stroke = z.infer<typeof strokeSchema>;
+export type ArmSweep = z.infer<typeof sweepSchema>;
+export type HandledCarton = NonNullable<ArmSweep['carton']>;
 export type Forces = Stroke['forces'];
 
 /** Each action of the arm, with what its stroke must name. */
@@ -48,32 +64,56 @@ export type ArmMove<S = Stroke> =
   | { action: ActionOf<'place'>; stroke: S & { load: Load } }
   | { action: ActionOf<'retract' | 'selfCheck'>; stroke: S };
 
+export interface SweepMove {
+  action: ActionOf<'pick' | 'place' | 'retract'>;
+  start: Pose;
+  sweep: ArmSweep;
+  stroke?: undefined;
+}
+
+/** What the bridge steers itself. */
 type Kind =
   | { action: ActionOf<'navigate' | 'jog'>; start: Pose; stroke?: undefined }
   | (ArmMove & { start: Pose })
   | { action: ActionOf<'inspect' | 'selfCheck' | 'stop'>; start?: undefined; stroke?: undefined };
 
 /** What an action moves. `inspect`, `stop` and most self-checks move nothing. */
-export type Movement = Pick<Fields, 'legs' | 'wayOut'> & Kind;
+export type Movement = Pick<Fields, 'legs' | 'wayOut'> & ((Kind & { sweep?: undefined }) | SweepMove);
 
 /** Exactly what was allowed. Times are on the robot's clock. */
 export type Terms = Omit<Fields, keyof Movement> & Movement;
 export type ArmTerms = Extract<Terms, { stroke: Stroke }>;
-export type TermsOf<T extends ActionType> = Terms extends infer Each
-  ? Each extends { action: { type: infer Types } }
-    ? T extends Types
-      ? Each & { action: { type: T } }
+export type SweepTerms = Extract<Terms, { sweep: ArmSweep }>;
+export type TermsOf<T extends ActionType> =
+  Exclude<Terms, SweepTerms> extends infer Each
+    ? Each extends { action: { type: infer Types } }
+      ? T extends Types
+        ? Each & { action: { type: T } }
+        : never
       : never
-    : never
-  : never;
+    : never;
 
-/** TypeScript does not narrow by a nested tag. */
+/** TypeScript does not narrow by a nested tag. A sweep is for none of them: ask for `sweep`. */
 export function isFor<T extends ActionType>(terms: Terms, ...types: T[]): terms is Terms & TermsOf<T> {
-  return types.some((type) => type === terms.action.type);
+  return !terms.sweep && types.some((type) => type === terms.action.type);
+}
+
+export function forcesIn({ stroke, sweep }: Movement): Forces | undefined {
+  return (stroke ?? sweep)?.forces;
+}
+
+/** The carton that the arm holds, or is to lift. */
+export function cartonMovedBy({ stroke, sweep }: Movement): string | undefined {
+  return (stroke?.load ?? sweep?.carton)?.id;
 }
 
 function isWhole(fields: Fields): fields is Terms {
-  const { action, start, stroke } = fields;
+  const { action, start, stroke, sweep } = fields;
+  if (sweep) {
+    const isAimed =
+      action.type === 'retract' || (['pick', 'place'].includes(action.type) && sweep.carton !== undefined);
+    return isAimed && start !== undefined && stroke === undefined;
+  }
   const parts = { start, stroke, target: stroke?.target, load: stroke?.load };
   const needs: (keyof typeof parts)[] = [];
   if (movesBase(action) || movesArm(action)) needs.push('start');

@@ -1,14 +1,16 @@
-import type { Movement } from '../plan/terms.ts';
+import { forcesIn, type Movement } from '../plan/terms.ts';
 import type { Approval, Violation } from '../schema/verdict.ts';
 import { type Assessment, atMost, type Case } from './case.ts';
 import { mayUse } from './identity.ts';
 import { isFresh } from './readiness.ts';
 import { distrust } from './trust.ts';
 
-function peaks({ legs, stroke }: Movement): { speed: number; force: number } {
+function peaks({ state }: Case, movement: Movement): { speed: number; force: number } {
+  // Nothing holds an arm to a force that nothing measures.
+  const isUnwatched = movement.sweep && !state.abilities.force;
   return {
-    speed: Math.max(0, ...legs.map(({ speed }) => speed)),
-    force: Math.max(0, ...Object.values(stroke?.forces ?? {})),
+    speed: Math.max(0, ...movement.legs.map(({ speed }) => speed)),
+    force: isUnwatched ? Infinity : Math.max(0, ...Object.values(forcesIn(movement) ?? {})),
   };
 }
 
@@ -23,7 +25,7 @@ export function escalations(given: Case, { movement, regions }: Assessment): Vio
     limit: 'approved',
     message,
   });
-  const { speed, force } = peaks(movement);
+  const { speed, force } = peaks(given, movement);
   const zones = new Set(regions.filter(({ kind }) => kind === 'approval').map(({ id }) => id));
   return [
     ...actions

@@ -1,4 +1,4 @@
-import { standing } from '../geometry/motion.ts';
+import { type Motion, standing } from '../geometry/motion.ts';
 import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
@@ -21,20 +21,31 @@ type ArmState = NonNullable<Snapshot['arm']>;
 /** The default grip holds this much more than the lift can pull. */
 const GRIP_RESERVE = 1.25;
 
-function passesOf({ site, robot }: Case, space: Space, base: Pose, { move: { stroke }, carry, push }: Reach): Pass[] {
-  const pass = (what: string, shape: Shape, ahead = 0): Pass => {
-    const made = passOf(space, what, shape, { ...standing(base), distance: ahead }, site.policy.armClearance);
-    for (const region of made.near.keys()) {
-      if (region.kind === 'carton' && region.id === stroke.target?.id) made.near.delete(region);
-    }
-    return made;
-  };
-  /** The base and a probed carton may be against anything solid, but the zones that they are in count. */
-  const zonesOf = (made: Pass): Pass => ({
-    ...made,
-    near: new Map([...made.near].filter(([region]) => !isSolid(region))),
-  });
+/** A pass of the arm or its load, which may touch the one carton that it is to handle. */
+export function passAround(
+  { site }: Case,
+  space: Space,
+  what: string,
+  shape: Shape,
+  motion: Motion,
+  target: string | undefined,
+): Pass {
+  const made = passOf(space, what, shape, motion, site.policy.armClearance);
+  for (const region of made.near.keys()) {
+    if (region.kind === 'carton' && region.id === target) made.near.delete(region);
+  }
+  return made;
+}
 
+/** The base and a probed carton may be against anything solid, but the zones that they are in count. */
+export function zonesOf(made: Pass): Pass {
+  return { ...made, near: new Map([...made.near].filter(([region]) => !isSolid(region))) };
+}
+
+function passesOf(given: Case, space: Space, base: Pose, { move: { stroke }, carry, push }: Reach): Pass[] {
+  const { robot } = given;
+  const pass = (what: string, shape: Shape, ahead = 0): Pass =>
+    passAround(given, space, what, shape, { ...standing(base), distance: ahead }, stroke.target?.id);
   const passes = [
     zonesOf(pass('the base', new Shape([robot.footprint]))),
     pass('the arm', new Shape([armOutline(robot, stroke.reach)])),
@@ -62,7 +73,7 @@ function isExcused({ site, action }: Case, space: Space, pass: Pass, region: Reg
   return depth > -armClearance && mayStartThere && intrusion.isEasedBy([pass.motion], pass.motion.from);
 }
 
-function forcesOf({ site: { policy }, robot, state, action }: Case, zone: number): Forces {
+export function forcesOf({ site: { policy }, robot, state, action }: Case, zone: number): Forces {
   const { probe, grip, lift } = policy.maxForce;
   // In free air the arm needs little, so it uses no more than it may beside a person.
   const push = Math.min(probe, policy.people.maxForce, zone);
@@ -82,7 +93,7 @@ function forcesOf({ site: { policy }, robot, state, action }: Case, zone: number
   return { push: maxForce, grip: 0, lift: Math.min(push, most.lift, slight) };
 }
 
-function zoneForces({ site, action, state }: Case, arm: ArmState, { subject, limit }: Cap): Violation[] {
+export function zoneForces({ site, action, state }: Case, { subject, limit }: Cap): Violation[] {
   const held = (rule: string, value: number, what: string) => atMost(rule, subject, value, limit, what, 'N');
   switch (action.type) {
     case 'probe':
@@ -97,12 +108,39 @@ function zoneForces({ site, action, state }: Case, arm: ArmState, { subject, lim
       const weight = required(state.readings.force, 'the force reading').lift;
       return [
         ...held('force.zone', weight, "the load's weight"),
-        ...held('force.zoneGrip', arm.gripForce ?? site.policy.maxForce.grip, 'grip force'),
+        ...held('force.zoneGrip', state.readings.arm?.gripForce ?? site.policy.maxForce.grip, 'grip force'),
       ];
     }
     default:
       return [];
   }
+}
+
+/** What the judged passes come too near, from the pose or wherever else the robot may stand, and the zones' force limit. */
+export function assessPasses(
+  given: Case,
+  space: Space,
+  base: Pose,
+  own: Pass[],
+  isJudged: (pass: Pass) => boolean,
+): Omit<Assessment, 'movement'> & { zone: Cap } {
+  const { role } = given.identity;
+  const margin = given.site.policy.armClearance;
+  const passes = [...own, ...doubtedPasses(given, space, base, own, margin, isFixed)];
+  const violations = new Map<Region, Violation>();
+  const judged = passes.filter(isJudged);
+  for (const pass of judged) {
+    for (const region of breachesOf([pass], () => margin, role).keys()) {
+      if (violations.has(region) || isExcused(given, space, pass, region)) continue;
+      violations.set(region, breachViolation(region, pass, passes, margin, role));
+    }
+  }
+  const regionsOf = (among: Pass[]): Region[] => among.flatMap((pass) => regionsMet(pass, () => margin));
+  return {
+    violations: [...violations.values()],
+    regions: regionsOf(judged),
+    zone: zoneCap(regionsOf(passes), 'force'),
+  };
 }
 
 function withForces<M extends Reach['move']>(move: M, forces: Forces): M & { stroke: { forces: Forces } } {
@@ -111,7 +149,7 @@ function withForces<M extends Reach['move']>(move: M, forces: Forces): M & { str
 
 /** Holds the arm's stroke, and the load's way on or off the deck, against reach, clearance, zones and their forces. */
 export function assessArmMotion(given: Case<ArmMove['action']>, base: Pose, arm: ArmState): Assessment {
-  const { site, state, identity, action } = given;
+  const { site, state, action } = given;
   const reach = reachOf(given, base, arm);
   const within = (zone: number): Movement => ({
     ...withForces(reach.move, forcesOf(given, zone)),
@@ -121,24 +159,9 @@ export function assessArmMotion(given: Case<ArmMove['action']>, base: Pose, arm:
   });
   if (reach.violations.length > 0) return { violations: reach.violations, movement: within(0), regions: [] };
 
-  const margin = site.policy.armClearance;
   const space = spaceOf(site, state);
-  const own = passesOf(given, space, base, reach);
-  const passes = [...own, ...doubtedPasses(given, space, base, own, margin, isFixed)];
-  const violations = new Map<Region, Violation>();
   // An empty arm may always come back, though with no more force than its zones allow.
-  const judged = action.type === 'retract' ? passes.filter(({ what }) => what === 'the load') : passes;
-  for (const pass of judged) {
-    for (const region of breachesOf([pass], () => margin, identity.role).keys()) {
-      if (violations.has(region) || isExcused(given, space, pass, region)) continue;
-      violations.set(region, breachViolation(region, pass, passes, margin, identity.role));
-    }
-  }
-  const regionsOf = (among: Pass[]): Region[] => among.flatMap((pass) => regionsMet(pass, () => margin));
-  const zone = zoneCap(regionsOf(passes), 'force');
-  return {
-    violations: [...violations.values(), ...zoneForces(given, arm, zone)],
-    movement: within(zone.limit),
-    regions: regionsOf(judged),
-  };
+  const isJudged = ({ what }: Pass): boolean => action.type !== 'retract' || what === 'the load';
+  const { violations, regions, zone } = assessPasses(given, space, base, passesOf(given, space, base, reach), isJudged);
+  return { violations: [...violations, ...zoneForces(given, zone)], movement: within(zone.limit), regions };
 }

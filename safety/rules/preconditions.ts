@@ -1,7 +1,8 @@
 import { isGripping, SEEN_STOWED, STOWED, seenExtension } from '../plan/body.ts';
+import { holdReadings, isArmIn, unstowedJoint } from '../plan/own-arm.ts';
 import { movesArm, movesBase } from '../schema/action.ts';
 import type { Violation } from '../schema/verdict.ts';
-import { atMost, type Rule } from './case.ts';
+import { atMost, type Rule, shown } from './case.ts';
 import { ageLimit, isFresh } from './readiness.ts';
 
 export const targetRule: Rule = ({ site, state, action }) => {
@@ -31,16 +32,19 @@ export const sightRule: Rule = ({ site, state, action, now }) => {
 export const gripperRule: Rule = ({ state, action }) => {
   if (!movesBase(action) && !movesArm(action)) return [];
   const { load } = state;
-  const { arm } = state.readings;
+  const { arm, ownArm: own } = state.readings;
+  const { ownArm } = state.abilities;
+  // A stow lets go of nothing, and what the gripper's sensors say on the way settles nothing.
+  if (ownArm && action.type === 'retract' && !(own && isArmIn(ownArm, own.joints))) return [];
   const wrong = (value: string, limit: string, message: string): Violation[] => [
     { rule: 'state.gripper', subject: 'gripper', value, limit, message },
   ];
-  const isClosedOnSomething = arm !== undefined && isGripping(arm);
-  if (load && !isClosedOnSomething) {
+  const holds = ownArm ? holdReadings(ownArm, state.readings) : [arm !== undefined && isGripping(arm)];
+  if (load && holds.includes(false)) {
     return wrong('empty', load.id, `the gripper has lost ${load.id}; a person must find it and reconcile`);
   }
   // `retract` lets go of whatever it holds by mistake, which it must not do over the deck.
-  if (!load && isClosedOnSomething && (action.type !== 'retract' || arm.extension < 0)) {
+  if (!load && holds.includes(true) && (action.type !== 'retract' || !arm || arm.extension < 0)) {
     return wrong('something unknown', 'empty', 'the gripper holds something that is not known as its load');
   }
   if (action.type === 'place') return load ? [] : wrong('empty', 'a carton', 'there is nothing to place');
@@ -48,6 +52,16 @@ export const gripperRule: Rule = ({ state, action }) => {
     return wrong(load.id, 'empty', `the gripper already holds ${load.id}`);
   }
   return [];
+};
+
+export const ownArmStowedRule: Rule = ({ state: { abilities, readings, load }, action }) => {
+  const moves = movesBase(action) || (movesArm(action) && action.type !== 'retract');
+  if (!abilities.ownArm || !readings.ownArm || !moves) return [];
+  const found = unstowedJoint(abilities.ownArm, readings.ownArm.joints, load !== undefined);
+  if (!found) return [];
+  const [value, limit] = [shown(found.position), found.span.join(' to ')];
+  const message = `the arm must be retracted first: ${found.joint} is at ${value}, and is stowed from ${limit}`;
+  return [{ rule: 'state.armOut', subject: found.joint, value, limit, message }];
 };
 
 export const stowedRule: Rule = ({ robot, state, action }) => {

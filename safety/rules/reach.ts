@@ -1,10 +1,11 @@
 import { distance, wrapAngle } from '../geometry/plane.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
 import { carryExtension } from '../plan/body.ts';
-import { approachOf, placementOf, RAISE, SEARCH, SELF_CHECK_STROKE } from '../plan/stroke.ts';
+import { approachOf, type Placement, placementOf, RAISE, SEARCH, SELF_CHECK_STROKE } from '../plan/stroke.ts';
 import type { ArmMove, Stroke } from '../plan/terms.ts';
 import type { ActionOf } from '../schema/action.ts';
 import type { Pose } from '../schema/basics.ts';
+import type { Load } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { atMost, type Case, required, rounded, shown } from './case.ts';
 
@@ -50,6 +51,31 @@ function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: P
   return { violations, move: { action, stroke: { ...stroke, load } }, carry: [contact, carryExtension(robot, load)] };
 }
 
+/** Whether a load would end wholly in its bay, and as asked. `why` says what keeps the arm from doing better. */
+export function placementFlaws(
+  action: ActionOf<'place'>,
+  load: Load,
+  placed: Omit<Placement, 'extension'>,
+  why: string,
+): Violation[] {
+  const violations: Violation[] = [];
+  if (placed.overhang > ROUNDING) {
+    const message = `from here, ${load.id} would end ${shown(placed.overhang)} m outside ${action.bay}`;
+    violations.push({ rule: 'state.reach', subject: action.bay, value: placed.overhang, limit: 0, message });
+  }
+  if (action.pose) {
+    // A carton looks the same after half a turn.
+    const twist = Math.abs(wrapAngle(2 * (placed.pose[2] - action.pose[2]))) / 2;
+    const { position, yaw } = PLACE_TOLERANCE;
+    const what = `${why}, and its`;
+    violations.push(
+      ...atMost('state.reach', action.bay, distance(placed.pose, action.pose), position, `${what} miss of`, 'm'),
+      ...atMost('state.reach', action.bay, twist, yaw, `${what} angle error of`, 'rad'),
+    );
+  }
+  return violations;
+}
+
 function reachForBay(given: Case, action: ActionOf<'place'>, base: Pose, extension: number): Reach {
   const load = required(given.state.load, 'the load');
   const bay = required(
@@ -67,21 +93,8 @@ function reachForBay(given: Case, action: ActionOf<'place'>, base: Pose, extensi
       'to clear the base, an extension of',
       'm',
     ),
+    ...placementFlaws(action, load, placed, 'the arm goes straight ahead'),
   ];
-  if (placed.overhang > ROUNDING) {
-    const message = `from here, ${load.id} would end ${shown(placed.overhang)} m outside ${bay.id}`;
-    violations.push({ rule: 'state.reach', subject: bay.id, value: placed.overhang, limit: 0, message });
-  }
-  if (action.pose) {
-    // A carton looks the same after half a turn.
-    const twist = Math.abs(wrapAngle(2 * (placed.pose[2] - action.pose[2]))) / 2;
-    const { position, yaw } = PLACE_TOLERANCE;
-    const what = 'the arm goes straight ahead, and its';
-    violations.push(
-      ...atMost('state.reach', bay.id, distance(placed.pose, action.pose), position, `${what} miss of`, 'm'),
-      ...atMost('state.reach', bay.id, twist, yaw, `${what} angle error of`, 'rad'),
-    );
-  }
   const stroke = {
     reach: Math.max(extension, placed.extension),
     contact: placed.extension,

@@ -19,7 +19,8 @@ export function sensorsFor(action: Action, abilities: Abilities): Sensor[] {
   const sensors: Sensor[] = ['base', 'scan'];
   if (abilities.people) sensors.push('people');
   if (abilities.arm) sensors.push('arm');
-  if (abilities.force && movesArm(action)) sensors.push('force');
+  if (abilities.ownArm) sensors.push('ownArm');
+  if (abilities.force && (movesArm(action) || abilities.ownArm?.evidence.weight)) sensors.push('force');
   return sensors;
 }
 
@@ -85,6 +86,13 @@ export const abilityRule: Rule = ({ state: { abilities, robot }, action }) => {
   const lacks = (limit: string, why: string): Violation[] => [
     { rule: 'state.ability', subject: robot, value: 'none', limit, message: `${robot} cannot ${action.type}: ${why}` },
   ];
+  if (movesArm(action) && abilities.ownArm) {
+    if (action.type === 'probe' || action.type === 'selfCheck')
+      return lacks('an arm that the bridge steers', 'its own servers move its arm, and only pick, place and stow');
+    return action.type !== 'retract' || abilities.ownArm.canStow
+      ? []
+      : lacks('a stow', 'its profile has no ownArm.stow');
+  }
   if (movesArm(action) && !abilities.arm) return lacks('an arm', abilities.armNote ?? 'it has no arm');
   if (usesForce(action) && !abilities.force) return lacks('a force reading', 'it has no force reading to hold a limit');
   return [];

@@ -1,10 +1,13 @@
 import { z } from 'zod';
+import { ownArmSchema } from './own-arm.ts';
 
 /** What a robot has beyond a base and a laser scanner, which every robot needs. */
 export const abilitiesSchema = z.strictObject({
   arm: z.boolean(),
   /** Why the arm cannot be used, in words for the operator. */
   armNote: z.string().optional(),
+  /** In place of `arm`: one that the robot's own servers move. */
+  ownArm: ownArmSchema.optional(),
   force: z.boolean(),
   camera: z.boolean(),
   /** A feed of detected people. */

@@ -26,6 +26,15 @@ export interface ArmReading extends Stamped {
   gripForce?: number;
 }
 
+/** Of an arm that the robot's own servers move. */
+export interface OwnArmReading extends Stamped {
+  joints: Record<string, number>;
+  /** By the gripper's load sensor, if it has one. */
+  isLoaded?: boolean;
+  /** The code of what the gripper now holds. */
+  barcode?: string;
+}
+
 export interface ForceReading extends Stamped {
   /** Along the arm; positive when it presses on something. */
   push: number;
@@ -72,6 +81,7 @@ export interface Readings {
   now: number;
   base?: BaseReading;
   arm?: ArmReading;
+  ownArm?: OwnArmReading;
   force?: ForceReading;
   scan?: ScanReading;
   camera?: CameraReading;

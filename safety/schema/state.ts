@@ -38,10 +38,26 @@ export const snapshotSchema = z.object({
   arm: z
     .object({ at, extension: z.number(), lift: z.number(), opening: z.number(), gripForce: z.number().optional() })
     .optional(),
+  ownArm: z
+    .object({
+      at,
+      joints: z.record(z.string(), z.number()),
+      isLoaded: z.boolean().optional(),
+      barcode: z.string().optional(),
+    })
+    .optional(),
   force: z.object({ at, push: z.number(), lift: z.number() }).optional(),
   scan: z.object({ at }).optional(),
   camera: z.object({ at, inView: z.array(z.string()), fingertip: z.number().optional() }).optional(),
-  people: z.object({ at }).optional(),
+  people: z
+    .object({
+      at,
+      positions: z
+        .array(z.tuple([z.number(), z.number()]))
+        .optional()
+        .describe("In the base frame. Only with the robot's own arm, whose area is judged against them"),
+    })
+    .optional(),
   fit: fitSchema.refine(hasReason, 'is contradicted, and does not say by what').optional(),
   faults: z
     .record(z.string(), z.string())

@@ -5,7 +5,7 @@ export const DENYING_RULES: Record<string, string> = {
   'identity.role': 'A `viewer` proposes anything but `stop`.',
   'identity.robot': 'The identity may not use this robot.',
   'identity.approver': 'An approval was given but is not valid.',
-  'state.ability': 'The robot lacks the arm or the force sensor that the action needs.',
+  'state.ability': 'The robot lacks the arm or the force sensor that the action needs. Its own arm cannot probe.',
   'state.missing':
     'A needed reading is absent or unusable. Motion needs base and scan, and the people, arm and (for arm motion) force readings if the robot has them.',
   'state.stale': 'Such a reading is older than `maxReadingAge`, or stamped more than 0.05 s ahead.',
@@ -16,7 +16,7 @@ export const DENYING_RULES: Record<string, string> = {
   'state.gripper':
     'The gripper is full for a `pick`, `probe` or arm check, is empty for a `place`, has lost its load, or holds something unknown.',
   'state.armOut':
-    'The arm is out by over 5 mm (10 mm by the camera), and the action is a motion other than `retract` or `place`.',
+    'The arm is out by over 5 mm (10 mm by the camera), and the action is a motion other than `retract` or `place`. For the own arm, a joint is not stowed, and only `retract` passes.',
   'state.latched': 'A latch is waiting for a reset.',
   'state.moving': 'The base moves faster than 0.02 m/s or 0.05 rad/s.',
   'state.unseen': "The robot's camera does not show the carton to be probed or picked.",
@@ -35,6 +35,7 @@ export const DENYING_RULES: Record<string, string> = {
   'force.probeDistance': 'A probe goes farther than `maxProbeDistance`.',
   'force.zone': "A probe or lift force is above a zone's `maxForce`. For `place`, the measured weight counts.",
   'force.zoneGrip': 'The same for the grip. For `place`, the measured grip counts, or else `maxForce.grip`.',
+  'force.unmeasured': "A zone limits force, and the robot's own arm has no `wrench`.",
   'speed.max': 'The speed is above what the policy, the robot or its measured braking allows.',
   'speed.turn': 'The same for the turn rate.',
   'speed.raised': 'The load is raised, and the speed is above `maxRaisedSpeed`.',
@@ -53,6 +54,7 @@ export const DENYING_RULES: Record<string, string> = {
   'collision.map': 'The same for an occupied or unknown cell, or the edge of the map.',
   'collision.bounds': 'The same for the bounds.',
   'collision.occupied': 'The same for scan returns that map and inventory do not explain.',
+  'collision.person': "A person is too near the area that the robot's own arm may sweep.",
 };
 
 export const ESCALATING_RULES: Record<string, string> = {

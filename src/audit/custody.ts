@@ -1,4 +1,7 @@
 import { isGripping } from '../../safety/plan/body.ts';
+import { holdReadings } from '../../safety/plan/own-arm.ts';
+import { cartonMovedBy } from '../../safety/plan/terms.ts';
+import type { Snapshot } from '../../safety/schema/state.ts';
 import { standsInBay } from '../evidence/outcome.ts';
 import type { Findings } from '../log/findings.ts';
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
@@ -25,6 +28,12 @@ function custodyFlaw(logged: Custody, due: Custody, before: string | undefined):
   }
   const other = difference({ load: logged.load, setDown: logged.setDown }, due);
   return other && ['misplaced', `The record does not put the carton where the readings do: ${described(other)}.`];
+}
+
+/** Whether the gripper holds something, by each of its sensors. Nothing if there is no reading. */
+function holdsIn({ run }: World, readings: Snapshot): boolean[] | undefined {
+  const { ownArm } = run.abilities;
+  return ownArm ? readings.ownArm && holdReadings(ownArm, readings) : readings.arm && [isGripping(readings.arm)];
 }
 
 /** Follows every carton from its stocking to its collection. */
@@ -75,18 +84,18 @@ export class CustodyCheck implements AuditPass {
   finish({ world }: Trail): void {
     this.#noteSiteEdits(world);
     const { load, unsettled, observation } = world;
+    const moved = unsettled && cartonMovedBy(unsettled.terms);
     if (this.#lost) {
       const { id, seq } = this.#lost;
       const message = `${id} left the gripper and has not been seen since. A person must find it, and record that with "pickbridge reconcile".`;
       this.#findings.add('custody.lost', seq, message);
-    } else if (unsettled?.terms.stroke?.load) {
-      const { id } = unsettled.terms.stroke.load;
+    } else if (unsettled && moved !== undefined) {
       this.#findings.note(
-        `The log ends before the robot has seen what the permit in record ${unsettled.seq} did to ${id}.`,
+        `The log ends before the robot has seen what the permit in record ${unsettled.seq} did to ${moved}.`,
       );
     } else if (load) {
       this.#findings.note(`${load.id} is on the robot's deck at the end of the log.`);
-    } else if (observation?.readings.arm && isGripping(observation.readings.arm)) {
+    } else if (observation && holdsIn(world, observation.readings)?.includes(true)) {
       this.#findings.note(
         `At the last look, in record ${observation.seq}, the gripper was closed on something that is not its load.`,
       );
@@ -95,7 +104,7 @@ export class CustodyCheck implements AuditPass {
 
   #checkObservation(observation: RecordOf<'observation'>, world: World): void {
     const { seq, load, readings, cartons } = observation;
-    const due = custodyAfter(world.robot, world.load, world.unsettled?.terms, observation);
+    const due = custodyAfter(world.robot, world.run.abilities, world.load, world.unsettled?.terms, observation);
     const flaw = custodyFlaw(observation, due, world.load?.id);
     // Version 1 of the rules took the load from the permit, whatever the camera showed in the gripper.
     const named = world.load ?? world.unsettled?.terms.stroke?.load;
@@ -105,8 +114,9 @@ export class CustodyCheck implements AuditPass {
       this.#findings.note(earlierRulesNote(seq, world, flaw[1]));
     else if (flaw) this.#findings.add(`custody.${flaw[0]}`, seq, flaw[1]);
 
-    if (!load || (readings.arm && isGripping(readings.arm))) this.#lost = undefined;
-    else if (readings.arm && readings.base && load.id === due.load?.id) this.#lost ??= { id: load.id, seq };
+    const holds = holdsIn(world, readings);
+    if (!load || holds?.every(Boolean)) this.#lost = undefined;
+    else if (holds && readings.base && load.id === due.load?.id) this.#lost ??= { id: load.id, seq };
 
     for (const { id } of readings.base ? cartons : []) {
       if (!world.cartons.has(id))

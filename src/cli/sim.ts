@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
+import { PICK_FAULTS, type PickFault } from '../../adapters/ros/sim/pick-faults.ts';
 import { didYouMean, printable } from '../../adapters/text.ts';
 import { positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
@@ -13,6 +14,8 @@ interface SimOptions {
   role: 'operator' | 'supervisor';
   seed: number;
   fault?: string;
+  ownArm?: boolean;
+  pickFault?: PickFault;
   guard: boolean;
   leaseTimeout?: number;
   json?: boolean;
@@ -30,6 +33,7 @@ async function sim(options: SimOptions): Promise<void> {
   const { TwinLink } = await import('../../adapters/twin/link.ts');
   const { robotOf } = await import('../state/robots.ts');
   const { SimRobot } = await import('../../adapters/ros/sim/robot.ts');
+  const { PickServer } = await import('../../adapters/ros/sim/pick-server.ts');
   const { serveRobot } = await import('../../adapters/ros/sim/server.ts');
 
   const fault = WIRE_FAULTS.find((name) => name === options.fault);
@@ -47,11 +51,13 @@ async function sim(options: SimOptions): Promise<void> {
   const version = options.ros === '1' ? 1 : 2;
   const body = new TwinLink({ site, setup, robotId: spec.id, role, seed, fault });
   const robot = new SimRobot({ body, robot: spec, version, guard, leaseTimeout });
+  const ownArm = options.ownArm || options.pickFault !== undefined;
+  if (ownArm) new PickServer(robot, body, spec).fault = options.pickFault;
   try {
     const server = await serveRobot(robot, options);
     if (!/^(127\.|::1$|localhost$)/.test(host)) note(`warning: whoever can reach ${host} can drive this robot`);
     const tell = options.json ? note : say;
-    const profile = guard ? 'twin' : 'twin-no-guard';
+    const profile = ownArm ? 'twin-own-arm' : guard ? 'twin' : 'twin-no-guard';
     const signalled = untilSignal();
     tell(`Serving ${spec.id} of "${site.name}" as a ROS ${version} robot on ${server.url}`);
     tell(`Connect with --connect ${server.url} --profile ${profile}, and end with Ctrl-C.`);
@@ -89,6 +95,10 @@ export function registerSim(program: Command): void {
     )
     .option('--seed <n>', 'seeds the sensor noise', wholeNumber(0), 1)
     .option('--fault <name>', 'dead-actuator or echo-state')
+    .addOption(
+      new Option('--own-arm', 'serve pick, place and stow actions, for --profile twin-own-arm').conflicts('guard'),
+    )
+    .addOption(new Option('--pick-fault <name>', 'the same, with a fault').choices(PICK_FAULTS).conflicts('guard'))
     .option('--no-guard', 'a robot without the guard, for --profile twin-no-guard')
     .option('--lease-timeout <seconds>', "how long the guard's lease lasts (default: 0.25)", positiveNumber)
     .option('--json', "print the referee's report as JSON on exit")

@@ -17,7 +17,7 @@ const OWN = 0.03;
 /** Watches the readings for a second. The link is sound if odometry keeps coming. */
 export async function checkReadings(controls: Controls, subject: 'link' | 'sensors', maxAge: number): Promise<void> {
   const { abilities } = controls.link;
-  const extras = (['arm', 'force', 'camera', 'people'] as const).filter((sensor) => abilities[sensor]);
+  const extras = (['arm', 'ownArm', 'force', 'camera', 'people'] as const).filter((sensor) => abilities[sensor]);
   const sensors: Sensor[] = subject === 'link' ? ['base'] : ['base', 'scan', ...extras];
   const faulty = new Set<Sensor>();
   for (let ticks = 0; ticks * TICK < WATCH_SECONDS; ticks += 1) {

@@ -9,6 +9,7 @@ import { checkReadings, inspectSide } from './checks.ts';
 import { type Controls, type Ending, Interruption } from './controls.ts';
 import { drive } from './drive.ts';
 import { Handling } from './handling.ts';
+import { supervise } from './own-arm.ts';
 
 function runArmSkill(controls: Controls, terms: ArmTerms, { readings, load }: State): Promise<void> {
   const handling = new Handling(
@@ -25,6 +26,7 @@ function runArmSkill(controls: Controls, terms: ArmTerms, { readings, load }: St
 
 async function runSkill(controls: Controls, { terms, state }: Grant, policy: Policy): Promise<void> {
   const { action } = terms;
+  if (terms.sweep) return supervise(controls, terms);
   if (terms.stroke) return runArmSkill(controls, terms, state);
   if (movesBase(action)) return drive(controls, terms.legs);
   if (action.type === 'inspect') return inspectSide(controls, action, state);
@@ -53,6 +55,6 @@ export async function perform(controls: Controls, grant: Grant, policy: Policy):
   const trouble = link.takeTrouble();
   if (trouble?.kind === 'lost')
     ending = { ...ending, status: 'unknown', endedBy: 'link', cause: 'lost', detail: trouble.message };
-  const limits = grant.terms.start && { limits: 'enforced' as const };
+  const limits = grant.terms.start && { limits: grant.terms.sweep ? ('supervised' as const) : ('enforced' as const) };
   return { ...ending, ...limits, startedAt, endedAt: senses.read().now, ...recorder.measured(), ...controls.findings };
 }

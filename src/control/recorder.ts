@@ -17,7 +17,7 @@ const CLOSEST_EVERY = 3;
 
 type Measured = Pick<
   Effect,
-  'peak' | 'legPeaks' | 'closest' | 'track' | 'holds' | 'slowed' | 'armTravel' | 'stop' | 'latency' | 'slip'
+  'peak' | 'legPeaks' | 'closest' | 'track' | 'holds' | 'slowed' | 'armTravel' | 'joints' | 'stop' | 'latency' | 'slip'
 >;
 
 /** Boils the readings of one action down to its effect receipt. */
@@ -31,6 +31,7 @@ export class Recorder {
   readonly #holds: Effect['holds'] = [];
   readonly #slowed = new Map<string, number>();
   readonly #extension = { least: Infinity, most: -Infinity };
+  readonly #joints = new Map<string, [number, number]>();
   #latest: BaseReading | undefined;
   #closest = CLOSE;
   #ticks = 0;
@@ -52,7 +53,9 @@ export class Recorder {
       this.#extension.least = Math.min(this.#extension.least, arm.extension);
       this.#extension.most = Math.max(this.#extension.most, arm.extension);
     }
-    if (force && demand?.kind === 'arm') {
+    this.#isGripUnmeasured ||= readings.ownArm !== undefined;
+    if (demand?.kind === 'sweep') this.#noteJoints(readings);
+    if (force && demand && demand.kind !== 'drive') {
       peak.push = Math.max(peak.push, Math.abs(force.push));
       peak.lift = Math.max(peak.lift, Math.abs(force.lift));
     }
@@ -97,10 +100,19 @@ export class Recorder {
       slowed: Object.fromEntries(this.#slowed),
       ...(this.#closest < CLOSE && { closest: rounded(this.#closest) }),
       ...(most >= least && { armTravel: rounded(most - least) }),
+      ...(this.#joints.size > 0 && { joints: Object.fromEntries(this.#joints) }),
       ...(stop && { stop: { speed: rounded(stop.speed), distance: rounded(stop.distance) } }),
       ...(latency !== undefined && { latency: rounded(latency) }),
       ...(slip !== undefined && { slip: rounded(slip) }),
     };
+  }
+
+  #noteJoints(readings: Readings): void {
+    for (const [joint, exact] of Object.entries(soundReading(readings, 'ownArm')?.joints ?? {})) {
+      const position = rounded(exact);
+      const [least, most] = this.#joints.get(joint) ?? [position, position];
+      this.#joints.set(joint, [Math.min(least, position), Math.max(most, position)]);
+    }
   }
 
   #noteBase(base: BaseReading, demand: Demand | undefined): void {

@@ -77,6 +77,7 @@ export class Senses {
       const fault = faultOf(readings, sensor);
       return fault ? [[sensor, fault]] : [];
     });
+    const own = soundReading(readings, 'ownArm');
     const { gripForce } = arm ?? {};
     const { fingertip } = camera ?? {};
     return {
@@ -90,6 +91,14 @@ export class Senses {
           ...(Number.isFinite(gripForce) && { gripForce }),
         },
       }),
+      ...(own && {
+        ownArm: {
+          at: own.at,
+          joints: own.joints,
+          ...(own.isLoaded !== undefined && { isLoaded: own.isLoaded }),
+          ...(own.barcode !== undefined && { barcode: own.barcode }),
+        },
+      }),
       ...(force && { force: { at: force.at, push: force.push, lift: force.lift } }),
       ...(scan && { scan: { at: scan.at } }),
       ...(camera && {
@@ -99,7 +108,7 @@ export class Senses {
           ...(fingertip !== undefined && { fingertip }),
         },
       }),
-      ...(people && { people: { at: people.at } }),
+      ...(people && { people: { at: people.at, ...(own && { positions: people.positions }) } }),
       fit: roundedFit(this.perception.localizer.fitAt(readings.now)),
       ...(faults.length > 0 && { faults: Object.fromEntries(faults) }),
     };

@@ -3,6 +3,7 @@ import type { Check, Conclusion, Ending, Outcome, Task } from '../../adapters/po
 import { holds } from '../../adapters/ports/planner.ts';
 import type { Effect } from '../../adapters/ports/robot.ts';
 import { SEEN_STOWED, seenExtension } from '../../safety/plan/body.ts';
+import { isArmIn } from '../../safety/plan/own-arm.ts';
 import { shown } from '../../safety/rules/case.ts';
 import type { Observation } from '../log/records/observation.ts';
 import { isInBay, isSeenInBay } from '../state/cartons.ts';
@@ -60,8 +61,10 @@ export function taskEnding(
   const shows = last && (type === 'place' || type === 'inspect') && standsInBay(world, task) ? last : undefined;
   const bay = world.site.bays.find(({ id }) => id === task.bay);
   // Whatever the encoders say, an arm that is seen out may still have the carton in its grip.
-  const isArmIn = seenExtension(world.robot, shows?.after?.readings.camera) <= SEEN_STOWED;
-  if (shows?.outcome === 'verified' && shows.after && bay && isArmIn && isSeenInBay(bay, task.carton, shows.after)) {
+  const { camera, ownArm } = shows?.after?.readings ?? {};
+  const own = world.run.abilities.ownArm;
+  const isStowed = own ? ownArm && isArmIn(own, ownArm.joints) : seenExtension(world.robot, camera) <= SEEN_STOWED;
+  if (shows?.outcome === 'verified' && shows.after && bay && isStowed && isSeenInBay(bay, task.carton, shows.after)) {
     return { outcome: 'verified', reason: `${task.carton} was seen standing in ${task.bay}`, evidence: shows.proposal };
   }
   if ('outcome' in said) return said;

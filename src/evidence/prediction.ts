@@ -1,9 +1,10 @@
 import { actionIn } from '../../adapters/ports/action-in.ts';
 import { type Forecast, forecastSchema } from '../../adapters/ports/planner.ts';
 import { poseAlong } from '../../safety/geometry/motion.ts';
-import { poseFromFrame } from '../../safety/geometry/plane.ts';
+import { fromFrame, poseFromFrame } from '../../safety/geometry/plane.ts';
 import { carryExtension, loadPose } from '../../safety/plan/body.ts';
 import { courseOf } from '../../safety/plan/course.ts';
+import { ownPlacement } from '../../safety/plan/own-arm.ts';
 import { approachOf, placementOf } from '../../safety/plan/stroke.ts';
 import type { Action } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
@@ -20,6 +21,7 @@ function isFiniteThroughout(value: unknown): boolean {
 }
 
 function follows(action: Action, site: Site, robot: RobotSpec, state: State, base: Pose): Prediction {
+  const { ownArm } = state.abilities;
   if (action.type === 'navigate' || action.type === 'jog') {
     const last = courseOf(action, base).at(-1);
     return { robot: last ? poseAlong(last.motion, 1) : base };
@@ -27,9 +29,11 @@ function follows(action: Action, site: Site, robot: RobotSpec, state: State, bas
   if (action.type === 'place') {
     const bay = site.bays.find(({ id }) => id === action.bay);
     if (!bay || !state.load) return {};
-    return {
-      carton: { id: state.load.id, pose: placementOf(robot, base, state.load, bay, action.pose ?? bay.pose).pose },
-    };
+    const goal = action.pose ?? bay.pose;
+    const pose = ownArm
+      ? ownPlacement(robot, ownArm, base, state.load, goal)
+      : placementOf(robot, base, state.load, bay, goal).pose;
+    return { carton: { id: state.load.id, pose } };
   }
   const target = 'target' in action ? state.cartons.find(({ id }) => id === action.target) : undefined;
   if (!target) return {};
@@ -37,6 +41,10 @@ function follows(action: Action, site: Site, robot: RobotSpec, state: State, bas
   const carton = { id: target.id, pose: target.pose };
   if (action.type === 'probe') return { carton, moved: action.distance, ...(action.kind === 'lift' && weight) };
   if (action.type !== 'pick') return { carton };
+  if (ownArm) {
+    const [x, y] = fromFrame(base, [ownArm.carry[0], ownArm.carry[1]]);
+    return { carton: { ...carton, pose: [x, y, target.pose[2]] }, ...weight };
+  }
   const { load } = approachOf(robot, base, target);
   return {
     carton: { ...carton, pose: poseFromFrame(base, loadPose(robot, load, carryExtension(robot, load))) },

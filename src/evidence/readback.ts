@@ -13,11 +13,20 @@ import {
   STOWED,
   seenExtension,
 } from '../../safety/plan/body.ts';
+import { unstowedJoint } from '../../safety/plan/own-arm.ts';
 import { cartonGap } from '../../safety/plan/stroke.ts';
-import { isFor, type Stroke, type Terms, type TermsOf } from '../../safety/plan/terms.ts';
+import {
+  type HandledCarton,
+  isFor,
+  type Stroke,
+  type SweepTerms,
+  type Terms,
+  type TermsOf,
+} from '../../safety/plan/terms.ts';
 import { AT_REST, ageLimit, isFresh } from '../../safety/rules/readiness.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
+import type { OwnArm } from '../../safety/schema/own-arm.ts';
 import type { Bay, Carton, RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Fit, Load, Snapshot } from '../../safety/schema/state.ts';
 import type { Observation, SeenCarton } from '../log/records/observation.ts';
@@ -68,7 +77,10 @@ export function isBeliedByScan(checks: readonly Check[]): boolean {
 }
 
 /** A reading counts only if it was taken after the action ended, and was fresh when it was noted. */
-function fresh<S extends 'base' | 'arm' | 'camera'>({ site, terms, effect, after }: Evidence, sensor: S): Snapshot[S] {
+function fresh<S extends 'base' | 'arm' | 'ownArm' | 'force' | 'camera'>(
+  { site, terms, effect, after }: Evidence,
+  sensor: S,
+): Snapshot[S] {
   const reading = after.readings[sensor];
   const maxAge = ageLimit(sensor, site.policy.maxReadingAge);
   const isLater = reading && (!effect || reading.at > Math.max(terms.issuedAt, effect.endedAt));
@@ -214,11 +226,17 @@ function probeChecks(evidence: Evidence, { action, start, stroke: { target } }: 
 }
 
 function placeChecks(evidence: Evidence, { action, start, stroke }: TermsOf<'place'>): Check[] {
-  const { site, robot } = evidence;
-  const { load } = stroke;
-  const bay = site.bays.find(({ id }) => id === action.bay) as Bay;
-  const goal = poseFromFrame(start, loadPose(robot, load, stroke.contact));
-  const checks = [...armAt(evidence, 0, false), ...cartonAt(evidence, { ...load, pose: goal })];
+  const pose = poseFromFrame(start, loadPose(evidence.robot, stroke.load, stroke.contact));
+  return [...armAt(evidence, 0, false), ...cartonInBay(evidence, action, { ...stroke.load, pose })];
+}
+
+function cartonInBay(
+  evidence: Evidence,
+  action: ActionOf<'place'>,
+  load: Pick<Carton, 'id' | 'pose' | 'size'>,
+): Check[] {
+  const bay = evidence.site.bays.find(({ id }) => id === action.bay) as Bay;
+  const checks = cartonAt(evidence, load);
   const { seen, pose } = sight(evidence, load.id);
   if (!seen || !pose) return checks;
   const outside = Math.max(0, sightedOverhang(bay, { ...seen, size: load.size }, evidence.after.readings));
@@ -253,9 +271,65 @@ function strokeChecks(evidence: Evidence, { reach }: Stroke): Check[] {
   ];
 }
 
+/** In radians or metres. Joints that have moved less are stuck, or the arm has done nothing. */
+const JOINT_TRAVEL = 0.03;
+
+/** The robot's own arm must be stowed, and each sensor that the profile names must agree on whether it holds a load. */
+function ownArmAt(evidence: Evidence, arm: OwnArm, isLoaded: boolean): Check[] {
+  const [reading, force] = [fresh(evidence, 'ownArm'), fresh(evidence, 'force')];
+  const { load, weight } = arm.evidence;
+  return [
+    check('arm stowed', 'encoders', true, reading && !unstowedJoint(arm, reading.joints, isLoaded)),
+    ...(load ? [check('gripper holding', 'load', isLoaded, reading?.isLoaded)] : []),
+    ...(weight ? [check('a weight on the gripper', 'force', isLoaded, force && force.lift >= weight)] : []),
+    ...(evidence.after.readings.force ? [] : [unchecked("the arm's force", 'force')]),
+  ];
+}
+
+/** What the camera does show counts against a carton, even where the profile does not ask it to show anything. */
+function carriedChecks(evidence: Evidence, { start, sweep }: SweepTerms, carton: HandledCarton): Check[] {
+  const [x, y, z] = sweep.arm.carry;
+  const { seen } = sight(evidence, carton.id);
+  const other = evidence.after.load?.id ?? carton.id;
+  const pose = poseFromFrame(start, [x, y, carton.pose[2]]);
+  return [
+    ...(seen || sweep.arm.evidence.detections ? cartonAt(evidence, { ...carton, pose }) : []),
+    ...(seen ? [check(`${carton.id} height (m)`, 'camera', z, seen.elevation, TOLERANCE.height)] : []),
+    ...(other === carton.id ? [] : [check(`${other} on the robot`, 'camera', false, true)]),
+  ];
+}
+
+/** A load sensor or a weight shows that something is held, and never what. */
+function identityChecks(evidence: Evidence, { evidence: counts }: OwnArm, id: string): Check[] {
+  const code = fresh(evidence, 'ownArm')?.barcode;
+  if (counts.barcode)
+    return [check(`${id} read in the gripper`, 'barcode', true, code === undefined ? undefined : code === id)];
+  return counts.detections ? [] : [check(`${id} is what is held`, 'camera', true, undefined)];
+}
+
+function sweepChecks(evidence: Evidence, terms: SweepTerms): Check[] {
+  const { action, start, sweep } = terms;
+  const { arm, carton, endsLoaded } = sweep;
+  const { effect, after } = evidence;
+  // A stow may bring a carton with it that no sensor had shown in the gripper.
+  if (!carton || (action.type === 'retract' && !endsLoaded)) return ownArmAt(evidence, arm, after.load !== undefined);
+  const stowed = ownArmAt(evidence, arm, endsLoaded);
+  if (action.type === 'retract') return [...stowed, ...carriedChecks(evidence, terms, carton)];
+  const hasMoved = effect && Object.values(effect.joints ?? {}).some(([least, most]) => most - least > JOINT_TRAVEL);
+  return [
+    check('arm moved', 'encoders', true, hasMoved),
+    ...stowed,
+    ...(action.type === 'place'
+      ? cartonInBay(evidence, action, { ...carton, pose: poseFromFrame(start, carton.pose) })
+      : [...carriedChecks(evidence, terms, carton), ...identityChecks(evidence, arm, carton.id)]),
+    ...poseChecks(evidence),
+  ];
+}
+
 /** Holds fresh readings against what the action should have brought about. A robot's own word counts for nothing. */
 export function readBack(evidence: Evidence): Check[] {
   const { terms, effect } = evidence;
+  if (terms.sweep) return sweepChecks(evidence, terms);
   if (isFor(terms, 'navigate', 'jog')) return baseChecks(evidence, terms);
   if (isFor(terms, 'inspect')) return [...inspectChecks(evidence, terms.action), ...poseChecks(evidence)];
   if (isFor(terms, 'probe')) return [...probeChecks(evidence, terms), ...poseChecks(evidence)];

@@ -18,7 +18,7 @@ export async function observe(loop: Loop, seconds: number = LOOK.brief): Promise
 /** Looks again while a sensor is quiet, since a readback without it could only say `unknown`. */
 async function observeWithAllSensors(loop: Loop, seconds: number): Promise<RecordOf<'observation'>> {
   const { world } = loop.journal;
-  const sensors = (['base', 'scan', 'arm', 'camera'] as const).filter(
+  const sensors = (['base', 'scan', 'arm', 'ownArm', 'camera'] as const).filter(
     (each) => each === 'base' || each === 'scan' || loop.robot.abilities[each],
   );
   for (let looks = 1; ; looks += 1) {
@@ -44,7 +44,7 @@ export async function readBackPermit(
   const { terms } = permit;
   const after = await observeWithAllSensors(
     loop,
-    terms.action.type === 'inspect' || terms.stroke ? LOOK.close : LOOK.brief,
+    terms.action.type === 'inspect' || terms.stroke || terms.sweep ? LOOK.close : LOOK.brief,
   );
   const { site, robot } = loop.journal.world;
   const checks = readBack({ site, robot, hasCamera: loop.robot.abilities.camera, terms, prediction, effect, after });

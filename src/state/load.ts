@@ -3,10 +3,12 @@ import { soundPose } from '../../safety/localization/doubt.ts';
 import { fingertip, frontEdge, isGripping, loadPose } from '../../safety/plan/body.ts';
 import { isOtherSize, RAISE, SEARCH } from '../../safety/plan/stroke.ts';
 import type { Terms } from '../../safety/plan/terms.ts';
+import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import type { Load } from '../../safety/schema/state.ts';
 import type { Observation, SeenCarton } from '../log/records/observation.ts';
 import { cartonAtFingertip } from './fingertip.ts';
+import { ownCustodyAfter } from './own-load.ts';
 
 type Custody = Pick<Observation, 'load' | 'setDown'>;
 
@@ -22,10 +24,12 @@ function hasLifted({ action, stroke }: Terms, arm: { lift: number; extension: nu
  */
 export function custodyAfter(
   robot: RobotSpec,
+  { ownArm }: Abilities,
   before: Load | undefined,
   terms: Terms | undefined,
   { readings, cartons }: Pick<Observation, 'readings' | 'cartons'>,
 ): Custody {
+  if (ownArm) return ownCustodyAfter(robot, ownArm, before, terms, { readings, cartons });
   const { arm } = readings;
   const base = soundPose(readings);
   const unchanged = before ? { load: before } : {};

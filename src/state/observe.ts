@@ -1,9 +1,12 @@
 import type { Sighting } from '../../adapters/ports/robot.ts';
 import { fromFrame } from '../../safety/geometry/plane.ts';
+import { Shape } from '../../safety/geometry/shape.ts';
 import { soundPose } from '../../safety/localization/doubt.ts';
 import { bodyShape } from '../../safety/plan/body.ts';
+import { isArmIn } from '../../safety/plan/own-arm.ts';
 import { idSchema, type Pose, sizeSchema } from '../../safety/schema/basics.ts';
 import type { Carton } from '../../safety/schema/site.ts';
+import type { Load, Snapshot } from '../../safety/schema/state.ts';
 import { spaceOf } from '../../safety/space/space.ts';
 import type { Observation, SeenCarton } from '../log/records/observation.ts';
 import { afterSighting } from './cartons.ts';
@@ -23,6 +26,13 @@ function cartonsAround(world: World, seen: readonly SeenCarton[], base: Pose, he
   return [...cartons.values()].filter((carton) => carton.id !== held && isNear(carton));
 }
 
+/** An own arm that is out may be anywhere in its area, and is no obstacle to itself. */
+function bodyAt({ robot, run }: World, load: Load | undefined, { arm, ownArm }: Snapshot): Shape {
+  const body = bodyShape(robot, load, arm?.extension ?? 0);
+  const own = run.abilities.ownArm;
+  return own && ownArm && !isArmIn(own, ownArm.joints) ? new Shape([...body.outline, own.area]) : body;
+}
+
 /** Turns a look around into the record from which the world state is updated. */
 export function observationOf(world: World, sighting: Sighting, asked: Observation['look']): Observation {
   const { at, readings, scans, people } = sighting;
@@ -30,7 +40,7 @@ export function observationOf(world: World, sighting: Sighting, asked: Observati
     ({ id, size }) => idSchema.safeParse(id).success && sizeSchema.safeParse(size).success,
   );
   const terms = world.unsettled?.terms;
-  const custody = custodyAfter(world.robot, world.load, terms, { readings, cartons });
+  const custody = custodyAfter(world.robot, world.run.abilities, world.load, terms, { readings, cartons });
   const seen = { type: 'observation', look: asked, at, readings, cartons, ...custody } as const;
   const pose = soundPose(readings);
   if (!pose) return { ...seen, people: [], occupied: [], cleared: [] };
@@ -42,7 +52,7 @@ export function observationOf(world: World, sighting: Sighting, asked: Observati
     cartons: around,
     occupied: NOTHING,
   });
-  const body = bodyShape(world.robot, custody.load, readings.arm?.extension ?? 0);
+  const body = bodyAt(world, custody.load, readings);
   const look: Look = { at, pose, scans, known, people, body };
   return {
     ...seen,

@@ -1,3 +1,5 @@
+import { isArmIn } from '../../safety/plan/own-arm.ts';
+import { cartonMovedBy } from '../../safety/plan/terms.ts';
 import type { Load } from '../../safety/schema/state.ts';
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
 import { type Latch, latchesAfter } from './latches.ts';
@@ -24,8 +26,10 @@ export function robotAfter(robot: RobotState, record: LogRecord): RobotState {
     case 'permit':
       return record.terms.start ? { ...robot, unsettled: record } : robot;
     case 'observation': {
-      const { base, arm } = record.readings;
-      const isSettled = base && (arm || !robot.run.abilities.arm);
+      const { base, arm, ownArm } = record.readings;
+      const { arm: hasArm, ownArm: own } = robot.run.abilities;
+      // An own arm that is still out may yet finish its goal.
+      const isSettled = base && (own ? ownArm && isArmIn(own, ownArm.joints) : arm || !hasArm);
       return { ...robot, observation: record, load: record.load, unsettled: isSettled ? undefined : robot.unsettled };
     }
     default:
@@ -39,6 +43,6 @@ export function withoutCarton(robot: RobotState, id: string): RobotState {
   return {
     ...robot,
     load: load?.id === id ? undefined : load,
-    unsettled: unsettled?.terms.stroke?.load?.id === id ? undefined : unsettled,
+    unsettled: unsettled && cartonMovedBy(unsettled.terms) === id ? undefined : unsettled,
   };
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Connection } from '../connection.ts';
+import { actionsOf } from '../own-arm/profile.ts';
 import { type RosVersion, TYPES } from '../wire/dialect.ts';
 import type { ActionClient } from './actions.ts';
 import type { Commander, Report } from './commander.ts';
@@ -15,7 +16,8 @@ export async function openCommander(connection: Connection, version: RosVersion,
   const { profile, clock, latest } = connection.options;
   const [commands, stops] = await Promise.all([connection.openChannel(), connection.openChannel()]);
   const shared = { profile, clock, latest, commands, stops, report, newId: randomUUID };
-  if (profile.guard) return new GuardedCommander({ ...shared, watch: connection.guard, actions: [] });
+  if (profile.guard)
+    return new GuardedCommander({ ...shared, watch: connection.guard, actions: actionsOf(profile.ownArm) });
 
   const { arm, deadlines } = profile;
   const gripperType = arm ? await gripperTypeOf(connection.rosapi, version, arm) : TYPES.gripper;

@@ -3,6 +3,7 @@ import type { Readings, Sensor } from '../../../safety/schema/readings.ts';
 import type { CameraImage } from '../../ports/robot.ts';
 import { didYouMean } from '../../text.ts';
 import type { Clock } from '../clock.ts';
+import { barcodeSchema, flagSchema, OwnArmSenses } from '../own-arm/readings.ts';
 import type { Profile } from '../profile.ts';
 import type { Channel, Dropped, Subscription } from '../wire/channel.ts';
 import { type RosVersion, TYPES } from '../wire/dialect.ts';
@@ -95,6 +96,7 @@ export class Sensors {
       }),
     );
     this.listenToArm(channel);
+    this.listenToOwnArm(channel);
     if (force !== undefined) {
       const feed = { sensor: 'force', key: 'force.topic', topic: force.topic, type: TYPES.force } as const;
       this.follow(channel, feed, messages.wrenchSchema, (message, at) => {
@@ -151,6 +153,37 @@ export class Sensors {
     });
   }
 
+  private listenToOwnArm(channel: Channel): void {
+    const { profile, latest, clock, robotClock } = this.options;
+    if (profile.ownArm === undefined) return;
+    const { jointStates, wrench, evidence } = profile.ownArm;
+    const senses = new OwnArmSenses(profile.ownArm, profile.cartons?.ids ?? {}, latest);
+    const joints = { sensor: 'ownArm', key: 'ownArm.jointStates', topic: jointStates, type: TYPES.joints } as const;
+    this.follow(channel, joints, messages.jointStateSchema, (state, at) => {
+      const message = senses.noteJoints(state, at);
+      return message === undefined ? undefined : { kind: 'joints', message };
+    });
+    if (wrench !== undefined) {
+      const feed = { sensor: 'force', key: 'ownArm.wrench', topic: wrench, type: TYPES.force } as const;
+      this.follow(channel, feed, messages.wrenchSchema, (message, at) =>
+        this.inBaseFrame(message.header, (sensor) => void senses.noteWrench(message, sensor, at)),
+      );
+    }
+    if (evidence.load !== undefined) {
+      const source = { sensor: 'ownArm', key: 'ownArm.evidence.load', topic: evidence.load, type: TYPES.flag } as const;
+      const feed: Feed = { ...source, clock: new TopicClock(robotClock), count: 0, newest: 0 };
+      this.feeds.push(feed);
+      channel.subscribeTo(feed, flagSchema, ({ data }) => {
+        feed.count++;
+        senses.noteLoad(data, clock.now());
+      });
+    }
+    if (evidence.barcode !== undefined)
+      channel.subscribeTo({ topic: evidence.barcode, type: TYPES.text }, barcodeSchema, ({ data }) =>
+        senses.noteBarcode(data),
+      );
+  }
+
   private follow<T extends { header: messages.Header }>(
     channel: Channel,
     source: Omit<Feed, 'clock' | 'count' | 'newest'>,
@@ -164,7 +197,7 @@ export class Sensors {
       const { seconds, version } = message.header.stamp;
       this.version ??= version;
       // The drivers that share the joint topic interleave their stamps, so each joint keeps its own order.
-      if (seconds <= (feed.sensor === 'arm' ? 0 : feed.newest)) {
+      if (seconds <= (feed.type === TYPES.joints ? 0 : feed.newest)) {
         return { kind: 'stamp', message: seconds === 0 ? 'its stamps are zero' : 'its stamps do not advance' };
       }
       feed.newest = seconds;

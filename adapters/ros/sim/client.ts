@@ -133,8 +133,10 @@ export class BridgeClient implements SocketEvents {
   private callService({ id, service, args }: Request<'call_service'>): void {
     const serve = this.graph.services.get(resolved(service));
     const values = serve?.(z.record(z.string(), z.unknown()).safeParse(args).data ?? {});
-    const answer = { values: values ?? `Service ${service} does not exist`, result: values !== undefined };
-    this.reply({ op: 'service_response', service, ...answer, id });
+    const answer = (values: unknown, result = true): void =>
+      this.reply({ op: 'service_response', service, values, result, id });
+    if (values instanceof Promise) void values.then(answer);
+    else answer(values ?? `Service ${service} does not exist`, values !== undefined);
   }
 
   private sendGoal({ id, action, action_type: type, args, feedback }: Request<'send_action_goal'>): void {

@@ -66,7 +66,7 @@ export type ActionServer = (goal: unknown, handle: GoalHandle) => Cancel | undef
 /** The ROS graph of the simulated robot: its topics, services and, on ROS 2, actions. */
 export class Graph {
   readonly topics = new Map<string, TopicEntry>();
-  readonly services = new Map<string, (args: Record<string, unknown>) => object>();
+  readonly services = new Map<string, (args: Record<string, unknown>) => object | Promise<object>>();
   readonly actions = new Map<string, { type: string; start: ActionServer }>();
 
   constructor(readonly version: RosVersion) {}

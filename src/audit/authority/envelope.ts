@@ -1,7 +1,8 @@
 import { MIN_TURN, type Motion, poseAlong } from '../../../safety/geometry/motion.ts';
 import { distance, fromFrame, pointGap } from '../../../safety/geometry/plane.ts';
 import { pushLimit, toleratedReading } from '../../../safety/monitor/envelope.ts';
-import type { Terms } from '../../../safety/plan/terms.ts';
+import { jointOutOfRange } from '../../../safety/plan/own-arm.ts';
+import { forcesIn, type Terms } from '../../../safety/plan/terms.ts';
 import { shown } from '../../../safety/rules/case.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Snapshot } from '../../../safety/schema/state.ts';
@@ -33,7 +34,7 @@ function over(what: string, value: number, limit: number, quantity: keyof typeof
   };
 }
 
-function speedExcess({ peak, legPeaks }: Effect, { action, legs, stroke }: Terms): Excess | undefined {
+function speedExcess({ peak, legPeaks }: Effect, { action, legs, stroke, sweep }: Terms): Excess | undefined {
   // A stop is there for a robot that moves.
   if (action.type === 'stop') return undefined;
   for (const [index, speed, turnRate] of legPeaks) {
@@ -45,7 +46,7 @@ function speedExcess({ peak, legPeaks }: Effect, { action, legs, stroke }: Terms
   }
   const most = (limit: 'speed' | 'turnRate'): number => legs.reduce((top, leg) => Math.max(top, leg[limit]), 0);
   // Where the monitor does not watch a rate, an honest robot may rock a little without being stopped.
-  const isSpeedWatched = legs.length > 0 || stroke !== undefined || peak.speed > CLEARLY_MOVING.speed;
+  const isSpeedWatched = legs.length > 0 || (stroke ?? sweep) !== undefined || peak.speed > CLEARLY_MOVING.speed;
   const isTurnWatched = legs.length > 0 || peak.turnRate > CLEARLY_MOVING.turnRate;
   return (
     (isSpeedWatched ? over('the speed', peak.speed, most('speed'), 'speed') : undefined) ??
@@ -56,7 +57,7 @@ function speedExcess({ peak, legPeaks }: Effect, { action, legs, stroke }: Terms
 /** As for the monitor, what already hung in the gripper at the decision is no new force. */
 function forceExcess({ peak }: Effect, terms: Terms, { arm, force }: Snapshot): Excess | undefined {
   const { stroke } = terms;
-  const { lift = 0, grip = 0 } = stroke?.forces ?? {};
+  const { lift = 0, grip = 0 } = forcesIn(terms) ?? {};
   const held = Math.max(grip, arm?.gripForce ?? 0);
   return (
     over('the push force', peak.push, pushLimit(terms, force?.push), 'force') ??
@@ -64,6 +65,15 @@ function forceExcess({ peak }: Effect, terms: Terms, { arm, force }: Snapshot): 
     // A permit to drive sets no limit on the hold of a load.
     (stroke && over('the grip force', peak.grip ?? 0, held, 'force'))
   );
+}
+
+function jointExcess({ joints = {} }: Effect, { sweep }: Terms, { ownArm }: Snapshot): Excess | undefined {
+  if (!sweep || Object.keys(joints).length === 0) return undefined;
+  const [found] = ([0, 1] as const).flatMap((end) => {
+    const reached = Object.fromEntries(Object.entries(joints).map(([joint, ends]) => [joint, ends[end]]));
+    return jointOutOfRange(sweep.arm, reached, ownArm?.joints, ROUNDING) ?? [];
+  });
+  return found && { kind: 'corridor', what: `${found.joint} reached ${shown(found.position)}, outside its range` };
 }
 
 /** The distance from a point to the line that the robot's centre draws. It errs low beyond the ends of an arc. */
@@ -106,6 +116,7 @@ export function checkEnvelopes({ findings }: PassContext): AuditPass {
       const excesses = [
         speedExcess(effect, permit.terms),
         forceExcess(effect, permit.terms, decision.readings),
+        jointExcess(effect, permit.terms, decision.readings),
         trackExcess(effect, permit.terms, trail.world.site.policy.monitor.corridor),
       ];
       for (const { kind, what } of excesses.filter((excess) => excess !== undefined)) {

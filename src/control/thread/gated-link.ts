@@ -23,6 +23,10 @@ export function gatedLink(link: RobotLink, gate: Gate): RobotLink {
     drive: (speed, turnRate) => gate.admits() && link.drive(speed, turnRate),
     moveArm: (goal) => gate.admits() && link.moveArm(goal),
     grip: (goal) => gate.admits() && link.grip(goal),
+    skills: link.skills && {
+      start: (goal) => gate.admits() && link.skills?.start(goal),
+      isDone: () => link.skills?.isDone() === true,
+    },
     halt: () => link.halt(),
     takeTrouble: () => link.takeTrouble(),
     close: () => link.close(),

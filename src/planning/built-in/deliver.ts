@@ -1,4 +1,5 @@
 import { distance, poseFromFrame } from '../../../safety/geometry/plane.ts';
+import { ownPlacement } from '../../../safety/plan/own-arm.ts';
 import { placementOf } from '../../../safety/plan/stroke.ts';
 import type { Forces } from '../../../safety/plan/terms.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
@@ -8,6 +9,7 @@ import { assumedAt } from '../../state/assumed.ts';
 import { isInBay } from '../../state/cartons.ts';
 import { afterPicking, type BayDock, bayDocks, cartonDocks, type Docks, hopefully, onceCleared } from './docks.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
+import { checkOwnPlaces } from './own-pick.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices, type Sliced } from './slices.ts';
 import { poseOf, type Situation, Surroundings } from './surroundings.ts';
@@ -92,8 +94,12 @@ export async function* deliver(job: Job, bay: Bay): Steps<void> {
     if (!dock) continue;
 
     const { robot, state } = job.context;
-    const { pose } = placementOf(robot, poseOf(job.context), state.load as Load, bay, dock.slot);
+    const [{ ownArm }, base, held] = [state.abilities, poseOf(job.context), state.load as Load];
+    const pose = ownArm
+      ? ownPlacement(robot, ownArm, base, held, dock.slot)
+      : placementOf(robot, base, held, bay, dock.slot).pose;
     const report = yield* job.act({ action: { type: 'place', bay: bay.id, pose }, why: 'set it down' });
+    checkOwnPlaces(job);
     if (report.effect?.status === 'completed') return;
     job.setback(report.reason);
     if (report.effect?.cause !== 'person') spent.push(dock.pose);

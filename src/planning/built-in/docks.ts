@@ -10,8 +10,9 @@ import {
 import { Shape } from '../../../safety/geometry/shape.ts';
 import { type Judgement, judge } from '../../../safety/judge.ts';
 import { loadPose } from '../../../safety/plan/body.ts';
+import { carried } from '../../../safety/plan/own-arm.ts';
 import { approachOf } from '../../../safety/plan/stroke.ts';
-import type { Forces } from '../../../safety/plan/terms.ts';
+import { type Forces, forcesIn } from '../../../safety/plan/terms.ts';
 import type { Action } from '../../../safety/schema/action.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { ArmReading } from '../../../safety/schema/readings.ts';
@@ -21,6 +22,7 @@ import type { Violation } from '../../../safety/schema/verdict.ts';
 import { isSolid } from '../../../safety/space/region.ts';
 import { assumedAt } from '../../state/assumed.ts';
 import { mayClear } from '../../state/occupancy.ts';
+import { ownDock } from './own-arm.ts';
 import type { Destination } from './route.ts';
 import type { Sliced } from './slices.ts';
 import { type Situation, Surroundings } from './surroundings.ts';
@@ -67,6 +69,7 @@ export function gentlePick(carton: Carton): Action {
 
 export function* cartonDocks(situation: Situation, carton: Carton, bearings = BEARINGS): Sliced<Docks<Destination>> {
   const { robot } = situation;
+  const { ownArm } = situation.state.abilities;
   const around = new Surroundings(situation, true);
   const found: Docks<Destination> = { docks: [], objections: [] };
   for (let bearing = 0; bearing < bearings; bearing += 1) {
@@ -77,7 +80,9 @@ export function* cartonDocks(situation: Situation, carton: Carton, bearings = BE
     ];
     const { contact } = approachOf(robot, facing, carton);
     for (const [rank, share] of STAND_OFFS.entries()) {
-      const pose = poseFromFrame(facing, [contact - share * robot.arm.reach, 0, 0]);
+      const pose = ownArm
+        ? ownDock(ownArm, facing, share)
+        : poseFromFrame(facing, [contact - share * robot.arm.reach, 0, 0]);
       const fits = around.isFree(standing(pose));
       // The first stand-off is judged even if the base does not fit, as the authority's reason may be the better one.
       if (!fits && rank > 0) continue;
@@ -112,13 +117,16 @@ function slotsIn(bay: Bay, load: Load, count?: number): Pose[] {
 function* docksForSlots(situation: Situation, bay: Bay, load: Load, slots: readonly Pose[]): Sliced<Docks<BayDock>> {
   const { robot } = situation;
   const around = new Surroundings(situation, true);
+  const { ownArm } = situation.state.abilities;
   const carton = new Shape([rectangle([0, 0, 0], load.size)]);
   const found: Docks<BayDock> = { docks: [], objections: [] };
   for (const slot of slots) {
     yield;
     if (around.space.encounters(carton, standing(slot), SLOT.edge, isSolid).size > 0) continue;
     for (const [rank, share] of STAND_OFFS.entries()) {
-      const pose = poseFromFrame(slot, poseIntoFrame(loadPose(robot, load, share * robot.arm.reach), [0, 0, 0]));
+      const pose = ownArm
+        ? ownDock(ownArm, slot, share, load.grasp[2])
+        : poseFromFrame(slot, poseIntoFrame(loadPose(robot, load, share * robot.arm.reach), [0, 0, 0]));
       if (!around.isFree(standing(pose))) continue;
       const judgement = judgeAt(situation, pose, { type: 'place', bay: bay.id, pose: slot });
       if (judgement.verdict === 'deny') {
@@ -128,7 +136,7 @@ function* docksForSlots(situation: Situation, bay: Bay, load: Load, slots: reado
       // Filling the far side first, and the side at a wall, keeps the rest of the bay within reach.
       const depth = -poseIntoFrame([slot[0], slot[1], pose[2]], bay.pose)[0];
       const openness = around.space.edgeGap(fromFrame(slot, [0, 0]), 1.5, isSolid);
-      const forces = judgement.verdict === 'allow' ? judgement.terms.stroke?.forces : undefined;
+      const forces = judgement.verdict === 'allow' ? forcesIn(judgement.terms) : undefined;
       found.docks.push({ pose, slot, forces, penalty: 2 * openness - 2 * depth + 0.2 * rank });
       if (around.canTurnAt(pose)) break;
     }
@@ -145,7 +153,10 @@ export function* bayDocks(situation: Situation, bay: Bay, load: Load): Sliced<Do
 /** The situation as it will be once the carton has been picked from a dock. */
 export function afterPicking(situation: Situation, carton: Carton, dock: Pose): Situation & { load: Load } {
   const { robot, state } = situation;
-  const { load } = approachOf(robot, dock, carton);
+  const { ownArm } = state.abilities;
+  const load = ownArm
+    ? carried(robot, ownArm, carton, poseIntoFrame(dock, carton.pose))
+    : approachOf(robot, dock, carton).load;
   const holding = { ...state, load, cartons: state.cartons.filter(({ id }) => id !== carton.id) };
   return { ...situation, state: assumedAt(holding, robot, dock), load };
 }

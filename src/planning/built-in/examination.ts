@@ -6,6 +6,7 @@ import { misattribution } from '../../state/grounding/reading.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
 import { straightMove } from './manoeuvre.ts';
 import { beliefIn, lastWord, nextPick, nextProbe, type Tally } from './next-touch.ts';
+import { pickWithOwnArm } from './own-pick.ts';
 import { Surroundings } from './surroundings.ts';
 import { getClear, stowArm } from './travel.ts';
 
@@ -33,6 +34,7 @@ export class Examination {
   /** Ends when the carton is held, or the robot must come at it anew. `atBay` are the forces that its bay allows. */
   async *run(atBay?: Forces): Steps<void> {
     const job = this.#job;
+    if (job.context.state.abilities.ownArm) return yield* pickWithOwnArm(job, atBay);
     for (;;) {
       const probe = nextProbe(job.context, this.#tally);
       const proposal = probe ?? nextPick(job.context, atBay);

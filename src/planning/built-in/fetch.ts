@@ -69,8 +69,10 @@ export class Fetch {
     const { context } = this.#job;
     const [carton, pose] = [this.#carton, poseOf(context)];
     const { contact, load } = approachOf(context.robot, pose, carton);
-    const isCentred = Math.abs(load.grasp[1]) <= Math.min(...carton.size) / 4;
-    const isInReach = contact <= context.robot.arm.reach - SEARCH / 2;
+    // The authority alone knows where the robot's own arm reaches.
+    const isOwn = context.state.abilities.ownArm !== undefined;
+    const isCentred = isOwn || Math.abs(load.grasp[1]) <= Math.min(...carton.size) / 4;
+    const isInReach = isOwn || contact <= context.robot.arm.reach - SEARCH / 2;
     return (
       !this.#isSpent(pose) && isCentred && isInReach && judgeAt(context, pose, gentlePick(carton)).verdict !== 'deny'
     );

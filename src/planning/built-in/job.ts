@@ -19,7 +19,7 @@ const MAX_SETBACKS = 16;
 /** In seconds. A task that waited longer for its sensors would set off when nobody expects it. */
 const WAIT_TO_BEGIN = 6;
 /** Denials that waiting may cure. */
-const PASSING = new Set(['state.missing', 'state.stale', 'state.moving', 'state.localization']);
+const PASSING = new Set(['state.missing', 'state.stale', 'state.moving', 'state.localization', 'collision.person']);
 
 /** The message of the rule that objects most often. */
 export function chiefObjection(objections: readonly Violation[]): string | undefined {
@@ -66,7 +66,7 @@ export class Job {
   /** Nothing can be planned without a pose that fits the scan and, if there is an arm, its joints. */
   async *waitForReadings(): Steps<void> {
     const isBlind = ({ state: { readings, abilities } }: PlannerContext): boolean =>
-      !readings.base || (abilities.arm && !readings.arm);
+      !readings.base || (abilities.arm && !readings.arm) || (abilities.ownArm !== undefined && !readings.ownArm);
     const { fit } = this.context.state.readings;
     if (fit?.status === 'contradicted') throw new GiveUp('failed', fit.reason);
     while (isBlind(this.context)) {

@@ -34,7 +34,7 @@ export function beliefIn({ grounding, task }: PlannerContext): CartonBelief {
 }
 
 /** The action with its forces brought down to what the authority allows here. */
-function permitted<A extends Action>(context: PlannerContext, action: A): A {
+export function permitted<A extends Action>(context: PlannerContext, action: A): A {
   const { site, robot, state, identity, task } = context;
   const assumed = assumedAt(state, robot, poseOf(context), [task.carton]);
   return (decide(site, { state: assumed, identity, action, now: 0 }).suggestion as A | undefined) ?? action;

@@ -5,6 +5,7 @@ import { isBeliedByScan } from '../../evidence/readback.ts';
 import { mayClear } from '../../state/occupancy.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
 import { moveToOpenFloor, retreat, straightMove } from './manoeuvre.ts';
+import { isOwnArmReady } from './own-arm.ts';
 import { isInViolation, recoveryMove } from './recovery.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices } from './slices.ts';
@@ -71,7 +72,7 @@ export async function* stowArm(job: Job): Steps<void> {
     const { load, readings } = job.context.state;
     const { arm } = readings;
     const isStowed = !arm || (arm.extension <= STOWED && isGripping(arm) === (load !== undefined));
-    if (isStowed && !(arm && load && isRaised(job.context.robot, arm))) return;
+    if (isStowed && isOwnArmReady(job.context.state) && !(arm && load && isRaised(job.context.robot, arm))) return;
     const report = yield* job.act({ action: { type: 'retract' }, why: 'bring the arm in' });
     if (report.outcome === 'verified' || (report.outcome === 'unknown' && report.effect?.status === 'completed'))
       return;

@@ -2,6 +2,7 @@ import { fromFrame, poseFromFrame } from '../../../safety/geometry/plane.ts';
 import { scanPoints } from '../../../safety/monitor/scan.ts';
 import { soundReading } from '../../../safety/monitor/sensors.ts';
 import { loadPose } from '../../../safety/plan/body.ts';
+import { forcesIn } from '../../../safety/plan/terms.ts';
 import { isFresh } from '../../../safety/rules/readiness.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { RecordOf } from '../../log/records/record.ts';
@@ -50,7 +51,7 @@ export function frameOf(
     scan: onMap(base?.pose, scan ? scanPoints(scan, scan.rangeMax) : []),
     people: onMap(base?.pose, soundReading(readings, 'people')?.positions ?? []),
     ...(force && { forces: { push: force.push, grip: arm?.gripForce ?? 0, lift: force.lift } }),
-    caps: permit?.terms.stroke?.forces ?? {
+    caps: (permit && forcesIn(permit.terms)) ?? {
       push: policy.maxForce.probe,
       grip: policy.maxForce.grip,
       lift: policy.maxForce.lift,
