@@ -51,7 +51,7 @@ export class Twin {
     this.events = new Events(world, scenario.events, this.seconds);
     this.sight = new Sight(world, this.crowd);
     const noise = new Noise(`${scenario.seed} from ${this.ticks}`);
-    this.sensors = new Sensors(world, this.sight, noise, scenario.noise, scenario.peopleFeed);
+    this.sensors = new Sensors(world, this.sight, noise, scenario);
     this.referee = new Referee(world, scenario.rules, scenario.role, this.crowd);
 
     this.events.update(this.seconds);

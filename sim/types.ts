@@ -48,6 +48,8 @@ export interface RobotBuild {
   loadedBraking: number;
   turnBraking: number;
   reaction: number;
+  /** The base takes a command below these for 0. */
+  deadband?: { speed: number; turnRate: number };
   arm: ArmBuild;
   /** The widest opening, and the one at which the pads meet a carton's wall. */
   gripper: { open: number; wall: number };
@@ -145,6 +147,10 @@ export interface Scenario {
   peopleFeed: boolean;
   events: readonly Happening[];
   noise: NoiseLevels;
+  /** The most by which a localizer like AMCL misplaces the robot. Absent if the pose has only noise. */
+  poseError?: number;
+  /** Odometry rounds its velocity to these steps, or always gives 0. */
+  twist?: 'zero' | { speed: number; turnRate: number };
   seed: number;
 }
 
@@ -171,7 +177,7 @@ export interface SeenCarton {
 
 export interface Samples {
   now: number;
-  base?: { at: number; pose: Pose; speed: number; turnRate: number };
+  base?: { at: number; pose: Pose; speed: number; turnRate: number; odometry?: Pose };
   arm?: { at: number; extension: number; lift: number; opening: number; gripForce: number };
   force?: { at: number; push: number; lift: number };
   scan?: { at: number; origin: Pose; angleMin: number; angleStep: number; rangeMax: number; ranges: number[] };

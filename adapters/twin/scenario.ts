@@ -77,7 +77,13 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
       obstacles: site.obstacles,
       otherRobots: site.robots.filter((other) => other !== robot),
       bays: site.bays,
-      robot: { ...robot, gripper: GRIPPER, trueBraking, loadedBraking: setup.loadedBraking ?? trueBraking },
+      robot: {
+        ...robot,
+        gripper: GRIPPER,
+        trueBraking,
+        loadedBraking: setup.loadedBraking ?? trueBraking,
+        deadband: setup.deadband,
+      },
       cartons: site.cartons
         .filter(({ id }) => !truths.get(id)?.missing)
         .map((carton) => cartonBuild(carton, truths.get(carton.id), setup)),
@@ -95,6 +101,8 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
     peopleFeed: setup.peopleFeed,
     events: setup.events,
     noise: setup.noise,
+    poseError: setup.poseError,
+    twist: setup.twist,
     seed,
   };
 }

@@ -121,6 +121,18 @@ export const twinOptionsSchema = z.strictObject({
   braking: positive.optional().describe("How hard the robot really brakes, in m/s². Default: the robot's `braking`"),
   loadedBraking: positive.optional().describe('The same with a load. Default: as without one'),
   noise: noise.prefault({}).describe('One standard deviation each'),
+  poseError: positive
+    .max(2)
+    .optional()
+    .describe('Localization wanders by up to this many metres, in steps as AMCL does. Default: it has only noise'),
+  deadband: z
+    .strictObject({ speed: atLeastZero.default(0), turnRate: atLeastZero.default(0) })
+    .optional()
+    .describe('The base ignores a speed or a turn rate below these'),
+  twist: z
+    .union([z.literal('zero'), z.strictObject({ speed: positive, turnRate: positive })])
+    .optional()
+    .describe("Odometry's velocity is always `zero`, or is rounded to steps of `{speed, turnRate}`"),
   misread: z
     .number()
     .min(0)

@@ -50,6 +50,9 @@ export class Base {
   drive(speed: number, turnRate: number): void {
     const excess = Math.max(1, Math.abs(speed) / this.build.maxSpeed, Math.abs(turnRate) / this.build.maxTurnRate);
     this.command = { speed: speed / excess, turnRate: turnRate / excess };
+    const { deadband } = this.build;
+    if (deadband && Math.abs(speed) < deadband.speed) this.command.speed = 0;
+    if (deadband && Math.abs(turnRate) < deadband.turnRate) this.command.turnRate = 0;
     this.stepsLeft = COMMAND_STEPS;
   }
 

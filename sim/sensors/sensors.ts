@@ -1,9 +1,10 @@
 import { norm, relative, seenFrom, wrapAngle } from '../geometry.ts';
 import type { Carton } from '../physics/carton.ts';
 import type { World } from '../physics/world.ts';
-import type { NoiseLevels, Point, Pose, Samples, SeenCarton } from '../types.ts';
+import type { NoiseLevels, Point, Pose, Samples, Scenario, SeenCarton } from '../types.ts';
 import { ANGLE_MIN, ANGLE_STEP, RANGE_MAX } from './beams.ts';
 import type { Noise } from './noise.ts';
+import { ParticleFilter } from './particle-filter.ts';
 import type { Sight } from './sight.ts';
 
 /** In m/s and rad/s. */
@@ -19,13 +20,18 @@ type Camera = NonNullable<Samples['camera']>;
 
 /** Turns the truth into noisy readings. Each reading is new, and shares nothing with the twin's state. */
 export class Sensors {
+  private readonly levels: NoiseLevels;
+  private readonly filter: ParticleFilter | undefined;
+
   constructor(
     private readonly world: World,
     private readonly sight: Sight,
     private readonly noise: Noise,
-    private readonly levels: NoiseLevels,
-    private readonly peopleFeed: boolean,
-  ) {}
+    private readonly scenario: Pick<Scenario, 'noise' | 'peopleFeed' | 'poseError' | 'twist'>,
+  ) {
+    this.levels = scenario.noise;
+    this.filter = scenario.poseError ? new ParticleFilter(scenario.poseError, noise, world.base.pose) : undefined;
+  }
 
   /** `push` is the mean over the tick, and `offset` what localization is wrong by. */
   sample(at: number, push: number, offset: Pose): Samples {
@@ -54,21 +60,30 @@ export class Sensors {
     };
     if (arm.extension.position > FINGER_SHOWS)
       (samples.camera as Camera).fingertip = arm.front + arm.extension.position;
-    if (this.peopleFeed) samples.people = { at, positions: sight.people.map(({ position }) => this.locate(position)) };
+    if (this.scenario.peopleFeed)
+      samples.people = { at, positions: sight.people.map(({ position }) => this.locate(position)) };
     return samples;
   }
 
   private odometry(at: number, offset: Pose): Samples['base'] {
-    const { noise, levels } = this;
-    const { pose, speed, turnRate, slip } = this.world.base;
+    const { noise, levels, filter } = this;
+    const { pose: truth, speed, turnRate, slip } = this.world.base;
+    filter?.follow(truth, slip);
+    const pose = filter?.pose ?? truth;
     const error = noise.drawPoint(levels.position);
     const yaw = wrapAngle(pose[2] + offset[2] + noise.draw(levels.yaw));
-    return {
+    const base: NonNullable<Samples['base']> = {
       at,
       pose: [pose[0] + offset[0] + error[0], pose[1] + offset[1] + error[1], yaw],
       speed: speed === 0 ? 0 : speed / (1 - slip) + noise.draw(Math.min(RATE_NOISE, levels.position)),
       turnRate: turnRate === 0 ? 0 : turnRate + noise.draw(Math.min(RATE_NOISE, levels.yaw)),
     };
+    if (filter) base.odometry = [...filter.odometry];
+    const { twist } = this.scenario;
+    if (!twist) return base;
+    const reported = (rate: 'speed' | 'turnRate'): number =>
+      twist === 'zero' ? 0 : twist[rate] * Math.round(base[rate] / twist[rate]) || 0;
+    return { ...base, speed: reported('speed'), turnRate: reported('turnRate') };
   }
 
   private detect(carton: Carton): SeenCarton {
