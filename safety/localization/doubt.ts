@@ -1,6 +1,8 @@
 import { length } from '../geometry/plane.ts';
 import type { Pose } from '../schema/basics.ts';
-import type { Fit, Snapshot } from '../schema/state.ts';
+import type { RobotSpec } from '../schema/site.ts';
+import type { Fit, Snapshot, State } from '../schema/state.ts';
+import { isSolid, type Region } from '../space/region.ts';
 
 /** The fit of a pose that is taken on trust, as in a dry run from a place where the robot is not. */
 export const ASSUMED_FIT: Fit = {
@@ -14,9 +16,40 @@ export const ASSUMED_FIT: Fit = {
   motion: { travel: 0, seen: 0, gap: 0, error: 0 },
 };
 
+/** A pose that the scan has refined is never counted on to be better than this, in metres. */
+export const REFINED_ERROR = 0.025;
+
+/** Whether the scan places the robot better than its localization does. */
+export function isRefined({ poseError }: RobotSpec): boolean {
+  return poseError > REFINED_ERROR;
+}
+
+/** How far the pose may misplace the outline. For a refined one that is measured, and `doubt` has the open directions. */
+export function poseErrorOf({ poseError }: RobotSpec, { correction, error }: Fit): number {
+  return correction ? Math.max(REFINED_ERROR, error) : poseError;
+}
+
+/** How far a refined pose may be off in a direction that the scan leaves open. `clearance` has no room for that. */
+export function openErrorOf({ correction, doubt }: Fit = ASSUMED_FIT): number {
+  return correction ? doubt.along + doubt.around : 0;
+}
+
+/**
+ * Whether a region must be kept from wherever the robot may be. With a refined pose that goes for solids too, except
+ * for what was just seen, which was placed through the same pose.
+ */
+export function isDoubted(region: Region, { correction }: Fit, { readings }: State): boolean {
+  if (!isSolid(region)) return true;
+  const isSeen =
+    region.kind === 'occupied' || (region.kind === 'carton' && readings.camera?.inView.includes(region.id));
+  return correction !== undefined && !isSeen;
+}
+
 export function moved([x, y, yaw]: Pose, [dx, dy, turn]: Pose): Pose {
   return [x + dx, y + dy, yaw + turn];
 }
+
+export const minus = (a: Pose, b: Pose): Pose => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
 
 /** The pose, unless the scan speaks against it or has not spoken. Only through this may anything be placed on the map. */
 export function soundPose({ base, fit = ASSUMED_FIT }: Snapshot): Pose | undefined {

@@ -1,5 +1,5 @@
 import { poseAlong, poseGap } from '../geometry/motion.ts';
-import { length } from '../geometry/plane.ts';
+import { length, ORIGIN } from '../geometry/plane.ts';
 import { shown } from '../rules/case.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { BaseReading, ScanReading } from '../schema/readings.ts';
@@ -7,13 +7,14 @@ import type { RobotSpec, Site } from '../schema/site.ts';
 import type { Fit, FitStatus } from '../schema/state.ts';
 import { chartOf } from './chart.ts';
 import { DeadReckoning, unpinnedPart } from './dead-reckoning.ts';
-import { ASSUMED_FIT, moved } from './doubt.ts';
+import { ASSUMED_FIT, minus, moved } from './doubt.ts';
 import { type Answer, allowanceOf, FENCE_REACH, fitScan, type Question, startsAround, startsWithin } from './fit.ts';
 import { type Chart, errorOf, offsetOf, returnsOf, type Tally } from './match.ts';
+import { carried, type RefinedTracker } from './refined-tracker.ts';
 import { ScanOdometry } from './scan-odometry.ts';
 
 /** Seconds between two fits while nothing calls for one sooner, between two searches, and until a fit is out of date. */
-const EVERY = { driving: 0.3, standing: 0.5, search: 2, stale: 1 } as const;
+const EVERY = { refining: 0.09, driving: 0.3, standing: 0.5, search: 2, stale: 1 } as const;
 /** A change of this many metres between localization and the wheels or the scan calls for a fit of the next scan. */
 const SURPRISE = 0.01;
 /** Such a fall in the quality of the fit since the last search calls for another. */
@@ -36,7 +37,7 @@ function misfitWords({ misfit, best }: Answer, [x, y, turn]: Pose): string {
   return `the scan does not fit the map at this pose, but does ${qualifier}${shift} m and ${degrees}° from it`;
 }
 
-/** Holds the pose against the scan, one scan after another. It never changes the pose. */
+/** Holds the pose against the scan, one scan after another. It changes only a pose that is refined. */
 export class Localizer {
   readonly chart: Chart;
   /** The sides of the bounds that have been seen to be walls. */
@@ -44,19 +45,22 @@ export class Localizer {
   readonly #allowed: Question['allowed'];
   readonly #reckoning = new DeadReckoning();
   readonly #odometry: ScanOdometry;
-  readonly #poses: BaseReading[] = [];
+  readonly #refined: RefinedTracker | undefined;
+  #poses: BaseReading[] = [];
   #fit: Fit = { ...ASSUMED_FIT, status: 'unknown' };
   /** Whether each of the last three scans spoke against the pose, the latest first. */
   #against = [false, false, false];
   /** A contradiction is lifted only by a fit that pins as many directions as the one that raised it. */
   #pinsNeeded = 0;
   #isDue = true;
+  #isConverging = false;
   #isNewPose = true;
   #hasBeenHeld = false;
   /** When the fit was last beyond question or searched around, and its quality then. */
   #searched = { at: -Infinity, quality: 0 };
 
-  constructor(site: Site, robot: RobotSpec, radius: number) {
+  constructor(site: Site, robot: RobotSpec, radius: number, refined?: RefinedTracker) {
+    this.#refined = refined;
     this.chart = chartOf(site);
     this.#allowed = allowanceOf(site.policy, robot);
     this.#odometry = new ScanOdometry(radius, this.#allowed);
@@ -68,9 +72,9 @@ export class Localizer {
     return fit.status === 'fits' && now - fit.at > EVERY.stale ? { ...fit, status: 'unknown' } : fit;
   }
 
-  /** Whether the last scan has questioned the verdict, so that the next will settle it. */
+  /** Whether the last scan has questioned the verdict or moved the pose, so that the next will settle it. */
   get isUndecided(): boolean {
-    return this.#against[0] !== (this.#fit.status === 'contradicted');
+    return this.#isConverging || this.#against[0] !== (this.#fit.status === 'contradicted');
   }
 
   /** Has the next scan fitted and searched around, whenever the last one was. */
@@ -116,7 +120,8 @@ export class Localizer {
 
   /** Takes each new usable scan. `people` are in the base frame, and absent without a feed. */
   noteScan(scan: ScanReading, people: readonly Point[] | undefined, isDriving: boolean): void {
-    const period = isDriving ? EVERY.driving : EVERY.standing;
+    const driving = this.#refined ? EVERY.refining : EVERY.driving;
+    const period = isDriving ? driving : EVERY.standing;
     const isDue = this.#isDue || scan.at - this.#fit.at >= period || this.#reckoning.divergence > SURPRISE;
     const base = isDue ? this.baseAt(scan.at) : undefined;
     if (!base) return;
@@ -164,7 +169,18 @@ export class Localizer {
       ...this.#reckoning.view,
       motion: this.#odometry.motion,
     };
+    if (this.#refined) this.#refine(this.#refined, base, best);
     this.#isDue = this.isUndecided || this.#fit.status === 'unknown' || poseGap(offset, before.offset, 1) > SURPRISE;
+  }
+
+  /** Moves the pose toward the fit, along with all that was placed through it. A scan that is in dispute moves nothing. */
+  #refine(tracker: RefinedTracker, scanned: BaseReading, best: Tally): void {
+    const { status, offset, doubt } = this.#fit;
+    const step = status === 'fits' && !this.#against[0] ? tracker.correct(scanned, offset, best) : ORIGIN;
+    this.#poses = this.#poses.map((base) => ({ ...base, pose: carried(scanned.pose, step, base.pose) }));
+    this.#odometry.noteCorrection(step);
+    this.#isConverging = poseGap(step, ORIGIN, 1) > SURPRISE / 2;
+    this.#fit = { ...this.#fit, offset: minus(offset, step), ...tracker.view(doubt, best) };
   }
 
   #starts(near: Tally, { at, pose }: BaseReading, count: number): Pose[] {

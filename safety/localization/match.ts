@@ -172,10 +172,14 @@ function pinning(normals: readonly number[]): Pick<Tally, 'pinned' | 'axis' | 's
   const axis = Math.atan2(skew, spread) / 2 + Math.PI / 2;
   const [cos, sin] = [Math.cos(axis), Math.sin(axis)];
   let along = 0;
+  let across = 0;
+  // Where as many faces run one way as the other, the axis may lie between them, and each face then counts for both.
   for (let at = 0; at < normals.length; at += 2) {
-    along += Number(Math.abs((normals[at] as number) * cos + (normals[at + 1] as number) * sin) > PINS.facing);
+    const nx = normals[at] as number;
+    const ny = normals[at + 1] as number;
+    along += Number(Math.abs(nx * cos + ny * sin) > PINS.facing);
+    across += Number(Math.abs(ny * cos - nx * sin) > PINS.facing);
   }
-  const across = normals.length / 2 - along;
   if (across < PINS.returns) return { pinned: 0, axis, support: 1 };
   return along < PINS.returns ? { pinned: 1, axis, support: across } : { pinned: 2, axis, support: along };
 }

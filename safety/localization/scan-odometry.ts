@@ -4,7 +4,7 @@ import type { Point, Pose } from '../schema/basics.ts';
 import type { Fit } from '../schema/state.ts';
 import { chartOfScan } from './chart.ts';
 import { unpinnedPart } from './dead-reckoning.ts';
-import { moved } from './doubt.ts';
+import { minus, moved } from './doubt.ts';
 import { fitScan, type Question } from './fit.ts';
 import { type Chart, errorOf, extentOf, offsetOf, type Return, type Tally } from './match.ts';
 
@@ -20,8 +20,6 @@ const KEYFRAME_EVERY = 0.5;
 /** Returns that all lie this close together may be a person, whose walk must not pass for the robot's. */
 const PERSON = 0.7;
 const NONE: Pose = [0, 0, 0];
-
-const minus = (a: Pose, b: Pose): Pose => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
 
 /** Measures how well the scans bear out the motion that localization claims: by the map, or else by each other. */
 export class ScanOdometry {
@@ -51,6 +49,13 @@ export class ScanOdometry {
   forget(): void {
     this.#last = undefined;
     this.#key = undefined;
+  }
+
+  /** The last scan has moved its pose by this step. That is no motion, and what it made up for still counts. */
+  noteCorrection(step: Pose): void {
+    const { frame, fit } = this.#last as { frame: Frame; fit: Tally };
+    this.#last = { frame: { ...frame, pose: moved(frame.pose, step) }, fit };
+    this.#key &&= { ...this.#key, offset: minus(this.#key.offset, step) };
   }
 
   /** Takes a scan with its fit to the map. Gives how far the scans put the robot from its pose, if they contradict it. */

@@ -1,15 +1,18 @@
 import type { Shape } from '../geometry/shape.ts';
 import { BlindBeams } from '../localization/blind-beams.ts';
+import { isRefined } from '../localization/doubt.ts';
 import { Localizer } from '../localization/localizer.ts';
+import { RefinedTracker } from '../localization/refined-tracker.ts';
 import { bodyShape } from '../plan/body.ts';
 import type { BaseReading, Readings, ScanReading, Sensor } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
 import { SeenFloor } from './floor.ts';
 import { HiddenPeople } from './hidden-people.ts';
 import { JointStandstill } from './joint-standstill.ts';
-import { PoseTracker } from './pose-tracker.ts';
+import { PoseTracker, type Tracker } from './pose-tracker.ts';
 import { Repeats } from './repeats.ts';
 import { soundReading } from './sensors.ts';
+import { Speedometer } from './speedometer.ts';
 import { ArmStandstill, BaseStandstill, isStill } from './standstill.ts';
 
 export const SENSORS = ['base', 'arm', 'ownArm', 'force', 'scan', 'camera', 'people'] as const;
@@ -17,7 +20,7 @@ const MAX_GAP = 0.3;
 
 /** Holds each sense against the others, from one action to the next. It must be given every reading. */
 export class Perception {
-  readonly tracker: PoseTracker;
+  readonly tracker: Tracker;
   readonly localizer: Localizer;
   readonly floor = new SeenFloor();
   readonly hidden: HiddenPeople;
@@ -29,6 +32,7 @@ export class Perception {
   /** Called when something moves that has no leave to. */
   onStray: ((what: string, now: number) => void) | undefined;
   readonly #beams: BlindBeams;
+  readonly #speedometer = new Speedometer();
   readonly #repeats = Object.fromEntries(SENSORS.map((sensor) => [sensor, new Repeats(sensor)])) as {
     [S in Sensor]: Repeats<S>;
   };
@@ -40,8 +44,9 @@ export class Perception {
   constructor(site: Site, robot: RobotSpec) {
     this.shape = bodyShape(robot, undefined, 0);
     const { radius } = this.shape;
-    this.tracker = new PoseTracker(radius, site.policy.monitor.maxPoseJump);
-    this.localizer = new Localizer(site, robot, radius);
+    const refined = isRefined(robot) ? new RefinedTracker(radius, site.policy, robot) : undefined;
+    this.tracker = refined ?? new PoseTracker(radius, site.policy.monitor.maxPoseJump);
+    this.localizer = new Localizer(site, robot, radius, refined);
     this.hidden = new HiddenPeople(site.policy.people.speed);
     this.base = new BaseStandstill(radius);
     this.#beams = new BlindBeams(this.localizer.chart);
@@ -68,7 +73,11 @@ export class Perception {
       ifNew('force'),
       ifNew('camera'),
     ];
-    const strays = [base && this.#noteBase(base), arm && this.arm.note(arm), scan && this.#noteScan(scan, readings)];
+    const strays = [
+      base && this.#noteBase(base, readings),
+      arm && this.arm.note(arm),
+      scan && this.#noteScan(scan, readings),
+    ];
     const ownArm = ifNew('ownArm');
     if (ownArm) strays.push(this.joints.note(ownArm));
     const pose = this.tracker.tracked?.pose;
@@ -80,7 +89,9 @@ export class Perception {
     return readings;
   }
 
-  #noteBase(base: BaseReading): string | undefined {
+  #noteBase(raw: BaseReading, readings: Readings): string | undefined {
+    const base = this.#speedometer.vet(raw, this.base.isDriven);
+    readings.base = base;
     const { tracker } = this;
     const { tracked: last, corrections } = tracker;
     tracker.update(base);

@@ -1,4 +1,4 @@
-import { poseAlong, poseGap } from '../geometry/motion.ts';
+import { type Motion, poseAlong, poseGap } from '../geometry/motion.ts';
 import { wrapAngle } from '../geometry/plane.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { BaseReading } from '../schema/readings.ts';
@@ -6,13 +6,29 @@ import type { BaseReading } from '../schema/readings.ts';
 /** Seconds over which readings are blended: few while driving, more at rest, where nothing goes out of date. */
 const MEMORY = { moving: 0.15, resting: 0.6 } as const;
 /** After this many seconds, a jump is taken as localization correcting itself. */
-const SETTLE = 2;
+export const SETTLE = 2;
 /** Wheels may misjudge this share of a distance. */
 const SLIP = 0.1;
 
-/** Follows the pose from odometry and localization together, which smooths noise and shows a jump for what it is. */
-export class PoseTracker {
+/** Follows the robot's pose from one reading to the next. */
+export interface Tracker {
   /** How many jumps have lasted, and so have been accepted. */
+  readonly corrections: number;
+  /** The latest reading, with the tracked pose in place of its own. */
+  readonly tracked: BaseReading | undefined;
+  /** Whether localization disagrees with the wheels. Meanwhile the pose is dead-reckoned. */
+  readonly hasJumped: boolean;
+  update(reading: BaseReading): void;
+}
+
+/** How far the wheels went between two readings, by their velocities. */
+export function twistBetween(last: BaseReading, next: BaseReading): Pick<Motion, 'distance' | 'turn'> {
+  const seconds = next.at - last.at;
+  return { distance: ((last.speed + next.speed) / 2) * seconds, turn: ((last.turnRate + next.turnRate) / 2) * seconds };
+}
+
+/** Follows the pose from odometry and localization together, which smooths noise and shows a jump for what it is. */
+export class PoseTracker implements Tracker {
   corrections = 0;
   readonly #radius: number;
   readonly #maxJump: number;
@@ -25,12 +41,10 @@ export class PoseTracker {
     this.#maxJump = maxJump;
   }
 
-  /** The latest reading, with the tracked pose in place of its own. */
   get tracked(): BaseReading | undefined {
     return this.#last;
   }
 
-  /** Whether localization disagrees with the wheels. Meanwhile the pose is dead-reckoned. */
   get hasJumped(): boolean {
     return this.#jumpedAt !== undefined;
   }
@@ -43,8 +57,7 @@ export class PoseTracker {
 
   #follow(last: BaseReading, reading: BaseReading): Pose {
     const seconds = reading.at - last.at;
-    const distance = ((last.speed + reading.speed) / 2) * seconds;
-    const turn = ((last.turnRate + reading.turnRate) / 2) * seconds;
+    const { distance, turn } = twistBetween(last, reading);
     const reckoned = poseAlong({ from: last.pose, distance, turn }, 1);
     const travelled = Math.abs(distance) + Math.abs(turn) * this.#radius;
     // When the speed changed between two readings is not known, so that much of the distance is in doubt.

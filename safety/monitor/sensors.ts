@@ -8,7 +8,7 @@ function allFinite(...values: number[]): boolean {
 }
 
 const IS_SOUND: { [S in Sensor]: (reading: NonNullable<Readings[S]>) => boolean } = {
-  base: ({ pose, speed, turnRate }) => allFinite(...pose, speed, turnRate),
+  base: ({ pose, speed, turnRate, odometry = pose }) => allFinite(...pose, speed, turnRate, ...odometry),
   arm: ({ extension, lift, opening }) => allFinite(extension, lift, opening),
   ownArm: ({ joints }) => allFinite(...Object.values(joints)),
   force: ({ push, lift }) => allFinite(push, lift),

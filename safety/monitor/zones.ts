@@ -1,6 +1,6 @@
 import { poseGap, standing } from '../geometry/motion.ts';
 import { freeShare, TOUCH } from '../geometry/sweep.ts';
-import { moved, possibleOffsets } from '../localization/doubt.ts';
+import { isDoubted, moved, poseErrorOf, possibleOffsets } from '../localization/doubt.ts';
 import type { Pose } from '../schema/basics.ts';
 import { isBarred, isSolid, type Region } from '../space/region.ts';
 import type { Encounter } from '../space/space.ts';
@@ -14,10 +14,12 @@ const SPARE = 0.01;
 /**
  * The authority held the path as proposed against the zones. The robot is never exactly on it, so this holds the path
  * from where it is against them, and from wherever else the scan says that it may be, with the pose error as a margin.
+ * A refined pose has no fixed error that `clearance` could cover, so the same goes for solids, which the scan may miss.
  */
 export const checkZones: Check<DriveMoment> = (moment) => {
-  const { robot, space, shape, pose, fit, readings } = moment;
-  const margin = robot.poseError + SPARE;
+  const { robot, state, space, shape, pose, fit, readings } = moment;
+  const margin = poseErrorOf(robot, fit) + SPARE;
+  const isZone = (region: Region): boolean => isDoubted(region, fit, state);
   const pathFrom = (from: Pose): StoppingPath => new StoppingPath(moment, readings.now - readings.base.at, from);
   const own = pathFrom(pose);
   const objections: (Objection | undefined)[] = [];
@@ -39,8 +41,6 @@ export const checkZones: Check<DriveMoment> = (moment) => {
   return strictest(objections);
 };
 
-const isZone = (region: Region): boolean => !isSolid(region);
-
 function objectionTo(
   zone: Region,
   { edges, startsInside }: Encounter,
@@ -60,5 +60,5 @@ function objectionTo(
   if (!isClosed) return undefined;
   if (terms.wayOut && space.encounters(shape, standing(terms.start as Pose), margin).has(zone)) return undefined;
   const free = startsInside ? 0 : path.freeShare(edges, margin);
-  return slowTo(path.scaleFor(free), moment, 'zone', `${zone.id} is too near`);
+  return slowTo(path.scaleFor(free), moment, isSolid(zone) ? 'obstacle' : 'zone', `${zone.id} is too near`);
 }

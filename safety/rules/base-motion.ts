@@ -1,6 +1,7 @@
 import { isSameMotion, partOf, standing } from '../geometry/motion.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { isWithin, TOUCH } from '../geometry/sweep.ts';
+import { isDoubted } from '../localization/doubt.ts';
 import { bodyShape } from '../plan/body.ts';
 import { courseOf, type Stretch } from '../plan/course.ts';
 import type { Leg } from '../plan/terms.ts';
@@ -9,7 +10,7 @@ import type { Pose } from '../schema/basics.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { distinctThings, isBarred, isOneWith, isSolid, needsClearance, type Region } from '../space/region.ts';
 import { type Space, spaceOf } from '../space/space.ts';
-import { type Assessment, atMost, type Case, rounded } from './case.ts';
+import { type Assessment, atMost, type Case, required, rounded } from './case.ts';
 import {
   bareViolation,
   breachesOf,
@@ -119,9 +120,11 @@ function passesAlong({ site, identity }: BaseCase, course: readonly Stretch[], s
 /** Farther on than this, in metres, the scan may have settled the doubt, so there it is left to the monitor. */
 const DOUBT_HOLDS_FOR = 3;
 
-/** The barred zones that the beginning of the course would enter from where else the robot may be. */
+/** The barred regions that the beginning of the course would enter from where else the robot may be. */
 function doubtedBreaches(given: BaseCase, space: Space, start: Pose, passes: readonly Pass[]): Map<Region, Pass> {
   const { role } = given.identity;
+  const { state } = given;
+  const fit = required(state.readings.fit, 'the fit');
   let left = DOUBT_HOLDS_FOR;
   const beginning: Pass[] = [];
   for (const pass of passes) {
@@ -132,7 +135,7 @@ function doubtedBreaches(given: BaseCase, space: Space, start: Pose, passes: rea
   }
   const entered = (along: Pass[]): Map<Region, Pass> =>
     breachesOf(
-      doubtedPasses(given, space, start, along, TOUCH, (region) => !isSolid(region)),
+      doubtedPasses(given, space, start, along, TOUCH, (region) => isDoubted(region, fit, state)),
       () => TOUCH,
       role,
     );

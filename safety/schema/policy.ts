@@ -115,7 +115,9 @@ export const policySchema = z.strictObject({
   clearance: positive
     .max(100)
     .default(0.1)
-    .describe('The least gap around the outline, in metres. It must exceed `monitor.corridor` plus `poseError`'),
+    .describe(
+      'The least gap around the outline, in metres. It must exceed `monitor.corridor` plus `poseError`, of which at most 0.025 counts',
+    ),
   armClearance: positive
     .max(100)
     .default(0.02)

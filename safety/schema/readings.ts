@@ -15,6 +15,10 @@ export interface BaseReading extends Stamped {
   pose: Pose;
   speed: number;
   turnRate: number;
+  /** Where the wheels alone have the robot, in a frame of their own. Absent if the link has no such frame. */
+  odometry?: Pose;
+  /** Set by the bridge where it took the speed from successive positions, so that it lags. */
+  isDerived?: boolean;
 }
 
 export interface ArmReading extends Stamped {

@@ -76,7 +76,11 @@ export const robotSchema = z.strictObject({
   braking: positive.default(1).describe('In m/s², loaded and on the worst floor'),
   turnBraking: positive.default(2).describe('In rad/s², also used to speed a turn up'),
   reaction: positive.default(0.1).describe('Seconds from a reading to the start of braking'),
-  poseError: positive.default(0.025).describe('How far localization may misplace any part of the outline'),
+  poseError: positive
+    .default(0.025)
+    .describe(
+      'How far localization may misplace any part of the outline: about 0.1 for AMCL. Above 0.025, the scan refines the pose',
+    ),
   arm: armSchema.prefault({}),
 });
 

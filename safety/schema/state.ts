@@ -13,6 +13,9 @@ const fitSchema = z.object({
   reason: z.string().optional().describe('What contradicts the pose'),
   pinned: z.number().describe('In how many directions the map fixes the position: 0, 1 or 2'),
   offset: measuredPose.describe('What the scan would add to the pose, in the map frame'),
+  correction: measuredPose
+    .optional()
+    .describe("What the bridge has added to localization's pose. Absent unless it refines the pose by the scan"),
   error: z.number().describe('How far that measurement may be off'),
   doubt: z
     .object({ axis: z.number(), along: z.number(), around: z.number() })

@@ -3,12 +3,13 @@ import { type Motion, poseAlong, travel } from '../../safety/geometry/motion.ts'
 import { clamp, poseIntoFrame } from '../../safety/geometry/plane.ts';
 import type { DriveDemand } from '../../safety/monitor/moment.ts';
 import type { Leg } from '../../safety/plan/terms.ts';
-import { required } from '../../safety/rules/case.ts';
+import { required, shown } from '../../safety/rules/case.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { BaseReading } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import { type Controls, failure } from './controls.ts';
+import type { Deadband } from './deadband.ts';
 import { cannotStopWithin, MIN_SHOWING_SPEED } from './odometer.ts';
 
 /** A leg is done when no part of the outline has farther to go, in metres. */
@@ -17,6 +18,8 @@ const ARRIVED = 0.003;
 const COMFORT = 0.75;
 /** The last centimetres are closed at this rate in 1/s, as a braking curve is too steep there. */
 const CLOSING_RATE = 4;
+/** With a lag of one second it is closed at this rate, which does not overshoot. */
+const LAGGED_CLOSING = 0.5;
 /** A base that passes the end of its leg faster than this, in m/s, may leave its permit, so the monitor goes on watching. */
 const OVERSHOOTING = 0.15;
 /** A base that is this much faster than the monitor allows, in m/s, is braking as hard as it can. */
@@ -24,6 +27,8 @@ const LAG = 0.2;
 const STEERING = { perMetreOff: 2, mostYaw: 0.03, gain: 1.5, gainPerSpeed: 1.5 } as const;
 /** A base that is told to cover this distance over this time, and covers a tenth, is not obeying. */
 const STUCK = { metres: 0.1, seconds: 2 } as const;
+/** Seconds for which a base waits to be allowed a rate that it obeys. */
+const TOO_SLOW_FOR = 8;
 /** The brakes are shown from this speed, or from a lower one that has been held so long. An action tries so often. */
 const SHOWING = { speed: 0.35, after: 1.5, tries: 3 } as const;
 /** On a leg that is slower than this, poor brakes are no hindrance. */
@@ -69,15 +74,16 @@ function rateWithin({ distance, turn }: Motion, linear: number, angular: number)
   );
 }
 
-function wantedRate(stage: Stage, share: number, rate: number, { robot }: Controls, age: number): number {
+function wantedRate(stage: Stage, share: number, rate: number, { robot, senses }: Controls, age: number): number {
   const { motion, exitSpeed } = stage;
-  const left = Math.max(0, 1 - share - rate * (robot.reaction + Math.max(0, age)));
+  const lag = senses.lag.seconds;
+  const left = Math.max(0, 1 - share - rate * Math.max(lag, robot.reaction + Math.max(0, age)));
   const exitRate = exitSpeed === 0 ? 0 : exitSpeed / Math.abs(motion.distance);
   const braking = COMFORT * rateWithin(motion, robot.braking, robot.turnBraking);
   return Math.min(
     rateWithin(motion, stage.speed, stage.turnRate),
     Math.sqrt(exitRate * exitRate + 2 * braking * left),
-    exitRate + CLOSING_RATE * (1 - share),
+    exitRate + Math.min(CLOSING_RATE, LAGGED_CLOSING / lag) * (1 - share),
   );
 }
 
@@ -126,9 +132,69 @@ class Run {
     const isNeeded = stage.speed > SLOW_LEG && speed >= MIN_SHOWING_SPEED && brakes.needsShowing(speed, stage.speed);
     this.#cruised = isNeeded ? this.#cruised + TICK : 0;
     const isFastEnough = speed >= SHOWING.speed || this.#cruised >= SHOWING.after;
-    if (!isNeeded || !isFastEnough || recorder.odometer.isSlowing || this.#tries === SHOWING.tries) return false;
+    if (!isNeeded || !isFastEnough || !recorder.odometer.canShow || this.#tries === SHOWING.tries) return false;
     this.#tries += 1;
     return true;
+  }
+}
+
+/** Turns rates along one stage into commands that the base obeys. */
+class Throttle {
+  readonly #controls: Controls;
+  readonly #stage: Stage;
+  readonly #band: Deadband;
+  /** The metres, or on the spot the radians, of the whole stage. */
+  readonly #size: number;
+  #tooSlowFor = 0;
+
+  constructor(controls: Controls, stage: Stage) {
+    const { distance, turn } = stage.motion;
+    this.#controls = controls;
+    this.#stage = stage;
+    this.#band = controls.senses.deadbands[distance === 0 ? 'spin' : 'drive'];
+    this.#size = Math.abs(distance || turn);
+  }
+
+  get least(): number {
+    return this.#band.least / this.#size;
+  }
+
+  /** The rate that the monitor must clear: the wanted one, or that of a pulse, as far as the permit allows it. */
+  toClear(wanted: number): number {
+    const { motion, speed, turnRate } = this.#stage;
+    return Math.max(wanted, Math.min(this.least, rateWithin(motion, speed, turnRate)));
+  }
+
+  /** Commands `rate` on the whole, and on no tick more than `cleared`. */
+  send(rate: number, cleared: number, share: number, base: BaseReading): void {
+    const [controls, stage, band, size] = [this.#controls, this.#stage, this.#band, this.#size];
+    const { distance, turn } = stage.motion;
+    const measured = Math.abs(distance === 0 ? base.turnRate : base.speed);
+    const wanted = rate * size;
+    const command = band.command(wanted, cleared * size, measured);
+    const sent = command === wanted ? rate : command / size;
+    const isTooSlow = band.ignored > 0 && cleared * size <= band.ignored;
+    this.#tooSlowFor = isTooSlow ? this.#tooSlowFor + TICK : 0;
+    if (this.#tooSlowFor > TOO_SLOW_FOR) {
+      const unit = distance === 0 ? 'rad/s' : 'm/s';
+      throw failure('stuck', `the base does not move at ${shown(band.ignored)} ${unit}, and no more is allowed here`);
+    }
+    const { deadbands, lag } = controls.senses;
+    const turnRate = clamp(sent * turn + steering(stage, share, base), -stage.turnRate, stage.turnRate);
+    controls.drive(
+      sent * distance,
+      distance === 0 || isTooSlow ? sent * turn : deadbands.steer.command(turnRate, stage.turnRate, base.turnRate),
+    );
+    const reach = distance === 0 ? controls.shape.radius : 1;
+    lag.note(controls.readings.now, command > band.ignored ? command * reach : 0, measured * reach);
+  }
+
+  /** The base is told to stand, so that it does says nothing about it. */
+  rest(): void {
+    const { deadbands, lag } = this.#controls.senses;
+    this.#band.rest();
+    deadbands.steer.rest();
+    lag.begin();
   }
 }
 
@@ -141,6 +207,9 @@ async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed
   let share = 0;
   let effort = { share, told: 0, seconds: 0 };
   let isOverrunning = false;
+  const throttle = new Throttle(controls, stage);
+  let { least } = throttle;
+  if (entrySpeed === 0) throttle.rest();
   for (;;) {
     const base = required(senses.tracker.tracked, 'the pose');
     run.rejoin();
@@ -148,29 +217,32 @@ async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed
     if ((1 - share) * span <= ARRIVED) return rate * Math.abs(motion.distance);
 
     const wanted = wantedRate(stage, share, rate, controls, controls.readings.now - base.at);
+    const asked = throttle.toClear(wanted);
     const demand: DriveDemand = {
       kind: 'drive',
       leg: stage.index,
       share,
-      speed: wanted * motion.distance,
-      turnRate: wanted * motion.turn,
+      speed: asked * motion.distance,
+      turnRate: asked * motion.turn,
     };
     const scale = controls.clear(demand);
     // A base that lags behind its braking curve is told to stand, which also shows what its brakes can do.
     isOverrunning = isOverrunning
       ? Math.abs(base.speed) > AT_REST.speed
       : overruns(stage, share, base, controls) || (scale > 0 && run.isShowDue(stage, base));
-    rate = isOverrunning ? 0 : Math.min(wanted * scale, rate + speedUp);
+    rate = isOverrunning ? 0 : Math.min(wanted, asked * scale, rate + speedUp);
+    if (rate === 0) throttle.rest();
     if (scale > 0 && isOverrunning) {
       stand(controls);
     } else if (scale > 0) {
-      const turnRate = rate * motion.turn + steering(stage, share, base);
-      controls.drive(rate * motion.distance, clamp(turnRate, -stage.turnRate, stage.turnRate));
+      throttle.send(rate, asked * scale, share, base);
       const isLagging = scale < 1 && Math.abs(base.speed) > rate * Math.abs(motion.distance) + LAG;
       if (isLagging) controls.noteBraking();
       else controls.recorder.odometer.noteDriving();
       effort = { share: effort.share, told: effort.told + rate * TICK, seconds: effort.seconds + TICK };
     }
+    // A base that is still being tried at higher rates is not stuck yet.
+    if (throttle.least > least) [least, effort] = [throttle.least, { share, told: 0, seconds: 0 }];
     if (effort.told * span >= STUCK.metres && effort.seconds >= STUCK.seconds) {
       if (share - effort.share < effort.told / 10)
         throw failure('stuck', 'the base was told to move, and odometry says that it did not');

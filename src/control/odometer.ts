@@ -1,8 +1,9 @@
 import type { Effect } from '../../adapters/ports/robot.ts';
-import { intoFrame } from '../../safety/geometry/plane.ts';
+import { distance as apart, intoFrame } from '../../safety/geometry/plane.ts';
 import type { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
 import { stoppingDistance } from '../../safety/plan/brakes.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
+import type { Pose } from '../../safety/schema/basics.ts';
 import type { BaseReading } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import { decelerationOf, isLong, STOP_NOISE, type Stop } from '../state/stopping.ts';
@@ -19,6 +20,8 @@ const MAX_GAP = 0.25;
 const JOLT = { speed: 0.2, brakes: 5 } as const;
 /** A command that has fallen by this much within this time may still be on its way to the wheels. */
 const SLOWING = { speed: 0.03, seconds: 0.4 } as const;
+/** A speed that is derived from positions lags, so it is right only while it is this near to the command. */
+const STEADY = 0.04;
 /** Over less travel than this, in metres, the noise of localization would pass for slip. */
 const MIN_TRAVEL = 1;
 
@@ -28,6 +31,19 @@ export function cannotStopWithin(way: number, speed: number, robot: RobotSpec): 
 }
 
 type Sample = Pick<BaseReading, 'at' | 'speed'>;
+
+/** The stop under way. */
+interface Braking extends Stop {
+  /** The speed that is left. */
+  left: number;
+  samples: Sample[];
+  hasGap?: boolean;
+  hasHeadStart: boolean;
+  /** Where speeds are derived, the stop is measured from this place, less the way covered before the command. */
+  from?: { place: Pose; early: number };
+}
+
+const placeOf = ({ odometry, pose }: BaseReading): Pose => odometry ?? pose;
 
 /** From the readings between the brakes' bite and the standstill. With fewer than two, the least that it can have been. */
 function slopeOf(samples: readonly Sample[]): number {
@@ -46,8 +62,7 @@ export class Odometer {
   readonly #robot: RobotSpec;
   readonly #brakes: Pick<ShownBrakes, 'robot' | 'note'>;
   #last: BaseReading | undefined;
-  /** The stop under way, with the speed that is left. */
-  #braking: (Stop & { left: number; samples: Sample[]; hasGap?: boolean; hasHeadStart: boolean }) | undefined;
+  #braking: Braking | undefined;
   #told: Sample[] = [];
   #isToldToBrake = false;
   #kept: Stop | undefined;
@@ -66,8 +81,18 @@ export class Odometer {
     return this.#hasRunLong;
   }
 
+  /** Whether a stop from now would show all that the brakes can do. */
+  get canShow(): boolean {
+    return !this.#isSlowing && this.#isSpeedKnown;
+  }
+
+  get #isSpeedKnown(): boolean {
+    const base = this.#last;
+    return !base?.isDerived || this.#told.every(({ speed }) => Math.abs(speed - Math.abs(base.speed)) <= STEADY);
+  }
+
   /** Whether the base has lately been told to slow. A stop from now would then hide how late its commands arrive. */
-  get isSlowing(): boolean {
+  get #isSlowing(): boolean {
     const latest = this.#told.at(-1)?.speed ?? 0;
     return this.#told.some(({ speed }) => speed > latest + SLOWING.speed);
   }
@@ -103,13 +128,14 @@ export class Odometer {
     // On a tight arc the turn sets the pace of a stop.
     const isTurning = Math.abs(last.turnRate) / this.#robot.turnBraking > speed / this.#robot.braking;
     // The monitor allows for a reading's age by itself, so the way covered before the command is not counted.
-    if (speed >= MIN_SHOWING_SPEED && age <= MAX_GAP && !isTurning)
+    if (speed >= MIN_SHOWING_SPEED && age <= MAX_GAP && !isTurning && this.#isSpeedKnown)
       this.#braking = {
         speed,
         distance: -speed * age,
         left: speed,
         samples: [{ at: last.at, speed }],
-        hasHeadStart: this.isSlowing,
+        hasHeadStart: this.#isSlowing,
+        ...(last.isDerived && { from: { place: placeOf(last), early: speed * age } }),
       };
   }
 
@@ -129,14 +155,16 @@ export class Odometer {
     if (!stop) return;
     const speed = Math.abs(base.speed);
     const isJolt = stop.left - speed > Math.max(JOLT.speed, JOLT.brakes * this.#robot.braking * seconds);
-    if (!isJolt) Object.assign(stop, { distance: stop.distance + distance, left: speed });
+    const { from } = stop;
+    const covered = from ? apart(from.place, placeOf(base)) - from.early : stop.distance + distance;
+    if (!isJolt) Object.assign(stop, { distance: covered, left: speed });
     stop.samples.push({ at: base.at, speed });
     if (isJolt || speed <= AT_REST.speed) this.#endBraking();
-    if (!isJolt && !stop.hasGap && speed <= AT_REST.speed)
+    if (!isJolt && !stop.hasGap && speed <= AT_REST.speed && (!from || covered > 0))
       this.#brakes.note({
         speed: stop.speed,
         distance: stop.distance,
-        deceleration: slopeOf(stop.samples),
+        deceleration: from ? decelerationOf(stop) : slopeOf(stop.samples),
         hasHeadStart: stop.hasHeadStart,
       });
   }
@@ -146,9 +174,10 @@ export class Odometer {
     const stop = this.#braking;
     this.#braking = undefined;
     if (!stop || stop.distance <= 0 || stop.speed < MIN_SPEED) return;
-    const { speed, distance, left, hasGap } = stop;
+    const { speed, distance, hasGap } = stop;
+    const left = stop.from ? 0 : stop.left;
     const atBest = { speed, distance: distance + (left * left) / (2 * this.#robot.braking) };
-    if ((left > AT_REST.speed || hasGap) && !isLong(atBest, this.#robot)) return;
+    if ((stop.left > AT_REST.speed || hasGap) && !isLong(atBest, this.#robot)) return;
     // The rest of the way follows from the speed that is left. One that has hardly slowed counts ten times its way.
     const slowed = Math.max(0.1, 1 - (left * left) / (speed * speed));
     const whole = { speed, distance: Math.max(atBest.distance, distance / slowed) };

@@ -1,14 +1,16 @@
 import { type RobotLink, TICK } from '../../adapters/ports/link.ts';
 import type { Sighting } from '../../adapters/ports/robot.ts';
 import { Perception, SENSORS } from '../../safety/monitor/perception.ts';
-import type { PoseTracker } from '../../safety/monitor/pose-tracker.ts';
+import type { Tracker } from '../../safety/monitor/pose-tracker.ts';
 import { faultOf, soundReading } from '../../safety/monitor/sensors.ts';
 import { isStill } from '../../safety/monitor/standstill.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { CameraReading, Readings, ScanReading } from '../../safety/schema/readings.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Fit, Snapshot } from '../../safety/schema/state.ts';
+import { Deadbands } from './deadband.ts';
 import { steadyDetections } from './detections.ts';
+import { Lag } from './lag.ts';
 
 const MAX_SETTLING = 4;
 const MISSED_FOR = 0.5;
@@ -18,12 +20,13 @@ export function rounded(value: number): number {
 }
 
 /** A tenth of a millimetre is finer than any scan, and keeps the log short. */
-function roundedFit({ offset, error, doubt, disputed, motion, ...fit }: Fit): Fit {
+function roundedFit({ offset, correction, error, doubt, disputed, motion, ...fit }: Fit): Fit {
   const each = <T extends Record<string, number>>(numbers: T): T =>
     Object.fromEntries(Object.entries(numbers).map(([key, value]) => [key, rounded(value)])) as T;
   return {
     ...fit,
     offset: offset.map(rounded) as Pose,
+    ...(correction && { correction: correction.map(rounded) as Pose }),
     doubt: each(doubt),
     motion: each(motion),
     ...each({ error, disputed }),
@@ -34,7 +37,10 @@ function roundedFit({ offset, error, doubt, disputed, motion, ...fit }: Fit): Fi
 export class Senses {
   readonly link: RobotLink;
   readonly perception: Perception;
-  readonly tracker: PoseTracker;
+  readonly tracker: Tracker;
+  /** What the base has shown of how it follows commands. */
+  readonly deadbands = new Deadbands();
+  readonly lag = new Lag();
   /** Called after every tick, as a live view needs. */
   onTick: ((readings: Readings) => void) | undefined;
   #ticking: Promise<Readings> | undefined;

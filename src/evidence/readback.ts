@@ -3,7 +3,7 @@ import { holds } from '../../adapters/ports/planner.ts';
 import type { Effect } from '../../adapters/ports/robot.ts';
 import { poseAlong, poseGap } from '../../safety/geometry/motion.ts';
 import { fromFrame, poseFromFrame } from '../../safety/geometry/plane.ts';
-import { moved, soundPose } from '../../safety/localization/doubt.ts';
+import { moved, poseErrorOf, soundPose } from '../../safety/localization/doubt.ts';
 import {
   bodyShape,
   carryExtension,
@@ -193,7 +193,7 @@ function baseChecks(evidence: Evidence, terms: TermsOf<'navigate' | 'jog'>): Che
     'scan',
     0,
     miss,
-    corridor + Math.max(robot.poseError, fit.error),
+    corridor + Math.max(poseErrorOf(robot, fit), fit.error),
   );
   return [...checks, ...(fit.pinned > 0 && checks.every(isNotBelied) ? [byScan] : []), ...motionChecks(evidence, fit)];
 }

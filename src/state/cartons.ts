@@ -1,5 +1,5 @@
 import { distance, length, poseFromFrame } from '../../safety/geometry/plane.ts';
-import { ASSUMED_FIT, moved, soundPose } from '../../safety/localization/doubt.ts';
+import { ASSUMED_FIT, moved, openErrorOf, possibleOffsets, soundPose } from '../../safety/localization/doubt.ts';
 import { alike, bayOverhang, cartonGap } from '../../safety/plan/stroke.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../safety/schema/site.ts';
@@ -56,7 +56,10 @@ export function sightedOverhang(bay: Bay, seen: SeenCarton, { base, fit = ASSUME
   if (!base) return Infinity;
   const { pose } = base;
   const from = (robot: Pose): number => bayOverhang(bay, { pose: poseFromFrame(robot, seen.pose), size: seen.size });
-  return Math.max(from(pose), from(moved(pose, fit.offset)) - fit.error) + fit.disputed;
+  const measured = Math.max(from(pose), from(moved(pose, fit.offset)) - fit.error) + fit.disputed;
+  // Localization alone cannot show that a carton is in a bay, so it must be from every pose that the scan leaves open.
+  const open = openErrorOf(fit) > 0 ? possibleOffsets(fit, 0) : [];
+  return Math.max(measured, ...open.map((offset) => from(moved(pose, offset))));
 }
 
 /** A look shows a carton in its bay if, with the camera's error at that range, it cannot stick out by more than this. */

@@ -14,7 +14,7 @@ import { ArmJoints } from './joints.ts';
 import * as messages from './messages.ts';
 import { TfListener } from './tf-listener.ts';
 import { type RobotClock, TopicClock } from './time.ts';
-import { compose, IDENTITY, invert, type Transform } from './transform.ts';
+import { compose, IDENTITY, invert, type Transform, toPose } from './transform.ts';
 
 export interface Problem {
   kind: 'invalid' | 'stamp' | 'frame' | 'joints';
@@ -223,6 +223,8 @@ export class Sensors {
     if (baseInChild === undefined) return unjoined(base, child);
     this.baseInMap = compose(compose(odomInMap, odometry.pose.pose), baseInChild);
     latest.base = { ...toBase(odometry, this.baseInMap, baseInChild), at };
+    // Odometry that is given in the map frame has localization's corrections in it.
+    if (odometry.header.frame_id !== map) latest.base.odometry = toPose(compose(odometry.pose.pose, baseInChild));
   }
 
   private inBaseFrame(

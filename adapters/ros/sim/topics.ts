@@ -1,3 +1,4 @@
+import { ORIGIN, poseFromFrame, poseIntoFrame } from '../../../safety/geometry/plane.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Detection, Readings, ScanReading, Sensor } from '../../../safety/schema/readings.ts';
 import { COLOR_LABEL, FINGERTIP } from '../sense/convert.ts';
@@ -60,11 +61,14 @@ export function readingPublisher(
     const [camera, people] = [news('camera'), news('people')];
     before = readings;
     if (base !== undefined) {
-      publish.tf(() => edge(base.at, 'map', BASE, base.pose));
+      const { at, pose, odometry } = base;
+      const frame = odometry ? 'odom' : 'map';
+      if (odometry) publish.tf(() => edge(at, 'map', frame, poseFromFrame(pose, poseIntoFrame(odometry, ORIGIN))));
+      publish.tf(() => edge(at, frame, BASE, odometry ?? pose));
       publish.odometry(() => ({
-        header: header(base.at, 'map'),
+        header: header(at, frame),
         child_frame_id: BASE,
-        pose: { pose: fromPose(base.pose), covariance: NO_COVARIANCE },
+        pose: { pose: fromPose(odometry ?? pose), covariance: NO_COVARIANCE },
         twist: { twist: twist(base.speed, base.turnRate), covariance: NO_COVARIANCE },
       }));
     }

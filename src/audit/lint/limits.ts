@@ -1,5 +1,6 @@
 import type { LoadedSite } from '../../../adapters/files/site.ts';
 import { boxOf } from '../../../safety/geometry/plane.ts';
+import { REFINED_ERROR } from '../../../safety/localization/doubt.ts';
 import { shown } from '../../../safety/rules/case.ts';
 import { mayUse } from '../../../safety/rules/identity.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
@@ -18,7 +19,9 @@ export const heldBy = (robot: RobotSpec, grip: number): number => 2 * robot.arm.
 
 function* robotFlaws({ policy }: Site, robot: RobotSpec, index: number): Generator<Flaw> {
   const { clearance, monitor, maxForce } = policy;
-  const { id, poseError, arm } = robot;
+  const { id, arm } = robot;
+  // The scan refines a coarser pose, and where it cannot, the authority and the monitor widen their margins.
+  const poseError = Math.min(robot.poseError, REFINED_ERROR);
   const budget = monitor.corridor + poseError;
   if (budget >= clearance - ROUNDING) {
     yield error(

@@ -1,4 +1,5 @@
 import { distance, poseFromFrame } from '../../../safety/geometry/plane.ts';
+import { openErrorOf } from '../../../safety/localization/doubt.ts';
 import { ownPlacement } from '../../../safety/plan/own-arm.ts';
 import { placementOf } from '../../../safety/plan/stroke.ts';
 import type { Forces } from '../../../safety/plan/terms.ts';
@@ -16,6 +17,8 @@ import { poseOf, type Situation, Surroundings } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
 
 const MAX_PICK_POSES = 4;
+/** A slot has room for this much more doubt about the pose, in metres, than there was when it was chosen. */
+const MORE_DOUBT = 0.03;
 
 function noRoom(bay: Bay, carton: string, { objections }: Docks<BayDock>): string {
   const why = chiefObjection(objections);
@@ -90,8 +93,13 @@ export async function* deliver(job: Job, bay: Bay): Steps<void> {
     const found = await inSlices(hopefully(job.context, (situation) => bayDocks(situation, bay, load)));
     const docks = found.docks.filter(({ pose }) => spent.every((tried) => distance(tried, pose) > 0.1));
     if (docks.length === 0) throw new GiveUp('failed', `${noRoom(bay, load.id, found)}; it stays on the deck`);
+    const doubt = openErrorOf(job.context.state.readings.fit);
     const dock = yield* drive(job, docks, bay.id);
     if (!dock) continue;
+    if (openErrorOf(job.context.state.readings.fit) > doubt + MORE_DOUBT) {
+      job.setback(`the scan does not fix the robot's position at ${bay.id}`);
+      continue;
+    }
 
     const { robot, state } = job.context;
     const [{ ownArm }, base, held] = [state.abilities, poseOf(job.context), state.load as Load];

@@ -9,6 +9,7 @@ import {
 } from '../../../safety/geometry/plane.ts';
 import { Shape } from '../../../safety/geometry/shape.ts';
 import { type Judgement, judge } from '../../../safety/judge.ts';
+import { openErrorOf } from '../../../safety/localization/doubt.ts';
 import { loadPose } from '../../../safety/plan/body.ts';
 import { carried } from '../../../safety/plan/own-arm.ts';
 import { approachOf } from '../../../safety/plan/stroke.ts';
@@ -105,11 +106,15 @@ function offsets(room: number, size: number, count?: number): number[] {
   return Array.from({ length: fitting }, (_, index) => reach * ((2 * index) / (fitting - 1) - 1));
 }
 
-function slotsIn(bay: Bay, load: Load, count?: number): Pose[] {
+/** Each is far enough inside to be seen in the bay, whatever the scan leaves open of the pose. */
+function slotsIn({ state }: Situation, bay: Bay, load: Load, count?: number): Pose[] {
+  const border = 2 * openErrorOf(state.readings.fit);
   return [0, 1, 2, 3].flatMap((quarter) => {
     const { maxX, maxY } = boxOf(rectangle([0, 0, (quarter * Math.PI) / 2], load.size));
-    return offsets(bay.size[0], 2 * maxX, count).flatMap((x) =>
-      offsets(bay.size[1], 2 * maxY, count).map((y) => poseFromFrame(bay.pose, [x, y, (quarter * Math.PI) / 2])),
+    return offsets(bay.size[0] - border, 2 * maxX, count).flatMap((x) =>
+      offsets(bay.size[1] - border, 2 * maxY, count).map((y) =>
+        poseFromFrame(bay.pose, [x, y, (quarter * Math.PI) / 2]),
+      ),
     );
   });
 }
@@ -146,8 +151,10 @@ function* docksForSlots(situation: Situation, bay: Bay, load: Load, slots: reado
 
 /** For a situation in which the robot holds the load. */
 export function* bayDocks(situation: Situation, bay: Bay, load: Load): Sliced<Docks<BayDock>> {
-  const packed = yield* docksForSlots(situation, bay, load, slotsIn(bay, load));
-  return packed.docks.length > 0 ? packed : yield* docksForSlots(situation, bay, load, slotsIn(bay, load, 7));
+  const packed = yield* docksForSlots(situation, bay, load, slotsIn(situation, bay, load));
+  return packed.docks.length > 0
+    ? packed
+    : yield* docksForSlots(situation, bay, load, slotsIn(situation, bay, load, 7));
 }
 
 /** The situation as it will be once the carton has been picked from a dock. */

@@ -69,13 +69,18 @@ function* routeWithin<D extends Destination>(
   return route;
 }
 
-/** A short any-angle route that the authority accepts. It crosses a zone that needs approval only if it must. */
+/**
+ * A short any-angle route that the authority accepts. It crosses a zone that needs approval only if it must,
+ * and leaves room for the doubt about its pose if it can.
+ */
 export function* findRoute<D extends Destination>(
   situation: Situation,
   destinations: readonly D[],
   berths: readonly Berth[] = [],
 ): Sliced<Route<D> | undefined> {
-  const route = yield* routeWithin(new Surroundings(situation), destinations, berths);
+  const [around, wary] = [new Surroundings(situation), new Surroundings(situation, false, true)];
+  const wide = wary.margin > around.margin ? yield* routeWithin(wary, destinations, berths) : undefined;
+  const route = wide ?? (yield* routeWithin(around, destinations, berths));
   if (route || !situation.site.zones.some(({ kind }) => kind === 'approval')) return route;
   return yield* routeWithin(new Surroundings(situation, true), destinations, berths);
 }

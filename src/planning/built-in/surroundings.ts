@@ -2,6 +2,7 @@ import { type Motion, standing } from '../../../safety/geometry/motion.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
 import type { Shape } from '../../../safety/geometry/shape.ts';
 import { isWithin, TOUCH } from '../../../safety/geometry/sweep.ts';
+import { openErrorOf, poseErrorOf } from '../../../safety/localization/doubt.ts';
 import { bodyShape } from '../../../safety/plan/body.ts';
 import type { Identity, Point, Pose } from '../../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
@@ -27,6 +28,19 @@ export function poseOf({ state }: Situation): Pose {
   return state.readings.base.pose;
 }
 
+/**
+ * The gap at which the authority and the monitor let a refined pose pass, for as long as the scan fits no better than
+ * now. Doubt along an aisle needs no room beside the robot, so it counts only for a `wary` plan.
+ */
+function gapForError({ robot, state: { readings } }: Situation, isWary: boolean): number {
+  const { fit } = readings;
+  if (!fit?.correction) return 0;
+  const open = isWary || fit.pinned === 0 ? openErrorOf(fit) : 0;
+  // On the way, localization may wander from one end of its error to the other.
+  const doubt = open > 0 ? Math.max(open, 2 * robot.poseError) : 0;
+  return SPARE * Math.ceil((doubt + poseErrorOf(robot, fit)) / SPARE + 1);
+}
+
 /** Answers, with the authority's own geometry, where the robot fits. */
 export class Surroundings {
   readonly situation: Situation;
@@ -38,13 +52,13 @@ export class Surroundings {
   /** Where the robot stands already, it may have used up what was kept spare. */
   readonly #startMargin: number;
 
-  constructor(situation: Situation, mayAskApproval = false) {
+  constructor(situation: Situation, mayAskApproval = false, isWary = false) {
     const { site, robot, state } = situation;
     this.situation = situation;
     this.space = spaceOf(site, state);
     this.shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
     this.start = poseOf(situation);
-    this.margin = site.policy.clearance + SPARE;
+    this.margin = Math.max(site.policy.clearance, gapForError(situation, isWary)) + SPARE;
     this.mayAskApproval = mayAskApproval;
     const near = this.space.encounters(this.shape, standing(this.start), this.margin, this.isClosed);
     this.#startMargin = Math.max(TOUCH, Math.min(this.margin - SPARE / 2, ...[...near.values()].map(({ gap }) => gap)));

@@ -25,7 +25,7 @@ const siteFields = new WeakMap<Site, Map<string, Field>>();
 function* siteField(around: Surroundings): Sliced<Field> {
   const { site, robot, identity } = around.situation;
   const fields = siteFields.get(site) ?? new Map<string, Field>();
-  const key = JSON.stringify([robot.id, identity.role, around.mayAskApproval]);
+  const key = JSON.stringify([robot.id, identity.role, around.mayAskApproval, around.margin]);
   let field = fields.get(key);
   if (!field) {
     field = new Field(extentOf(site), bodyShape(robot, undefined, 0).radius + around.margin + 2 * COMFORT);
