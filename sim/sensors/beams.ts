@@ -1,4 +1,5 @@
 import { norm } from '../geometry.ts';
+import type { Pose } from '../types.ts';
 
 export const BEAMS = 360;
 export const ANGLE_MIN = -Math.PI;
@@ -51,26 +52,40 @@ export class Beams {
     this.owners.set(other.owners);
   }
 
-  /** An edge with its solid on the left. One that faces away is hidden by the rest of its solid. */
-  drawEdge(ax: number, ay: number, bx: number, by: number, owner: number): void {
-    const area = ax * by - ay * bx;
-    if (area >= 0) return;
-    const from = roughBeam(bx, by);
-    let to = roughBeam(ax, ay);
-    if (to < from - 1) to += BEAMS;
-    const last = (to + ROUGHNESS) | 0;
+  /**
+   * Edges of the map frame as [ax, ay, bx, by, …], each with its solid on the left. One that faces away is hidden by the
+   * rest of its solid. It is one loop, because a call for each edge would box its numbers.
+   */
+  drawEdges(coordinates: Float64Array, [x, y, yaw]: Pose, owner: number): void {
     const { ranges, owners } = this;
-    for (let turn = (from + 1 - ROUGHNESS) | 0; turn <= last; turn++) {
-      const cos = COS[turn] as number;
-      const sin = SIN[turn] as number;
-      const pastB = bx * sin - by * cos;
-      const beforeA = cos * ay - sin * ax;
-      if (pastB < SEAM || beforeA < SEAM) continue;
-      const range = -area / (pastB + beforeA);
-      const beam = turn < BEAMS ? turn : turn - BEAMS;
-      if (range < (ranges[beam] as number) && range <= RANGE_MAX && range > 0) {
-        ranges[beam] = range;
-        owners[beam] = owner;
+    const cosYaw = Math.cos(yaw);
+    const sinYaw = Math.sin(yaw);
+    for (let index = 0; index < coordinates.length; index += 4) {
+      const east = (coordinates[index] as number) - x;
+      const north = (coordinates[index + 1] as number) - y;
+      const endEast = (coordinates[index + 2] as number) - x;
+      const endNorth = (coordinates[index + 3] as number) - y;
+      if (east * endNorth - north * endEast >= 0) continue;
+      const ax = cosYaw * east + sinYaw * north;
+      const ay = cosYaw * north - sinYaw * east;
+      const bx = cosYaw * endEast + sinYaw * endNorth;
+      const by = cosYaw * endNorth - sinYaw * endEast;
+      const area = ax * by - ay * bx;
+      const from = roughBeam(bx, by);
+      const to = roughBeam(ax, ay);
+      const last = ((to < from - 1 ? to + BEAMS : to) + ROUGHNESS) | 0;
+      for (let turn = (from + 1 - ROUGHNESS) | 0; turn <= last; turn++) {
+        const cos = COS[turn] as number;
+        const sin = SIN[turn] as number;
+        const pastB = bx * sin - by * cos;
+        const beforeA = cos * ay - sin * ax;
+        if (pastB < SEAM || beforeA < SEAM) continue;
+        const range = -area / (pastB + beforeA);
+        const beam = turn < BEAMS ? turn : turn - BEAMS;
+        if (range < (ranges[beam] as number) && range <= RANGE_MAX && range > 0) {
+          ranges[beam] = range;
+          owners[beam] = owner;
+        }
       }
     }
   }

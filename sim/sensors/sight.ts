@@ -1,3 +1,4 @@
+import { cached } from '../cached.ts';
 import {
   boxOf,
   compose,
@@ -21,6 +22,10 @@ const CAMERA_HALF_ANGLE = Math.PI / 3;
 const REGATHER = 1;
 
 const personOwner = (index: number): number => NOBODY - 1 - index;
+
+const sidesOf = cached((corners: readonly Point[]) =>
+  Float64Array.from(corners.flatMap((b, index) => [...(corners[index - 1] ?? lastOf(corners)), ...b])),
+);
 
 /** What can be seen from the base's origin, without noise. */
 export class Sight {
@@ -51,7 +56,7 @@ export class Sight {
     if (!changed && this.crowd.length === 0) return;
     if (changed) {
       this.still.clear();
-      this.drawSolids(pose);
+      this.still.drawEdges(this.edgesAround(pose), pose, NOBODY);
       this.drawCartons(pose);
       this.drawn = { pose, surroundings };
     }
@@ -88,21 +93,6 @@ export class Sight {
     return this.gathered.coordinates;
   }
 
-  private drawSolids(pose: Pose): void {
-    const coordinates = this.edgesAround(pose);
-    const [x, y, yaw] = pose;
-    const cos = Math.cos(yaw);
-    const sin = Math.sin(yaw);
-    for (let index = 0; index < coordinates.length; index += 4) {
-      const ax = (coordinates[index] as number) - x;
-      const ay = (coordinates[index + 1] as number) - y;
-      const bx = (coordinates[index + 2] as number) - x;
-      const by = (coordinates[index + 3] as number) - y;
-      if (ax * by - ay * bx >= 0) continue;
-      this.still.drawEdge(cos * ax + sin * ay, cos * ay - sin * ax, cos * bx + sin * by, cos * by - sin * bx, NOBODY);
-    }
-  }
-
   private drawCartons(pose: Pose): void {
     const { cartons, loads } = this.world;
     const [x, y, yaw] = pose;
@@ -117,15 +107,7 @@ export class Sight {
       if (distance <= CAMERA_RANGE && cos * dx + sin * dy >= distance * Math.cos(CAMERA_HALF_ANGLE)) {
         this.ahead.push([carton, owner]);
       }
-      let a = lastOf(carton.polygon);
-      for (const b of carton.polygon) {
-        const ax = a[0] - x;
-        const ay = a[1] - y;
-        const bx = b[0] - x;
-        const by = b[1] - y;
-        this.still.drawEdge(cos * ax + sin * ay, cos * ay - sin * ax, cos * bx + sin * by, cos * by - sin * bx, owner);
-        a = b;
-      }
+      this.still.drawEdges(sidesOf(carton.polygon), pose, owner);
     });
   }
 
