@@ -6,6 +6,7 @@ import { BOUNDS, type Job } from './contract.ts';
 import type { Session } from './identity/sessions.ts';
 import { Refused } from './refused.ts';
 
+export type Asked = Pick<Job, 'kind' | 'text' | 'carton' | 'bay' | 'action'>;
 export type JobEnd = Pick<Job, 'outcome' | 'reason' | 'report'>;
 export type JobWork = (signal: AbortSignal, id: string) => Promise<JobEnd>;
 
@@ -44,7 +45,7 @@ export class Jobs {
   }
 
   /** Work that a token has asked for ends with the token. */
-  submit(asked: Pick<Job, 'kind' | 'text' | 'carton' | 'bay' | 'action'>, session: Session, work: JobWork): Job {
+  submit(asked: Asked, session: Session, work: JobWork): Job {
     if (this.#queue.waiting >= BOUNDS.queue) {
       throw new Refused('queue-full', `${BOUNDS.queue} jobs are waiting already. Try again when some are done.`);
     }

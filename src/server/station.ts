@@ -7,7 +7,7 @@ import type { Carton } from '../../safety/schema/site.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import { type PermittedView, plainIntent } from '../runtime/context/view.ts';
-import { SENT_WHILE_LATCHED } from '../runtime/stops.ts';
+import { proposesStop, SENT_WHILE_LATCHED } from '../runtime/stops.ts';
 import { type Focus, groundingView } from '../state/grounding/view.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
 import { Advisor } from './advisor/advisor.ts';
@@ -22,8 +22,10 @@ import {
   type TwinView,
   viewOfSite,
 } from './contract.ts';
-import { Jobs } from './jobs.ts';
+import type { Session } from './identity/sessions.ts';
+import { type Asked, Jobs, type JobWork } from './jobs.ts';
 import { RecordStore } from './record-store.ts';
+import { Refused } from './refused.ts';
 import { Retries } from './retries.ts';
 import type { ShiftJob } from './shift-job.ts';
 import { ViewStamps } from './view-stamp.ts';
@@ -79,6 +81,13 @@ export class Station {
 
   changed(): void {
     this.revision += 1;
+  }
+
+  /** Work for a paused twin would start whenever someone resumes it, so only a stop is taken. */
+  submit(asked: Asked, session: Session, work: JobWork): Job {
+    if (this.bridge.twin?.paused && !proposesStop(asked))
+      throw new Refused('conflict', 'The twin is paused. Resume it, and send this again.');
+    return this.jobs.submit(asked, session, work);
   }
 
   /** Brakes, and ends all work. It does not latch. */

@@ -140,7 +140,7 @@ describe('whoever has used up an allowance', () => {
     await Promise.all(Array.from({ length: 20 }, () => as.planner('submitAction', { body })));
     expect(ofType('proposal')).toHaveLength(before + 1);
 
-    await as.operator('setTwin', { body: { paused: true } });
+    await as.operator('setTwin', { body: { pace: 0.1 } });
     const waiting = await act(CREEP, 'operator', { query: {} });
     await act(STOP, 'planner');
     expect((await finished(waiting)).reason).toMatch(/proposed a stop/);

@@ -89,13 +89,13 @@ describe('a reset', () => {
   it('starts none of the work that was sent under the latch', async () => {
     const { as, finished, ofType } = await serving();
     await as.viewer('stop');
-    await as.operator('setTwin', { body: { paused: true } });
+    await as.operator('setTwin', { body: { pace: 0.1 } });
     const jobs = [
       await as.operator('submitIntent', MOVE),
       await as.operator('submitAction', { body: { action: NUDGE } }),
     ];
     await as.operator('reset');
-    await as.operator('setTwin', { body: { paused: false } });
+    await as.operator('setTwin', { body: { pace: 100 } });
     for (const job of jobs) expect((await finished(job)).reason).toContain('has to be sent again');
     expect(ofType('permit')).toEqual([]);
   });

@@ -40,6 +40,23 @@ describe('while idle', () => {
 });
 
 describe('a paused twin', () => {
+  it('refuses work, so that none starts when it is resumed, and still takes a proposed stop', async () => {
+    const { as, finished, ofType } = await serving();
+    await as.operator('setTwin', { body: { paused: true } });
+    const sent = {
+      submitIntent: { text: 'move C-1 to bay 1' },
+      submitAction: { action: { type: 'navigate', path: [[3, 3]] } },
+      startShift: Buffer.from('carton,bay\nC-1,1\n'),
+    };
+    for (const [operation, body] of Object.entries(sent))
+      await expect(as.operator(operation, { body })).rejects.toMatchObject({ status: 409, message: /paused/ });
+    expect((await as.viewer('state')).jobs).toEqual([]);
+    const stop = await as.operator('submitAction', { body: { action: { type: 'stop' } } });
+    await as.operator('setTwin', { body: { paused: false } });
+    expect((await finished(stop)).outcome).toBe('verified');
+    expect(ofType('proposal').map(({ action }) => action.type)).toEqual(['stop']);
+  });
+
   it('comes to rest after a stop, takes a report, and stays paused', async () => {
     const { as, creeping, finished, isMoving } = await serving();
     const job = await creeping();

@@ -79,7 +79,7 @@ async function submitted(call: Start, read: () => Promise<Orders>, retry: boolea
   if (station.halts !== halts) throw new Refused('conflict', 'The robot was stopped or reset while the list was read.');
   if (jobs.active.some(({ kind }) => kind === 'shift'))
     throw new Refused('conflict', 'A shift is being worked already. Wait for its end, or cancel it.');
-  const job = jobs.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
+  const job = station.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
     const unlisten = bridge.listen(({ type }) => (type === 'collected' || type === 'reconcile') && run.wake());
     const options = { planner, signal, retry, request: requestOf(mark, id), waitForRoom: true };
     const result = await runShift(bridge, orders, identity, {

@@ -40,12 +40,12 @@ export function listed({ station, identity }: Pick<ById, 'station' | 'identity'>
 export const workHandlers = {
   async submitIntent(call) {
     const { station, session, identity, mark } = call;
-    const { bridge, jobs, planner } = station;
+    const { bridge, planner } = station;
     const { text } = call.body;
     const job = await station.retries.once(mark, () =>
       blaming('body.text', () => {
         const task = bridge.understand(text, identity);
-        return jobs.submit({ kind: 'intent', text, ...task }, session, async (signal, id) => {
+        return station.submit({ kind: 'intent', text, ...task }, session, async (signal, id) => {
           const options = { planner, signal, text, request: requestOf(mark, id) };
           const { outcome, reason } = await bridge.run(task, identity, options);
           return { outcome, reason };
@@ -64,7 +64,7 @@ export const workHandlers = {
     const job = await station.retries.once(mark, async () => {
       // A stop that stood in the queue would come when there is nothing left to stop.
       if (proposesStop(body)) station.halt(`${identity.name} proposed a stop`);
-      return station.jobs.submit({ kind: 'action', action }, session, async (signal, id) => {
+      return station.submit({ kind: 'action', action }, session, async (signal, id) => {
         const options = { planner: 'api', signal, request: requestOf(mark, id) };
         const report = await station.bridge.propose({ ...body, action }, identity, options);
         return { outcome: report.outcome, reason: report.reason, report };
