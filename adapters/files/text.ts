@@ -6,7 +6,8 @@ import { LIMITS } from './limits.ts';
 
 /** Text without a byte-order mark, and with `\n` for every line ending. */
 export function decodeText(bytes: Uint8Array, name = 'input'): string {
-  // The Encoding Standard's "decode": a mark decides. Excel's plain CSV has none, and is Windows-1252.
+  // The Encoding Standard's "decode": a mark decides. Without one it must be told, and people save both UTF-8 and
+  // Excel's plain CSV, which is Windows-1252.
   const isPlain = isUtf8(bytes);
   const decoded = legacyHookDecode(bytes, isPlain ? 'utf-8' : 'windows-1252');
   const text = decoded.replace(/^\uFEFF+/, '').replace(/\r\r\n|\r\n?/g, '\n');

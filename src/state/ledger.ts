@@ -107,10 +107,14 @@ export class Ledger {
     return new Set(others.flatMap((shift) => [...namedIn(openIn(shift))].filter((id) => shift.claims.has(id))));
   }
 
-  /** Whether a pick of any list has set out for a carton that stands in a bay, and is open or set it aside there. */
+  /** Whether a carton that stands in a bay is named by an open pick, or a pick has set out for it and is open or set it aside there. */
   isAwaited(carton: string, bay: string): boolean {
     const pick = this.#bound.get(carton);
-    return pick !== undefined && (!pick.ending || pick.ending.outcome === 'refused' || pick.start?.bay !== bay);
+    if (pick && (!pick.ending || pick.ending.outcome === 'refused' || pick.start?.bay !== bay)) return true;
+    return this.shifts.some(
+      ({ claims, ordered, picks }) =>
+        claims.has(carton) && ordered.some((each, index) => each.carton === carton && isOpen(each, picks.get(index))),
+    );
   }
 
   apply(record: LogRecord): void {

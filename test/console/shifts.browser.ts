@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { TINY_SITE } from '../adapters/ros/support/rig.ts';
-import { button, command, openReady, region } from './support/browser.ts';
+import { button, command, openReady, placeOf, region } from './support/browser.ts';
 import { serve } from './support/served.ts';
 import { smallSite } from './support/sites.ts';
 
@@ -18,6 +18,19 @@ it('offers only what no list needs from a full bay, and resumes a halted shift w
   await command(button(shift, 'Halt the shift'));
   const unfinished = region(page, 'Unfinished lists');
   await unfinished.getByText('0 of 2 picks verified, 2 open').waitFor();
+  const prompt = region(page, 'Chosen carton');
+  const choose = async (id) => {
+    const { x, y } = await placeOf(page, `[data-carton="${id}"]`);
+    await page.mouse.click(x, y);
+  };
+  await choose('D-1');
+  await prompt.getByText('A pick list has yet to deliver it').waitFor();
+  expect(await button(prompt, 'Report it collected').count()).toBe(0);
+  await button(prompt, 'Choose no carton').click();
+  await choose('D-2');
+  await button(prompt, 'Report it collected').waitFor();
+  await button(prompt, 'Choose no carton').click();
+
   await command(button(unfinished, 'Resume night.csv'));
   await command(button(shift, 'Report D-2 collected'));
   await shift.getByText('all verified').waitFor();

@@ -23,6 +23,7 @@ const TABLE = {
   me: { roles: ALL, anyRobot: true },
   site: { roles: ALL },
   state: { roles: ALL },
+  carton: { roles: PEOPLE, params: { id: 'C-1' } },
   grounding: { roles: ALL },
   camera: { roles: ALL },
   stream: { roles: ALL, status: 426 },

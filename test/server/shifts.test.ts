@@ -188,6 +188,13 @@ test('a waiting shift offers no carton that it has yet to deliver, and keeps its
   const now = async () => (await ended(as.viewer, job, { wait: 0 })).progress;
   await until(async () => (await now()).waitingFor.length > 0);
   expect(await now()).toMatchObject({ waitingFor: ['bay-1', 'bay-2'], collectable: ['D-2'] });
+  const asked = ['C-1', 'D-1', 'D-2'].map((id) => as.viewer('carton', { params: { id } }));
+  expect(await Promise.all(asked)).toEqual([
+    { id: 'C-1', bay: null, collectable: false },
+    { id: 'D-1', bay: 'bay-1', collectable: false },
+    { id: 'D-2', bay: 'bay-2', collectable: true },
+  ]);
+  await expect(as.viewer('carton', { params: { id: 'D-3' } })).rejects.toMatchObject({ status: 404 });
   await as.operator('collect', { params: { id: 'D-1' } });
   expect((await ended(as.operator, job)).progress.results).toMatchObject([
     { outcome: 'verified' },

@@ -6,6 +6,7 @@ import { learnedPart } from '../learned/learned.tsx';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { CloseButton, plain } from '../panels/parts.tsx';
+import { usePolled } from '../panels/use-answer.ts';
 import { chosenCarton, isDropping, isStale, may, openLearned } from '../store.ts';
 import { sendChosenTo } from './choosing.ts';
 
@@ -19,6 +20,18 @@ function forget(): void {
 function showBelief(): void {
   learnedPart.value = 'Cartons';
   openLearned();
+}
+
+/** A carton that a list has yet to deliver is not offered, since collecting it would cost that list its line. */
+function Collect({ id }: { id: string }): JSX.Element | null {
+  const { value } = usePolled((signal) => call('carton', { params: { id }, signal }));
+  if (!value?.bay) return null;
+  if (!value.collectable) return <span class="muted">A pick list has yet to deliver it.</span>;
+  return (
+    <button type="button" class="quiet" onClick={() => attempt(call('collect', { params: { id } }))}>
+      Report it collected
+    </button>
+  );
 }
 
 /** Says what the next click on the map will do, and offers the same as buttons. */
@@ -54,11 +67,7 @@ export function Prompt({ site, state }: { site: Site; state: StateView }): JSX.E
         <button type="button" class="quiet" onClick={showBelief}>
           What is believed
         </button>
-        {bay && may('collect') && (
-          <button type="button" class="quiet" onClick={() => attempt(call('collect', { params: { id } }))}>
-            Report it collected
-          </button>
-        )}
+        {bay && may('collect') && <Collect key={id} id={id} />}
         {may('twinEvent') && (
           <button
             type="button"

@@ -69,12 +69,9 @@ export class Allotment {
 
   /** Of the cartons in a bay, those that no list has any more business with. One that was set aside there stays. */
   collectable(cartons: readonly string[], bay: string): string[] {
-    const { cartons: known, reserved } = this.#inventory();
     const named = namedIn(openIn(this.#shift));
-    const shown = new Set(known.map(({ id }) => id));
-    return cartons.filter(
-      (id) => shown.has(id) && !named.has(id) && !reserved?.has(id) && !this.#ledger.isAwaited(id, bay),
-    );
+    const shown = new Set(this.#inventory().cartons.map(({ id }) => id));
+    return cartons.filter((id) => shown.has(id) && !named.has(id) && !this.#ledger.isAwaited(id, bay));
   }
 
   /** The cartons that picks name or are bound to, but for the picks that have delivered. */

@@ -1,5 +1,6 @@
 import type { LogRecord } from '../../log/records/record.ts';
 import { permittedImage } from '../../runtime/context/camera.ts';
+import { bayOf } from '../../runtime/orders/stock.ts';
 import { BOUNDS } from '../contract.ts';
 import { auditRunningLog } from '../live-audit.ts';
 import { Refused } from '../refused.ts';
@@ -24,6 +25,13 @@ export const readingHandlers = {
   me: ({ station, identity }) => station.me(identity),
   site: ({ station }) => station.site,
   state: ({ station, identity }) => station.state(identity),
+  carton({ station, identity, params: { id } }) {
+    const { world, ledger } = station.bridge.journal;
+    const carton = station.view(identity).shows(id) ? world.cartons.get(id) : undefined;
+    if (!carton) throw new Refused('not-found', 'There is no carton with this id.', 'params.id');
+    const bay = bayOf(carton, { bays: world.site.bays, load: world.load?.id })?.id ?? null;
+    return { id, bay, collectable: bay !== null && !ledger.isAwaited(id, bay) };
+  },
   grounding: ({ station, identity, query }) => station.grounding(identity, query),
   camera: async ({ station, identity }) => ({
     image: (await permittedImage(station.bridge.robot, station.view(identity))) ?? null,

@@ -52,6 +52,18 @@ export const READING_ROUTES = {
     summary: 'What the picker believes, and the work in hand',
     response: view.stateViewSchema,
   },
+  carton: {
+    method: 'GET',
+    path: '/v1/cartons/:id',
+    roles: PEOPLE,
+    summary: 'The bay that a carton stands in, and whether it is ready to be collected',
+    params: z.object({ id: idSchema }),
+    response: z.object({
+      id: idSchema,
+      bay: idSchema.nullable(),
+      collectable: z.boolean().describe('It stands in a bay, and no unfinished list has yet to deliver it'),
+    }),
+  },
   grounding: {
     method: 'GET',
     path: '/v1/grounding',
