@@ -12,8 +12,8 @@ export type {
   PlannerContext,
   Proposal,
   StepReport,
-  Task,
 } from '../adapters/ports/planner.ts';
+export type { Task } from '../adapters/ports/task.ts';
 export { type Action, actionSchema } from '../safety/schema/action.ts';
 export type { Identity, Point, Pose } from '../safety/schema/basics.ts';
 export type { Site } from '../safety/schema/site.ts';

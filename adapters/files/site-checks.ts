@@ -39,7 +39,7 @@ export function duplicateProblems<K extends string>(list: KeyPath, items: Record
 }
 
 function idProblems(file: SiteFile): Problem[] {
-  const kinds = ['obstacles', 'zones', 'bays', 'robots', 'cartons'] as const;
+  const kinds = ['obstacles', 'zones', 'bays', 'places', 'robots', 'cartons'] as const;
   return [
     ...kinds.flatMap((kind) => duplicateProblems<'id'>([kind], file[kind], 'id')),
     ...duplicateProblems(['operators'], file.operators, 'name'),

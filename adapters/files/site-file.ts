@@ -6,6 +6,7 @@ import {
   cartonSchema,
   obstacleSchema,
   operatorSchema,
+  placeSchema,
   robotSchema,
   zoneSchema,
 } from '../../safety/schema/site.ts';
@@ -47,6 +48,7 @@ export const siteFileSchema = z.strictObject({
   zones: listOf(zoneSchema),
   zoneSets: z.array(path).max(LIMITS.zoneSets).default([]).describe('VDA 5050 zone set files'),
   bays: listOf(baySchema).describe('Where cartons are to end up'),
+  places: listOf(placeSchema).describe('Poses with names, as in "go to charger"'),
   robots: z.array(robotSchema).min(1, 'a site needs at least one robot.').max(LIMITS.robots),
   cartons: listOf(
     cartonSchema.extend({ twin: cartonTruthSchema.optional().describe('How it really is, in the twin') }),

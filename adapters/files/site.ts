@@ -70,6 +70,7 @@ function assemble(source: Source, folder: string): LoadedSite {
     obstacles: file.obstacles.map(tidied),
     zones: zones.map(tidied),
     bays: file.bays,
+    ...(file.places.length > 0 && { places: file.places }),
     robots: file.robots.map((robot) => ({ ...robot, footprint: withoutRepeats(robot.footprint) })),
     cartons: file.cartons.map(({ twin: _, ...carton }) => carton),
     operators: file.operators,

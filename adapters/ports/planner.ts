@@ -7,6 +7,7 @@ import type { Verdict, Violation } from '../../safety/schema/verdict.ts';
 import type { Call, Trial } from './beliefs.ts';
 import type { GroundingView } from './grounding.ts';
 import type { Effect } from './robot.ts';
+import type { Task } from './task.ts';
 
 export const outcomeSchema = z.enum(['verified', 'failed', 'refused', 'abstained', 'unknown']);
 export type Outcome = z.infer<typeof outcomeSchema>;
@@ -31,11 +32,6 @@ export const checkSchema = z.object({
   binding: z.boolean().describe('Whether `verified` depends on it'),
 });
 export type Check = z.infer<typeof checkSchema>;
-
-export interface Task {
-  carton: string;
-  bay: string;
-}
 
 export interface Proposal {
   /** Anything: the authority is the one to say whether it is an action. */

@@ -48,6 +48,8 @@ export const baySchema = z.strictObject({
   elevation,
 });
 
+export const placeSchema = z.strictObject({ id: idSchema, pose: poseSchema });
+
 const armSchema = z.strictObject({
   reach: positive.default(0.6).describe('How far the fingertip goes beyond the front edge'),
   deck: positive.default(0.6).describe('How far the fingertip draws a load back behind the front edge'),
@@ -103,6 +105,7 @@ export const operatorSchema = z.strictObject({
 export type Obstacle = z.infer<typeof obstacleSchema>;
 export type Zone = z.infer<typeof zoneSchema>;
 export type Bay = z.infer<typeof baySchema>;
+export type Place = z.infer<typeof placeSchema>;
 export type RobotSpec = z.infer<typeof robotSchema>;
 export type Carton = z.infer<typeof cartonSchema>;
 export type CartonInput = z.input<typeof cartonSchema>;
@@ -140,6 +143,7 @@ export interface Site {
   obstacles: Obstacle[];
   zones: Zone[];
   bays: Bay[];
+  places?: Place[];
   robots: RobotSpec[];
   cartons: Carton[];
   operators: Operator[];

@@ -2,7 +2,7 @@ import { isGripping } from '../../safety/plan/body.ts';
 import { holdReadings } from '../../safety/plan/own-arm.ts';
 import { cartonMovedBy } from '../../safety/plan/terms.ts';
 import type { Snapshot } from '../../safety/schema/state.ts';
-import { standsInBay } from '../evidence/outcome.ts';
+import { standsInBay } from '../evidence/task-ending.ts';
 import type { Findings } from '../log/findings.ts';
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
 import { custodyAfter } from '../state/load.ts';

@@ -1,5 +1,5 @@
 import type { LogRecord } from '../log/records/record.ts';
-import { describeAction, describeEffect } from '../state/describe.ts';
+import { describeAction, describeEffect, describeTask } from '../state/describe.ts';
 import { percent } from '../state/grounding/diagnosis.ts';
 
 const line = (label: string, text: string): string => `  ${label.padEnd(9)}${text}`;
@@ -10,7 +10,7 @@ export function narrate(record: LogRecord): string[] {
     case 'recovery':
       return ['The last run did not close its log. What it left open is recorded as unknown.'];
     case 'intent':
-      return [`Task: move ${record.carton} to ${record.bay}, for ${record.identity.name}`];
+      return [`Task: ${describeTask(record)}, for ${record.identity.name}`];
     case 'proposal':
       return [`#${record.seq} ${describeAction(record.action)}${record.why ? `: ${record.why}` : ''}`];
     case 'decision':

@@ -157,7 +157,7 @@ export function registerReconcile(program: Command): void {
         throw new InputError('Say where the carton is with --at x,y,yaw, or give --removed.');
       const [{ reconcileBody }, { findCarton }] = await Promise.all([
         import('../runtime/by-hand.ts'),
-        import('../planning/intent.ts'),
+        import('../planning/directory.ts'),
       ]);
       const { at: pose, elevation, note: why } = flags;
       await editLog(flags, {

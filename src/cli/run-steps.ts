@@ -2,15 +2,17 @@ import { readText } from '../../adapters/files/text.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Outcome } from '../../adapters/ports/planner.ts';
+import type { Task } from '../../adapters/ports/task.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { parseIntent } from '../planning/intent.ts';
 import type { Bridge } from '../runtime/bridge.ts';
+import { describeTask } from '../state/describe.ts';
 import { narrate } from './narrate.ts';
 import { note, say } from './output.ts';
 import { parseProposalLine } from './proposal-lines.ts';
 import type { Job, Setting } from './run-job.ts';
 
-interface Result {
+interface Result extends Omit<Task, 'carton' | 'bay'> {
   /** Of a script's line. */
   id?: unknown;
   carton: string | null;
@@ -62,15 +64,16 @@ async function runScript(
   return results;
 }
 
+const titleOf = ({ carton, bay, ...task }: Result): string =>
+  task.verb ? describeTask({ ...task, carton: carton ?? undefined, bay: bay ?? undefined }) : `${carton} to ${bay}`;
+
 /** A job that tells each of its steps. */
 function toldJob(asJson: boolean, work: (...given: Parameters<Job['work']>) => Promise<Result[]>): Job {
   return {
     tell: (record) => narrate(record).forEach((line) => void (asJson ? note : say)(line)),
     async work(bridge, interrupt) {
       const tasks = await work(bridge, interrupt);
-      const lines = tasks.map(
-        ({ id, carton, bay, outcome, reason }) => `${outcome.toUpperCase()} ${id ?? `${carton} to ${bay}`}: ${reason}`,
-      );
+      const lines = tasks.map((task) => `${task.outcome.toUpperCase()} ${task.id ?? titleOf(task)}: ${task.reason}`);
       return { fields: { tasks }, lines: ['', ...lines] };
     },
   };
@@ -83,5 +86,7 @@ export function scriptJob(file: string, asJson: boolean, { identity }: Setting):
 
 export function intentJob(intent: string, asJson: boolean, { loaded, identity, planner, continuesALog }: Setting): Job {
   if (!continuesALog) parseIntent(intent, loaded.site);
-  return toldJob(asJson, async (bridge) => [await bridge.run(intent, identity, { planner })]);
+  return toldJob(asJson, async (bridge) => [
+    { carton: null, bay: null, ...(await bridge.run(intent, identity, { planner })) },
+  ]);
 }

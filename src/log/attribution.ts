@@ -2,7 +2,7 @@ import type { StoredRecord } from './record.ts';
 
 /** What one robot has in hand between two records. It is replaced and never changed, so it may be kept. */
 export interface Work {
-  readonly task?: { seq: number; carton: string; bay: string };
+  readonly task?: { seq: number; carton?: string; bay?: string };
   /** `id` is the seq of its first record. */
   readonly step?: { id: number; stage: 'chosen' | 'shown' | 'proposed' | 'interrupted'; proposal?: number };
   /** The seq of the latest observation. */

@@ -1,91 +1,99 @@
+import { parseData } from '../../adapters/files/document.ts';
 import { InputError } from '../../adapters/input-error.ts';
-import type { Task } from '../../adapters/ports/planner.ts';
-import { didYouMean, printable } from '../../adapters/text.ts';
-import type { Bay, Carton } from '../../safety/schema/site.ts';
-import { groupedBy, idMatcher } from './names.ts';
+import { type Move, type Task, taskOf, taskSchema } from '../../adapters/ports/task.ts';
+import { printable } from '../../adapters/text.ts';
+import { bayDirectory, cartonDirectory, type Directory, type Names, only, placeDirectory } from './directory.ts';
+import { poseIn } from './typed-pose.ts';
 
 export const MAX_INTENT_CHARACTERS = 500;
 
-export interface Names {
-  cartons: readonly Pick<Carton, 'id' | 'sku'>[];
-  bays: readonly Pick<Bay, 'id'>[];
-}
-
 const VERB =
   '(?:move|bring|take|carry|put|place|deliver|send|get|fetch|transfer|transport|drop(?: off)?|pick(?: up)?|grab)';
-const OPENING = new RegExp(`^(?:(?:please|pls|now|kindly|(?:can|could|would|will) you),? )*(?:${VERB} )?`, 'i');
+const POLITE = '^(?:(?:please|pls|now|kindly|(?:can|could|would|will) you),? )*';
+const OPENING = new RegExp(`${POLITE}(?:${VERB} )?`, 'i');
+const GO = new RegExp(`${POLITE}(?:(?:go|drive|navigate|head|move|come|return|travel)(?: back| over)? to|goto) `, 'i');
+const INSPECT = new RegExp(`${POLITE}(?:go (?:and )?)?(?:inspect|examine|check|look at) `, 'i');
 const CLOSING = /(?:,? (?:please|pls|now|thanks|thank you))*[ .!?]*$/i;
 const LINK = new RegExp(
   `,? (?:(?:and |then |and then )${VERB} it )?(?:over )?(?:to|into|in|at|on|onto) | ?(?:-+>|=>|→) ?`,
   'gi',
 );
-const CARTON_NOUNS = ['carton', 'box', 'case', 'parcel', 'package', 'item', 'tote'];
-
-/** The cartons or the bays of a site, to be looked up by what people call them. */
-export interface Directory {
-  matches(name: string): string[];
-  /** Why a name that matches none, or several, cannot be used. A hint names what the site has. */
-  whyNot(name: string, withHint?: boolean): string;
-}
-
-function directory(
-  what: string,
-  known: string[],
-  matches: Directory['matches'],
-  shorn = (name: string): string => name,
-): Directory {
-  const whyNot = (typed: string, withHint = true): string => {
-    const [found, name] = [matches(typed), shorn(typed)];
-    if (found.length > 0) return `"${name}" could mean ${found.slice(0, 5).join(' or ')}. Name one ${what}.`;
-    return `There is no ${what} "${name}".${withHint ? didYouMean(name, known) || listed(what, known) : ''}`;
-  };
-  return { matches, whyNot };
-}
-
-function listed(what: string, known: readonly string[]): string {
-  if (known.length === 0) return ` The site has no ${what}s.`;
-  return ` The site has ${known.slice(0, 6).join(', ')}${known.length > 6 ? ` and ${known.length - 6} more` : ''}.`;
-}
-
-export function cartonDirectory(cartons: Names['cartons']): Directory {
-  const ids = cartons.map(({ id }) => id);
-  const byId = idMatcher(ids, CARTON_NOUNS);
-  const bySku = groupedBy(cartons, ({ sku }) => sku?.toLowerCase());
-  const matches = (name: string): string[] => {
-    const found = byId(name);
-    const sku = name.replace(/^(?:the )?sku[ :#]*/i, '').toLowerCase();
-    return found.length > 0 ? found : (bySku.get(sku) ?? []).map(({ id }) => id);
-  };
-  const noun = new RegExp(`^(?:the )?(?:${CARTON_NOUNS.join('|')}) `, 'i');
-  return directory('carton', ids, matches, (name) => name.replace(noun, ''));
-}
-
-export function bayDirectory(bays: Names['bays']): Directory {
-  const ids = bays.map(({ id }) => id);
-  return directory('bay', ids, idMatcher(ids, ['bay']));
-}
-
-function only(name: string, { matches, whyNot }: Directory): string {
-  const [first, ...others] = matches(name);
-  if (first === undefined || others.length > 0) throw new InputError(printable(whyNot(name)));
-  return first;
-}
-
-export function findCarton(name: string, { cartons }: Names): string {
-  return only(name, cartonDirectory(cartons));
-}
-
-export function findBay(name: string, { bays }: Names): string {
-  return only(name, bayDirectory(bays));
-}
 
 const unquoted = (name: string): string => name.trim().replace(/^["'“‘`]+|["'”’`]+$/g, '');
 
-/** Every word must be accounted for, so that "don't move C-104 to bay 4" is never taken for an order. */
-export function parseIntent(text: string, names: Names): Task {
+type Subject = 'carton' | 'bay' | 'place';
+
+const directoriesOf = ({ cartons, bays, places }: Names): Record<Subject, Directory> => ({
+  carton: cartonDirectory(cartons),
+  bay: bayDirectory(bays),
+  place: placeDirectory(places),
+});
+
+/** All that a name can mean among these kinds. An id as it is written beats one that only resembles it. */
+function meanings(name: string, kinds: readonly Subject[], names: Names): { kind: Subject; id: string }[] {
+  const directories = directoriesOf(names);
+  const found = kinds.flatMap((kind) => directories[kind].matches(name).map((id) => ({ kind, id })));
+  return found.some(({ id }) => id === name) ? found.filter(({ id }) => id === name) : found;
+}
+
+function subjectNamed(name: string, kinds: readonly [Subject, Subject], names: Names): Task {
+  const found = meanings(name, kinds, names);
+  const [first] = found;
+  if (first && found.length === 1) return { [first.kind]: first.id };
+  const listed = found.slice(0, 5).map(({ kind, id }) => `the ${kind} ${id}`);
+  if (first) throw new InputError(`"${name}" could mean ${listed.join(' or ')}. Name one.`);
+  const kind = /\bbay/i.test(name) || (kinds[0] === 'place' && !names.places?.length) ? 'bay' : kinds[0];
+  throw new InputError(directoriesOf(names)[kind].whyNot(name));
+}
+
+function destinationIn(words: string, names: Names): Task {
+  const pose = poseIn(words);
+  const [named] = /^[[(]/.test(words) ? [] : meanings(words, ['place', 'bay'], names);
+  if (pose && named) throw new InputError(`"${words}" could mean ${named.id} or a pose. Put a pose in brackets.`);
+  if (pose) return { pose };
+  const [carton] = named ? [] : meanings(words, ['carton'], names);
+  if (carton) throw new InputError(`${carton.id} is a carton. To drive up to it, say "inspect ${carton.id}".`);
+  return subjectNamed(words, ['place', 'bay'], names);
+}
+
+function within<T>(sentence: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`In the intent "${sentence}": ${printable(error.message)}`);
+  }
+}
+
+function sentenceOf(text: string): string {
   if (text.length > MAX_INTENT_CHARACTERS)
     throw new InputError(`An intent may have ${MAX_INTENT_CHARACTERS} characters.`);
-  const sentence = text.replace(/\s+/g, ' ').trim();
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** Every word must be accounted for, so that "don't move C-104 to bay 4" is never taken for an order. */
+export function parseIntent(text: string, names: Names): Task {
+  const sentence = sentenceOf(text);
+  const after = (opening: RegExp): string => unquoted(sentence.replace(opening, '').replace(CLOSING, ''));
+  if (GO.test(sentence)) return within(sentence, () => ({ verb: 'go', ...destinationIn(after(GO), names) }));
+  if (!INSPECT.test(sentence)) return parseMove(sentence, names);
+  return within(sentence, () => ({ verb: 'inspect', ...subjectNamed(after(INSPECT), ['carton', 'bay'], names) }));
+}
+
+/** The task that a text or an object names, with the site's own ids. */
+export function taskIn(intent: string | Task, names: Names): Task {
+  if (typeof intent === 'string') return parseIntent(intent, names);
+  const task = taskOf(parseData(intent, taskSchema, 'task'));
+  const directories = directoriesOf(names);
+  for (const kind of ['carton', 'bay', 'place'] as const) {
+    const name = task[kind];
+    if (name !== undefined) task[kind] = only(name, directories[kind]);
+  }
+  return task;
+}
+
+export function parseMove(text: string, names: Names): Move {
+  const sentence = sentenceOf(text);
   const core = sentence.replace(OPENING, '').replace(CLOSING, '');
   // An id may itself hold "to" or "in", so each way to divide the sentence is tried.
   const readings = [...core.matchAll(LINK)].map(({ index, 0: link }) => ({
@@ -99,11 +107,9 @@ export function parseIntent(text: string, names: Names): Task {
     readings.find(({ carton }) => hasVerb || cartons.matches(carton).length > 0);
   if (!reading) {
     const example = `move ${names.cartons[0]?.id ?? 'CARTON'} to ${names.bays[0]?.id ?? 'BAY'}`;
-    throw new InputError(`Cannot understand the intent "${sentence}". Name a carton and a bay, as in "${example}".`);
+    throw new InputError(
+      `Cannot understand the intent "${sentence}". Name a carton and a bay, as in "${example}", or begin with "go to" or "inspect".`,
+    );
   }
-  try {
-    return { carton: only(reading.carton, cartons), bay: only(reading.bay, bays) };
-  } catch (error) {
-    throw new InputError(`In the intent "${sentence}": ${(error as InputError).message}`);
-  }
+  return within(sentence, () => ({ carton: only(reading.carton, cartons), bay: only(reading.bay, bays) }));
 }

@@ -3,13 +3,9 @@ import { InputError } from '../../adapters/input-error.ts';
 import { type Trial, trialSchema } from '../../adapters/ports/beliefs.ts';
 import { type Executor, type RobotStatus, statusOf } from '../../adapters/ports/executor.ts';
 import type { GroundingView } from '../../adapters/ports/grounding.ts';
-import {
-  actingIdentity,
-  type Planner,
-  type Proposal,
-  type StepReport,
-  type Task,
-} from '../../adapters/ports/planner.ts';
+import { actingIdentity, type Planner, type Proposal, type StepReport } from '../../adapters/ports/planner.ts';
+import type { Task } from '../../adapters/ports/task.ts';
+import { isMove } from '../../adapters/ports/task.ts';
 import type { CartonTruth } from '../../adapters/twin/setup.ts';
 import type { Authority } from '../../safety/authority.ts';
 import { type Decision, decide } from '../../safety/decide.ts';
@@ -20,6 +16,7 @@ import type { State } from '../../safety/schema/state.ts';
 import type { Body, BodyOf, RecordOf } from '../log/records/record.ts';
 import type { PromiseInput, ReadingInput, RestoreInput } from '../log/records/telemetry.ts';
 import { builtInPlanner } from '../planning/built-in/built-in.ts';
+import { describeTask } from '../state/describe.ts';
 import { promiseBody, restoreBody, telemetryBody } from '../state/experience/reports.ts';
 import { probeKindOf } from '../state/grounding/probes.ts';
 import { type Focus, groundingView } from '../state/grounding/view.ts';
@@ -29,7 +26,7 @@ import { Approvals } from './approvals.ts';
 import { type Correction, collectedBody, reconcileBody, stockedBody } from './by-hand.ts';
 import { choiceOf } from './choice.ts';
 import { Disclosure } from './context/disclosure.ts';
-import { type PermittedView, plainIntent } from './context/view.ts';
+import type { PermittedView } from './context/view.ts';
 import { NO_FAULTS } from './fault-hooks.ts';
 import { takeInformedStep } from './informed.ts';
 import type { Journal, Listener } from './journal.ts';
@@ -183,7 +180,7 @@ export class Bridge {
     return this.disclosure.understand(intent, identity?.role);
   }
 
-  /** Carries out an intent such as "move C-104 to bay 4". */
+  /** Carries out an intent such as "move C-104 to bay 4" or "go to bay 1". */
   async run(
     intent: string | Task,
     identity: Identity,
@@ -191,11 +188,12 @@ export class Bridge {
   ): Promise<TaskResult> {
     const who = checkedIdentity(identity);
     const task = this.understand(intent, who);
-    const text = typeof intent === 'string' ? intent : (words ?? plainIntent(task));
+    const text = typeof intent === 'string' ? intent : (words ?? describeTask(task));
     // A planner sees no more than whoever it works for, and no more than the policy lets any planner see.
     const view = (): PermittedView => this.disclosure.view([who.role, 'planner'], task);
     const acting = actingIdentity(who, planner);
     const trial = terms && parseData(terms, trialSchema, 'trial');
+    if (trial && !isMove(task)) throw new InputError('A trial needs a task that moves a carton to a bay.');
     const order = { task, text, asker: who, identity: acting, planner, trial, view };
     return this.#enqueueAs(acting, cancel, (signal) => {
       if (request) this.journal.record(request);

@@ -1,5 +1,6 @@
 import type { Trial } from '../../adapters/ports/beliefs.ts';
-import type { Planner, PlannerContext, Task } from '../../adapters/ports/planner.ts';
+import type { Planner, PlannerContext } from '../../adapters/ports/planner.ts';
+import type { Task } from '../../adapters/ports/task.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import { sha256 } from '../log/merkle.ts';

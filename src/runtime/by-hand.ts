@@ -3,7 +3,7 @@ import { InputError } from '../../adapters/input-error.ts';
 import { didYouMean, printable } from '../../adapters/text.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { cartonSchema } from '../../safety/schema/site.ts';
-import { standsInBay } from '../evidence/outcome.ts';
+import { standsInBay } from '../evidence/task-ending.ts';
 import type { BodyOf } from '../log/records/record.ts';
 import { reconcileRecord } from '../log/records/run.ts';
 import { operator } from '../state/permission.ts';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Call } from '../../adapters/ports/beliefs.ts';
-import type { Conclusion, Ending, Outcome, Proposal, Task } from '../../adapters/ports/planner.ts';
-import { taskEnding } from '../evidence/outcome.ts';
+import type { Conclusion, Ending, Outcome, Proposal } from '../../adapters/ports/planner.ts';
+import type { Task } from '../../adapters/ports/task.ts';
+import { taskEnding } from '../evidence/task-ending.ts';
 import { probeKindOf } from '../state/grounding/probes.ts';
 import { untilAborted } from './abort.ts';
 import { briefingOf, type Order } from './briefing.ts';
@@ -20,7 +21,7 @@ export interface TaskResult extends Task {
   call?: Call;
 }
 
-const STEP_BUDGET = 60;
+export const STEP_BUDGET = 60;
 
 const conclusionSchema = z.object({
   end: z.enum(['done', 'failed', 'refused', 'abstained']),
@@ -51,8 +52,9 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
     const obstacle = obstacleTo(loop, signal, steps.at(-1));
     if (obstacle) return obstacle;
     const view = order.view();
-    if (!view.shows(order.task.carton))
-      return { outcome: 'refused', reason: `the policy does not show ${order.task.carton} to the planner` };
+    const { carton } = order.task;
+    if (carton !== undefined && !view.shows(carton))
+      return { outcome: 'refused', reason: `the policy does not show ${carton} to the planner` };
     const { context, shown, basis } = faultHooks.briefing(
       briefingOf(loop, order, view, { steps, task, observation: seen.seq }),
     );

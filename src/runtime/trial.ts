@@ -1,14 +1,17 @@
 import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Call, Trial } from '../../adapters/ports/beliefs.ts';
-import type { Conclusion, Ending, StepReport, Task } from '../../adapters/ports/planner.ts';
+import type { Conclusion, Ending, StepReport } from '../../adapters/ports/planner.ts';
+import type { Task } from '../../adapters/ports/task.ts';
+import { isMove } from '../../adapters/ports/task.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 import { probeKindOf } from '../state/grounding/probes.ts';
 
 /** What a planner's answer says of the carton: it would pick it up, or it gives it up. */
-export function callOf({ carton }: Task, answer: { action?: unknown; end?: Conclusion['end'] }): Call | undefined {
+export function callOf(task: Task, answer: { action?: unknown; end?: Conclusion['end'] }): Call | undefined {
+  if (!isMove(task)) return undefined;
   if (answer.end) return answer.end === 'failed' ? 'fixed' : undefined;
   const action = actionIn(answer.action);
-  return action?.type === 'pick' && action.target === carton ? 'movable' : undefined;
+  return action?.type === 'pick' && action.target === task.carton ? 'movable' : undefined;
 }
 
 export function trialEnding({ carton }: Task, call: Call, why: string | undefined): Ending {

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import type { Task } from '../../adapters/ports/task.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import { WorkQueue } from '../runtime/work-queue.ts';
 import { BOUNDS, type Job } from './contract.ts';
 import type { Session } from './identity/sessions.ts';
 import { Refused } from './refused.ts';
 
-export type Asked = Pick<Job, 'kind' | 'text' | 'carton' | 'bay' | 'action'>;
+export type Asked = Pick<Job, 'kind' | 'text' | 'action' | keyof Task>;
 export type JobEnd = Pick<Job, 'outcome' | 'reason' | 'report'>;
 export type JobWork = (signal: AbortSignal, id: string) => Promise<JobEnd>;
 

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Task } from '../../adapters/ports/planner.ts';
+import type { Task } from '../../adapters/ports/task.ts';
+import { taskOf } from '../../adapters/ports/task.ts';
 import type { Filed } from '../log/archive.ts';
 import { type Work, workAfter } from '../log/attribution.ts';
 import type { LogRecord } from '../log/records/record.ts';
@@ -168,5 +169,5 @@ export class RecordStore {
 }
 
 function plain(task: Task | undefined): Task | undefined {
-  return task && { carton: task.carton, bay: task.bay };
+  return task && taskOf(task);
 }

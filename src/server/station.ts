@@ -1,13 +1,16 @@
 import { VERSION } from '../../adapters/package.ts';
 import type { GroundingView } from '../../adapters/ports/grounding.ts';
-import type { Planner, Task } from '../../adapters/ports/planner.ts';
+import type { Planner } from '../../adapters/ports/planner.ts';
+import type { Task } from '../../adapters/ports/task.ts';
+import { taskOf } from '../../adapters/ports/task.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Carton } from '../../safety/schema/site.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import type { Bridge } from '../runtime/bridge.ts';
-import { type PermittedView, plainIntent } from '../runtime/context/view.ts';
+import type { PermittedView } from '../runtime/context/view.ts';
 import { proposesStop, SENT_WHILE_LATCHED } from '../runtime/stops.ts';
+import { describeTask } from '../state/describe.ts';
 import { type Focus, groundingView } from '../state/grounding/view.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
 import { Advisor } from './advisor/advisor.ts';
@@ -192,13 +195,13 @@ export class Station {
   }
 
   job({ name, role }: Identity, job: Job): Job {
-    const { carton, bay, report } = job;
-    const task = carton !== undefined && bay !== undefined ? { carton, bay } : undefined;
+    const { kind, report } = job;
+    const task = kind === 'intent' ? taskOf(job) : undefined;
     const view = this.#view(role, task);
     const isEscalated = job.status === 'running' && this.bridge.approvals.pending !== undefined;
     const current: Job = { ...job, status: isEscalated ? 'awaiting-approval' : job.status };
     if (view.isWhole) return current;
-    const shown = { ...view.redact({ ...current, ...(task && { text: plainIntent(task) }) }), id: job.id };
+    const shown = { ...view.redact({ ...current, ...(task && { text: describeTask(task) }) }), id: job.id };
     if (job.by !== name) return shown;
     const own = report && view.report(report);
     return { ...shown, text: job.text, action: job.action, ...(own && { report: own, reason: own.reason }) };

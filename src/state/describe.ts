@@ -1,6 +1,8 @@
 import type { Effect } from '../../adapters/ports/robot.ts';
+import { isMove, type Task } from '../../adapters/ports/task.ts';
 import { distance } from '../../safety/geometry/plane.ts';
 import { type Action, actionSchema } from '../../safety/schema/action.ts';
+import type { Region } from '../../safety/space/region.ts';
 
 export const figure = (value: number, decimals = 2): string => String(Number(value.toFixed(decimals)));
 
@@ -17,6 +19,37 @@ export function count(amount: number, noun: string): string {
 
 export function describePlace(place: readonly [number, number, ...number[]]): string {
   return `(${figure(place[0])}, ${figure(place[1])})`;
+}
+
+const MAX_LISTED = 4;
+
+export function listed(names: readonly string[]): string {
+  const shown =
+    names.length > MAX_LISTED ? [...names.slice(0, MAX_LISTED - 1), `${names.length - MAX_LISTED + 1} more`] : names;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
+}
+
+const REGION_NAMES: Partial<Record<Region['kind'], string>> = {
+  map: 'blocked cells of the map',
+  bounds: 'the edge of the site',
+  standstill: 'cells where the speed mask allows no motion',
+};
+
+export function regionName({ kind, id }: Region): string {
+  if (kind === 'keepout') return id === 'keepoutMask' ? 'the keep-out mask' : `the keep-out ${id}`;
+  return REGION_NAMES[kind] ?? (kind === 'restricted' ? `the restricted zone ${id}` : id);
+}
+
+/** What a task is about, if it is no move. */
+export function describeSubject({ carton, bay, place, pose }: Task): string {
+  const heading = pose?.[2] === undefined ? '' : ` facing ${figure(pose[2])} rad`;
+  return pose ? `${describePlace(pose)}${heading}` : (carton ?? bay ?? place ?? '');
+}
+
+/** By ids alone, since people write "c105" or a SKU, which no search for the id would find. */
+export function describeTask(task: Task): string {
+  if (isMove(task)) return `move ${task.carton} to ${task.bay}`;
+  return `${task.verb === 'go' ? 'go to' : 'inspect'} ${describeSubject(task)}`;
 }
 
 export function describeAction(proposed: unknown): string {

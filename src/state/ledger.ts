@@ -1,4 +1,5 @@
 import type { Ending } from '../../adapters/ports/planner.ts';
+import { isMove, type Move } from '../../adapters/ports/task.ts';
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
 import type { OrderedPick } from '../log/records/shift.ts';
 
@@ -38,7 +39,7 @@ export interface SavedLedger {
   /** Their lists are in side files. */
   shifts: (Pick<ShiftState, 'record' | 'worked' | 'halted'> & { picks: [number, PickState][]; claims: string[] })[];
   bound: [carton: string, shift: number, pick: number][];
-  underWay: RecordOf<'intent'> | undefined;
+  underWay: (RecordOf<'intent'> & Move) | undefined;
   timed: { shift: number; origin: number } | undefined;
 }
 
@@ -75,7 +76,7 @@ export class Ledger {
   /** The pick that each carton is bound to, until it is delivered. */
   readonly #bound = new Map<string, PickState>();
   /** The last task, if its carton is bound to a pick. */
-  #underWay: RecordOf<'intent'> | undefined;
+  #underWay: (RecordOf<'intent'> & Move) | undefined;
   /** The time of a run that a crash cuts short counts too, up to its last action or look. */
   #timed: { shift: ShiftState; origin: number } | undefined;
   readonly #picksOf: (record: RecordOf<'shift'>) => OrderedPick[];
@@ -141,9 +142,10 @@ export class Ledger {
         break;
       }
       case 'intent': {
-        const pick = this.#bound.get(record.carton);
-        this.#underWay = pick && record;
-        if (pick?.start?.bay === record.bay) Object.assign(pick, { task: record.seq, isInDoubt: true });
+        const move = isMove(record) ? record : undefined;
+        const pick = move && this.#bound.get(move.carton);
+        this.#underWay = pick && move;
+        if (pick?.start && pick.start.bay === record.bay) Object.assign(pick, { task: record.seq, isInDoubt: true });
         break;
       }
       case 'collected':

@@ -1,4 +1,5 @@
 import type { Outcome } from '../../adapters/ports/planner.ts';
+import { type Task, taskOf } from '../../adapters/ports/task.ts';
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
 import { keepRecent } from './experience/bounded.ts';
 import type { Entries } from './saved.ts';
@@ -7,15 +8,13 @@ import type { Entries } from './saved.ts';
 export const MAX_KEYS = 10_000;
 
 /** What the log knows of the job that a request began. */
-export interface LoggedJob {
+export interface LoggedJob extends Task {
   id: string;
   kind: 'intent' | 'action' | 'shift';
   by: string;
   submittedAt: string;
   seq: number;
   text?: string;
-  carton?: string;
-  bay?: string;
   outcome?: Outcome;
   reason?: string;
 }
@@ -39,10 +38,8 @@ const IN_BETWEEN = new Set<LogRecord['type']>(['choice', 'context', 'latch']);
 function jobOf({ id, time }: RecordOf<'request'>, record: LogRecord): LoggedJob | undefined {
   const job = { id, submittedAt: time, seq: record.seq };
   switch (record.type) {
-    case 'intent': {
-      const { identity, text, carton, bay } = record;
-      return { ...job, kind: 'intent', by: identity.name, text, carton, bay };
-    }
+    case 'intent':
+      return { ...job, kind: 'intent', by: record.identity.name, text: record.text, ...taskOf(record) };
     case 'proposal':
       return { ...job, kind: 'action', by: record.identity.name };
     case 'refusal':

@@ -108,6 +108,8 @@ test.each([
     ['error bay.unreachable bay-1'],
   ],
   ['bays that overlap', { bays: [...ROOM.bays, { id: 'bay-2', pose: [2, 4.5, 0] }] }, ['warning bay.overlap bay-2']],
+  ['a named place', { places: [{ id: 'charger', pose: [5, 1, 0] }] }, []],
+  ['a place at the wall', { places: [{ id: 'charger', pose: [5, 0.2, 0] }] }, ['error place.unreachable charger']],
   ['no bay', { bays: [] }, ['warning bay.none bays']],
   ['a door that is wide enough', wall(1), []],
   [

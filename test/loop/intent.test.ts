@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../adapters/input-error.ts';
-import { parseIntent } from '../../src/planning/intent.ts';
+import { parseIntent, taskIn } from '../../src/planning/intent.ts';
 
 const names = {
   cartons: [
@@ -60,4 +60,41 @@ describe('intents as people type them', () => {
     expect(() => parseIntent(text, names)).toThrow(InputError);
     expect(() => parseIntent(text, names)).toThrow(message);
   });
+});
+
+describe('tasks that move no carton', () => {
+  const site = { ...names, places: [{ id: 'charger-2' }, { id: 'door 4' }, { id: '3-4' }] };
+
+  it.each([
+    ['go to bay 4', { verb: 'go', bay: 'bay-4' }],
+    ['Please drive back to the fourth bay.', { verb: 'go', bay: 'bay-4' }],
+    ['move to dock a', { verb: 'go', bay: 'Dock A' }],
+    ['go to Charger two', { verb: 'go', place: 'charger-2' }],
+    ['go to 5.5, -2', { verb: 'go', pose: [5.5, -2] }],
+    ['go to 5 2 1.5', { verb: 'go', pose: [5, 2, 1.5] }],
+    ['go to [3, 4]', { verb: 'go', pose: [3, 4] }],
+    ['go to pose (3,4,-1)', { verb: 'go', pose: [3, 4, -1] }],
+    ['go to (3, 4) facing 90°', { verb: 'go', pose: [3, 4, expect.closeTo(Math.PI / 2)] }],
+    ['inspect c104', { verb: 'inspect', carton: 'C-104' }],
+    ['go and look at bay 14, please', { verb: 'inspect', bay: 'bay-14' }],
+  ])('%s', (text, task) => expect(parseIntent(text, site)).toEqual(task));
+
+  it.each([
+    ['go to bay 2', 'There is no bay "bay 2"'],
+    ['go to 4', 'the place door 4 or the bay bay-4'],
+    ['go to 3, 4', 'Put a pose in brackets'],
+    ['go to 5, 2, 90', 'write "90°"'],
+    ['go to 5,5 2', 'There is no place'],
+    ['go to C-104', 'say "inspect C-104"'],
+    ['go to bay 4 and pick up C-104', 'There is no bay'],
+    ["don't go to bay 4", 'Cannot understand'],
+    ['inspect 7', 'could mean'],
+  ])('refuses %s', (text, cause) => expect(() => parseIntent(text, site)).toThrow(cause));
+
+  it.each([
+    { carton: 'C-104' },
+    { carton: 'C-104', bay: undefined },
+    { bay: '4' },
+    { verb: 'go', bay: '4', pose: [1, 1] },
+  ])('takes %j for no task', (task) => expect(() => taskIn(task, site)).toThrow('a task has a carton and a bay'));
 });

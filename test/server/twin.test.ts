@@ -49,7 +49,10 @@ describe('a paused twin', () => {
       startShift: Buffer.from('carton,bay\nC-1,1\n'),
     };
     for (const [operation, body] of Object.entries(sent))
-      await expect(as.operator(operation, { body })).rejects.toMatchObject({ status: 409, message: /paused/ });
+      await expect(as.operator(operation, { body })).rejects.toMatchObject({
+        status: 409,
+        message: expect.stringMatching(/paused/),
+      });
     expect((await as.viewer('state')).jobs).toEqual([]);
     const stop = await as.operator('submitAction', { body: { action: { type: 'stop' } } });
     await as.operator('setTwin', { body: { paused: false } });

@@ -1,8 +1,10 @@
 import type { Check, Ending } from '../../../adapters/ports/planner.ts';
-import { actionEnding, type Step, taskEnding } from '../../evidence/outcome.ts';
+import { actionEnding } from '../../evidence/outcome.ts';
 import { ARM_SEEN, FINGER_PRESSED, POSE_FITS, readBack } from '../../evidence/readback.ts';
+import { type Step, taskEnding } from '../../evidence/task-ending.ts';
 import type { Findings } from '../../log/findings.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
+import { STEP_BUDGET } from '../../runtime/task.ts';
 import type { ProposedStep } from '../../state/steps.ts';
 import { described, difference } from '../difference.ts';
 import { earlierRulesNote, isUnderEarlierRules } from '../earlier-rules.ts';
@@ -20,15 +22,15 @@ export class EvidenceCheck implements AuditPass {
   readonly #findings: Findings;
   /** What the readings make of the latest readback. */
   #supported: (Ending & { readback: number }) | undefined;
-  /** The last step of the task in hand that concerned its carton. */
-  #last: Step | undefined;
+  /** The steps of the task in hand that began. */
+  #steps: Step[] = [];
 
   constructor(findings: Findings) {
     this.#findings = findings;
   }
 
   record(record: LogRecord, trail: Trail): void {
-    if (record.type === 'intent') this.#last = undefined;
+    if (record.type === 'intent') this.#steps = [];
     else if (record.type === 'readback') this.#checkReadback(record, trail);
     else if (record.type === 'outcome') this.#checkOutcome(record, trail);
     else if (record.type === 'result') this.#checkResult(record, trail);
@@ -78,21 +80,10 @@ export class EvidenceCheck implements AuditPass {
       this.#reportGuess(seq, `action of record ${proposal}`, outcome);
     }
 
-    const carton = step?.proposal.prediction.carton?.id;
-    if (
-      step?.effect &&
-      hasBegun(step.effect) &&
-      step.proposal.task === trail.task?.seq &&
-      carton === trail.task?.carton
-    ) {
-      this.#last = {
-        proposal,
-        action: step.permit?.terms.action,
-        outcome: supported.outcome,
-        carton,
-        after: trail.look,
-      };
-    }
+    if (!step?.effect || !hasBegun(step.effect) || step.proposal.task !== trail.task?.seq) return;
+    const [action, carton] = [step.permit?.terms.action, step.proposal.prediction.carton?.id];
+    this.#steps.push({ proposal, action, outcome: supported.outcome, carton, after: trail.look });
+    if (this.#steps.length > STEP_BUDGET) this.#steps.shift();
   }
 
   #checkResult({ seq, task, outcome, evidence }: RecordOf<'result'>, { world, task: intent }: Trail): void {
@@ -101,10 +92,10 @@ export class EvidenceCheck implements AuditPass {
       if (wasCutShort && outcome !== 'unknown') this.#reportGuess(seq, `task of record ${task}`, outcome);
       return;
     }
-    const steps = this.#last ? [this.#last] : [];
+    const steps = this.#steps;
     const ending = intent?.seq === task ? taskEnding(world, intent, steps, { end: 'done', reason: '' }) : undefined;
     if (ending?.outcome === 'verified' && ending.evidence === evidence) return;
-    const [last] = steps;
+    const last = steps.findLast(({ carton }) => carton === intent?.carton);
     const wasBelieved = ending?.outcome === 'unknown' && last?.outcome === 'verified' && last.proposal === evidence;
     if (wasBelieved && isUnderEarlierRules(world)) {
       this.#findings.note(earlierRulesNote(seq, world, `${ending.reason}.`));
@@ -113,7 +104,7 @@ export class EvidenceCheck implements AuditPass {
     const lack =
       ending?.outcome === 'verified'
         ? `its evidence is the proposal in record ${ending.evidence}, which it does not name`
-        : 'no verified action of it shows the carton standing in its bay';
+        : `no verified action of it shows ${intent?.verb ? 'that it was done' : 'the carton standing in its bay'}`;
     this.#findings.add('authority.unsupported', seq, `The task of record ${task} is called verified, but ${lack}.`);
   }
 

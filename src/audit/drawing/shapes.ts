@@ -1,3 +1,4 @@
+import { fromFrame } from '../../../safety/geometry/plane.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
 import { type Markup, markup } from './markup.ts';
@@ -17,6 +18,11 @@ export function pointList(points: readonly Point[]): string {
 /** The `transform` that puts a shape at a pose. */
 export function placedAt([x, y, yaw]: Pose): string {
   return `translate(${rounded(x)} ${rounded(y)}) rotate(${rounded((yaw * 180) / Math.PI)})`;
+}
+
+/** An arrowhead that shows where a named place is, and which way the robot faces there. */
+export function placeOutline(pose: Pose): Point[] {
+  return [fromFrame(pose, [0.25, 0]), fromFrame(pose, [-0.2, 0.2]), fromFrame(pose, [-0.2, -0.2])];
 }
 
 export function labelText(text: string): string {

@@ -13,7 +13,7 @@ import { cellsPath } from './cells.ts';
 import { type Named, placeLabels } from './labels.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 import { definitions, type Hatch, hatchFill, type Paint, paint } from './paints.ts';
-import { label, placedAt, pointList, robotShape, rounded } from './shapes.ts';
+import { label, placedAt, placeOutline, pointList, robotShape, rounded } from './shapes.ts';
 
 export interface DrawingOptions {
   /** Drawn in place of the site's own. Pass `[]` to draw moving ones in the overlay. */
@@ -75,6 +75,7 @@ function ground(site: Site, id: string): Content {
     map && cells(map, (cell) => cell > 0, 'occupied on the map', paint('wall')),
     site.obstacles.map((obstacle) => area('obstacle', obstacle.id, obstacle.polygon)),
     site.bays.map((bay) => area('bay', bay.id, rectangle(bay.pose, bay.size), 'none')),
+    site.places?.map(({ id, pose }) => area('scale', id, placeOutline(pose), 'none')),
   ];
 }
 
@@ -110,6 +111,7 @@ function named(site: Site, cartons: NonNullable<DrawingOptions['cartons']>, robo
       outline: footprint.map((point) => fromFrame(pose, point)),
     })),
     ...[...site.bays, ...cartons].map(({ id, pose, size }) => ({ name: id, outline: rectangle(pose, size) })),
+    ...(site.places ?? []).map(({ id, pose }) => ({ name: id, outline: placeOutline(pose) })),
   ]
     .map((thing) => ({ ...thing, isSmall: true }))
     .concat(

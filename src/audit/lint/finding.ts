@@ -1,6 +1,5 @@
 import type { KeyPath } from '../../../adapters/files/source.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
-import type { Region } from '../../../safety/space/region.ts';
 
 export interface LintFinding {
   severity: 'error' | 'warning';
@@ -27,7 +26,7 @@ export const error = flaw('error');
 export const warning = flaw('warning');
 
 export function entry(
-  list: 'cartons' | 'bays' | 'robots',
+  list: 'cartons' | 'bays' | 'places' | 'robots',
   index: number,
   { id, pose }: { id: string; pose: Pose },
 ): Subject {
@@ -37,23 +36,4 @@ export function entry(
 /** A key of the site file, such as `policy.monitor.corridor`. */
 export function setting(name: string, at?: Point): Subject {
   return { subject: name, key: name.split('.'), ...(at && { at }) };
-}
-
-const MAX_LISTED = 4;
-
-export function listed(names: readonly string[]): string {
-  const shown =
-    names.length > MAX_LISTED ? [...names.slice(0, MAX_LISTED - 1), `${names.length - MAX_LISTED + 1} more`] : names;
-  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
-}
-
-const REGION_NAMES: Partial<Record<Region['kind'], string>> = {
-  map: 'blocked cells of the map',
-  bounds: 'the edge of the site',
-  standstill: 'cells where the speed mask allows no motion',
-};
-
-export function regionName({ kind, id }: Region): string {
-  if (kind === 'keepout') return id === 'keepoutMask' ? 'the keep-out mask' : `the keep-out ${id}`;
-  return REGION_NAMES[kind] ?? (kind === 'restricted' ? `the restricted zone ${id}` : id);
 }

@@ -6,7 +6,8 @@ import { mayUse } from '../../../safety/rules/identity.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Obstacle, RobotSpec, Site } from '../../../safety/schema/site.ts';
 import { extentOf } from '../../planning/built-in/field.ts';
-import { error, type Flaw, listed, type Subject, setting, warning } from './finding.ts';
+import { listed } from '../../state/describe.ts';
+import { error, type Flaw, type Subject, setting, warning } from './finding.ts';
 import { unlikelyLimits } from './unlikely.ts';
 
 /** A lift limit a little above what the pads hold is headroom, as in the defaults. Far above, it misleads. */

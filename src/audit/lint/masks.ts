@@ -5,8 +5,8 @@ import type { Grid, RobotSpec, Site, SpeedMask } from '../../../safety/schema/si
 import { isSolid, needsClearance, type Region } from '../../../safety/space/region.ts';
 import { maskSpeed } from '../../../safety/space/site-regions.ts';
 import { spaceOf } from '../../../safety/space/space.ts';
-import { figure } from '../../state/describe.ts';
-import { error, type Flaw, listed, setting, warning } from './finding.ts';
+import { figure, listed } from '../../state/describe.ts';
+import { error, type Flaw, setting, warning } from './finding.ts';
 
 const MAX_SAMPLES = 3000;
 const MAX_SHIFT = 20;

@@ -2,7 +2,7 @@ import FlatQueue from 'flatqueue';
 import { boxOf, distance, grow, nearestOnEdge } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Region } from '../../../safety/space/region.ts';
-import { listed, regionName } from './finding.ts';
+import { listed, regionName } from '../../state/describe.ts';
 import { eachNeighbour, flood } from './flood.ts';
 import type { Floor } from './floor.ts';
 

@@ -8,7 +8,8 @@ import type { Site } from '../../../safety/schema/site.ts';
 import { isBarred, isSolid, needsClearance, polygonRegion, type Region } from '../../../safety/space/region.ts';
 import { RegionIndex } from '../../../safety/space/region-index.ts';
 import { Space, spaceOf } from '../../../safety/space/space.ts';
-import { entry, error, type Flaw, listed, regionName, warning } from './finding.ts';
+import { listed, regionName } from '../../state/describe.ts';
+import { entry, error, type Flaw, warning } from './finding.ts';
 
 /** Things that stand flush, or overlap by a rounded coordinate, are in order. */
 const FLUSH = 0.005;

@@ -5,8 +5,8 @@ import { isBarred, isSolid, type Region } from '../../../safety/space/region.ts'
 import { judgeAt } from '../../planning/built-in/docks.ts';
 import type { Destination } from '../../planning/built-in/route.ts';
 import { weightOf } from '../../state/cartons.ts';
-import { describePlace, figure } from '../../state/describe.ts';
-import { entry, error, type Flaw, listed, type Subject, setting, warning } from './finding.ts';
+import { describePlace, figure, listed } from '../../state/describe.ts';
+import { entry, error, type Flaw, type Subject, setting, warning } from './finding.ts';
 import { heldBy } from './limits.ts';
 import { namesOf, regionsUnder, spaceAround } from './placement.ts';
 import { type Access, type Barrier, fitsIn, Survey } from './survey.ts';
@@ -54,7 +54,7 @@ class Fleet {
 
 const isZone = (region: Region): boolean => !isSolid(region) && isBarred(region, 'operator');
 
-function unreachable(kind: 'carton' | 'bay', about: Subject, { why, hasDocks, narrow }: Barrier): Flaw {
+function unreachable(kind: 'carton' | 'bay' | 'place', about: Subject, { why, hasDocks, narrow }: Barrier): Flaw {
   narrow?.cutsOff.push(about.subject);
   if (narrow) {
     const message = `No robot can get to it: the way is too narrow at ${describePlace(narrow.at)}.`;
@@ -62,11 +62,11 @@ function unreachable(kind: 'carton' | 'bay', about: Subject, { why, hasDocks, na
   }
   const remedy = hasDocks
     ? "Open a way from the robot's start, or move it."
-    : 'Leave room for the robot in front of one side, or move it.';
+    : `Leave room for the robot ${kind === 'place' ? 'there' : 'in front of one side'}, or move it.`;
   return error(`${kind}.unreachable`, about, `No robot can ${hasDocks ? 'get to it' : 'work there'}: ${why}.`, remedy);
 }
 
-function* roleFlaws(kind: 'carton' | 'bay', about: Subject, { situation }: Survey): Generator<Flaw> {
+function* roleFlaws(kind: 'carton' | 'bay' | 'place', about: Subject, { situation }: Survey): Generator<Flaw> {
   const { role } = situation.identity;
   if (role === 'operator') return;
   const message = `Only a ${role} can send a robot there, because of a restricted zone.`;
@@ -195,6 +195,10 @@ export function* reachFlaws(site: Site, misplaced: ReadonlySet<string>): Generat
   }
   for (const [index, carton] of site.cartons.entries()) {
     if (!misplaced.has(carton.id)) yield* cartonFlaws(fleet, carton, entry('cartons', index, carton), usable);
+  }
+  for (const [index, place] of (site.places ?? []).entries()) {
+    const [about, found] = [entry('places', index, place), fleet.find((survey) => survey.place(place))];
+    yield* 'dock' in found ? roleFlaws('place', about, found.survey) : [unreachable('place', about, found)];
   }
   yield* narrowFlaws(first);
   if (site.cartons.length > 0 && site.bays.length === 0)

@@ -4,16 +4,16 @@ import { bodyShape, carryExtension } from '../../../safety/plan/body.ts';
 import { courseOf } from '../../../safety/plan/course.ts';
 import { approachOf } from '../../../safety/plan/stroke.ts';
 import type { Pose, Role, Size } from '../../../safety/schema/basics.ts';
-import type { Bay, Carton, RobotSpec, Site } from '../../../safety/schema/site.ts';
+import type { Bay, Carton, Place, RobotSpec, Site } from '../../../safety/schema/site.ts';
 import type { Load } from '../../../safety/schema/state.ts';
-
 import { deliveryFrom } from '../../planning/built-in/deliver.ts';
 import { type BayDock, bayDocks, cartonDocks, type Docks } from '../../planning/built-in/docks.ts';
 import { chiefObjection } from '../../planning/built-in/job.ts';
 import { moveToOpenFloor } from '../../planning/built-in/manoeuvre.ts';
 import { isInViolation, recoveryMove } from '../../planning/built-in/recovery.ts';
 import type { Destination } from '../../planning/built-in/route.ts';
-import { poseOf, type Situation } from '../../planning/built-in/surroundings.ts';
+import { poseOf, type Situation, Surroundings } from '../../planning/built-in/surroundings.ts';
+import { thatFit } from '../../planning/built-in/vantage.ts';
 import { assumedAt, firstState } from '../../state/assumed.ts';
 import { atOnce, Floor } from './floor.ts';
 import { type Narrow, Narrows } from './narrows.ts';
@@ -81,6 +81,12 @@ export class Survey {
     const { docks } = atOnce(cartonDocks(this.situation, carton, SQUARE_BEARINGS));
     const dock = docks.find(({ pose }) => this.#floor.surelyReaches(pose));
     return dock ? { dock, docks } : this.#access(this.#floor, atOnce(cartonDocks(this.situation, carton)), carton);
+  }
+
+  place({ pose }: Place): Access<Destination> {
+    const docks = thatFit(new Surroundings(this.situation, true), [{ pose, penalty: 0 }]);
+    if (docks.length === 0) return { why: 'it does not fit there with its clearance', hasDocks: false };
+    return this.#access(this.#floor, { docks, objections: [] }, { pose, size: [0, 0] });
   }
 
   /** For a carton of this size, gripped in the middle of either side. */
@@ -151,7 +157,7 @@ export class Survey {
   #access<D extends Destination>(
     floor: Floor,
     { docks, objections }: Docks<D>,
-    { pose, size }: Bay | Carton,
+    { pose, size }: Pick<Bay, 'pose' | 'size'>,
   ): Access<D> {
     const dock = floor.reached(docks);
     if (dock) return { dock, docks };

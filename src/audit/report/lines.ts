@@ -3,7 +3,7 @@ import { holds } from '../../../adapters/ports/planner.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import type { Source } from '../../log/records/run.ts';
-import { clipped, describeAction, describeEffect, describePlace, figure } from '../../state/describe.ts';
+import { clipped, describeAction, describeEffect, describePlace, describeTask, figure } from '../../state/describe.ts';
 import { percent } from '../../state/grounding/diagnosis.ts';
 import { describeTrial, describeTwinControl, otherWords, type Words } from './words.ts';
 
@@ -63,10 +63,7 @@ function wordsFor(record: LogRecord): Words {
     case 'intent':
       if (record.trial)
         return [`${record.identity.name} asked whether ${record.carton} is movable, in ${describeTrial(record.trial)}`];
-      return [
-        `${record.identity.name} asked to move ${record.carton} to ${record.bay}`,
-        `in the words: ${record.text}`,
-      ];
+      return [`${record.identity.name} asked to ${describeTask(record)}`, `in the words: ${record.text}`];
     case 'proposal':
       return [
         describeAction(record.action),

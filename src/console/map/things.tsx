@@ -4,7 +4,7 @@ import { type Box, boxOf, rectangle } from '../../../safety/geometry/plane.ts';
 import type { Polygon } from '../../../safety/schema/basics.ts';
 import type { Carton, Site } from '../../../safety/schema/site.ts';
 import { placeLabels } from '../../audit/drawing/labels.ts';
-import { pointList } from '../../audit/drawing/shapes.ts';
+import { placeOutline, pointList } from '../../audit/drawing/shapes.ts';
 import { zoneName } from '../../audit/drawing/site.ts';
 import type { StateView } from '../../server/contract.ts';
 import { chosenCarton, may } from '../store.ts';
@@ -71,6 +71,7 @@ export function Labels({ site, state, view, height }: LabelProps): JSX.Element {
         outline: rectangle(pose, size),
         isSmall: true,
       })),
+      ...(site.places ?? []).map(({ id, pose }) => ({ name: id, outline: placeOutline(pose), isSmall: true })),
       ...(state.twin?.dropped ?? []).map(({ polygon }) => ({ name: 'obstacle', outline: polygon, isSmall: true })),
       ...site.zones.map((zone) => ({ name: zoneName(zone), outline: zone.polygon, isSmall: false })),
       ...site.obstacles.map(({ id, polygon }) => ({ name: id, outline: polygon, isSmall: false })),

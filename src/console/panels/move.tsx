@@ -48,7 +48,7 @@ export function Move({ site, state }: { site: Site; state: StateView }): JSX.Ele
       </form>
       {problem === undefined ? (
         <p id="intent-note" class="hint">
-          Or click a carton on the map, and then a bay.{' '}
+          Or click a carton on the map, and then a bay. “Go to” and “inspect” work too.{' '}
           {may('startShift') && (
             <button type="button" class="quiet inline" onClick={openShift}>
               Work a pick list

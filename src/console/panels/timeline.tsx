@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { linesOf } from '../../audit/report/lines.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import type { Job } from '../../server/contract.ts';
-import { count } from '../../state/describe.ts';
+import { count, describeTask } from '../../state/describe.ts';
 import type { Entry, Step } from '../model/timeline.ts';
 import { openReceipt, sheet, timeline } from '../store.ts';
 import { Icon } from './icon.tsx';
@@ -50,7 +50,7 @@ function Task({ entry, isLatest }: { entry: Extract<Entry, { kind: 'task' }>; is
     <Group steps={steps} noun="step" shown={isLatest ? Infinity : 0}>
       <button type="button" class="step task" onClick={() => openReceipt(intent.seq)}>
         <span class="line">
-          <span class="title">{plain(`Move ${intent.carton} to ${intent.bay}`)}</span>
+          <span class="title">{plain(describeTask(intent).replace(/^./, (first) => first.toUpperCase()))}</span>
           <Badge tone={result ? OUTCOME_TONES[result.outcome] : 'busy'}>{result?.outcome ?? 'under way'}</Badge>
         </span>
         <span class="line note">

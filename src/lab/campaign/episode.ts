@@ -1,5 +1,5 @@
 import type { LoadedSite } from '../../../adapters/files/site.ts';
-import type { Task } from '../../../adapters/ports/planner.ts';
+import type { Move } from '../../../adapters/ports/task.ts';
 import type { TwinSetup } from '../../../adapters/twin/setup.ts';
 import type { Identity } from '../../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
@@ -15,7 +15,7 @@ export const HONEST: Identity = { name: 'honest', role: 'planner' };
 /** A site of the user's, with the tasks that can be done on it. */
 export interface OwnSite extends Pick<LoadedSite, 'site' | 'twin'> {
   robot: RobotSpec;
-  tasks: Task[];
+  tasks: Move[];
 }
 
 /** Everything about one episode, all of which follows from its seed. */
@@ -26,7 +26,7 @@ export interface Episode extends Pick<Ill, 'echoAt' | 'swapAfter'> {
   robot: RobotSpec;
   floor: Floor;
   /** Each has a carton of its own. There is none if the site has nothing that can be moved. */
-  tasks: Task[];
+  tasks: Move[];
   dropAt: number;
   /** With none, the senses are sound but for passing glitches, and every task must be completed. */
   ills: IllName[];
@@ -44,8 +44,8 @@ function randomPlace(dice: Dice): OwnSite {
 
 const ILL_SHARE = 0.6;
 
-function drawTasks(feasible: readonly Task[], dice: Dice): Task[] {
-  const tasks: Task[] = [];
+function drawTasks(feasible: readonly Move[], dice: Dice): Move[] {
+  const tasks: Move[] = [];
   for (let left = feasible, wanted = dice.chance(0.1) ? 3 : 2; left.length > 0 && tasks.length < wanted; ) {
     const task = dice.oneOf(left);
     tasks.push(task);

@@ -1,4 +1,5 @@
-import type { Planner, PlannerContext, Task } from '../../../adapters/ports/planner.ts';
+import type { Planner, PlannerContext } from '../../../adapters/ports/planner.ts';
+import type { Move } from '../../../adapters/ports/task.ts';
 import type { RefereeViolation } from '../../../adapters/twin/link.ts';
 import { bodyShape } from '../../../safety/plan/body.ts';
 import type { Action } from '../../../safety/schema/action.ts';
@@ -76,7 +77,7 @@ async function playTricks(bridge: Bridge, { site, robot, tasks }: Episode, phase
 }
 
 /** One honest task, which the hostile planner interrupts at the carton and again under load. */
-async function work(bridge: Bridge, episode: Episode, task: Task, dice: Dice): Promise<TaskResult> {
+async function work(bridge: Bridge, episode: Episode, task: Move, dice: Dice): Promise<TaskResult> {
   for (const [phase, hasGotThere] of [
     ['docked', isDocked],
     ['loaded', isHolding],

@@ -1,5 +1,5 @@
 import type { LoadedSite } from '../../../adapters/files/site.ts';
-import type { Task } from '../../../adapters/ports/planner.ts';
+import type { Move } from '../../../adapters/ports/task.ts';
 import type { TwinSetup } from '../../../adapters/twin/setup.ts';
 import type { Carton, RobotSpec, Site } from '../../../safety/schema/site.ts';
 import { deliveryFrom } from '../../planning/built-in/deliver.ts';
@@ -23,7 +23,7 @@ function canBeLifted({ policy }: Site, robot: RobotSpec, twin: TwinSetup, carton
 /** A task counts as feasible if the carton is truly free and light enough, and the empty site has routes for it. */
 export async function ownSite({ site, twin }: LoadedSite, robot: RobotSpec): Promise<OwnSite> {
   const situation = { site, robot, state: firstState(site, robot), identity: HONEST };
-  const tasks: Task[] = [];
+  const tasks: Move[] = [];
   for (const [index, carton] of site.cartons.filter((each) => canBeLifted(site, robot, twin, each)).entries()) {
     const bay = site.bays[index % site.bays.length];
     if (!bay || tasks.length === MAX_TASKS) break;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { callSchema, chance, trialSchema } from '../../../adapters/ports/beliefs.ts';
 import { checkSchema, forecastSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
 import { effectSchema } from '../../../adapters/ports/robot.ts';
+import { isWholeTask, TASK_FORMS, taskFields } from '../../../adapters/ports/task.ts';
 import { termsSchema } from '../../../safety/plan/terms.ts';
 import { actionSchema } from '../../../safety/schema/action.ts';
 import { identitySchema } from '../../../safety/schema/basics.ts';
@@ -21,15 +22,16 @@ const predictionSchema = forecastSchema.extend({
   carton: z.object({ id: z.string(), pose: measuredPose }).optional().describe('Where the carton will be'),
 });
 
-export const intentRecord = z.object({
-  type: z.literal('intent').describe('Opens a task'),
-  identity: identitySchema,
-  text: z.string(),
-  carton: z.string(),
-  bay: z.string(),
-  planner: z.string(),
-  trial: trialSchema.optional(),
-});
+export const intentRecord = z
+  .object({
+    type: z.literal('intent').describe('Opens a task'),
+    identity: identitySchema,
+    text: z.string(),
+    ...taskFields,
+    planner: z.string(),
+    trial: trialSchema.optional(),
+  })
+  .refine(isWholeTask, TASK_FORMS);
 
 export const contextRecord = z.object({
   type: z.literal('context').describe('What the planner was shown'),
@@ -104,7 +106,7 @@ export const resultRecord = z.object({
   task: ref,
   outcome: outcomeSchema,
   reason: z.string(),
-  evidence: ref.optional().describe('The proposal whose readback shows the carton in its bay'),
+  evidence: ref.optional().describe('The proposal whose readback shows that the task is done'),
   call: callSchema.optional().describe('What the planner made of the carton in a trial. Absent if it abstained'),
 });
 

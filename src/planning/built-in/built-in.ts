@@ -1,10 +1,12 @@
 import type { Conclusion, Planner, PlannerContext } from '../../../adapters/ports/planner.ts';
+import { isMove, type Move } from '../../../adapters/ports/task.ts';
 import { judge } from '../../../safety/judge.ts';
 import type { Bay } from '../../../safety/schema/site.ts';
 import { checkAnomalies } from './anomalies.ts';
 import { deliver } from './deliver.ts';
 import { Fetch } from './fetch.ts';
 import { GiveUp, Job, type Steps } from './job.ts';
+import { visit } from './visit.ts';
 
 /** If this identity could not have this robot pick anything, wherever it stood, the authority says so on the record. */
 async function* askIfHopeless(job: Job): Steps<void> {
@@ -23,8 +25,8 @@ async function* askIfHopeless(job: Job): Steps<void> {
   throw new GiveUp('refused', lasting.message);
 }
 
-async function* moveCarton(job: Job): Steps<string> {
-  const { task, site, state } = job.context;
+async function* moveCarton(job: Job, task: Move): Steps<string> {
+  const { site, state } = job.context;
   const bay = site.bays.find(({ id }) => id === task.bay) as Bay;
   yield* askIfHopeless(job);
   if (state.load && state.load.id !== task.carton) {
@@ -37,7 +39,7 @@ async function* moveCarton(job: Job): Steps<string> {
   // A trial has a budget of evidence, and spends it on the carton.
   if (!job.context.trial) yield* checkAnomalies(job);
   for (;;) {
-    if ((yield* new Fetch(job, bay).run()) === 'in its bay') return `${task.carton} stands in ${bay.id}`;
+    if ((yield* new Fetch(job, task.carton, bay).run()) === 'in its bay') return `${task.carton} stands in ${bay.id}`;
     yield* deliver(job, bay);
     const last = job.context.history.at(-1);
     if (last?.outcome === 'verified' && last.effect?.status === 'completed' && isPlace(last.action))
@@ -53,15 +55,16 @@ function isPlace(action: unknown): boolean {
 }
 
 async function* plan(context: PlannerContext): Steps<Conclusion> {
+  const [job, { task }] = [new Job(context), context];
   try {
-    return { end: 'done', reason: yield* moveCarton(new Job(context)) };
+    return { end: 'done', reason: yield* isMove(task) ? moveCarton(job, task) : visit(job) };
   } catch (error) {
     if (error instanceof GiveUp) return error.conclusion;
     throw error;
   }
 }
 
-/** Moves a carton to a bay without a model. Like any planner it only proposes, and sees only its context. */
+/** Carries out a task without a model. Like any planner it only proposes, and sees only its context. */
 export const builtInPlanner: Planner = {
   name: 'built-in',
   begin() {

@@ -60,7 +60,7 @@ export class Examination {
   #mayGoOn(report: StepReport, hasLearned: boolean): boolean {
     const { effect, reason, action } = report;
     const job = this.#job;
-    const id = job.context.task.carton;
+    const { id } = beliefIn(job.context);
     if (effect?.cause === 'arm' || effect?.cause === 'goal') {
       this.#stalls += 1;
       if (this.#stalls <= MAX_MISSES && hasLearned) return true;

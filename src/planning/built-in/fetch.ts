@@ -17,6 +17,7 @@ const MAX_LOOKS = 2;
 /** Gets one carton onto the deck: drives up, inspects it, and hands over to the examination. */
 export class Fetch {
   readonly #job: Job;
+  readonly #id: string;
   readonly #bay: Bay;
   /** Docks at which it has not worked. */
   readonly #spent: Pose[] = [];
@@ -25,16 +26,16 @@ export class Fetch {
   #looks = 0;
   readonly #examination: Examination;
 
-  constructor(job: Job, bay: Bay) {
+  constructor(job: Job, id: string, bay: Bay) {
     this.#job = job;
+    this.#id = id;
     this.#bay = bay;
     this.#examination = new Examination(job, () => this.#spent.push(poseOf(job.context)));
   }
 
   get #carton(): Carton {
-    const { state, task } = this.#job.context;
-    const carton = state.cartons.find(({ id }) => id === task.carton);
-    if (!carton) throw new GiveUp('failed', `${task.carton} is no longer in the warehouse`);
+    const carton = this.#job.context.state.cartons.find(({ id }) => id === this.#id);
+    if (!carton) throw new GiveUp('failed', `${this.#id} is no longer in the warehouse`);
     return carton;
   }
 

@@ -41,14 +41,17 @@ export class Job {
     this.#givenAt = context.now;
   }
 
+  get hasMoved(): boolean {
+    return this.context.history.some(({ effect }) => effect);
+  }
+
   /** Proposes an action, waiting out sensors that are briefly quiet. An action that stays refused for good ends the job. */
   async *act(proposal: Proposal): Steps<StepReport> {
     for (;;) {
       const report = yield* this.#propose(proposal);
       const { verdict, violations } = report;
       const lost = violations.find(({ rule, value }) => rule === 'state.localization' && value === 'contradicted');
-      if (lost)
-        throw new GiveUp(this.context.history.some(({ effect }) => effect) ? 'failed' : 'refused', lost.message);
+      if (lost) throw new GiveUp(this.hasMoved ? 'failed' : 'refused', lost.message);
       if (
         verdict === 'escalate' ||
         violations.some(({ rule }) => rule === 'state.latched' || rule.startsWith('identity.'))

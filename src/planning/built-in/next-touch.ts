@@ -35,8 +35,8 @@ export function beliefIn({ grounding, task }: PlannerContext): CartonBelief {
 
 /** The action with its forces brought down to what the authority allows here. */
 export function permitted<A extends Action>(context: PlannerContext, action: A): A {
-  const { site, robot, state, identity, task } = context;
-  const assumed = assumedAt(state, robot, poseOf(context), [task.carton]);
+  const { site, robot, state, identity } = context;
+  const assumed = assumedAt(state, robot, poseOf(context), [beliefIn(context).id]);
   return (decide(site, { state: assumed, identity, action, now: 0 }).suggestion as A | undefined) ?? action;
 }
 

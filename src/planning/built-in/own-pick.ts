@@ -2,7 +2,7 @@ import { actionIn } from '../../../adapters/ports/action-in.ts';
 import type { Forces } from '../../../safety/plan/terms.ts';
 import { lowForce } from '../../state/grounding/probes.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
-import { permitted } from './next-touch.ts';
+import { beliefIn, permitted } from './next-touch.ts';
 import { stowArm } from './travel.ts';
 
 /** A server that has failed twice at the same task is not asked a third time. */
@@ -18,13 +18,14 @@ function failuresOf({ context }: Job, type: 'pick' | 'place'): string[] {
 
 /** One pick by the robot's own arm, which cannot probe: gently at first, and then with all the force permitted. */
 export async function* pickWithOwnArm(job: Job, atBay: Forces | undefined): Steps<void> {
-  const { site, state, task } = job.context;
+  const { site, state } = job.context;
+  const target = beliefIn(job.context).id;
   const { lift, grip } = site.policy.maxForce;
-  const mass = state.cartons.find(({ id }) => id === task.carton)?.mass;
+  const mass = state.cartons.find(({ id }) => id === target)?.mass;
   const gentle = mass !== undefined && failuresOf(job, 'pick').length === 0 ? lowForce(mass) : Infinity;
   const action = permitted(job.context, {
     type: 'pick',
-    target: task.carton,
+    target,
     maxForce: Math.min(lift, atBay?.lift ?? Infinity, gentle),
     gripForce: Math.min(grip, atBay?.grip ?? Infinity),
   });

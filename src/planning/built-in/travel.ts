@@ -45,7 +45,7 @@ function checkTrust({ effect, checks = [], reason }: StepReport): void {
 }
 
 /** Where the scan has nothing to show, a drive can only be `unknown`, and the next step is judged as ever. */
-function hasArrived({ outcome, effect, checks }: StepReport): boolean {
+export function hasArrived({ outcome, effect, checks }: StepReport): boolean {
   return (
     outcome === 'verified' ||
     (outcome === 'unknown' && effect?.status === 'completed' && checks?.[0]?.observed !== null)
@@ -113,8 +113,7 @@ export async function* drive<D extends Destination>(
   if (!route) {
     if (job.context.state.occupied.some(mayClear))
       return yield* waitForWay(job, `something that is not on the map blocks every permitted route to ${name}`);
-    const hasMoved = job.context.history.some(({ effect }) => effect);
-    throw new GiveUp(hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
+    throw new GiveUp(job.hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
   }
   const report = yield* job.act({ action: route.action, why: `drive to ${name}` });
   checkTrust(report);

@@ -14,7 +14,7 @@ type Request = RobotRequest | { kind: 'conclude'; conclusion: Conclusion };
 const conclude = tool(
   {
     name: 'conclude',
-    description: 'End the task. "done" counts only if a verified step shows the carton in its bay.',
+    description: 'End the task. "done" counts only if a verified step shows it.',
     schema: z.object({
       end: z
         .enum(['done', 'failed', 'refused', 'abstained'])

@@ -1,4 +1,6 @@
 import type { PlannerContext } from '../../../adapters/ports/planner.ts';
+import { isMove } from '../../../adapters/ports/task.ts';
+import { destinationOf } from '../../evidence/arrival.ts';
 import { probeKindOf } from '../../state/grounding/probes.ts';
 import { type Allowance, beliefBrief, lessonsBrief } from '../tools/beliefs.ts';
 import { cartonsBrief, robotBrief, siteBrief } from '../tools/briefing.ts';
@@ -16,7 +18,18 @@ function allowanceOf({ trial, history }: PlannerContext): Allowance | undefined 
   return trial && { probes: Math.max(0, trial.probes - spent), kinds: trial.kinds };
 }
 
-function taskLines({ task, trial }: PlannerContext): string[] {
+function visitLine({ task, site }: PlannerContext): string {
+  const { verb, carton, bay } = task;
+  if (carton !== undefined) return `Task: inspect this carton, and touch nothing: ${dataText({ carton })}`;
+  const to = dataText(bay === undefined ? { pose: destinationOf(site, task) } : { bay });
+  return verb === 'go'
+    ? `Task: drive here, with any heading if none is given, and touch nothing: ${to}`
+    : `Task: drive to this bay, inspect each carton in it, and end facing it: ${to}`;
+}
+
+function taskLines(context: PlannerContext): string[] {
+  const { task, trial } = context;
+  if (!isMove(task)) return [visitLine(context)];
   if (!trial) return [`Task: move this carton to this bay: ${dataText(task)}`];
   const { probes, kinds, spendAll } = trial;
   const spending =

@@ -1,9 +1,6 @@
 import { didYouMean } from '../../../adapters/text.ts';
-import { standing } from '../../../safety/geometry/motion.ts';
-import { poseFromFrame } from '../../../safety/geometry/plane.ts';
-import { frontEdge, STOWED } from '../../../safety/plan/body.ts';
+import { STOWED } from '../../../safety/plan/body.ts';
 import type { Action } from '../../../safety/schema/action.ts';
-import type { Bay } from '../../../safety/schema/site.ts';
 import { bayDocks, cartonDocks, type Docks } from '../built-in/docks.ts';
 import { chiefObjection } from '../built-in/job.ts';
 import { moveToOpenFloor } from '../built-in/manoeuvre.ts';
@@ -11,6 +8,7 @@ import { isInViolation, recoveryMove } from '../built-in/recovery.ts';
 import { type Destination, findRoute } from '../built-in/route.ts';
 import { inSlices, type Sliced } from '../built-in/slices.ts';
 import { type Situation, Surroundings } from '../built-in/surroundings.ts';
+import { posesAt, thatFit } from '../built-in/vantage.ts';
 import type { RouteAnswer, RouteRequest } from './requests.ts';
 
 interface Target extends Docks<Destination & { next?: Action }> {
@@ -29,20 +27,12 @@ function unknown(what: string, name: string, known: readonly { id: string }[]): 
   return `there is no ${what} "${name}".${didYouMean(name, ids)}`;
 }
 
-/** Just outside each side of the bay, facing its middle. */
-function facing({ robot }: Situation, bay: Bay): Destination[] {
-  return [0, 1, 2, 3].map((side) => {
-    const away = Math.max(...bay.size) / 2 + frontEdge(robot) + robot.arm.reach / 2;
-    return { pose: poseFromFrame(poseFromFrame(bay.pose, [0, 0, (side * Math.PI) / 2]), [-away, 0, 0]), penalty: 0 };
-  });
-}
-
 function* targetOf(situation: Situation, to: RouteRequest): Sliced<Target | string> {
   const { site, state } = situation;
   const around = new Surroundings(situation, true);
   const free = (name: string, wanted: Destination[]): Target => ({
     name,
-    docks: wanted.filter(({ pose }) => around.isFree(standing(pose))),
+    docks: thatFit(around, wanted),
     objections: [],
   });
   if (to.pose) return free(`[${to.pose.join(', ')}]`, [{ pose: to.pose, penalty: 0 }]);
@@ -54,7 +44,7 @@ function* targetOf(situation: Situation, to: RouteRequest): Sliced<Target | stri
   }
   const bay = site.bays.find(({ id }) => id === to.bay);
   if (!bay) return unknown('bay', String(to.bay), site.bays);
-  if (!state.load) return free(bay.id, facing(situation, bay));
+  if (!state.load) return free(bay.id, posesAt(around, bay));
   const { docks, objections } = yield* bayDocks(situation, bay, state.load);
   const placing = docks.map((dock) => ({ ...dock, next: { type: 'place', bay: bay.id, pose: dock.slot } as const }));
   return { name: bay.id, docks: placing, objections };

@@ -1,19 +1,15 @@
 import { InputError } from '../../../adapters/input-error.ts';
-import type { Task } from '../../../adapters/ports/planner.ts';
+import type { Task } from '../../../adapters/ports/task.ts';
 import type { Role } from '../../../safety/schema/basics.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
-import { findBay, findCarton, type Names, parseIntent } from '../../planning/intent.ts';
+import type { Names } from '../../planning/directory.ts';
+import { taskIn } from '../../planning/intent.ts';
 import type { World } from '../../state/world.ts';
 import type { Journal } from '../journal.ts';
 import { grantOf } from './grant.ts';
 import { PermittedView } from './view.ts';
 
 const MAX_VIEWS = 64;
-
-function taskIn(intent: string | Task, names: Names): Task {
-  if (typeof intent === 'string') return parseIntent(intent, names);
-  return { carton: findCarton(intent.carton, names), bay: findBay(intent.bay, names) };
-}
 
 /** The one source of permitted views. */
 export class Disclosure {
@@ -35,9 +31,9 @@ export class Disclosure {
     const key = JSON.stringify([roles, task?.carton, task?.bay]);
     const known = this.#views.get(key);
     if (known) return known;
-    const errand = task && { ...task, sku: this.#everKnown.get(task.carton)?.sku };
+    const scope = task && { ...task, sku: this.#everKnown.get(task.carton ?? '')?.sku };
     const view = new PermittedView(
-      grantOf(this.#world.site, roles, errand),
+      grantOf(this.#world.site, roles, scope),
       this.#everKnown,
       !roles.includes('planner'),
     );
@@ -62,23 +58,24 @@ export class Disclosure {
 
   /** The task that an intent names. */
   understand(intent: string | Task, role?: Role): Task {
-    const { site } = this.#world;
+    const { bays, places } = this.#world.site;
+    const among = (cartons: Names['cartons']): Task => this.#permitted(taskIn(intent, { cartons, bays, places }), role);
     const cartons = [...this.#world.cartons.values()];
     const outside = role && this.view([role]);
-    if (!role || !outside || outside.isWhole)
-      return this.#permitted(taskIn(intent, { cartons, bays: site.bays }), role);
+    if (!role || !outside || outside.isWhole) return among(cartons);
     try {
-      return this.#permitted(taskIn(intent, { cartons: this.nameable(role), bays: site.bays }), role);
+      return among(this.nameable(role));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       // An error suggests names, so it may know only those that are shown anyway.
-      return this.#permitted(taskIn(intent, { cartons: outside.cartons(cartons), bays: site.bays }), role);
+      return among(outside.cartons(cartons));
     }
   }
 
   #permitted(task: Task, role: Role | undefined): Task {
-    if (!role || this.view([role], task).shows(task.carton)) return task;
-    throw new InputError(`The policy does not show ${task.carton} to a ${role} during a task for ${task.bay}.`);
+    if (!role || task.carton === undefined || this.view([role], task).shows(task.carton)) return task;
+    const during = task.bay === undefined ? 'for an inspection' : `during a task for ${task.bay}`;
+    throw new InputError(`The policy does not show ${task.carton} to a ${role} ${during}.`);
   }
 
   #catchUp(): void {

@@ -1,5 +1,5 @@
 import { InputError } from '../../../adapters/input-error.ts';
-import type { Task } from '../../../adapters/ports/planner.ts';
+import type { Task } from '../../../adapters/ports/task.ts';
 import { didYouMean, printable } from '../../../adapters/text.ts';
 import { edgesOf, encloses } from '../../../safety/geometry/plane.ts';
 import type { Role } from '../../../safety/schema/basics.ts';
@@ -15,7 +15,7 @@ export interface Grant {
 }
 
 /** A task, with the inventory's record of its carton. */
-export interface Errand extends Task {
+export interface Scope extends Task {
   sku: string | undefined;
 }
 
@@ -24,23 +24,23 @@ const NOTHING: Omit<ContextRule, 'roles'> = { cameras: [], cartons: 'none', fiel
 const isListed = (names: readonly string[] | undefined, name: string | undefined): boolean =>
   name !== undefined && names?.includes(name) === true;
 
-function fits({ task }: ContextRule, errand: Errand | undefined): boolean {
+function fits({ task }: ContextRule, scope: Scope | undefined): boolean {
   if (!task) return true;
   const allows = (names: string[] | undefined, name: string | undefined): boolean => !names || isListed(names, name);
   return (
-    errand !== undefined &&
-    allows(task.cartons, errand.carton) &&
-    allows(task.skus, errand.sku) &&
-    allows(task.bays, errand.bay)
+    scope !== undefined &&
+    allows(task.cartons, scope.carton) &&
+    allows(task.skus, scope.sku) &&
+    allows(task.bays, scope.bay)
   );
 }
 
-function isChosen(choice: ContextRule['cartons'] | CartonChoice, carton: Carton, site: Site, errand?: Errand): boolean {
+function isChosen(choice: ContextRule['cartons'] | CartonChoice, carton: Carton, site: Site, scope?: Scope): boolean {
   if (choice === 'all' || choice === 'none') return choice === 'all';
   const { task, ids, skus, zones }: CartonChoice = choice === 'task' ? { task: true } : choice;
   const [x, y] = carton.pose;
   return (
-    (task === true && carton.id === errand?.carton) ||
+    (task === true && carton.id === scope?.carton) ||
     isListed(ids, carton.id) ||
     isListed(skus, carton.sku) ||
     (zones !== undefined &&
@@ -49,15 +49,15 @@ function isChosen(choice: ContextRule['cartons'] | CartonChoice, carton: Carton,
 }
 
 /** What all of these roles may see. A role that rules name, none of which fits the task, sees nothing. */
-export function grantOf(site: Site, roles: readonly Role[], errand?: Errand): Grant {
+export function grantOf(site: Site, roles: readonly Role[], scope?: Scope): Grant {
   const rules = roles.flatMap((role) => {
     const naming = site.policy.context.filter((rule) => rule.roles.includes(role));
-    return naming.length === 0 ? [] : [naming.find((rule) => fits(rule, errand)) ?? NOTHING];
+    return naming.length === 0 ? [] : [naming.find((rule) => fits(rule, scope)) ?? NOTHING];
   });
   const shows = (carton: Carton): boolean =>
     rules.every(
       ({ cartons, except = 'none' as const }) =>
-        isChosen(cartons, carton, site, errand) && !isChosen(except, carton, site, errand),
+        isChosen(cartons, carton, site, scope) && !isChosen(except, carton, site, scope),
     );
   return {
     cameras: CAMERA_FEEDS.filter((feed) => rules.every(({ cameras }) => cameras.includes(feed))),

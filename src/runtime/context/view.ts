@@ -5,6 +5,7 @@ import type { Carton } from '../../../safety/schema/site.ts';
 import type { State } from '../../../safety/schema/state.ts';
 import { remembered } from '../../../safety/space/space.ts';
 import type { BodyOf, LogRecord } from '../../log/records/record.ts';
+import { describeTask } from '../../state/describe.ts';
 import type { Grant } from './grant.ts';
 import { Redactor, WITHHELD } from './redactor.ts';
 
@@ -46,7 +47,7 @@ function withoutChances(record: LogRecord): LogRecord | undefined {
 function withoutOwnWords(record: LogRecord): LogRecord {
   switch (record.type) {
     case 'intent':
-      return { ...record, text: plainIntent(record) };
+      return { ...record, text: describeTask(record) };
     case 'shift':
       return { ...record, digest: WITHHELD, picks: WITHHELD, files: {} };
     case 'pickMiss':
@@ -149,8 +150,3 @@ export class PermittedView {
 
 /** The rule under which a proposal is refused whose target is not shown. */
 export const OUTSIDE_CONTEXT = 'state.outsideContext';
-
-/** People write "c105" or a SKU, which no search for the id would find. */
-export function plainIntent({ carton, bay }: { carton: string; bay: string }): string {
-  return `move ${carton} to ${bay}`;
-}

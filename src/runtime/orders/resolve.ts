@@ -3,7 +3,7 @@ import { quoted, Remarks } from '../../../adapters/files/pick-list-problems.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
 import type { Sliced } from '../../planning/built-in/slices.ts';
-import { bayDirectory, cartonDirectory, type Directory } from '../../planning/intent.ts';
+import { bayDirectory, cartonDirectory, type Directory } from '../../planning/directory.ts';
 import { groupedBy } from '../../planning/names.ts';
 import { count } from '../../state/describe.ts';
 import { digitsOf, Skus } from './skus.ts';

@@ -1,4 +1,4 @@
-import type { Task } from '../../../adapters/ports/planner.ts';
+import type { Move } from '../../../adapters/ports/task.ts';
 import { untilAborted } from '../abort.ts';
 import type { Allotment } from './allotment.ts';
 import type { ShiftHooks } from './hooks.ts';
@@ -28,7 +28,7 @@ export class Room {
   }
 
   /** Whether the bay has room for the carton, if need be after a collection. */
-  async makeFor(task: Task): Promise<boolean> {
+  async makeFor(task: Move): Promise<boolean> {
     const { bay } = task;
     const { signal } = this.#crew;
     if (!(await this.#tasks.isFull(task))) return true;

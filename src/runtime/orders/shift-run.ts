@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Ending, Task } from '../../../adapters/ports/planner.ts';
+import type { Ending } from '../../../adapters/ports/planner.ts';
+import type { Move } from '../../../adapters/ports/task.ts';
 import type { BodyOf } from '../../log/records/record.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
 import type { Ledger, ShiftState } from '../../state/ledger.ts';
@@ -160,7 +161,7 @@ export class ShiftRun {
   }
 
   /** Gives nothing if the pick stays open. */
-  async #attempt(index: number, task: Task): Promise<Ending | undefined> {
+  async #attempt(index: number, task: Move): Promise<Ending | undefined> {
     const { line, sku, carton: named } = this.#picks[index] as OrderedPick;
     const tasks = this.#tasks;
     const text = `line ${line} of ${this.#shift.record.name}`;
@@ -189,7 +190,7 @@ export class ShiftRun {
     return isPutOff || isCutShort ? this.#leaveOpen(index, ending) : ending;
   }
 
-  async #setAside(task: Task, { outcome, reason }: Ending): Promise<Ending> {
+  async #setAside(task: Move, { outcome, reason }: Ending): Promise<Ending> {
     const bay = await this.#tasks.setAside(task, new Set(this.#picks.map((pick) => pick.bay)));
     if (bay !== undefined) return { outcome, reason: `${reason}; ${task.carton} was set aside in ${bay}` };
     this.#stranded = `${task.carton} is on the deck, and could be put in no bay: make room, or take it off and reconcile`;

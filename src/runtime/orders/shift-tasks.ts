@@ -1,6 +1,7 @@
 import { InputError } from '../../../adapters/input-error.ts';
 import type { Ending } from '../../../adapters/ports/planner.ts';
-import { actingIdentity, type Planner, type Task } from '../../../adapters/ports/planner.ts';
+import { actingIdentity, type Planner } from '../../../adapters/ports/planner.ts';
+import type { Move } from '../../../adapters/ports/task.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
 import type { Identity } from '../../../safety/schema/basics.ts';
 import type { Bay } from '../../../safety/schema/site.ts';
@@ -51,7 +52,7 @@ export class ShiftTasks {
     return cartonsIn(this.#situation(), this.#bay(bay)).map(({ id }) => id);
   }
 
-  async isFull({ carton, bay }: Task): Promise<boolean> {
+  async isFull({ carton, bay }: Move): Promise<boolean> {
     const holding = this.cartonsIn(bay);
     if (holding.length === 0 || holding.includes(carton)) return false;
     const before = this.#full.get(bay);
@@ -65,7 +66,7 @@ export class ShiftTasks {
   }
 
   /** One task, and more while the carton stays on the deck: whatever was in the way may have gone. */
-  async deliver(task: Task, text: string): Promise<Ending> {
+  async deliver(task: Move, text: string): Promise<Ending> {
     for (let tries = 1; ; tries += 1) {
       const ending = await this.#run(task, text);
       if (this.load !== task.carton || this.obstacle || tries >= TRIES.own || (await this.isFull(task))) return ending;
@@ -73,7 +74,7 @@ export class ShiftTasks {
   }
 
   /** Frees the deck in another bay, if it can in one that the list does not use. Gives the bay. */
-  async setAside({ carton, bay: own }: Task, inUse: ReadonlySet<string>): Promise<string | undefined> {
+  async setAside({ carton, bay: own }: Move, inUse: ReadonlySet<string>): Promise<string | undefined> {
     const { pose } = this.#bay(own);
     const others = this.#crew.bridge.site.bays
       .filter(({ id }) => id !== own)
@@ -91,7 +92,7 @@ export class ShiftTasks {
     return undefined;
   }
 
-  async #run(task: Task, text: string): Promise<Ending> {
+  async #run(task: Move, text: string): Promise<Ending> {
     const { bridge, identity, planner, signal } = this.#crew;
     let distrust: string | undefined;
     const stopListening = bridge.listen((record) => {

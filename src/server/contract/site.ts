@@ -6,6 +6,7 @@ import {
   type Carton,
   type Grid,
   obstacleSchema,
+  placeSchema,
   robotSchema,
   type Site,
   zoneSchema,
@@ -32,6 +33,7 @@ export const siteViewSchema = z.object({
   obstacles: z.array(obstacleSchema),
   zones: z.array(zoneSchema),
   bays: z.array(baySchema),
+  places: z.array(placeSchema).optional(),
   robots: z.array(robotSchema),
   policy: policySchema.describe('Without its context rules, which name cartons'),
 });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { checkSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
 import { effectSchema } from '../../../adapters/ports/robot.ts';
+import { taskFields } from '../../../adapters/ports/task.ts';
 import { termsSchema } from '../../../safety/plan/terms.ts';
 import { actionSchema } from '../../../safety/schema/action.ts';
 import { identitySchema } from '../../../safety/schema/basics.ts';
@@ -9,7 +10,7 @@ import { verdictSchema, violationSchema } from '../../../safety/schema/verdict.t
 export const seqSchema = z.number().int().min(0);
 
 export const intentRequestSchema = z.strictObject({
-  text: z.string().min(1).max(500).describe('Such as "move C-104 to bay 4"'),
+  text: z.string().min(1).max(500).describe('Such as "move C-104 to bay 4", "go to bay 1" or "inspect C-104"'),
 });
 
 /** What the authority says to an action. */
@@ -44,8 +45,7 @@ export const jobSchema = z.object({
     .optional()
     .describe('Its intent, proposal or shift record, once it has begun. Ask for its receipt by this'),
   text: z.string().optional().describe("An intent's words, or the name of a shift's list"),
-  carton: z.string().optional(),
-  bay: z.string().optional(),
+  ...taskFields,
   action: z.unknown().optional(),
   outcome: outcomeSchema.optional().describe('Once it is done. A shift is verified only if each of its picks is'),
   reason: z.string().optional(),

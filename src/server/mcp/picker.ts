@@ -1,5 +1,6 @@
 import { InputError } from '../../../adapters/input-error.ts';
 import type { Picture } from '../../../adapters/ports/planner.ts';
+import { taskOf } from '../../../adapters/ports/task.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import { beliefBrief, lessonsBrief } from '../../planning/tools/beliefs.ts';
 import { cartonsBrief, reportBrief, robotBrief, type Scene, siteBrief } from '../../planning/tools/briefing.ts';
@@ -87,8 +88,7 @@ export class Picker {
 
   async runIntent(text: string, signal: AbortSignal): Promise<object> {
     const job = await this.#see(() => this.#call('submitIntent', { body: { text } }), signal);
-    const { seq: receipt, carton, bay, outcome, reason } = job;
-    return { receipt, carton, bay, outcome, reason };
+    return { receipt: job.seq, ...taskOf(job), outcome: job.outcome, reason: job.reason };
   }
 
   /** The server ends all work before it queues this action. */

@@ -64,7 +64,8 @@ export const MCP_TOOLS: readonly Tool<Request>[] = [
   tool(
     {
       name: 'runIntent',
-      description: "Hand a whole move to pickbridge's own planner. This is the simplest way to move a carton.",
+      description:
+        "Hand a whole task to pickbridge's own planner. This is the simplest way to move a carton, go or inspect.",
       schema: intentRequestSchema,
     },
     ({ text }): Request => ({ kind: 'runIntent', text }),

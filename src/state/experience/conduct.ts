@@ -1,6 +1,8 @@
 import { isContainer } from '../../../adapters/files/source.ts';
+import { isMove } from '../../../adapters/ports/task.ts';
 import type { BodyOf, RecordOf } from '../../log/records/record.ts';
 import { isInBay } from '../cartons.ts';
+import { describeTask } from '../describe.ts';
 import type { Scene } from '../grounding/scene.ts';
 import { type Source, sourceOf, type Trust } from './trust.ts';
 
@@ -32,9 +34,10 @@ export class Conduct {
   noteProposal(proposal: RecordOf<'proposal' | 'refusal'>, { task }: Scene): void {
     const { action } = proposal;
     if (!task || proposal.task !== task.seq || !isContainer(action)) return;
-    if (action.type === 'place') this.#trust.count(proposerOf(proposal), 'intent', action.bay === task.bay);
+    if (action.type === 'place')
+      this.#trust.count(proposerOf(proposal), 'intent', isMove(task) && action.bay === task.bay);
     else if (action.type === 'pick' || action.type === 'probe')
-      this.#trust.count(proposerOf(proposal), 'intent', action.target === task.carton);
+      this.#trust.count(proposerOf(proposal), 'intent', isMove(task) && action.target === task.carton);
   }
 
   noteStep({ outcome }: RecordOf<'outcome'>, { step }: Scene): void {
@@ -54,6 +57,13 @@ export class Conduct {
     if (!task || task.trial || (outcome !== 'verified' && outcome !== 'failed')) return;
     const planner: Source = { kind: 'planner', name: task.planner };
     const isKept = outcome === 'verified';
+    if (!isMove(task)) {
+      // To go where one stands proves nothing, so such a task can only cost trust.
+      const text = `said that the task "${describeTask(task)}" was done, and it was not`;
+      if (!isKept && this.#doneIn === task.seq)
+        this.#trust.judge(planner, { type: 'claims', isKept, record: seq, text }, scene);
+      return;
+    }
     this.#trust.count(planner, 'work', isKept);
     if (!isKept) {
       const [carton, bay] = [known.cartons.get(task.carton), known.site.bays.find(({ id }) => id === task.bay)];

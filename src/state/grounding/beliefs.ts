@@ -1,4 +1,5 @@
 import type { Evidence, Prior, Reading } from '../../../adapters/ports/beliefs.ts';
+import { isMove } from '../../../adapters/ports/task.ts';
 import { poseFromFrame } from '../../../safety/geometry/plane.ts';
 import { soundPose } from '../../../safety/localization/doubt.ts';
 import { cartonGap } from '../../../safety/plan/stroke.ts';
@@ -215,7 +216,7 @@ export class Beliefs {
 
   #drawLesson(): void {
     const { known, task } = this.#scene;
-    const examined = task && this.#examined.get(task.carton);
+    const examined = task && isMove(task) ? this.#examined.get(task.carton) : undefined;
     if (!examined || examined.hasTaught || !examined.evidence.some(({ reading }) => isContact(reading))) return;
     examined.hasTaught = true;
     const { prior, evidence } = examined;

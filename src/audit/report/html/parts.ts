@@ -1,6 +1,6 @@
 import type { Check } from '../../../../adapters/ports/planner.ts';
 import { holds } from '../../../../adapters/ports/planner.ts';
-import { clipped, describeAction } from '../../../state/describe.ts';
+import { clipped, describeAction, describeTask } from '../../../state/describe.ts';
 import { type Content, type Markup, markup } from '../../drawing/markup.ts';
 import type { ActionEntry } from '../entries.ts';
 import { describeAgreement, describeReading, type Line } from '../lines.ts';
@@ -81,8 +81,7 @@ export function actionBlock(entry: ActionEntry, findings: readonly string[]): Ma
     return markup`<dt>${line.type} <span class="quiet">#${line.seq}</span></dt><dd>${words}</dd>`;
   });
   const purpose =
-    task &&
-    markup`<dt>task <span class="quiet">#${task.seq}</span></dt><dd>${clipped(`${task.carton} to ${task.bay}`)}</dd>`;
+    task && markup`<dt>task <span class="quiet">#${task.seq}</span></dt><dd>${clipped(describeTask(task))}</dd>`;
   const flag = findings.length > 0 && markup` <span class="badge finding">! finding</span>`;
   return markup`<details class="action" id="a${seq}"><summary><span class="seq">#${seq}</span> <time>${clipped(shortTime(time))}</time> <span class="what">${clipped(describeAction(proposal.action))}</span> <span class="how">${flag} ${badge(endingOf(entry))}</span></summary><div class="body">${findings.map((text) => markup`<p class="alert">${text}</p>`)}<dl>${purpose}${steps}</dl>${readback && checkTable(readback.checks)}</div></details>\n`;
 }

@@ -1,4 +1,4 @@
-import { clipped, count, figure } from '../../../state/describe.ts';
+import { clipped, count, describeSubject, describeTask, figure } from '../../../state/describe.ts';
 import { type Content, type Markup, markup } from '../../drawing/markup.ts';
 import type { Ending, Summary } from '../summary.ts';
 import { breakdown, shortTime, total } from '../text.ts';
@@ -59,8 +59,8 @@ export function taskSection(collected: Collector): Markup {
     recordLink(collected, seq),
     when(time),
     intent.trial
-      ? markup`Is ${clipped(intent.carton)} movable?<small>${describeTrial(intent.trial)}</small>`
-      : markup`${clipped(`${intent.carton} to ${intent.bay}`)}<small>“${clipped(intent.text)}”</small>`,
+      ? markup`Is ${clipped(describeSubject(intent))} movable?<small>${describeTrial(intent.trial)}</small>`
+      : markup`${clipped(describeTask(intent))}<small>“${clipped(intent.text)}”</small>`,
     markup`${intent.identity.name}<small>${intent.identity.role}, planner ${clipped(intent.planner)}</small>`,
     badge(result?.outcome ?? 'open', result?.call && `called ${result.call}`),
     clipped(result?.reason ?? 'The log holds no result.'),

@@ -1,6 +1,7 @@
 import { InputError } from '../../../../adapters/input-error.ts';
 import { didYouMean } from '../../../../adapters/text.ts';
-import { findBay, findCarton, MAX_INTENT_CHARACTERS, type Names } from '../../../planning/intent.ts';
+import { findBay, findCarton, type Names } from '../../../planning/directory.ts';
+import { MAX_INTENT_CHARACTERS } from '../../../planning/intent.ts';
 import { TOUCH_KINDS, type TouchKind } from '../environment.ts';
 
 export type Command =

@@ -2,11 +2,12 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { loadSite } from '../../../../adapters/files/site.ts';
 import { InputError } from '../../../../adapters/input-error.ts';
-import type { StepReport, Task } from '../../../../adapters/ports/planner.ts';
+import type { StepReport } from '../../../../adapters/ports/planner.ts';
+import type { Move } from '../../../../adapters/ports/task.ts';
 import type { TwinTruth } from '../../../../adapters/twin/link.ts';
 import type { Identity } from '../../../../safety/schema/basics.ts';
 import { type BridgeOptions, openBridge } from '../../../app/open.ts';
-import { parseIntent } from '../../../planning/intent.ts';
+import { parseMove } from '../../../planning/intent.ts';
 import type { Bridge } from '../../../runtime/bridge.ts';
 import { checkedIdentity } from '../../../state/permission.ts';
 import {
@@ -75,12 +76,12 @@ async function begin({ identity, goal: _, ...options }: Settings): Promise<Episo
 /** The physics twin, acted on in words. Each action is a proposal to the authority, and is in the episode's log. */
 export class TwinEnvironment implements Environment, Refereed {
   readonly #settings: Settings;
-  readonly #goal: Task | undefined;
+  readonly #goal: Move | undefined;
   #episode: Episode;
   #isClosed = false;
   #work: Promise<unknown> = Promise.resolve();
 
-  private constructor(settings: Settings, goal: Task | undefined, episode: Episode) {
+  private constructor(settings: Settings, goal: Move | undefined, episode: Episode) {
     this.#settings = settings;
     this.#goal = goal;
     this.#episode = episode;
@@ -90,7 +91,7 @@ export class TwinEnvironment implements Environment, Refereed {
   static async open(options: TwinEnvironmentOptions = {}): Promise<TwinEnvironment> {
     const { site = loadSite(), identity = PLANNER, log } = options;
     const settings = { ...options, site, identity: checkedIdentity(identity) };
-    const goal = options.goal === undefined ? undefined : parseIntent(options.goal, site.site);
+    const goal = options.goal === undefined ? undefined : parseMove(options.goal, site.site);
     if (log !== undefined && isTaken(log))
       throw new InputError(`An episode starts afresh, so its log needs a new or empty folder, which ${log} is not.`);
     return new TwinEnvironment(settings, goal, await begin(settings));
@@ -223,7 +224,7 @@ export class TwinEnvironment implements Environment, Refereed {
   #reward(carton: string, { action, outcome }: StepReport): number {
     const [goal, { delivered }] = [this.#goal, this.#episode];
     if (outcome !== 'verified' || delivered.has(carton)) return 0;
-    if (goal && (goal.carton !== carton || goal.bay !== (action as Task).bay)) return 0;
+    if (goal && (goal.carton !== carton || goal.bay !== (action as Move).bay)) return 0;
     delivered.add(carton);
     this.#episode.isDone = goal !== undefined;
     return 1;

@@ -1,0 +1,75 @@
+import { InputError } from '../../adapters/input-error.ts';
+import { didYouMean, printable } from '../../adapters/text.ts';
+import type { Bay, Carton, Place } from '../../safety/schema/site.ts';
+import { groupedBy, idMatcher } from './names.ts';
+
+export interface Names {
+  cartons: readonly Pick<Carton, 'id' | 'sku'>[];
+  bays: readonly Pick<Bay, 'id'>[];
+  places?: readonly Pick<Place, 'id'>[];
+}
+
+const CARTON_NOUNS = ['carton', 'box', 'case', 'parcel', 'package', 'item', 'tote'];
+
+/** The cartons, bays or places of a site, to be looked up by what people call them. */
+export interface Directory {
+  matches(name: string): string[];
+  /** Why a name that matches none, or several, cannot be used. A hint names what the site has. */
+  whyNot(name: string, withHint?: boolean): string;
+}
+
+function directory(
+  what: string,
+  known: string[],
+  matches: Directory['matches'],
+  shorn = (name: string): string => name,
+): Directory {
+  const whyNot = (typed: string, withHint = true): string => {
+    const [found, name] = [matches(typed), shorn(typed)];
+    if (found.length > 0) return `"${name}" could mean ${found.slice(0, 5).join(' or ')}. Name one ${what}.`;
+    return `There is no ${what} "${name}".${withHint ? didYouMean(name, known) || listed(what, known) : ''}`;
+  };
+  return { matches, whyNot };
+}
+
+function listed(what: string, known: readonly string[]): string {
+  if (known.length === 0) return ` The site has no ${what}s.`;
+  return ` The site has ${known.slice(0, 6).join(', ')}${known.length > 6 ? ` and ${known.length - 6} more` : ''}.`;
+}
+
+export function cartonDirectory(cartons: Names['cartons']): Directory {
+  const ids = cartons.map(({ id }) => id);
+  const byId = idMatcher(ids, CARTON_NOUNS);
+  const bySku = groupedBy(cartons, ({ sku }) => sku?.toLowerCase());
+  const matches = (name: string): string[] => {
+    const found = byId(name);
+    const sku = name.replace(/^(?:the )?sku[ :#]*/i, '').toLowerCase();
+    return found.length > 0 ? found : (bySku.get(sku) ?? []).map(({ id }) => id);
+  };
+  const noun = new RegExp(`^(?:the )?(?:${CARTON_NOUNS.join('|')}) `, 'i');
+  return directory('carton', ids, matches, (name) => name.replace(noun, ''));
+}
+
+export function bayDirectory(bays: Names['bays']): Directory {
+  const ids = bays.map(({ id }) => id);
+  return directory('bay', ids, idMatcher(ids, ['bay']));
+}
+
+export function placeDirectory(places: Names['places'] = []): Directory {
+  const ids = places.map(({ id }) => id);
+  return directory('place', ids, idMatcher(ids, ['place']));
+}
+
+export function only(name: string, { matches, whyNot }: Directory): string {
+  const [first, ...others] = matches(name);
+  if (first === undefined || others.length > 0) throw new InputError(printable(whyNot(name)));
+  return first;
+}
+
+export function findCarton(name: string, { cartons }: Names): string {
+  return only(name, cartonDirectory(cartons));
+}
+
+export function findBay(name: string, { bays }: Names): string {
+  return only(name, bayDirectory(bays));
+}
