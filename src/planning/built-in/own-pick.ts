@@ -32,11 +32,11 @@ export async function* pickWithOwnArm(job: Job, atBay: Forces | undefined): Step
   const report = yield* job.act({ action, why: "have the robot's own arm pick it" });
   if (report.effect?.status !== 'completed') yield* stowArm(job);
   const { load } = job.context.state;
-  if (load && load.id !== task.carton)
-    throw new GiveUp('failed', `the arm took ${load.id}, and not ${task.carton}; it is still on the robot`);
+  if (load && load.id !== target)
+    throw new GiveUp('failed', `the arm took ${load.id}, and not ${target}; it is still on the robot`);
   if (load) return;
   if (failuresOf(job, 'pick').length >= MAX_FAILURES)
-    throw new GiveUp('failed', `${task.carton} could not be taken: ${report.reason}`);
+    throw new GiveUp('failed', `${target} could not be taken: ${report.reason}`);
   job.setback(report.reason);
 }
 
