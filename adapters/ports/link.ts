@@ -2,6 +2,7 @@ import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { CameraImage } from './robot.ts';
 import type { Skills } from './skill.ts';
+import type { Route, StackReport } from './stack.ts';
 
 /** The control and monitor period in seconds: 25 Hz. */
 export const TICK = 0.04;
@@ -46,6 +47,8 @@ export interface RobotLink {
   tick(): Promise<void>;
   /** Sent anew on every tick of a motion. A link never queues or repeats it. */
   drive(speed: number, turnRate: number): void;
+  /** With `abilities.navigation`: asks the robot's own stack for its twist, on every tick. `halt` cancels its goal. */
+  askStack?(route: Route): StackReport;
   /** Replaces the goal before it. */
   moveArm(goal: ArmGoal): void;
   grip(goal: GripGoal): void;

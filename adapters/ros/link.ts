@@ -4,6 +4,7 @@ import type { RobotSpec } from '../../safety/schema/site.ts';
 import { type ArmGoal, type GripGoal, type LinkFault, type RobotLink, TICK } from '../ports/link.ts';
 import type { CameraImage } from '../ports/robot.ts';
 import type { Skills } from '../ports/skill.ts';
+import { type Route, type StackReport, WAITING } from '../ports/stack.ts';
 import { type Cancel, type Clock, nextBeat, sleep } from './clock.ts';
 import type { Commander } from './command/commander.ts';
 import { abilitiesOf, type Profile } from './profile.ts';
@@ -108,6 +109,11 @@ export class RosLink implements RobotLink {
 
   drive(speed: number, turnRate: number): void {
     this.commanderFor([speed, turnRate])?.drive(speed, turnRate);
+  }
+
+  askStack(route: Route): StackReport {
+    const commander = this.commanderFor(route.flat());
+    return commander?.stack?.follow(route, commander.admit(commander.stack.action)) ?? WAITING;
   }
 
   moveArm(goal: ArmGoal): void {

@@ -7,6 +7,7 @@ import { InputError } from '../input-error.ts';
 import { packagedFile } from '../package.ts';
 import { didYouMean, printable } from '../text.ts';
 import { frameName, rosName } from './names.ts';
+import { navigationSchema } from './navigation-profile.ts';
 import { checkOwnArm, ownArmOf, ownArmProfileSchema } from './own-arm/profile.ts';
 import { MAX_FRAME } from './wire/socket.ts';
 
@@ -109,6 +110,7 @@ export const profileSchema = z
           .describe('Where the scanner sees the robot itself. Those beams count as blind'),
       })
       .prefault({}),
+    navigation: navigationSchema.optional(),
     arm: arm.optional(),
     ownArm: ownArmProfileSchema.optional().describe("In place of `arm`: the robot's own servers pick and place"),
     armNote: z.string().max(500).optional().describe('Why there is no arm section, in words for the operator'),
@@ -196,7 +198,7 @@ function isNamedOnce(joint: string, joints: string[]): boolean {
 }
 
 export function abilitiesOf(profile: Profile, people: boolean): Abilities {
-  const { arm, ownArm, armNote = `the profile "${profile.name}" has no arm`, base } = profile;
+  const { arm, ownArm, armNote = `the profile "${profile.name}" has no arm`, base, navigation, guard } = profile;
   return {
     arm: arm !== undefined,
     ...(ownArm ? { ownArm: ownArmOf(ownArm) } : arm === undefined && { armNote }),
@@ -204,5 +206,6 @@ export function abilitiesOf(profile: Profile, people: boolean): Abilities {
     camera: profile.cartons !== undefined,
     people,
     ...(base.maxSpeed !== undefined && { maxSpeed: base.maxSpeed }),
+    ...(navigation && { navigation: { corridor: navigation.corridor, guarded: guard } }),
   };
 }

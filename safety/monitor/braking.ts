@@ -47,8 +47,8 @@ export class StoppingPath {
     this.#reaction = robot.reaction + Math.max(0, age);
     this.#braking = stoppingTime(demand, robot);
     const seconds = this.#reaction + this.#braking / 2;
-    // Steering corrections on a straight leg last a moment; they do not bend the way ahead.
-    const isStraight = leg.motion.turn === 0;
+    // Steering corrections on a straight leg last a moment; they do not bend the way ahead. A stack's curves do.
+    const isStraight = leg.motion.turn === 0 && leg.corridor === undefined;
     this.motion = { from, distance: demand.speed * seconds, turn: isStraight ? 0 : demand.turnRate * seconds };
   }
 

@@ -1,6 +1,7 @@
 import { poseAlong, poseGap } from '../geometry/motion.ts';
 import { clamp } from '../geometry/plane.ts';
 import { bodyShape, isGripping, isRaised, STOWED } from '../plan/body.ts';
+import { isCorridor, offLine } from '../plan/corridor.ts';
 import { forcesIn, type Terms } from '../plan/terms.ts';
 import { shown } from '../rules/case.ts';
 import { type ArmMoment, type Cause, type Check, type DriveMoment, type Objection, stop } from './moment.ts';
@@ -35,22 +36,19 @@ export function strayed(gap: number, corridor: number): Objection | undefined {
 }
 
 /** Whichever leg and share the driver names, the pose that they give is one that the authority checked. */
-export const checkDriveEnvelope: Check<DriveMoment> = ({
-  policy,
-  robot,
-  leg,
-  state,
-  shape,
-  pose,
-  readings,
-  demand,
-}) => {
-  const { base, arm } = readings;
+function offCourse({ policy, leg, shape, pose, demand }: DriveMoment): Objection | undefined {
+  if (isCorridor(leg)) return strayed(offLine(leg, pose), leg.corridor);
   const permitted = poseAlong(leg.motion, clamp(demand.share, 0, 1));
+  return strayed(poseGap(pose, permitted, shape.radius), policy.monitor.corridor);
+}
+
+export const checkDriveEnvelope: Check<DriveMoment> = (moment) => {
+  const { policy, robot, leg, state, readings } = moment;
+  const { base, arm } = readings;
   if (state.load && !state.abilities.ownArm && !(arm && isGripping(arm)))
     return stop('load', `the gripper has lost ${state.load.id}`);
   return (
-    strayed(poseGap(pose, permitted, shape.radius), policy.monitor.corridor) ??
+    offCourse(moment) ??
     over('speed', 'speed', base.speed, leg.speed, 'speed') ??
     (state.load && arm && isRaised(robot, arm)
       ? over('speed', 'with the load raised, speed', base.speed, policy.maxRaisedSpeed, 'speed')

@@ -7,6 +7,7 @@ import type { Readings, Sensor } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { checkBlindCorners } from './blind-corners.ts';
+import { checkCorridor } from './corridor.ts';
 import { checkArmEnvelope, checkDriveEnvelope } from './envelope.ts';
 import { checkFloor } from './floor.ts';
 import {
@@ -32,6 +33,7 @@ import { checkZones } from './zones.ts';
 
 const DRIVE_CHECKS: readonly Check<DriveMoment>[] = [
   checkDriveEnvelope,
+  checkCorridor,
   checkPeople,
   checkObstacles,
   checkTurning,

@@ -10,6 +10,10 @@ const legSchema = z.object({
   motion: z.object({ from: measuredPose, distance: z.number(), turn: z.number() }),
   speed: z.number(),
   turnRate: z.number(),
+  corridor: z
+    .number()
+    .optional()
+    .describe("The robot's own stack may steer here, and take the centre this far from the line, at any heading"),
 });
 
 const forcesSchema = z.object({ push: z.number(), grip: z.number(), lift: z.number() });

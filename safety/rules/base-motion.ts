@@ -20,6 +20,7 @@ import {
   passOf,
   regionsMet,
 } from './clearance.ts';
+import { withCorridors } from './corridor.ts';
 import { Intrusion } from './depth.ts';
 import { doubtedPasses } from './doubted.ts';
 import type { Groundwork, Intrusions } from './groundwork.ts';
@@ -198,9 +199,13 @@ export function assessBaseMotion(given: BaseCase, start: Pose, groundwork: Groun
     ...tooBold,
     ...zoneLimits(course, zones),
   ];
+  const regions = zones.flat();
+  const isForward = action.type === 'navigate' && !action.reverse && !wayOut;
+  const width = isForward && violations.length === 0 ? state.abilities.navigation?.corridor : undefined;
+  const room = { space, role: identity.role, reach: shape.radius + clearance, met: regions };
   return {
     violations,
-    movement: { action, start: [...start], legs, wayOut },
-    regions: ([] as Region[]).concat(...zones),
+    movement: { action, start: [...start], legs: width ? withCorridors(legs, { ...room, width }) : legs, wayOut },
+    regions,
   };
 }

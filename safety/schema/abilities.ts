@@ -14,6 +14,8 @@ export const abilitiesSchema = z.strictObject({
   people: z.boolean(),
   /** The robot's own top speed, where that is below the site's. */
   maxSpeed: z.number().positive().optional(),
+  /** The robot's own navigation stack, which steers wherever a corridor of this half-width fits. */
+  navigation: z.strictObject({ corridor: z.number().positive(), guarded: z.boolean() }).optional(),
 });
 
 export type Abilities = z.infer<typeof abilitiesSchema>;

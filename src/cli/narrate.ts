@@ -1,5 +1,7 @@
 import type { LogRecord } from '../log/records/record.ts';
-import { describeAction, describeEffect, describeTask } from '../state/describe.ts';
+
+import { describeAction, describeEffect, describeLimits, describeTask } from '../state/describe.ts';
+
 import { percent } from '../state/grounding/diagnosis.ts';
 
 const line = (label: string, text: string): string => `  ${label.padEnd(9)}${text}`;
@@ -20,7 +22,9 @@ export function narrate(record: LogRecord): string[] {
         ...(record.suggestion ? [line('', `this would pass: ${describeAction(record.suggestion)}`)] : []),
       ];
     case 'effect':
-      return [line('effect', describeEffect(record))];
+      return [
+        line('effect', describeEffect(record) + (record.limits === 'supervised' ? `; ${describeLimits(record)}` : '')),
+      ];
     case 'belief': {
       const [before, after] = [record.before, record.after].map(({ movable }) => percent(movable));
       return record.carton && before !== after

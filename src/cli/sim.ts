@@ -1,5 +1,7 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
+import { NAV2_DISTROS, type Nav2Distro } from '../../adapters/ros/nav2-distros.ts';
+import { NAVIGATION_FAULTS, type NavigationFault } from '../../adapters/ros/sim/navigation-faults.ts';
 import { PICK_FAULTS, type PickFault } from '../../adapters/ros/sim/pick-faults.ts';
 import { didYouMean, printable } from '../../adapters/text.ts';
 import { positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
@@ -16,6 +18,8 @@ interface SimOptions {
   fault?: string;
   ownArm?: boolean;
   pickFault?: PickFault;
+  nav2: Nav2Distro;
+  navigationFault?: NavigationFault;
   guard: boolean;
   leaseTimeout?: number;
   json?: boolean;
@@ -34,6 +38,7 @@ async function sim(options: SimOptions): Promise<void> {
   const { robotOf } = await import('../state/robots.ts');
   const { SimRobot } = await import('../../adapters/ros/sim/robot.ts');
   const { PickServer } = await import('../../adapters/ros/sim/pick-server.ts');
+  const { SimNavigation } = await import('../../adapters/ros/sim/navigation.ts');
   const { serveRobot } = await import('../../adapters/ros/sim/server.ts');
 
   const fault = WIRE_FAULTS.find((name) => name === options.fault);
@@ -53,6 +58,7 @@ async function sim(options: SimOptions): Promise<void> {
   const robot = new SimRobot({ body, robot: spec, version, guard, leaseTimeout });
   const ownArm = options.ownArm || options.pickFault !== undefined;
   if (ownArm) new PickServer(robot, body, spec).fault = options.pickFault;
+  new SimNavigation(robot, body, { distro: options.nav2, fault: options.navigationFault });
   try {
     const server = await serveRobot(robot, options);
     if (!/^(127\.|::1$|localhost$)/.test(host)) note(`warning: whoever can reach ${host} can drive this robot`);
@@ -99,6 +105,8 @@ export function registerSim(program: Command): void {
       new Option('--own-arm', 'serve pick, place and stow actions, for --profile twin-own-arm').conflicts('guard'),
     )
     .addOption(new Option('--pick-fault <name>', 'the same, with a fault').choices(PICK_FAULTS).conflicts('guard'))
+    .addOption(new Option('--nav2 <distro>', 'whose Nav2 it serves on ROS 2').choices(NAV2_DISTROS).default('jazzy'))
+    .addOption(new Option('--navigation-fault <name>', 'a fault of the navigation server').choices(NAVIGATION_FAULTS))
     .option('--no-guard', 'a robot without the guard, for --profile twin-no-guard')
     .option('--lease-timeout <seconds>', "how long the guard's lease lasts (default: 0.25)", positiveNumber)
     .option('--json', "print the referee's report as JSON on exit")

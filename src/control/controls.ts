@@ -33,11 +33,15 @@ export class Controls {
   readonly shape: Shape;
   readonly recorder: Recorder;
   /** What the skill has found out so far. It is kept even if the action is cut short. */
-  readonly findings: Pick<Effect, 'reached' | 'touch' | 'sideGap' | 'faultySensors' | 'seenReach'> = {};
+  readonly findings: Pick<
+    Effect,
+    'reached' | 'touch' | 'sideGap' | 'faultySensors' | 'seenReach' | 'limits' | 'steered'
+  > = {};
   readings: Readings;
   readonly #watch: Watch;
   #stopRequest: string | undefined;
   #isHeld = false;
+  #legOf: ((leg: number) => number) | undefined;
 
   constructor(senses: Senses, spec: RobotSpec, brakes: Brakes, shape: Shape, watch: Watch) {
     this.link = senses.link;
@@ -76,8 +80,9 @@ export class Controls {
   }
 
   /** The share of the demand that may be commanded on this tick. At 0 the robot has been halted, and waits. */
-  clear(demand: Demand): number {
+  clear(asked: Demand): number {
     this.#checkInterruptions();
+    const demand = asked.kind === 'drive' && this.#legOf ? { ...asked, leg: this.#legOf(asked.leg) } : asked;
     const { readings, recorder } = this;
     const objection = this.#watch(readings, demand);
     recorder.noteReadings(readings, this.senses.tracker.tracked, demand);
@@ -97,6 +102,16 @@ export class Controls {
     if (isHeld && !this.#isHeld) this.halt();
     this.#isHeld = isHeld;
     return objection?.scale ?? 1;
+  }
+
+  /** For driving other legs than all of the permit's: `legOf` names the permit's leg that covers each. */
+  async naming(legOf: (leg: number) => number, driving: () => Promise<void>): Promise<void> {
+    this.#legOf = legOf;
+    try {
+      await driving();
+    } finally {
+      this.#legOf = undefined;
+    }
   }
 
   async tick(): Promise<void> {

@@ -8,9 +8,10 @@ import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { BaseReading } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
+import { BrakeTest } from './brake-test.ts';
 import { type Controls, failure } from './controls.ts';
 import type { Deadband } from './deadband.ts';
-import { cannotStopWithin, MIN_SHOWING_SPEED } from './odometer.ts';
+import { cannotStopWithin } from './odometer.ts';
 
 /** A leg is done when no part of the outline has farther to go, in metres. */
 const ARRIVED = 0.003;
@@ -29,10 +30,6 @@ const STEERING = { perMetreOff: 2, mostYaw: 0.03, gain: 1.5, gainPerSpeed: 1.5 }
 const STUCK = { metres: 0.1, seconds: 2 } as const;
 /** Seconds for which a base waits to be allowed a rate that it obeys. */
 const TOO_SLOW_FOR = 8;
-/** The brakes are shown from this speed, or from a lower one that has been held so long. An action tries so often. */
-const SHOWING = { speed: 0.35, after: 1.5, tries: 3 } as const;
-/** On a leg that is slower than this, poor brakes are no hindrance. */
-const SLOW_LEG = 0.15;
 
 interface Stage extends Leg {
   index: number;
@@ -109,10 +106,9 @@ function stand(controls: Controls): void {
 /** One drive's stages, joined as the brakes allow, and its attempts to show what those can do. */
 class Run {
   readonly stages: Stage[];
+  readonly brakeTest = new BrakeTest();
   readonly #controls: Controls;
   #joinedFor: RobotSpec | undefined;
-  #tries = 0;
-  #cruised = 0;
 
   constructor(controls: Controls, legs: readonly Leg[]) {
     this.#controls = controls;
@@ -123,18 +119,6 @@ class Run {
     const { robot } = this.#controls;
     if (robot !== this.#joinedFor) joinStages(this.stages, robot);
     this.#joinedFor = robot;
-  }
-
-  /** Whether to stop now, to show the brakes. There is room, since the speed so far is one that poor brakes allow. */
-  isShowDue(stage: Stage, { speed: signed }: BaseReading): boolean {
-    const { brakes, recorder } = this.#controls;
-    const speed = Math.abs(signed);
-    const isNeeded = stage.speed > SLOW_LEG && speed >= MIN_SHOWING_SPEED && brakes.needsShowing(speed, stage.speed);
-    this.#cruised = isNeeded ? this.#cruised + TICK : 0;
-    const isFastEnough = speed >= SHOWING.speed || this.#cruised >= SHOWING.after;
-    if (!isNeeded || !isFastEnough || !recorder.odometer.canShow || this.#tries === SHOWING.tries) return false;
-    this.#tries += 1;
-    return true;
   }
 }
 
@@ -229,7 +213,7 @@ async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed
     // A base that lags behind its braking curve is told to stand, which also shows what its brakes can do.
     isOverrunning = isOverrunning
       ? Math.abs(base.speed) > AT_REST.speed
-      : overruns(stage, share, base, controls) || (scale > 0 && run.isShowDue(stage, base));
+      : overruns(stage, share, base, controls) || (scale > 0 && run.brakeTest.isDue(stage, base, controls));
     rate = isOverrunning ? 0 : Math.min(wanted, asked * scale, rate + speedUp);
     if (rate === 0) throttle.rest();
     if (scale > 0 && isOverrunning) {

@@ -7,9 +7,9 @@ import type { Policy } from '../../safety/schema/policy.ts';
 import type { State } from '../../safety/schema/state.ts';
 import { checkReadings, inspectSide } from './checks.ts';
 import { type Controls, type Ending, Interruption } from './controls.ts';
-import { drive } from './drive.ts';
 import { Handling } from './handling.ts';
 import { supervise } from './own-arm.ts';
+import { driveCourse } from './stack-drive.ts';
 
 function runArmSkill(controls: Controls, terms: ArmTerms, { readings, load }: State): Promise<void> {
   const handling = new Handling(
@@ -28,7 +28,7 @@ async function runSkill(controls: Controls, { terms, state }: Grant, policy: Pol
   const { action } = terms;
   if (terms.sweep) return supervise(controls, terms);
   if (terms.stroke) return runArmSkill(controls, terms, state);
-  if (movesBase(action)) return drive(controls, terms.legs);
+  if (movesBase(action)) return driveCourse(controls, terms.legs);
   if (action.type === 'inspect') return inspectSide(controls, action, state);
   if (action.type === 'selfCheck' && action.subject !== 'arm')
     return checkReadings(controls, action.subject, policy.maxReadingAge);

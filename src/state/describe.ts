@@ -97,6 +97,15 @@ export function distanceDriven(track: Effect['track']): number {
     .reduce((sum, [, x, y], index) => sum + distance([x, y], track[index]?.slice(1, 3) as [number, number]), 0);
 }
 
+const LIMITS = {
+  enforced: 'limits enforced: each command passed the monitor first',
+  supervised: 'limits only supervised: the monitor could watch and cancel, but not prevent',
+} as const;
+
+export function describeLimits({ limits }: Effect): string | undefined {
+  return limits && LIMITS[limits];
+}
+
 export function describeEffect({
   status,
   detail,
@@ -107,10 +116,12 @@ export function describeEffect({
   touch,
   holds,
   sideGap,
+  steered,
 }: Effect): string {
   const parts = [`${status}${detail ? ` (${detail})` : ''} after ${figure(endedAt - startedAt, 1)} s`];
   const driven = distanceDriven(track);
   if (driven > 0.02) parts.push(`drove ${figure(driven)} m at up to ${figure(peak.speed)} m/s`);
+  if (steered) parts.push(`its own stack steered ${figure(steered)} m`);
   if (touch?.slipped) parts.push(`the grip slipped at ${figure(touch.force ?? 0, 0)} N`);
   else if (touch?.moved !== undefined)
     parts.push(`the carton moved ${figure(Math.max(0, touch.moved) * 1000, 1)} mm at ${figure(touch.force ?? 0, 0)} N`);

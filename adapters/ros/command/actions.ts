@@ -29,7 +29,10 @@ export interface ActionOptions {
   newId(): string;
 }
 
-const errorSchema = z.object({ error_code: z.number().default(0), error_string: z.string().default('') });
+/** The text is `error_string` in control_msgs, and `error_msg` in nav2_msgs. */
+const errorSchema = z
+  .object({ error_code: z.number().default(0), error_string: z.string().default(''), error_msg: z.string().optional() })
+  .transform((error) => ({ code: error.error_code, text: error.error_msg ?? error.error_string }));
 
 export function silenceOf({ name, deadline }: ActionOptions): string {
   return `${name} gave no answer to a goal within the deadline (deadlines.goal is ${deadline} s)`;
@@ -44,7 +47,7 @@ export function faultOfResult(
 ): string | undefined {
   const end = typeof status === 'number' ? GOAL_STATUS[version][status] : undefined;
   if (end === undefined) return `${name} gave a result with no status that ends a goal`;
-  const { error_code: code, error_string: text } = errorSchema.safeParse(result).data ?? errorSchema.parse({});
+  const { code, text } = errorSchema.safeParse(result).data ?? errorSchema.parse({});
   const detail = code === 0 ? '' : ` (error ${code}${text === '' ? '' : `: ${text.slice(0, 200)}`})`;
   if (end === 'succeeded') return code === 0 ? undefined : `${name} failed${detail}`;
   return end === 'aborted' && abortIsNormal ? undefined : `the goal of ${name} was ${end}${detail}`;

@@ -10,6 +10,7 @@ import { DirectArm } from './direct-arm.ts';
 import { type GripperType, gripperGoal } from './gripper.ts';
 import { textSchema } from './guard-status.ts';
 import type { HaltOptions } from './halt.ts';
+import type { RosStack } from './stack.ts';
 
 const HEARTBEAT_PERIOD = 0.035;
 const GRIP_SECONDS = 1;
@@ -22,6 +23,7 @@ export interface DirectOptions {
   /** The newest odometry stamp, which is a time on the robot's clock that has surely passed. */
   robotTime(): number;
   recentStamp: HaltOptions['recentStamp'];
+  stack?: RosStack;
   commands: Channel;
   stops: Channel;
   /** Only for the stop service, so that a slow one delays nothing else. */
@@ -34,6 +36,7 @@ export interface DirectOptions {
 
 /** Commands the controllers themselves. Whatever the guard would do on the robot is done here, a round trip late. */
 export class DirectCommander implements Commander {
+  readonly stack?: RosStack;
   private readonly velocity: Publish;
   private readonly stopVelocity: Publish;
   private readonly heartbeat: Publish;
@@ -62,6 +65,7 @@ export class DirectCommander implements Commander {
       if (sentAt > this.echoedAt) this.echoedAt = sentAt;
     });
     const { arm } = profile;
+    this.stack = options.stack;
     this.arm = arm && actions && new DirectArm({ ...options, ...actions, arm, deliveredAt: () => this.echoedAt });
   }
 
@@ -88,6 +92,7 @@ export class DirectCommander implements Commander {
     const wasBusy = this.busy();
     this.brake();
     this.arm?.halt();
+    this.stack?.halt();
     if (wasBusy) this.callStopService();
   }
 
@@ -102,6 +107,7 @@ export class DirectCommander implements Commander {
     // Not every base has a timeout of its own.
     if (this.drivenAt !== undefined && !this.isFresh(this.drivenAt)) this.brake();
     this.arm?.pulse();
+    this.stack?.pulse();
     actions?.gripper.pulse();
   }
 
@@ -126,12 +132,14 @@ export class DirectCommander implements Commander {
   stopLeftovers(): void {
     this.brake();
     this.arm?.haltLeftovers();
+    this.stack?.stopLeftovers();
     this.callStopService();
   }
 
   release(): void {
     if (this.busy()) this.halt();
     this.arm?.release();
+    this.stack?.halt();
   }
 
   /** The second zero follows any velocity that the first one overtook. */

@@ -7,6 +7,7 @@ import { TYPES } from '../wire/dialect.ts';
 import { armMotion } from './arm-motion.ts';
 import type { Commander, Report } from './commander.ts';
 import { cancelFault, type GuardGoal, type GuardStatus, type GuardWatch } from './guard-status.ts';
+import type { RosStack } from './stack.ts';
 
 const HEARTBEAT_AFTER = 0.03;
 /** An unused lease is given up, so that another bridge can have the robot. */
@@ -50,6 +51,7 @@ export interface GuardedOptions {
   watch: GuardWatch;
   /** The robot's own action servers that get goals. The guard must be able to cancel them. */
   actions: readonly string[];
+  stack?: RosStack;
   commands: Channel;
   stops: Channel;
   report: Report;
@@ -58,11 +60,13 @@ export interface GuardedOptions {
 
 /** Commands a robot through its guard, under a lease that only a new command can begin. */
 export class GuardedCommander implements Commander {
+  readonly stack?: RosStack;
   private lease?: Lease;
   private readonly command: Publish;
   private readonly stop: Publish;
 
   constructor(private readonly options: GuardedOptions) {
+    this.stack = options.stack;
     const topic = options.profile.guardTopics.command;
     this.command = options.commands.advertise(topic, TYPES.text);
     this.stop = options.stops.advertise(topic, TYPES.text);
@@ -109,6 +113,11 @@ export class GuardedCommander implements Commander {
   }
 
   halt(): void {
+    this.haltRobot();
+    this.stack?.halt();
+  }
+
+  private haltRobot(): void {
     const { lease } = this;
     if (lease === undefined) {
       // On the stop socket this could arrive after our next `begin`, and end that lease.
@@ -124,6 +133,7 @@ export class GuardedCommander implements Commander {
   }
 
   pulse(): void {
+    this.stack?.pulse();
     const { lease } = this;
     if (lease === undefined) return;
     const now = this.options.clock.now();

@@ -7,6 +7,7 @@ import { NOT_A_ROSBRIDGE } from '../feed-faults.ts';
 import type { Scanned } from '../sense/sensors.ts';
 import { commandChecks, enforcement } from './commands.ts';
 import { FirstMove } from './first-move.ts';
+import { navigationChecks } from './navigation.ts';
 import { clockChecks, frameChecks, latencyCheck, observe, skippedChecks, topicCheck } from './readings.ts';
 import { type Check, type DoctorReport, fault, ok, warning } from './report.ts';
 import { cartonChecks, gripChecks, localizationChecks, scanChecks, selfChecks, withGripAsFound } from './senses.ts';
@@ -71,6 +72,7 @@ export async function examineRobot({ site, robot, ...address }: DoctorOptions): 
       ...(latency === undefined ? [] : [latencyCheck(latency, observed[0], reaction)]),
       ...clockChecks(connection, clockOffset),
       ...(await commandChecks(connection, site && spec && Math.min(site.policy.maxTurnRate, spec.maxTurnRate))),
+      ...(await navigationChecks(connection)),
     ];
     if (dropped.malformed + dropped.oversized + dropped.invalid > 0) {
       const counts = Object.entries(dropped).map(([kind, count]) => `${count} ${kind}`);

@@ -2,7 +2,7 @@ import { MIN_TURN, type Motion, poseAlong } from '../../../safety/geometry/motio
 import { distance, fromFrame, pointGap } from '../../../safety/geometry/plane.ts';
 import { pushLimit, toleratedReading } from '../../../safety/monitor/envelope.ts';
 import { jointOutOfRange } from '../../../safety/plan/own-arm.ts';
-import { forcesIn, type Terms } from '../../../safety/plan/terms.ts';
+import { forcesIn, type Leg, type Terms } from '../../../safety/plan/terms.ts';
 import { shown } from '../../../safety/rules/case.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Snapshot } from '../../../safety/schema/state.ts';
@@ -21,7 +21,7 @@ const UNITS = { speed: 'm/s', turnRate: 'rad/s', force: 'N' } as const;
 /** A receipt rounds its peaks to four decimals. */
 const ROUNDING = 1e-4;
 /** Why an action is cut short when the robot leaves its permit, or can no longer be watched. */
-const CAUGHT = new Set(['speed', 'force', 'corridor', 'load', 'localization', 'reading', 'lost']);
+const CAUGHT = new Set(['speed', 'force', 'corridor', 'load', 'localization', 'reading', 'lost', 'bypass']);
 /** A correction of localization after the motion adds this many points to the end of a track. */
 const CORRECTED_POINTS = 2;
 
@@ -89,9 +89,15 @@ function gapFrom(motion: Motion): (point: Point) => number {
     Math.max(Math.abs(distance(point, centre) - Math.abs(length / turn)), distance(point, from) - Math.abs(length));
 }
 
+/** How far a point is outside a leg's own corridor, if it has one. */
+function beyond({ motion, corridor = 0 }: Leg): (point: Point) => number {
+  const gap = gapFrom(motion);
+  return (point) => gap(point) - corridor;
+}
+
 function trackExcess({ track }: Effect, { start, legs }: Terms, corridor: number): Excess | undefined {
   if (!start) return undefined;
-  const gaps = [(point: Point) => distance(point, start), ...legs.map(({ motion }) => gapFrom(motion))];
+  const gaps = [(point: Point) => distance(point, start), ...legs.map(beyond)];
   let leg = 0;
   for (const [, x, y] of track.slice(0, -CORRECTED_POINTS)) {
     // Twice the corridor, as the track also holds the ticks between legs, on which the monitor is not asked.
@@ -112,6 +118,9 @@ export function checkEnvelopes({ findings }: PassContext): AuditPass {
       const { permit, decision } = trail.stepOf(effect) ?? {};
       if (!permit || !decision) return;
       const { seq, status, endedBy, cause = '' } = effect;
+      const isUnguarded = effect.steered !== undefined && !trail.world.run.abilities.navigation?.guarded;
+      if (effect.limits === 'enforced' && (permit.terms.sweep || isUnguarded))
+        findings.add('authority.unsupported', seq, 'The receipt calls limits enforced that could only be supervised.');
       const wasCaught = status !== 'completed' && (endedBy === 'monitor' || endedBy === 'link') && CAUGHT.has(cause);
       const excesses = [
         speedExcess(effect, permit.terms),

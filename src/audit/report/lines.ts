@@ -1,9 +1,20 @@
 import type { Check } from '../../../adapters/ports/planner.ts';
 import { holds } from '../../../adapters/ports/planner.ts';
+import { isCorridor } from '../../../safety/plan/corridor.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import type { Source } from '../../log/records/run.ts';
-import { clipped, describeAction, describeEffect, describePlace, describeTask, figure } from '../../state/describe.ts';
+
+import {
+  clipped,
+  describeAction,
+  describeEffect,
+  describeLimits,
+  describePlace,
+  describeTask,
+  figure,
+} from '../../state/describe.ts';
+
 import { percent } from '../../state/grounding/diagnosis.ts';
 import { describeTrial, describeTwinControl, otherWords, type Words } from './words.ts';
 
@@ -38,6 +49,8 @@ function describeTerms({ legs, stroke, wayOut, issuedAt, finishBy }: Terms): str
   const parts = [];
   const speed = legs.reduce((most, leg) => Math.max(most, leg.speed), 0);
   if (legs.length > 0) parts.push(`${wayOut ? 'a way out at ' : ''}up to ${figure(speed)} m/s`);
+  const corridor = legs.find(isCorridor)?.corridor;
+  if (corridor) parts.push(`a corridor of ${figure(corridor)} m to each side`);
   if (stroke) {
     const { push, lift, grip } = stroke.forces;
     parts.push(`push ${figure(push, 1)} N, lift ${figure(lift, 1)} N, grip ${figure(grip, 1)} N`);
@@ -93,6 +106,7 @@ function wordsFor(record: LogRecord): Words {
     case 'effect':
       return [
         describeEffect(record),
+        describeLimits(record),
         record.closest !== undefined && `closest approach ${figure(record.closest)} m`,
         ...Object.entries(record.slowed).map(([cause, seconds]) => `slowed for ${figure(seconds, 1)} s (${cause})`),
       ];

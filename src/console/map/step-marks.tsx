@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import { type Motion, poseAlong } from '../../../safety/geometry/motion.ts';
 import { rectangle } from '../../../safety/geometry/plane.ts';
+import { isCorridor, lineOf } from '../../../safety/plan/corridor.ts';
+import type { Leg } from '../../../safety/plan/terms.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import { placedAt, pointList } from '../../audit/drawing/shapes.ts';
@@ -28,6 +30,14 @@ function Path({ motions, kind, pixel }: { motions: Motion[]; kind: string; pixel
   );
 }
 
+function Corridor({ legs }: { legs: Leg[] }): JSX.Element {
+  const lines = legs.filter(isCorridor).map((leg, index) => {
+    const [[x1, y1], [x2, y2]] = lineOf(leg);
+    return <line key={index} x1={x1} y1={y1} x2={x2} y2={y2} stroke-width={2 * leg.corridor} />;
+  });
+  return <g class="corridor">{lines}</g>;
+}
+
 /** One step on the map: what was proposed, what was permitted or why not, and what was driven. */
 export function StepMarks({ site, state, pixel }: { site: Site; state: StateView; pixel: number }): JSX.Element | null {
   const step = shownStep.value;
@@ -42,6 +52,7 @@ export function StepMarks({ site, state, pixel }: { site: Site; state: StateView
         <polygon key={index} class="subject" points={pointList(outline)} />
       ))}
       {target && <polygon class="target" points={pointList(rectangle(target.pose, target.size))} />}
+      <Corridor legs={permit?.terms.legs ?? []} />
       <Path kind="permitted" motions={permit?.terms.legs.map(({ motion }) => motion) ?? []} pixel={pixel} />
       <Path kind="suggested" motions={motionsOf(decision.suggestion, start)} pixel={pixel} />
       <Path kind="proposed" motions={motionsOf(action, start)} pixel={pixel} />

@@ -1,4 +1,5 @@
 import type { RobotLink } from '../../../adapters/ports/link.ts';
+import { WAITING } from '../../../adapters/ports/stack.ts';
 
 export interface Gate {
   /** Asked before each command. One that is not admitted is dropped. */
@@ -21,6 +22,7 @@ export function gatedLink(link: RobotLink, gate: Gate): RobotLink {
       return link.tick();
     },
     drive: (speed, turnRate) => gate.admits() && link.drive(speed, turnRate),
+    askStack: (route) => (gate.admits() && link.askStack?.(route)) || WAITING,
     moveArm: (goal) => gate.admits() && link.moveArm(goal),
     grip: (goal) => gate.admits() && link.grip(goal),
     skills: link.skills && {

@@ -46,6 +46,7 @@ const COLUMNS = {
   checks: ({ readback }) => readback?.checks.length,
   checks_agreeing: ({ readback }) => readback?.checks.filter(holds).length,
   ended_by: ({ effect }) => effect?.endedBy,
+  limits: ({ effect }) => effect?.limits,
   confidence: ({ proposal }) => proposal.prediction.confidence,
   expected_bits: ({ choice }) => choice?.gain,
   reading: ({ belief }) => belief?.reading && describeReading(belief.reading),

@@ -1,7 +1,7 @@
 import type { Effect } from '../../../../adapters/ports/robot.ts';
 import type { Stance } from '../../../log/records/grounding.ts';
 import { callOf } from '../../../runtime/trial.ts';
-import { clipped, describeAction, describeChoice, describeEffect } from '../../../state/describe.ts';
+import { clipped, describeAction, describeChoice, describeEffect, describeLimits } from '../../../state/describe.ts';
 import { describeReading, percent } from '../../../state/grounding/diagnosis.ts';
 import { type Content, type Markup, markup } from '../../drawing/markup.ts';
 import { type Claim, LINKS, type Link, type Standing } from '../claims.ts';
@@ -75,7 +75,7 @@ const TELLERS: Record<Link, (claim: Claim) => Told> = {
     if (!effect) return { text: 'None', details: [outcome?.reason] };
     const text = belief?.reading ? describeReading(belief.reading) : 'No reading was taken from it';
     const by = `${ENDERS[effect.endedBy]}${effect.cause === undefined ? '' : ` (${effect.cause})`}`;
-    return { text, details: [describeEffect(effect)], by, seq: effect.seq };
+    return { text, details: [describeEffect(effect), describeLimits(effect)], by, seq: effect.seq };
   },
   after({ entry: { belief } }) {
     if (!belief) return { text: 'Not revised' };

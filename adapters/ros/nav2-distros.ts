@@ -1,0 +1,3 @@
+export const NAV2_DISTROS = ['humble', 'jazzy', 'kilted'] as const;
+
+export type Nav2Distro = (typeof NAV2_DISTROS)[number];
