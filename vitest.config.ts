@@ -3,7 +3,7 @@ import { configDefaults, defineConfig } from 'vitest/config';
 /** Suites that sweep many cases, drive a robot in real time or start many processes. `npm run test:slow` runs them. */
 const SLOW = [
   'test/adapters/files/{fuzz,limits,workbook}.test.ts',
-  'test/adapters/ros/{doctor-arm,field-reports,first-move,halt,lost-link,navigation,own-arm}.test.ts',
+  'test/adapters/ros/{doctor-arm,field-reports,first-move,halt,init,lost-link,navigation,own-arm}.test.ts',
   'test/audit/tamper.test.ts',
   'test/campaign/*.test.ts',
   'test/cli/{connect,mcp,run-model,run-orders,serve}.test.ts',

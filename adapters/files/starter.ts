@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, parse, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { policySchema } from '../../safety/schema/policy.ts';
 import { InputError } from '../input-error.ts';
 import { packagedFile } from '../package.ts';
-import { fileError } from './bytes.ts';
+import { type NewFile, writeNewFiles } from './new-files.ts';
 import { findPlacement, type Placement } from './placement.ts';
 import { loadRosMap } from './ros-map.ts';
 import { type LoadedSite, loadSite } from './site.ts';
@@ -64,26 +63,24 @@ const PLAIN_LAYOUT: Layout = { robot: [3.5, 5, 0], carton: [11.5, 6.75, 0], bay:
 
 /** Writes a small site on which "move C-104 to bay 4" works, and reads it back. */
 export function writeStarterSite(path: string, { map, force = false }: StarterOptions = {}): LoadedSite {
-  if (map !== undefined && existsSync(map) && existsSync(path) && realpathSync(map) === realpathSync(path)) {
-    throw new InputError(`${path}: is the map itself. Give the site another name.`);
-  }
   const layout = map === undefined ? PLAIN_LAYOUT : layoutOn(map);
-  const folder = dirname(path);
-  const floor = map === undefined ? PLAIN_FLOOR : mappedFloor(pathTo(map, folder));
+  const floor = map === undefined ? PLAIN_FLOOR : mappedFloor(pathTo(map, dirname(path)));
   const yaml = starterText(parse(path).name.slice(0, 100), floor, layout);
-  const $schema = schemaReference(folder);
-  const text = /\.json$/i.test(path)
-    ? `${JSON.stringify({ $schema, ...(yamlSource(yaml, path).data as object) }, null, 2)}\n`
-    : `# yaml-language-server: $schema=${$schema}\n${yaml}`;
-  try {
-    if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
-    writeFileSync(path, text, { flag: force ? 'w' : 'wx' });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw fileError(path, error);
-    throw new InputError(`${path}: exists already. Give another name, or --force to replace it.`);
-  }
+  writeNewFiles([siteFile(path, yaml)], { force, inputs: { map } });
   return loadSite(path);
 }
+
+/** With the line that names its schema, and as JSON if its name asks for that. */
+export function siteFile(path: string, yaml: string): NewFile {
+  const $schema = schemaReference(dirname(path));
+  const content = /\.json$/i.test(path)
+    ? `${JSON.stringify({ $schema, ...(yamlSource(yaml, path).data as object) }, withoutNull, 2)}\n`
+    : `# yaml-language-server: $schema=${$schema}\n${yaml}`;
+  return { path, content };
+}
+
+/** A list whose entries are all commented out. */
+const withoutNull = (_key: string, value: unknown): unknown => value ?? [];
 
 function layoutOn(map: string): Layout {
   const { grid } = loadRosMap(map);
@@ -95,7 +92,7 @@ function layoutOn(map: string): Layout {
   throw new InputError(`${map}: has no free area to work in: ${needed}. Check its resolution and negate.`);
 }
 
-function pathTo(file: string, folder: string): string {
+export function pathTo(file: string, folder: string): string {
   return relative(folder, file).replaceAll(sep, '/');
 }
 

@@ -39,6 +39,7 @@ async function sim(options: SimOptions): Promise<void> {
   const { SimRobot } = await import('../../adapters/ros/sim/robot.ts');
   const { PickServer } = await import('../../adapters/ros/sim/pick-server.ts');
   const { SimNavigation } = await import('../../adapters/ros/sim/navigation.ts');
+  const { describeRobot } = await import('../../adapters/ros/sim/site-topics.ts');
   const { serveRobot } = await import('../../adapters/ros/sim/server.ts');
 
   const fault = WIRE_FAULTS.find((name) => name === options.fault);
@@ -56,6 +57,7 @@ async function sim(options: SimOptions): Promise<void> {
   const version = options.ros === '1' ? 1 : 2;
   const body = new TwinLink({ site, setup, robotId: spec.id, role, seed, fault });
   const robot = new SimRobot({ body, robot: spec, version, guard, leaseTimeout });
+  describeRobot(robot.graph, site, spec);
   const ownArm = options.ownArm || options.pickFault !== undefined;
   if (ownArm) new PickServer(robot, body, spec).fault = options.pickFault;
   new SimNavigation(robot, body, { distro: options.nav2, fault: options.navigationFault });

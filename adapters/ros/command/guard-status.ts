@@ -14,6 +14,18 @@ const goal = z.object({
   reason: word.nullable(),
 });
 const server = z.object({ action: word, ready: z.boolean(), admitted: z.boolean(), goals: z.number() });
+const range = z.tuple([z.number(), z.number()]).optional();
+const joints = z.array(word).max(100);
+const axis = z.enum(['x', 'y', 'z', '-x', '-y', '-z']);
+const setup = z.object({
+  jointStates: word,
+  extension: joints,
+  lift: joints,
+  gripperAction: word,
+  force: word,
+  pushAxis: axis,
+  liftAxis: axis,
+});
 
 /** docs/ros.md specifies it. */
 const statusSchema = z.object({
@@ -28,11 +40,19 @@ const statusSchema = z.object({
   goals: z.array(goal).max(100),
   dropped: z.object({ count: z.number(), reason: word.nullable() }),
   ready: z.object({ arm: z.boolean(), gripper: z.boolean(), force: z.boolean(), joints: z.boolean() }),
-  limits: z.looseObject({ timeout: z.number().positive(), speed: z.number(), turnRate: z.number() }),
+  limits: z.looseObject({
+    timeout: z.number().positive(),
+    speed: z.number(),
+    turnRate: z.number(),
+    extension: range,
+    lift: range,
+  }),
   output: word,
   /** `listeners` have the guard's type. Absent from a guard before 0.3. */
   base: z.object({ stamped: z.boolean(), listeners: z.number() }).optional(),
-  controller: z.object({ action: word, joints: z.array(word).max(100) }).nullish(),
+  controller: z.object({ action: word, joints }).nullish(),
+  /** The arm's options, for `init`. Absent from a guard before 0.3. */
+  setup: setup.nullish(),
   /** Those of `--cancel-actions`. Absent from a guard before 0.3. */
   servers: z.array(server).max(100).optional(),
 });

@@ -32,6 +32,10 @@ export class FrameTree {
     for (const [child, { expires }] of this.edges) if (Number.isFinite(expires)) this.edges.delete(child);
   }
 
+  isEmpty(): boolean {
+    return this.edges.size === 0;
+  }
+
   /** The frame at the top of this one's tree. */
   rootOf(frame: string, now: number): string {
     return [...this.ancestry(frame, now).keys()].at(-1) ?? frame;

@@ -11,6 +11,15 @@ export const ARM_CONTROLLER = {
   action: `${ARM_NODE}/follow_joint_trajectory`,
   joints: [JOINTS.extension, JOINTS.lift],
 };
+export const ARM_SETUP = {
+  jointStates: '/joint_states',
+  extension: [JOINTS.extension],
+  lift: [JOINTS.lift],
+  gripperAction: '/gripper_controller/gripper_cmd',
+  force: '/wrist_force',
+  pushAxis: 'x' as const,
+  liftAxis: 'z' as const,
+};
 const INVALID_GOAL = -1;
 const INVALID_JOINTS = -2;
 const PATH_TOLERANCE_VIOLATED = -4;
@@ -48,7 +57,7 @@ export function serveControllers(options: ServerOptions): Served[] {
   serveParameters(options.graph);
   return [
     serve(ARM_CONTROLLER.action, TYPES.trajectory, trajectoryServer(options), options),
-    serve('/gripper_controller/gripper_cmd', TYPES.gripper, gripperServer(options), options),
+    serve(ARM_SETUP.gripperAction, TYPES.gripper, gripperServer(options), options),
   ];
 }
 

@@ -40,7 +40,9 @@ function hasCovariance(value: unknown): boolean {
 function toJson(frame: object): string {
   return JSON.stringify(frame, (_key, value: unknown) => {
     if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
-    return value instanceof Float32Array || value instanceof Float64Array ? Array.from(value) : value;
+    return value instanceof Float32Array || value instanceof Float64Array || value instanceof Int8Array
+      ? Array.from(value)
+      : value;
   });
 }
 

@@ -7,7 +7,7 @@ import { GUARD_PROTOCOL, type GuardGoal, type GuardStatus, parseText } from '../
 import { Standstill } from '../command/standstill.ts';
 import { TYPES, twist } from '../wire/dialect.ts';
 
-import { ARM_CONTROLLER } from './action-servers.ts';
+import { ARM_CONTROLLER, ARM_SETUP } from './action-servers.ts';
 import { type Controllers, MOTOR_FORCE, VELOCITY_TOPIC } from './controllers.ts';
 import type { Graph } from './graph.ts';
 import { GuardedServers } from './guarded-servers.ts';
@@ -129,6 +129,7 @@ export class SimGuard {
       output: VELOCITY_TOPIC,
       base: { stamped: false, listeners: base?.type.endsWith('/Twist') ? base.subscribers.size : 0 },
       controller: ARM_CONTROLLER,
+      setup: ARM_SETUP,
       servers: this.servers.status(),
     };
   }

@@ -52,7 +52,12 @@ export class SimRobot {
     serveRosapi(graph, robotTime);
     this.serverOptions = { graph, controllers, body, robotTime };
     this.afterStep = serveControllers(this.serverOptions).map(({ report }) => report);
-    const publish = readingPublisher(graph, body.abilities.people, (at) => toEpoch + this.twinZero + at);
+    const publish = readingPublisher(
+      graph,
+      body.abilities.people,
+      robot.poseError,
+      (at) => toEpoch + this.twinZero + at,
+    );
     const guardOptions = { leaseTimeout: options.leaseTimeout ?? LEASE_TIMEOUT, firstBeat: randomInt(1e9) };
     this.guard = options.guard ? new SimGuard({ graph, controllers, body, robot, clock, ...guardOptions }) : undefined;
     this.stopTimer = every(clock, TICK / 2, () => {

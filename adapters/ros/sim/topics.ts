@@ -19,6 +19,7 @@ const NO_COVARIANCE: number[] = new Array(36).fill(0);
 export function readingPublisher(
   graph: Graph,
   hasPeopleFeed: boolean,
+  poseError: number,
   toRobotTime: (at: number) => number,
 ): (readings: Readings) => void {
   const { version } = graph;
@@ -52,6 +53,8 @@ export function readingPublisher(
     image: advertise('/camera/image_raw', TYPES.image),
   };
 
+  // Of x and of y, with the pose error as three standard deviations.
+  const covariance = NO_COVARIANCE.map((_, index) => (index === 0 || index === 7 ? (poseError * poseError) / 9 : 0));
   let before: Readings = { now: 0 };
   let scannerPlaced = false;
   return (readings) => {
@@ -68,7 +71,7 @@ export function readingPublisher(
       publish.odometry(() => ({
         header: header(at, frame),
         child_frame_id: BASE,
-        pose: { pose: fromPose(odometry ?? pose), covariance: NO_COVARIANCE },
+        pose: { pose: fromPose(odometry ?? pose), covariance: odometry ? NO_COVARIANCE : covariance },
         twist: { twist: twist(base.speed, base.turnRate), covariance: NO_COVARIANCE },
       }));
     }

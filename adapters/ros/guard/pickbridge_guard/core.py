@@ -188,6 +188,7 @@ class Guard:
             "output": settings.velocity_topic,
             "base": {"stamped": settings.stamped, "listeners": self._ports.listeners()},
             "controller": None if settings.base_only else {"action": settings.arm_action, "joints": settings.joints()},
+            "setup": None if settings.base_only else settings.arm_setup(),
             "servers": self._servers.status(),
         }
 

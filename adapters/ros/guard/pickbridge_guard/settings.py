@@ -51,6 +51,19 @@ class Settings:
         extension, lift = self.axes()
         return extension + lift + (self.other_joints.split(",") if self.other_joints else [])
 
+    def arm_setup(self) -> dict[str, object]:
+        """What a profile must agree with."""
+        extension, lift = self.axes()
+        return {
+            "jointStates": self.joints_topic,
+            "extension": extension,
+            "lift": lift,
+            "gripperAction": self.gripper_action,
+            "force": self.force_topic,
+            "pushAxis": self.push_axis,
+            "liftAxis": self.lift_axis,
+        }
+
     def servers(self) -> list[str]:
         """The action servers whose goals run only while the bridge admits them."""
         return list(dict.fromkeys(self.cancel_actions.split(","))) if self.cancel_actions else []
