@@ -70,6 +70,7 @@ export class RosLink implements RobotLink {
     const { connection } = link.session;
     const guardSpeed = options.profile.guard ? connection.guard.status?.limits.speed : undefined;
     link.abilities = abilitiesOf(options.profile, link.latest.people !== undefined);
+    link.abilities.camera &&= link.latest.camera !== undefined;
     if (guardSpeed !== undefined && guardSpeed < (link.abilities.maxSpeed ?? options.robot.maxSpeed)) {
       link.abilities.maxSpeed = guardSpeed;
     }

@@ -124,6 +124,7 @@ export const profileSchema = z
         ids: z.record(z.string(), idSchema).default({}).describe("From the detector's id to the carton's"),
         minScore: z.number().min(0).max(1).default(0),
         floor: z.number().default(0).describe('The height of the floor in the base frame'),
+        optional: z.boolean().default(false).describe('Connect without it if it is silent'),
       })
       .optional(),
     people: z

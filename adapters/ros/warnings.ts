@@ -26,7 +26,10 @@ export function weakerPromises(connection: Connection): string[] {
       "This guard halts the arm only by a cancel. Copy this version's adapters/ros/guard to the robot, and restart it.",
     ],
     [arm !== undefined && force === undefined, 'No force reading: probes and picks are refused.'],
-    [arm !== undefined && profile.cartons === undefined, 'No carton detections: a move is never verified.'],
+    [
+      (arm ?? profile.ownArm) !== undefined && latest.camera === undefined,
+      'No carton detections: a move is never verified.',
+    ],
     ...ownArmWarnings(profile),
     [latest.people === undefined, 'No feed of people: a person is seen only as a return in the scan.'],
     [!profile.scan.cbor, 'The scan comes as JSON, so a beam without a return counts as failed, not as clear.'],

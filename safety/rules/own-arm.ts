@@ -102,7 +102,8 @@ function loadPass(given: Case, space: Space, base: Pose, { carry }: OwnArm, { id
 function peopleNear({ site: { policy }, robot, state }: Case, sweep: Pick<ArmSweep, 'arm' | 'carton'>): Violation[] {
   const shape = sweptShape(robot, sweep);
   const limit = rounded(keepAway(policy, robot, sweep.arm) + policy.people.margin);
-  const gaps = (state.readings.people?.positions ?? []).map((at) => shape.gapTo(at) - policy.people.radius);
+  const positions = state.abilities.people ? required(state.readings.people?.positions, 'where people are') : [];
+  const gaps = positions.map((at) => shape.gapTo(at) - policy.people.radius);
   const value = Math.max(0, Math.min(...gaps));
   if (value >= limit) return [];
   const message = `a person is ${shown(value)} m from the area that the arm may sweep; it must keep ${shown(limit)} m`;

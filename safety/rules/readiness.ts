@@ -89,9 +89,10 @@ export const abilityRule: Rule = ({ state: { abilities, robot }, action }) => {
   if (movesArm(action) && abilities.ownArm) {
     if (action.type === 'probe' || action.type === 'selfCheck')
       return lacks('an arm that the bridge steers', 'its own servers move its arm, and only pick, place and stow');
-    return action.type !== 'retract' || abilities.ownArm.canStow
-      ? []
-      : lacks('a stow', 'its profile has no ownArm.stow');
+    const { canStow, evidence } = abilities.ownArm;
+    if (action.type === 'retract') return canStow ? [] : lacks('a stow', 'its profile has no ownArm.stow');
+    const isBlind = evidence.detections && !abilities.camera;
+    return isBlind ? lacks('detections', 'its profile asks for carton detections as evidence, and there are none') : [];
   }
   if (movesArm(action) && !abilities.arm) return lacks('an arm', abilities.armNote ?? 'it has no arm');
   if (usesForce(action) && !abilities.force) return lacks('a force reading', 'it has no force reading to hold a limit');

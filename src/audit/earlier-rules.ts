@@ -3,7 +3,7 @@ import type { World } from '../state/world.ts';
 
 /** The rules that a later version added or tightened, by the last version without the change. */
 const CHANGED_AFTER: Record<number, readonly string[]> = {
-  1: ['state.localization', 'speed.raised', 'speed.zone', 'force.approval'],
+  1: ['state.localization', 'speed.raised', 'speed.zone', 'force.approval', 'force.unmeasured', 'collision.person'],
 };
 
 /**

@@ -16,6 +16,7 @@ function stowedOwnArm({ joints, evidence }: OwnArm, isLoaded: boolean): Snapshot
   return {
     ownArm: { at: 0, joints: Object.fromEntries(positions), isLoaded },
     force: { at: 0, push: 0, lift },
+    people: { at: 0, positions: [] },
     arm: undefined,
   };
 }

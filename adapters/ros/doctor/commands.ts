@@ -6,6 +6,7 @@ import type { Connection } from '../connection.ts';
 import { goalJoints, type Profile } from '../profile.ts';
 import { ownerOf } from '../rosapi.ts';
 import { shortType, TYPES } from '../wire/dialect.ts';
+import { ownArmChecks, ownArmLimits } from './own-arm.ts';
 import { type Check, type Enforcement, fault, milliseconds, ok, warning } from './report.ts';
 
 /** A beat of the guard, and the gap between two commands, in seconds. */
@@ -26,6 +27,7 @@ export async function commandChecks(connection: Connection, turnRate?: number): 
     ...(await velocityChecks(connection)),
     ...(await serverChecks(connection)),
     ...(await controllerChecks(connection)),
+    ...(await ownArmChecks(connection)),
     ...(await gripperChecks(connection)),
   ];
 }
@@ -216,7 +218,7 @@ async function gripperChecks({ options: { profile }, rosapi, sensors, guard }: C
 
 /** `guarded` is whether the profile uses the guard and the robot runs it. */
 export function enforcement(
-  { arm, force, cartons, armNote }: Profile,
+  { arm, ownArm, force, cartons, armNote }: Profile,
   guarded: boolean,
   people: boolean,
 ): Enforcement[] {
@@ -228,16 +230,14 @@ export function enforcement(
       : row('stop on a lost link', 'nobody', 'unless the base has a timeout of its own'),
     row('distance to people', 'bridge', people ? 'from detections and the scan' : 'from the scan alone'),
   ];
+  const ending =
+    cartons === undefined
+      ? row('where a carton ends up', 'nobody', 'without detections a move is unknown, never verified')
+      : row('where a carton ends up', 'bridge', 'from joint encoders and detections');
+  if (ownArm !== undefined) return [...base, ...ownArmLimits(ownArm, guarded), ending];
   if (arm === undefined) return [...base, row('manipulation', 'bridge', `refused: ${armNote ?? 'there is no arm'}`)];
   let push = row('push and lift force', 'bridge', 'by a halt, one round trip late, and not over a lost link');
   if (guarded) push = row(push.limit, 'robot', 'the guard halts the arm at the cap');
   if (force === undefined) push = row(push.limit, 'bridge', 'force actions are refused, as there is no force reading');
-  return [
-    ...base,
-    push,
-    row('grip force', 'robot', "the gripper's max_effort"),
-    cartons === undefined
-      ? row('where a carton ends up', 'nobody', 'without detections a move is unknown, never verified')
-      : row('where a carton ends up', 'bridge', 'from joint encoders and detections'),
-  ];
+  return [...base, push, row('grip force', 'robot', "the gripper's max_effort"), ending];
 }

@@ -123,7 +123,7 @@ export class FirstMove {
 
   private stateOf(readings: Readings): State {
     const { tracker, localizer } = this.perception;
-    const sound = (['arm', 'force', 'scan', 'people'] as const).flatMap((sensor) => {
+    const sound = (['arm', 'ownArm', 'force', 'scan', 'people'] as const).flatMap((sensor) => {
       const reading = soundReading(readings, sensor);
       return reading ? [[sensor, reading]] : [];
     });

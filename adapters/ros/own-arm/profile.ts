@@ -66,6 +66,11 @@ export function actionsOf(arm: OwnArmProfile | undefined): string[] {
   return [...new Set((arm ? serversOf(arm) : []).flatMap(({ action }) => action ?? []))];
 }
 
+export function servicesOf(arm: OwnArmProfile): string[] {
+  const called = serversOf(arm).flatMap(({ service }) => service ?? []);
+  return called.length > 0 ? [...new Set([...called, ...(arm.stopService ? [arm.stopService] : [])])] : [];
+}
+
 function flawsOf(arm: OwnArmProfile): [isFlawed: boolean, path: string[], message: string][] {
   const { joints, area, reach, carry } = arm;
   const { detections, barcode, load, weight } = arm.evidence;
@@ -89,7 +94,7 @@ function flawsOf(arm: OwnArmProfile): [isFlawed: boolean, path: string[], messag
     [barcode !== undefined && !feels, ['evidence', 'barcode'], 'needs load or weight, to know that the code is held'],
     [weight !== undefined && arm.wrench === undefined, ['evidence', 'weight'], 'needs ownArm.wrench'],
     [
-      arm.stopService === undefined && serversOf(arm).some(({ service }) => service !== undefined),
+      arm.stopService === undefined && servicesOf(arm).length > 0,
       ['stopService'],
       'is needed, because the call of a service cannot be cancelled',
     ],
@@ -130,10 +135,10 @@ export function ownArmOf({ joints, area, reach, carry, seconds, stopsWithin, sto
 }
 
 /** Which promises are weaker than with an arm that the bridge steers. */
-export function ownArmWarnings({ ownArm, guard, cartons }: Sections & { guard: boolean }): [boolean, string][] {
+export function ownArmWarnings({ ownArm, guard }: Sections & { guard: boolean }): [boolean, string][] {
   if (!ownArm) return [];
   const { detections, barcode } = ownArm.evidence;
-  const hasService = serversOf(ownArm).some(({ service }) => service !== undefined);
+  const hasService = servicesOf(ownArm).length > 0;
   return [
     [true, "The robot's own servers move the arm, so its limits are supervised: the bridge can only watch and cancel."],
     [!guard && !hasService, 'No guard: if the link dies, the arm finishes its goal, and nobody watches for people.'],
@@ -141,6 +146,5 @@ export function ownArmWarnings({ ownArm, guard, cartons }: Sections & { guard: b
     [ownArm.wrench === undefined, "No wrench: the arm's force is not watched, and zones that limit force refuse it."],
     [ownArm.stow === undefined, 'No stow: after a cancel, a person must bring the arm in.'],
     [!detections && barcode === undefined, 'Neither detections nor a barcode as evidence: a pick is never verified.'],
-    [cartons === undefined, 'No carton detections: a move is never verified.'],
   ];
 }

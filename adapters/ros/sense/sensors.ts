@@ -105,7 +105,8 @@ export class Sensors {
       });
     }
     if (cartons !== undefined) {
-      const feed = { sensor: 'camera', key: 'cartons.topic', topic: cartons.topic, type: TYPES.detections } as const;
+      const { topic, optional } = cartons;
+      const feed = { sensor: 'camera', key: 'cartons.topic', topic, type: TYPES.detections, optional } as const;
       const inventory = new Set(cartonIds);
       this.follow(channel, feed, messages.cartonsSchema, (message, at) =>
         this.inBaseFrame(message.header, (camera) => {

@@ -1,4 +1,5 @@
 import { type Outcome, outcomeSchema } from '../../../adapters/ports/planner.ts';
+import { forcesIn } from '../../../safety/plan/terms.ts';
 import type { Verdict } from '../../../safety/schema/verdict.ts';
 import { describeAction, distanceDriven } from '../../state/describe.ts';
 import type { ActionEntry, Entry } from './entries.ts';
@@ -120,7 +121,7 @@ export class Tally {
     for (const force of FORCES) {
       const value = peak[force] ?? 0;
       if (value <= (sums.peakForces[force]?.value ?? 0)) continue;
-      sums.peakForces[force] = { ...extreme(value), permitted: permit?.terms.stroke?.forces[force] ?? null };
+      sums.peakForces[force] = { ...extreme(value), permitted: (permit && forcesIn(permit.terms))?.[force] ?? null };
     }
     for (const hold of effect.holds) {
       const row = rowFor(this.#holds, hold.cause, (cause) => ({ cause, count: 0, seconds: 0 }));

@@ -28,7 +28,9 @@ export function Tour({ site, state }: { site: Site; state: StateView }): JSX.Ele
     const stubborn = givenUp(timeline.peek());
     const cartons = state.cartons.filter(({ id }) => !stubborn.has(id));
     const errand = (needsApproval: boolean): Errand | undefined =>
-      state.abilities.arm ? errandFor(site, { ...state, cartons }, pose, needsApproval) : undefined;
+      state.abilities.arm || state.abilities.ownArm
+        ? errandFor(site, { ...state, cartons }, pose, needsApproval)
+        : undefined;
     return { usual: errand(false), guarded: errand(true), mischief: mischiefFor(site, pose) };
   }, [site, state]);
   if (!offers) return null;

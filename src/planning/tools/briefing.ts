@@ -49,10 +49,13 @@ export const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | 
 export function siteBrief(scene: Scene, wantedBay?: string): object {
   const { site, robot, state, identity } = scene;
   const { maxSpeed, maxTurnRate, maxForce, maxProbeDistance, clearance } = site.policy;
-  const lacks = (['arm', 'force', 'camera'] as const).filter((ability) => !state.abilities[ability]);
+  const { ownArm } = state.abilities;
+  const lacks = (['arm', 'force', 'camera'] as const)
+    .filter((ability) => !state.abilities[ability])
+    .map((ability) => (ability === 'arm' && ownArm ? 'probe' : ability));
   return {
     role: identity.role,
-    robot: { id: robot.id, reach: robot.arm.reach, lacks: unlessEmpty(lacks) },
+    robot: { id: robot.id, reach: ownArm?.reach ?? robot.arm.reach, lacks: unlessEmpty(lacks) },
     limits: { maxSpeed, maxTurnRate, maxForce, maxProbeDistance, clearance },
     bounds: site.bounds,
     bays: nearestPosed(scene, site.bays, MOST.bays, wantedBay).map(({ id, pose }) => ({ id, pose })),

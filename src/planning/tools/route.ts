@@ -4,6 +4,7 @@ import type { Action } from '../../../safety/schema/action.ts';
 import { bayDocks, cartonDocks, type Docks } from '../built-in/docks.ts';
 import { chiefObjection } from '../built-in/job.ts';
 import { moveToOpenFloor } from '../built-in/manoeuvre.ts';
+import { isOwnArmReady } from '../built-in/own-arm.ts';
 import { isInViolation, recoveryMove } from '../built-in/recovery.ts';
 import { type Destination, findRoute } from '../built-in/route.ts';
 import { inSlices, type Sliced } from '../built-in/slices.ts';
@@ -53,7 +54,8 @@ function* targetOf(situation: Situation, to: RouteRequest): Sliced<Target | stri
 function* search(situation: Situation, to: RouteRequest): Sliced<RouteAnswer> {
   const { base, arm } = situation.state.readings;
   if (!base) return none('the robot does not report where it is');
-  if (arm && arm.extension > STOWED) return first({ type: 'retract' }, 'bring the arm in');
+  if ((arm && arm.extension > STOWED) || !isOwnArmReady(situation.state))
+    return first({ type: 'retract' }, 'bring the arm in');
   const target = yield* targetOf(situation, to);
   if (typeof target === 'string') return none(target);
   const { name, docks, objections } = target;

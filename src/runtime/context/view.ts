@@ -57,6 +57,13 @@ function withoutOwnWords(record: LogRecord): LogRecord {
   }
 }
 
+/** The authority still has the detections that an own arm needs, so the planner must not miss them. */
+function withoutCamera(abilities: State['abilities']): State['abilities'] {
+  const { ownArm, camera } = abilities;
+  const unasked = camera && ownArm && { ownArm: { ...ownArm, evidence: { ...ownArm.evidence, detections: false } } };
+  return { ...abilities, ...unasked, camera: false };
+}
+
 /** The world as one role may see it during one task. Every planner, the API and the stream see it through this. */
 export class PermittedView {
   readonly grant: Grant;
@@ -108,9 +115,10 @@ export class PermittedView {
     const { cartons, occupied } = this.#standing(state.cartons);
     return {
       ...state,
-      abilities: { ...state.abilities, camera: state.abilities.camera && hasCamera },
+      abilities: hasCamera ? state.abilities : withoutCamera(state.abilities),
       readings: {
         ...readings,
+        ...(readings.ownArm && { ownArm: this.redact(readings.ownArm) }),
         ...(camera && hasCamera && { camera: { ...camera, inView: camera.inView.filter((id) => this.shows(id)) } }),
       },
       cartons,

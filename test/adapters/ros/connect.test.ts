@@ -9,7 +9,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { InputError } from '../../../adapters/input-error.ts';
 import { connectRos } from '../../../adapters/ros/connect.ts';
-import { abilitiesOf, loadProfile, shippedProfiles } from '../../../adapters/ros/profile.ts';
+import { loadProfile, shippedProfiles } from '../../../adapters/ros/profile.ts';
 import { scratchDir } from '../../support/files.ts';
 import { makeTwin, OPEN_FLOOR, profileWith, startLink, startRobot } from './support/rig.ts';
 import { patientProfile, serveTwin } from './support/served.ts';
@@ -32,12 +32,6 @@ async function refusal(options) {
 describe('profiles', () => {
   it.each(shippedProfiles())('%s loads under its own name', (name) => {
     expect(loadProfile(name).name).toBe(name);
-  });
-
-  it.each(['fetch', 'stretch', 'tiago'])('%s refuses manipulation, and is marked as untried', (name) => {
-    const profile = loadProfile(name);
-    expect(abilitiesOf(profile, false)).toMatchObject({ arm: false, armNote: expect.stringContaining('telescopes') });
-    expect(profile.notes.join()).toContain('not been tried on hardware');
   });
 
   it('names the nearest shipped profile', () => {

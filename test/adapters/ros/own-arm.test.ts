@@ -34,6 +34,27 @@ describe('a move', () => {
     expect(limits).toContain('enforced');
     expect(await auditCodes(rig)).toEqual([]);
   });
+
+  it('goes on when a person who interrupted it has left', async () => {
+    const route = [
+      [3.9, 5.8],
+      [3.9, 4.2],
+      [7.5, 5.5],
+    ];
+    const people = [{ id: 'pat', route, speed: 1, startAt: 2.5, once: true }];
+    const rig = await openPicker({ site: { ...TINY_SITE, policy: {}, twin: { people } } });
+    expect(await rig.bridge.run(MOVE, OPERATOR)).toMatchObject({ outcome: 'verified' });
+    expect(ofType(rig.records, 'effect').filter(({ limits }) => limits === 'supervised')[0].cause).toBe('person');
+    expect([rig.twin.truth().violations, await auditCodes(rig)]).toEqual([[], []]);
+  });
+
+  it('of a bolted carton fails, and leaves no load', async () => {
+    const rig = await openPicker({ site: BOLTED });
+    const task = await rig.bridge.run(MOVE, OPERATOR);
+    expect(task).toMatchObject({ outcome: 'failed' });
+    expect(ofType(rig.records, 'observation').at(-1).load).toBeUndefined();
+    expect([rig.twin.truth().violations, await auditCodes(rig)]).toEqual([[], []]);
+  });
 });
 
 describe('a server that reports success and does nothing', () => {

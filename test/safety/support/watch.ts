@@ -41,7 +41,8 @@ export function watch(
   const hidden = new HiddenPeople(site.policy.people.speed);
   const senses = { tracker, floor, hidden, localizer: { fitAt: () => fit } };
   const monitor = new Monitor(site, { robot: braked(site.robots[0], grant.state), topSpeed }, grant, senses);
-  const quiet = { base: start.base, arm: start.arm, force: start.force, scan: scanOf(), people: { positions: [] } };
+  const { base, arm, ownArm, force } = start;
+  const quiet = { base, arm, ownArm, force, scan: scanOf(), people: { positions: [] } };
   return (demand, { now = 0, ...changes } = {}) => {
     const readings = { now };
     fit = { ...ASSUMED_FIT, ...changes.fit };

@@ -215,7 +215,9 @@ export class Collector {
       load:
         carrying === undefined
           ? undefined
-          : (observation?.load?.size ?? permit?.terms.stroke?.load?.size ?? last?.load),
+          : (observation?.load?.size ??
+            (permit?.terms.stroke?.load ?? permit?.terms.sweep?.carton)?.size ??
+            last?.load),
       people: observation?.people.slice(0, MOST.marks) ?? [],
       before,
       after: this.#scenery.takeMoves(),

@@ -45,15 +45,16 @@ class Robot:
         self._work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._running: tuple[Job, Routine] | None = None
         self._cancel_at = math.inf
+        self._ended_at = 0.0
         self._fault = ""
         self._force = [0.0, 0.0, 0.0]
         self._feeds: list[tuple[int, Callable[[Any], None], Callable[[JointedWorld, Any], Any]]] = [
             *senses.base_feeds(node),
-            (4, node.publisher("/joint_states", JointState), joints),
-            (4, node.publisher("/tf", TFMessage), hand_frame),
-            (4, node.publisher("/arm/wrench", WrenchStamped), self._wrench),
-            (5, node.publisher("/arm/loaded", Bool), lambda world, _: Bool(data=world.held() is not None)),
-            (10, node.publisher("/test_robot/truth", String), self._truth),
+            (6, node.publisher("/joint_states", JointState), joints),
+            (6, node.publisher("/tf", TFMessage), hand_frame),
+            (6, node.publisher("/arm/wrench", WrenchStamped), self._wrench),
+            (6, node.publisher("/arm/loaded", Bool), lambda world, _: Bool(data=world.held() is not None)),
+            (20, node.publisher("/test_robot/truth", String), self._truth),
         ]
         node.subscribe("/cmd_vel", Twist, self._on_velocity)
         node.subscribe("/test_robot/fault", String, self._on_fault)
@@ -109,6 +110,7 @@ class Robot:
     def _end(self, how: str) -> None:
         if self._running:
             self._running[0].finish(how)
+            self._ended_at = time.time()
         self._running, self._cancel_at = None, math.inf
 
     def _pick(self, x: float, y: float, z: float) -> Routine:
@@ -156,7 +158,9 @@ class Robot:
         truth = {
             "time": time.time(),
             "pose": world.pose(),
-            "cup": world.cup,
+            "hand": world.hand()[0],
+            "busy": self._running is not None,
+            "endedAt": self._ended_at,
             "held": world.held(),
             "fault": self._fault,
             "cartons": {name: pb.getAABB(body) for name, body in world.cartons.items()},

@@ -1,14 +1,14 @@
 # The world of the robot with the jointed arm, and the site that pickbridge is given.
 version: 1
 name: pybullet-hall
-bounds: [[0, 0], [8, 6]]
+bounds: [[0, 0], [8, 4.4]]
 obstacles:
-  - { id: pillar, polygon: [[7.2, 2.6], [8, 2.6], [8, 3.4], [7.2, 3.4]] }
+  - { id: pillar, polygon: [[7.6, 1.9], [8, 1.9], [8, 2.5], [7.6, 2.5]] }
 bays:
-  - { id: bay-1, pose: [2.2, 5.1, 0], size: [2.8, 0.8] }
-  - { id: bay-2, pose: [5.4, 5.1, 0], size: [2.8, 0.8] }
+  - { id: bay-1, pose: [2.2, 3.7, 0], size: [2.8, 0.8] }
+  - { id: bay-2, pose: [5.4, 3.7, 0], size: [2.8, 0.8] }
 robots:
-  - { id: picker-1, pose: [1.5, 3, 0.3] }
+  - { id: picker-1, pose: [1.5, 2.4, 0.3] }
 cartons:
   - { id: C-1, pose: [0.9, 0.9, 0], mass: 2 }
   - { id: C-2, pose: [1.55, 1.0, 1.5708], mass: 3 }
