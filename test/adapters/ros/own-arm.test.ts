@@ -275,3 +275,44 @@ describe.each(KINDS)('link faults on ROS $version, guard $guard', (kind) => {
     expect(rig.twin.truth().arm.extension).toBeLessThan(0.08);
   });
 });
+
+describe('link faults with services, which only the bridge can stop', () => {
+  it('a cut: unknown, and the next connection stops the arm', async () => {
+    const rig = await openPicker({ arm: SERVICES });
+    rig.when(isReaching, () => rig.proxy.cut());
+    expect(await rig.propose(PICK)).toMatchObject({ outcome: 'unknown' });
+    await rig.clock.advance(3);
+    expect(rig.twin.truth().arm.extension).toBeLessThan(0.25);
+    expect(rig.twin.truth().arm.held).toBeUndefined();
+  });
+
+  it('a long outage: the pick that the arm finished alone is unknown, and its load is found', async () => {
+    const rig = await openPicker({ arm: SERVICES });
+    rig.when(isReaching, () => {
+      rig.proxy.refusing = true;
+      rig.proxy.cut();
+    });
+    expect(await rig.propose(PICK)).toMatchObject({ outcome: 'unknown' });
+    await rig.clock.advance(8);
+    rig.proxy.refusing = false;
+    await rig.clock.advance(6);
+    await rig.bridge.look();
+    expect([rig.twin.truth().arm.held, ofType(rig.records, 'observation').at(-1).load.id]).toEqual(['C-104', 'C-104']);
+    expect(await auditCodes(rig)).toEqual([]);
+  });
+
+  it('a call that arrives after its stop is stopped again, and latches', async () => {
+    const rig = await openPicker({ arm: SERVICES });
+    let pipe = null;
+    rig.proxy.rewrite.up = ({ service }, connection) => {
+      if (service !== SERVICES.pick.service) return;
+      pipe = Object.assign(connection.up, { blocked: true });
+      rig.clock.after(0.5, () => void rig.propose({ type: 'stop' }));
+    };
+    expect((await rig.propose(PICK)).effect).toMatchObject({ status: 'stopped' });
+    Object.assign(pipe, { blocked: false }).flush();
+    await rig.clock.advance(4);
+    expect(rig.twin.truth().arm.extension).toBeLessThan(0.05);
+    expect(ofType(rig.records, 'latch')).toMatchObject([{ cause: 'motion' }]);
+  });
+});

@@ -64,16 +64,14 @@ async function setFault(fault) {
 }
 
 async function moves() {
-  const outcomes = [];
-  for (let number = 1; number <= 10; number++) {
-    const move = [`C-${number}`, number <= 5 ? 1 : 2];
+  const all = Array.from({ length: 10 }, (_, index) => [`C-${index + 1}`, index < 5 ? 1 : 2]);
+  for (const move of all) {
     startMove(...move);
-    outcomes.push(await finishMove(...move));
+    assert.equal(await finishMove(...move), 'verified');
     robot.client.frames = robot.client.frames.slice(-1);
   }
   const truth = await robot.freshTruth();
-  assert.deepEqual(outcomes, Array(10).fill('verified'));
-  assert.ok(outcomes.every((_, index) => standsIn(truth, `C-${index + 1}`, index < 5 ? 1 : 2)));
+  assert.ok(all.every((move) => standsIn(truth, ...move)));
 }
 
 /** Does `fault` while the arm is on its way out, and measures how long and how far the hand goes on. */
