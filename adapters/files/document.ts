@@ -5,7 +5,7 @@ import { jsonSource } from './json-source.ts';
 import { LIMITS } from './limits.ts';
 import { isContainer, type KeyPath, objectSource, refusalOf, type Source, valueAt } from './source.ts';
 import { readText } from './text.ts';
-import { NOT_YAML, yamlSource } from './yaml-source.ts';
+import { NOT_YAML, type Repeats, yamlSource } from './yaml-source.ts';
 
 /** What copying from a web page leaves behind. The parser trips over these elsewhere, and in other words. */
 const PASTING_SLIPS: [RegExp, string][] = [
@@ -24,10 +24,10 @@ export function parseData<T>(data: unknown, schema: z.ZodType<T>, name: string):
   return validate(objectSource(data, name), schema);
 }
 
-export function readSource(path: string): Source {
+export function readSource(path: string, repeats?: Repeats): Source {
   const text = readText(path, LIMITS.documentBytes);
   try {
-    return jsonSource(text, path) ?? yamlSource(text, path);
+    return jsonSource(text, path) ?? yamlSource(text, path, repeats);
   } catch (error) {
     throw error instanceof InputError && error.message.includes(NOT_YAML) ? withLikelyCause(error, text, path) : error;
   }

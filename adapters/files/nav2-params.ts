@@ -6,6 +6,7 @@ import { InputError } from '../input-error.ts';
 import { pathFrom } from './bytes.ts';
 import { cornersIn, footprintSchema, POLYGON, roundFootprint } from './footprint.ts';
 import { type NodeParams, RosParams } from './ros-params.ts';
+import { quoted } from './source.ts';
 
 export type SpeedScale = Omit<SpeedMask, 'grid'>;
 
@@ -109,9 +110,13 @@ function limitsOf(file: RosParams): Nav2Params['limits'] {
 
 function filtersOf(costmap: NodeParams, file: RosParams): Filter[] {
   // Filters were listed among the plugins at first, and still work there.
-  const listed = [...(names(costmap, 'filters') ?? []), ...(names(costmap, 'plugins') ?? [])];
+  const filters = names(costmap, 'filters') ?? [];
+  const listed = [...filters, ...(names(costmap, 'plugins') ?? [])];
   return listed.flatMap((name) => {
     const plugin = text(costmap, `${name}.plugin`);
+    if (plugin === undefined && filters.includes(name)) {
+      throw new InputError(costmap.describe('filters', `${quoted(name)} has no plugin, so its kind is not known.`));
+    }
     const kind = Object.entries(FILTER_KINDS).find(([type]) => plugin?.endsWith(type))?.[1];
     // A launch file may fill this in, so all but a plain no counts as yes.
     const enabled = costmap.get(`${name}.enabled`, z.unknown(), 'true or false');

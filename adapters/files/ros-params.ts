@@ -4,6 +4,9 @@ import { readSource } from './document.ts';
 import { describeProblem, isContainer, type KeyPath, type Source, valueAt } from './source.ts';
 
 const PARAMETERS = 'ros__parameters';
+/** YAML takes a key and its value for one text if a no-break space parts them. */
+const SWALLOWED_KEY = /^[\w.]+:[\u00a0\u202f]/;
+const NO_BREAK = 'has a no-break space where a plain space belongs.';
 
 const isMapping = (value: unknown): value is Record<string, unknown> => isContainer(value) && !Array.isArray(value);
 
@@ -38,7 +41,7 @@ export class RosParams {
   private readonly sections: { name: string; fullName: string; path: KeyPath }[] = [];
 
   constructor(readonly path: string) {
-    this.source = readSource(path);
+    this.source = readSource(path, 'merge');
     this.findSections([]);
     if (this.sections.length === 0) {
       throw new InputError(`${path}: is no ROS 2 parameter file, since no node in it has ${PARAMETERS}.`);
@@ -55,18 +58,23 @@ export class RosParams {
     const other = more.find(({ fullName }) => fullName !== first?.fullName && !fullName.includes('*'));
     if (first && other && !first.fullName.includes('*')) {
       const message = `is a second ${name}, after ${first.fullName}. Give a file for one robot.`;
-      throw new InputError(describeProblem(this.source, { path: other.path.slice(0, -1), message }));
+      throw this.refusal(other.path.slice(0, -1), message);
     }
     const paths = new Map<string, KeyPath>();
     const collect = (path: KeyPath, depth: number): void => {
       const value = valueAt(this.source.data, path);
       if (isMapping(value)) for (const key of Object.keys(value)) collect([...path, key], depth);
+      else if (typeof value === 'string' && SWALLOWED_KEY.test(value)) throw this.refusal(path, NO_BREAK);
       else if (value !== null) paths.set(path.slice(depth).join('.'), path);
     };
     for (const section of this.sections) {
       if (section.name === name || section.name === '**') collect(section.path, section.path.length);
     }
     return new NodeParams(this.source, paths);
+  }
+
+  private refusal(path: KeyPath, message: string): InputError {
+    return new InputError(describeProblem(this.source, { path, message }));
   }
 
   private findSections(path: string[]): void {

@@ -21,12 +21,14 @@ import { isContainer, type KeyPath, quoted, refusal, type Source, shortened, val
 type MaybeNode = ParsedNode | null | undefined;
 type Entry = { key?: ParsedNode; value: MaybeNode };
 type Place = (offset: number) => string;
+/** What to do with a key that is given twice. To `merge` is what ROS does: the later value counts. */
+export type Repeats = 'refuse' | 'merge';
 
 export const NOT_YAML = 'not valid YAML or JSON';
 const TOO_DEEP = `nested more than ${LIMITS.nesting} levels deep, which is the limit.`;
 
 /** Reads YAML, and so JSON too, within the limits. */
-export function yamlSource(text: string, name: string): Source {
+export function yamlSource(text: string, name: string, repeats: Repeats = 'refuse'): Source {
   checkTokenCount(text, name);
   const lines = new LineCounter();
   lines.addNewLine(0);
@@ -38,7 +40,7 @@ export function yamlSource(text: string, name: string): Source {
 
   const root = compose(tokenize(text, lines, place), text.length, place);
   if (!root) throw new InputError(`${name}: is empty.`);
-  const tree = new Tree(place);
+  const tree = new Tree(place, repeats);
   const data = tree.build(root, 0);
   if (tree.faults.length > 0) throw refusal([...new Set(tree.faults)]);
 
@@ -115,14 +117,16 @@ function compose(tokens: Iterable<CST.Token>, length: number, place: Place): Par
 class Tree {
   readonly faults: string[] = [];
   readonly #place: Place;
+  readonly #repeats: Repeats;
   readonly #anchors = new Map<string, ParsedNode>();
   readonly #targets = new Map<Alias, ParsedNode>();
   readonly #origins = new Map<object, ParsedNode[] | Map<PropertyKey | undefined, Entry>>();
   #values = 0;
   #expanding = 0;
 
-  constructor(place: Place) {
+  constructor(place: Place, repeats: Repeats) {
     this.#place = place;
+    this.#repeats = repeats;
   }
 
   entry(container: unknown, key: PropertyKey | undefined): Entry | undefined {
@@ -174,12 +178,12 @@ class Tree {
     for (const { key, value } of node.items) {
       if (!isScalar(key) || key.source === '__proto__') throw this.#error(key ?? node, 'this cannot be a key.');
       const first = entries.get(key.source)?.key;
-      if (first) {
+      if (first && this.#repeats === 'refuse') {
         const cause = `duplicate key ${quoted(key.source)}; the first is at ${this.#place(first.range[0])}.`;
         this.faults.push(`${this.#place(key.range[0])}: ${cause}`);
       }
       entries.set(key.source, { key, value });
-      values.set(key.source, this.build(value, depth));
+      values.set(key.source, this.#merged(values.get(key.source), this.build(value, depth)));
     }
 
     const mergeKey = entries.get('<<')?.key;
@@ -196,6 +200,15 @@ class Tree {
     const mapping = Object.fromEntries(values);
     this.#origins.set(mapping, entries);
     return mapping;
+  }
+
+  #merged(earlier: unknown, later: unknown): unknown {
+    if (!isContainer(earlier) || !isContainer(later)) return later;
+    const [entries, laterEntries] = [this.#origins.get(earlier), this.#origins.get(later)];
+    if (!(entries instanceof Map && laterEntries instanceof Map)) return later;
+    for (const [key, entry] of laterEntries) entries.set(key, entry);
+    for (const key of Object.keys(later)) earlier[key] = this.#merged(valueAt(earlier, [key]), later[key]);
+    return earlier;
   }
 
   #error(node: ParsedNode, cause: string): InputError {

@@ -145,3 +145,16 @@ it.each([
   writeNewFiles(files, {});
   expect(loadRosMap(files[0].path, use)).toEqual({ grid, warnings: [] });
 });
+
+it('a key that is given twice is read as ROS reads it', () => {
+  const part = (line) => `controller_server:\n  ros__parameters:\n    FollowPath:\n${line}`;
+  const { limits } = read(part('      vx_max: 2\n      wz_max: 1\n      wz_max: 0.9\n') + part('      vx_max: 0.4\n'));
+  expect(limits).toMatchObject({ maxSpeed: 0.4, maxTurnRate: 0.9 });
+});
+
+it.each([
+  ['a no-break space', { filters: ['out'], out: 'plugin:\u00a0KeepoutFilter' }, /out: has a no-break space/],
+  ['a misspelt name', { filters: ['out'], otu: { plugin: 'KeepoutFilter' } }, /filters: "out" has no plugin/],
+])('no filter is lost in silence to %s', (_, parameters, message) => {
+  expect(() => read(costmap(parameters))).toThrow(message);
+});
