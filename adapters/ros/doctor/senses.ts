@@ -72,7 +72,7 @@ export function selfChecks(scans: readonly Scanned[], { scan }: Readings, { foot
   if (sectors.length === 0) return [];
   const listed = sectors.map(({ from, to, within }) => `{ from: ${from}, to: ${to}, within: ${within} }`);
   const remedy = `If that is the robot itself, set scan.self in the profile to [${listed.join(', ')}]`;
-  const message = "the scanner sees something within the robot's footprint, which bars any motion toward it";
+  const message = "the scanner sees something within the robot's footprint, which can bar motion toward it";
   return [(isUsableScan(scan) ? warning : fault)('scan.self', message, remedy)];
 }
 

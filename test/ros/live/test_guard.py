@@ -11,7 +11,7 @@ from rosgraph_msgs.msg import Clock  # type: ignore[import-untyped]
 from std_msgs.msg import String
 
 from support.bench import ARM
-from support.node import ROS_VERSION, seconds
+from support.node import ROS_VERSION, Job, seconds
 from support.processes import PATIENCE, until
 from support.rig import Rig
 
@@ -91,6 +91,22 @@ def test_goals_reach_their_controllers_and_their_ends_come_back(rig: Rig) -> Non
     rig.arm.controller.running = False
     rig.await_goal(rig.send("arm", **ARM), "failed", "rejected")
     rig.arm.controller.running = True
+
+
+@pytest.mark.skipif(ROS_VERSION == 1, reason="ROS 1 has no ParallelGripperCommand")
+@pytest.mark.parametrize("guard", [("--gripper-action", "/parallel", "--parallel-gripper", "finger")], indirect=True)
+@pytest.mark.usefixtures("guard")
+def test_a_parallel_gripper_gets_goals_of_its_own_type(shared_rig: Rig) -> None:
+    jobs: list[Job] = []
+    shared_rig.node.serve("/parallel", "ParallelGripperCommand", lambda _: True, jobs.append)
+    shared_rig.await_guard()
+    shared_rig.begin()
+    seq = shared_rig.send("grip", opening=0.06, force=40)
+    until(lambda: jobs, "the gripper's goal")
+    command = jobs[0].goal.command
+    assert (command.name, list(command.position), list(command.effort)) == (["finger"], [0.06], [40])
+    jobs[0].finish("succeeded")
+    shared_rig.await_goal(seq, "done")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

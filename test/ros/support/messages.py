@@ -22,6 +22,13 @@ CONTROL: Package = {
         "int32 error_code; string error_string; ---; string[] joint_names"
     ),
 }
+CONTROL_2: Package = {
+    **CONTROL,
+    "action/ParallelGripperCommand.action": (
+        "sensor_msgs/JointState command; ---; "
+        "sensor_msgs/JointState state; bool stalled; bool reached_goal; ---; sensor_msgs/JointState state"
+    ),
+}
 VISION: Package = {
     "msg/BoundingBox3D.msg": "geometry_msgs/Pose center; geometry_msgs/Vector3 size",
     "msg/Detection3DArray.msg": "std_msgs/Header header; vision_msgs/Detection3D[] detections",
@@ -39,7 +46,7 @@ VISION_2: Package = {
     "msg/Detection3D.msg": f"{DETECTION}; string id",
 }
 TF: Package = {"msg/TFMessage.msg": "geometry_msgs/TransformStamped[] transforms"}
-NEEDS = ["std_msgs", "geometry_msgs", "trajectory_msgs"]
+NEEDS = ["std_msgs", "geometry_msgs", "sensor_msgs", "trajectory_msgs"]
 
 MANIFEST = """<package format="3">
   <name>{name}</name><version>0.0.0</version><description>For tests</description>
@@ -105,7 +112,7 @@ def build_ros2(folder: Path, name: str, package: Package) -> None:
 if __name__ == "__main__":
     build, packages = {
         "1": (build_ros1, {"control_msgs": CONTROL, "vision_msgs": VISION_1}),
-        "2": (build_ros2, {"control_msgs": CONTROL, "vision_msgs": VISION_2, "tf2_msgs": TF}),
+        "2": (build_ros2, {"control_msgs": CONTROL_2, "vision_msgs": VISION_2, "tf2_msgs": TF}),
     }[sys.argv[1]]
     for item in packages.items():
         build(Path(sys.argv[2]).resolve(), *item)
