@@ -30,8 +30,8 @@ JOINTS = {NAMES.extension_joint: EXTENSION, NAMES.lift_joint: LIFT}
 
 
 class Robot:
-    def __init__(self, node: Node) -> None:
-        self._node = node
+    def __init__(self, node: Node, site: dict[str, Any] = SITE) -> None:
+        self._node, self._site = node, site
         self._work: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._grip: Job | None = None
         self._peak_push = 0.0
@@ -71,7 +71,7 @@ class Robot:
 
     def _reset(self, message: Any) -> None:
         wish = json.loads(message.data)
-        self._world, self._epoch = World(SITE, wish.get("pose")), wish.get("epoch")
+        self._world, self._epoch = World(self._site, wish.get("pose")), wish.get("epoch")
         self._braked_at = self._driven_at = self._peak_push = 0.0
         self._arm = TrajectoryController(ROS_VERSION, self._measure)
 

@@ -106,6 +106,9 @@ class Base:
             body = self.cartons[carton["id"]] = add_box((x, y, CARTON[2] / 2), CARTON, yaw, mass)
             self._names[body] = carton["id"]
 
+    def solids(self) -> list[int]:
+        return list(self._names)
+
     def joint(self, index: int) -> float:
         return float(pb.getJointState(self.robot, index)[0])
 
