@@ -1,40 +1,28 @@
+import { linesOf } from '../audit/report/lines.ts';
 import type { LogRecord } from '../log/records/record.ts';
+import { describeTask } from '../state/describe.ts';
 
-import { describeAction, describeEffect, describeLimits, describeTask } from '../state/describe.ts';
+const labelled = (label: string, text: string): string => `  ${label.padEnd(9)}${text}`;
 
-import { percent } from '../state/grounding/diagnosis.ts';
-
-const line = (label: string, text: string): string => `  ${label.padEnd(9)}${text}`;
-
-/** The lines that `run` prints for a record. Most records have none. */
+/** Lays out the words for a record as `run` prints them. Most records get no line. */
 export function narrate(record: LogRecord): string[] {
+  const words = (): { text: string; details: string[] } => linesOf(record)[0] ?? { text: '', details: [] };
   switch (record.type) {
     case 'recovery':
-      return ['The last run did not close its log. What it left open is recorded as unknown.'];
+      return [`Recovered: ${words().text}.`];
     case 'intent':
       return [`Task: ${describeTask(record)}, for ${record.identity.name}`];
     case 'proposal':
-      return [`#${record.seq} ${describeAction(record.action)}${record.why ? `: ${record.why}` : ''}`];
+      return [`#${record.seq} ${words().text}${record.why ? `: ${record.why}` : ''}`];
     case 'decision':
-      return [
-        line('verdict', record.verdict),
-        ...record.violations.map(({ rule, message }) => line('', `${rule}: ${message}`)),
-        ...(record.suggestion ? [line('', `this would pass: ${describeAction(record.suggestion)}`)] : []),
-      ];
+      return [labelled('verdict', words().text), ...words().details.map((detail) => labelled('', detail))];
+    case 'belief':
+      return record.carton && record.before.movable !== record.after.movable ? [labelled('belief', words().text)] : [];
     case 'effect':
-      return [
-        line('effect', describeEffect(record) + (record.limits === 'supervised' ? `; ${describeLimits(record)}` : '')),
-      ];
-    case 'belief': {
-      const [before, after] = [record.before, record.after].map(({ movable }) => percent(movable));
-      return record.carton && before !== after
-        ? [line('belief', `${record.carton} can be moved: ${before} -> ${after}`)]
-        : [];
-    }
     case 'outcome':
-      return [line('outcome', `${record.outcome}: ${record.reason}`)];
+      return [labelled(record.type, words().text)];
     case 'latch':
-      return [`Latched: ${record.reason}. "pickbridge reset ${record.seq}" lifts it.`];
+      return [`Latched: ${words().text}. "pickbridge reset ${record.seq}" lifts it.`];
     default:
       return [];
   }

@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import { InputError } from '../../adapters/input-error.ts';
 import { Archive } from './archive.ts';
 import { originOf, parseCheckpoint, signCheckpoint, type TreeHead } from './checkpoint.ts';
 import { type Disk, replaceFile } from './disk.ts';
 import { isGone, LogChangedError, messageOf } from './errors.ts';
-import { CHECKPOINT_FILE, DRAFT_FILE, SNAPSHOT_FILE, storedFileName } from './folder.ts';
+import { CHECKPOINT_FILE, storedFileName } from './folder.ts';
 import type { FolderWatch } from './folder-watch.ts';
 import type { SigningKey } from './keys.ts';
 import type { LogIndex } from './log-index.ts';
@@ -15,7 +14,8 @@ import type { Recovery } from './recovery.ts';
 import { Rescue } from './rescue.ts';
 import type { SegmentAppender } from './segments.ts';
 import { MAX_SIDE_FILE_BYTES } from './side-files.ts';
-import { formatSnapshot, MAX_SNAPSHOT_BYTES, type SnapshotDraft } from './snapshot.ts';
+import { formatSnapshot } from './snapshot.ts';
+import { nextSnapshotAt, SNAPSHOT_EVERY_BYTES, storeSnapshot, warnOfSnapshot } from './snapshot-file.ts';
 import type { VerifiedLog } from './verify.ts';
 
 export interface WriterSettings {
@@ -36,14 +36,6 @@ export interface OpenedLog {
   unlock: () => void;
   /** The length of the log, in bytes, from which a snapshot is due. */
   snapshotDueAt: number;
-}
-
-/** What a restart reads of the log at most, unless its state is large. */
-const SNAPSHOT_EVERY_BYTES = 2 << 20;
-
-/** A large state is saved less often, so that snapshots never cost more than half of what the log writes. */
-export function nextSnapshotAt(logBytes: number, snapshotBytes: number): number {
-  return logBytes + Math.max(SNAPSHOT_EVERY_BYTES, 2 * snapshotBytes);
 }
 
 const ignore = (): void => {};
@@ -203,9 +195,12 @@ export class LogWriter {
       this.snapshotDueAt = nextSnapshotAt(bytes, draft.index.length + draft.state.length);
       this.checkpoint().catch(ignore);
       // A failure here is the log's own, and the next `sync` reports it.
-      await this.enqueue(() => this.storeSnapshot(draft)).catch(ignore);
+      await this.enqueue(() => {
+        const files = this.watch.contents.map(({ known }) => known);
+        return storeSnapshot(this.settings.disk, this.dir, formatSnapshot(draft, files, this.settings.key));
+      }).catch(ignore);
     } catch (error) {
-      this.warnOfSnapshot(error);
+      warnOfSnapshot(this.dir, error);
     }
   }
 
@@ -307,28 +302,6 @@ export class LogWriter {
   private signHead(): string | undefined {
     const head = this.head();
     return head && signCheckpoint(head, this.settings.key);
-  }
-
-  /** It is not watched: whatever becomes of it, the log is whole without it. */
-  private async storeSnapshot(draft: SnapshotDraft): Promise<void> {
-    const { disk, key } = this.settings;
-    const bytes = formatSnapshot(
-      draft,
-      this.watch.contents.map(({ known }) => known),
-      key,
-    );
-    try {
-      if (bytes.length > MAX_SNAPSHOT_BYTES)
-        throw new RangeError(`it would take more than ${MAX_SNAPSHOT_BYTES} bytes`);
-      await replaceFile(disk, this.dir, SNAPSHOT_FILE, bytes);
-    } catch (error) {
-      this.warnOfSnapshot(error);
-      await disk.remove(join(this.dir, DRAFT_FILE));
-    }
-  }
-
-  private warnOfSnapshot(error: unknown): void {
-    process.emitWarning(`No snapshot was saved in ${this.dir}, so a restart will take longer: ${messageOf(error)}`);
   }
 
   private async store(name: string, bytes: Buffer, digest = sha256(bytes)): Promise<void> {

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../adapters/input-error.ts';
-import { LogWriter, nextSnapshotAt, type WriterSettings } from './appender.ts';
+import { LogWriter, type WriterSettings } from './appender.ts';
 import { type Disk, realDisk } from './disk.ts';
 import { explained } from './errors.ts';
 import { Findings } from './findings.ts';
@@ -17,6 +17,7 @@ import { requireNothingRescued } from './rescued.ts';
 import { type Resumer, resumeFrom } from './resume.ts';
 import { SegmentAppender } from './segments.ts';
 import { readSnapshot } from './snapshot.ts';
+import { nextSnapshotAt } from './snapshot-file.ts';
 import { type VerifiedLog, type VerifyOptions, verifyLog } from './verify.ts';
 
 export type { LogWriter } from './appender.ts';

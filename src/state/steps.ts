@@ -1,8 +1,8 @@
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
 
 const OPENERS = ['choice', 'context', 'proposal', 'refusal'] as const;
-const PARTS = [
-  ...OPENERS,
+/** The records that follow from a proposal. */
+export const SEQUELS = [
   'decision',
   'approval',
   'decline',
@@ -13,6 +13,7 @@ const PARTS = [
   'belief',
   'outcome',
 ] as const;
+const PARTS = [...OPENERS, ...SEQUELS] as const;
 
 type Part = (typeof PARTS)[number];
 

@@ -38,7 +38,7 @@ describe('run', () => {
     expect(stdout).toMatch(
       /pick C-104.*\n +verdict +allow\n +effect +completed.*\n(?: +belief.*\n)? +outcome +verified/,
     );
-    expect(stdout).toMatch(/probe C-104.*\n.*\n.*\n +belief +C-104 can be moved: \d+% -> /);
+    expect(stdout).toMatch(/probe C-104.*\n.*\n.*\n +belief +C-104 .* movable goes from \d+% to /);
     expect(stdout).toMatch(/VERIFIED C-104 to bay-4.*\n.*no violations/);
     expect((await runCli(['audit', stdout.match(/^Log: (.*)$/m)[1]])).code).toBe(0);
   });

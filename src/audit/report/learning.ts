@@ -18,8 +18,6 @@ export const HYPOTHESIS_NAMES: Record<HypothesisName, string> = {
 const WORTH_NAMING = 0.05;
 const SOURCES = { inventory: 'Listed by the inventory', camera: 'Seen by the camera', person: 'Put by a person' };
 
-/** For a share that was counted, which unlike a belief may be all or nothing. */
-
 export const describeGain = (bits: number): string => `${bits.toFixed(2)} bits`;
 
 export function likeliestFirst(rivals: Hypotheses): [HypothesisName, number][] {

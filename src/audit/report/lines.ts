@@ -4,9 +4,9 @@ import { isCorridor } from '../../../safety/plan/corridor.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import type { Source } from '../../log/records/run.ts';
-
 import {
   clipped,
+  count,
   describeAction,
   describeEffect,
   describeLimits,
@@ -151,4 +151,13 @@ export function linesOf(record: LogRecord | undefined): Line[] {
     .map(clipped);
   if (details.length > MAX_DETAILS) details.splice(MAX_DETAILS, Infinity, `and ${details.length - MAX_DETAILS} more`);
   return text === undefined ? [] : [{ seq: record.seq, time: record.time, type: record.type, text, details }];
+}
+
+/** For records that a story leaves out, but that a receipt must show. */
+export function asideOn(record: LogRecord): string | undefined {
+  if (record.type === 'observation')
+    return `the robot looked around, and saw ${count(record.cartons.length, 'carton')}`;
+  if (record.type === 'pickStart') return `${record.carton} was chosen for pick ${record.pick + 1} of the shift`;
+  if (record.type !== 'context') return undefined;
+  return `the planner was shown ${record.cartons === 'all' ? 'all cartons' : count(record.cartons.length, 'carton')}`;
 }

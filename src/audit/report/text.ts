@@ -1,4 +1,5 @@
 import { count, figure } from '../../state/describe.ts';
+import { SEQUELS } from '../../state/steps.ts';
 import type { Line } from './lines.ts';
 import type { Extreme, Summary } from './summary.ts';
 
@@ -65,17 +66,7 @@ export function summaryLines(summary: Summary): string[] {
   ];
 }
 
-const OF_AN_ACTION = new Set<Line['type']>([
-  'decision',
-  'approval',
-  'decline',
-  'permit',
-  'effect',
-  'observation',
-  'readback',
-  'belief',
-  'outcome',
-]);
+const OF_AN_ACTION = new Set<Line['type']>(SEQUELS);
 
 export function storyLines(story: readonly Line[]): string[] {
   const width = Math.max(0, ...story.map(({ seq }) => String(seq).length)) + 1;

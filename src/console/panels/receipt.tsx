@@ -2,9 +2,8 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Check } from '../../../adapters/ports/planner.ts';
 import { holds } from '../../../adapters/ports/planner.ts';
-import { describeAgreement, describeReading, linesOf } from '../../audit/report/lines.ts';
+import { asideOn, describeAgreement, describeReading, linesOf } from '../../audit/report/lines.ts';
 import type { LogRecord } from '../../log/records/record.ts';
-import { count } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import type { Tone } from '../model/status.ts';
@@ -18,15 +17,6 @@ const VERDICT_TONES = { allow: 'good', deny: 'bad', escalate: 'warn' } as const;
 function toneOf(record: LogRecord): Tone {
   if (record.type === 'decision') return VERDICT_TONES[record.verdict];
   return record.type === 'outcome' || record.type === 'result' ? OUTCOME_TONES[record.outcome] : 'plain';
-}
-
-/** For records that a story leaves out, but that a receipt must show. */
-function asideOn(record: LogRecord): string | undefined {
-  if (record.type === 'observation')
-    return `the robot looked around, and saw ${count(record.cartons.length, 'carton')}`;
-  if (record.type === 'pickStart') return plain(`${record.carton} was chosen for pick ${record.pick + 1} of the shift`);
-  if (record.type !== 'context') return undefined;
-  return `the planner was shown ${record.cartons === 'all' ? 'all cartons' : count(record.cartons.length, 'carton')}`;
 }
 
 function Checks({ checks }: { checks: readonly Check[] }): JSX.Element {
@@ -88,7 +78,7 @@ function Link({ record }: { record: LogRecord }): JSX.Element {
         <Time at={record.time} />
       </div>
       {line && <p class={`title toned ${tone}`}>{plain(line.text)}</p>}
-      {aside && <p class="note">{aside}</p>}
+      {aside && <p class="note">{plain(aside)}</p>}
       {record.type === 'readback' && record.checks.length > 0 ? (
         <Checks checks={record.checks} />
       ) : (

@@ -1,4 +1,6 @@
 import type { RawData, WebSocket } from 'ws';
+import { remembered } from '../../../safety/space/space.ts';
+import type { LogRecord } from '../../log/records/record.ts';
 import { objectionToDriving } from '../access.ts';
 import { BOUNDS, CLOSE, commandSchema, type QueryOf, type StreamEvent } from '../contract.ts';
 import { parseJson } from '../http/body.ts';
@@ -11,6 +13,13 @@ const RECORDS_AT_FIRST = 200;
 /** A frame or a state behind more than this would be old when it arrived. */
 const FRESH_BYTES = 64 * 1024;
 const CLOSING_PATIENCE_MS = 1000;
+
+const AS_TEXT = { binary: false };
+
+/** All who may see the whole of a record get the same object, so it is encoded once. */
+const recordEvent = remembered((record: LogRecord) =>
+  Buffer.from(JSON.stringify({ type: 'record', record } satisfies StreamEvent)),
+);
 
 /** One client of the stream. Its backlog is its place in the log, so a slow one costs no memory and holds up nothing. */
 export class Viewer {
@@ -101,9 +110,9 @@ export class Viewer {
       this.#sent = stored.seq;
       const record = this.#station.record(this.session.identity, stored);
       if (!record) continue;
-      const text = JSON.stringify({ type: 'record', record } satisfies StreamEvent);
-      if (this.#socket.bufferedAmount + text.length <= BOUNDS.backlogBytes) this.#socket.send(text);
-      else await new Promise((resolve) => this.#socket.send(text, resolve));
+      const text = recordEvent(record);
+      if (this.#socket.bufferedAmount + text.length <= BOUNDS.backlogBytes) this.#socket.send(text, AS_TEXT);
+      else await new Promise((resolve) => this.#socket.send(text, AS_TEXT, resolve));
     }
     if (!this.#isLive) this.send(JSON.stringify({ type: 'live', seq: this.#sent } satisfies StreamEvent));
     this.#isLive = true;
