@@ -1,10 +1,9 @@
-import { fromFrame } from '../geometry/plane.ts';
-import type { Point } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
 import { slowTo, tipSpeed } from './braking.ts';
 import type { Check, DriveMoment, Moment } from './moment.ts';
 import { distanceOf, drivingSeparation, scaleWithin } from './people.ts';
-import { alongBeam, isFullCircle, isMapped } from './scan.ts';
+import { alongBeam, isFullCircle } from './scan.ts';
+import { mayHoldPerson } from './unexplained.ts';
 
 /** The edge of a shadow in the scan: one beam ends on a corner, and its neighbour goes on past it. */
 interface Shadow {
@@ -48,12 +47,8 @@ function fittingRange(scan: ScanReading, { beam, side, near }: Shadow, radius: n
 
 /** The gap to the nearest place in the shadow that has room for a person, if that is less than `best`. */
 function hidingGap(moment: Moment, shadow: Shadow, best: number): number {
-  const { policy, space, shape, pose, readings } = moment;
-  const { radius, presence } = policy.people;
-  const mayHoldPerson = (centre: Point): boolean =>
-    // A little less than the full radius, since a map is coarser than a person.
-    space.isClear(centre, 0.7 * radius, isMapped) &&
-    (presence === 'anywhere' || !space.isClear(centre, radius, ({ kind }) => kind === 'people'));
+  const { policy, shape, readings } = moment;
+  const { radius } = policy.people;
   const nearest = Math.max(shadow.near + radius / 2, fittingRange(readings.scan, shadow, radius));
   for (let range = nearest; range < shadow.far; range += radius / 2) {
     const beams = (shadow.side * Math.asin(radius / Math.max(radius, range))) / readings.scan.angleStep;
@@ -61,7 +56,7 @@ function hidingGap(moment: Moment, shadow: Shadow, best: number): number {
     const gap = shape.gapTo(centre) - radius;
     // The step just before may have missed a nearer place by its length.
     if (gap - radius / 2 >= best) break;
-    if (mayHoldPerson(fromFrame(pose, centre))) return gap - radius / 2;
+    if (mayHoldPerson(moment, centre)) return gap - radius / 2;
   }
   return best;
 }

@@ -6,7 +6,7 @@ import { keepAway } from '../rules/own-arm.ts';
 import type { Point } from '../schema/basics.ts';
 import { over, pushLimit, strayed } from './envelope.ts';
 import { type Check, type DriveMoment, hold, type Objection, type SweepMoment, stop } from './moment.ts';
-import { peopleAge, peopleWithin } from './people.ts';
+import { checkBehindBoxes, peopleAge, peopleWithin } from './people.ts';
 import { isExplained, scanPoints } from './scan.ts';
 
 /** Returns this near to what the arm sweeps may be the arm or its load. */
@@ -46,7 +46,7 @@ export const checkPeopleNearSweep: Check<SweepMoment> = (moment) => {
   const range = keepAway(policy, robot, terms.sweep.arm) + policy.people.speed * Math.max(0, peopleAge(moment));
   const mayBeOwn = !state.abilities.people && (demand.isRunning || terms.action.type === 'retract');
   const isNear = peopleWithin(moment, range, shape).some(({ at }) => !(mayBeOwn && shape.gapTo(at) < OWN));
-  return isNear ? hold('person', 'a person is near the arm') : undefined;
+  return isNear ? hold('person', 'a person is near the arm') : checkBehindBoxes(moment, range, shape);
 };
 
 /** Only a stowed arm is sure not to show in the scan itself. */

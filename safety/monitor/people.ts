@@ -1,18 +1,23 @@
 import { intoFrame, poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
-import { loadOutline } from '../plan/body.ts';
 import type { Point } from '../schema/basics.ts';
 import type { PeopleReading } from '../schema/readings.ts';
 import { MIN_SPEED, rootOf, slowTo, stoppingTime, tipSpeed } from './braking.ts';
-import { type ArmMoment, type Check, type DriveMoment, hold, type Moment, strictest } from './moment.ts';
-import { isExplained, scanPoints } from './scan.ts';
+import {
+  type ArmMoment,
+  type Check,
+  type DriveMoment,
+  hold,
+  type Moment,
+  type Objection,
+  strictest,
+} from './moment.ts';
+import { isRoomBehindBoxes, possiblePeople } from './unexplained.ts';
 
 /** The error of a detection, and the way that a person walks between two ticks. */
 const DETECTION_SLACK = 0.1;
 /** Short of this speed the robot waits rather than edge up to a person, which leaves it room to turn and go round. */
 const MIN_APPROACH_SPEED = 0.12;
-
-const OWN_LOAD = 0.07;
 
 /** The terms of vh·(Tr + Ts) + vr·Tr + Ss for a demand scaled by k: square·k² + linear·k + fixed. */
 export interface Separation {
@@ -56,22 +61,21 @@ export function peopleAge(moment: Moment): number {
   return now - (feedOf(moment) ?? scan).at;
 }
 
-/** The inventory does not have the load where it is being set down, though the scan shows it there. */
-function isOwnLoad({ robot, terms: { stroke } }: Moment, point: Point): boolean {
-  return (
-    stroke?.load !== undefined && new Shape([loadOutline(robot, stroke.load, stroke.contact)]).gapTo(point) < OWN_LOAD
-  );
-}
-
-/** Without a detection feed, every return that map and inventory do not explain is taken for a person. */
+/** Without a detection feed, they are whatever else the scan shows than map, inventory and boxes. */
 export function peopleWithin(moment: Moment, range: number, shape: Shape): Person[] {
-  const { policy, space, pose, readings, hidden } = moment;
+  const { policy, hidden } = moment;
   const feed = feedOf(moment);
   const allowance = policy.people.margin + DETECTION_SLACK + (feed ? policy.people.radius : 0);
-  const places = feed?.positions ?? scanPoints(readings.scan, shape.radius + range + allowance);
+  const places = feed?.positions ?? possiblePeople(moment, shape, range + allowance);
   return [...places.map((at) => ({ at, walked: 0 })), ...hidden]
     .map(({ at, walked }) => ({ at, gap: shape.gapTo(at) - allowance - walked }))
-    .filter(({ at, gap }) => gap < range && (feed || !(isExplained(space, pose, at) || isOwnLoad(moment, at))));
+    .filter(({ gap }) => gap < range);
+}
+
+/** An arm does not creep as the base does at a blind corner, so it waits if a box could hide someone within range. */
+export function checkBehindBoxes(moment: Moment, range: number, shape: Shape): Objection | undefined {
+  const mayHide = !feedOf(moment) && isRoomBehindBoxes(moment, shape, range + moment.policy.people.margin);
+  return mayHide ? hold('blindCorner', 'a person could stand unseen behind what is near the arm') : undefined;
 }
 
 /** What is taken for a person may be a pallet, which never walks off, so the robot keeps this much room to leave in. */
@@ -120,6 +124,7 @@ export const checkPeopleNearArm: Check<ArmMoment> = (moment) => {
   const age = peopleAge(moment);
   const separation = distanceOf(separationFor(moment, robot.arm.speed, robot.arm.speed / robot.braking, age));
   const forceRange = demand.force > maxForce ? nearDistance - margin + walking * age : 0;
-  const isNear = peopleWithin(moment, Math.max(separation, forceRange), withTarget(moment)).length > 0;
-  return isNear ? hold('person', 'a person is near the arm') : undefined;
+  const [range, shape] = [Math.max(separation, forceRange), withTarget(moment)];
+  const isNear = peopleWithin(moment, range, shape).length > 0;
+  return isNear ? hold('person', 'a person is near the arm') : checkBehindBoxes(moment, range, shape);
 };

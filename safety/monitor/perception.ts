@@ -6,6 +6,7 @@ import { RefinedTracker } from '../localization/refined-tracker.ts';
 import { bodyShape } from '../plan/body.ts';
 import type { BaseReading, Readings, ScanReading, Sensor } from '../schema/readings.ts';
 import type { RobotSpec, Site } from '../schema/site.ts';
+import { Boxes } from './boxes.ts';
 import { SeenFloor } from './floor.ts';
 import { HiddenPeople } from './hidden-people.ts';
 import { JointStandstill } from './joint-standstill.ts';
@@ -32,6 +33,7 @@ export class Perception {
   /** Called when something moves that has no leave to. */
   onStray: ((what: string, now: number) => void) | undefined;
   readonly #beams: BlindBeams;
+  readonly #boxes: Boxes;
   readonly #speedometer = new Speedometer();
   readonly #repeats = Object.fromEntries(SENSORS.map((sensor) => [sensor, new Repeats(sensor)])) as {
     [S in Sensor]: Repeats<S>;
@@ -50,6 +52,7 @@ export class Perception {
     this.hidden = new HiddenPeople(site.policy.people.speed);
     this.base = new BaseStandstill(radius);
     this.#beams = new BlindBeams(this.localizer.chart);
+    this.#boxes = new Boxes(this.localizer.chart);
   }
 
   /** The readings as they may be relied on: a frozen one has its true age, and a blind beam is NaN. */
@@ -114,6 +117,8 @@ export class Perception {
     const scan = soundReading(readings, 'scan');
     if (!scan || !pose) return undefined;
     this.floor.note(scan, pose, this.shape);
+    // A detector of people leaves no need to tell them from pallets.
+    if (!readings.people) readings.scan = { ...scan, boxes: this.#boxes.note(scan, pose) };
     if (this.tracker.hasJumped) return undefined;
     localizer.noteScan(scan, soundReading(readings, 'people')?.positions, this.base.isDriven);
     const fit = localizer.fitAt(scan.at);

@@ -1,4 +1,4 @@
-import type { Point, Pose, Size } from './basics.ts';
+import type { Point, Polygon, Pose, Size } from './basics.ts';
 
 /** Gripper openings in metres. The pads pinch a carton's near wall, so they stop at `wall` when they hold one. */
 export const GRIPPER = { open: 0.06, wall: 0.02, closed: 0 } as const;
@@ -57,6 +57,16 @@ export interface ScanReading extends Stamped {
   ranges: ArrayLike<number>;
   /** Set by the bridge on a scan without a single return, where there must be some. */
   isBlank?: boolean;
+  /** Set by the bridge on a robot without a detector of people. */
+  boxes?: readonly SeenBox[];
+}
+
+/** Something unmapped that no person looks like, such as a pallet. */
+export interface SeenBox {
+  /** In the base frame. */
+  outline: Polygon;
+  /** The beams that end on its sides. */
+  beams: readonly number[];
 }
 
 export interface Detection {

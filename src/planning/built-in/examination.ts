@@ -34,7 +34,7 @@ export class Examination {
   /** Ends when the carton is held, or the robot must come at it anew. `atBay` are the forces that its bay allows. */
   async *run(atBay?: Forces): Steps<void> {
     const job = this.#job;
-    if (job.context.state.abilities.ownArm) return yield* pickWithOwnArm(job, atBay);
+    if (job.context.state.abilities.ownArm) return yield* pickWithOwnArm(job, atBay, this.#giveUpDock);
     for (;;) {
       const probe = nextProbe(job.context, this.#tally);
       const proposal = probe ?? nextPick(job.context, atBay);
@@ -74,7 +74,7 @@ export class Examination {
     if (hasLearned && effect?.cause !== 'snagged') return true;
     if (effect?.status !== 'completed' && effect?.status !== 'failed') {
       job.setback(reason);
-      if (!effect || effect.cause === 'obstacle') this.#giveUpDock();
+      if (!effect || effect.cause === 'obstacle' || effect.cause === 'blindCorner') this.#giveUpDock();
       return false;
     }
     const foreign = (action as Action).type === 'probe' ? misattribution(id, effect) : undefined;

@@ -17,7 +17,7 @@ function failuresOf({ context }: Job, type: 'pick' | 'place'): string[] {
 }
 
 /** One pick by the robot's own arm, which cannot probe: gently at first, and then with all the force permitted. */
-export async function* pickWithOwnArm(job: Job, atBay: Forces | undefined): Steps<void> {
+export async function* pickWithOwnArm(job: Job, atBay: Forces | undefined, giveUpDock: () => void): Steps<void> {
   const { site, state } = job.context;
   const target = beliefIn(job.context).id;
   const { lift, grip } = site.policy.maxForce;
@@ -37,6 +37,7 @@ export async function* pickWithOwnArm(job: Job, atBay: Forces | undefined): Step
   if (load) return;
   if (failuresOf(job, 'pick').length >= MAX_FAILURES)
     throw new GiveUp('failed', `${target} could not be taken: ${report.reason}`);
+  if (report.effect?.cause === 'blindCorner') giveUpDock();
   job.setback(report.reason);
 }
 

@@ -7,12 +7,17 @@ const RANGE_MAX = 12;
 
 /** A scan from a pose among polygons, with a centimetre of noise if it is given a source of chance. */
 export function cast(polygons, [x, y, yaw], { random, beams = 360, span = 2 * Math.PI } = {}) {
-  const edges = polygons.flatMap((polygon) => polygon.map((a, index) => [a, polygon[(index + 1) % polygon.length]]));
+  const edges = polygons.flatMap((polygon) =>
+    polygon.map(([ax, ay], index) => {
+      const [bx, by] = polygon[(index + 1) % polygon.length];
+      return { ax, ay, bx, by };
+    }),
+  );
   const [angleMin, angleStep] = [-span / 2, span / beams];
   const ranges = Array.from({ length: beams }, (_, beam) => {
     const [dx, dy] = [Math.cos(yaw + angleMin + beam * angleStep), Math.sin(yaw + angleMin + beam * angleStep)];
     let range = Infinity;
-    for (const [[ax, ay], [bx, by]] of edges) {
+    for (const { ax, ay, bx, by } of edges) {
       const across = dx * (by - ay) - dy * (bx - ax);
       const along = ((ax - x) * (by - ay) - (ay - y) * (bx - ax)) / across;
       const share = ((ax - x) * dy - (ay - y) * dx) / across;

@@ -1,0 +1,90 @@
+import { distance, fromFrame, ORIGIN } from '../geometry/plane.ts';
+import { Shape } from '../geometry/shape.ts';
+import { loadOutline } from '../plan/body.ts';
+import type { Point } from '../schema/basics.ts';
+import type { ScanReading } from '../schema/readings.ts';
+import type { Moment } from './moment.ts';
+import { alongBeam, isExplained, isFullCircle, isMapped } from './scan.ts';
+
+const OWN_LOAD = 0.07;
+/** The step, in metres, in which the shadow of a box is searched. */
+const STEP = 0.05;
+
+/** The inventory does not have the load where it is being set down, though the scan shows it there. */
+function isOwnLoad({ robot, terms: { stroke } }: Moment, point: Point): boolean {
+  return (
+    stroke?.load !== undefined && new Shape([loadOutline(robot, stroke.load, stroke.contact)]).gapTo(point) < OWN_LOAD
+  );
+}
+
+/** The returns within reach of a shape that map and inventory do not explain. */
+function unexplained(moment: Moment, shape: Shape, reach: number): { beam: number; at: Point }[] {
+  const { space, pose, readings } = moment;
+  const { scan } = readings;
+  const farthest = Math.min(scan.rangeMax, shape.radius + reach + distance(scan.origin, ORIGIN));
+  const found: { beam: number; at: Point }[] = [];
+  for (let beam = 0; beam < scan.ranges.length; beam += 1) {
+    const range = scan.ranges[beam] as number;
+    if (!(range > 0 && range <= farthest)) continue;
+    const at = alongBeam(scan, beam, range);
+    if (shape.gapTo(at) < reach && !isExplained(space, pose, at) && !isOwnLoad(moment, at)) found.push({ beam, at });
+  }
+  return found;
+}
+
+const beamsOnBoxes = ({ boxes = [] }: ScanReading): Set<number> => new Set(boxes.flatMap(({ beams }) => beams));
+
+/**
+ * The unexplained returns within reach, and perhaps a few beyond. The side of a box is left out, but only where nothing
+ * else is near it: whoever stands against a box may be partly in line with it.
+ */
+export function possiblePeople(moment: Moment, shape: Shape, reach: number): Point[] {
+  const onBoxes = beamsOnBoxes(moment.readings.scan);
+  const width = onBoxes.size > 0 ? 2 * moment.policy.people.radius : 0;
+  const found = unexplained(moment, shape, reach + width);
+  const others = found.filter(({ beam }) => !onBoxes.has(beam));
+  return found
+    .filter(({ beam, at }) => !onBoxes.has(beam) || others.some((other) => distance(at, other.at) <= width))
+    .map(({ at }) => at);
+}
+
+/** Whether the site has room for an unseen person with this centre, in the base frame. */
+export function mayHoldPerson({ policy, space, pose }: Moment, centre: Point): boolean {
+  const { radius, presence } = policy.people;
+  const place = fromFrame(pose, centre);
+  // A little less than the full radius, since a map is coarser than a person.
+  return (
+    space.isClear(place, 0.7 * radius, isMapped) &&
+    (presence === 'anywhere' || !space.isClear(place, radius, ({ kind }) => kind === 'people'))
+  );
+}
+
+/** Whether no beam goes on to a disc that lies this far along one of them. One beam of each edge may miss it. */
+function isShaded(scan: ScanReading, beam: number, range: number, radius: number): boolean {
+  const { ranges, angleStep } = scan;
+  const half = Math.floor(Math.asin(radius / range) / angleStep) - 1;
+  const count = isFullCircle(scan) ? ranges.length : Infinity;
+  for (let other = beam - half; other <= beam + half; other += 1) {
+    if ((ranges[other < 0 ? other + count : other % count] as number) > range) return false;
+  }
+  return true;
+}
+
+/** Whether a person could stand within reach of a shape, and be hidden by a box that is itself not taken for one. */
+export function isRoomBehindBoxes(moment: Moment, shape: Shape, reach: number): boolean {
+  const { scan } = moment.readings;
+  const { radius, presence } = moment.policy.people;
+  if (presence === 'none' || !scan.boxes?.length) return false;
+  const onBoxes = beamsOnBoxes(scan);
+  const boxes = new Shape(scan.boxes.map(({ outline }) => outline));
+  const farthest = shape.radius + reach + radius + distance(scan.origin, ORIGIN);
+  const hides = (beam: number): boolean => {
+    for (let range = (scan.ranges[beam] as number) + radius; range < farthest; range += STEP) {
+      const centre = alongBeam(scan, beam, range);
+      const fits = shape.gapTo(centre) < reach + radius && boxes.gapTo(centre) > radius - STEP;
+      if (fits && isShaded(scan, beam, range, radius) && mayHoldPerson(moment, centre)) return true;
+    }
+    return false;
+  };
+  return unexplained(moment, shape, reach).some(({ beam }) => onBoxes.has(beam) && hides(beam));
+}
