@@ -17,7 +17,7 @@ const SLOW = [
   'test/orders/{histories,lists,resume,shift,sim}.test.ts',
   'test/planner/{route,stops}.test.ts',
   'test/report/html.test.ts',
-  'test/senses/{laser-logs,ros,twin}.test.ts',
+  'test/senses/{laser-logs,real-robots,ros,twin}.test.ts',
   'test/server/{allowance,chaos,log-fault,shifts,stream}.test.ts',
   'test/state/snapshot.test.ts',
 ];

@@ -196,6 +196,21 @@ export function fitScan(question: Question): Answer {
   return { best, walls, ...(isHopeless && { misfit: 'nowhere' }) };
 }
 
+/** A fit that is this many metres away, and lifts so many returns off the faces that they lay on, has a rival. */
+const AMBIGUOUS = { shift: 0.05, returns: 8 } as const;
+
+/**
+ * Whether the scan also bears out the claimed pose. Goods that stand proud of one side of an aisle make it fit in two
+ * places, and only beams that go through the map can rule one of them out.
+ */
+export function isAmbiguous(chart: Chart, returns: readonly Return[], claimed: Pose, { best, walls }: Answer): boolean {
+  if (distance(best.pose, claimed) <= AMBIGUOUS.shift) return false;
+  const at = (pose: Pose, some = returns): Tally => tally(chart, some, MAPPED | walls, pose);
+  if (at(claimed).through >= best.through + 1) return false;
+  const snug = returns.filter((each) => at(claimed, [each]).snug > 0);
+  return snug.length - at(best.pose, snug).hits >= AMBIGUOUS.returns;
+}
+
 /** With more beams `through` the map than this for each that lands on it, the search goes twice as far. */
 const AROUND = { near: 0.22, shift: 0.55, turn: 0.17, along: 4, through: 0.1 } as const;
 

@@ -8,9 +8,18 @@ import type { Fit, FitStatus } from '../schema/state.ts';
 import { chartOf } from './chart.ts';
 import { DeadReckoning, unpinnedPart } from './dead-reckoning.ts';
 import { ASSUMED_FIT, minus, moved } from './doubt.ts';
-import { type Answer, allowanceOf, FENCE_REACH, fitScan, type Question, startsAround, startsWithin } from './fit.ts';
-import { type Chart, errorOf, offsetOf, returnsOf, type Tally } from './match.ts';
-import { carried, type RefinedTracker } from './refined-tracker.ts';
+import {
+  type Answer,
+  allowanceOf,
+  FENCE_REACH,
+  fitScan,
+  isAmbiguous,
+  type Question,
+  startsAround,
+  startsWithin,
+} from './fit.ts';
+import { type Chart, errorOf, offsetOf, type Return, returnsOf, type Tally } from './match.ts';
+import { CONVERGED, carried, type RefinedTracker } from './refined-tracker.ts';
 import { ScanOdometry } from './scan-odometry.ts';
 
 /** Seconds between two fits while nothing calls for one sooner, between two searches, and until a fit is out of date. */
@@ -169,17 +178,20 @@ export class Localizer {
       ...this.#reckoning.view,
       motion: this.#odometry.motion,
     };
-    if (this.#refined) this.#refine(this.#refined, base, best);
+    if (this.#refined) this.#refine(this.#refined, base, returns, answer);
     this.#isDue = this.isUndecided || this.#fit.status === 'unknown' || poseGap(offset, before.offset, 1) > SURPRISE;
   }
 
   /** Moves the pose toward the fit, along with all that was placed through it. A scan that is in dispute moves nothing. */
-  #refine(tracker: RefinedTracker, scanned: BaseReading, best: Tally): void {
+  #refine(tracker: RefinedTracker, scanned: BaseReading, returns: readonly Return[], answer: Answer): void {
     const { status, offset, doubt } = this.#fit;
-    const step = status === 'fits' && !this.#against[0] ? tracker.correct(scanned, offset, best) : ORIGIN;
+    const { best, misfit } = answer;
+    if (status === 'contradicted' && misfit === 'elsewhere') tracker.noteMisfit(offset);
+    const isClear = status === 'fits' && !this.#against[0] && !isAmbiguous(this.chart, returns, scanned.pose, answer);
+    const step = isClear ? tracker.correct(scanned, offset, best) : ORIGIN;
     this.#poses = this.#poses.map((base) => ({ ...base, pose: carried(scanned.pose, step, base.pose) }));
     this.#odometry.noteCorrection(step);
-    this.#isConverging = poseGap(step, ORIGIN, 1) > SURPRISE / 2;
+    this.#isConverging = poseGap(step, ORIGIN, 1) > CONVERGED;
     this.#fit = { ...this.#fit, offset: minus(offset, step), ...tracker.view(doubt, best) };
   }
 

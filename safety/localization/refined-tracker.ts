@@ -8,7 +8,7 @@ import type { BaseReading } from '../schema/readings.ts';
 import type { RobotSpec } from '../schema/site.ts';
 import type { Fit } from '../schema/state.ts';
 import { unpinnedPart } from './dead-reckoning.ts';
-import { moved } from './doubt.ts';
+import { moved, REFINED_ERROR } from './doubt.ts';
 import { allowanceOf } from './fit.ts';
 import type { Tally } from './match.ts';
 
@@ -18,6 +18,8 @@ const MAX_GAP = 0.3;
 const UNREPORTED = 0.5;
 /** Of a fit's offset this share is taken, and in motion at most so many metres, so that one bad scan does little. */
 const STEP = { share: 0.5, most: 0.02 } as const;
+/** A smaller step than this, in metres, shows that the pose has reached the fit. */
+export const CONVERGED = 0.005;
 /** A scan that is swept during a turn is bent. At this rate, in rad/s, it counts half. */
 const BENDING = 0.3;
 /** The scan may take the pose through this share of the leash, which leaves the rest for localization's noise. */
@@ -41,6 +43,9 @@ export class RefinedTracker implements Tracker {
   #localized = ORIGIN;
   #pins: Pins = { pinned: 0, axis: 0 };
   #jumpedAt: number | undefined;
+  /** The base has stood since the pose reached the fit. */
+  #isSettled = false;
+  #isOutvoted = false;
 
   constructor(radius: number, policy: Policy, robot: RobotSpec) {
     const { shift, turn } = allowanceOf(policy, robot);
@@ -60,22 +65,33 @@ export class RefinedTracker implements Tracker {
     if (last && reading.at <= last.at) return;
     const rolled = last && this.#rolled(last, reading);
     this.#localized = reading.pose;
+    this.#isSettled &&= isStill(reading);
     this.tracked = { ...reading, pose: rolled ? this.#follow(last.pose, rolled, reading) : reading.pose };
   }
 
   /** Takes part of a fit's offset from the pose at `scanned`. Gives the part that it took. */
   correct(scanned: BaseReading, offset: Pose, pins: Pins): Pose {
     const tracked = this.tracked as BaseReading;
+    const gap = poseGap(offset, ORIGIN, this.#radius);
+    this.#pins = pins;
+    // The arm works from where the camera saw the carton, so a fit's noise must not shift a base that stands.
+    if (this.#isSettled && gap <= REFINED_ERROR) return ORIGIN;
     const share = Math.min(
       STEP.share / (1 + Math.abs(scanned.turnRate) / BENDING),
-      isStill(scanned) ? 1 : STEP.most / poseGap(offset, ORIGIN, this.#radius),
+      isStill(scanned) ? 1 : STEP.most / gap,
     );
     const step: Pose = [share * offset[0], share * offset[1], share * offset[2]];
     const pose = carried(scanned.pose, step, tracked.pose);
-    this.#pins = pins;
     if (this.#strain(pose) > Math.max(SLACK, this.#strain(tracked.pose))) return ORIGIN;
     this.tracked = { ...tracked, pose };
+    this.#isSettled = isStill(scanned) && share * gap <= CONVERGED;
     return step;
+  }
+
+  /** The scan contradicts the pose by this offset. If localization says the same, its pose is taken, as after a jump. */
+  noteMisfit(offset: Pose): void {
+    const seen = moved((this.tracked as BaseReading).pose, offset);
+    this.#isOutvoted = poseGap(seen, this.#localized, 1) <= this.#poseError;
   }
 
   /** Where the scan leaves a direction open, the truth may be all of `poseError` beyond localization's pose. */
@@ -115,7 +131,7 @@ export class RefinedTracker implements Tracker {
   #follow(from: Pose, rolled: Pose, reading: BaseReading): Pose {
     const [x, y, yaw] = poseFromFrame(from, rolled);
     const reckoned: Pose = [x, y, wrapAngle(yaw)];
-    if (this.#strain(reckoned) <= 1) {
+    if (this.#strain(reckoned) <= 1 && !this.#isOutvoted) {
       this.#jumpedAt = undefined;
       return this.#pulled(reckoned, travel({ distance: rolled[0], turn: wrapAngle(rolled[2]) }, this.#radius));
     }
@@ -123,6 +139,8 @@ export class RefinedTracker implements Tracker {
     if (reading.at - this.#jumpedAt < SETTLE) return reckoned;
     this.corrections += 1;
     this.#jumpedAt = undefined;
+    this.#isOutvoted = false;
+    this.#isSettled = false;
     return reading.pose;
   }
 

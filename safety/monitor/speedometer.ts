@@ -10,6 +10,8 @@ const SIGNIFICANT = 4;
 const JITTER = { ratio: 1.95, samples: 200, settled: 5 } as const;
 /** No base changes its rate faster than this, in m/s² or rad/s². A position that does has been corrected. */
 const MAX_ACCELERATION = 6;
+/** Nor does one go faster than this, in m/s or rad/s, whatever noise its position has. */
+const IMPOSSIBLE = { rate: 5, noise: 0.1 } as const;
 /** Rates that are all multiples of one step between these are rounded. `fit` allows for 32-bit floats. */
 const ROUNDED = { finest: 0.01, coarsest: 0.25, fit: 1e-4 } as const;
 /** A rate that has read 0 for this many seconds, while the wheels' position goes on, is no longer reported. */
@@ -46,9 +48,9 @@ class Derivative {
     const seconds = at - last.at;
     const surprise = Math.abs(change - this.#lastRate * seconds);
     const { mean, count } = this.#jitter;
-    const isStep =
-      !this.#wasStep && count >= JITTER.settled && surprise > SIGNIFICANT * mean + MAX_ACCELERATION * seconds * seconds;
-    const position = last.position + (isStep ? this.rate * seconds : change);
+    const isSudden = count >= JITTER.settled && surprise > SIGNIFICANT * mean + MAX_ACCELERATION * seconds * seconds;
+    const isStep = (isSudden && !this.#wasStep) || Math.abs(change) > IMPOSSIBLE.noise + IMPOSSIBLE.rate * seconds;
+    const position = last.position + (isStep ? this.rate() * seconds : change);
     this.#wasStep = isStep;
     if (!isStep) {
       this.#lastRate = change / seconds;
@@ -58,12 +60,12 @@ class Derivative {
   }
 
   /** That of the longest window, as far as each shorter one allows. What noise could account for is 0. */
-  get rate(): number {
+  rate(since = -Infinity): number {
     const latest = this.#samples.at(-1);
     if (!latest || this.#samples.length < MIN_SAMPLES) return 0;
     const noise = (SIGNIFICANT * this.#jitter.mean) / JITTER.ratio;
     return WINDOWS.reduce((rate, seconds, index) => {
-      const { slope, spread } = slopeOf(this.#within(latest.at, seconds));
+      const { slope, spread } = slopeOf(this.#within(latest.at, Math.min(seconds, latest.at - since)));
       const doubt = noise * spread;
       return index > 0 ? clamp(rate, slope - doubt, slope + doubt) : slope * Number(Math.abs(slope) > doubt);
     }, 0);
@@ -110,12 +112,11 @@ class Rate {
 
   /** `mayBeSilent` says that a position which moves outweighs a reported 0. */
   vet(at: number, reported: number, mayBeSilent: boolean): number {
-    if (this.#isRounded) {
-      // It may have been rounded to the nearest step or toward 0. Either way, wheels that report a rate do turn.
-      const [below, above] = [reported > 0 ? this.#step / 2 : this.#step, reported < 0 ? this.#step / 2 : this.#step];
-      return clamp(this.derivative.rate, reported - below, reported + above);
-    }
-    return mayBeSilent && at - this.#spokeAt > SILENT_FOR ? this.derivative.rate : reported;
+    if (mayBeSilent && at - this.#spokeAt > SILENT_FOR) return this.derivative.rate(this.#spokeAt);
+    if (!this.#isRounded) return reported;
+    // It may have been rounded to the nearest step or toward 0. Either way, wheels that report a rate do turn.
+    const [below, above] = [reported > 0 ? this.#step / 2 : this.#step, reported < 0 ? this.#step / 2 : this.#step];
+    return clamp(this.derivative.rate(), reported - below, reported + above);
   }
 }
 

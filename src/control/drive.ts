@@ -143,6 +143,11 @@ class Throttle {
     return this.#band.least / this.#size;
   }
 
+  /** Whether the base is allowed only a rate that it ignores, and so is not being told to move. */
+  get isWaiting(): boolean {
+    return this.#tooSlowFor > 0;
+  }
+
   /** The rate that the monitor must clear: the wanted one, or that of a pulse, as far as the permit allows it. */
   toClear(wanted: number): number {
     const { motion, speed, turnRate } = this.#stage;
@@ -225,8 +230,9 @@ async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed
       else controls.recorder.odometer.noteDriving();
       effort = { share: effort.share, told: effort.told + rate * TICK, seconds: effort.seconds + TICK };
     }
-    // A base that is still being tried at higher rates is not stuck yet.
-    if (throttle.least > least) [least, effort] = [throttle.least, { share, told: 0, seconds: 0 }];
+    // A base that is still being tried at higher rates, or waits to be allowed one, is not stuck yet.
+    if (throttle.least > least || throttle.isWaiting)
+      [least, effort] = [throttle.least, { share, told: 0, seconds: 0 }];
     if (effort.told * span >= STUCK.metres && effort.seconds >= STUCK.seconds) {
       if (share - effort.share < effort.told / 10)
         throw failure('stuck', 'the base was told to move, and odometry says that it did not');
