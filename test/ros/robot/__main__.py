@@ -1,10 +1,11 @@
-"""A generic picker on PyBullet, with the real guard and, on ROS 1, a rosmaster: python -m robot
+"""A generic picker on PyBullet, with the real guard and, on ROS 1, a rosmaster: python -m robot [GUARD OPTIONS]
 
 For the by-hand suite it tells the truth on /test_robot/truth, and starts afresh on a message to /test_robot/reset.
 """
 
 import json
 import queue
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -128,4 +129,4 @@ class Robot:
 
 
 if __name__ == "__main__":
-    run(Robot)
+    run(Robot, *sys.argv[1:])
