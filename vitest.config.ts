@@ -8,6 +8,7 @@ const SLOW = [
   'test/campaign/*.test.ts',
   'test/cli/{connect,mcp,run-model,run-orders,serve}.test.ts',
   'test/contract/{link,robot}.test.ts',
+  'test/control/stack.test.ts',
   'test/experience/{braking,places,trust}.test.ts',
   'test/experiment/twin.test.ts',
   'test/grounding/{cartons,faults}.test.ts',

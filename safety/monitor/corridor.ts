@@ -6,11 +6,12 @@ import { StoppingPath, slowTo } from './braking.ts';
 import { checkFloor } from './floor.ts';
 import { type Check, type DriveMoment, type Objection, stop, strictest } from './moment.ts';
 import { checkObstacles } from './obstacles.ts';
+import { checkZones } from './zones.ts';
 
 /** The robot is to stand this far inside the edge, which covers the way by which it outruns its tracked pose. */
 const SPARE = 0.03;
 const STEP = 0.01;
-/** A robot that is nearer to the edge already may drive along it, to within this. */
+/** A robot that is nearer to the edge already may drive along it, to within this, but not creep on outward. */
 const ALONG = 0.002;
 /** Slower than this, in m/s, the measured velocity is mostly noise. */
 const ROLLING = 0.05;
@@ -37,7 +38,7 @@ function checkEdge(moment: DriveMoment, width: number): Objection | undefined {
     const [x, y] = poseAlong(path.motion, share);
     return boundaryGap([x, y], lines);
   };
-  const limit = Math.max(width - SPARE, offAt(0) + ALONG);
+  const limit = Math.max(width - SPARE, offAt(0), Math.min(offAt(0) + ALONG, width - SPARE / 2));
   const steps = Math.ceil(span / STEP);
   for (let step = 0; step < steps; step += 1) {
     if (offAt((step + 1) / steps) > limit)
@@ -51,12 +52,19 @@ function checkEdge(moment: DriveMoment, width: number): Objection | undefined {
   return undefined;
 }
 
-/** A stack may change its curve faster than the wheels can follow, so the curve that they are on must be free too. */
+/**
+ * A stack may change its curve faster than the wheels can follow, so the curve that they are on must be free too. So
+ * must the way straight on, since many bases stop turning sooner than they stop.
+ */
 function checkRolling(moment: DriveMoment, width: number): Objection | undefined {
   const { speed, turnRate } = moment.readings.base;
   if (Math.abs(speed) <= ROLLING) return undefined;
-  const rolling = { ...moment, demand: { ...moment.demand, speed, turnRate } };
-  const objection = strictest([checkEdge(rolling, width), checkObstacles(rolling), checkFloor(rolling)]);
+  const objection = strictest(
+    [turnRate, 0].flatMap((turning) => {
+      const rolling = { ...moment, demand: { ...moment.demand, speed, turnRate: turning } };
+      return [checkEdge(rolling, width), checkObstacles(rolling), checkFloor(rolling), checkZones(rolling)];
+    }),
+  );
   if (!objection) return undefined;
   const { scale, cause, detail } = objection;
   return slowTo(scale * Math.abs(speed / moment.demand.speed), moment, cause, detail);

@@ -9,7 +9,7 @@ import type { Progress } from './corridor-progress.ts';
 const RECOVERY = { turned: 1.75, backed: 0.1 } as const;
 const HEADWAY = { metres: 0.05, seconds: 10 } as const;
 /** A base may pass its command by this much, and may be obeying one that is this many seconds old. */
-const OBEYS = { speed: 0.1, turnRate: 0.3, seconds: 1, ticks: 3 } as const;
+const OBEYS = { speed: 0.1, turnRate: 0.3, seconds: 1, readings: 3 } as const;
 /** Even worn brakes take this much off each second. */
 const SLOWS = { speed: 0.1, turnRate: 0.3 } as const;
 const RATES = ['speed', 'turnRate'] as const;
@@ -39,16 +39,21 @@ export class Conduct {
 export class Obedience {
   #told: (Twist & { at: number })[] = [];
   readonly #ceiling: Twist = { speed: Infinity, turnRate: Infinity };
-  #ticks = 0;
+  #readings = 0;
+  #readAt = -Infinity;
 
-  isBypassed(base: Twist, told: Twist, now: number): boolean {
-    this.#told = [...this.#told.filter(({ at }) => at > now - OBEYS.seconds), { ...told, at: now }];
-    const ceiling = this.#ceiling;
+  isBypassed(base: BaseReading, told: Twist, now: number): boolean {
+    // A late reading is held against the commands of its own time.
+    this.#told = [...this.#told.filter(({ at }) => at > base.at - OBEYS.seconds), { ...told, at: now }];
+    const [ceiling, seconds] = [this.#ceiling, Math.min(OBEYS.seconds, base.at - this.#readAt)];
+    if (seconds <= 0) return false;
+    this.#readAt = base.at;
     for (const rate of RATES) {
       const commands = this.#told.map((each) => Math.abs(each[rate]));
-      ceiling[rate] = Math.max(Math.min(ceiling[rate] - SLOWS[rate] * TICK, Math.abs(base[rate])), ...commands);
+      ceiling[rate] = Math.max(Math.min(ceiling[rate] - SLOWS[rate] * seconds, Math.abs(base[rate])), ...commands);
     }
-    this.#ticks = RATES.some((rate) => Math.abs(base[rate]) > ceiling[rate] + OBEYS[rate]) ? this.#ticks + 1 : 0;
-    return this.#ticks >= OBEYS.ticks;
+    const isFaster = RATES.some((rate) => Math.abs(base[rate]) > ceiling[rate] + OBEYS[rate]);
+    this.#readings = isFaster ? this.#readings + 1 : 0;
+    return this.#readings >= OBEYS.readings;
   }
 }

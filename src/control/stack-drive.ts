@@ -27,6 +27,7 @@ const NEAR_END = 1;
 const COMFORT = 0.6;
 /** A base that is this much faster than its command, in m/s, is still braking. */
 const LAG = 0.05;
+const FAR_TOO_FAST = 0.2;
 const STANDING: Twist = { speed: 0, turnRate: 0 };
 
 const scaled = ({ speed, turnRate }: Twist, scale: number): Twist => ({
@@ -92,21 +93,24 @@ async function relay(controls: Controls, corridor: CorridorProgress): Promise<vo
     const isBraking = Math.abs(base.speed) > Math.abs(wanted.speed) + LAG;
     const speed = isBraking ? base.speed : wanted.speed;
     const scale = controls.clear({ ...wanted, speed, kind: 'drive', leg: progress.section.index, share: 0 });
-    const fastest = Math.abs(told.speed) + controls.robot.acceleration * TICK;
     isTesting = isTesting ? base.speed > AT_REST.speed : brakeTest.isDue(progress.section, base, controls);
-    told = isTesting ? STANDING : scaled(wanted, Math.min(scale, fastest / Math.abs(wanted.speed)));
+    // Steering takes time and grip from braking, so a base that is too fast brakes on the curve that it is on.
+    const excess = scale < 1 ? Math.abs(base.speed) - scale * Math.abs(speed) : 0;
+    const fastest = Math.max(Math.abs(told.speed), Math.abs(base.speed)) + controls.robot.acceleration * TICK;
+    told = isTesting || excess > LAG ? STANDING : scaled(wanted, Math.min(scale, fastest / Math.abs(wanted.speed)));
     isHeld = scale === 0;
-    if (!isHeld) command(controls, told);
+    if (!isHeld) command(controls, told, isTesting || excess > FAR_TOO_FAST || !exceeds(wanted, STANDING));
   }
 }
 
-function command(controls: Controls, twist: Twist): void {
-  if (exceeds(twist, STANDING)) {
-    controls.drive(twist.speed, twist.turnRate);
-    controls.recorder.odometer.noteDriving();
-  } else {
+/** A moment's braking is too short to measure the brakes by, so it is no `isStop`. */
+function command(controls: Controls, twist: Twist, isStop: boolean): void {
+  if (isStop) {
     controls.link.drive(0, 0);
     controls.noteBraking();
+  } else {
+    controls.drive(twist.speed, twist.turnRate);
+    controls.recorder.odometer.noteDriving();
   }
 }
 

@@ -90,7 +90,13 @@ const widest = (poses, corners) => Math.max(...poses.map((pose) => offPath(pose,
 const underWay = (y) => until('the robot to be under way', () => robot.truth.pose[1] > y);
 const goalsLeft = () => robot.client.latest(STATUS).servers[0].goals;
 const report = (name, { outcome, reason, effect }, figures) =>
-  console.log(name, outcome, effect?.cause ?? '', `(${reason})`, JSON.stringify({ steered: effect?.steered, ...figures }));
+  console.log(
+    name,
+    outcome,
+    effect?.cause ?? '',
+    `(${reason})`,
+    JSON.stringify({ steered: effect?.steered, ...figures }),
+  );
 
 const UP_THE_LANE = [[LANE.x, 1, Math.PI / 2], { path: [[LANE.x, 5]], speed: 0.7 }];
 const rounds = Array.from({ length: TRIPS }, (_, index) => index);
@@ -130,7 +136,11 @@ describe.skipIf(TRIPS === 0)('real move_base', () => {
     const result = await trip([...start, yaw + between(-0.5, 0.5)], { path, speed: between(0.4, 0.8) });
     const { outcome, effect, end, poses, findings } = result;
     const [miss, off] = [Math.hypot(end.pose[0] - goal[0], end.pose[1] - goal[1]), widest(poses, [start, ...path])];
-    report(`trip ${round}`, result, { miss, off, length: offPath(start, [middle, goal]) + offPath(goal, [start, middle]) });
+    report(`trip ${round}`, result, {
+      miss,
+      off,
+      length: offPath(start, [middle, goal]) + offPath(goal, [start, middle]),
+    });
     expect([outcome, effect.limits, end.collisions, findings]).toEqual(['verified', 'enforced', [], []]);
     expect(effect.steered).toBeGreaterThan(1.5);
     expect(miss).toBeLessThan(0.05);
@@ -163,24 +173,27 @@ describe.skipIf(TRIPS === 0)('real move_base', () => {
     expect(result.effect).toMatchObject({ cause: 'recovery', detail: expect.stringContaining('recovery behaviour') });
   });
 
-  test.each(['cut', 'stall', 'cut', 'stall', 'cut', 'stall'])('loses its goal to the guard after a %s', async (fault) => {
-    const relay = await Relay.open(url);
-    let [faultAt, stopped, goals] = [];
-    const meddle = async () => {
-      await underWay(1.9);
-      await until('speed', () => robot.truth.velocity[0] > 0.3);
-      faultAt = Date.now() / 1000;
-      relay.stall();
-      if (fault === 'cut') relay.cut();
-      await sleep(2000);
-      [stopped, goals] = [await robot.freshTruth(), goalsLeft()];
-      relay.thaw();
-      await sleep(2000);
-    };
-    const result = await trip(...UP_THE_LANE, { meddle, via: relay.url }).finally(() => relay.close());
-    report(fault, result, { ms: Math.round(1000 * (stopped.brakedAt - faultAt)) });
-    expect([result.outcome, goals, result.end.drivenAt]).toEqual(['unknown', 0, stopped.drivenAt]);
-    expect(stopped.brakedAt).toBeGreaterThan(faultAt);
-    expect(stopped.brakedAt).toBeLessThan(faultAt + 0.3);
-  });
+  test.each(['cut', 'stall', 'cut', 'stall', 'cut', 'stall'])(
+    'loses its goal to the guard after a %s',
+    async (fault) => {
+      const relay = await Relay.open(url);
+      let [faultAt, stopped, goals] = [];
+      const meddle = async () => {
+        await underWay(1.9);
+        await until('speed', () => robot.truth.velocity[0] > 0.3);
+        faultAt = Date.now() / 1000;
+        relay.stall();
+        if (fault === 'cut') relay.cut();
+        await sleep(2000);
+        [stopped, goals] = [await robot.freshTruth(), goalsLeft()];
+        relay.thaw();
+        await sleep(2000);
+      };
+      const result = await trip(...UP_THE_LANE, { meddle, via: relay.url }).finally(() => relay.close());
+      report(fault, result, { ms: Math.round(1000 * (stopped.brakedAt - faultAt)) });
+      expect([result.outcome, goals, result.end.drivenAt]).toEqual(['unknown', 0, stopped.drivenAt]);
+      expect(stopped.brakedAt).toBeGreaterThan(faultAt);
+      expect(stopped.brakedAt).toBeLessThan(faultAt + 0.3);
+    },
+  );
 });

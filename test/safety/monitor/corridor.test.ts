@@ -22,6 +22,8 @@ describe('in a corridor', () => {
     expect(at([4, 0.15, 0.5], driving(0.8))).toMatch(/^slow corridor/);
     expect(at([4, 0.15, 0], driving(0.8, 0.85))).toMatch(/^slow corridor/);
     expect(at([4, 0.22, 0.5], driving(0.8))).toBe('stop corridor');
+    expect(at([4, 0.23, 0.01], driving(0.1))).toBe('go');
+    expect(at([4, 0.24, 0.01], driving(0.1))).toBe('stop corridor');
     expect(at([4, 0.22, -0.3], driving(0.8))).toBe('go');
   });
 
@@ -37,6 +39,12 @@ describe('in a corridor', () => {
     const scan = scanOf([-22, 0.75]);
     expect(at([4, 0, 0], driving(0.8, 0.85), { scan })).toBe('go');
     expect(at([4, 0, 0], driving(0.8, 0.85), { scan, base: { speed: 0.8 } })).toMatch(/^slow obstacle/);
+  });
+
+  test('so does the way straight on', () => {
+    const [scan, base] = [scanOf([-22, 0.75]), { speed: 0.8, turnRate: 0.85 }];
+    expect(at([4, 0, 0], driving(0.8, 0.85), { base })).toBe('go');
+    expect(at([4, 0, 0], driving(0.8, 0.85), { scan, base })).toMatch(/^slow obstacle/);
   });
 
   test('something in the way is waited for', () => {
