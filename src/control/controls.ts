@@ -38,6 +38,8 @@ export class Controls {
     'reached' | 'touch' | 'sideGap' | 'faultySensors' | 'seenReach' | 'limits' | 'steered'
   > = {};
   readings: Readings;
+  /** What the monitor objected to on this tick. */
+  slowedBy: Objection['cause'] | undefined;
   readonly #watch: Watch;
   #stopRequest: string | undefined;
   #isHeld = false;
@@ -87,6 +89,7 @@ export class Controls {
     const objection = this.#watch(readings, demand);
     recorder.noteReadings(readings, this.senses.tracker.tracked, demand);
     recorder.noteObjection(objection, readings.now);
+    this.slowedBy = objection?.cause;
     if (objection?.verdict === 'stop') {
       throw new Interruption({
         status: 'stopped',

@@ -28,6 +28,8 @@ export class Deadband {
   #silence = { seconds: 0, least: Infinity };
   /** The way that was wanted and not yet commanded. */
   #owed = 0;
+  /** Seconds for which the base has obeyed a rate that it once ignored. */
+  #obeyedFor = 0;
 
   constructor(range: Range) {
     this.#range = range;
@@ -38,11 +40,13 @@ export class Deadband {
     return this.ignored > 0 ? Math.max(this.#range.first, RAISE * this.ignored) : 0;
   }
 
-  /** What to command on this tick. It is never above `allowed`: a base that needs more gets 0. */
+  /** What to command on this tick. It is never above `allowed`, even for a base that needs more. */
   command(wanted: number, allowed: number, measured: number): number {
     const size = Math.abs(wanted);
     const least = Math.min(this.least, allowed);
-    if (size === 0 || (this.ignored > 0 && allowed <= this.ignored)) return 0;
+    if (size === 0) return 0;
+    if (allowed <= this.ignored) return this.#triedAgain(wanted, measured);
+    this.#obeyedFor = 0;
     if (size >= least) return this.#sent(wanted, measured);
     const pulse = Math.sign(wanted) * least;
     if (!this.#isProven) return size < this.#range.telling ? 0 : this.#sent(pulse, measured);
@@ -56,6 +60,13 @@ export class Deadband {
   /** The base has stood for another reason, which says nothing about it. */
   rest(): void {
     this.#silence = { seconds: 0, least: Infinity };
+  }
+
+  /** The base may only have been held at the time, as by its own bumper. */
+  #triedAgain(rate: number, measured: number): number {
+    this.#obeyedFor = Math.abs(measured / rate) >= ANSWER ? this.#obeyedFor + TICK : 0;
+    if (this.#obeyedFor >= 2 * PATIENCE) this.ignored = 0;
+    return rate;
   }
 
   #sent(rate: number, measured: number): number {

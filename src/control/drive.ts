@@ -143,7 +143,7 @@ class Throttle {
     return this.#band.least / this.#size;
   }
 
-  /** Whether the base is allowed only a rate that it ignores, and so is not being told to move. */
+  /** Whether the base is allowed only a rate that it has ignored. */
   get isWaiting(): boolean {
     return this.#tooSlowFor > 0;
   }
@@ -166,7 +166,9 @@ class Throttle {
     this.#tooSlowFor = isTooSlow ? this.#tooSlowFor + TICK : 0;
     if (this.#tooSlowFor > TOO_SLOW_FOR) {
       const unit = distance === 0 ? 'rad/s' : 'm/s';
-      throw failure('stuck', `the base does not move at ${shown(band.ignored)} ${unit}, and no more is allowed here`);
+      const remedy = controls.slowedBy === 'blindCorner' ? '; raise `people.creepSpeed` for this base' : '';
+      const why = `the base does not move at ${shown(band.ignored)} ${unit}, and no more is allowed here${remedy}`;
+      throw failure('stuck', why);
     }
     const { deadbands, lag } = controls.senses;
     const turnRate = clamp(sent * turn + steering(stage, share, base), -stage.turnRate, stage.turnRate);

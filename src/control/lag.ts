@@ -1,5 +1,7 @@
 /** The speed of the outline, in m/s, at which a start is timed. It is above any deadband, and reached early. */
 const MARK = 0.12;
+/** A start that takes more seconds than this was held up by something else. */
+const MAX_LAG = 1;
 
 /** Measures how long a base takes to follow a command, from the start of each leg. */
 export class Lag {
@@ -17,7 +19,7 @@ export class Lag {
   /** Takes the commanded and the measured speed of the outline. */
   note(now: number, told: number, measured: number): void {
     if (!this.#isTiming) return;
-    if (this.#toldAt !== undefined && measured >= MARK) this.seconds = now - this.#toldAt;
+    if (this.#toldAt !== undefined && measured >= MARK) this.seconds = Math.min(MAX_LAG, now - this.#toldAt);
     this.#isTiming = measured < MARK;
     this.#toldAt = told >= MARK ? (this.#toldAt ?? now) : undefined;
   }

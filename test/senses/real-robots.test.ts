@@ -1,5 +1,6 @@
 // Whole tasks on a twin with the ills of real robots. The twin's truth is the judge.
 import { describe, expect, it } from 'vitest';
+import { TwinLink } from '../../adapters/twin/link.ts';
 import { auditLog } from '../../src/audit/audit.ts';
 import { openOn } from '../adapters/ros/support/bridge.ts';
 import { OPEN_FLOOR, startRobot } from '../adapters/ros/support/rig.ts';
@@ -70,6 +71,34 @@ describe('a base', () => {
     const { bridge, propose } = await bridgeOn(hall({ twin: { deadband } }));
     expect((await propose({ type: 'navigate', path: [], speed: 0.5, heading: 0.03 })).outcome).toBe('verified');
     expect(Math.abs(bridge.truth().robot[2] - 0.03)).toBeLessThan(0.015);
+  });
+
+  it('that cannot turn as slowly as a blind corner asks says what to change, and then turns', async () => {
+    const obstacles = [{ id: 'screen', polygon: box(1.2, 2.6, 2.1, 2.65) }];
+    const effects = [];
+    for (const creepSpeed of [0.08, 0.14]) {
+      const site = hall({ cartons: [], obstacles, policy: { people: { creepSpeed } }, twin: { deadband } });
+      effects.push(
+        (await (await bridgeOn(site)).propose({ type: 'navigate', path: [], speed: 0.5, heading: 1 })).effect,
+      );
+    }
+    expect(effects).toMatchObject([{ detail: expect.stringContaining('people.creepSpeed') }, { status: 'completed' }]);
+  });
+
+  it('that was only held for a while is not taken to have a deadband for good', async () => {
+    const loaded = hall({ cartons: [] });
+    const link = new TwinLink({
+      site: loaded.site,
+      setup: loaded.twin,
+      robotId: 'picker-1',
+      role: 'operator',
+      seed: 1,
+    });
+    const { propose } = await bridgeOn(loaded, { link });
+    const [drive, until] = [link.drive.bind(link), link.read().now + 4];
+    link.drive = (speed, turnRate) => (link.read().now < until ? drive(0, 0) : drive(speed, turnRate));
+    expect((await propose(to(3, 2, 0.08))).outcome).toBe('verified');
+    expect(gapBetween(link.truth().robot, [3, 2])).toBeLessThan(0.02);
   });
 
   it.each([
