@@ -46,6 +46,8 @@ const STAND_OFFS = [0.6, 0.8, 0.45, 0.92, 0.25];
 const BEARINGS = 24;
 /** In metres of extra route. A carton taken square lies best on the deck. */
 const ASKEW_PENALTY = 2.5;
+/** The detour, in metres, that is better than a dock in which the robot would wall itself in. */
+const TRAP = 20;
 const SLOT = { edge: 0.04, gap: 0.06 } as const;
 const SLIGHT_FORCE = 1e-3;
 
@@ -119,6 +121,15 @@ function slotsIn({ state }: Situation, bay: Bay, load: Load, count?: number): Po
   });
 }
 
+/** The carton that is set down may take the room in which the robot turned to its dock. It must then back out. */
+function canTurnAfterPlacing(around: Surroundings, dock: Pose, slot: Pose, carton: Shape): boolean {
+  const [x, y] = poseIntoFrame(slot, dock);
+  const back = around.shape.radius + around.margin - carton.gapTo([x, y]);
+  if (back <= 0) return true;
+  const backed = poseFromFrame(dock, [-back, 0, 0]);
+  return around.isFree({ ...standing(dock), distance: -back }) && around.straightExit(backed, -1) !== undefined;
+}
+
 function* docksForSlots(situation: Situation, bay: Bay, load: Load, slots: readonly Pose[]): Sliced<Docks<BayDock>> {
   const { robot } = situation;
   const around = new Surroundings(situation, true);
@@ -142,8 +153,10 @@ function* docksForSlots(situation: Situation, bay: Bay, load: Load, slots: reado
       const depth = -poseIntoFrame([slot[0], slot[1], pose[2]], bay.pose)[0];
       const openness = around.space.edgeGap(fromFrame(slot, [0, 0]), 1.5, isSolid);
       const forces = judgement.verdict === 'allow' ? forcesIn(judgement.terms) : undefined;
-      found.docks.push({ pose, slot, forces, penalty: 2 * openness - 2 * depth + 0.2 * rank });
-      if (around.canTurnAt(pose)) break;
+      const canTurn = around.canTurnAt(pose);
+      const isTrap = canTurn && !canTurnAfterPlacing(around, pose, slot, carton);
+      found.docks.push({ pose, slot, forces, penalty: 2 * openness - 2 * depth + 0.2 * rank + (isTrap ? TRAP : 0) });
+      if (canTurn && !isTrap) break;
     }
   }
   return found;
