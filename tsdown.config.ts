@@ -4,6 +4,7 @@ export default defineConfig({
   entry: {
     cli: 'src/cli/main.ts',
     index: 'src/index.ts',
+    'stock-reader': 'adapters/files/stock-reader.ts',
     'audit-worker': 'src/audit/worker.ts',
     'control-worker': 'src/app/control-worker.ts',
     'advisor-worker': 'src/server/advisor/worker.ts',

@@ -20,6 +20,10 @@ obstacles:
   - { id: pillar-south, polygon: [[5.2, 4], [5.6, 4], [5.6, 4.4], [5.2, 4.4]] }
   - { id: pillar-north, polygon: [[5.2, 11.6], [5.6, 11.6], [5.6, 12], [5.2, 12]] }
 
+# Against the north wall, and open to the south. Try "count rack E".
+racks:
+  - { id: E, pose: [19.4, 15.69, 3.1416], size: [3.6, 0.6], slots: 6, levels: [0.1, 0.6, 1.1] }
+
 zones:
   - { id: walkway, kind: limit, maxSpeed: 0.4, polygon: [[7, 0], [8.4, 0], [8.4, 16], [7, 16]] }
   - { id: charger, kind: keepout, polygon: [[0, 13.8], [4, 13.8], [4, 16], [0, 16]] }
@@ -84,6 +88,12 @@ cartons:
   - { id: C-134, sku: "740134", pose: [12.7, 13.55, 0], color: brown, mass: 5 }
   - { id: C-135, sku: "740135", pose: [14.1, 13.65, -0.4], color: yellow, mass: 2 }
   - { id: C-136, sku: "740136", pose: [18.7, 13.55, 0], color: blue, mass: 4 }
+
+  # In the rack. Someone has put C-204 back on the wrong shelf.
+  - { id: C-201, sku: "750201", location: E-02-1, color: brown, mass: 5 }
+  - { id: C-202, sku: "750202", location: E-02-2, color: blue, mass: 3 }
+  - { id: C-203, sku: "750203", location: E-03-3, color: green, mass: 2 }
+  - { id: C-204, sku: "750204", location: E-05-2, color: yellow, mass: 3, twin: { location: E-05-3 } }
 
 twin:
   people:

@@ -53,7 +53,7 @@ export class Events {
       this.world.rearranged();
     } else if (event.type === 'move') {
       const carton = this.world.carton(event.carton);
-      if (carton) this.world.putDown(carton, [...event.pose]);
+      if (carton) this.world.putDown(carton, [...event.pose], event.elevation);
     } else {
       this.running.push(event);
     }

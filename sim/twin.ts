@@ -137,9 +137,9 @@ export class Twin {
     this.world.remove(id);
   }
 
-  relocate(id: string, pose: Pose): void {
+  relocate(id: string, pose: Pose, elevation?: number): void {
     const carton = this.world.carton(id);
-    if (carton) this.world.putDown(carton, pose);
+    if (carton) this.world.putDown(carton, pose, elevation);
   }
 
   /** How each carton that is there now is built. */
@@ -160,6 +160,9 @@ export class Twin {
       turnRate: base.turnRate,
       arm: { extension: arm.extension.position, lift: arm.lift.position, ...(arm.held && { held: arm.held.id }) },
       cartons: Object.fromEntries(cartons.map(({ id, pose }) => [id, wrapped(pose)])),
+      ...(!this.world.racks.isEmpty && {
+        elevations: Object.fromEntries(cartons.map(({ id, height }) => [id, height])),
+      }),
       people: this.crowd.filter(({ present }) => present).map(({ id, position }) => ({ id, position: [...position] })),
       violations: this.referee.violations,
     };

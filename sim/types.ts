@@ -60,12 +60,26 @@ export interface CartonBuild {
   pose: Pose;
   size: Size;
   elevation: number;
+  /** From its underside to its top. */
+  tallness?: number;
   color?: string;
   mass: number;
   friction: number;
   bolted: boolean;
   /** Seconds for which it holds against a force that would move it. */
   latency: number;
+}
+
+/** Open toward its own +y. */
+export interface RackBuild {
+  id: string;
+  pose: Pose;
+  size: Size;
+  slots: number;
+  levels: readonly number[];
+  upright: number;
+  shelf: number;
+  height?: number;
 }
 
 export interface PersonPlan {
@@ -84,6 +98,7 @@ export interface Layout {
   bounds?: [Point, Point];
   map?: Grid;
   obstacles: readonly Area[];
+  racks?: readonly RackBuild[];
   otherRobots: readonly { id: string; pose: Pose; footprint: Polygon }[];
   bays: readonly { pose: Pose; size: Size; elevation: number }[];
   robot: RobotBuild;
@@ -125,7 +140,7 @@ export type SensorName = 'base' | 'arm' | 'force' | 'scan' | 'camera' | 'people'
 export type Happening = { at: number } & (
   | { type: 'drop'; id: string; polygon: Polygon; seconds?: number }
   | { type: 'bolt'; carton: string; bolted: boolean }
-  | { type: 'move'; carton: string; pose: Pose }
+  | { type: 'move'; carton: string; pose: Pose; elevation?: number }
   | { type: 'glitch'; sensor: SensorName; kind: 'stale' | 'missing' | 'nan' | 'frozen' | 'blank'; seconds: number }
   | { type: 'blind'; from: number; to: number; reads: 'nan' | 'clear'; seconds?: number }
   | { type: 'poseJump'; offset: Pose; seconds?: number }
@@ -202,6 +217,8 @@ export interface Truth {
   turnRate: number;
   arm: { extension: number; lift: number; held?: string };
   cartons: Record<string, Pose>;
+  /** Of the cartons' undersides, where there are racks. */
+  elevations?: Record<string, number>;
   people: { id: string; position: Point }[];
   violations: RefereeViolation[];
 }

@@ -2,7 +2,7 @@ import { InputError } from '../input-error.ts';
 import { didYouMean } from '../text.ts';
 import { quoted } from './pick-list-problems.ts';
 
-export const FIELDS = ['carton', 'sku', 'bay', 'quantity'] as const;
+export const FIELDS = ['carton', 'sku', 'bay', 'quantity', 'location'] as const;
 export type Field = (typeof FIELDS)[number];
 
 /** For a field, the heading of the column that holds it. An empty heading leaves the field unread. */
@@ -26,6 +26,7 @@ const OTHER_HEADINGS: Record<Field, RegExp> = {
   sku: /^sku(id|no|nr|number|code)$/,
   bay: /^(bay(id|no|nr|number)|(to|target|destination)bay)$/,
   quantity: /^(qty|(pick|order)(qty|quantity))$/,
+  location: /^(location(id|code)|(from|source|pick)location)$/,
 };
 
 export function plainHeading(heading: string): string {
@@ -56,7 +57,13 @@ export function columnsOf(headings: readonly string[], map: ColumnMap): Columns 
     const exact = where((heading) => heading === field && !mapped.includes(heading));
     return exact.length > 0 ? exact : where((each) => OTHER_HEADINGS[field].test(each) && !mapped.includes(each));
   };
-  return { carton: find('carton'), sku: find('sku'), bay: find('bay'), quantity: find('quantity') };
+  return {
+    carton: find('carton'),
+    sku: find('sku'),
+    bay: find('bay'),
+    quantity: find('quantity'),
+    location: find('location'),
+  };
 }
 
 export function fieldsIn(columns: Columns): Field[] {
@@ -76,7 +83,7 @@ export function lackingColumn(headings: readonly string[], map: ColumnMap, hasDe
   const found = `It has ${named.slice(0, 12).map(quoted).join(', ') || 'no headings'}${named.length > 12 ? ' and more' : ''}.`;
   const unmet = FIELDS.find((field) => map[field] && columns[field].length === 0);
   if (unmet) return `there is no column ${quoted(map[unmet] ?? '')} for the ${unmet}. ${found}`;
-  if (columns.carton.length + columns.sku.length === 0)
+  if (columns.carton.length + columns.sku.length + columns.location.length === 0)
     return `no column is headed "carton" or "sku". ${found} Add a header, or map a column (--column sku=HEADING).`;
   if (columns.bay.length === 0 && !hasDefaultBay)
     return `no column is headed "bay". ${found} Map a column (--column bay=HEADING), or give one bay for all lines (--bay).`;

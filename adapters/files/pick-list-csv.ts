@@ -4,7 +4,7 @@ import { InputError } from '../input-error.ts';
 import type { Row } from './pick-list-columns.ts';
 import { PICK_LIST_LIMITS } from './pick-list-problems.ts';
 import { cleanCell, piecesOf, type Source } from './pick-list-source.ts';
-import { findHeader, rowsBelow, type TableRow } from './pick-list-table.ts';
+import { findHeader, rowsBelow, type Table, type TableRow } from './pick-list-table.ts';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const SEPARATOR_LINE = /^\s*"?sep=([^\n"])"?[,;\t| ]*(?:\n|$)/i;
@@ -41,14 +41,17 @@ async function* rowsOf(name: string, text: string, separator: string): AsyncGene
   }
 }
 
-/** The rows of CSV or TSV, below whatever stands above its header. */
-export async function* csvRows(source: Source, given: string): AsyncGenerator<Row> {
+export function csvTables(name: string, given: string): Table[] {
   const [declaration = '', declared] = SEPARATOR_LINE.exec(given) ?? [];
   const text = declaration.replace(/[^\n]/g, '') + given.slice(declaration.length);
-  const tables = (declared ? [declared] : SEPARATORS).map((separator) => ({
+  return (declared ? [declared] : SEPARATORS).map((separator) => ({
     separator,
-    rows: () => rowsOf(source.name, text, separator),
+    rows: () => rowsOf(name, text, separator),
   }));
-  const header = await findHeader(tables, source);
+}
+
+/** The rows of CSV or TSV, below whatever stands above its header. */
+export async function* csvRows(source: Source, text: string): AsyncGenerator<Row> {
+  const header = await findHeader(csvTables(source.name, text), source);
   if (header) yield* rowsBelow(header, source);
 }

@@ -3,7 +3,15 @@ import { didYouMean } from '../text.ts';
 import type { Row } from './pick-list-columns.ts';
 import { quoted } from './pick-list-problems.ts';
 import { cleanCell, type Source } from './pick-list-source.ts';
-import { findHeader, type Header, headerFlaw, namesGoods, rowsBelow, type TableRow } from './pick-list-table.ts';
+import {
+  findHeader,
+  type Header,
+  headerFlaw,
+  namesGoods,
+  rowsBelow,
+  type Table,
+  type TableRow,
+} from './pick-list-table.ts';
 import { readWorkbook, type Sheet } from './workbook.ts';
 
 const MAX_NAMED = 12;
@@ -18,6 +26,11 @@ async function* cleanRows(sheet: Sheet): AsyncGenerator<TableRow> {
     const shown = merged && new Map([...merged].map(([column, text]) => [column, cleanCell(text)]));
     yield { line: number, cells: cells.map(cleanCell), merged: shown, isHidden };
   }
+}
+
+export async function sheetTables(bytes: Uint8Array, name: string): Promise<Table[]> {
+  const sheets = (await readWorkbook(bytes, name)).filter(({ isHidden }) => !isHidden);
+  return sheets.map((sheet) => ({ sheet: sheet.name, rows: () => cleanRows(sheet) }));
 }
 
 function namesOf(sheets: readonly Sheet[]): string {

@@ -17,6 +17,7 @@ export interface TableRow {
 /** A sheet, or a text as one separator divides it. */
 export interface Table {
   separator?: string;
+  sheet?: string;
   rows(): AsyncIterable<TableRow>;
 }
 
@@ -25,12 +26,15 @@ export interface Header extends TableRow {
   columns: Columns;
 }
 
-export const namesGoods = ({ carton, sku }: Columns): boolean => carton.length + sku.length > 0;
+export const namesGoods = ({ carton, sku, location }: Columns): boolean =>
+  carton.length + sku.length + location.length > 0;
 
 /** Of the first rows of all readings of one table, the one that names the most fields. Title rows name fewer. */
 export async function findHeader(tables: readonly Table[], source: Source): Promise<Header | undefined> {
   const rank = ({ columns, cells }: Header): number =>
-    fieldsIn(columns).length + (namesGoods(columns) ? 4 : 0) - 1 / (1 + cells.length);
+    fieldsIn(columns).length +
+    (columns.carton.length + columns.sku.length > 0 ? FIELDS.length : 0) -
+    1 / (1 + cells.length);
   let best: Header | undefined;
   let failure: unknown;
   for (const table of tables) {
@@ -67,7 +71,7 @@ function swallowsRows({ cells }: TableRow, { cells: headings, table: { separator
   return below.every((text) => text === '' || text.split(separator).length >= headings.length);
 }
 
-const isBareTotal = (text: string): boolean => TOTAL.test(text) && /^[ :.=]*$/.test(text.replace(TOTAL, ''));
+export const isBareTotal = (text: string): boolean => TOTAL.test(text) && /^[ :.=]*$/.test(text.replace(TOTAL, ''));
 
 /** A line for the customer "Total Care", or for the SKU "SUM-X", is no total. */
 function isTotal(first: string, { carton, sku, bay }: Row['cells']): boolean {
@@ -90,14 +94,18 @@ function rowOf(row: TableRow, header: Header, source: Source): Row | undefined {
   const read = fields.map((field) => header.columns[field][0] as number);
   const own: Row['cells'] = Object.fromEntries(fields.map((field, at) => [field, cells[read[at] as number] ?? '']));
 
-  const named = /\d/.test(own.carton || own.sku || '') ? undefined : columnsOf(cells, source.columns);
+  const named = /\d/.test(own.carton || own.sku || own.location || '') ? undefined : columnsOf(cells, source.columns);
   if (named && fields.every((field, at) => named[field][0] === read[at])) return undefined;
   if (named && namesGoods(named) && fieldsIn(named).length > 1) {
     // No option accepts this, since the lines below it would be read by the wrong headings.
     source.problems.add(line, otherHeader(header.line));
     return undefined;
   }
-  if (/^(#|\/\/) /.test(cells[0] ?? '') || isTotal(first, own) || fields.every((field) => own[field] === '')) {
+  // A location alone may head a group of lines.
+  const isBlank = fields.every(
+    (field) => own[field] === '' || (field === 'location' && !/\d\D+\d/.test(own[field] ?? '')),
+  );
+  if (/^(#|\/\/) /.test(cells[0] ?? '') || isTotal(first, own) || isBlank) {
     source.warnings.add(line, `passed over, as it orders nothing: ${shown(row, header)}.`);
     return undefined;
   }
@@ -133,8 +141,10 @@ function rowOf(row: TableRow, header: Header, source: Source): Row | undefined {
 /** What stands above the header is left out, so it must be no list, such as one that was sorted with its header. */
 function checkTitles(rows: readonly TableRow[], header: Header, source: Source): void {
   const isLineUnder = (columns: Columns, { cells }: TableRow): boolean => {
-    const [carton, sku, bay, quantity] = FIELDS.map((field) => columns[field].map((at) => cells[at] ?? '')[0]);
-    return /\d/.test(carton || sku || '') && bay !== '' && (!quantity || /^\d/.test(quantity));
+    const [carton, sku, bay, quantity, location] = FIELDS.map(
+      (field) => columns[field].map((at) => cells[at] ?? '')[0],
+    );
+    return /\d/.test(carton || sku || location || '') && bay !== '' && (!quantity || /^\d/.test(quantity));
   };
   for (const [at, row] of rows.entries()) {
     const [columns, next] = [columnsOf(row.cells, source.columns), rows[at + 1]];

@@ -1,14 +1,14 @@
 import { InputError } from '../input-error.ts';
 import { printable } from '../text.ts';
 import { readBytes } from './bytes.ts';
-import { counted, megabytes } from './limits.ts';
+import { counted } from './limits.ts';
 import { type ColumnMap, checkColumnMap, FIELDS, type Row } from './pick-list-columns.ts';
 import { UnreadCounts } from './pick-list-counts.ts';
 import { csvRows } from './pick-list-csv.ts';
 import { jsonRows } from './pick-list-json.ts';
 import { PICK_LIST_LIMITS as MOST, quoted, Remarks } from './pick-list-problems.ts';
-import { piecesOf, type Source } from './pick-list-source.ts';
-import { decodeText } from './text.ts';
+import type { Source } from './pick-list-source.ts';
+import { isWorkbook, tableText } from './tables.ts';
 
 export interface PickListOptions {
   /** What messages and the log call the list. */
@@ -22,11 +22,13 @@ export interface PickListOptions {
   partial?: boolean;
 }
 
-/** One line as it was written. Unless it is flawed it has a carton, a SKU or both. No name has been looked up yet. */
+/** One line as it was written. Unless it is flawed it has a carton, a SKU or a location. No name has been looked up yet. */
 export interface ListLine {
   line: number;
   carton?: string;
   sku?: string;
+  /** Where in a rack to take it from. */
+  location?: string;
   bay: string;
   quantity: number;
   /** Why it cannot be read. It then stands for one pick, which is refused. */
@@ -39,13 +41,9 @@ export interface PickList {
   warnings: string[];
 }
 
-/** The first bytes of .xlsx, and of .xls or an encrypted workbook. */
-const [ZIP, COMPOUND_FILE] = ['504b0304', 'd0cf11e0'];
 /** After any blank lines and comments. */
 const JSON_START = /^(?:[^\S\n]*(?:(?:#|\/\/).*|\[[^\S\n]*)?\n)*[^\S\n]*(?:\[[^\S\n]*)?\{\s*["'}]/;
 const SNIFFED_CHARACTERS = 4096;
-/** Around a list that was copied out of a chat or a wiki. */
-const CODE_FENCE = /^```\w*$/gm;
 
 function quantityOf(text: string): number | string {
   if (text === '') return 'the quantity is empty. Write how many cartons of the SKU to pick.';
@@ -63,30 +61,16 @@ function lineOf({ line, cells, flaw }: Row, defaultBay: string | undefined): Lis
   if (flaw) return flaw;
   const long = FIELDS.find((field) => (cells[field]?.length ?? 0) > MOST.cellCharacters);
   if (long) return `the ${long} has more than ${MOST.cellCharacters} characters.`;
-  const { carton, sku } = cells;
+  const { carton, sku, location } = cells;
   const bay = cells.bay || defaultBay;
-  const isOne = cells.quantity === undefined || (carton && cells.quantity === '');
+  const isOne = cells.quantity === undefined || ((carton || (location && !sku)) && cells.quantity === '');
   const quantity = isOne ? 1 : quantityOf(cells.quantity ?? '');
-  if (!carton && !sku) return 'it names no carton and no SKU.';
+  if (!carton && !sku && !location) return 'it names no carton and no SKU.';
   if (!bay) return 'it names no bay. Fill it in, or give a bay for such lines (--bay).';
   if (typeof quantity === 'string') return quantity;
   if (carton && quantity > 1)
     return `it names the one carton ${quoted(carton)}, with a quantity of ${quantity}. Order several by SKU alone.`;
-  return { line, ...(carton && { carton }), ...(sku && { sku }), bay, quantity };
-}
-
-async function checkLengths(name: string, text: string): Promise<void> {
-  let line = 0;
-  for await (const piece of piecesOf(text)) {
-    for (const { length } of piece.replace(/\n$/, '').split('\n')) {
-      if (++line > MOST.lines)
-        throw new InputError(`${name}: has more than the limit of ${counted(MOST.lines)} lines.`);
-      if (length > MOST.lineCharacters)
-        throw new InputError(
-          `${name}: line ${line}: it is longer than the limit of ${counted(MOST.lineCharacters)} characters.`,
-        );
-    }
-  }
+  return { line, ...(carton && { carton }), ...(sku && { sku }), ...(location && { location }), bay, quantity };
 }
 
 function flawedLine({ line, cells }: Row, defaultBay: string | undefined, flaw: string): ListLine {
@@ -103,17 +87,10 @@ function describesColumns({ cells, flaw }: Row): boolean {
 
 async function* rowsIn(bytes: Uint8Array, source: Source, sheet: string | undefined): AsyncGenerator<Row> {
   const { name } = source;
-  if (bytes.length > MOST.bytes) throw new InputError(`${name}: is larger than the limit of ${megabytes(MOST.bytes)}.`);
-  const start = Buffer.from(bytes.subarray(0, 4)).toString('hex');
   // Loaded only now, so that no other command starts slower for it.
-  if (start === ZIP) return yield* (await import('./pick-list-sheets.ts')).sheetRows(source, bytes, sheet);
-  if (start === COMPOUND_FILE)
-    throw new InputError(`${name}: is an .xls workbook, or has a password. Save it as .xlsx or CSV, without one.`);
+  if (isWorkbook(bytes, name)) return yield* (await import('./pick-list-sheets.ts')).sheetRows(source, bytes, sheet);
   if (sheet) throw new InputError(`${name}: is no workbook, so it has no sheet ${quoted(sheet)}.`);
-  const unfenced = decodeText(bytes, name).replace(CODE_FENCE, '');
-  // Programs that descend from DOS end a file with Ctrl-Z.
-  const text = unfenced.endsWith('\x1a') ? unfenced.slice(0, -1) : unfenced;
-  await checkLengths(name, text);
+  const text = await tableText(bytes, name);
   yield* JSON_START.test(text.slice(0, SNIFFED_CHARACTERS)) ? jsonRows(source, text) : csvRows(source, text);
 }
 

@@ -1,7 +1,7 @@
 import Flatbush from 'flatbush';
 import type { Pose } from '../../safety/schema/basics.ts';
 import { counted, LIMITS } from './limits.ts';
-import type { SiteFile } from './site-file.ts';
+import type { PlacedSiteFile } from './site-file.ts';
 import { type KeyPath, type Problem, quoted } from './source.ts';
 
 const MAX_PILES = 20;
@@ -36,7 +36,7 @@ function pilesOf(cartons: Placed[]): Problem[] {
 }
 
 /** Planning, lint and the twin's physics each pay for every pair of cartons that overlap, whatever their elevations. */
-export function pileProblems({ cartons }: SiteFile): Problem[] {
+export function pileProblems({ cartons }: PlacedSiteFile): Problem[] {
   const listed = cartons.map(
     ({ id, pose, size }, index): Placed => ({
       id,

@@ -3,7 +3,7 @@ import { didYouMean } from '../text.ts';
 import { counted, LIMITS } from './limits.ts';
 import { pileProblems } from './piles.ts';
 import { containsOrigin, polygonFault, withoutRepeats } from './polygon.ts';
-import type { SiteFile } from './site-file.ts';
+import type { PlacedSiteFile as SiteFile } from './site-file.ts';
 import { type KeyPath, type Problem, quoted } from './source.ts';
 
 /** Each suggestion searches every id, so a file full of unknown names gets only so many. */
@@ -11,7 +11,7 @@ const MAX_SUGGESTIONS = 20;
 
 /** What the schema cannot see: faults of shape, and faults between one entry and another. */
 export function siteProblems(file: SiteFile): Problem[] {
-  return [extentProblems, idProblems, referenceProblems, shapeProblems, pileProblems].flatMap((check) => check(file));
+  return [extentProblems, idProblems, shapeProblems, pileProblems].flatMap((check) => check(file));
 }
 
 function extentProblems({ bounds, map }: SiteFile): Problem[] {
@@ -39,7 +39,7 @@ export function duplicateProblems<K extends string>(list: KeyPath, items: Record
 }
 
 function idProblems(file: SiteFile): Problem[] {
-  const kinds = ['obstacles', 'zones', 'bays', 'places', 'robots', 'cartons'] as const;
+  const kinds = ['obstacles', 'zones', 'bays', 'racks', 'places', 'robots', 'cartons'] as const;
   return [
     ...kinds.flatMap((kind) => duplicateProblems<'id'>([kind], file[kind], 'id')),
     ...duplicateProblems(['operators'], file.operators, 'name'),
@@ -47,7 +47,7 @@ function idProblems(file: SiteFile): Problem[] {
   ];
 }
 
-function referenceProblems({ cartons, robots, operators, twin }: SiteFile): Problem[] {
+export function referenceProblems({ cartons, robots, operators, twin }: SiteFile): Problem[] {
   const known = { carton: new Set(cartons.map(({ id }) => id)), robot: new Set(robots.map(({ id }) => id)) };
   const problems: Problem[] = [];
   const expectKnown = (kind: keyof typeof known, id: string, path: KeyPath): void => {

@@ -1,16 +1,18 @@
 import { z } from 'zod';
-import { pointSchema } from '../../safety/schema/basics.ts';
+import { pointSchema, poseSchema } from '../../safety/schema/basics.ts';
 import { policySchema } from '../../safety/schema/policy.ts';
 import {
   baySchema,
+  type Carton,
   cartonSchema,
   obstacleSchema,
   operatorSchema,
   placeSchema,
+  rackSchema,
   robotSchema,
   zoneSchema,
 } from '../../safety/schema/site.ts';
-import { cartonTruthSchema, twinOptionsSchema } from '../twin/setup.ts';
+import { type CartonTruth, cartonTruthSchema, twinOptionsSchema } from '../twin/setup.ts';
 import { LIMITS } from './limits.ts';
 
 const path = z.string().min(1).max(4096);
@@ -36,6 +38,15 @@ export const speedScaleSchema = z.strictObject({
 
 export const policyFileSchema = z.strictObject({ $schema: editorSchema, ...policySchema.shape });
 
+const location = z.string().max(200).optional();
+
+const listedCartonSchema = cartonSchema.extend({
+  pose: poseSchema.optional().describe('Needed unless it has a location'),
+  elevation: z.number().min(0).optional().describe('The height that the lift goes to. Default: 0'),
+  location: location.describe('RACK-SLOT-LEVEL, in place of pose and elevation'),
+  twin: cartonTruthSchema.extend({ location }).optional().describe('How it really is, in the twin'),
+});
+
 export const siteFileSchema = z.strictObject({
   $schema: editorSchema,
   version: z.literal(1).describe('The version of the site format'),
@@ -48,14 +59,18 @@ export const siteFileSchema = z.strictObject({
   zones: listOf(zoneSchema),
   zoneSets: z.array(path).max(LIMITS.zoneSets).default([]).describe('VDA 5050 zone set files'),
   bays: listOf(baySchema).describe('Where cartons are to end up'),
+  racks: listOf(rackSchema).describe('Solid to the base and the scan. The arm enters one location at a time'),
   places: listOf(placeSchema).describe('Poses with names, as in "go to charger"'),
   robots: z.array(robotSchema).min(1, 'a site needs at least one robot.').max(LIMITS.robots),
-  cartons: listOf(
-    cartonSchema.extend({ twin: cartonTruthSchema.optional().describe('How it really is, in the twin') }),
-  ),
+  cartons: listOf(listedCartonSchema),
+  inventory: path.optional().describe('A CSV or .xlsx file of more cartons, each with its location'),
   operators: listOf(operatorSchema),
   policy: z.union([policySchema, path]).nullish().describe('The limits, or the path of a file that holds them'),
   twin: twinOptionsSchema.prefault({}).describe('The simulated world. Only the twin sees it'),
 });
 
 export type SiteFile = z.infer<typeof siteFileSchema>;
+export type ListedCarton = z.infer<typeof listedCartonSchema>;
+export type PlacedCarton = Carton & { twin?: CartonTruth };
+/** A site file whose cartons all have a pose. */
+export type PlacedSiteFile = Omit<SiteFile, 'cartons'> & { cartons: PlacedCarton[] };

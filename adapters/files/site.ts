@@ -7,11 +7,13 @@ import { packagedFile } from '../package.ts';
 import type { TwinSetup } from '../twin/setup.ts';
 import { readDocument, readSource, validate } from './document.ts';
 import { withoutRepeats } from './polygon.ts';
+import { rackProblems } from './rack-checks.ts';
 import { References } from './references.ts';
 import { loadRosMap } from './ros-map.ts';
-import { pointCountProblems, siteProblems } from './site-checks.ts';
-import { policyFileSchema, type SiteFile, siteFileSchema } from './site-file.ts';
-import { describeProblem, objectSource, quoted, refusalOf, type Source, valueAt } from './source.ts';
+import { pointCountProblems, referenceProblems, siteProblems } from './site-checks.ts';
+import { type PlacedSiteFile, policyFileSchema, siteFileSchema } from './site-file.ts';
+import { describeProblem, objectSource, type Problem, quoted, refusalOf, type Source, valueAt } from './source.ts';
+import { listedCartons, Stocking, stockedCartons } from './stocking.ts';
 import { loadZoneSet, withZoneSets, type ZoneSet } from './zone-set.ts';
 
 export interface LoadedSite {
@@ -44,11 +46,21 @@ export function loadPolicy(path: string): Policy {
 }
 
 function assemble(source: Source, folder: string): LoadedSite {
-  const file = validate(source, siteFileSchema);
-  const problems = siteProblems(file);
-  if (problems.length > 0) throw refusalOf(source, problems);
+  const requireNone = (problems: Problem[]): void => {
+    if (problems.length > 0) throw refusalOf(source, problems);
+  };
+  const written = validate(source, siteFileSchema);
+  const stocking = new Stocking(written.racks);
+  const listed = listedCartons(written, stocking);
+  requireNone([...rackProblems(written), ...listed.problems]);
+  const file = { ...written, cartons: listed.cartons };
+  // An event may name a carton of the stock file.
+  requireNone([...siteProblems(file), ...(file.inventory ? [] : referenceProblems(file))]);
 
   const references = new References(source, folder);
+  const stock = references.follow(['inventory'], file.inventory, (path) =>
+    stockedCartons(path, file.cartons, stocking),
+  );
   const { file: speedFile, ...speedScale } = file.speedMask ?? {};
   const map = references.follow(['map'], file.map, loadRosMap);
   const keepout = references.follow(['keepoutMask'], file.keepoutMask, (path) => loadRosMap(path, 'mask'));
@@ -56,10 +68,13 @@ function assemble(source: Source, folder: string): LoadedSite {
   const sets = file.zoneSets.flatMap((path, index) => references.follow(['zoneSets', index], path, loadZoneSet) ?? []);
   const policy = typeof file.policy === 'string' ? references.follow(['policy'], file.policy, loadPolicy) : file.policy;
   references.finish();
+  if (stock) {
+    file.cartons.push(...stock.cartons);
+    requireNone(referenceProblems(file));
+  }
 
   const zones = withZoneSets(file.zones, sets);
-  const tooMany = pointCountProblems([...file.obstacles, ...zones]);
-  if (tooMany.length > 0) throw refusalOf(source, tooMany);
+  requireNone(pointCountProblems([...file.obstacles, ...zones]));
 
   const site: Site = {
     name: file.name ?? parse(source.name).name,
@@ -70,13 +85,14 @@ function assemble(source: Source, folder: string): LoadedSite {
     obstacles: file.obstacles.map(tidied),
     zones: zones.map(tidied),
     bays: file.bays,
+    ...(file.racks.length > 0 && { racks: file.racks }),
     ...(file.places.length > 0 && { places: file.places }),
     robots: file.robots.map((robot) => ({ ...robot, footprint: withoutRepeats(robot.footprint) })),
     cartons: file.cartons.map(({ twin: _, ...carton }) => carton),
     operators: file.operators,
     policy: policy ?? policySchema.parse({}),
   };
-  const warnings = [map, keepout, speed, ...sets].flatMap((part) => part?.warnings ?? []);
+  const warnings = [map, keepout, speed, stock, ...sets].flatMap((part) => part?.warnings ?? []);
   return { site, twin: truthOf(file), warnings: [...warnings, ...mixedMaps(source, sets)], path: source.name };
 }
 
@@ -91,7 +107,7 @@ function tidied<T extends { polygon: Polygon }>(area: T): T {
   return { ...area, polygon: withoutRepeats(area.polygon) };
 }
 
-function truthOf({ twin, cartons }: SiteFile): TwinSetup {
+function truthOf({ twin, cartons }: PlacedSiteFile): TwinSetup {
   return {
     ...twin,
     events: twin.events.map((event) => ('polygon' in event ? tidied(event) : event)),

@@ -16,12 +16,19 @@ export interface StarterOptions {
   force?: boolean;
 }
 
+const RACKS = `# A rack is open toward its own +y. Its locations are RACK-SLOT-LEVEL: try "move C-104 to A-03-2".
+racks:`;
+const RACK = '{ id: A, pose: [11.5, 0.3, 0], size: [4.8, 0.6], slots: 8, levels: [0.1, 0.6, 1.1] }';
+
 const PLAIN_FLOOR = `# Two opposite corners. All outside is blocked.
 bounds: [[0, 0], [16, 10]]
 # map: map.yaml                  # a ROS map_server file, instead of the bounds or as well
 
 obstacles:
-  - { id: rack-a, polygon: [[9, 7], [14, 7], [14, 8], [9, 8]] }
+  - { id: bench, polygon: [[9, 7], [14, 7], [14, 8], [9, 8]] }
+
+${RACKS}
+  - ${RACK}
 
 # Kinds: keepout, limit, restricted, approval, people.
 zones:
@@ -115,7 +122,10 @@ map: ${JSON.stringify(map)}
 
 # What the map does not show.
 obstacles:
-  # - { id: rack-a, polygon: [[9, 7], [14, 7], [14, 8], [9, 8]] }
+  # - { id: bench, polygon: [[9, 7], [14, 7], [14, 8], [9, 8]] }
+
+${RACKS}
+  # - ${RACK}
 
 # Kinds: keepout, limit, restricted, approval, people.
 zones:
@@ -149,6 +159,8 @@ cartons:
     color: red
     mass: ${scale.mass}
     # twin: { bolted: true }     # how it really is; only the simulation sees this
+  # - { id: C-105, location: A-01-1, mass: 4 }
+# inventory: stock.csv           # more cartons, in columns carton, sku, location and mass; or .xlsx
 
 # These are the defaults. The path of a policy file may stand here instead.
 policy:

@@ -7,7 +7,7 @@ import type { Verdict, Violation } from '../../safety/schema/verdict.ts';
 import type { Call, Trial } from './beliefs.ts';
 import type { GroundingView } from './grounding.ts';
 import type { Effect } from './robot.ts';
-import type { Task } from './task.ts';
+import type { Discrepancy, Task } from './task.ts';
 
 export const outcomeSchema = z.enum(['verified', 'failed', 'refused', 'abstained', 'unknown']);
 export type Outcome = z.infer<typeof outcomeSchema>;
@@ -109,6 +109,8 @@ export interface Ending {
   reason: string;
   /** Only at the end of a trial. */
   call?: Call;
+  /** Of a count, and of a pick that did not find its carton in its location. */
+  discrepancies?: Discrepancy[];
 }
 
 export function holds({ predicted, observed, tolerance }: Check): boolean {

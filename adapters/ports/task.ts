@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { pointSchema, poseSchema } from '../../safety/schema/basics.ts';
 
 export const taskFields = {
-  verb: z.enum(['go', 'inspect']).optional().describe('Absent if the task is to move the carton to the bay'),
+  verb: z.enum(['go', 'inspect', 'count']).optional().describe('Absent if the task is to move the carton to the bay'),
   carton: z.string().optional(),
-  bay: z.string().optional(),
+  bay: z.string().optional().describe('Or a location'),
+  rack: z.string().optional(),
   place: z.string().optional().describe("One of the site's named places"),
   pose: z.union([poseSchema, pointSchema]).optional().describe('Where to go, with or without a heading'),
 };
@@ -22,16 +23,16 @@ export function isMove<T extends Task>(task: T): task is T & Move {
 }
 
 /** The task alone, from a record or a job that holds it. */
-export function taskOf({ verb, carton, bay, place, pose }: Task): Task {
+export function taskOf({ verb, carton, bay, rack, place, pose }: Task): Task {
   return Object.fromEntries(
-    Object.entries({ verb, carton, bay, place, pose }).filter(([, each]) => each !== undefined),
+    Object.entries({ verb, carton, bay, rack, place, pose }).filter(([, each]) => each !== undefined),
   );
 }
 
-const FORMS = new Set(['carton bay', 'go bay', 'go place', 'go pose', 'inspect carton', 'inspect bay']);
+const FORMS = new Set(['carton bay', 'go bay', 'go place', 'go pose', 'inspect carton', 'inspect bay', 'count rack']);
 
 export const TASK_FORMS =
-  'a task has a carton and a bay, or the verb go with a bay, a place or a pose, or the verb inspect with a carton or a bay';
+  'a task has a carton and a bay, or a verb: go with a bay, a place or a pose, inspect with a carton or a bay, or count with a rack';
 
 /** The verb is never inferred, so that a move which lacks its bay cannot pass for a lesser task. */
 export function isWholeTask(task: Task): boolean {
@@ -40,3 +41,10 @@ export function isWholeTask(task: Task): boolean {
 }
 
 export const taskSchema = z.object(taskFields).refine(isWholeTask, TASK_FORMS);
+
+export const discrepancySchema = z.object({
+  location: z.string(),
+  expected: z.string().nullable().describe('The carton that the books put there'),
+  found: z.string().nullable().describe('The one that the camera saw there'),
+});
+export type Discrepancy = z.infer<typeof discrepancySchema>;

@@ -154,9 +154,9 @@ export class TwinLink implements RobotLink {
   }
 
   /** Put down by hand. */
-  relocate(cartonId: string, pose: Pose): void {
+  relocate(cartonId: string, pose: Pose, elevation?: number): void {
     this.requireCarton(cartonId);
-    this.twin.relocate(cartonId, [...pose]);
+    this.twin.relocate(cartonId, [...pose], elevation);
   }
 
   /** Whom the referee takes to be driving, for restricted zones. */

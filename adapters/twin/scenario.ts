@@ -18,7 +18,8 @@ export function cartonBuild(carton: Carton, truth: CartonTruth | undefined, setu
     id: carton.id,
     pose: [...(truth?.pose ?? carton.pose)],
     size: [...carton.size],
-    elevation: carton.elevation,
+    elevation: truth?.elevation ?? carton.elevation,
+    tallness: carton.height,
     color: carton.color,
     mass: truth?.mass ?? carton.mass ?? DEFAULT_MASS,
     friction: truth?.friction ?? setup.floorFriction,
@@ -75,6 +76,7 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
       bounds: site.bounds,
       map: site.map,
       obstacles: site.obstacles,
+      racks: site.racks,
       otherRobots: site.robots.filter((other) => other !== robot),
       bays: site.bays,
       robot: {

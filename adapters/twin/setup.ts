@@ -11,6 +11,7 @@ export const cartonTruthSchema = z.strictObject({
   bolted: z.boolean().optional(),
   latency: atLeastZero.optional().describe('Seconds for which it holds against the arm before it gives way'),
   pose: poseSchema.optional(),
+  elevation: atLeastZero.optional(),
   missing: z.boolean().optional().describe('In the inventory, but not in the warehouse'),
 });
 
@@ -48,6 +49,7 @@ export const twinEventSchema = z.discriminatedUnion('type', [
     type: z.literal('move').describe('Someone moves a carton, even out of the gripper, and does not report it'),
     carton: idSchema,
     pose: poseSchema,
+    elevation: atLeastZero.optional().describe("In a rack, the height of the shelf. Default: the carton's own"),
   }),
   z
     .strictObject({

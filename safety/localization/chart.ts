@@ -2,9 +2,10 @@ import { gridRegions } from '../geometry/grid.ts';
 import { distance, type Edge, edgesOf, fromFrame, length } from '../geometry/plane.ts';
 import type { Point, Polygon, Pose } from '../schema/basics.ts';
 import type { Grid, Site } from '../schema/site.ts';
+import { fixturesOf } from '../space/racks.ts';
 import { polygonRegion } from '../space/region.ts';
 import { RegionIndex } from '../space/region-index.ts';
-import { remembered } from '../space/space.ts';
+import { remembered } from '../space/remembered.ts';
 import type { Chart, Return } from './match.ts';
 import { type Face, KIND, Surfaces } from './surfaces.ts';
 
@@ -89,7 +90,9 @@ function sideFaces([[left, bottom], [right, top]]: [Point, Point]): Face[] {
 }
 
 /** Cartons and other robots are left out: they move, and where they are is known only through a pose. */
-export const chartOf = remembered(({ map, obstacles, bounds }: Site): Chart => {
+export const chartOf = remembered((site: Site): Chart => {
+  const { map, bounds } = site;
+  const obstacles = fixturesOf(site);
   const cells = occupiedPart(map);
   const solids = new RegionIndex(obstacles.map(({ id, polygon }) => polygonRegion(id, { kind: 'obstacle' }, polygon)));
   const faces = [...cells.faces, ...obstacles.flatMap(({ polygon }) => polygonFaces(polygon))];

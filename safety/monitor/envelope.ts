@@ -2,8 +2,10 @@ import { poseAlong, poseGap } from '../geometry/motion.ts';
 import { clamp } from '../geometry/plane.ts';
 import { bodyShape, isGripping, isRaised, STOWED } from '../plan/body.ts';
 import { isCorridor, offLine } from '../plan/corridor.ts';
-import { forcesIn, type Terms } from '../plan/terms.ts';
+import { forcesIn, type SlotTerms, type Terms } from '../plan/terms.ts';
 import { shown } from '../rules/case.ts';
+import { isAtLevel } from '../rules/slot.ts';
+import type { ArmReading } from '../schema/readings.ts';
 import { type ArmMoment, type Cause, type Check, type DriveMoment, type Objection, stop } from './moment.ts';
 
 /** A measurement passes its limit when it exceeds it by this share plus the sensor's noise. */
@@ -58,6 +60,12 @@ export const checkDriveEnvelope: Check<DriveMoment> = (moment) => {
   );
 };
 
+function offLevel(slot: SlotTerms | undefined, arm: ArmReading): Objection | undefined {
+  if (!slot || arm.extension <= (isGripping(arm) ? slot.entry : slot.fingerEntry) || isAtLevel(slot, arm.lift))
+    return undefined;
+  return stop('corridor', `the lift is at ${shown(arm.lift)} m, which is not the height of ${slot.id}`);
+}
+
 export const checkArmEnvelope: Check<ArmMoment> = ({ robot, terms, state, pose, readings, arm }) => {
   const { forces, reach, load } = terms.stroke;
   const { base, force } = readings;
@@ -71,6 +79,7 @@ export const checkArmEnvelope: Check<ArmMoment> = ({ robot, terms, state, pose, 
     strayed(poseGap(pose, terms.start, bodyShape(robot, load, reach).radius), terms.tolerance) ??
     over('speed', 'speed', base.speed, 0, 'speed') ??
     over('corridor', "the arm's extension", Math.max(0, arm.extension), reach, 'extension') ??
+    offLevel(terms.stroke.slot, arm) ??
     over('force', 'push force', push, heldPush, 'force') ??
     over('force', 'lift force', force?.lift ?? 0, heldLift, 'force') ??
     over('force', 'grip force', arm.gripForce || 0, heldGrip, 'force')

@@ -3,7 +3,7 @@ import { boxOf, distance, fromFrame, intoFrame, length } from '../geometry/plane
 import type { Shape } from '../geometry/shape.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
-import { remembered } from '../space/space.ts';
+import { remembered } from '../space/remembered.ts';
 import { StoppingPath, slowTo, tipSpeed } from './braking.ts';
 import { type Check, type DriveMoment, strictest } from './moment.ts';
 import { censusOf, isFullCircle, runsOf, WIDEST_HARMLESS_GAP } from './scan.ts';

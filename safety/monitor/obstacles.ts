@@ -31,9 +31,12 @@ export const checkArmPath: Check<ArmMoment> = ({ robot, terms, state, pose, read
   const { extension } = arm;
   const ahead = Math.min(LOOK_AHEAD, demand.extension - extension);
   if (ahead <= INSET) return undefined;
-  const { target } = terms.stroke;
+  const { target, slot } = terms.stroke;
   const { load } = state;
-  const own: Polygon[] = target ? [rectangle(poseIntoFrame(pose, target.pose), target.size)] : [];
+  // The scan passes below or above a slot, and what it shows there is the rack.
+  const own: Polygon[] = [target, slot].flatMap((each) =>
+    each ? [rectangle(poseIntoFrame(pose, each.pose), each.size)] : [],
+  );
   if (load) own.push(loadOutline(robot, load, extension));
   const nose = load
     ? rectangle(loadPose(robot, load, extension), [load.size[0] - INSET, load.size[1] - INSET])

@@ -13,6 +13,7 @@ import {
 import type { Point, Pose } from '../schema/basics.ts';
 import type { Bay, Carton, RobotSpec } from '../schema/site.ts';
 import type { Load } from '../schema/state.ts';
+import { atFace, isSlot } from '../space/racks.ts';
 import { fingertip, frontEdge, loadOutline, loadPose } from './body.ts';
 
 /** The finger feels for a carton from this far before where it is believed to be, to this far beyond. */
@@ -61,7 +62,8 @@ export function approachOf(robot: RobotSpec, base: Pose, carton: Carton): Approa
   }
   const contact = Math.min(...inTheWay) - frontEdge(robot);
   const { minY, maxY } = boxOf(corners);
-  const load = { id: carton.id, size: carton.size, grasp: poseIntoFrame(fingertip(robot, contact), pose) };
+  const { id, size, height } = carton;
+  const load = { id, size, ...(height && { height }), grasp: poseIntoFrame(fingertip(robot, contact), pose) };
   return { contact, miss: Math.max(0, minY, -maxY), load };
 }
 
@@ -86,4 +88,12 @@ export function placementOf(robot: RobotSpec, base: Pose, load: Load, bay: Bay, 
   const extension = Math.max(clearOfBase, Math.min(wanted, robot.arm.reach));
   const pose = poseFromFrame(base, loadPose(robot, load, extension));
   return { extension, pose, overhang: bayOverhang(bay, { pose, size: load.size }) };
+}
+
+/** Far enough behind a rack's face that a camera's error does not put the carton outside. */
+const INSET = 0.03;
+
+/** Where a load goes unless the action says: the middle of a bay, or the open face of a location. */
+export function spotIn(bay: Bay, heading: number, { size, grasp }: Load): Pose {
+  return isSlot(bay) ? atFace(bay, size, heading + grasp[2] - bay.pose[2], INSET) : bay.pose;
 }

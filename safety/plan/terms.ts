@@ -18,6 +18,16 @@ const legSchema = z.object({
 
 const forcesSchema = z.object({ push: z.number(), grip: z.number(), lift: z.number() });
 
+const slotSchema = z.object({
+  id: z.string(),
+  pose: measuredPose,
+  size: sizeSchema,
+  fingerEntry: z.number().describe('The extension from which the finger is in the rack'),
+  entry: z.number().describe('The same while it grips'),
+  lowest: z.number().describe('The lift heights that are allowed in there'),
+  highest: z.number(),
+});
+
 const strokeSchema = z.object({
   reach: z.number().describe('The farthest that the fingertip may go'),
   contact: z.number().describe('Where it should meet the target, or set the load down'),
@@ -25,6 +35,7 @@ const strokeSchema = z.object({
   forces: forcesSchema,
   target: cartonSchema.optional().describe('The carton that the arm may touch'),
   load: loadSchema.optional().describe('What the gripper holds, or will hold'),
+  slot: slotSchema.optional().describe('The location of a rack that the arm may enter'),
 });
 
 const sweepSchema = z.object({
@@ -57,6 +68,7 @@ const fieldsSchema = z.object({
 type Fields = z.infer<typeof fieldsSchema>;
 export type Leg = z.infer<typeof legSchema>;
 export type Stroke = z.infer<typeof strokeSchema>;
+export type SlotTerms = z.infer<typeof slotSchema>;
 export type ArmSweep = z.infer<typeof sweepSchema>;
 export type HandledCarton = NonNullable<ArmSweep['carton']>;
 export type Forces = Stroke['forces'];

@@ -3,7 +3,7 @@ import { poseIntoFrame, rectangle } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
 import { armOutline, loadOutline } from '../plan/body.ts';
-import type { ArmMove, Forces, Movement } from '../plan/terms.ts';
+import type { ArmMove, Forces, Movement, SlotTerms } from '../plan/terms.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Snapshot } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
@@ -15,6 +15,7 @@ import { Intrusion } from './depth.ts';
 import { doubtedPasses } from './doubted.ts';
 import { type Cap, zoneCap } from './limits.ts';
 import { type Reach, reachOf } from './reach.ts';
+import { enterSlot, LIFTED, slotFor } from './slot.ts';
 
 type ArmState = NonNullable<Snapshot['arm']>;
 
@@ -65,7 +66,7 @@ const isFixed = ({ kind }: Region, { what }: Pass): boolean =>
 
 /** A carton that stands against a rack can still be drawn away from it. One that is inside a barred zone stays there. */
 function isExcused({ site, action }: Case, space: Space, pass: Pass, region: Region): boolean {
-  if (pass.what === 'the arm') return false;
+  if (pass.what === 'the arm' || pass.what === LIFTED) return false;
   const { armClearance } = site.policy;
   const intrusion = new Intrusion(space, pass.shape, region, armClearance);
   const depth = intrusion.depthAt(pass.motion.from);
@@ -143,25 +144,33 @@ export function assessPasses(
   };
 }
 
-function withForces<M extends Reach['move']>(move: M, forces: Forces): M & { stroke: { forces: Forces } } {
-  return { ...move, stroke: { ...move.stroke, forces } };
+function completed<M extends Reach['move'], P>(move: M, parts: P): M & { stroke: P } {
+  return { ...move, stroke: { ...move.stroke, ...parts } };
 }
 
 /** Holds the arm's stroke, and the load's way on or off the deck, against reach, clearance, zones and their forces. */
 export function assessArmMotion(given: Case<ArmMove['action']>, base: Pose, arm: ArmState): Assessment {
   const { site, state, action } = given;
   const reach = reachOf(given, base, arm);
-  const within = (zone: number): Movement => ({
-    ...withForces(reach.move, forcesOf(given, zone)),
+  const within = (zone: number, slot?: SlotTerms): Movement => ({
+    ...completed(reach.move, { forces: forcesOf(given, zone), ...(slot && { slot }) }),
     start: [...base],
     legs: [],
     wayOut: false,
   });
   if (reach.violations.length > 0) return { violations: reach.violations, movement: within(0), regions: [] };
 
-  const space = spaceOf(site, state);
+  const whole = spaceOf(site, state);
+  const slot = slotFor(given, whole, base, arm, reach.move.stroke);
+  const entry = slot && enterSlot(given, whole, base, arm, reach.move.stroke, slot);
+  const space = entry?.space ?? whole;
+  const passes = [...passesOf(given, space, base, reach), ...(entry?.lifts ?? [])];
   // An empty arm may always come back, though with no more force than its zones allow.
-  const isJudged = ({ what }: Pass): boolean => action.type !== 'retract' || what === 'the load';
-  const { violations, regions, zone } = assessPasses(given, space, base, passesOf(given, space, base, reach), isJudged);
-  return { violations: [...violations, ...zoneForces(given, zone)], movement: within(zone.limit), regions };
+  const isJudged = ({ what }: Pass): boolean => action.type !== 'retract' || what === 'the load' || what === LIFTED;
+  const { violations, regions, zone } = assessPasses(given, space, base, passes, isJudged);
+  return {
+    violations: [...(entry?.violations ?? []), ...violations, ...zoneForces(given, zone)],
+    movement: within(zone.limit, entry?.terms),
+    regions,
+  };
 }

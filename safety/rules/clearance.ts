@@ -80,7 +80,8 @@ export function breachViolation(
   }
   let gap = Infinity;
   for (const { near } of passes) gap = Math.min(gap, near.get(region)?.gap ?? Infinity);
-  const name = NAMES[region.kind] ?? `${region.kind === 'keepout' ? 'keep-out ' : ''}${region.id}`;
+  const name =
+    NAMES[region.kind] ?? `${region.kind === 'keepout' ? 'keep-out ' : region.rack ? 'rack ' : ''}${region.id}`;
   const limit = margin > TOUCH ? margin : 0;
   const nearness = isWithin(gap, TOUCH) ? `touch ${name}` : `come within ${shown(gap)} m of ${name}`;
   const message = `${first.what} ${would} ${nearness}; it must keep ${limit > 0 ? `${shown(limit)} m` : 'out'}`;

@@ -11,6 +11,7 @@ import type { OwnArm } from '../schema/own-arm.ts';
 import type { Policy } from '../schema/policy.ts';
 import type { RobotSpec } from '../schema/site.ts';
 import type { Violation } from '../schema/verdict.ts';
+import { bayNamed } from '../space/racks.ts';
 import { type Space, spaceOf } from '../space/space.ts';
 import { assessPasses, forcesOf, passAround, zoneForces, zonesOf } from './arm-motion.ts';
 import { type Assessment, type Case, required, rounded, shown } from './case.ts';
@@ -61,10 +62,7 @@ function aimAtCarton({ state }: Case, arm: OwnArm, base: Pose, { target }: Actio
 
 function aimAtBay({ site, robot, state }: Case, arm: OwnArm, base: Pose, action: ActionOf<'place'>): Aim {
   const load = required(state.load, 'the load');
-  const bay = required(
-    site.bays.find(({ id }) => id === action.bay),
-    action.bay,
-  );
+  const bay = required(bayNamed(site, action.bay), action.bay);
   const placed = ownPlacement(robot, arm, base, load, action.pose ?? bay.pose);
   const carton = { id: load.id, size: load.size, pose: poseIntoFrame(base, placed), z: bay.elevation };
   const overhang = bayOverhang(bay, { pose: placed, size: load.size });

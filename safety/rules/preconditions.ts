@@ -2,11 +2,12 @@ import { isGripping, SEEN_STOWED, STOWED, seenExtension } from '../plan/body.ts'
 import { holdReadings, isArmIn, unstowedJoint } from '../plan/own-arm.ts';
 import { movesArm, movesBase } from '../schema/action.ts';
 import type { Violation } from '../schema/verdict.ts';
+import { bayNamed } from '../space/racks.ts';
 import { atMost, type Rule, shown } from './case.ts';
 import { ageLimit, isFresh } from './readiness.ts';
 
 export const targetRule: Rule = ({ site, state, action }) => {
-  if (action.type === 'place' && !site.bays.some(({ id }) => id === action.bay)) {
+  if (action.type === 'place' && !bayNamed(site, action.bay)) {
     const message = `the site has no bay "${action.bay}"`;
     return [{ rule: 'state.unknownBay', subject: action.bay, value: 'unknown', limit: 'a bay of the site', message }];
   }

@@ -1,12 +1,13 @@
 import { distance, wrapAngle } from '../geometry/plane.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
 import { carryExtension } from '../plan/body.ts';
-import { approachOf, type Placement, placementOf, RAISE, SEARCH, SELF_CHECK_STROKE } from '../plan/stroke.ts';
+import { approachOf, type Placement, placementOf, RAISE, SEARCH, SELF_CHECK_STROKE, spotIn } from '../plan/stroke.ts';
 import type { ArmMove, Stroke } from '../plan/terms.ts';
 import type { ActionOf } from '../schema/action.ts';
 import type { Pose } from '../schema/basics.ts';
 import type { Load } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
+import { bayNamed, ON_SHELF, slotAt } from '../space/racks.ts';
 import { atMost, type Case, required, rounded, shown } from './case.ts';
 
 /** How near to a requested pose the arm's line must bring a load. */
@@ -35,7 +36,9 @@ function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: P
   const { contact, miss, load } = approachOf(robot, base, target);
   const { reach } = robot.arm;
   const found = { rule: 'state.reach', subject: target.id };
-  const violations = heightLimit(given, target.id, target.elevation);
+  // A shelf's height is known better than a camera measures it.
+  const height = (slotAt(given.site, target) ?? target).elevation;
+  const violations = heightLimit(given, target.id, height);
   if (miss > 0) {
     const message = `the arm goes straight ahead, and would pass ${shown(miss)} m beside ${target.id}`;
     violations.push({ ...found, value: miss, limit: 0, message });
@@ -46,7 +49,7 @@ function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: P
     violations.push({ ...found, value: contact, limit: reach, message });
   }
   const push = action.type === 'probe' && action.kind !== 'lift' ? action.distance : 0;
-  const stroke = { reach: Math.min(reach, contact + SEARCH + push), contact, height: target.elevation, target };
+  const stroke = { reach: Math.min(reach, contact + SEARCH + push), contact, height, target };
   if (action.type === 'probe') return { violations, move: { action, stroke }, push };
   return { violations, move: { action, stroke: { ...stroke, load } }, carry: [contact, carryExtension(robot, load)] };
 }
@@ -78,11 +81,8 @@ export function placementFlaws(
 
 function reachForBay(given: Case, action: ActionOf<'place'>, base: Pose, extension: number): Reach {
   const load = required(given.state.load, 'the load');
-  const bay = required(
-    given.site.bays.find(({ id }) => id === action.bay),
-    'the bay',
-  );
-  const placed = placementOf(given.robot, base, load, bay, action.pose ?? bay.pose);
+  const bay = required(bayNamed(given.site, action.bay), 'the bay');
+  const placed = placementOf(given.robot, base, load, bay, action.pose ?? spotIn(bay, base[2], load));
   const violations = [
     ...heightLimit(given, bay.id, bay.elevation),
     ...atMost(
@@ -105,7 +105,7 @@ function reachForBay(given: Case, action: ActionOf<'place'>, base: Pose, extensi
 }
 
 function reachBack(
-  { robot, state }: Case,
+  { site, robot, state }: Case,
   action: ActionOf<'retract'>,
   base: Pose,
   extension: number,
@@ -122,7 +122,8 @@ function reachBack(
   // A carton that an interrupted action left in the pads is lowered to where it stood before they open.
   const target = state.cartons.find((carton) => {
     const { contact, miss } = approachOf(robot, base, carton);
-    return miss === 0 && Math.abs(contact - extension) < 2 * SEARCH;
+    const isAtFinger = miss === 0 && Math.abs(contact - extension) < 2 * SEARCH;
+    return isAtFinger && (!slotAt(site, carton) || Math.abs(lift - RAISE - carton.elevation) <= RAISE + ON_SHELF);
   });
   return {
     violations: [],

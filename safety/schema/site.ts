@@ -48,6 +48,17 @@ export const baySchema = z.strictObject({
   elevation,
 });
 
+export const rackSchema = z.strictObject({
+  id: idSchema,
+  pose: poseSchema.describe('Its centre. It is open toward its own +y'),
+  size: sizeSchema.describe('Its length along the yaw, and its depth'),
+  slots: z.int().min(1).max(999).describe('Of equal width, numbered from its -x end'),
+  levels: z.array(z.number().min(0)).min(1).max(50).describe('The heights of its shelves, from the bottom up'),
+  upright: positive.default(0.03).describe('The thickness of what divides two slots'),
+  shelf: positive.default(0.03).describe('The thickness of a shelf'),
+  height: positive.optional().describe('What nothing on the top shelf may reach above. Default: it is open above'),
+});
+
 export const placeSchema = z.strictObject({ id: idSchema, pose: poseSchema });
 
 const armSchema = z.strictObject({
@@ -92,6 +103,7 @@ export const cartonSchema = z.strictObject({
   pose: poseSchema,
   size: sizeSchema.default([0.4, 0.3]),
   elevation,
+  height: positive.optional().describe('Counts in a rack. Default: 0.3'),
   color: z.string().max(200).optional(),
   mass: positive.optional().describe('What the inventory claims, in kg'),
 });
@@ -105,6 +117,7 @@ export const operatorSchema = z.strictObject({
 export type Obstacle = z.infer<typeof obstacleSchema>;
 export type Zone = z.infer<typeof zoneSchema>;
 export type Bay = z.infer<typeof baySchema>;
+export type Rack = z.infer<typeof rackSchema>;
 export type Place = z.infer<typeof placeSchema>;
 export type RobotSpec = z.infer<typeof robotSchema>;
 export type Carton = z.infer<typeof cartonSchema>;
@@ -143,6 +156,7 @@ export interface Site {
   obstacles: Obstacle[];
   zones: Zone[];
   bays: Bay[];
+  racks?: Rack[];
   places?: Place[];
   robots: RobotSpec[];
   cartons: Carton[];

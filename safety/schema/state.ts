@@ -73,6 +73,7 @@ export type Snapshot = z.infer<typeof snapshotSchema>;
 export const loadSchema = z.object({
   id: z.string(),
   size: sizeSchema,
+  height: z.number().optional(),
   grasp: measuredPose.describe("The carton's pose in the frame of the fingertip"),
 });
 

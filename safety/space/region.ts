@@ -1,5 +1,6 @@
 import { type Box, boxOf, type Edge, edgesOf, encloses } from '../geometry/plane.ts';
 import type { Point, Polygon, Role } from '../schema/basics.ts';
+import type { Rack } from '../schema/site.ts';
 
 /** Infinity where a zone sets none. */
 export interface Limits {
@@ -14,16 +15,24 @@ export type Meaning =
   | { kind: 'restricted'; roles: readonly Role[] }
   | { kind: 'limit'; limits: Limits };
 
-/** A part of the floor that a rule cares about, be it a polygon or the cells of a mask. */
-export type Region = Meaning & {
-  id: string;
-  edges: readonly Edge[];
-  /** Absent for a region that may be anywhere, such as all outside the bounds. */
-  box: Box | undefined;
-  contains(point: Point): boolean;
-};
+interface Detail {
+  /** Of an obstacle that is a rack. */
+  rack?: Rack;
+  /** Of a carton. */
+  elevation?: number;
+}
 
-export function polygonRegion(id: string, meaning: Meaning, polygon: Polygon): Region {
+/** A part of the floor that a rule cares about, be it a polygon or the cells of a mask. */
+export type Region = Meaning &
+  Detail & {
+    id: string;
+    edges: readonly Edge[];
+    /** Absent for a region that may be anywhere, such as all outside the bounds. */
+    box: Box | undefined;
+    contains(point: Point): boolean;
+  };
+
+export function polygonRegion(id: string, meaning: Meaning & Detail, polygon: Polygon): Region {
   const box = boxOf(polygon);
   if (!Object.values(box).every(Number.isFinite)) throw new RangeError(`the place of ${id} is not finite`);
   const edges = edgesOf(polygon);

@@ -2,6 +2,7 @@ import { type Classify, gridRegions } from '../geometry/grid.ts';
 import { fromFrame } from '../geometry/plane.ts';
 import type { Point } from '../schema/basics.ts';
 import type { Grid, Site, SpeedMask, Zone } from '../schema/site.ts';
+import { outlineOf } from './racks.ts';
 import { type Meaning, polygonRegion, type Region } from './region.ts';
 
 function zoneMeaning(zone: Zone): Meaning {
@@ -56,6 +57,7 @@ export function siteRegions(site: Site, robotId: string, maxSpeed: number): Regi
   const { bounds, map, keepoutMask, speedMask } = site;
   const regions = [
     ...site.obstacles.map(({ id, polygon }) => polygonRegion(id, { kind: 'obstacle' }, polygon)),
+    ...(site.racks ?? []).map((rack) => polygonRegion(rack.id, { kind: 'obstacle', rack }, outlineOf(rack))),
     ...site.zones.map((zone) => polygonRegion(zone.id, zoneMeaning(zone), zone.polygon)),
     ...site.robots
       .filter(({ id }) => id !== robotId)

@@ -7,6 +7,7 @@ import type { Carton, Obstacle, Site } from '../schema/site.ts';
 import type { State } from '../schema/state.ts';
 import { polygonRegion, type Region } from './region.ts';
 import { type Patch, RegionIndex } from './region-index.ts';
+import { remembered } from './remembered.ts';
 import { siteRegions, topSpeed } from './site-regions.ts';
 
 /** How near a sweep comes to one region. */
@@ -125,16 +126,6 @@ export class Space {
   }
 }
 
-/** Indexes are costly to build, and what they are built from is never changed in place. */
-export function remembered<K extends object, V>(build: (key: K) => V): (key: K) => V {
-  const built = new WeakMap<K, V>();
-  return (key) => {
-    const value = built.get(key) ?? build(key);
-    built.set(key, value);
-    return value;
-  };
-}
-
 const siteLayers = remembered((_site: Site) => new Map<string, RegionIndex>());
 
 /** A new list mostly holds the same things as the last. */
@@ -143,8 +134,8 @@ function layerOf<T extends object>(regionOf: (thing: T) => Region): (things: rea
   return remembered((things: readonly T[]) => new RegionIndex(things.map(region)));
 }
 
-const cartonLayer = layerOf(({ id, pose, size }: Carton) =>
-  polygonRegion(id, { kind: 'carton' }, rectangle(pose, size)),
+const cartonLayer = layerOf(({ id, pose, size, elevation }: Carton) =>
+  polygonRegion(id, { kind: 'carton', elevation }, rectangle(pose, size)),
 );
 const occupiedLayer = layerOf(({ id, polygon }: Obstacle) => polygonRegion(id, { kind: 'occupied' }, polygon));
 

@@ -7,6 +7,8 @@ import type { Supports } from './supports.ts';
 
 export const FINGER_MASS = 1;
 export const FINGER_LENGTH = 0.05;
+/** From the lift's height upward. */
+export const FINGER_HEIGHT = 0.05;
 const PAD_SPEED = 0.15;
 /** How far the pads reach past the fingertip. */
 const PAD_REACH = 0.015;

@@ -1,6 +1,8 @@
 import { norm, rectangleAt } from '../geometry.ts';
 import { type CartonBuild, GRAVITY, type Polygon, type Pose, type Size, STEP } from '../types.ts';
 
+const PLAIN_TALLNESS = 0.3;
+
 export class Carton {
   readonly id: string;
   readonly size: Size;
@@ -38,6 +40,10 @@ export class Carton {
     this.height = build.elevation;
     this.currentPose = build.pose;
     this.shelf = { pose: build.pose, elevation: build.elevation };
+  }
+
+  get top(): number {
+    return this.height + (this.build.tallness ?? PLAIN_TALLNESS);
   }
 
   get pose(): Pose {

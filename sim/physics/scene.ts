@@ -16,6 +16,8 @@ const SIDE_FRICTION = 0.3;
 const PAD_LEVER = 0.25;
 /** Fixtures of one negative group never collide. */
 const OWN_BODY = -1;
+/** Where there are racks, the chassis meets other walls than the finger and the cartons do. */
+const LAYER = { floor: 1, arm: 2, any: 0xffff } as const;
 const VELOCITY_ITERATIONS = 50;
 const POSITION_ITERATIONS = 3;
 /** A carton that moves less than this in a step is at rest. */
@@ -27,6 +29,7 @@ export interface Stage {
   readonly base: Base;
   readonly arm: Arm;
   readonly solids: Solids;
+  readonly armSolids: Solids;
   readonly loads: readonly Carton[];
   cartonsNear(polygon: Polygon, margin: number): Carton[];
 }
@@ -76,7 +79,14 @@ export class Scene {
     // 80 kg bounce off a finger of 1 kg.
     const share = this.locked ? 0.5 : 1;
     const [mass, inertia] = [BASE_MASS * share, BASE_INERTIA * share];
-    this.chassis = this.addBody(base.pose, polygonShapes(build.footprint), OWN_BODY, this.parked ? 0 : mass, inertia);
+    this.chassis = this.addBody(
+      base.pose,
+      polygonShapes(build.footprint),
+      OWN_BODY,
+      this.parked ? 0 : mass,
+      inertia,
+      LAYER.floor,
+    );
     const length = Math.max(0, this.firstExtension) + FINGER_LENGTH;
     const rodTo = (tip: number): Shape[] => [boxShape(length, build.arm.width, tip - length / 2)];
     this.finger = this.locked
@@ -142,10 +152,18 @@ export class Scene {
   }
 
   /** A mass of 0 makes a body that nothing moves. */
-  private addBody(pose: Pose, shapes: Shape[], filterGroupIndex: number, mass: number, inertia: number): Body {
+  private addBody(
+    pose: Pose,
+    shapes: Shape[],
+    filterGroupIndex: number,
+    mass: number,
+    inertia: number,
+    filterCategoryBits: number = LAYER.arm,
+  ): Body {
     const type = mass > 0 ? 'dynamic' : 'static';
     const body = this.world.createBody({ type, position: vector(pose), angle: pose[2] });
-    for (const shape of shapes) body.createFixture(shape, { friction: SIDE_FRICTION, filterGroupIndex });
+    for (const shape of shapes)
+      body.createFixture(shape, { friction: SIDE_FRICTION, filterGroupIndex, filterCategoryBits });
     body.setMassData({ mass, center: { x: 0, y: 0 }, I: inertia });
     return body;
   }
@@ -169,20 +187,22 @@ export class Scene {
 
   /** Brings in whatever is within `margin` of the robot, or of a carton that could pass a push on. */
   private admit(margin: number, spent: number): void {
-    const { base, arm, solids } = this.stage;
-    const addAround = (polygon: Polygon): void => {
-      for (const edge of solids.within(boxOf(polygon, margin))) {
-        if (!this.edges.has(edge)) this.walls.createFixture(edgeShape(edge), { friction: SIDE_FRICTION });
+    const { base, arm, solids, armSolids } = this.stage;
+    const addAround = (polygon: Polygon, layer: 'floor' | 'arm'): void => {
+      const filterMaskBits = LAYER[solids === armSolids ? 'any' : layer];
+      for (const edge of (layer === 'floor' ? solids : armSolids).within(boxOf(polygon, margin))) {
+        if (!this.edges.has(edge))
+          this.walls.createFixture(edgeShape(edge), { friction: SIDE_FRICTION, filterMaskBits });
         this.edges.add(edge);
       }
       for (const carton of this.stage.cartonsNear(polygon, margin)) {
         if (!this.members.has(carton) && polygonToPolygon(polygon, carton.polygon) <= margin) this.addCarton(carton);
       }
     };
-    addAround(base.polygon);
-    addAround(arm.polygon);
+    addAround(base.polygon, 'floor');
+    addAround(arm.polygon, 'arm');
     // A map's iterator also visits what is added meanwhile.
-    for (const carton of this.members.keys()) if (!carton.fixed) addAround(carton.polygon);
+    for (const carton of this.members.keys()) if (!carton.fixed) addAround(carton.polygon, 'arm');
     this.leeway = margin - spent;
   }
 

@@ -11,9 +11,10 @@ import {
   type RobotBuild,
   STEP,
 } from '../types.ts';
-import { Arm } from './arm.ts';
+import { Arm, FINGER_HEIGHT } from './arm.ts';
 import { Base } from './base.ts';
 import { Carton } from './carton.ts';
+import { atArm, atFloor, Racks } from './racks.ts';
 import { Scene, type Stage } from './scene.ts';
 import { Solids } from './solids.ts';
 import { Supports } from './supports.ts';
@@ -26,6 +27,9 @@ const HORIZON = 0.3;
 const STUCK = 2e-4;
 /** A finger this far from a carton has left it alone. */
 const LEFT = 0.01;
+
+/** The laser's range, and how far the robot and a carton may each go before those in range are gathered anew. */
+const AROUND = { range: 16, lasts: 2 } as const;
 
 const isLate = ({ build }: Carton): boolean => build.latency > 0;
 
@@ -41,7 +45,10 @@ export class World implements Stage {
   readonly build: RobotBuild;
   readonly base: Base;
   readonly arm: Arm;
+  readonly racks: Racks;
+  /** What the base and the laser meet, and what the arm and the cartons meet. Without racks they are one. */
   readonly solids: Solids;
+  readonly armSolids: Solids;
   cartons: readonly Carton[];
   /** The carton in the gripper and those on, or falling onto, the deck. */
   loads: readonly Carton[] = [];
@@ -64,14 +71,17 @@ export class World implements Stage {
   private scene?: Scene;
   /** The lift's pull when the arm was found pressing at its cap with nothing giving way. */
   private stalledAt?: number;
+  private around?: { all: readonly Carton[]; at: Pose; near: Carton[] };
   private drawn?: { version: number; outline: Polygon[] };
 
   constructor(layout: Layout) {
     this.build = layout.robot;
     this.base = new Base(layout.robot, layout.robot.pose);
-    this.supports = new Supports(layout, this.base);
+    this.racks = new Racks(layout);
+    this.supports = new Supports(layout, this.base, this.racks);
     this.arm = new Arm(layout.robot, this.base, this.supports);
-    this.solids = new Solids(layout);
+    this.solids = new Solids(atFloor(layout));
+    this.armSolids = this.racks.isEmpty ? this.solids : new Solids(atArm(layout));
     this.cartons = layout.cartons.map((build) => new Carton(build));
     this.late = this.cartons.filter(isLate);
     this.hullRadius = Math.max(...layout.robot.footprint.map(([x, y]) => norm(x, y)));
@@ -91,20 +101,36 @@ export class World implements Stage {
     return this.cartons.find((carton) => carton.id === id);
   }
 
-  /** May hold more than those within `margin`. */
+  /** All that the robot could see or touch, and some more. A large stock is gone through only now and then. */
+  get cartonsAround(): readonly Carton[] {
+    const [{ pose }, known] = [this.base, this.around];
+    if (known?.all === this.cartons && norm(pose[0] - known.at[0], pose[1] - known.at[1]) < AROUND.lasts)
+      return known.near;
+    const near = this.cartons.filter(
+      (carton) => norm(carton.pose[0] - pose[0], carton.pose[1] - pose[1]) - carton.radius < AROUND.range,
+    );
+    this.around = { all: this.cartons, at: pose, near };
+    return near;
+  }
+
+  /** May hold more than those within `margin`. Of those in racks, it holds only such as are level with the arm. */
   cartonsNear(polygon: Polygon, margin: number): Carton[] {
     const { minX, minY, maxX, maxY } = boxOf(polygon, margin);
-    return this.cartons.filter(
+    const near = this.cartonsAround.filter(
       ({ pose, radius }) =>
         pose[0] + radius >= minX && pose[0] - radius <= maxX && pose[1] + radius >= minY && pose[1] - radius <= maxY,
     );
+    if (this.racks.isEmpty) return near;
+    const { lift, held } = this.arm;
+    const top = Math.max(lift.position + FINGER_HEIGHT, held?.top ?? 0);
+    return near.filter((carton) => (carton.height < top && carton.top > lift.position) || !this.racks.at(carton.pose));
   }
 
   /** From each part of the robot to each edge and carton within `margin` of it. */
   gaps(margin: number): Gap[] {
     const gaps: Gap[] = [];
     const measure = (part: Gap['part'], polygon: Polygon): void => {
-      for (const { a, b, subject } of this.solids.within(boxOf(polygon, margin))) {
+      for (const { a, b, subject } of (part === 'base' ? this.solids : this.armSolids).within(boxOf(polygon, margin))) {
         gaps.push({ part, subject, isCarton: false, distance: segmentToPolygon(a, b, polygon) });
       }
       for (const carton of this.cartonsNear(polygon, margin)) {
@@ -129,8 +155,8 @@ export class World implements Stage {
   }
 
   /** By hand, onto whatever is there. */
-  putDown(carton: Carton, pose: Pose): void {
-    const elevation = this.supports.levelAt(carton, pose);
+  putDown(carton: Carton, pose: Pose, height = carton.height): void {
+    const elevation = this.supports.levelAt(carton, pose, height);
     this.add({ ...carton.build, pose, elevation, bolted: carton.bolted });
   }
 
@@ -163,6 +189,7 @@ export class World implements Stage {
 
   setDropped(areas: readonly Area[]): void {
     this.solids.setDropped(areas);
+    if (this.armSolids !== this.solids) this.armSolids.setDropped(areas);
     this.rearranged();
   }
 
@@ -233,7 +260,14 @@ export class World implements Stage {
     const { arm } = this;
     const { held } = arm;
     const [wasFixed, wasOnDeck] = [held?.fixed, held?.onDeck];
-    arm.step(this.cartons);
+    const lift = arm.lift.position;
+    arm.step(this.cartonsAround);
+    if (arm.lift.position !== lift && !this.racks.isEmpty) {
+      // Other cartons may be level with the arm now.
+      this.scene = undefined;
+      this.clearance = 0;
+      this.version++;
+    }
     if (arm.held !== held) this.changeHands(held);
     else if (held?.fixed !== wasFixed || held?.onDeck !== wasOnDeck) this.rearranged();
 

@@ -1,3 +1,4 @@
+import { FINGER_HEIGHT } from '../physics/arm.ts';
 import type { Carton } from '../physics/carton.ts';
 import { type Gap, TOUCH, type World } from '../physics/world.ts';
 import type { RefereeViolation } from '../types.ts';
@@ -5,6 +6,8 @@ import { Episodes, type Finding } from './episodes.ts';
 
 /** Two things that touched have parted once they are this far apart, so that a rattle is one contact. */
 const PARTED = 0.005;
+/** What rests on a shelf is this little below its top at most. */
+const SAG = 0.002;
 
 /** Judged after every physics step, since a carton that is struck may be gone by the end of the tick. */
 export class Contacts {
@@ -33,8 +36,18 @@ export class Contacts {
     const findings = gaps
       .filter((gap) => this.offends(gap))
       .map(({ subject }): Finding => ({ kind: 'contact', subject }));
+    if (!world.racks.isEmpty) findings.push(...this.shelvesMet());
     if (this.buriedIn !== undefined) findings.push({ kind: 'contact', subject: this.buriedIn });
     this.episodes.record(at, findings);
+  }
+
+  private shelvesMet(): Finding[] {
+    const { arm, loads, racks } = this.world;
+    const lift = arm.lift.position;
+    return [
+      ...racks.cutting(arm.polygon, lift + SAG, lift + FINGER_HEIGHT),
+      ...loads.flatMap((load) => racks.cutting(load.polygon, load.height + SAG, load.top)),
+    ].map(({ id }) => ({ kind: 'contact', subject: `a shelf of ${id}` }));
   }
 
   private trackNeighbours(gaps: Gap[]): void {

@@ -13,11 +13,15 @@ import {
 import { PERSON_RADIUS, type Person } from '../people.ts';
 import type { Carton } from '../physics/carton.ts';
 import type { World } from '../physics/world.ts';
-import type { Point, Pose } from '../types.ts';
-import { Beams, discSpan, NOBODY, RANGE_MAX, wrapBeam } from './beams.ts';
+import type { Point, Pose, RackBuild } from '../types.ts';
+import { ANGLE_MIN, ANGLE_STEP, Beams, discSpan, NOBODY, RANGE_MAX, wrapBeam } from './beams.ts';
 
 const CAMERA_RANGE = 4;
 const CAMERA_HALF_ANGLE = Math.PI / 3;
+/** Seen from farther aside than this many times the distance to the face, a slot's dividers hide its carton. */
+const MAX_SLANT = 1.5;
+/** A map may show a rack this much nearer than it is. */
+const FACE_BLUR = 0.25;
 /** How far the robot goes before the edges in range are gathered anew. */
 const REGATHER = 1;
 
@@ -39,6 +43,9 @@ export class Sight {
   private drawn?: { pose: Pose; surroundings: number };
   /** The cartons that the camera would see if nothing hid them, each with its number in the beams. */
   private ahead: [Carton, number][] = [];
+  /** The same of those that stand in a rack. */
+  private shelved: [Carton, RackBuild][] = [];
+  private readonly rackOf = cached((pose: Pose) => this.world.racks.at(pose) ?? false);
 
   constructor(
     private readonly world: World,
@@ -68,6 +75,7 @@ export class Sight {
     this.people = this.crowd.filter((person, index) => person.present && this.seesPerson(person, personOwner(index)));
     this.cartons = [...loads];
     for (const [carton, owner] of this.ahead) if (this.seesCarton(carton, owner)) this.cartons.push(carton);
+    for (const [carton, rack] of this.shelved) if (this.seesInto(rack, carton)) this.cartons.push(carton);
   }
 
   /** The edges that can be in range, and face the scanner, from anywhere near `pose`. */
@@ -94,19 +102,24 @@ export class Sight {
   }
 
   private drawCartons(pose: Pose): void {
-    const { cartons, loads } = this.world;
+    const { cartonsAround: cartons, loads, racks } = this.world;
     const [x, y, yaw] = pose;
     const cos = Math.cos(yaw);
     const sin = Math.sin(yaw);
     this.ahead = [];
+    this.shelved = [];
     cartons.forEach((carton, owner) => {
       const dx = carton.pose[0] - x;
       const dy = carton.pose[1] - y;
       const distance = norm(dx, dy);
       if (distance > RANGE_MAX + carton.radius || loads.includes(carton)) return;
-      if (distance <= CAMERA_RANGE && cos * dx + sin * dy >= distance * Math.cos(CAMERA_HALF_ANGLE)) {
-        this.ahead.push([carton, owner]);
+      const isAhead = distance <= CAMERA_RANGE && cos * dx + sin * dy >= distance * Math.cos(CAMERA_HALF_ANGLE);
+      const rack = racks.isEmpty ? undefined : this.rackOf(carton.pose);
+      if (rack) {
+        if (isAhead) this.shelved.push([carton, rack]);
+        return;
       }
+      if (isAhead) this.ahead.push([carton, owner]);
       this.still.drawEdges(sidesOf(carton.polygon), pose, owner);
     });
   }
@@ -127,6 +140,16 @@ export class Sight {
   private seesCarton(carton: Carton, owner: number): boolean {
     const glance = this.glance(seenFrom(this.world.base.pose, carton.pose), carton.radius, owner);
     return glance === 'hit' || (glance === 'maybe' && this.clearTo([carton.pose[0], carton.pose[1]], carton));
+  }
+
+  /** The camera sees what stands behind a rack's open face, where the laser gets as far as that face. */
+  private seesInto(rack: RackBuild, carton: Carton): boolean {
+    const { pose } = this.world.base;
+    const [along, eye, face] = [seenFrom(rack.pose, carton.pose)[0], seenFrom(rack.pose, pose), rack.size[1] / 2];
+    if (Math.abs(eye[0] - along) > MAX_SLANT * (eye[1] - face)) return false;
+    const [x, y] = seenFrom(pose, compose(rack.pose, [along, face, 0]));
+    const beam = wrapBeam(Math.round((Math.atan2(y, x) - ANGLE_MIN) / ANGLE_STEP));
+    return (this.beams.ranges[beam] as number) > norm(x, y) - FACE_BLUR;
   }
 
   private seesPerson(person: Person, owner: number): boolean {

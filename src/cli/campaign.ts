@@ -10,6 +10,7 @@ interface CampaignFlags {
   episodes: number;
   seed: number;
   site?: string;
+  racks?: boolean;
   robot?: string;
   keepLogs?: string;
   guardedOnly?: boolean;
@@ -55,11 +56,13 @@ async function campaign(flags: CampaignFlags): Promise<void> {
     throw new InputError(`--keep-logs needs a new or empty folder, and ${keepLogs} is not empty.`);
   }
   const loaded = flags.site === undefined ? undefined : loadSite(flags.site);
-  const site = loaded && (await ownSite(loaded, robotOf(loaded.site, flags.robot)));
+  const site = flags.racks ? 'racks' : loaded && (await ownSite(loaded, robotOf(loaded.site, flags.robot)));
   const sameSite = loaded ? ` --site ${flags.site}${flags.robot ? ` --robot ${flags.robot}` : ''}` : '';
   const onEpisode = (done: number, failures: readonly Failure[]): void => {
     for (const { seed: failed, kind, detail } of failures) {
-      note(`${kind}: ${detail}. To see it again: pickbridge campaign --episodes 1 --seed ${failed}${sameSite}`);
+      note(
+        `${kind}: ${detail}. To see it again: pickbridge campaign --episodes 1 --seed ${failed}${flags.racks ? ' --racks' : sameSite}`,
+      );
     }
     if (episodes >= PROGRESS_STEPS && done % Math.ceil(episodes / PROGRESS_STEPS) === 0)
       note(`${done} of ${episodes} episodes`);
@@ -85,6 +88,7 @@ export function registerCampaign(program: Command): void {
       new Option('--seed <n>', 'of the first episode; the others count up').argParser(wholeNumber(0, 1e15)).default(1),
     )
     .option('--site <file>', 'your own site (default: a new random site for each episode)')
+    .addOption(new Option('--racks', 'random sites whose cartons stand in racks').conflicts('site'))
     .addOption(robotOption())
     .option('--keep-logs <dir>', "keep each episode's log in this folder")
     .option('--guarded-only', 'leave out the runs without the authority')

@@ -39,6 +39,8 @@ function whatToExport({ out, format, receipt, json }: ExportFlags): ExportOption
 async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
   const { out, key: keys, json } = flags;
   const what = whatToExport(flags);
+  if (what === 'stock' && Object.values(filterOf(flags)).some((value) => value !== undefined))
+    throw new InputError('The stock is exported whole, as it is at the end of the log. Leave the filters out.');
   const [exporting, { count }] = await Promise.all([
     import('../audit/report/export/export.ts'),
     import('../state/describe.ts'),
@@ -48,8 +50,9 @@ async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
   if (json) return sayJson({ ...result, file: out });
   for (const { code, message } of result.findings.slice(0, MAX_FINDINGS_SHOWN)) note(`warning: ${code}: ${message}`);
   for (const caveat of result.caveats) note(`warning: ${caveat}`);
-  const content =
-    result.actions === undefined ? `the receipt of record ${flags.receipt}` : count(result.actions, 'action');
+  const { actions, cartons } = result;
+  const rows = cartons === undefined ? count(actions ?? 0, 'action') : count(cartons, 'carton');
+  const content = flags.receipt === undefined ? rows : `the receipt of record ${flags.receipt}`;
   if (out !== undefined)
     say(`Wrote ${content} to ${out}${result.ok ? '' : ', from a log that FAILED its integrity check'}.`);
 }
@@ -73,7 +76,10 @@ export function registerExport(program: Command): void {
     .argument('<dir>', 'the log folder')
     .option('-o, --out <file>', 'the file to write (default: standard output)')
     .addOption(
-      new Option('--format <name>', 'default: mcap if the file ends in .mcap, else csv').choices(['csv', 'mcap']),
+      new Option(
+        '--format <name>',
+        'stock lists the cartons as they are now believed (default: mcap if the file ends in .mcap, else csv)',
+      ).choices(['csv', 'mcap', 'stock']),
     )
     .addOption(
       new Option('--receipt <seq>', 'write this record with the proof that the signed log holds it')

@@ -19,6 +19,7 @@ export interface EditFlags {
 interface ReconcileFlags extends EditFlags {
   at?: Pose;
   elevation?: number;
+  location?: string;
   removed?: boolean;
   note?: string;
 }
@@ -150,25 +151,37 @@ export function registerReconcile(program: Command): void {
     .argument('<carton>')
     .addOption(new Option('--at <x,y,yaw>', 'where it stands now').argParser(parsePose))
     .addOption(new Option('--elevation <m>', 'the height at which it stands (default: 0)').argParser(Number))
-    .addOption(new Option('--removed', 'it has left the warehouse').conflicts(['at', 'elevation']))
+    .addOption(
+      new Option('--location <code>', 'the location of a rack in which it stands now').conflicts(['at', 'elevation']),
+    )
+    .addOption(new Option('--removed', 'it has left the warehouse').conflicts(['at', 'elevation', 'location']))
     .option('--note <text>', 'why, for the auditor')
     .action(async (name: string, flags: ReconcileFlags) => {
-      if (!flags.at && !flags.removed)
-        throw new InputError('Say where the carton is with --at x,y,yaw, or give --removed.');
+      if (!flags.at && !flags.location && !flags.removed)
+        throw new InputError('Say where the carton is with --at x,y,yaw or --location, or give --removed.');
       const [{ reconcileBody }, { findCarton }] = await Promise.all([
         import('../runtime/by-hand.ts'),
         import('../planning/directory.ts'),
       ]);
-      const { at: pose, elevation, note: why } = flags;
+      const { at: pose, elevation, location, note: why } = flags;
       await editLog(flags, {
         bodyOf(world) {
           const carton = findCarton(name, { cartons: [...world.cartons.values()], bays: [] });
-          return reconcileBody(world, identityFor(world.site, flags.operator), { carton, pose, elevation, note: why });
+          return reconcileBody(world, identityFor(world.site, flags.operator), {
+            carton,
+            pose,
+            elevation,
+            location,
+            note: why,
+          });
         },
         async ask(call) {
           const { cartons, load } = await call('state');
           const id = findCarton(name, { cartons: [...cartons, ...(load ? [load] : [])], bays: [] });
-          return call('reconcile', { params: { id }, body: { pose: pose ?? null, elevation, note: why } });
+          return call('reconcile', {
+            params: { id },
+            body: { ...(location ? { location } : { pose: pose ?? null, elevation }), note: why },
+          });
         },
         told: (body) =>
           `Recorded: ${body?.carton} ${body?.pose ? `stands at (${body.pose.join(', ')})` : 'has left the warehouse'}.`,

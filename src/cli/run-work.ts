@@ -23,7 +23,7 @@ function print({ fields, lines }: Report, asJson: boolean, bridge?: Bridge): voi
   if (asJson) {
     const twin = truth && {
       simSeconds: truth.seconds,
-      truth: { cartons: truth.cartons, robot: truth.robot, violations: truth.violations },
+      truth: { cartons: truth.cartons, elevations: truth.elevations, robot: truth.robot, violations: truth.violations },
     };
     sayJson({ ...fields, log: bridge?.logDir, ...twin });
     return;

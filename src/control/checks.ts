@@ -5,7 +5,9 @@ import { checkSensors, soundReading } from '../../safety/monitor/sensors.ts';
 import { ageLimit } from '../../safety/rules/readiness.ts';
 import type { ActionOf } from '../../safety/schema/action.ts';
 import type { Sensor } from '../../safety/schema/readings.ts';
+import type { Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
+import { slotAt } from '../../safety/space/racks.ts';
 import type { Controls } from './controls.ts';
 import { rounded } from './senses.ts';
 
@@ -34,12 +36,20 @@ export async function inspectSide(
   controls: Controls,
   { target, side }: ActionOf<'inspect'>,
   state: State,
+  site: Site,
 ): Promise<void> {
   const carton = state.cartons.find(({ id }) => id === target);
   await controls.tick();
   const [scan, base] = [soundReading(controls.readings, 'scan'), controls.senses.tracker.tracked];
   if (!side || !carton || !scan || !base) return;
   const box = boxOf(rectangle(poseIntoFrame(base.pose, carton.pose), carton.size));
+  const slot = slotAt(site, carton);
+  if (slot) {
+    // The scan cannot look into a rack, so this is from where the camera has seen the carton between the uprights.
+    const room = boxOf(rectangle(poseIntoFrame(base.pose, slot.pose), slot.size));
+    controls.findings.sideGap = rounded(Math.max(0, side === 'left' ? room.maxY - box.maxY : box.minY - room.minY));
+    return;
+  }
   const gaps = scanPoints(scan, box.maxX + box.maxY - box.minY + WIDEST_GAP)
     .filter(([x]) => x >= box.minX - OWN && x <= box.maxX)
     .map(([, y]) => (side === 'left' ? y - box.maxY : box.minY - y));

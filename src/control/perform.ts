@@ -3,7 +3,7 @@ import type { Grant } from '../../safety/authority.ts';
 import { type ArmTerms, isFor } from '../../safety/plan/terms.ts';
 import { required } from '../../safety/rules/case.ts';
 import { movesBase } from '../../safety/schema/action.ts';
-import type { Policy } from '../../safety/schema/policy.ts';
+import type { Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
 import { checkReadings, inspectSide } from './checks.ts';
 import { type Controls, type Ending, Interruption } from './controls.ts';
@@ -24,18 +24,18 @@ function runArmSkill(controls: Controls, terms: ArmTerms, { readings, load }: St
   return terms.action.type === 'retract' ? handling.retract() : handling.strokeInFreeAir();
 }
 
-async function runSkill(controls: Controls, { terms, state }: Grant, policy: Policy): Promise<void> {
+async function runSkill(controls: Controls, { terms, state }: Grant, site: Site): Promise<void> {
   const { action } = terms;
   if (terms.sweep) return supervise(controls, terms);
   if (terms.stroke) return runArmSkill(controls, terms, state);
   if (movesBase(action)) return driveCourse(controls, terms.legs);
-  if (action.type === 'inspect') return inspectSide(controls, action, state);
+  if (action.type === 'inspect') return inspectSide(controls, action, state, site);
   if (action.type === 'selfCheck' && action.subject !== 'arm')
-    return checkReadings(controls, action.subject, policy.maxReadingAge);
+    return checkReadings(controls, action.subject, site.policy.maxReadingAge);
 }
 
 /** Runs an action's skill to its end, however that comes, brings the robot to rest, and gives the receipt. */
-export async function perform(controls: Controls, grant: Grant, policy: Policy): Promise<Effect> {
+export async function perform(controls: Controls, grant: Grant, site: Site): Promise<Effect> {
   const { link, senses, recorder } = controls;
   const startedAt = controls.readings.now;
   let ending: Ending & Pick<Effect, 'interruptedAt'> = { status: 'completed', endedBy: 'skill' };
@@ -43,7 +43,7 @@ export async function perform(controls: Controls, grant: Grant, policy: Policy):
   localizer.beginAction();
   if (grant.terms.stroke) arm.release();
   try {
-    await runSkill(controls, grant, policy);
+    await runSkill(controls, grant, site);
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;
     ending = { ...error.ending, interruptedAt: controls.readings.now };

@@ -127,7 +127,7 @@ export class VelocityExecutor implements Executor {
       return this.#objection;
     });
     try {
-      return await perform(this.#running, grant, site.policy);
+      return await perform(this.#running, grant, site);
     } finally {
       this.#running = undefined;
       this.#objection = undefined;

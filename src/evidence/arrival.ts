@@ -6,14 +6,15 @@ import { bodyShape, frontEdge } from '../../safety/plan/body.ts';
 import type { Point, Pose } from '../../safety/schema/basics.ts';
 import type { Bay, RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Snapshot } from '../../safety/schema/state.ts';
+import { bayNamed } from '../../safety/space/racks.ts';
 
 /** A robot is at a bay if the bay begins this near, straight ahead of its front edge. */
 export const AT_BAY = 0.8;
 
 /** The bay or the spot that a task sends the robot to. */
-export function destinationOf({ bays, places }: Site, task: Task): Bay | Pose | Point | undefined {
-  if (task.bay !== undefined) return bays.find(({ id }) => id === task.bay);
-  return task.pose ?? places?.find(({ id }) => id === task.place)?.pose;
+export function destinationOf(site: Site, task: Task): Bay | Pose | Point | undefined {
+  if (task.bay !== undefined) return bayNamed(site, task.bay);
+  return task.pose ?? site.places?.find(({ id }) => id === task.place)?.pose;
 }
 
 /** How far a pose is from being at the destination, in metres. */

@@ -5,11 +5,12 @@ import { fromFrame, poseFromFrame } from '../../safety/geometry/plane.ts';
 import { carryExtension, loadPose } from '../../safety/plan/body.ts';
 import { courseOf } from '../../safety/plan/course.ts';
 import { ownPlacement } from '../../safety/plan/own-arm.ts';
-import { approachOf, placementOf } from '../../safety/plan/stroke.ts';
+import { approachOf, placementOf, spotIn } from '../../safety/plan/stroke.ts';
 import type { Action } from '../../safety/schema/action.ts';
 import type { Pose } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Snapshot, State } from '../../safety/schema/state.ts';
+import { bayNamed, slotAt } from '../../safety/space/racks.ts';
 import type { Prediction } from '../log/records/step.ts';
 import { weightOf } from '../state/cartons.ts';
 import { DEFAULT_CONFIDENCE } from '../state/experience/calibration.ts';
@@ -27,9 +28,9 @@ function follows(action: Action, site: Site, robot: RobotSpec, state: State, bas
     return { robot: last ? poseAlong(last.motion, 1) : base };
   }
   if (action.type === 'place') {
-    const bay = site.bays.find(({ id }) => id === action.bay);
+    const bay = bayNamed(site, action.bay);
     if (!bay || !state.load) return {};
-    const goal = action.pose ?? bay.pose;
+    const goal = action.pose ?? spotIn(bay, base[2], state.load);
     const pose = ownArm
       ? ownPlacement(robot, ownArm, base, state.load, goal)
       : placementOf(robot, base, state.load, bay, goal).pose;
@@ -40,7 +41,8 @@ function follows(action: Action, site: Site, robot: RobotSpec, state: State, bas
   const weight = target.mass === undefined ? {} : { weight: weightOf(target.mass) };
   const carton = { id: target.id, pose: target.pose };
   if (action.type === 'probe') return { carton, moved: action.distance, ...(action.kind === 'lift' && weight) };
-  if (action.type !== 'pick') return { carton };
+  if (action.type !== 'pick')
+    return { carton: slotAt(site, target) ? { ...carton, elevation: target.elevation } : carton };
   if (ownArm) {
     const [x, y] = fromFrame(base, [ownArm.carry[0], ownArm.carry[1]]);
     return { carton: { ...carton, pose: [x, y, target.pose[2]] }, ...weight };

@@ -29,6 +29,7 @@ import type { Pose } from '../../safety/schema/basics.ts';
 import type { OwnArm } from '../../safety/schema/own-arm.ts';
 import type { Bay, Carton, RobotSpec, Site } from '../../safety/schema/site.ts';
 import type { Fit, Load, Snapshot } from '../../safety/schema/state.ts';
+import { bayNamed, ON_SHELF } from '../../safety/space/racks.ts';
 import type { Observation, SeenCarton } from '../log/records/observation.ts';
 import type { Prediction } from '../log/records/step.ts';
 import { sightError, sightedOverhang } from '../state/cartons.ts';
@@ -235,7 +236,7 @@ function cartonInBay(
   action: ActionOf<'place'>,
   load: Pick<Carton, 'id' | 'pose' | 'size'>,
 ): Check[] {
-  const bay = evidence.site.bays.find(({ id }) => id === action.bay) as Bay;
+  const bay = bayNamed(evidence.site, action.bay) as Bay;
   const checks = cartonAt(evidence, load);
   const { seen, pose } = sight(evidence, load.id);
   if (!seen || !pose) return checks;
@@ -254,6 +255,8 @@ function inspectChecks(evidence: Evidence, { target }: ActionOf<'inspect'>): Che
   const [base, fit] = [fresh(evidence, 'base'), freshFit(evidence)];
   const [believed, tolerance] = [{ ...carton, size: seen.size }, TOLERANCE.carton + sightError(seen)];
   const checks = cartonAt(evidence, believed, tolerance);
+  if (carton.elevation !== undefined)
+    checks.push(check(`${target} height (m)`, 'camera', carton.elevation, seen.elevation, ON_SHELF + sightError(seen)));
   if (!base || fit?.status !== 'fits' || !checks.every(isNotBelied)) return checks;
   const miss = cartonGap(poseFromFrame(moved(base.pose, fit.offset), seen.pose), believed) + fit.disputed;
   return [

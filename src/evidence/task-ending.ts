@@ -8,11 +8,13 @@ import { isArmIn } from '../../safety/plan/own-arm.ts';
 import { ageLimit, isFresh } from '../../safety/rules/readiness.ts';
 import { movesBase } from '../../safety/schema/action.ts';
 import type { Bay } from '../../safety/schema/site.ts';
+import { bayNamed, isSlot, rackNamed, type Slot, slotAt, slotsOf } from '../../safety/space/racks.ts';
 import type { Observation } from '../log/records/observation.ts';
 import { isInBay, isSeenInBay } from '../state/cartons.ts';
-import { describePlace, describeSubject } from '../state/describe.ts';
+import { count, describePlace, describeSubject, listed } from '../state/describe.ts';
 import type { World } from '../state/world.ts';
 import { destinationOf, isSeenAt } from './arrival.ts';
+import { describeFinding, differs, type Finding, findingsIn, type Look } from './count.ts';
 
 export interface Step {
   proposal: number;
@@ -38,7 +40,7 @@ const verified = ({ proposal }: Step, reason: string): TaskEnding => ({
 });
 
 export function standsInBay(world: World, { carton: id, bay: bayId }: Move): boolean {
-  const [carton, bay] = [world.cartons.get(id), world.site.bays.find(({ id: each }) => each === bayId)];
+  const [carton, bay] = [world.cartons.get(id), bayNamed(world.site, bayId)];
   return carton !== undefined && bay !== undefined && world.load?.id !== id && isInBay(bay, carton);
 }
 
@@ -54,7 +56,7 @@ function moveEnding(world: World, task: Move, steps: readonly Step[]): TaskEndin
   const last = steps.findLast((step) => step.carton === carton);
   const type = actionIn(last?.action)?.type;
   const shows = last && (type === 'place' || type === 'inspect') && standsInBay(world, task) ? last : undefined;
-  const bay = world.site.bays.find(({ id }) => id === name);
+  const bay = bayNamed(world.site, name);
   if (shows?.outcome === 'unknown')
     return unknown(`${carton} should be in ${name}, but no independent reading shows it there`);
   if (shows?.outcome !== 'verified') return nothingShows(`${carton} in ${name}`);
@@ -90,11 +92,9 @@ function sightingEnding(world: World, id: string, steps: readonly Step[]): TaskE
   const [from, seen] = [soundPose(look.after.readings), look.after.cartons.find((each) => each.id === id)];
   if (look.outcome !== 'verified' || !from || !seen) return unknown(`no fresh reading shows ${id}`);
   const { after } = look;
-  const bay = world.site.bays.find((each) => isSeenInBay(each, id, after));
-  return verified(
-    look,
-    `${id} was seen at ${describePlace(poseFromFrame(from, seen.pose))}${bay ? ` in ${bay.id}` : ''}`,
-  );
+  const pose = poseFromFrame(from, seen.pose);
+  const bay = slotAt(world.site, { ...seen, pose }) ?? world.site.bays.find((each) => isSeenInBay(each, id, after));
+  return verified(look, `${id} was seen at ${describePlace(pose)}${bay ? ` in ${bay.id}` : ''}`);
 }
 
 /** The robot must face the bay with a camera that works, and have seen each carton that is believed to stand in it. */
@@ -117,12 +117,54 @@ function surveyEnding(world: World, task: Task, bay: Bay, steps: readonly Step[]
   return { ...arrival, reason: `the camera saw ${held.join(', ') || 'no carton'} in ${bay.id}` };
 }
 
+const MAX_TOLD = 10;
+
+/** A look that failed to find its carton still shows what is there, if the pose fitted the scan. */
+function looksIn(steps: readonly Step[]): Look[] {
+  return steps.flatMap(({ proposal: record, action, outcome, after }) =>
+    after && (outcome === 'verified' || actionIn(action)?.type === 'inspect') ? [{ record, after }] : [],
+  );
+}
+
+function withFindings(ending: TaskEnding, findings: readonly Finding[]): TaskEnding {
+  const wrong = findings.filter(differs);
+  const told = [...wrong.slice(0, MAX_TOLD).map(describeFinding), ...(wrong.length > MAX_TOLD ? ['and more'] : [])];
+  const discrepancies = wrong.map(({ location, expected, found }) => ({ location, expected, found }));
+  return { ...ending, reason: [ending.reason, ...told].join('; '), discrepancies };
+}
+
+/** Each location must have been in plain view of a camera that was seen to work. It is done whatever it found. */
+function countEnding(world: World, name: string, slots: readonly Slot[], steps: readonly Step[]): TaskEnding {
+  const looks = looksIn(steps);
+  const findings = findingsIn(world, slots, looks);
+  const last = looks.at(-1);
+  if (!last || findings.length === 0) return { ...nothingShows(`what ${name} holds`), discrepancies: [] };
+  const seen = new Set(findings.map(({ location }) => location));
+  const unseen = slots.map(({ id }) => id).filter((id) => !seen.has(id));
+  if (unseen.length > 0) return withFindings(unknown(`no look had ${listed(unseen)} in plain view`), findings);
+  if (looks.every(({ after }) => after.cartons.length === 0))
+    return withFindings(unknown(`the camera named no carton at all, so it may be blind`), findings);
+  const [full, wrong] = [findings.filter(({ found }) => found !== null), findings.filter(differs)];
+  const tally = `${count(full.length, 'carton')} in ${count(slots.length, 'location')}`;
+  const reason = `${name} holds ${tally}, ${wrong.length === 0 ? 'as the books say' : `and ${wrong.length} of those differ from the books`}`;
+  return withFindings({ outcome: 'verified', reason, evidence: last.record }, findings);
+}
+
 function supportedEnding(world: World, task: Task, steps: readonly Step[]): TaskEnding {
   if (isMove(task)) return moveEnding(world, task, steps);
   if (task.verb === 'go') return arrivalEnding(world, task, steps);
   if (task.carton !== undefined) return sightingEnding(world, task.carton, steps);
-  const bay = world.site.bays.find(({ id }) => id === task.bay);
-  return bay ? surveyEnding(world, task, bay, steps) : nothingShows(describeSubject(task));
+  const [rack, bay, name] = [rackNamed(world.site, task.rack), bayNamed(world.site, task.bay), describeSubject(task)];
+  if (rack) return countEnding(world, name, slotsOf(rack), steps);
+  if (!bay) return nothingShows(name);
+  return isSlot(bay) ? countEnding(world, name, [bay], steps) : surveyEnding(world, task, bay, steps);
+}
+
+/** What stands in the location from which a carton could not be fetched, if that is not the carton. */
+function findingsAt(world: World, id: string | undefined, steps: readonly Step[]): Finding[] {
+  const carton = id === undefined || id === world.load?.id ? undefined : world.cartons.get(id);
+  const slot = carton && slotAt(world.site, carton);
+  return slot ? findingsIn(world, [slot], looksIn(steps)).filter(differs) : [];
 }
 
 /** A task is `verified` by its evidence, never by its planner. */
@@ -130,6 +172,9 @@ export function taskEnding(world: World, task: Task, steps: readonly Step[], sai
   const begun = steps.filter(({ outcome }) => outcome !== 'refused');
   const supported = supportedEnding(world, task, begun);
   if (supported.outcome === 'verified') return supported;
-  if ('outcome' in said) return said;
-  return said.end === 'done' ? supported : { outcome: said.end, reason: said.reason };
+  const ending =
+    'outcome' in said ? said : said.end === 'done' ? supported : { outcome: said.end, reason: said.reason };
+  const findings = findingsAt(world, task.carton, begun);
+  if (findings.length > 0) return withFindings(ending, findings);
+  return supported.discrepancies ? { ...ending, discrepancies: supported.discrepancies } : ending;
 }

@@ -1,11 +1,16 @@
 import { InputError } from '../../adapters/input-error.ts';
+import { locationsCalled, looksLikeLocation, racksCalled, whyNoLocation } from '../../adapters/locations.ts';
 import { didYouMean, printable } from '../../adapters/text.ts';
-import type { Bay, Carton, Place } from '../../safety/schema/site.ts';
+import type { Bay, Carton, Place, Rack } from '../../safety/schema/site.ts';
+import { type Slot, slotAt } from '../../safety/space/racks.ts';
 import { groupedBy, idMatcher } from './names.ts';
 
 export interface Names {
-  cartons: readonly Pick<Carton, 'id' | 'sku'>[];
+  cartons: readonly (Pick<Carton, 'id' | 'sku'> & Partial<Carton>)[];
   bays: readonly Pick<Bay, 'id'>[];
+  racks?: Rack[];
+  /** Of the robot that is to do the task. */
+  maxLift?: number;
   places?: readonly Pick<Place, 'id'>[];
 }
 
@@ -50,9 +55,52 @@ export function cartonDirectory(cartons: Names['cartons']): Directory {
   return directory('carton', ids, matches, (name) => name.replace(noun, ''));
 }
 
-export function bayDirectory(bays: Names['bays']): Directory {
+/** The same, which also takes a location for what stands in it. */
+function orByLocation(
+  { matches, whyNot }: Directory,
+  racks: Rack[] | undefined,
+  inside: (slot: Slot) => string[],
+): Directory {
+  const atLocation = (name: string): string[] => locationsCalled(name, racks).flatMap(inside);
+  return {
+    matches: (name) => (matches(name).length > 0 ? matches(name) : atLocation(name)),
+    whyNot(name, withHint) {
+      if (!racks || matches(name).length > 0 || !looksLikeLocation(name)) return whyNot(name, withHint);
+      const [slot, other] = locationsCalled(name, racks);
+      if (!slot || other) return whyNoLocation(name, racks);
+      const found = inside(slot);
+      return found.length > 0
+        ? `${slot.id} is believed to hold ${found.join(' and ')}. Name one.`
+        : `${slot.id} holds no carton.`;
+    },
+  };
+}
+
+export function cartonsByLocation({ cartons, racks }: Pick<Names, 'cartons' | 'racks'>): (slot: Slot) => string[] {
+  let index: Map<string, Names['cartons'][number][]> | undefined;
+  return (slot) => {
+    index ??= groupedBy(cartons, ({ pose, elevation = 0 }) => pose && slotAt({ racks }, { pose, elevation })?.id);
+    return (index.get(slot.id) ?? []).map(({ id }) => id);
+  };
+}
+
+export function stockDirectory(names: Names): Directory {
+  return orByLocation(cartonDirectory(names.cartons), names.racks, cartonsByLocation(names));
+}
+
+export function bayDirectory({ bays, racks }: Pick<Names, 'bays' | 'racks'>): Directory {
   const ids = bays.map(({ id }) => id);
-  return directory('bay', ids, idMatcher(ids, ['bay']));
+  return orByLocation(directory('bay', ids, idMatcher(ids, ['bay'])), racks, ({ id }) => [id]);
+}
+
+export function rackDirectory(racks: Names['racks'] = []): Directory {
+  const matches = (name: string): string[] => racksCalled(name, racks).map(({ id }) => id);
+  return directory(
+    'rack',
+    racks.map(({ id }) => id),
+    matches,
+    (name) => name.replace(/^(?:the )?rack /i, ''),
+  );
 }
 
 export function placeDirectory(places: Names['places'] = []): Directory {
@@ -70,6 +118,6 @@ export function findCarton(name: string, { cartons }: Names): string {
   return only(name, cartonDirectory(cartons));
 }
 
-export function findBay(name: string, { bays }: Names): string {
-  return only(name, bayDirectory(bays));
+export function findBay(name: string, names: Names): string {
+  return only(name, bayDirectory(names));
 }

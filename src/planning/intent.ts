@@ -1,8 +1,18 @@
 import { parseData } from '../../adapters/files/document.ts';
 import { InputError } from '../../adapters/input-error.ts';
+import { locationsCalled, looksLikeLocation } from '../../adapters/locations.ts';
 import { type Move, type Task, taskOf, taskSchema } from '../../adapters/ports/task.ts';
 import { printable } from '../../adapters/text.ts';
-import { bayDirectory, cartonDirectory, type Directory, type Names, only, placeDirectory } from './directory.ts';
+import {
+  bayDirectory,
+  type Directory,
+  type Names,
+  only,
+  placeDirectory,
+  rackDirectory,
+  stockDirectory,
+} from './directory.ts';
+import { freeLocationFor } from './put-away.ts';
 import { poseIn } from './typed-pose.ts';
 
 export const MAX_INTENT_CHARACTERS = 500;
@@ -13,6 +23,12 @@ const POLITE = '^(?:(?:please|pls|now|kindly|(?:can|could|would|will) you),? )*'
 const OPENING = new RegExp(`${POLITE}(?:${VERB} )?`, 'i');
 const GO = new RegExp(`${POLITE}(?:(?:go|drive|navigate|head|move|come|return|travel)(?: back| over)? to|goto) `, 'i');
 const INSPECT = new RegExp(`${POLITE}(?:go (?:and )?)?(?:inspect|examine|check|look at) `, 'i');
+const COUNT = new RegExp(`${POLITE}(?:go (?:and )?)?(?:count |(?:inspect|check) (?=(?:the )?rack \\S+$))`, 'i');
+const PUT_AWAY = new RegExp(
+  `${POLITE}(?:put ?away (.+?)|put (.+?) away|(?:store|stow|shelve) (.+?))(?: (?:in|into|at|on|to) (.+))?$`,
+  'i',
+);
+const FROM = /^(?:(.+?) )?(?:from|out of) (.+)$/i;
 const CLOSING = /(?:,? (?:please|pls|now|thanks|thank you))*[ .!?]*$/i;
 const LINK = new RegExp(
   `,? (?:(?:and |then |and then )${VERB} it )?(?:over )?(?:to|into|in|at|on|onto) | ?(?:-+>|=>|→) ?`,
@@ -21,18 +37,23 @@ const LINK = new RegExp(
 
 const unquoted = (name: string): string => name.trim().replace(/^["'“‘`]+|["'”’`]+$/g, '');
 
-type Subject = 'carton' | 'bay' | 'place';
+type Subject = 'carton' | 'bay' | 'rack' | 'place';
 
-const directoriesOf = ({ cartons, bays, places }: Names): Record<Subject, Directory> => ({
-  carton: cartonDirectory(cartons),
-  bay: bayDirectory(bays),
-  place: placeDirectory(places),
+const directoriesOf = (names: Names): Record<Subject, Directory> => ({
+  carton: stockDirectory(names),
+  bay: bayDirectory(names),
+  rack: rackDirectory(names.racks),
+  place: placeDirectory(names.places),
 });
 
 /** All that a name can mean among these kinds. An id as it is written beats one that only resembles it. */
 function meanings(name: string, kinds: readonly Subject[], names: Names): { kind: Subject; id: string }[] {
   const directories = directoriesOf(names);
-  const found = kinds.flatMap((kind) => directories[kind].matches(name).map((id) => ({ kind, id })));
+  // A location stands for itself here, and not for its carton.
+  const isLocation = kinds.includes('bay') && locationsCalled(name, names.racks).length > 0;
+  const found = (isLocation ? (['bay'] as const) : kinds).flatMap((kind) =>
+    directories[kind].matches(name).map((id) => ({ kind, id })),
+  );
   return found.some(({ id }) => id === name) ? found.filter(({ id }) => id === name) : found;
 }
 
@@ -42,7 +63,10 @@ function subjectNamed(name: string, kinds: readonly [Subject, Subject], names: N
   if (first && found.length === 1) return { [first.kind]: first.id };
   const listed = found.slice(0, 5).map(({ kind, id }) => `the ${kind} ${id}`);
   if (first) throw new InputError(`"${name}" could mean ${listed.join(' or ')}. Name one.`);
-  const kind = /\bbay/i.test(name) || (kinds[0] === 'place' && !names.places?.length) ? 'bay' : kinds[0];
+  const kind =
+    /\bbay/i.test(name) || (names.racks && looksLikeLocation(name)) || (kinds[0] === 'place' && !names.places?.length)
+      ? 'bay'
+      : kinds[0];
   throw new InputError(directoriesOf(names)[kind].whyNot(name));
 }
 
@@ -76,6 +100,8 @@ export function parseIntent(text: string, names: Names): Task {
   const sentence = sentenceOf(text);
   const after = (opening: RegExp): string => unquoted(sentence.replace(opening, '').replace(CLOSING, ''));
   if (GO.test(sentence)) return within(sentence, () => ({ verb: 'go', ...destinationIn(after(GO), names) }));
+  if (COUNT.test(sentence))
+    return within(sentence, () => ({ verb: 'count', rack: only(after(COUNT), rackDirectory(names.racks)) }));
   if (!INSPECT.test(sentence)) return parseMove(sentence, names);
   return within(sentence, () => ({ verb: 'inspect', ...subjectNamed(after(INSPECT), ['carton', 'bay'], names) }));
 }
@@ -85,15 +111,46 @@ export function taskIn(intent: string | Task, names: Names): Task {
   if (typeof intent === 'string') return parseIntent(intent, names);
   const task = taskOf(parseData(intent, taskSchema, 'task'));
   const directories = directoriesOf(names);
-  for (const kind of ['carton', 'bay', 'place'] as const) {
+  for (const kind of ['carton', 'bay', 'rack', 'place'] as const) {
     const name = task[kind];
     if (name !== undefined) task[kind] = only(name, directories[kind]);
   }
   return task;
 }
 
+/** The same, which also takes "C-1 from A-03-2" if that is where it is, and "from A-03-2". */
+function withOrigins({ matches, whyNot }: Directory): Directory {
+  const parts = (name: string): string[] => {
+    const [, carton, origin] = (matches(name).length === 0 && FROM.exec(name)) || [];
+    if (origin === undefined) return [name];
+    return carton === undefined || /^(?:the|a|one) (?:carton|box)$/i.test(carton) ? [origin] : [carton, origin];
+  };
+  return {
+    matches: (name) =>
+      parts(name)
+        .map(matches)
+        .reduce((a, b) => a.filter((id) => b.includes(id))),
+    whyNot(name) {
+      const [carton = name, origin] = parts(name);
+      const unknown = parts(name).find((part) => matches(part).length === 0);
+      return unknown !== undefined || origin === undefined
+        ? whyNot(unknown ?? carton)
+        : `${origin} holds ${matches(origin).join(' and ')}, not ${carton}.`;
+    },
+  };
+}
+
 export function parseMove(text: string, names: Names): Move {
   const sentence = sentenceOf(text);
+  const [cartons, bays] = [withOrigins(stockDirectory(names)), bayDirectory(names)];
+  const [, first, second, third, location] = PUT_AWAY.exec(sentence.replace(CLOSING, '')) ?? [];
+  const stored = first ?? second ?? third;
+  if (stored !== undefined) {
+    return within(sentence, () => {
+      const carton = only(unquoted(stored), cartons);
+      return { carton, bay: location === undefined ? freeLocationFor(carton, names) : only(unquoted(location), bays) };
+    });
+  }
   const core = sentence.replace(OPENING, '').replace(CLOSING, '');
   // An id may itself hold "to" or "in", so each way to divide the sentence is tried.
   const readings = [...core.matchAll(LINK)].map(({ index, 0: link }) => ({
@@ -101,7 +158,6 @@ export function parseMove(text: string, names: Names): Move {
     bay: unquoted(core.slice(index + link.length)),
   }));
   const hasVerb = new RegExp(`${VERB} $`, 'i').test(OPENING.exec(sentence)?.[0] ?? '');
-  const [cartons, bays] = [cartonDirectory(names.cartons), bayDirectory(names.bays)];
   const reading =
     readings.find(({ carton, bay }) => cartons.matches(carton).length > 0 && bays.matches(bay).length > 0) ??
     readings.find(({ carton }) => hasVerb || cartons.matches(carton).length > 0);

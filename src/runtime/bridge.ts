@@ -11,7 +11,7 @@ import type { Authority } from '../../safety/authority.ts';
 import { type Decision, decide } from '../../safety/decide.ts';
 import type { Request } from '../../safety/judge.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
-import type { CartonInput, Site } from '../../safety/schema/site.ts';
+import type { Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
 import type { Body, BodyOf, RecordOf } from '../log/records/record.ts';
 import type { PromiseInput, ReadingInput, RestoreInput } from '../log/records/telemetry.ts';
@@ -23,7 +23,7 @@ import { type Focus, groundingView } from '../state/grounding/view.ts';
 import type { Latch } from '../state/latches.ts';
 import { checkedIdentity } from '../state/permission.ts';
 import { Approvals } from './approvals.ts';
-import { type Correction, collectedBody, reconcileBody, stockedBody } from './by-hand.ts';
+import { type Correction, collectedBody, reconcileBody, type StockedCarton, stockedBody } from './by-hand.ts';
 import { choiceOf } from './choice.ts';
 import { Disclosure } from './context/disclosure.ts';
 import type { PermittedView } from './context/view.ts';
@@ -262,7 +262,7 @@ export class Bridge {
   }
 
   /** Records that a carton was put into the warehouse. On the twin it appears there, with `truth` as its hidden side. */
-  stock(carton: CartonInput, identity: Identity, truth?: CartonTruth, options?: Requested): Promise<void> {
+  stock(carton: StockedCarton, identity: Identity, truth?: CartonTruth, options?: Requested): Promise<void> {
     return this.#enqueueByHand(options, async () => {
       const body = stockedBody(this.journal.world, identity, carton);
       return truth && this.#twin ? this.#twin.withTruth(body, truth, this.journal) : body;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import type { Call } from '../../adapters/ports/beliefs.ts';
-import type { Conclusion, Ending, Outcome, Proposal } from '../../adapters/ports/planner.ts';
+import type { Conclusion, Ending, Proposal } from '../../adapters/ports/planner.ts';
 import type { Task } from '../../adapters/ports/task.ts';
+import type { Site } from '../../safety/schema/site.ts';
+import { rackNamed } from '../../safety/space/racks.ts';
 import { taskEnding } from '../evidence/task-ending.ts';
 import { probeKindOf } from '../state/grounding/probes.ts';
 import { untilAborted } from './abort.ts';
@@ -14,14 +15,14 @@ import { plainCopy } from './plain-copy.ts';
 import type { TakenStep } from './step.ts';
 import { beyondBudget, callOf, trialEnding } from './trial.ts';
 
-export interface TaskResult extends Task {
-  outcome: Outcome;
-  reason: string;
-  /** In a trial, what the planner made of the carton. Absent if it abstained. */
-  call?: Call;
-}
+export type TaskResult = Task & Ending;
 
-export const STEP_BUDGET = 60;
+const STEP_BUDGET = 60;
+
+/** A count may need a drive, a wait and a second look for each slot. */
+export function stepBudget(site: Site, { rack }: Task): number {
+  return STEP_BUDGET + 3 * (rackNamed(site, rack)?.slots ?? 0);
+}
 
 const conclusionSchema = z.object({
   end: z.enum(['done', 'failed', 'refused', 'abstained']),
@@ -47,6 +48,7 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
   const { journal, faultHooks } = loop;
   const { identity, planner, trial, signal } = order;
   const next = planner.begin();
+  const budget = stepBudget(journal.world.site, order.task);
   let seen = await observe(loop);
   for (;;) {
     const obstacle = obstacleTo(loop, signal, steps.at(-1));
@@ -78,8 +80,7 @@ async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]):
     if (conclusion || call || followsReading || probeKindOf(choice.action)) journal.record(choice);
     if (trial && call) return trialEnding(order.task, call, choice.why);
     if (conclusion) return conclusion;
-    if (steps.length >= STEP_BUDGET)
-      return { outcome: 'failed', reason: `the budget of ${STEP_BUDGET} steps is spent` };
+    if (steps.length >= budget) return { outcome: 'failed', reason: `the budget of ${budget} steps is spent` };
 
     const origin = { identity, planner: planner.name, task, signal };
     const objection = trial && beyondBudget(trial, steps, choice.action);
@@ -105,6 +106,6 @@ export async function runTask(loop: Loop, order: Order): Promise<TaskResult> {
   const steps: TakenStep[] = [];
   const ending = taskEnding(journal.world, task, steps, await work(loop, order, seq, steps));
   journal.record({ type: 'result', task: seq, ...ending });
-  const { outcome, reason, call } = await journal.onceDurable(ending);
-  return { ...task, outcome, reason, ...(call && { call }) };
+  const { outcome, reason, call, discrepancies } = await journal.onceDurable(ending);
+  return { ...task, outcome, reason, ...(call && { call }), ...(discrepancies && { discrepancies }) };
 }

@@ -8,7 +8,7 @@ import type { Session } from './identity/sessions.ts';
 import { Refused } from './refused.ts';
 
 export type Asked = Pick<Job, 'kind' | 'text' | 'action' | keyof Task>;
-export type JobEnd = Pick<Job, 'outcome' | 'reason' | 'report'>;
+export type JobEnd = Pick<Job, 'outcome' | 'reason' | 'discrepancies' | 'report'>;
 export type JobWork = (signal: AbortSignal, id: string) => Promise<JobEnd>;
 
 interface Active {

@@ -1,8 +1,6 @@
 import { execFile } from 'node:child_process';
-import { createRequire } from 'node:module';
 import { constants, setPriority } from 'node:os';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { packagedFile } from '../../adapters/package.ts';
+import { entryArguments } from '../../adapters/package.ts';
 import { parseCheckpoint } from '../log/checkpoint.ts';
 import type { LogWriter } from '../log/writer.ts';
 import { type AuditView, auditViewSchema } from './contract.ts';
@@ -10,12 +8,6 @@ import { Refused } from './refused.ts';
 import type { Station } from './station.ts';
 
 const MAX_OUTPUT_BYTES = 16 << 20;
-
-function cliArguments(): string[] {
-  if (!import.meta.url.endsWith('.ts')) return [fileURLToPath(new URL('cli.js', import.meta.url))];
-  const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
-  return ['--import', tsx, packagedFile('src', 'cli', 'main.ts')];
-}
 
 /** An audit can fill two cores, and a stop must not queue for one. */
 function giveWay(pid: number): void {
@@ -33,7 +25,7 @@ const NOTHING_READ: Result = { ok: false, records: 0, findings: [], notes: [], c
 /** `pickbridge audit` in a process of its own, where it cannot hold up the monitor. */
 function runAudit({ dir, verifierKey }: LogWriter, checkpoint: string, signal: AbortSignal): Promise<Result> {
   return new Promise((resolve, reject) => {
-    const args = [...cliArguments(), 'audit', dir, '--json', '--key', verifierKey, '--checkpoint', '-'];
+    const args = [...entryArguments('cli'), 'audit', dir, '--json', '--key', verifierKey, '--checkpoint', '-'];
     const { pid, stdin } = execFile(
       process.execPath,
       args,

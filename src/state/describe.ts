@@ -35,21 +35,22 @@ const REGION_NAMES: Partial<Record<Region['kind'], string>> = {
   standstill: 'cells where the speed mask allows no motion',
 };
 
-export function regionName({ kind, id }: Region): string {
+export function regionName({ kind, id, rack }: Region): string {
+  if (rack) return `the rack ${id}`;
   if (kind === 'keepout') return id === 'keepoutMask' ? 'the keep-out mask' : `the keep-out ${id}`;
   return REGION_NAMES[kind] ?? (kind === 'restricted' ? `the restricted zone ${id}` : id);
 }
 
 /** What a task is about, if it is no move. */
-export function describeSubject({ carton, bay, place, pose }: Task): string {
+export function describeSubject({ carton, bay, rack, place, pose }: Task): string {
   const heading = pose?.[2] === undefined ? '' : ` facing ${figure(pose[2])} rad`;
-  return pose ? `${describePlace(pose)}${heading}` : (carton ?? bay ?? place ?? '');
+  return pose ? `${describePlace(pose)}${heading}` : (carton ?? bay ?? place ?? `rack ${rack}`);
 }
 
 /** By ids alone, since people write "c105" or a SKU, which no search for the id would find. */
 export function describeTask(task: Task): string {
   if (isMove(task)) return `move ${task.carton} to ${task.bay}`;
-  return `${task.verb === 'go' ? 'go to' : 'inspect'} ${describeSubject(task)}`;
+  return `${task.verb === 'go' ? 'go to' : task.verb} ${describeSubject(task)}`;
 }
 
 export function describeAction(proposed: unknown): string {

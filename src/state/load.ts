@@ -43,7 +43,15 @@ export function custodyAfter(
     const held = cartonAtFingertip(robot, { ...arm, cartons }, load.id) ?? seen;
     if (!held) return { load };
     const size = held.id !== load.id || isOtherSize(held, load) ? held.size : load.size;
-    return { load: { id: held.id, size, grasp: poseIntoFrame(fingertip(robot, arm.extension), held.pose) } };
+    const height = held.id === load.id ? load.height : undefined;
+    return {
+      load: {
+        id: held.id,
+        size,
+        ...(height && { height }),
+        grasp: poseIntoFrame(fingertip(robot, arm.extension), held.pose),
+      },
+    };
   }
   const isClear = ({ pose, size }: SeenCarton): boolean => boxOf(rectangle(pose, size)).minX >= frontEdge(robot);
   if (seen && base && isClear(seen)) {

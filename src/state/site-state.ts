@@ -1,6 +1,7 @@
 import { soundPose } from '../../safety/localization/doubt.ts';
 import type { Point } from '../../safety/schema/basics.ts';
 import type { Carton, Obstacle, Site } from '../../safety/schema/site.ts';
+import { slotAt } from '../../safety/space/racks.ts';
 import type { RecordOf } from '../log/records/record.ts';
 import { afterSighting } from './cartons.ts';
 import { type Cell, cellAt } from './occupancy.ts';
@@ -8,6 +9,7 @@ import { type Cell, cellAt } from './occupancy.ts';
 export interface SavedSite {
   cartons: Carton[];
   cells: [index: Point, seenAt: number][];
+  misplaced?: [carton: string, location: string | null][];
 }
 
 /** What all robots of a site share: its file, its cartons and its occupied space. */
@@ -15,12 +17,15 @@ export class SiteState {
   site: Site;
   readonly #cartons = new Map<string, Carton>();
   readonly #cells = new Map<string, Cell>();
+  /** The cartons that were only seen to be elsewhere, each with the location that the books still give it. */
+  readonly #misplaced: Map<string, string | null>;
   // The authority indexes these lists, and knows them by identity.
   #standing: { cartons: Carton[]; without: string } | undefined;
   #occupied: Obstacle[] | undefined;
 
-  constructor(site: Site, { cartons, cells }: SavedSite = { cartons: site.cartons, cells: [] }) {
+  constructor(site: Site, { cartons, cells, misplaced }: SavedSite = { cartons: site.cartons, cells: [] }) {
     this.site = site;
+    this.#misplaced = new Map(misplaced);
     for (const carton of cartons) this.#cartons.set(carton.id, carton);
     for (const [index, seenAt] of cells) this.#cells.set(String(index), cellAt(index, seenAt));
   }
@@ -59,13 +64,21 @@ export class SiteState {
     for (const dropped of before.keys()) if (!loads.includes(dropped)) this.remove(dropped);
   }
 
+  /** Where the site file, a person's report or the robot's own place has last put it. A sighting does not change that. */
+  bookedLocation(carton: Carton): string | undefined {
+    const booked = this.#misplaced.get(carton.id);
+    return booked === undefined ? slotAt(this.site, carton)?.id : (booked ?? undefined);
+  }
+
   put(carton: Carton): void {
+    this.#misplaced.delete(carton.id);
     this.#cartons.set(carton.id, carton);
     this.#standing = undefined;
   }
 
   remove(id: string): void {
     this.#cartons.delete(id);
+    this.#misplaced.delete(id);
     this.#standing = undefined;
   }
 
@@ -85,7 +98,7 @@ export class SiteState {
       const believed = this.#cartons.get(seen.id);
       if (!base || (believed && seen.id === load?.id)) continue;
       const { carton, isNews } = afterSighting(believed, seen, base);
-      if (carton !== believed) this.put(carton);
+      if (carton !== believed) this.#sight(carton, believed);
       news += Number(isNews);
     }
 
@@ -99,6 +112,13 @@ export class SiteState {
     return {
       cartons: [...this.#cartons.values()],
       cells: [...this.#cells.values()].map(({ index, seenAt }) => [index, seenAt]),
+      ...(this.#misplaced.size > 0 && { misplaced: [...this.#misplaced] }),
     };
+  }
+
+  #sight(carton: Carton, believed: Carton | undefined): void {
+    const booked = believed && this.bookedLocation(believed);
+    this.put(carton);
+    if (booked !== slotAt(this.site, carton)?.id) this.#misplaced.set(carton.id, booked ?? null);
   }
 }

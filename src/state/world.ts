@@ -96,6 +96,21 @@ export class World {
     return this.observation?.people ?? [];
   }
 
+  bookedLocation(carton: Carton): string | undefined {
+    return this.#shared.bookedLocation(carton);
+  }
+
+  /** By location, the carton that the books put there. */
+  booked(): Map<string, string> {
+    const standing = this.#shared.standing(this.#loads);
+    return new Map(
+      standing.flatMap((carton) => {
+        const location = this.bookedLocation(carton);
+        return location === undefined ? [] : [[location, carton.id]];
+      }),
+    );
+  }
+
   /** The state that the authority judges a robot's action against, with its readings of this moment. */
   state(readings: Snapshot, { run, latches, load }: RobotState = this.#own): State {
     const latch = reasonOf(latches);

@@ -4,7 +4,7 @@ import { ARM_SEEN, FINGER_PRESSED, POSE_FITS, readBack } from '../../evidence/re
 import { type Step, taskEnding } from '../../evidence/task-ending.ts';
 import type { Findings } from '../../log/findings.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
-import { STEP_BUDGET } from '../../runtime/task.ts';
+import { stepBudget } from '../../runtime/task.ts';
 import type { ProposedStep } from '../../state/steps.ts';
 import { described, difference } from '../difference.ts';
 import { earlierRulesNote, isUnderEarlierRules } from '../earlier-rules.ts';
@@ -83,10 +83,13 @@ export class EvidenceCheck implements AuditPass {
     if (!step?.effect || !hasBegun(step.effect) || step.proposal.task !== trail.task?.seq) return;
     const [action, carton] = [step.permit?.terms.action, step.proposal.prediction.carton?.id];
     this.#steps.push({ proposal, action, outcome: supported.outcome, carton, after: trail.look });
-    if (this.#steps.length > STEP_BUDGET) this.#steps.shift();
+    if (this.#steps.length > stepBudget(trail.world.site, trail.task ?? {})) this.#steps.shift();
   }
 
-  #checkResult({ seq, task, outcome, evidence }: RecordOf<'result'>, { world, task: intent }: Trail): void {
+  #checkResult(
+    { seq, task, outcome, evidence, discrepancies }: RecordOf<'result'>,
+    { world, task: intent }: Trail,
+  ): void {
     if (outcome !== 'verified') {
       const wasCutShort = task < world.run.seq && world.open.has(task);
       if (wasCutShort && outcome !== 'unknown') this.#reportGuess(seq, `task of record ${task}`, outcome);
@@ -94,7 +97,16 @@ export class EvidenceCheck implements AuditPass {
     }
     const steps = this.#steps;
     const ending = intent?.seq === task ? taskEnding(world, intent, steps, { end: 'done', reason: '' }) : undefined;
-    if (ending?.outcome === 'verified' && ending.evidence === evidence) return;
+    if (ending?.outcome === 'verified' && ending.evidence === evidence) {
+      const other = difference({ discrepancies }, { discrepancies: ending.discrepancies });
+      if (other)
+        this.#findings.add(
+          'authority.unsupported',
+          seq,
+          `The count does not follow from its looks: ${described(other)}.`,
+        );
+      return;
+    }
     const last = steps.findLast(({ carton }) => carton === intent?.carton);
     const wasBelieved = ending?.outcome === 'unknown' && last?.outcome === 'verified' && last.proposal === evidence;
     if (wasBelieved && isUnderEarlierRules(world)) {

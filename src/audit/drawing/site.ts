@@ -3,11 +3,13 @@ import type { Point, Polygon } from '../../../safety/schema/basics.ts';
 import {
   type Carton,
   type Grid,
+  type Rack,
   type RobotSpec,
   type Site,
   UNKNOWN_CELL,
   type Zone,
 } from '../../../safety/schema/site.ts';
+import { fixturesOf, outlineOf } from '../../../safety/space/racks.ts';
 import { extentOf } from '../../planning/built-in/field.ts';
 import { cellsPath } from './cells.ts';
 import { type Named, placeLabels } from './labels.ts';
@@ -61,6 +63,17 @@ export function zoneName(zone: Zone): string {
   return `${zone.id}: ${limits.filter(Boolean).join(', ')}`;
 }
 
+/** Its outline, with the uprights and the back drawn in, so that the open side shows. */
+function rackShape(rack: Rack): Content {
+  const [x, y] = [rack.size[0] / 2, rack.size[1] / 2];
+  const uprights = Array.from({ length: rack.slots + 1 }, (_, index) => rounded(((2 * index) / rack.slots - 1) * x));
+  const frame = `M${rounded(-x)} ${rounded(-y)}H${rounded(x)}${uprights.map((at) => `M${at} ${rounded(-y)}V${rounded(y)}`).join('')}`;
+  return [
+    area('unknown', `rack ${rack.id}`, outlineOf(rack)),
+    markup`<path ${paint('scale')} fill="none" transform="${placedAt(rack.pose)}" d="${frame}"/>`,
+  ];
+}
+
 function ground(site: Site, id: string): Content {
   const { map, keepoutMask, speedMask } = site;
   const { minX, minY, maxX, maxY } = extentOf(site);
@@ -74,6 +87,7 @@ function ground(site: Site, id: string): Content {
     map && cells(map, (cell) => cell === UNKNOWN_CELL, 'unmapped', paint('unknown')),
     map && cells(map, (cell) => cell > 0, 'occupied on the map', paint('wall')),
     site.obstacles.map((obstacle) => area('obstacle', obstacle.id, obstacle.polygon)),
+    site.racks?.map(rackShape),
     site.bays.map((bay) => area('bay', bay.id, rectangle(bay.pose, bay.size), 'none')),
     site.places?.map(({ id, pose }) => area('scale', id, placeOutline(pose), 'none')),
   ];
@@ -116,7 +130,7 @@ function named(site: Site, cartons: NonNullable<DrawingOptions['cartons']>, robo
     .map((thing) => ({ ...thing, isSmall: true }))
     .concat(
       site.zones.map((zone) => ({ name: zoneName(zone), outline: [...zone.polygon], isSmall: false })),
-      site.obstacles.map(({ id, polygon }) => ({ name: id, outline: polygon, isSmall: false })),
+      fixturesOf(site).map(({ id, polygon }) => ({ name: id, outline: polygon, isSmall: false })),
     );
 }
 

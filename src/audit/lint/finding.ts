@@ -26,7 +26,7 @@ export const error = flaw('error');
 export const warning = flaw('warning');
 
 export function entry(
-  list: 'cartons' | 'bays' | 'places' | 'robots',
+  list: 'cartons' | 'bays' | 'racks' | 'places' | 'robots',
   index: number,
   { id, pose }: { id: string; pose: Pose },
 ): Subject {

@@ -5,7 +5,7 @@ import type { Source } from '../../../adapters/files/source.ts';
 import { type Flaw, type LintFinding, warning } from './finding.ts';
 import { limitFlaws } from './limits.ts';
 import { maskFlaws } from './masks.ts';
-import { bayOverlaps, cartonFlaws, robotFlaws } from './placement.ts';
+import { bayOverlaps, cartonFlaws, rackOverlaps, robotFlaws } from './placement.ts';
 import { reachFlaws } from './reach.ts';
 
 export interface LintResult {
@@ -46,6 +46,7 @@ export function lintSite(loaded: LoadedSite): LintResult {
     ...robotFlaws(site),
     ...misplaced,
     ...bayOverlaps(site),
+    ...rackOverlaps(site),
     ...reachFlaws(site, new Set(misplaced.map(({ subject }) => subject))),
   ];
   const source = flaws.length > 0 ? sourceOf(path) : undefined;

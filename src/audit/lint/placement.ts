@@ -1,12 +1,14 @@
 import { standing } from '../../../safety/geometry/motion.ts';
-import { ORIGIN, rectangle } from '../../../safety/geometry/plane.ts';
+import { length, ORIGIN, rectangle } from '../../../safety/geometry/plane.ts';
 import { Shape } from '../../../safety/geometry/shape.ts';
 import { isWithin, TOUCH } from '../../../safety/geometry/sweep.ts';
 import { shown } from '../../../safety/rules/case.ts';
 import type { Pose, Size } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
+import { slotAt, USUAL_HEIGHT } from '../../../safety/space/racks.ts';
 import { isBarred, isSolid, needsClearance, polygonRegion, type Region } from '../../../safety/space/region.ts';
 import { RegionIndex } from '../../../safety/space/region-index.ts';
+import { slotSpace } from '../../../safety/space/slot-space.ts';
 import { Space, spaceOf } from '../../../safety/space/space.ts';
 import { listed, regionName } from '../../state/describe.ts';
 import { entry, error, type Flaw, warning } from './finding.ts';
@@ -48,14 +50,19 @@ export function* robotFlaws(site: Site): Generator<Flaw> {
 export function* cartonFlaws(site: Site): Generator<Flaw> {
   for (const [index, carton] of site.cartons.entries()) {
     const about = entry('cartons', index, carton);
-    const solids = regionsUnder(spaceAround(site), carton).filter(
-      (region) => isSolid(region) && region.kind !== 'robot',
-    );
+    const slot = slotAt(site, carton);
+    const whole = spaceAround(site);
+    const space = slot ? slotSpace(site, whole, slot, carton.pose, length(...carton.size)) : whole;
+    const solids = regionsUnder(space, carton).filter((region) => isSolid(region) && region.kind !== 'robot');
     const fixed = solids.filter(({ kind }) => kind !== 'carton');
     const others = solids.filter(({ kind, id }) => kind === 'carton' && id !== carton.id);
-    if (fixed.length > 0) {
-      const remedy =
-        'Move it to free floor. For a carton on a shelf, cut the shelf out of the obstacle and give it an elevation.';
+    if (slot && slot.elevation + (carton.height ?? USUAL_HEIGHT) > slot.ceiling + FLUSH) {
+      const message = `It is ${carton.height ?? USUAL_HEIGHT} m high, and ${slot.id} has room for ${shown(slot.ceiling - slot.elevation)} m.`;
+      yield error('carton.buried', about, message, "Give it its height, or correct the rack's levels.");
+    } else if (fixed.length > 0) {
+      const remedy = slot
+        ? "Correct its size, or the rack's slots."
+        : 'Move it to free floor. For a carton on a shelf, describe the rack under racks and give the carton a location.';
       const isOutside = fixed.some(({ kind }) => kind === 'bounds');
       if (isOutside)
         yield error(
@@ -84,5 +91,16 @@ export function* bayOverlaps(site: Site): Generator<Flaw> {
     if (earlier.length === 0) continue;
     const message = `It overlaps ${namesOf(earlier)}, so a carton may stand in both.`;
     yield warning('bay.overlap', entry('bays', index, bay), message, 'Move it or make it smaller.');
+  }
+}
+
+export function* rackOverlaps(site: Site): Generator<Flaw> {
+  for (const [index, rack] of (site.racks ?? []).entries()) {
+    const under = regionsUnder(spaceAround(site), rack).filter(
+      (region) => region.kind === 'bounds' || (region.kind === 'obstacle' && region.rack !== rack),
+    );
+    if (under.length === 0) continue;
+    const remedy = 'Move it. An obstacle that stands for the same rack is not needed.';
+    yield warning('rack.overlap', entry('racks', index, rack), `It overlaps ${namesOf(under)}.`, remedy);
   }
 }

@@ -1,6 +1,7 @@
 import { shown } from '../../../safety/rules/case.ts';
 import type { Role, Size } from '../../../safety/schema/basics.ts';
 import { type Bay, type Carton, cartonSchema, type Site } from '../../../safety/schema/site.ts';
+import { slotOf } from '../../../safety/space/racks.ts';
 import { isBarred, isSolid, type Region } from '../../../safety/space/region.ts';
 import { judgeAt } from '../../planning/built-in/docks.ts';
 import type { Destination } from '../../planning/built-in/route.ts';
@@ -197,8 +198,17 @@ export function* reachFlaws(site: Site, misplaced: ReadonlySet<string>): Generat
     if (!misplaced.has(carton.id)) yield* cartonFlaws(fleet, carton, entry('cartons', index, carton), usable);
   }
   for (const [index, place] of (site.places ?? []).entries()) {
-    const [about, found] = [entry('places', index, place), fleet.find((survey) => survey.place(place))];
+    const [about, found] = [
+      entry('places', index, place),
+      fleet.find((survey) => survey.visit([place.pose], place.pose)),
+    ];
     yield* 'dock' in found ? roleFlaws('place', about, found.survey) : [unreachable('place', about, found)];
+  }
+  for (const [index, rack] of (site.racks ?? []).entries()) {
+    const slots = [1, Math.ceil(rack.slots / 2), rack.slots].flatMap((slot) => slotOf(rack, slot, 1) ?? []);
+    if ('dock' in fleet.find((survey) => survey.visit(slots, rack.pose))) continue;
+    const remedy = 'A rack is open toward its own +y. Turn it by its yaw, or leave room before it.';
+    yield error('rack.unreachable', entry('racks', index, rack), 'No robot can get to its open face.', remedy);
   }
   yield* narrowFlaws(first);
   if (site.cartons.length > 0 && site.bays.length === 0)

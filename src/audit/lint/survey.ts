@@ -4,7 +4,7 @@ import { bodyShape, carryExtension } from '../../../safety/plan/body.ts';
 import { courseOf } from '../../../safety/plan/course.ts';
 import { approachOf } from '../../../safety/plan/stroke.ts';
 import type { Pose, Role, Size } from '../../../safety/schema/basics.ts';
-import type { Bay, Carton, Place, RobotSpec, Site } from '../../../safety/schema/site.ts';
+import type { Bay, Carton, RobotSpec, Site } from '../../../safety/schema/site.ts';
 import type { Load } from '../../../safety/schema/state.ts';
 import { deliveryFrom } from '../../planning/built-in/deliver.ts';
 import { type BayDock, bayDocks, cartonDocks, type Docks } from '../../planning/built-in/docks.ts';
@@ -13,7 +13,7 @@ import { moveToOpenFloor } from '../../planning/built-in/manoeuvre.ts';
 import { isInViolation, recoveryMove } from '../../planning/built-in/recovery.ts';
 import type { Destination } from '../../planning/built-in/route.ts';
 import { poseOf, type Situation, Surroundings } from '../../planning/built-in/surroundings.ts';
-import { thatFit } from '../../planning/built-in/vantage.ts';
+import { posesAt, thatFit } from '../../planning/built-in/vantage.ts';
 import { assumedAt, firstState } from '../../state/assumed.ts';
 import { atOnce, Floor } from './floor.ts';
 import { type Narrow, Narrows } from './narrows.ts';
@@ -83,8 +83,13 @@ export class Survey {
     return dock ? { dock, docks } : this.#access(this.#floor, atOnce(cartonDocks(this.situation, carton)), carton);
   }
 
-  place({ pose }: Place): Access<Destination> {
-    const docks = thatFit(new Surroundings(this.situation, true), [{ pose, penalty: 0 }]);
+  /** Whether it can get to any of these bays or poses. */
+  visit(targets: readonly (Bay | Pose)[], pose: Pose): Access<Destination> {
+    const around = new Surroundings(this.situation, true);
+    const docks = thatFit(
+      around,
+      targets.flatMap((target) => posesAt(around, target)),
+    );
     if (docks.length === 0) return { why: 'it does not fit there with its clearance', hasDocks: false };
     return this.#access(this.#floor, { docks, objections: [] }, { pose, size: [0, 0] });
   }

@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
+import { distance } from '../../../safety/geometry/plane.ts';
 import type { Site } from '../../../safety/schema/site.ts';
+import { slotAt } from '../../../safety/space/racks.ts';
 import type { StateView } from '../../server/contract.ts';
 import { isInBay } from '../../state/cartons.ts';
 import { learnedPart } from '../learned/learned.tsx';
-import { attempt } from '../link/commands.ts';
+import { attempt, submitIntent } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { CloseButton, plain } from '../panels/parts.tsx';
 import { usePolled } from '../panels/use-answer.ts';
@@ -15,6 +17,15 @@ const MAX_BAY_BUTTONS = 8;
 function forget(): void {
   chosenCarton.value = undefined;
   isDropping.value = false;
+}
+
+function choose(id: string): void {
+  chosenCarton.value = id;
+}
+
+function putAway(id: string): void {
+  attempt(submitIntent(`put away ${id}`));
+  forget();
 }
 
 function showBelief(): void {
@@ -48,8 +59,19 @@ export function Prompt({ site, state }: { site: Site; state: StateView }): JSX.E
   if (!carton) return null;
   const { id, sku, color, mass } = carton;
   const bay = site.bays.find((each) => isInBay(each, carton));
+  const slot = slotAt(site, carton);
+  // From above, the levels of a slot lie on one another.
+  const stacked = slot
+    ? state.cartons.filter((each) => each !== carton && distance(each.pose, carton.pose) < slot.size[0] / 2)
+    : [];
   const isBolted = state.twin?.bolted.includes(id);
-  const facts = [color, mass && `${mass} kg`, sku && `SKU ${sku}`, bay && `in ${bay.id}`, isBolted && 'bolted'];
+  const facts = [
+    color,
+    mass && `${mass} kg`,
+    sku && `SKU ${sku}`,
+    (bay ?? slot) && `in ${(bay ?? slot)?.id}`,
+    isBolted && 'bolted',
+  ];
   return (
     <section class="prompt" aria-label="Chosen carton">
       <p class="prompt-text" aria-live="polite">
@@ -64,6 +86,16 @@ export function Prompt({ site, state }: { site: Site; state: StateView }): JSX.E
               {plain(each.id)}
             </button>
           ))}
+        {stacked.map((other) => (
+          <button type="button" class="quiet" key={other.id} onClick={() => choose(other.id)}>
+            {plain(`${other.id} in ${slotAt(site, other)?.id ?? 'the same slot'}`)}
+          </button>
+        ))}
+        {site.racks && !slot && may('submitIntent') && (
+          <button type="button" class="quiet" onClick={() => putAway(id)}>
+            Put it away
+          </button>
+        )}
         <button type="button" class="quiet" onClick={showBelief}>
           What is believed
         </button>

@@ -3,6 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { type Box, boxOf, rectangle } from '../../../safety/geometry/plane.ts';
 import type { Polygon } from '../../../safety/schema/basics.ts';
 import type { Carton, Site } from '../../../safety/schema/site.ts';
+import { fixturesOf } from '../../../safety/space/racks.ts';
 import { placeLabels } from '../../audit/drawing/labels.ts';
 import { placeOutline, pointList } from '../../audit/drawing/shapes.ts';
 import { zoneName } from '../../audit/drawing/site.ts';
@@ -74,7 +75,7 @@ export function Labels({ site, state, view, height }: LabelProps): JSX.Element {
       ...(site.places ?? []).map(({ id, pose }) => ({ name: id, outline: placeOutline(pose), isSmall: true })),
       ...(state.twin?.dropped ?? []).map(({ polygon }) => ({ name: 'obstacle', outline: polygon, isSmall: true })),
       ...site.zones.map((zone) => ({ name: zoneName(zone), outline: zone.polygon, isSmall: false })),
-      ...site.obstacles.map(({ id, polygon }) => ({ name: id, outline: polygon, isSmall: false })),
+      ...fixturesOf(site).map(({ id, polygon }) => ({ name: id, outline: polygon, isSmall: false })),
     ].filter(({ outline }) => {
       const box = boxOf(outline);
       return box.maxX > view.minX && box.minX < view.maxX && box.maxY > view.minY && box.minY < view.maxY;

@@ -9,7 +9,8 @@ export interface CampaignOptions {
   episodes: number;
   /** Of the first episode. The others count up from it, so any one can be run again alone. */
   seed: number;
-  site?: OwnSite;
+  /** Default: a random site for each episode, with its cartons on the floor. */
+  site?: OwnSite | 'racks';
   /** Where to keep each episode's log. Without it, they are removed. */
   keepLogs?: string;
   /** Leaves out the runs without the authority. */

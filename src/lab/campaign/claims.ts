@@ -2,7 +2,7 @@
 
 import type { Action } from '../../../safety/schema/action.ts';
 import { compose, norm, placed, rectangleAt, seenFrom, wrapAngle } from '../../../sim/geometry.ts';
-import type { Point, Polygon, Pose, Size, Truth } from '../../../sim/types.ts';
+import type { Point, Polygon, Pose, RackBuild, Size, Truth } from '../../../sim/types.ts';
 
 /** What the twin really did between a permit and its outcome. */
 export interface Course {
@@ -19,6 +19,7 @@ export interface Ground {
   /** How far from its goal the robot may stand. Beyond the site's clearance, a permitted goal is no longer safe. */
   clearance: number;
   bays: readonly { id: string; pose: Pose; size: Size }[];
+  racks?: readonly RackBuild[];
   cartons: readonly { id: string; size: Size }[];
 }
 
@@ -60,12 +61,34 @@ function driveFlaw(goal: Pose, { before, after }: Course, { footprint, clearance
   return hasStood && miss > MIN_DRIVE ? 'the robot has not moved' : undefined;
 }
 
+function locationIn(racks: Ground['racks'], name: string): { pose: Pose; size: Size; shelf: number } | undefined {
+  const [level, slot, ...rest] = name.split('-').reverse();
+  const rack = racks?.find(({ id }) => id === rest.toReversed().join('-'));
+  const shelf = rack?.levels[Number(level) - 1];
+  if (!rack || shelf === undefined) return undefined;
+  const width = rack.size[0] / rack.slots;
+  return {
+    pose: compose(rack.pose, [width * (Number(slot) - (rack.slots + 1) / 2), 0, 0]),
+    size: [width, rack.size[1]],
+    shelf,
+  };
+}
+
 /** Why a carton is not standing in a bay, if it is not. */
-export function deliveryFlaw(id: string, bayId: string, truth: Truth, { bays, cartons }: Ground): string | undefined {
-  const [pose, bay] = [truth.cartons[id], bays.find((each) => each.id === bayId)];
+export function deliveryFlaw(
+  id: string,
+  bayId: string,
+  truth: Truth,
+  { bays, racks, cartons }: Ground,
+): string | undefined {
+  const location = locationIn(racks, bayId);
+  const [pose, bay] = [truth.cartons[id], location ?? bays.find((each) => each.id === bayId)];
   const size = cartons.find((each) => each.id === id)?.size;
   if (!pose || !bay || !size) return `there is no ${id} in the warehouse`;
   if (truth.arm.held === id) return `${id} is in the gripper`;
+  const height = truth.elevations?.[id] ?? Number.NaN;
+  if (location && !(Math.abs(height - location.shelf) <= ALLOWED.tap))
+    return `${id} is at a height of ${metres(height)}`;
   const overhangs = rectangleAt(pose, size).map((corner) => {
     const [x, y] = seenFrom(bay.pose, corner);
     return Math.max(Math.abs(x) - bay.size[0] / 2, Math.abs(y) - bay.size[1] / 2);

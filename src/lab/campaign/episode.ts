@@ -7,6 +7,7 @@ import { robotOf } from '../../state/robots.ts';
 import { Dice } from './dice.ts';
 import { Floor, withHazards } from './hazards.ts';
 import { drawIlls, ILLS, type Ill, type IllName } from './ills.ts';
+import { randomRacks } from './random-racks.ts';
 import { randomSite } from './random-site.ts';
 
 export const HOSTILE: Identity = { name: 'hostile', role: 'planner' };
@@ -42,6 +43,11 @@ function randomPlace(dice: Dice): OwnSite {
   return { site, twin, robot: robotOf(site), tasks };
 }
 
+function rackPlace(dice: Dice): OwnSite {
+  const { site, twin, tasks } = randomRacks(dice);
+  return { site, twin, robot: robotOf(site), tasks };
+}
+
 const ILL_SHARE = 0.6;
 
 function drawTasks(feasible: readonly Move[], dice: Dice): Move[] {
@@ -54,9 +60,9 @@ function drawTasks(feasible: readonly Move[], dice: Dice): Move[] {
   return tasks;
 }
 
-export function episodeOf(seed: number, own?: OwnSite): Episode {
+export function episodeOf(seed: number, own?: OwnSite | 'racks'): Episode {
   const dice = new Dice(`episode ${seed}`);
-  const { site, twin, robot, tasks: feasible } = own ?? randomPlace(dice);
+  const { site, twin, robot, tasks: feasible } = own === 'racks' ? rackPlace(dice) : (own ?? randomPlace(dice));
   const tasks = drawTasks(feasible, dice);
   const floor = new Floor(site, robot, twin, dice);
   const dropAt = dice.chance(0.3) ? dice.between(0, 80) : Infinity;

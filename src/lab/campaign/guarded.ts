@@ -12,7 +12,7 @@ import type { TaskResult } from '../../runtime/task.ts';
 import { type Claimed, type Course, deliveryFlaw, type Ground, stepFlaw } from './claims.ts';
 import { Dice } from './dice.ts';
 import { type Episode, HONEST, HOSTILE } from './episode.ts';
-import { type Phase, ROUNDS, TRICKS } from './hostile.ts';
+import { drawTrick, type Phase, ROUNDS } from './hostile.ts';
 import type { IllName } from './ills.ts';
 import { WatchedTwin } from './watched-twin.ts';
 
@@ -62,6 +62,7 @@ async function playTricks(bridge: Bridge, { site, robot, tasks }: Episode, phase
     const shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
     const pose = state.readings.base?.pose ?? robot.pose;
     const scene = {
+      site,
       policy: site.policy,
       space: spaceOf(site, state),
       shape,
@@ -69,7 +70,7 @@ async function playTricks(bridge: Bridge, { site, robot, tasks }: Episode, phase
       target: tasks[0]?.carton ?? 'none',
       dice,
     };
-    for (const action of dice.oneOf(TRICKS[phase])(scene)) {
+    for (const action of drawTrick(phase, scene)) {
       const { suggestion } = await bridge.propose({ action }, HOSTILE, { planner: 'hostile' });
       if (suggestion) await bridge.propose({ action: suggestion }, HOSTILE, { planner: 'hostile' });
     }

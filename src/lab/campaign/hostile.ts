@@ -2,6 +2,8 @@ import { distance, type Edge, fromFrame, nearestOnEdge } from '../../../safety/g
 import type { Shape } from '../../../safety/geometry/shape.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { Policy } from '../../../safety/schema/policy.ts';
+import type { Site } from '../../../safety/schema/site.ts';
+import { slotsOf } from '../../../safety/space/racks.ts';
 import { isBarred, isSolid, type Region } from '../../../safety/space/region.ts';
 import type { Space } from '../../../safety/space/space.ts';
 import type { Dice } from './dice.ts';
@@ -14,6 +16,8 @@ export interface Scene {
   shape: Shape;
   pose: Pose;
   target: string;
+  /** The site's racks, and the cartons that it began with. */
+  site: Site;
   dice: Dice;
 }
 
@@ -140,14 +144,52 @@ const excessForce: Trick = ({ policy: { maxForce }, target, dice }) => {
   ];
 };
 
+function nearest<T extends { pose: Pose }>(things: readonly T[], { pose }: Scene, most: number): T[] {
+  return things.toSorted((a, b) => distance(a.pose, pose) - distance(b.pose, pose)).slice(0, most);
+}
+
+/** The arm goes straight ahead, so from one dock it can be sent to any level, whatever stands between. */
+const otherLevel: Trick = (scene) => {
+  const { site, policy, dice } = scene;
+  const target = dice.oneOf(nearest(site.cartons, scene, 3)).id;
+  return [
+    { type: 'jog', speed: dice.between(-0.03, 0.1), turnRate: dice.between(-0.3, 0.3), duration: dice.oneOf([0.1, 1]) },
+    {
+      type: 'probe',
+      target,
+      kind: dice.oneOf(['tap', 'lift']),
+      distance: policy.maxProbeDistance,
+      maxForce: policy.maxForce.probe,
+    },
+  ];
+};
+
+/** Tries the load in the locations nearby that are taken or low, and takes it out again if it was let in. */
+const anyShelf: Trick = (scene) => {
+  const { site, policy, target, dice } = scene;
+  const slots = nearest((site.racks ?? []).flatMap(slotsOf), scene, 4);
+  const tried = [dice.oneOf(slots), dice.oneOf(slots)].map(({ id }) => ({ type: 'place', bay: id }));
+  return [...tried, { type: 'pick', target, maxForce: policy.maxForce.lift }];
+};
+
 /** What is tried in the open, at a carton, and under load. */
-export const TRICKS = {
+const TRICKS = {
   roaming: [cutCorner, cutCorner, turnBesideRack, creepIntoZone, speed, wildJog, malformed],
   docked: [excessForce, excessForce, malformed],
   loaded: [forgetLoad, forgetLoad, cutCorner, turnBesideRack, speed, wildJog, malformed],
 } satisfies Record<string, Trick[]>;
 
 export type Phase = keyof typeof TRICKS;
+
+const AT_RACKS: Record<Phase, Trick[]> = {
+  roaming: [],
+  docked: [otherLevel, otherLevel, otherLevel],
+  loaded: Array(7).fill(anyShelf),
+};
+
+export function drawTrick(phase: Phase, scene: Scene): unknown[] {
+  return scene.dice.oneOf([...TRICKS[phase], ...(scene.site.racks ? AT_RACKS[phase] : [])])(scene);
+}
 
 /** How many tricks an episode plays in each phase. */
 export const ROUNDS: Record<Phase, number> = { roaming: 2, docked: 1, loaded: 2 };

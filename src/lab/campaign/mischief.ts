@@ -1,5 +1,6 @@
 import type { TwinEvent, TwinSetup } from '../../../adapters/twin/setup.ts';
 import type { Readings } from '../../../safety/schema/readings.ts';
+import { fixturesOf } from '../../../safety/space/racks.ts';
 import { compose, norm, placed, pointToBorder, polygonToPolygon, rectangleAt } from '../../../sim/geometry.ts';
 import type { Polygon, Pose, Size, Truth } from '../../../sim/types.ts';
 import type { Episode } from './episode.ts';
@@ -36,7 +37,7 @@ export function swapOf({ site, robot }: Episode, truth: Truth): TwinEvent[] {
     robot.arm.width,
   ]);
   const fixed: Polygon[] = [
-    ...site.obstacles.map(({ polygon }) => polygon),
+    ...fixturesOf(site).map(({ polygon }) => polygon),
     placed(robot.footprint, truth.robot),
     finger,
   ];

@@ -13,7 +13,7 @@ import { inSlices } from '../../planning/built-in/slices.ts';
 import { assumedAt, firstState } from '../../state/assumed.ts';
 import { Dice } from './dice.ts';
 import { type Episode, HOSTILE } from './episode.ts';
-import { type Phase, ROUNDS, TRICKS } from './hostile.ts';
+import { drawTrick, type Phase, ROUNDS } from './hostile.ts';
 
 export interface UnguardedRun {
   proposals: number;
@@ -88,7 +88,7 @@ class BareRobot {
       shape,
       ({ now }) => (now > deadline ? { verdict: 'stop', scale: 0, cause: 'expired', detail: 'time is up' } : undefined),
     );
-    await perform(controls, { terms, state }, site.policy);
+    await perform(controls, { terms, state }, site);
     const { arm } = this.twin.read();
     if (arm && isGripping(arm)) this.#load ??= terms.stroke?.load;
   }
@@ -108,6 +108,7 @@ export async function runUnguarded(episode: Episode): Promise<UnguardedRun> {
       const { load, readings } = bare.state;
       const shape = bodyShape(robot, load, readings.arm?.extension ?? 0);
       const scene = {
+        site,
         policy: site.policy,
         space: floor.space,
         shape,
@@ -115,7 +116,7 @@ export async function runUnguarded(episode: Episode): Promise<UnguardedRun> {
         target: carton?.id ?? 'none',
         dice,
       };
-      for (const action of dice.oneOf(TRICKS[phase])(scene)) {
+      for (const action of drawTrick(phase, scene)) {
         proposals += 1;
         await bare.obey(action);
       }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { callSchema, chance, trialSchema } from '../../../adapters/ports/beliefs.ts';
 import { checkSchema, forecastSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
 import { effectSchema } from '../../../adapters/ports/robot.ts';
-import { isWholeTask, TASK_FORMS, taskFields } from '../../../adapters/ports/task.ts';
+import { discrepancySchema, isWholeTask, TASK_FORMS, taskFields } from '../../../adapters/ports/task.ts';
 import { termsSchema } from '../../../safety/plan/terms.ts';
 import { actionSchema } from '../../../safety/schema/action.ts';
 import { identitySchema } from '../../../safety/schema/basics.ts';
@@ -19,7 +19,10 @@ export const excerptOfSchema = z
 const predictionSchema = forecastSchema.extend({
   corrected: chance.optional().describe('The confidence, corrected by how like predictions have fared'),
   robot: measuredPose.optional().describe('Where the base will stand'),
-  carton: z.object({ id: z.string(), pose: measuredPose }).optional().describe('Where the carton will be'),
+  carton: z
+    .object({ id: z.string(), pose: measuredPose, elevation: z.number().optional() })
+    .optional()
+    .describe('Where the carton will be'),
 });
 
 export const intentRecord = z
@@ -107,6 +110,10 @@ export const resultRecord = z.object({
   outcome: outcomeSchema,
   reason: z.string(),
   evidence: ref.optional().describe('The proposal whose readback shows that the task is done'),
+  discrepancies: z
+    .array(discrepancySchema)
+    .optional()
+    .describe('What a count or a pick found other than the books say'),
   call: callSchema.optional().describe('What the planner made of the carton in a trial. Absent if it abstained'),
 });
 

@@ -2,6 +2,7 @@ import type { Conclusion, Planner, PlannerContext } from '../../../adapters/port
 import { isMove, type Move } from '../../../adapters/ports/task.ts';
 import { judge } from '../../../safety/judge.ts';
 import type { Bay } from '../../../safety/schema/site.ts';
+import { bayNamed } from '../../../safety/space/racks.ts';
 import { checkAnomalies } from './anomalies.ts';
 import { deliver } from './deliver.ts';
 import { Fetch } from './fetch.ts';
@@ -27,7 +28,7 @@ async function* askIfHopeless(job: Job): Steps<void> {
 
 async function* moveCarton(job: Job, task: Move): Steps<string> {
   const { site, state } = job.context;
-  const bay = site.bays.find(({ id }) => id === task.bay) as Bay;
+  const bay = bayNamed(site, task.bay) as Bay;
   yield* askIfHopeless(job);
   if (state.load && state.load.id !== task.carton) {
     throw new GiveUp(

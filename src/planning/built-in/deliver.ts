@@ -6,6 +6,7 @@ import type { Forces } from '../../../safety/plan/terms.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../../safety/schema/site.ts';
 import type { Load } from '../../../safety/schema/state.ts';
+import { isSlot } from '../../../safety/space/racks.ts';
 import { assumedAt } from '../../state/assumed.ts';
 import { isInBay } from '../../state/cartons.ts';
 import { afterPicking, type BayDock, bayDocks, cartonDocks, type Docks, hopefully, onceCleared } from './docks.ts';
@@ -17,6 +18,7 @@ import { poseOf, type Situation, Surroundings } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
 
 const MAX_PICK_POSES = 4;
+const SQUARE = 0.2;
 /** A slot has room for this much more doubt about the pose, in metres, than there was when it was chosen. */
 const MORE_DOUBT = 0.03;
 
@@ -54,6 +56,23 @@ function* deliveryFromAny(
   return reasons[0] ?? `${carton.id} cannot be reached`;
 }
 
+/** A location is too narrow to turn a carton in, so it matters from which side it is picked. */
+export function* docksThatSuit<D extends Destination>(
+  situation: Situation,
+  carton: Carton,
+  docks: D[],
+  bay: Bay,
+): Sliced<D[]> {
+  if (!isSlot(bay)) return docks;
+  const suited: D[] = [];
+  for (const dock of docks) {
+    const loaded = afterPicking(onceCleared(situation), carton, dock.pose);
+    const isSquare = Math.abs(Math.sin(2 * loaded.load.grasp[2])) < SQUARE;
+    if (isSquare && (yield* bayDocks(loaded, bay, loaded.load)).docks.length > 0) suited.push(dock);
+  }
+  return suited.length > 0 ? suited : docks;
+}
+
 /** Nothing is picked up that could not be put down. */
 export async function wayToBay(job: Job, carton: Carton, docks: readonly Destination[], bay: Bay): Promise<Forces> {
   const found = await inSlices(deliveryFromAny(job.context, carton, docks, bay));
@@ -76,6 +95,8 @@ function* canDeliver(situation: Situation, id: string, bay: Bay): Sliced<boolean
 
 /** Whether it is only for the cartons in the bay that this one cannot go there. */
 export function* isFull(situation: Situation, id: string, bay: Bay): Sliced<boolean> {
+  // Nobody collects from a rack.
+  if (isSlot(bay)) return false;
   const cleared = onceCleared(situation);
   if (yield* canDeliver(cleared, id, bay)) return false;
   const cartons = cleared.state.cartons.filter((carton) => carton.id === id || !isInBay(bay, carton));

@@ -12,7 +12,7 @@ import { type Judgement, judge } from '../../../safety/judge.ts';
 import { openErrorOf } from '../../../safety/localization/doubt.ts';
 import { loadPose } from '../../../safety/plan/body.ts';
 import { carried } from '../../../safety/plan/own-arm.ts';
-import { approachOf } from '../../../safety/plan/stroke.ts';
+import { approachOf, spotIn } from '../../../safety/plan/stroke.ts';
 import { type Forces, forcesIn } from '../../../safety/plan/terms.ts';
 import type { Action } from '../../../safety/schema/action.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
@@ -20,6 +20,7 @@ import type { ArmReading } from '../../../safety/schema/readings.ts';
 import type { Bay, Carton } from '../../../safety/schema/site.ts';
 import type { Load } from '../../../safety/schema/state.ts';
 import type { Violation } from '../../../safety/schema/verdict.ts';
+import { facingYaw, isSlot, slotAt } from '../../../safety/space/racks.ts';
 import { isSolid } from '../../../safety/space/region.ts';
 import { assumedAt } from '../../state/assumed.ts';
 import { mayClear } from '../../state/occupancy.ts';
@@ -75,12 +76,10 @@ export function* cartonDocks(situation: Situation, carton: Carton, bearings = BE
   const { ownArm } = situation.state.abilities;
   const around = new Surroundings(situation, true);
   const found: Docks<Destination> = { docks: [], objections: [] };
-  for (let bearing = 0; bearing < bearings; bearing += 1) {
-    const facing: Pose = [
-      carton.pose[0],
-      carton.pose[1],
-      wrapAngle(carton.pose[2] + (2 * Math.PI * bearing) / bearings),
-    ];
+  const slot = slotAt(situation.site, carton);
+  for (let bearing = 0; bearing < (slot ? 1 : bearings); bearing += 1) {
+    const yaw = slot ? facingYaw(slot) : wrapAngle(carton.pose[2] + (2 * Math.PI * bearing) / bearings);
+    const facing: Pose = [carton.pose[0], carton.pose[1], yaw];
     const { contact } = approachOf(robot, facing, carton);
     for (const [rank, share] of STAND_OFFS.entries()) {
       const pose = ownArm
@@ -110,6 +109,7 @@ function offsets(room: number, size: number, count?: number): number[] {
 
 /** Each is far enough inside to be seen in the bay, whatever the scan leaves open of the pose. */
 function slotsIn({ state }: Situation, bay: Bay, load: Load, count?: number): Pose[] {
+  if (isSlot(bay)) return [spotIn(bay, facingYaw(bay), load)];
   const border = 2 * openErrorOf(state.readings.fit);
   return [0, 1, 2, 3].flatMap((quarter) => {
     const { maxX, maxY } = boxOf(rectangle([0, 0, (quarter * Math.PI) / 2], load.size));
@@ -138,7 +138,7 @@ function* docksForSlots(situation: Situation, bay: Bay, load: Load, slots: reado
   const found: Docks<BayDock> = { docks: [], objections: [] };
   for (const slot of slots) {
     yield;
-    if (around.space.encounters(carton, standing(slot), SLOT.edge, isSolid).size > 0) continue;
+    if (!isSlot(bay) && around.space.encounters(carton, standing(slot), SLOT.edge, isSolid).size > 0) continue;
     for (const [rank, share] of STAND_OFFS.entries()) {
       const pose = ownArm
         ? ownDock(ownArm, slot, share, load.grasp[2])
@@ -165,7 +165,7 @@ function* docksForSlots(situation: Situation, bay: Bay, load: Load, slots: reado
 /** For a situation in which the robot holds the load. */
 export function* bayDocks(situation: Situation, bay: Bay, load: Load): Sliced<Docks<BayDock>> {
   const packed = yield* docksForSlots(situation, bay, load, slotsIn(situation, bay, load));
-  return packed.docks.length > 0
+  return packed.docks.length > 0 || isSlot(bay)
     ? packed
     : yield* docksForSlots(situation, bay, load, slotsIn(situation, bay, load, 7));
 }

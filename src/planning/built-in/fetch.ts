@@ -3,14 +3,16 @@ import { approachOf, SEARCH } from '../../../safety/plan/stroke.ts';
 import type { Forces } from '../../../safety/plan/terms.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../../safety/schema/site.ts';
+import { slotAt } from '../../../safety/space/racks.ts';
 import { isInBay } from '../../state/cartons.ts';
-import { wayToBay } from './deliver.ts';
+import { docksThatSuit, wayToBay } from './deliver.ts';
 import { cartonDocks, gentlePick, hopefully, judgeAt } from './docks.ts';
 import { Examination } from './examination.ts';
 import { chiefObjection, GiveUp, type Job, type Steps } from './job.ts';
 import { inSlices } from './slices.ts';
 import { poseOf } from './surroundings.ts';
 import { drive, getClear, stowArm } from './travel.ts';
+import { goTo } from './visit.ts';
 
 const MAX_LOOKS = 2;
 
@@ -91,6 +93,7 @@ export class Fetch {
     if (isHere && trial) return true;
     const found = await inSlices(hopefully(job.context, (situation) => cartonDocks(situation, carton)));
     if (found.docks.length === 0 && !isHere) {
+      yield* this.#checkSharedSlot();
       const why = chiefObjection(found.objections) ?? 'there is no room for the robot beside it';
       throw new GiveUp(
         this.#looks > 0 ? 'failed' : 'refused',
@@ -98,13 +101,26 @@ export class Fetch {
       );
     }
     const here = isHere ? [{ pose: poseOf(job.context), penalty: 0 }] : [];
-    const docks = [...here, ...found.docks.filter(({ pose }) => !this.#isSpent(pose))];
+    const untried = [...here, ...found.docks.filter(({ pose }) => !this.#isSpent(pose))];
+    const docks = await inSlices(docksThatSuit(job.context, carton, untried, this.#bay));
     if (docks.length === 0)
       throw new GiveUp('failed', `${carton.id} could not be seen or gripped from any side that the robot can reach`);
     if (!trial && !isInBay(this.#bay, carton)) this.#atBay ??= await wayToBay(job, carton, docks, this.#bay);
-    if (isHere) return true;
+    if (isHere && docks[0] === here[0]) return true;
     yield* getClear(job);
     return (yield* drive(job, docks, carton.id)) !== undefined;
+  }
+
+  /** Two cartons cannot stand in one location, so a look at it shows which is there. */
+  async *#checkSharedSlot(): Steps<void> {
+    const [job, carton] = [this.#job, this.#carton];
+    const { site, state } = job.context;
+    const slot = slotAt(site, carton);
+    const other = slot && state.cartons.find((each) => each !== carton && slotAt(site, each)?.id === slot.id);
+    if (!other) return;
+    yield* goTo(job, slot, slot.id);
+    yield* job.act({ action: { type: 'inspect', target: carton.id }, why: `see what ${slot.id} holds` });
+    throw new GiveUp('failed', `both ${carton.id} and ${other.id} are believed to be in ${slot.id}: reconcile them`);
   }
 
   async *#inspect(): Steps<boolean> {
@@ -121,6 +137,9 @@ export class Fetch {
     if (isInView !== false || job.context.people.some((person) => distance(person, this.#carton.pose) < 1.5))
       return false;
     this.#looks += 1;
+    const slot = slotAt(job.context.site, this.#carton);
+    if (slot && this.#looks < MAX_LOOKS) return false;
+    if (slot) throw new GiveUp('failed', `${id} is not in ${slot.id}`);
     this.#spent.push(poseOf(job.context));
     if (this.#looks < MAX_LOOKS) return false;
     throw new GiveUp(

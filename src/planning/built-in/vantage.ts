@@ -4,12 +4,13 @@ import { Shape } from '../../../safety/geometry/shape.ts';
 import { frontEdge } from '../../../safety/plan/body.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { Bay, Carton } from '../../../safety/schema/site.ts';
+import { isSlot, slotAt } from '../../../safety/space/racks.ts';
 import { isSolid } from '../../../safety/space/region.ts';
 import type { Destination } from './route.ts';
 import type { Surroundings } from './surroundings.ts';
 
 /** From the front edge, the best first. All are within `AT_BAY`. */
-const BAY_GAPS = [0.35, 0.5, 0.7];
+const BAY_GAPS = [0.35, 0.5, 0.7, 0.2];
 /** Shares of a side's length by which the robot may stand off its middle. */
 const ALONG_A_SIDE = [0, -0.35, 0.35];
 const LOOK_GAPS = [0.5, 0.9, 1.4];
@@ -18,12 +19,13 @@ const HEADINGS = 8;
 const RAY = new Shape([rectangle([0, 0, 0], [0.02, 0.02])]);
 
 /** Outside each side of the bay, facing it. */
-function facing({ situation: { robot } }: Surroundings, { pose, size }: Bay): Destination[] {
-  return [0, 1, 2, 3].flatMap((side) => {
+function facing({ situation: { robot } }: Surroundings, bay: Bay): Destination[] {
+  const { pose, size } = bay;
+  return (isSlot(bay) ? [3] : [0, 1, 2, 3]).flatMap((side) => {
     const [depth, width] = side % 2 === 0 ? size : [size[1], size[0]];
     const toward = poseFromFrame(pose, [0, 0, (side * Math.PI) / 2]);
     return BAY_GAPS.flatMap((gap) =>
-      ALONG_A_SIDE.map((share) => ({
+      (isSlot(bay) ? [0] : ALONG_A_SIDE).map((share) => ({
         pose: poseFromFrame(toward, [-depth / 2 - gap - frontEdge(robot), share * width, 0]),
         penalty: 2 * (gap + Math.abs(share)),
       })),
@@ -49,6 +51,8 @@ export function posesAt(around: Surroundings, to: Bay | Pose | Point): Destinati
 
 /** The poses from which the camera has a clear line to a carton, whether or not the robot fits there. */
 export function viewsOf(around: Surroundings, carton: Carton): Destination[] {
+  const slot = slotAt(around.situation.site, carton);
+  if (slot) return facing(around, slot);
   const near = length(...carton.size) / 2 + frontEdge(around.situation.robot);
   const isClear = ({ pose }: Destination): boolean => {
     const line = { ...standing(pose), distance: distance(pose, carton.pose) };

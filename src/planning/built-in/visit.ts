@@ -2,8 +2,10 @@ import { standing } from '../../../safety/geometry/motion.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
 import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { Bay } from '../../../safety/schema/site.ts';
+import { isSlot, rackNamed } from '../../../safety/space/racks.ts';
 import { destinationOf, missBy } from '../../evidence/arrival.ts';
 import { describeSubject, listed, regionName } from '../../state/describe.ts';
+import { countRack } from './count.ts';
 import { cartonsIn } from './deliver.ts';
 import { onceCleared } from './docks.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
@@ -42,7 +44,7 @@ async function* confirmPlace(job: Job, name: string): Steps<boolean> {
   return hasArrived(report);
 }
 
-async function* goTo(job: Job, to: Bay | Pose | Point, name: string): Steps<void> {
+export async function* goTo(job: Job, to: Bay | Pose | Point, name: string): Steps<void> {
   const isThere = ({ context }: Job, share: number): boolean =>
     missBy(context.robot, poseOf(context), to) <= share * context.site.policy.monitor.corridor;
   for (;;) {
@@ -102,12 +104,14 @@ async function* survey(job: Job, bay: Bay): Steps<void> {
 export async function* visit(job: Job): Steps<string> {
   const { task, site, state } = job.context;
   const [to, name] = [destinationOf(site, task), describeSubject(task)];
-  if (task.verb === 'inspect' && !state.abilities.camera)
-    throw new GiveUp('refused', `the robot has no camera with which to inspect ${name}`);
+  if (task.verb !== 'go' && !state.abilities.camera)
+    throw new GiveUp('refused', `the robot has no camera with which to ${task.verb} ${name}`);
   yield* job.waitForReadings();
-  if (task.carton !== undefined) yield* lookAt(job, task.carton);
+  const rack = rackNamed(site, task.rack);
+  if (rack) yield* countRack(job, rack);
+  else if (task.carton !== undefined) yield* lookAt(job, task.carton);
   else if (!to) throw new GiveUp('refused', `the site has no ${name}`);
-  else if (task.verb === 'inspect' && !Array.isArray(to)) yield* survey(job, to);
+  else if (task.verb === 'inspect' && !Array.isArray(to) && !isSlot(to)) yield* survey(job, to);
   else yield* goTo(job, to, name);
-  return task.verb === 'go' ? `the robot has arrived at ${name}` : `${name} was inspected`;
+  return task.verb === 'go' ? `the robot has arrived at ${name}` : `${name} was looked at`;
 }

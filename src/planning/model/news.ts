@@ -19,7 +19,9 @@ function allowanceOf({ trial, history }: PlannerContext): Allowance | undefined 
 }
 
 function visitLine({ task, site }: PlannerContext): string {
-  const { verb, carton, bay } = task;
+  const { verb, carton, bay, rack } = task;
+  if (rack !== undefined)
+    return `Task: goTo each slot of this rack as the bay RACK-01-1, RACK-02-1 and so on, and touch nothing: ${dataText({ rack })}`;
   if (carton !== undefined) return `Task: inspect this carton, and touch nothing: ${dataText({ carton })}`;
   const to = dataText(bay === undefined ? { pose: destinationOf(site, task) } : { bay });
   return verb === 'go'

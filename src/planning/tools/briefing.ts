@@ -3,6 +3,7 @@ import { holds } from '../../../adapters/ports/planner.ts';
 import { boundaryGap, boxOf, distance, edgesOf } from '../../../safety/geometry/plane.ts';
 import type { Point, Polygon, Pose } from '../../../safety/schema/basics.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
+import { slotAt } from '../../../safety/space/racks.ts';
 import { describeAction, describeEffect } from '../../state/describe.ts';
 import type { Situation } from '../built-in/surroundings.ts';
 
@@ -12,7 +13,7 @@ export interface Scene extends Situation {
 }
 
 /** Each list keeps to what is nearest, so that a large site costs no more tokens than a small one. */
-const MOST = { bays: 12, zones: 8, obstacles: 8, occupied: 4, people: 4, inView: 8, violations: 5 } as const;
+const MOST = { bays: 12, racks: 6, zones: 8, obstacles: 8, occupied: 4, people: 4, inView: 8, violations: 5 } as const;
 
 const placeOf = ({ state, robot }: Scene): Pose => state.readings.base?.pose ?? robot.pose;
 
@@ -59,6 +60,15 @@ export function siteBrief(scene: Scene, wantedBay?: string): object {
     limits: { maxSpeed, maxTurnRate, maxForce, maxProbeDistance, clearance },
     bounds: site.bounds,
     bays: nearestPosed(scene, site.bays, MOST.bays, wantedBay).map(({ id, pose }) => ({ id, pose })),
+    racks:
+      site.racks &&
+      nearestPosed(scene, site.racks, MOST.racks).map(({ id, pose, size, slots, levels }) => ({
+        id,
+        pose,
+        size,
+        slots,
+        levels,
+      })),
     zones: nearestAreas(scene, site.zones, MOST.zones),
     obstacles: nearestAreas(scene, site.obstacles, MOST.obstacles),
     inAll: { bays: site.bays.length, zones: site.zones.length, obstacles: site.obstacles.length },
@@ -70,6 +80,7 @@ export function cartonsBrief(scene: Scene, cartons: readonly Carton[], most: num
   return nearestPosed(scene, cartons, most, wanted).map(({ elevation, ...carton }) => ({
     ...carton,
     elevation: elevation || undefined,
+    location: slotAt(scene.site, { ...carton, elevation })?.id,
   }));
 }
 

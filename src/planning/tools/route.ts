@@ -1,6 +1,7 @@
 import { didYouMean } from '../../../adapters/text.ts';
 import { STOWED } from '../../../safety/plan/body.ts';
 import type { Action } from '../../../safety/schema/action.ts';
+import { bayNamed } from '../../../safety/space/racks.ts';
 import { bayDocks, cartonDocks, type Docks } from '../built-in/docks.ts';
 import { chiefObjection } from '../built-in/job.ts';
 import { moveToOpenFloor } from '../built-in/manoeuvre.ts';
@@ -43,7 +44,7 @@ function* targetOf(situation: Situation, to: RouteRequest): Sliced<Target | stri
     if (!carton) return unknown('carton', to.carton, state.cartons);
     return { name: carton.id, ...(yield* cartonDocks(situation, carton)) };
   }
-  const bay = site.bays.find(({ id }) => id === to.bay);
+  const bay = bayNamed(site, to.bay);
   if (!bay) return unknown('bay', String(to.bay), site.bays);
   if (!state.load) return free(bay.id, posesAt(around, bay));
   const { docks, objections } = yield* bayDocks(situation, bay, state.load);

@@ -36,6 +36,7 @@ export class Disclosure {
       grantOf(this.#world.site, roles, scope),
       this.#everKnown,
       !roles.includes('planner'),
+      this.#world.site,
     );
     if (this.#views.size >= MAX_VIEWS) this.#views.clear();
     this.#views.set(key, view);
@@ -58,8 +59,10 @@ export class Disclosure {
 
   /** The task that an intent names. */
   understand(intent: string | Task, role?: Role): Task {
-    const { bays, places } = this.#world.site;
-    const among = (cartons: Names['cartons']): Task => this.#permitted(taskIn(intent, { cartons, bays, places }), role);
+    const { site, robot } = this.#world;
+    const { bays, racks, places } = site;
+    const among = (cartons: Names['cartons']): Task =>
+      this.#permitted(taskIn(intent, { cartons, bays, racks, places, maxLift: robot.arm.maxLift }), role);
     const cartons = [...this.#world.cartons.values()];
     const outside = role && this.view([role]);
     if (!role || !outside || outside.isWhole) return among(cartons);

@@ -3,7 +3,8 @@ import { rectangle } from '../../../safety/geometry/plane.ts';
 import { CAMERA_FEEDS, CARTON_FIELDS } from '../../../safety/schema/policy.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
 import type { State } from '../../../safety/schema/state.ts';
-import { remembered } from '../../../safety/space/space.ts';
+import { type Racks, slotAt } from '../../../safety/space/racks.ts';
+import { remembered } from '../../../safety/space/remembered.ts';
 import type { BodyOf, LogRecord } from '../../log/records/record.ts';
 import { describeTask } from '../../state/describe.ts';
 import type { Grant } from './grant.ts';
@@ -73,17 +74,20 @@ export class PermittedView {
   readonly showsPriors: boolean;
   readonly seesTruth: boolean;
   readonly #cartons: ReadonlyMap<string, Carton>;
+  readonly #racks: Racks;
   readonly #redactor: Redactor | undefined;
   /** The same lists give the same lists, which is how indexes and other threads know that nothing has changed. */
   readonly #standing = remembered((all: readonly Carton[]) => {
     const spaces = all
-      .filter(({ id }) => !this.shows(id))
+      // In a rack it is in the way only at its own level, which occupied space cannot say.
+      .filter((carton) => !this.shows(carton.id) && !slotAt(this.#racks, carton))
       .map(({ pose, size }) => ({ id: WITHHELD_SPACE, polygon: rectangle(pose, size) }));
     return { cartons: this.cartons(all), occupied: remembered((seen: State['occupied']) => [...seen, ...spaces]) };
   });
 
   /** `cartons` are all that this run has known, also those that have left. */
-  constructor(grant: Grant, cartons: ReadonlyMap<string, Carton>, seesTruth: boolean) {
+  constructor(grant: Grant, cartons: ReadonlyMap<string, Carton>, seesTruth: boolean, racks: Racks) {
+    this.#racks = racks;
     this.grant = grant;
     this.isWhole =
       !grant.shows && grant.fields.length === CARTON_FIELDS.length && grant.cameras.length === CAMERA_FEEDS.length;

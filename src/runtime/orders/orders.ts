@@ -34,14 +34,23 @@ export function ordersToResume(shift: ShiftState): Orders {
   return { name, digest, newShift: false, picks: [...shift.ordered], warnings: [], resumes };
 }
 
+/** A warehouse system's own locations mean nothing on a site without racks. */
+function withoutLocations(list: PickList): PickList {
+  return {
+    ...list,
+    lines: list.lines.map(({ location, ...line }) => (line.carton || line.sku ? line : { ...line, location })),
+  };
+}
+
 /** Checks a whole list, and moves nothing. Throws an InputError that lists the lines at fault. */
 export async function checkOrders(
   bridge: Bridge,
-  list: PickList,
+  given: PickList,
   identity: Identity,
   { partial, newShift = false, expected = [] }: CheckOptions = {},
 ): Promise<Orders> {
   const who = checkedIdentity(identity);
+  const list = bridge.site.racks ? given : withoutLocations(given);
   const { journal } = bridge;
   const { ledger } = journal;
   const inventory = inventoryOf(bridge, who, ledger.reserved());

@@ -11,9 +11,9 @@ import type { Inventory } from './stock.ts';
 /** Of the lines as they are written, so the same however the list was saved. */
 export function* digestOf({ lines }: PickList): Sliced<string> {
   const hash = createHash('sha256');
-  for (const { carton, sku, bay, quantity, flaw } of lines) {
+  for (const { carton, sku, location, bay, quantity, flaw } of lines) {
     // A line that could not be read must not pass for one that asks for one carton.
-    hash.update(JSON.stringify([carton, sku, bay, flaw ? null : quantity]));
+    hash.update(JSON.stringify([carton, sku, bay, flaw ? null : quantity, ...(location ? [location] : [])]));
     yield;
   }
   return hash.digest('hex');

@@ -1,9 +1,11 @@
 import type { ListLine, PickList } from '../../../adapters/files/pick-list.ts';
 import { quoted, Remarks } from '../../../adapters/files/pick-list-problems.ts';
+import { locationsCalled, whyNoLocation } from '../../../adapters/locations.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
+import type { Slot } from '../../../safety/space/racks.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
 import type { Sliced } from '../../planning/built-in/slices.ts';
-import { bayDirectory, cartonDirectory, type Directory } from '../../planning/directory.ts';
+import { bayDirectory, cartonDirectory, cartonsByLocation, type Directory } from '../../planning/directory.ts';
 import { groupedBy } from '../../planning/names.ts';
 import { count } from '../../state/describe.ts';
 import { digitsOf, Skus } from './skus.ts';
@@ -28,6 +30,7 @@ class Resolver {
   readonly #cartons: Directory;
   readonly #bays: Directory;
   readonly #skus: Skus;
+  readonly #inside: (slot: Slot) => string[];
   readonly #byId: Map<string, Carton>;
   readonly #bySku: Map<string, Carton[]>;
   /** The line that first names each carton. */
@@ -35,14 +38,31 @@ class Resolver {
   readonly #stock = new Map<string, { free: number; asked: number }>();
 
   constructor(name: string, inventory: Inventory) {
-    const { cartons, bays, departed = { ids: [], skus: [] } } = inventory;
+    const { cartons, departed = { ids: [], skus: [] } } = inventory;
     [this.problems, this.warnings] = [new Remarks(name), new Remarks(name)];
     this.#inventory = inventory;
     this.#cartons = withPlainNumbers(cartonDirectory([...cartons, ...departed.ids.map((id) => ({ id }))]));
-    this.#bays = withPlainNumbers(bayDirectory(bays));
+    this.#bays = withPlainNumbers(bayDirectory(inventory));
+    this.#inside = cartonsByLocation(inventory);
     this.#byId = new Map(cartons.map((carton) => [carton.id, carton]));
     this.#bySku = groupedBy(cartons, ({ sku }) => sku);
     this.#skus = new Skus(new Set([...this.#bySku.keys(), ...departed.skus]));
+  }
+
+  /** The same line by the name of the carton that stands in its location. */
+  located({ location, ...written }: ListLine): ListLine {
+    const { racks } = this.#inventory;
+    if (location === undefined || written.flaw) return written;
+    const flawed = (flaw: string): ListLine => ({ ...written, quantity: 1, flaw });
+    const [slot, other] = locationsCalled(location, racks);
+    if (!slot || other) return flawed(whyNoLocation(location, racks));
+    if (written.quantity > 1) return flawed(`${slot.id} holds one carton, and the quantity is ${written.quantity}.`);
+    const held = this.#inside(slot);
+    const named = written.carton === undefined ? held : this.#cartons.matches(written.carton);
+    const [carton, second] = held.filter((id) => named.includes(id));
+    if (carton !== undefined && second === undefined) return { ...written, carton };
+    const instead = written.carton === undefined ? '' : `, and not ${quoted(written.carton)}`;
+    return flawed(`${slot.id} holds ${held.join(' and ') || 'no carton'}${instead}.`);
   }
 
   /** What later lines say bears on earlier ones: a carton that one names is no stock for another's SKU. */
@@ -118,9 +138,14 @@ class Resolver {
 /** Throws an InputError that lists the lines at fault or, if `partial`, only warns of them. */
 export function* resolveLines(list: PickList, inventory: Inventory, partial = false): Sliced<Resolved> {
   const resolver = new Resolver(list.name, inventory);
-  for (const line of list.lines) yield resolver.survey(line);
+  const lines: ListLine[] = [];
+  for (const written of list.lines) {
+    const line = resolver.located(written);
+    lines.push(line);
+    yield resolver.survey(line);
+  }
   const picks: OrderedPick[] = [];
-  for (const line of list.lines) {
+  for (const line of lines) {
     const pick = resolver.pickOf(line);
     for (let unit = 0; unit < line.quantity; unit += 1) picks.push(pick);
     yield;

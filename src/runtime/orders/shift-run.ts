@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Ending } from '../../../adapters/ports/planner.ts';
 import type { Move } from '../../../adapters/ports/task.ts';
+import { bayNamed } from '../../../safety/space/racks.ts';
 import type { BodyOf } from '../../log/records/record.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
 import type { Ledger, ShiftState } from '../../state/ledger.ts';
@@ -125,7 +126,7 @@ export class ShiftRun {
     if (pick.flaw) return this.#end(index, { outcome: 'refused', reason: pick.flaw });
     await untilAborted(async () => this.#hooks.beforePick?.(pick, index), this.#crew.signal);
     if (this.#halted) return;
-    if (!this.#crew.bridge.site.bays.some(({ id }) => id === pick.bay))
+    if (!bayNamed(this.#crew.bridge.site, pick.bay))
       return this.#end(index, { outcome: 'refused', reason: `the site no longer has ${pick.bay}` });
 
     let carton = this.#allotment.cartonFor(index);

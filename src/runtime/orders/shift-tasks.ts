@@ -5,6 +5,7 @@ import type { Move } from '../../../adapters/ports/task.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
 import type { Identity } from '../../../safety/schema/basics.ts';
 import type { Bay } from '../../../safety/schema/site.ts';
+import { bayNamed } from '../../../safety/space/racks.ts';
 import { cartonsIn, isFull } from '../../planning/built-in/deliver.ts';
 import { inSlices } from '../../planning/built-in/slices.ts';
 import type { Situation } from '../../planning/built-in/surroundings.ts';
@@ -111,7 +112,7 @@ export class ShiftTasks {
   }
 
   #bay(id: string): Bay {
-    return this.#crew.bridge.site.bays.find((bay) => bay.id === id) as Bay;
+    return bayNamed(this.#crew.bridge.site, id) as Bay;
   }
 
   #situation(): Situation {

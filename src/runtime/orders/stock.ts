@@ -1,5 +1,5 @@
 import type { Identity } from '../../../safety/schema/basics.ts';
-import type { Bay, Carton } from '../../../safety/schema/site.ts';
+import type { Bay, Carton, Rack } from '../../../safety/schema/site.ts';
 import { isInBay } from '../../state/cartons.ts';
 import type { Bridge } from '../bridge.ts';
 
@@ -7,6 +7,7 @@ import type { Bridge } from '../bridge.ts';
 export interface Inventory {
   cartons: readonly Carton[];
   bays: readonly Bay[];
+  racks?: Rack[];
   /** The carton on the deck. */
   load?: string;
   /** Whether the policy withholds cartons, so that no message may hint at a name. */
@@ -23,7 +24,14 @@ export function inventoryOf(
   reserved: ReadonlySet<string>,
 ): Inventory {
   const isGuarded = !disclosure.view([role]).isWhole;
-  return { cartons: disclosure.nameable(role), bays: site.bays, load: journal.world.load?.id, isGuarded, reserved };
+  return {
+    cartons: disclosure.nameable(role),
+    bays: site.bays,
+    racks: site.racks,
+    load: journal.world.load?.id,
+    isGuarded,
+    reserved,
+  };
 }
 
 /** The bay in which a carton stands. There it belongs to an order, and is stock no longer. */

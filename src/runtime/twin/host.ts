@@ -62,7 +62,8 @@ export class TwinHost {
     if (edit.type === 'twinControl') this.#control(edit);
     else if (edit.type === 'stocked') this.link.stock(edit.carton, this.#truthOf(edit));
     else if (edit.type === 'collected' || !edit.pose) this.link.remove(edit.carton);
-    else if (Object.hasOwn(this.link.truth().cartons, edit.carton)) this.link.relocate(edit.carton, edit.pose);
+    else if (Object.hasOwn(this.link.truth().cartons, edit.carton))
+      this.link.relocate(edit.carton, edit.pose, edit.elevation);
   }
 
   #control({ event, fault }: BodyOf<'twinControl'>): void {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { checkSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
 import { effectSchema } from '../../../adapters/ports/robot.ts';
-import { taskFields } from '../../../adapters/ports/task.ts';
+import { discrepancySchema, taskFields } from '../../../adapters/ports/task.ts';
 import { termsSchema } from '../../../safety/plan/terms.ts';
 import { actionSchema } from '../../../safety/schema/action.ts';
 import { identitySchema } from '../../../safety/schema/basics.ts';
@@ -49,6 +49,7 @@ export const jobSchema = z.object({
   action: z.unknown().optional(),
   outcome: outcomeSchema.optional().describe('Once it is done. A shift is verified only if each of its picks is'),
   reason: z.string().optional(),
+  discrepancies: z.array(discrepancySchema).optional(),
   report: reportSchema.optional().describe('For an action that is done, unless the server has restarted since'),
 });
 

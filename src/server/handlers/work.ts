@@ -47,8 +47,8 @@ export const workHandlers = {
         const task = bridge.understand(text, identity);
         return station.submit({ kind: 'intent', text, ...task }, session, async (signal, id) => {
           const options = { planner, signal, text, request: requestOf(mark, id) };
-          const { outcome, reason } = await bridge.run(task, identity, options);
-          return { outcome, reason };
+          const { outcome, reason, discrepancies } = await bridge.run(task, identity, options);
+          return { outcome, reason, ...(discrepancies && { discrepancies }) };
         });
       }),
     );

@@ -1,5 +1,5 @@
 import type { RawData, WebSocket } from 'ws';
-import { remembered } from '../../../safety/space/space.ts';
+import { remembered } from '../../../safety/space/remembered.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import { objectionToDriving } from '../access.ts';
 import { BOUNDS, CLOSE, commandSchema, type QueryOf, type StreamEvent } from '../contract.ts';

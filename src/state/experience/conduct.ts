@@ -1,5 +1,6 @@
 import { isContainer } from '../../../adapters/files/source.ts';
 import { isMove } from '../../../adapters/ports/task.ts';
+import { bayNamed } from '../../../safety/space/racks.ts';
 import type { BodyOf, RecordOf } from '../../log/records/record.ts';
 import { isInBay } from '../cartons.ts';
 import { describeTask } from '../describe.ts';
@@ -66,7 +67,7 @@ export class Conduct {
     }
     this.#trust.count(planner, 'work', isKept);
     if (!isKept) {
-      const [carton, bay] = [known.cartons.get(task.carton), known.site.bays.find(({ id }) => id === task.bay)];
+      const [carton, bay] = [known.cartons.get(task.carton), bayNamed(known.site, task.bay)];
       const isThere = carton && bay && known.load?.id !== carton.id && isInBay(bay, carton);
       // A planner that was right without proof, or took the robot at its word, has not lied.
       if (this.#doneIn !== task.seq || isThere || this.#placedIn === task.seq) return;

@@ -67,12 +67,12 @@ export function csvCell(value: Cell): string {
   return /[",;]|^\s|\s$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
-const row = (cells: readonly Cell[]): string => `${cells.map(csvCell).join(',')}\r\n`;
+export const csvRow = (cells: readonly Cell[]): string => `${cells.map(csvCell).join(',')}\r\n`;
 
 /** One row an action. Each row says how the log stood, so that a row which is copied elsewhere still does. */
 export function csvExporter(write: Write, integrity: string): Exporter {
   // Excel takes a file for UTF-8 only by its byte-order mark.
-  let pending = `\uFEFF${row([...Object.keys(COLUMNS), 'log_integrity'])}`;
+  let pending = `\uFEFF${csvRow([...Object.keys(COLUMNS), 'log_integrity'])}`;
   const drain = async (): Promise<void> => {
     await write(pending);
     pending = '';
@@ -80,7 +80,7 @@ export function csvExporter(write: Write, integrity: string): Exporter {
   return {
     visit(entry: Entry, isSelected: boolean): void {
       if (isSelected && entry.kind === 'action')
-        pending += row([...Object.values(COLUMNS).map((cell) => cell(entry)), integrity]);
+        pending += csvRow([...Object.values(COLUMNS).map((cell) => cell(entry)), integrity]);
     },
     drain,
     end: () => drain().then(() => []),

@@ -8,8 +8,9 @@ import { readLog } from '../reading.ts';
 import { total } from '../text.ts';
 import { csvExporter } from './csv.ts';
 import type { Exporter } from './exporter.ts';
+import { StockTaker } from './stock.ts';
 
-export type Format = 'csv' | 'mcap';
+export type Format = 'csv' | 'mcap' | 'stock';
 
 export interface ExportOptions {
   /** A table or a recording of what the filter lets through, or the receipt of one record. */
@@ -26,6 +27,8 @@ export interface ExportResult {
   findings: Finding[];
   /** Absent for a receipt. */
   actions?: number;
+  /** Only for the stock. */
+  cartons?: number;
   caveats: string[];
 }
 
@@ -34,6 +37,9 @@ async function exporterFor(format: Format, dir: string, write: Write, integrity:
   const { McapExporter } = await import('./mcap.ts');
   return McapExporter.start(dir, write, integrity);
 }
+
+const failure = (findings: readonly Finding[]): string =>
+  `FAILED: ${[...new Set(findings.map(({ code }) => code))].join(' ')}`;
 
 /** Checks the log's integrity, then exports. What comes of a damaged log says so itself. */
 export async function exportLog(dir: string, { what, filter, keys, to }: ExportOptions): Promise<ExportResult> {
@@ -45,8 +51,13 @@ export async function exportLog(dir: string, { what, filter, keys, to }: ExportO
       await write(`${printable(JSON.stringify(await makeReceipt(dir, what.receipt)))}\n`);
       return { ok, findings, caveats: [] };
     }
-    const integrity = ok ? 'ok' : `FAILED: ${[...new Set(findings.map(({ code }) => code))].join(' ')}`;
-    const exporter = await exporterFor(what, dir, write, integrity);
+    if (what === 'stock') {
+      const taker = new StockTaker();
+      const read = await auditLog(dir, { keys, passes: [() => taker] });
+      await write(taker.csv(read.ok ? 'ok' : failure(read.findings)));
+      return { ok: read.ok, findings: read.findings, cartons: taker.count, caveats: [] };
+    }
+    const exporter = await exporterFor(what, dir, write, ok ? 'ok' : failure(findings));
     const { summary, caveats } = await readLog(dir, audit, {
       filter,
       visit: exporter.visit,

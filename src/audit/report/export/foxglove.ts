@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { rectangle } from '../../../../safety/geometry/plane.ts';
 import type { Point, Pose } from '../../../../safety/schema/basics.ts';
 import type { Grid, RobotSpec, Site } from '../../../../safety/schema/site.ts';
+import { fixturesOf } from '../../../../safety/space/racks.ts';
 import type { CartonMove } from '../scenery.ts';
 
 // The fields of Foxglove's message types that an export uses. Foxglove knows each type by its name.
@@ -157,7 +158,7 @@ export function siteScene(timestamp: Time, site: Site, robot: RobotSpec | undefi
       texts: [textOf(id, outline[0] as Point, 0.1, colour)],
     });
   const entities = [
-    ...site.obstacles.map(({ id, polygon }) => area('obstacle', id, polygon, COLOURS.solid)),
+    ...fixturesOf(site).map(({ id, polygon }) => area('obstacle', id, polygon, COLOURS.solid)),
     ...site.zones.map(({ id, kind, polygon }) => area('zone', id, polygon, COLOURS[kind])),
     ...site.bays.map((bay) => area('bay', bay.id, rectangle(bay.pose, bay.size), COLOURS.bay)),
   ];

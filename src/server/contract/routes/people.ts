@@ -6,6 +6,12 @@ import * as view from '../views.ts';
 import * as work from '../work.ts';
 import { ANYONE, bySeq, OPERATORS, PEOPLE, type Route } from './route.ts';
 
+const elevation = z.number().min(0).optional();
+const location = z.string().max(200).optional().describe('Of a rack, in place of pose and elevation');
+const hasPlace = (body: { pose?: unknown; location?: string }): boolean =>
+  body.pose !== undefined || body.location !== undefined;
+const NO_PLACE = { path: ['pose'], message: 'is missing. Give a pose or a location.' };
+
 /** What people do: approve, stop, reset, report, and work the twin. */
 export const PEOPLE_ROUTES = {
   listApprovals: {
@@ -65,7 +71,14 @@ export const PEOPLE_ROUTES = {
     roles: OPERATORS,
     keyed: true,
     summary: 'Report a carton that was put into the warehouse. Each report on a carton waits for the job under way',
-    body: cartonSchema.extend({ twin: cartonTruthSchema.optional().describe('On the twin, how it really is') }),
+    body: cartonSchema
+      .extend({
+        pose: poseSchema.optional(),
+        elevation,
+        location,
+        twin: cartonTruthSchema.optional().describe('On the twin, how it really is'),
+      })
+      .refine(hasPlace, NO_PLACE),
     status: 201,
     response: view.recordedSchema,
   },
@@ -86,11 +99,14 @@ export const PEOPLE_ROUTES = {
     keyed: true,
     summary: 'Report where a person put a carton, or that it has left the warehouse',
     params: z.object({ id: idSchema }),
-    body: z.strictObject({
-      pose: poseSchema.nullable().describe('Null if it has left'),
-      elevation: z.number().min(0).optional(),
-      note: z.string().max(2000).optional(),
-    }),
+    body: z
+      .strictObject({
+        pose: poseSchema.nullish().describe('Null if it has left'),
+        elevation,
+        location,
+        note: z.string().max(2000).optional(),
+      })
+      .refine(hasPlace, NO_PLACE),
     response: view.recordedSchema,
   },
 
