@@ -19,7 +19,7 @@ const SLOW = [
   'test/planner/{route,stops}.test.ts',
   'test/report/html.test.ts',
   'test/senses/{laser-logs,real-robots,ros,twin}.test.ts',
-  'test/server/{allowance,chaos,log-fault,shifts,stream}.test.ts',
+  'test/server/{allowance,chaos,log-fault,orders,shifts,stream}.test.ts',
   'test/state/snapshot.test.ts',
 ];
 

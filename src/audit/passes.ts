@@ -1,6 +1,7 @@
 import { DecisionCheck } from './authority/decisions.ts';
 import { checkEnvelopes } from './authority/envelope.ts';
 import { EvidenceCheck } from './authority/evidence.ts';
+import { checkOrderResults } from './authority/orders.ts';
 import { checkPeople } from './authority/people.ts';
 import { PermitCheck } from './authority/permits.ts';
 import { checkReferences } from './authority/references.ts';
@@ -17,6 +18,7 @@ export const PASSES: readonly PassFactory[] = [
   checkEnvelopes,
   ({ findings }) => new StandstillCheck(findings),
   ({ findings }) => new EvidenceCheck(findings),
+  checkOrderResults,
   checkPeople,
   ({ findings }) => new CustodyCheck(findings),
   ({ findings }) => new GroundingCheck(findings),

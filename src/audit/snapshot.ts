@@ -62,7 +62,7 @@ export class SnapshotCheck implements AuditPass {
     if (this.#size > this.#snapshot.head.size) return;
     const carryover = this.#carryoverOf(trail);
     carryover.apply(record);
-    if (record.type === 'shift') requireBoundedLedger(carryover.ledger);
+    if (record.type === 'shift' || record.type === 'order') requireBoundedLedger(carryover.ledger);
   }
 
   finish(trail: Trail): void {

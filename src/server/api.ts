@@ -9,6 +9,7 @@ import { objectionTo } from './access.ts';
 import { ApiError, type CallParts, type Call as ClientCall } from './client.ts';
 import { BOUNDS, type Operation, type ResponseOf, ROUTES, type Route, VIEW_HEADER } from './contract.ts';
 import type { Call, Handled, Handlers } from './handlers/handler.ts';
+import { orderHandlers } from './handlers/orders.ts';
 import { peopleHandlers } from './handlers/people.ts';
 import { readingHandlers } from './handlers/reading.ts';
 import { shiftHandlers } from './handlers/shifts.ts';
@@ -19,7 +20,13 @@ import { asRefused, parsed, Refused } from './refused.ts';
 import { markOf } from './retries.ts';
 import { Station } from './station.ts';
 
-const HANDLERS: Handlers = { ...readingHandlers, ...workHandlers, ...shiftHandlers, ...peopleHandlers };
+const HANDLERS: Handlers = {
+  ...readingHandlers,
+  ...workHandlers,
+  ...shiftHandlers,
+  ...orderHandlers,
+  ...peopleHandlers,
+};
 
 export const isHandled = (operation: Operation): operation is Handled => Object.hasOwn(HANDLERS, operation);
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type { Task } from '../../adapters/ports/task.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import { WorkQueue } from '../runtime/work-queue.ts';
@@ -34,6 +34,10 @@ export class Jobs {
   /** The one under way, then those that wait. */
   get active(): Job[] {
     return [...this.#active.keys()];
+  }
+
+  get isIdle(): boolean {
+    return this.#active.size === 0 && this.driver === undefined;
   }
 
   get(id: string): Job | undefined {
@@ -72,6 +76,11 @@ export class Jobs {
 
   cancelAll(reason: string): void {
     this.#queue.abortAll(reason);
+  }
+
+  async done(job: Job): Promise<void> {
+    const active = this.#active.get(job);
+    if (active) await once(active.finished.signal, 'abort');
   }
 
   /** Resolves when the job is done, the time is up, or `giveUp` aborts. */

@@ -1,4 +1,6 @@
+import type { Planner } from '../../adapters/ports/planner.ts';
 import { breakdown, total } from '../audit/report/text.ts';
+import type { Bridge } from '../runtime/bridge.ts';
 import type { PermittedView } from '../runtime/context/view.ts';
 import type { Orders } from '../runtime/orders/orders.ts';
 import {
@@ -9,10 +11,12 @@ import {
   type Tally,
   tallyOf,
 } from '../runtime/orders/results.ts';
+import { runShift, type ShiftOptions } from '../runtime/orders/shift.ts';
 import { count } from '../state/describe.ts';
 import type { Ledger } from '../state/ledger.ts';
-import type { PickView, ShiftProgress } from './contract.ts';
-import type { JobEnd } from './jobs.ts';
+import { BOUNDS, type Job, type PickView, type ShiftProgress } from './contract.ts';
+import type { Session } from './identity/sessions.ts';
+import type { Asked, JobEnd, JobWork } from './jobs.ts';
 
 export interface Page {
   from?: number;
@@ -49,6 +53,10 @@ export class ShiftJob {
     this.author = author;
     this.#orders = orders;
     this.#ledger = ledger;
+  }
+
+  get result(): ShiftResult | undefined {
+    return this.#result;
   }
 
   note(event: ShiftEvent): void {
@@ -91,4 +99,43 @@ export class ShiftJob {
     const endings = [...(shift?.picks.values() ?? [])].map(({ ending }) => ending);
     return summed(tallyOf(picks.length, endings, Math.max(shift?.worked ?? 0, this.#seconds)), results);
   }
+}
+
+/** What of a station a shift needs. */
+export interface ShiftHost {
+  bridge: Bridge;
+  planner: Planner;
+  /** By the id of its job. */
+  shifts: Map<string, ShiftJob>;
+  submit(asked: Asked, session: Session, work: JobWork): Job;
+  changed(): void;
+}
+
+/** Queues one run of a shift. `resumed` is its record, if its lines come from the log and not from the sender. */
+export function queueShift(
+  station: ShiftHost,
+  session: Session,
+  orders: Orders,
+  optionsOf: (job: string) => ShiftOptions,
+  resumed?: number,
+): { job: Job; run: ShiftJob } {
+  const { bridge, planner, shifts } = station;
+  const { ledger } = bridge.journal;
+  const author = resumed === undefined ? session.identity : ledger.get(resumed)?.record.by;
+  const run = new ShiftJob(orders, ledger, author?.name);
+  const job = station.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
+    const unlisten = bridge.listen(({ type }) => (type === 'collected' || type === 'reconcile') && run.wake());
+    const options = optionsOf(id);
+    const onProgress = (event: ShiftEvent): void => {
+      run.note(event);
+      options.onProgress?.(event);
+      station.changed();
+    };
+    return run.end(
+      await runShift(bridge, orders, session.identity, { ...options, planner, signal, onProgress }).finally(unlisten),
+    );
+  });
+  shifts.set(job.id, run);
+  if (shifts.size > BOUNDS.shiftsKept) shifts.delete(shifts.keys().next().value as string);
+  return { job, run };
 }

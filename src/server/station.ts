@@ -25,6 +25,7 @@ import {
   type TwinView,
   viewOfSite,
 } from './contract.ts';
+import { Dispatcher } from './dispatcher.ts';
 import type { Session } from './identity/sessions.ts';
 import { type Asked, Jobs, type JobWork } from './jobs.ts';
 import { RecordStore } from './record-store.ts';
@@ -45,7 +46,11 @@ export class Station {
   readonly planner: Planner;
   readonly records: RecordStore;
   readonly advisor: Advisor;
-  readonly jobs = new Jobs(() => this.changed());
+  readonly jobs = new Jobs(() => {
+    this.changed();
+    this.dispatcher.wake();
+  });
+  readonly dispatcher: Dispatcher;
   readonly retries: Retries;
   readonly stamps = new ViewStamps();
   /** By the id of its job. */
@@ -66,6 +71,7 @@ export class Station {
     this.advisor = new Advisor(bridge.site, bridge.robot);
     this.records = new RecordStore(bridge.journal.log, recordsKept);
     this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.robot.id);
+    this.dispatcher = new Dispatcher(this);
   }
 
   static async open(bridge: Bridge, planner: Planner, recordsKept?: number): Promise<Station> {
@@ -100,6 +106,7 @@ export class Station {
   }
 
   #endWork(reason: string): void {
+    this.dispatcher.hold(reason);
     this.jobs.cancelAll(reason);
     this.stamps.outdate();
     this.halts += 1;
@@ -176,6 +183,7 @@ export class Station {
       people: world.people,
       jobs: this.jobs.active.map((job) => this.job(identity, job)),
       approvals: this.approvals(identity),
+      orders: view.redact(this.dispatcher.view),
       ...(this.jobs.driver !== undefined && { driver: this.jobs.driver }),
       ...(log.fault && { logFault: log.fault.message }),
       ...(twin && { twin }),

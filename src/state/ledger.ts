@@ -15,6 +15,8 @@ export interface PickState {
   /** Whether that carton was collected from the pick's own bay. Then no other is fetched, whatever else is known. */
   isCollected?: boolean;
   ending?: Ending;
+  /** Whether an order's sender can have read its ending, which is then final. */
+  isReported?: boolean;
   /** The seq of its last task. */
   task?: number;
   /** Why its last task did not deliver the carton. */
@@ -24,7 +26,10 @@ export interface PickState {
 }
 
 export interface ShiftState {
-  record: RecordOf<'shift'>;
+  /** For an order, its reference is the name. */
+  record: Pick<RecordOf<'shift'>, 'seq' | 'time' | 'by' | 'name' | 'digest' | 'count'>;
+  /** Absent for a pick list. */
+  order?: { priority: number; cancelledBy?: string };
   ordered: readonly OrderedPick[];
   /** By index. A pick that was never reached has no entry. */
   picks: Map<number, PickState>;
@@ -35,9 +40,18 @@ export interface ShiftState {
   halted?: string;
 }
 
+/** What is kept of every order for good, so that none is taken twice. */
+export interface Referenced {
+  seq: number;
+  digest: string;
+  isCancelled?: boolean;
+}
+
 export interface SavedLedger {
-  /** Their lists are in side files. */
-  shifts: (Pick<ShiftState, 'record' | 'worked' | 'halted'> & { picks: [number, PickState][]; claims: string[] })[];
+  /** Only an order has its `ordered` here. That of a pick list is in a side file. */
+  shifts: (Pick<ShiftState, 'record' | 'order' | 'worked' | 'halted'> &
+    Partial<Pick<ShiftState, 'ordered'>> & { picks: [number, PickState][]; claims: string[] })[];
+  references?: [string, Referenced][];
   bound: [carton: string, shift: number, pick: number][];
   underWay: (RecordOf<'intent'> & Move) | undefined;
   timed: { shift: number; origin: number } | undefined;
@@ -45,11 +59,12 @@ export interface SavedLedger {
 
 /** Whether resuming takes it up. */
 export function isOpen({ flaw }: OrderedPick, state: PickState | undefined): boolean {
-  return !flaw && (!state?.ending || state.ending.outcome === 'refused');
+  return !flaw && !state?.isReported && (!state?.ending || state.ending.outcome === 'refused');
 }
 
-export function openIn({ ordered, picks }: ShiftState): OrderedPick[] {
-  return ordered.filter((pick, index) => isOpen(pick, picks.get(index)));
+/** A pick of an order is open until its result is written. */
+export function openIn({ ordered, picks, order }: ShiftState): OrderedPick[] {
+  return ordered.filter((pick, index) => (order ? !picks.get(index)?.isReported : isOpen(pick, picks.get(index))));
 }
 
 export function verifiedIn({ picks }: ShiftState): number {
@@ -73,6 +88,7 @@ export class Ledger {
   isBusy = false;
   /** By seq, with the one that was last worked at the end. */
   readonly #shifts = new Map<number, ShiftState>();
+  readonly #references = new Map<string, Referenced>();
   /** The pick that each carton is bound to, until it is delivered. */
   readonly #bound = new Map<string, PickState>();
   /** The last task, if its carton is bound to a pick. */
@@ -90,8 +106,13 @@ export class Ledger {
     return [...this.#shifts.values()].reverse();
   }
 
+  /** The same without the orders. */
+  get lists(): ShiftState[] {
+    return this.shifts.filter(({ order }) => !order);
+  }
+
   get unfinished(): ShiftState[] {
-    return this.shifts.filter((shift) => openIn(shift).length > 0);
+    return this.lists.filter((shift) => openIn(shift).length > 0);
   }
 
   get(seq: number): ShiftState | undefined {
@@ -99,7 +120,11 @@ export class Ledger {
   }
 
   get last(): ShiftState | undefined {
-    return this.shifts[0];
+    return this.lists[0];
+  }
+
+  referenced(reference: string): Referenced | undefined {
+    return this.#references.get(reference);
   }
 
   /** The cartons that open picks name, on all lists but one. */
@@ -126,6 +151,11 @@ export class Ledger {
         this.#forgetOldest();
         break;
       }
+      case 'order':
+      case 'orderCancel':
+      case 'orderResult':
+        this.#applyToOrder(record);
+        break;
       case 'shiftResume':
       case 'pickStart':
       case 'pickMiss':
@@ -162,28 +192,53 @@ export class Ledger {
     const places = new Map<PickState, [number, number]>();
     for (const { record, picks } of shifts) for (const [index, pick] of picks) places.set(pick, [record.seq, index]);
     return {
-      shifts: shifts.map(({ record, worked, halted, picks, claims }) => ({
+      shifts: shifts.map(({ record, order, ordered, worked, halted, picks, claims }) => ({
         record,
+        ...(order && { order, ordered }),
         worked,
         halted,
         picks: [...picks],
         claims: [...claims],
       })),
+      ...(this.#references.size > 0 && { references: [...this.#references] }),
       bound: [...this.#bound].map(([carton, pick]) => [carton, ...(places.get(pick) as [number, number])]),
       underWay: this.#underWay,
       timed: this.#timed && { shift: this.#timed.shift.record.seq, origin: this.#timed.origin },
     };
   }
 
-  resume({ shifts, bound, underWay, timed }: SavedLedger): void {
+  resume({ shifts, references = [], bound, underWay, timed }: SavedLedger): void {
+    for (const [reference, known] of references) this.#references.set(reference, known);
     for (const { picks, claims, ...shift } of shifts) {
-      const ordered = this.#picksOf(shift.record);
+      const ordered = shift.ordered ?? this.#picksOf(shift.record as RecordOf<'shift'>);
       this.#shifts.set(shift.record.seq, { ...shift, ordered, picks: new Map(picks), claims: new Set(claims) });
     }
     for (const [carton, shift, index] of bound) this.#bound.set(carton, this.get(shift)?.picks.get(index) as PickState);
     this.#underWay = underWay;
     const shift = timed && this.get(timed.shift);
     this.#timed = shift && { shift, origin: timed.origin };
+  }
+
+  #applyToOrder(record: RecordOf<'order' | 'orderCancel' | 'orderResult'>): void {
+    if (record.type === 'order') {
+      const { seq, time, by, reference: name, digest, priority, picks: ordered } = record;
+      const begun = { record: { seq, time, by, name, digest, count: ordered.length }, order: { priority }, ordered };
+      this.#shifts.set(seq, { ...begun, picks: new Map(), claims: namedIn(ordered), worked: 0 });
+      this.#references.set(name, { seq, digest });
+      this.#forgetOldest();
+      return;
+    }
+    const shift = this.#shifts.get(record.order);
+    if (!shift?.order) return;
+    if (record.type === 'orderCancel') {
+      shift.order.cancelledBy = record.by.name;
+      this.#references.set(shift.record.name, { seq: record.order, digest: shift.record.digest, isCancelled: true });
+      return;
+    }
+    const pick = shift.picks.get(record.pick) ?? {};
+    shift.picks.set(record.pick, Object.assign(pick, { isReported: true }));
+    pick.ending ??= { outcome: record.outcome, reason: record.reason };
+    if (pick.start && this.#bound.get(pick.start.carton) === pick) this.#bound.delete(pick.start.carton);
   }
 
   #progress(record: RecordOf<'shiftResume' | 'pickStart' | 'pickMiss' | 'shiftEnd'>): void {
@@ -200,7 +255,7 @@ export class Ledger {
       this.#shifts.delete(record.shift);
       this.#shifts.set(record.shift, shift);
       shift.claims = namedIn(shift.ordered);
-      for (const pick of shift.picks.values()) {
+      for (const pick of shift.order ? [] : shift.picks.values()) {
         const outcome = pick.ending?.outcome;
         if (outcome === 'refused' || (record.retry && outcome !== 'verified')) pick.ending = undefined;
       }
@@ -267,7 +322,8 @@ export class Ledger {
   /** A list with open picks is never forgotten. */
   #forgetOldest(): void {
     const finished = this.shifts.filter((shift) => openIn(shift).length === 0);
-    for (const { record, picks } of finished.slice(MAX_FINISHED)) {
+    const kinds = [finished.filter(({ order }) => order), finished.filter(({ order }) => !order)];
+    for (const { record, picks } of kinds.flatMap((kind) => kind.slice(MAX_FINISHED))) {
       this.#shifts.delete(record.seq);
       for (const pick of picks.values())
         if (pick.start && this.#bound.get(pick.start.carton) === pick) this.#bound.delete(pick.start.carton);

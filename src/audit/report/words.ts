@@ -58,6 +58,14 @@ function shiftWords(record: LogRecord): Words | undefined {
   switch (record.type) {
     case 'shift':
       return [`${record.by.name} began a shift of ${count(record.count, 'pick')} from ${record.name}`];
+    case 'order':
+      return [
+        `${record.by.name} ordered ${count(record.picks.length, 'pick')} as ${record.reference}, with priority ${record.priority}`,
+      ];
+    case 'orderCancel':
+      return [`${record.by.name} cancelled the order of record ${record.order}`];
+    case 'orderResult':
+      return [`line ${record.line} of the order ${record.reference} ended as ${record.outcome}`, record.reason];
     case 'shiftResume':
       return [
         `${record.by.name} resumed the shift of record ${record.shift}${record.retry ? ', with its failed picks' : ''}`,

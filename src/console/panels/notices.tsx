@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { LatchView, StateView } from '../../server/contract.ts';
-import { figure } from '../../state/describe.ts';
+import type { LatchView, OrdersView, StateView } from '../../server/contract.ts';
+import { count, figure } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { connected, frame, isStale, may, notice, silentSeconds } from '../store.ts';
@@ -59,12 +59,33 @@ function Latch({ seq, reason }: LatchView): JSX.Element {
   );
 }
 
+function HeldOrders({ open, held }: OrdersView): JSX.Element | null {
+  if (held === undefined) return null;
+  return (
+    <Banner tone="warn" title={`${count(open, 'order')} on hold`} text={held}>
+      {may('resumeOrders') ? (
+        <button type="button" class="primary" disabled={isStale.value} onClick={() => attempt(call('resumeOrders'))}>
+          Resume orders
+        </button>
+      ) : (
+        <span class="muted">An operator can resume them.</span>
+      )}
+    </Banner>
+  );
+}
+
 function dismiss(): void {
   notice.value = undefined;
 }
 
 /** What no one who looks at the map may miss. */
-export function Notices({ state: { latches, logFault }, isLow }: { state: StateView; isLow: boolean }): JSX.Element {
+export function Notices({
+  state: { latches, logFault, orders },
+  isLow,
+}: {
+  state: StateView;
+  isLow: boolean;
+}): JSX.Element {
   return (
     <div class={isLow ? 'notices low' : 'notices'}>
       <Staleness />
@@ -74,6 +95,14 @@ export function Notices({ state: { latches, logFault }, isLow }: { state: StateV
       {latches.map((latch) => (
         <Latch key={latch.seq} {...latch} />
       ))}
+      {latches.length === 0 && <HeldOrders {...orders} />}
+      {orders.waitingForRoom > 0 && (
+        <Banner
+          tone="warn"
+          title="A bay is full"
+          text={`${count(orders.waitingForRoom, 'order')} cannot go on until a carton is reported collected.`}
+        />
+      )}
       {notice.value !== undefined && (
         <Banner tone="warn" title="That did not work" text={notice.value}>
           <CloseButton label="Dismiss the message" onClick={dismiss} />

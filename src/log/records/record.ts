@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Envelope } from '../record.ts';
 import { beliefRecord, choiceRecord } from './grounding.ts';
 import { observationSchema } from './observation.ts';
+import { orderRecords } from './order.ts';
 import { experimentRecords } from './protocol.ts';
 import * as run from './run.ts';
 import { shiftRecords } from './shift.ts';
@@ -39,6 +40,7 @@ export const bodySchema = z.discriminatedUnion('type', [
   ...experienceRecords,
   ...experimentRecords,
   ...shiftRecords,
+  ...orderRecords,
 ]);
 
 export type Body = z.infer<typeof bodySchema>;

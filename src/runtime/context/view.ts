@@ -51,6 +51,9 @@ function withoutOwnWords(record: LogRecord): LogRecord {
       return { ...record, text: describeTask(record) };
     case 'shift':
       return { ...record, digest: WITHHELD, picks: WITHHELD, files: {} };
+    case 'order':
+      return { ...record, digest: WITHHELD, picks: [] };
+    case 'orderResult':
     case 'pickMiss':
       return { ...record, reason: WITHHELD };
     default:

@@ -10,4 +10,8 @@ export interface ShiftHooks {
   onFullBay?(bay: string, cartons: string[], signal: AbortSignal): Promise<void>;
   /** When only lines for full bays are left, waits until someone reports a carton collected. Default: refuses them. */
   waitForRoom?: boolean;
+  /** Ends with those lines still open, neither waiting nor refusing them. */
+  keepsOpen?: boolean;
+  /** Asked before each pick, while the deck is empty. If so, the shift halts there. */
+  givesWay?(): boolean;
 }

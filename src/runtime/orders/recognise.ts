@@ -57,7 +57,7 @@ export function* shiftOf(
   ledger: Ledger,
 ): Sliced<ShiftState | undefined> {
   const size = list.lines.reduce((sum, { quantity }) => sum + quantity, 0);
-  for (const shift of ledger.shifts) {
+  for (const shift of ledger.lists) {
     if (shift.record.digest === digest) return shift;
     if (shift.ordered.length !== size) continue;
     const { picks } = yield* resolveLines(list, asBefore(inventory, shift), true);

@@ -18,6 +18,8 @@ const MAX_CARTONS_TRIED = 3;
 /** So many failures on end point at the robot, and would only use up the rest of the list. */
 const MAX_FAILURES_IN_A_ROW = 10;
 
+export const GAVE_WAY = 'it gave way to other work';
+
 /** One run of a shift: from its start or its resumption, until its last line or a halt. */
 export class ShiftRun {
   readonly #crew: Crew;
@@ -35,6 +37,7 @@ export class ShiftRun {
   /** The picks whose carton had to be set aside. Each gets one more turn, after the other lines. */
   readonly #setAsideOnce = new Set<number>();
   #failuresInARow = 0;
+  /** Why it cannot go on, though nothing is wrong with the robot. */
   #stranded: string | undefined;
 
   constructor(crew: Crew, hooks: ShiftHooks, ledger: Ledger, shift: ShiftState) {
@@ -67,7 +70,8 @@ export class ShiftRun {
     }
     const { fault } = this.#journal.log;
     const halted = waiting.length > 0 || this.#stranded || fault ? this.#halted : undefined;
-    for (const index of halted ? [] : waiting) this.#end(index, this.#forNow.get(index) as Ending);
+    for (const index of halted || this.#hooks.keepsOpen ? [] : waiting)
+      this.#end(index, this.#forNow.get(index) as Ending);
     const { shift, worked } = this.#progress;
     this.#record({ type: 'shiftEnd', shift, worked, ...(halted && { halted }) });
     const notBegun: Ending = { outcome: 'refused', reason: `not begun: ${halted}` };
@@ -105,6 +109,7 @@ export class ShiftRun {
       // Lines that are put off wait for nothing, and thousands of them must not keep a stop from being heard.
       await setImmediate();
       await this.#clearDeck();
+      if (isOpen(index) && this.#hooks.givesWay?.()) this.#stranded ??= GAVE_WAY;
       if (this.#halted) break;
       if (isOpen(index)) await this.#turn(index);
     }
@@ -165,7 +170,7 @@ export class ShiftRun {
   async #attempt(index: number, task: Move): Promise<Ending | undefined> {
     const { line, sku, carton: named } = this.#picks[index] as OrderedPick;
     const tasks = this.#tasks;
-    const text = `line ${line} of ${this.#shift.record.name}`;
+    const text = `line ${line} of ${this.#shift.order ? 'order ' : ''}${this.#shift.record.name}`;
     const full: Ending = {
       outcome: 'refused',
       reason: `${task.bay} is full: have it collected, and give the list again`,

@@ -33,7 +33,7 @@ async function openingOf({ log }: Journal, { name, digest, picks }: Orders, by: 
 function shiftToResume(ledger: Ledger, { newShift, resumes, digest, picks }: Orders): ShiftState | undefined {
   if (newShift) return undefined;
   if (resumes) return ledger.get(resumes.shift);
-  return ledger.shifts.find((shift) => shift.record.digest === digest || hasPicks(shift, picks));
+  return ledger.lists.find((shift) => shift.record.digest === digest || hasPicks(shift, picks));
 }
 
 /** Works checked orders to their end. If the log has the same list already, it goes on where that left off. */

@@ -26,13 +26,13 @@ function summaryOf(shift: ShiftState): UnfinishedShift {
 
 /** The one that was last worked comes first. */
 export async function unfinishedShifts({ journal }: Bridge): Promise<UnfinishedShift[]> {
-  const { unfinished, isBusy, last } = journal.ledger;
-  return unfinished.filter((shift) => !(isBusy && shift === last)).map(summaryOf);
+  const { unfinished, isBusy, shifts } = journal.ledger;
+  return unfinished.filter((shift) => !(isBusy && shift === shifts[0])).map(summaryOf);
 }
 
 /** The orders of a shift from the log alone, for `runShift` to resume. */
 export async function loggedOrders({ journal }: Bridge, seq: number): Promise<Orders> {
   const shift = journal.ledger.get(seq);
-  if (!shift) throw new InputError(`Record ${seq} begins no shift that can be resumed.`);
+  if (!shift || shift.order) throw new InputError(`Record ${seq} begins no shift that can be resumed.`);
   return ordersToResume(shift);
 }

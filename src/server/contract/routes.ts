@@ -1,10 +1,12 @@
 import type { z } from 'zod';
 import { EXPERIENCE_ROUTES } from './routes/experience.ts';
+import { ORDER_ROUTES } from './routes/orders.ts';
 import { PEOPLE_ROUTES } from './routes/people.ts';
 import { READING_ROUTES } from './routes/reading.ts';
 import { SHIFT_ROUTES } from './routes/shifts.ts';
 import { WORK_ROUTES } from './routes/work.ts';
 
+export type { OrderResult, OrderView } from './routes/orders.ts';
 export { OPERATORS, type Route } from './routes/route.ts';
 
 /** Every route, by its operation id. */
@@ -12,6 +14,7 @@ export const ROUTES = {
   ...READING_ROUTES,
   ...WORK_ROUTES,
   ...SHIFT_ROUTES,
+  ...ORDER_ROUTES,
   ...PEOPLE_ROUTES,
   ...EXPERIENCE_ROUTES,
 } as const;

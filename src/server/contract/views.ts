@@ -51,6 +51,13 @@ export const latchViewSchema = z.object({
 });
 export type LatchView = z.infer<typeof latchViewSchema>;
 
+export const ordersViewSchema = z.object({
+  open: z.number(),
+  waitingForRoom: z.number().describe('How many of those have only lines for full bays left'),
+  held: z.string().optional().describe('Why they wait for an operator'),
+});
+export type OrdersView = z.infer<typeof ordersViewSchema>;
+
 /** A command that names the view it was given on is refused once that view is older than this. */
 export const VIEW_LASTS_MS = 3000;
 export const VIEW_HEADER = 'pickbridge-view';
@@ -74,6 +81,7 @@ export const stateViewSchema = z.object({
   people: z.array(measuredPoint).describe('Where people were at the last look around'),
   jobs: z.array(jobSchema).describe('The one under way, then those that wait'),
   approvals: z.array(approvalViewSchema),
+  orders: ordersViewSchema,
   driver: z.string().optional().describe('Who is driving by keyboard'),
   logFault: z.string().optional().describe('Why the log cannot be written. Nothing moves then'),
   twin: twinViewSchema.optional(),

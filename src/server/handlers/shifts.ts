@@ -2,12 +2,12 @@ import { type PickList, parsePickList } from '../../../adapters/files/pick-list.
 import { InputError } from '../../../adapters/input-error.ts';
 import { printable } from '../../../adapters/text.ts';
 import { checkOrders, type Orders } from '../../runtime/orders/orders.ts';
-import { runShift } from '../../runtime/orders/shift.ts';
+import type { ShiftOptions } from '../../runtime/orders/shift.ts';
 import { loggedOrders, unfinishedShifts } from '../../runtime/orders/unfinished.ts';
 import { count } from '../../state/describe.ts';
 import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
 import { Refused } from '../refused.ts';
-import { type Page, permittedPick, ShiftJob } from '../shift-job.ts';
+import { type Page, permittedPick, queueShift } from '../shift-job.ts';
 import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
 import { cancelled, followed, jobNamed, listed } from './work.ts';
 
@@ -67,33 +67,17 @@ function asNotFound(error: unknown): never {
 
 /** Every shift is queued here, whether its orders come from a file or from the log. */
 async function submitted(call: Start, read: () => Promise<Orders>, retry: boolean): Promise<Job> {
-  const { station, session, identity, mark } = call;
-  const { bridge, jobs, planner, shifts, halts } = station;
+  const { station, session, mark } = call;
+  const { jobs, halts } = station;
   const orders = await read();
-  const { ledger } = bridge.journal;
-  const author = call.params ? ledger.get(call.params.seq)?.record.by : identity;
-  const run = new ShiftJob(orders, ledger, author?.name);
 
   // Reading a list takes a while, and whatever ended the other work meanwhile was meant for this too.
   if (session.ended.aborted) throw new Refused('unauthorized', 'The token was revoked.');
   if (station.halts !== halts) throw new Refused('conflict', 'The robot was stopped or reset while the list was read.');
   if (jobs.active.some(({ kind }) => kind === 'shift'))
     throw new Refused('conflict', 'A shift is being worked already. Wait for its end, or cancel it.');
-  const job = station.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
-    const unlisten = bridge.listen(({ type }) => (type === 'collected' || type === 'reconcile') && run.wake());
-    const options = { planner, signal, retry, request: requestOf(mark, id), waitForRoom: true };
-    const result = await runShift(bridge, orders, identity, {
-      ...options,
-      onProgress(event) {
-        run.note(event);
-        station.changed();
-      },
-    }).finally(unlisten);
-    return run.end(result);
-  });
-  shifts.set(job.id, run);
-  if (shifts.size > BOUNDS.shiftsKept) shifts.delete(shifts.keys().next().value as string);
-  return job;
+  const options = (id: string): ShiftOptions => ({ retry, request: requestOf(mark, id), waitForRoom: true });
+  return queueShift(station, session, orders, options, call.params?.seq).job;
 }
 
 function withProgress({ station, identity }: Pick<Upload, 'station' | 'identity'>, job: Job, page: Page): ShiftView {

@@ -223,6 +223,11 @@ describe('floor where the scanner is blind', () => {
     ]);
   });
 
+  it('is driven into forwards from memory where the scanner never looks, as nothing has failed there', () => {
+    const aside = { ...scanOf(), angleMin: 1.3, ranges: Array(210).fill(Infinity) };
+    expect(onJog(0.3, 0, aside, [[0, [0, 0, 0], scanOf([-180, 179, 5])]], 0.1)).toBe('go');
+  });
+
   it('is not vouched for by a beam that gave no return then, and is blind now', () => {
     expect(onJog(-0.5, 0, scanOf(...REAR), [[0, [0, 0, 0], scanOf()]], 1)).toBe('hold unseen');
   });
