@@ -196,19 +196,25 @@ export function fitScan(question: Question): Answer {
   return { best, walls, ...(isHopeless && { misfit: 'nowhere' }) };
 }
 
-/** A fit that is this many metres away, and lifts so many returns off the faces that they lay on, has a rival. */
-const AMBIGUOUS = { shift: 0.05, returns: 8 } as const;
+/** So many returns that a fit would lift off their faces bear out the claimed pose. */
+const BEARING = 8;
+
+export type Testimony = 'refuted' | 'borne out' | 'silent';
 
 /**
- * Whether the scan also bears out the claimed pose. Goods that stand proud of one side of an aisle make it fit in two
- * places, and only beams that go through the map can rule one of them out.
+ * What a scan that fits best elsewhere says of the claimed pose. Goods that stand proud of a rack can draw the fit off a
+ * pose that is right, but cannot send beams through the map from it.
  */
-export function isAmbiguous(chart: Chart, returns: readonly Return[], claimed: Pose, { best, walls }: Answer): boolean {
-  if (distance(best.pose, claimed) <= AMBIGUOUS.shift) return false;
+export function testimonyOn(
+  claimed: Pose,
+  chart: Chart,
+  returns: readonly Return[],
+  { best, walls }: Answer,
+): Testimony {
   const at = (pose: Pose, some = returns): Tally => tally(chart, some, MAPPED | walls, pose);
-  if (at(claimed).through >= best.through + 1) return false;
+  if (at(claimed).through >= best.through + 1) return 'refuted';
   const snug = returns.filter((each) => at(claimed, [each]).snug > 0);
-  return snug.length - at(best.pose, snug).hits >= AMBIGUOUS.returns;
+  return snug.length - at(best.pose, snug).hits >= BEARING ? 'borne out' : 'silent';
 }
 
 /** With more beams `through` the map than this for each that lands on it, the search goes twice as far. */

@@ -13,10 +13,10 @@ import {
   allowanceOf,
   FENCE_REACH,
   fitScan,
-  isAmbiguous,
   type Question,
   startsAround,
   startsWithin,
+  testimonyOn,
 } from './fit.ts';
 import { type Chart, errorOf, offsetOf, type Return, returnsOf, type Tally } from './match.ts';
 import { CONVERGED, carried, type RefinedTracker } from './refined-tracker.ts';
@@ -187,8 +187,8 @@ export class Localizer {
     const { status, offset, doubt } = this.#fit;
     const { best, misfit } = answer;
     if (status === 'contradicted' && misfit === 'elsewhere') tracker.noteMisfit(offset);
-    const isClear = status === 'fits' && !this.#against[0] && !isAmbiguous(this.chart, returns, scanned.pose, answer);
-    const step = isClear ? tracker.correct(scanned, offset, best) : ORIGIN;
+    const testimony = () => testimonyOn(scanned.pose, this.chart, returns, answer);
+    const step = status === 'fits' && !this.#against[0] ? tracker.correct(scanned, best, testimony) : ORIGIN;
     this.#poses = this.#poses.map((base) => ({ ...base, pose: carried(scanned.pose, step, base.pose) }));
     this.#odometry.noteCorrection(step);
     this.#isConverging = poseGap(step, ORIGIN, 1) > CONVERGED;

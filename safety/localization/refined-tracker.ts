@@ -9,8 +9,8 @@ import type { RobotSpec } from '../schema/site.ts';
 import type { Fit } from '../schema/state.ts';
 import { unpinnedPart } from './dead-reckoning.ts';
 import { moved, REFINED_ERROR } from './doubt.ts';
-import { allowanceOf } from './fit.ts';
-import type { Tally } from './match.ts';
+import { allowanceOf, type Testimony } from './fit.ts';
+import { offsetOf, type Tally } from './match.ts';
 
 /** Across a longer gap, in seconds, two velocities do not say how far the wheels went. */
 const MAX_GAP = 0.3;
@@ -20,6 +20,8 @@ const UNREPORTED = 0.5;
 const STEP = { share: 0.5, most: 0.02 } as const;
 /** A smaller step than this, in metres, shows that the pose has reached the fit. */
 export const CONVERGED = 0.005;
+/** Between two scans the wheels do not misjudge so many metres, so a fit that is farther off may be on clutter. */
+const LEAP = 0.04;
 /** A scan that is swept during a turn is bent. At this rate, in rad/s, it counts half. */
 const BENDING = 0.3;
 /** The scan may take the pose through this share of the leash, which leaves the rest for localization's noise. */
@@ -46,6 +48,8 @@ export class RefinedTracker implements Tracker {
   /** The base has stood since the pose reached the fit. */
   #isSettled = false;
   #isOutvoted = false;
+  /** How far the pose may have strayed since a fit last agreed with it in both directions. */
+  #unchecked = Infinity;
 
   constructor(radius: number, policy: Policy, robot: RobotSpec) {
     const { shift, turn } = allowanceOf(policy, robot);
@@ -70,10 +74,16 @@ export class RefinedTracker implements Tracker {
   }
 
   /** Takes part of a fit's offset from the pose at `scanned`. Gives the part that it took. */
-  correct(scanned: BaseReading, offset: Pose, pins: Pins): Pose {
+  correct(scanned: BaseReading, fit: Tally, testimony: () => Testimony): Pose {
     const tracked = this.tracked as BaseReading;
+    const offset = offsetOf(fit, scanned.pose);
+    const isLeap = distance(offset, ORIGIN) > LEAP;
     const gap = poseGap(offset, ORIGIN, this.#radius);
-    this.#pins = pins;
+    this.#pins = fit;
+    if (isLeap && !this.#mayLeap(tracked.pose, offset, testimony())) return ORIGIN;
+    // A leap takes several steps, and what spoke for the first goes for the rest.
+    if (isLeap) this.#unchecked = Math.max(this.#unchecked, distance(offset, ORIGIN));
+    else if (fit.pinned === 2) this.#unchecked = 0;
     // The arm works from where the camera saw the carton, so a fit's noise must not shift a base that stands.
     if (this.#isSettled && gap <= REFINED_ERROR) return ORIGIN;
     const share = Math.min(
@@ -88,6 +98,15 @@ export class RefinedTracker implements Tracker {
     return step;
   }
 
+  /** Something must speak against the pose: beams that go through the map, a long way without a fit, or localization. */
+  #mayLeap(pose: Pose, offset: Pose, testimony: Testimony): boolean {
+    const target = moved(pose, offset);
+    if (this.#strain(target) > 1 || testimony === 'borne out') return false;
+    const isLocalized = (place: Pose): boolean => distance(place, this.#localized) <= this.#poseError;
+    const isRuledOut = testimony === 'refuted' || (isLocalized(target) && !isLocalized(pose));
+    return isRuledOut || distance(offset, ORIGIN) <= LEAP + this.#unchecked;
+  }
+
   /** The scan contradicts the pose by this offset. If localization says the same, its pose is taken, as after a jump. */
   noteMisfit(offset: Pose): void {
     const seen = moved((this.tracked as BaseReading).pose, offset);
@@ -96,6 +115,7 @@ export class RefinedTracker implements Tracker {
 
   /** Where the scan leaves a direction open, the truth may be all of `poseError` beyond localization's pose. */
   view({ axis, along, around }: Fit['doubt'], pins: Pins): Pick<Fit, 'correction' | 'doubt'> {
+    this.#unchecked = Math.max(this.#unchecked, along + around);
     const correction = this.#correctionAt((this.tracked as BaseReading).pose);
     const least = this.#poseError + length(...unpinnedPart([correction[0], correction[1]], pins));
     const doubt = {
@@ -141,6 +161,7 @@ export class RefinedTracker implements Tracker {
     this.#jumpedAt = undefined;
     this.#isOutvoted = false;
     this.#isSettled = false;
+    this.#unchecked = Infinity;
     return reading.pose;
   }
 

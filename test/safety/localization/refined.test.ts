@@ -58,6 +58,22 @@ describe('a coarse pose', () => {
     expect(trackerOf(rig.run(2)).tracked.pose).toEqual(pose.map((value) => expect.closeTo(value, 9)));
   });
 
+  it.each([0.07, 0.12, 0.2])('is not drawn off by a row of goods %d m deep that hides the only wall ahead', (depth) => {
+    const rig = rigIn([...AISLE, box('end', 3, -1.2, 3.1, 1)], [0.03, 0, 0]);
+    rig.world = [...rig.world, corners(3 - depth, -1.2, 3, 1)];
+    expect(missOf(rig.drive(2, { speed: 0.3 }))).toBeLessThan(0.02);
+  });
+
+  it.each([
+    ['beams go through the wall', -0.1, 0.1],
+    ['localization rules the pose out', 0.12, 0],
+  ])('follows a shove if %s', (_, shove, error) => {
+    const rig = rigIn([...AISLE, box('end', 2, -1.2, 2.1, 1)]);
+    rig.pose[0] += shove;
+    rig.error = [error, 0, 0];
+    expect(missOf(rig.drive(1.5, { speed: 0.1 }))).toBeLessThan(0.02);
+  });
+
   it('is not drawn off by goods that stand proud of one side of an aisle', () => {
     const rig = rigIn(AISLE);
     rig.world = [...rig.world, corners(-14, 0.88, 60, 1), corners(-14, -1.2, -1, -0.5), corners(3, -1.2, 60, -0.5)];
