@@ -17,7 +17,11 @@ const BASE_TIMEOUT = 'Give the base a command timeout of its own, such as cmd_ve
 
 /** Looks at where commands would go, through rosapi and the guard's status alone. `turnRate` is the site's highest. */
 export async function commandChecks(connection: Connection, turnRate?: number): Promise<Check[]> {
-  const guard = [...guardChecks(connection), ...guardLimitChecks(connection, turnRate)];
+  const guard = [
+    ...guardChecks(connection),
+    ...guardLimitChecks(connection, turnRate),
+    ...guardSetupChecks(connection),
+  ];
   if (connection.topics === undefined) {
     const message = 'rosapi does not answer, so the command topic and the action servers were not checked';
     return [...guard, warning('rosapi', message, 'Start the rosapi node beside rosbridge')];
@@ -82,6 +86,30 @@ function guardLimitChecks({ guard: { status }, options: { profile }, robotClock 
     checks.push(fault('guard.timeout', message, "Run the bridge nearer to the robot, or raise the guard's --timeout"));
   }
   return checks;
+}
+
+/** Where the two differ, the guard drives or caps one thing while the bridge watches another. */
+function guardSetupChecks({ guard: { status }, options: { profile } }: Connection): Check[] {
+  const { arm, force } = profile;
+  const setup = profile.guard ? status?.setup : undefined;
+  if (!setup || !arm) return [];
+  const listed = (joints: string[]): string => [...joints].sort().join(',');
+  const signed = ({ axis, sign }: { axis: string; sign: number }): string => (sign < 0 ? `-${axis}` : axis);
+  const pairs = [
+    ['--extension-joint', listed(setup.extension), 'arm.extension', listed(arm.extension.joints)],
+    ['--lift-joint', listed(setup.lift), 'arm.lift', listed(arm.lift.joints)],
+    ['--push-axis', setup.pushAxis, 'force.push', force ? signed(force.push) : setup.pushAxis],
+    ['--lift-axis', setup.liftAxis, 'force.lift', force ? signed(force.lift) : setup.liftAxis],
+  ];
+  return pairs
+    .filter(([, theirs, , ours]) => theirs !== ours)
+    .map(([option, theirs, key, ours]) =>
+      fault(
+        'guard.setup',
+        `the guard's ${option} is ${theirs}, but the profile's ${key} is ${ours}`,
+        'Make the two agree',
+      ),
+    );
 }
 
 async function velocityChecks(connection: Connection): Promise<Check[]> {

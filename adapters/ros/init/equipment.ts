@@ -58,7 +58,7 @@ async function findArm(
   interview: Interview,
 ): Promise<Omit<Equipment, 'cartons'>> {
   if (!guard?.controller || !guard.setup) {
-    return { profile: { armNote: "init takes the arm from this version's guard, and found none that has one" } };
+    return { profile: { armNote: 'init found no guard that drives an arm' } };
   }
   const { setup, controller } = guard;
   const published = new Set(survey.joints.get(setup.jointStates)?.flatMap(({ name }) => name));

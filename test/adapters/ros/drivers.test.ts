@@ -238,3 +238,15 @@ describe('a gripper that takes only ParallelGripperCommand', () => {
     expect(limits.find(({ limit }) => limit === 'grip force').by).toBe('nobody');
   });
 });
+
+it.each([
+  [{ pushAxis: '-x' }, "--push-axis is -x, but the profile's force.push is x"],
+  [{ lift: ['torso'] }, "--lift-joint is torso, but the profile's arm.lift is lift_joint"],
+])('a guard with %j disagrees with the profile, which is a fault', async (options, words) => {
+  const rig = startRobot();
+  onGuardStatus(rig, ({ setup }) => Object.assign(setup, options));
+  expect(check(await examine(rig), 'guard.setup')).toMatchObject({
+    status: 'fault',
+    message: expect.stringContaining(words),
+  });
+});
