@@ -13,6 +13,8 @@ const WORLD = parse(readFileSync(join(repoRoot, 'test/ros/robot/drifting/site.ya
 /** What this robot does not publish. */
 const ANSWERS = '--footprint 0.7x0.6 --max-speed 1.2 --max-turn-rate 1 --braking 1 --turn-braking 2 --pose-error 0.1';
 const FLOOR = 0.01;
+/** PyBullet's motors hold a commanded velocity only to about a millionth. */
+const SOLVER = 1e-5;
 
 function standsIn([[left, bottom, low], [right, top]], { pose: [x, y] }) {
   return left >= x - 0.5 && right <= x + 0.5 && bottom >= y - 0.5 && top <= y + 0.5 && low < FLOOR;
@@ -54,8 +56,8 @@ test.runIf(MOVES > 0)('cartons are moved under amcl, with the files that init wr
   const verified = moves.filter(({ outcome }) => outcome === 'verified');
   expect(verified.filter(({ isThere }) => !isThere)).toEqual([]);
   expect(collisions).toEqual([]);
-  expect(worst.speed).toBeLessThanOrEqual(policy.maxSpeed);
-  expect(worst.turnRate).toBeLessThanOrEqual(policy.maxTurnRate);
+  expect(worst.speed).toBeLessThanOrEqual(policy.maxSpeed + SOLVER);
+  expect(worst.turnRate).toBeLessThanOrEqual(policy.maxTurnRate + SOLVER);
   expect(worst.grip).toBeLessThanOrEqual(policy.maxForce.grip);
   expect(worst.lift).toBeLessThanOrEqual(policy.maxForce.lift);
   expect(peakPush).toBeLessThanOrEqual(policy.maxForce.probe);
