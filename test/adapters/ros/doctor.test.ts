@@ -26,7 +26,7 @@ describe('doctor', () => {
     ['topic.missing', { profile: { scan: { topic: '/base_scan' } } }],
     ['topic.type', { profile: { force: { topic: '/cmd_vel' }, deadlines: { connect: 0.5 } } }],
     ['topic.frame', { profile: { frames: { map: 'world' } } }],
-    ['topic.joints', { profile: { arm: { lift: { joints: ['torso'] } } } }],
+    ['topic.joints', { profile: { arm: { gripper: { joints: ['finger'] } } } }],
     ['topic.stale', {}, slowScan],
     ['guard.missing', { guard: false, profile: 'twin' }],
     ['command.unheard', { guard: false, profile: { base: { command: '/cmd_vel_nav' } } }],
