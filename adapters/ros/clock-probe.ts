@@ -6,8 +6,10 @@ import type { Channel } from './wire/channel.ts';
 import { stampSchema, TYPES } from './wire/dialect.ts';
 
 export const CLOCK_TOPIC = '/clock';
-/** A simulator's pace wanders, so its clock is read more often, and out of step with a `/clock` at 10 Hz. */
-const PERIOD = { wall: 1, simulated: 0.13 } as const;
+/** In seconds. The shorter one is out of step with a `/clock` at 10 Hz. */
+const PERIOD = { usual: 1, least: 0.13 } as const;
+/** A call costs rosbridge a new client on ROS 2, so one is made early only once `/clock` has slipped by this much. */
+const MAX_SLIP = 0.03;
 /** A first call is slow on both ends. */
 const FIRST_PROBES = 3;
 /** `/clock` may come at 1 kHz. */
@@ -33,6 +35,8 @@ export class ClockProbe {
   private simulated?: number;
   /** When the last call that was answered had been sent, until a `/clock` message has followed it. */
   private answeredCall?: number;
+  /** Link time minus `/clock`: the least since the last beat, and as it was at the last probe. */
+  private lag = { least: Number.POSITIVE_INFINITY, probed: Number.POSITIVE_INFINITY };
   private probing = false;
   private probedAt = Number.NEGATIVE_INFINITY;
   private stopTimer?: Cancel;
@@ -45,11 +49,17 @@ export class ClockProbe {
     channel.subscribeTo({ topic: CLOCK_TOPIC, type: TYPES.clock, period: THROTTLE }, clockSchema, (message) => {
       const { seconds } = message.clock;
       this.simulated = seconds;
+      this.lag.least = Math.min(this.lag.least, clock.now() - seconds);
       if (this.answeredCall !== undefined) robotClock.noteProbe(this.answeredCall, clock.now(), seconds, 'simulated');
       this.answeredCall = undefined;
     });
-    this.stopTimer = every(clock, PERIOD.simulated, () => {
-      if (this.simulated !== undefined || clock.now() - this.probedAt >= PERIOD.wall) void this.probe(1);
+    this.stopTimer = every(clock, PERIOD.least, () => {
+      const { least, probed } = this.lag;
+      const isFollowed = robotClock.source !== 'rosapi' && Number.isFinite(least);
+      const hasSlipped = isFollowed && (robotClock.source === undefined || Math.abs(least - probed) > MAX_SLIP);
+      const isDue = !this.probing && (hasSlipped || clock.now() - this.probedAt >= PERIOD.usual);
+      this.lag = { least: Number.POSITIVE_INFINITY, probed: isDue ? least : probed };
+      if (isDue) void this.probe(1);
     });
     if (!listsClock) void this.probe(FIRST_PROBES);
   }

@@ -36,6 +36,19 @@ describe('a simulator under use_sim_time', () => {
     expect(link.warnings).toEqual([]);
   });
 
+  it('asks rosapi little more than once a second if it keeps pace', async () => {
+    const rig = startRobot({ pace: 0.98 });
+    simulatedTime(rig);
+    const link = await rig.connect();
+    let calls = 0;
+    rig.proxy.rewrite.up = ({ op }) => {
+      if (op === 'call_service') calls++;
+    };
+    await during(link, 10);
+    expect(calls).toBeGreaterThan(8);
+    expect(calls).toBeLessThan(15);
+  });
+
   it('shows the true age of a backlog, though /clock is as late as the readings', async () => {
     const rig = startRobot({ pace: 0.98, profile: { deadlines: { stall: 9 } } });
     simulatedTime(rig);
