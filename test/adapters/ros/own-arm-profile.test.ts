@@ -9,7 +9,7 @@ import { grantOf } from '../../../src/runtime/context/grant.ts';
 import { PermittedView } from '../../../src/runtime/context/view.ts';
 import { OPERATOR, siteOf, stateOf } from '../../safety/support/scene.ts';
 import { OWN_ARM, openPicker, PICK, SERVICES, startPicker } from './support/own-arm.ts';
-import { profileWith } from './support/rig.ts';
+import { profileWith, TINY_SITE } from './support/rig.ts';
 
 const joint = (change) => ({ joints: { ...OWN_ARM.joints, lift_joint: { ...OWN_ARM.joints.lift_joint, ...change } } });
 const goal = (template) => ({ pick: { ...OWN_ARM.pick, goal: template } });
@@ -74,11 +74,19 @@ it.each(['fetch', 'stretch', 'tiago'])('%s is permitted a pick and a place, and 
 it('a planner is not shown a withheld barcode, and may plan a pick without seeing the detections', () => {
   const policy = { context: [{ roles: ['planner'], cartons: 'none', cameras: [] }] };
   const site = siteOf({ policy, cartons: [{ id: 'VAULT-7', pose: [3, 0, 0] }] });
-  const view = new PermittedView(grantOf(site, ['planner']), new Map([['VAULT-7', site.cartons[0]]]), false);
+  const view = new PermittedView(grantOf(site, ['planner']), new Map([['VAULT-7', site.cartons[0]]]), false, site);
   const abilities = abilitiesOf(loadProfile('twin-own-arm'), false);
   const shown = view.state(stateOf(site, { abilities, readings: { ownArm: { barcode: 'VAULT-7' } } }));
   expect(JSON.stringify(shown)).not.toContain('VAULT-7');
   expect(abilityRule({ state: shown, action: PICK })).toEqual([]);
+});
+
+it('a rack is solid to an own arm, whose area has no heights', async () => {
+  const racks = [{ id: 'A', pose: [4, 3, Math.PI / 2], size: [0.8, 0.6], slots: 1, levels: [0.1] }];
+  const { propose } = await openPicker({
+    site: { ...TINY_SITE, racks, cartons: [{ id: 'C-104', location: 'A-01-1' }] },
+  });
+  expect((await propose(PICK)).violations).toMatchObject([{ rule: expect.stringMatching(/^collision/), subject: 'A' }]);
 });
 
 describe('doctor', () => {
