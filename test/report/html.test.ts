@@ -31,6 +31,10 @@ test("users' text stays text, and the page names nothing outside itself", async 
   expect(html.match(/https?:[^"]*|href="[^#]/g)).toEqual(['http://www.w3.org/2000/svg']);
 });
 
+test('a receipt says how its limits were kept', async () => {
+  expect((await report(log)).html).toContain('limits enforced');
+});
+
 test('a damaged log, one without its site and an empty one still get a report that says so', async () => {
   const garbled = altered(log, join(scratchDir(), 'log'), (lines) => lines.with(9, 'garbage').toReversed());
   const siteless = altered(log, join(scratchDir(), 'log'), (lines) => lines);
