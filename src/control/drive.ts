@@ -143,7 +143,7 @@ class Throttle {
     return this.#band.least / this.#size;
   }
 
-  /** Whether the base is allowed only a rate that it has ignored. */
+  /** Whether the base stands, and is allowed less than it is known to obey. */
   get isWaiting(): boolean {
     return this.#tooSlowFor > 0;
   }
@@ -163,12 +163,14 @@ class Throttle {
     const command = band.command(wanted, cleared * size, measured);
     const sent = command === wanted ? rate : command / size;
     const isTooSlow = band.ignored > 0 && cleared * size <= band.ignored;
-    this.#tooSlowFor = isTooSlow ? this.#tooSlowFor + TICK : 0;
+    const isUnmoved = cleared * size < band.least && measured < band.ignored / 4;
+    this.#tooSlowFor = isUnmoved ? this.#tooSlowFor + TICK : 0;
     if (this.#tooSlowFor > TOO_SLOW_FOR) {
       const unit = distance === 0 ? 'rad/s' : 'm/s';
       const remedy = controls.slowedBy === 'blindCorner' ? '; raise `people.creepSpeed` for this base' : '';
       const why = `the base does not move at ${shown(band.ignored)} ${unit}, and no more is allowed here${remedy}`;
-      throw failure('stuck', why);
+      // A person may yet walk off, so that is worth another try.
+      throw failure(controls.slowedBy === 'person' ? 'person' : 'stuck', why);
     }
     const { deadbands, lag } = controls.senses;
     const turnRate = clamp(sent * turn + steering(stage, share, base), -stage.turnRate, stage.turnRate);

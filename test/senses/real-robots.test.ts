@@ -85,6 +85,14 @@ describe('a base', () => {
     expect(effects).toMatchObject([{ detail: expect.stringContaining('people.creepSpeed') }, { status: 'completed' }]);
   });
 
+  it('that cannot turn as slowly as a person nearby asks puts that down to the person', async () => {
+    const people = [{ id: 'p', route: [[2, 3.15]] }];
+    const { bridge, propose } = await bridgeOn(hall({ cartons: [], twin: { deadband, people } }));
+    const { effect } = await propose({ type: 'navigate', path: [], speed: 0.5, heading: 1 });
+    expect(effect).toMatchObject({ cause: 'person', detail: expect.stringContaining('does not move at') });
+    expect(bridge.truth().violations).toEqual([]);
+  });
+
   it('that was only held for a while is not taken to have a deadband for good', async () => {
     const loaded = hall({ cartons: [] });
     const link = new TwinLink({
