@@ -8,6 +8,7 @@ export default defineConfig({
     'audit-worker': 'src/audit/worker.ts',
     'control-worker': 'src/app/control-worker.ts',
     'advisor-worker': 'src/server/advisor/worker.ts',
+    'editor-worker': 'src/server/editor/worker.ts',
   },
   platform: 'node',
   target: 'node20',

@@ -25,7 +25,10 @@ export function parseData<T>(data: unknown, schema: z.ZodType<T>, name: string):
 }
 
 export function readSource(path: string, repeats?: Repeats): Source {
-  const text = readText(path, LIMITS.documentBytes);
+  return textSource(readText(path, LIMITS.documentBytes), path, repeats);
+}
+
+export function textSource(text: string, path: string, repeats?: Repeats): Source {
   try {
     return jsonSource(text, path) ?? yamlSource(text, path, repeats);
   } catch (error) {

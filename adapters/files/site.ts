@@ -13,7 +13,8 @@ import { loadRosMap } from './ros-map.ts';
 import { pointCountProblems, referenceProblems, siteProblems } from './site-checks.ts';
 import { type PlacedSiteFile, policyFileSchema, siteFileSchema } from './site-file.ts';
 import { describeProblem, objectSource, type Problem, quoted, refusalOf, type Source, valueAt } from './source.ts';
-import { listedCartons, Stocking, stockedCartons } from './stocking.ts';
+import type { Stock } from './stock-file.ts';
+import { listedCartons, Stocking, stockedCartons, stockIn } from './stocking.ts';
 import { loadZoneSet, withZoneSets, type ZoneSet } from './zone-set.ts';
 
 export interface LoadedSite {
@@ -32,12 +33,12 @@ export function loadSite(path: string = packagedFile('examples', 'demo.yaml')): 
   if (['image', 'resolution'].every((key) => valueAt(source.data, [key]) !== undefined)) {
     throw new InputError(`${path}: is a ROS map, not a site. "pickbridge init --map ${path}" writes a site for it.`);
   }
-  return assemble(source, parse(path).dir);
+  return assembleSite(source, parse(path).dir);
 }
 
 /** Takes what a site file would hold. Paths in it are relative to `folder`. */
 export function parseSite(data: unknown, folder = '.'): LoadedSite {
-  return assemble(objectSource(data, 'site'), folder);
+  return assembleSite(objectSource(data, 'site'), folder);
 }
 
 export function loadPolicy(path: string): Policy {
@@ -45,7 +46,8 @@ export function loadPolicy(path: string): Policy {
   return policy;
 }
 
-function assemble(source: Source, folder: string): LoadedSite {
+/** `given` stands in for the file that `inventory` names, which is then not read. */
+export function assembleSite(source: Source, folder: string, given?: Stock): LoadedSite {
   const requireNone = (problems: Problem[]): void => {
     if (problems.length > 0) throw refusalOf(source, problems);
   };
@@ -59,7 +61,7 @@ function assemble(source: Source, folder: string): LoadedSite {
 
   const references = new References(source, folder);
   const stock = references.follow(['inventory'], file.inventory, (path) =>
-    stockedCartons(path, file.cartons, stocking),
+    stockedCartons(given ?? stockIn(path), file.cartons, stocking),
   );
   const { file: speedFile, ...speedScale } = file.speedMask ?? {};
   const map = references.follow(['map'], file.map, loadRosMap);

@@ -1,5 +1,4 @@
 import { InputError } from '../input-error.ts';
-import { readBytes } from './bytes.ts';
 import { counted, LIMITS } from './limits.ts';
 import { plainHeading } from './pick-list-columns.ts';
 import { PICK_LIST_LIMITS, quoted, Remarks } from './pick-list-problems.ts';
@@ -20,6 +19,7 @@ export interface StockLine {
 }
 
 export interface Stock {
+  name: string;
   lines: StockLine[];
   warnings: string[];
 }
@@ -145,9 +145,9 @@ const isRemark = ({ cells }: TableRow): boolean =>
   /^(#|\/\/) /.test(cells[0] ?? '') || isBareTotal(cells.find(Boolean) ?? '');
 
 /** Reads a stock file in .xlsx, CSV or TSV. Throws an InputError that lists the lines at fault. */
-export async function readStock(path: string): Promise<Stock> {
-  const header = await headerAmong(await tablesIn(readBytes(path, PICK_LIST_LIMITS.bytes), path), path);
-  const [problems, warnings] = [new Remarks(path), new Remarks(path)];
+export async function parseStock(bytes: Uint8Array, name: string): Promise<Stock> {
+  const header = await headerAmong(await tablesIn(bytes, name), name);
+  const [problems, warnings] = [new Remarks(name), new Remarks(name)];
   const lines: StockLine[] = [];
   for await (const row of header.table.rows()) {
     if (row.line === header.line || !row.cells.some(Boolean)) continue;
@@ -165,8 +165,8 @@ export async function readStock(path: string): Promise<Stock> {
       if (typeof read === 'object') warnings.add(row.line, 'passed over, as it stands above the header.');
     } else if (typeof read === 'string') problems.add(row.line, read);
     else if (read && lines.push(read) > LIMITS.items)
-      throw new InputError(`${path}: has more than the limit of ${counted(LIMITS.items)} cartons.`);
+      throw new InputError(`${name}: has more than the limit of ${counted(LIMITS.items)} cartons.`);
   }
   problems.throwIfAny();
-  return { lines, warnings: warnings.list() };
+  return { name, lines, warnings: warnings.list() };
 }

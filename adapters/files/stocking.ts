@@ -66,7 +66,7 @@ export function listedCartons(
   return { cartons: all.filter((each) => 'id' in each), problems: all.filter((each) => 'message' in each) };
 }
 
-function stockIn(path: string): Stock {
+export function stockIn(path: string): Stock {
   const args = [...entryArguments('stock-reader'), path];
   const answer: Stock | { error: string } = JSON.parse(
     execFileSync(process.execPath, args, { encoding: 'utf8', maxBuffer: LIMITS.textBytes }),
@@ -77,12 +77,11 @@ function stockIn(path: string): Stock {
 
 /** The cartons of a stock file, which come on top of those that the site file lists. */
 export function stockedCartons(
-  path: string,
+  { name, lines, warnings }: Stock,
   listed: readonly Carton[],
   stocking: Stocking,
 ): { cartons: Carton[]; warnings: string[] } {
-  const { lines, warnings } = stockIn(path);
-  const problems = new Remarks(path);
+  const problems = new Remarks(name);
   const known = new Map(listed.map(({ id }) => [foldedId(id), 'in the site file']));
   const cartons = lines.flatMap(
     ({ line, location, length = USUAL_SIZE[0], width = USUAL_SIZE[1], ...rest }): Carton[] => {

@@ -1,3 +1,4 @@
+import { constants, getPriority, setPriority } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { type MessagePort, parentPort, Worker } from 'node:worker_threads';
 import { InputError } from '../input-error.ts';
@@ -7,6 +8,7 @@ import { packagedFile } from '../package.ts';
 const SOURCES = {
   'control-worker': 'src/app/control-worker.ts',
   'advisor-worker': 'src/server/advisor/worker.ts',
+  'editor-worker': 'src/server/editor/worker.ts',
 } as const;
 
 type Methods<Api> = { [Name in keyof Api]: (...args: never[]) => unknown };
@@ -108,4 +110,14 @@ export function answerCalls<Api extends Methods<Api>, Event = never>(
       post({ type: 'error', id, error: error as Error, isInputError: error instanceof InputError });
     }
   });
+}
+
+/** A stop must not queue for a core. Only on Linux does a thread have a priority of its own. */
+export function giveWay(): void {
+  if (process.platform !== 'linux') return;
+  try {
+    setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+  } catch {
+    // Where that is not allowed, the work is still done.
+  }
 }

@@ -135,7 +135,16 @@ async function serveLog(setting: Setting, ports: number[], interrupt: AbortSigna
   const end = AbortSignal.any([interrupt, anew.signal]);
   const beginAnew = keepsTwinLogs(flags) ? (by: string): void => anew.abort(`${by} began anew`) : undefined;
   const { host, allowHost: allowedHosts } = flags;
-  const server = await startServer({ bridge, sessions, planner, host, ports, allowedHosts, beginAnew });
+  const server = await startServer({
+    bridge,
+    sessions,
+    planner,
+    host,
+    ports,
+    allowedHosts,
+    beginAnew,
+    sitePath: loaded.path,
+  });
   const { url } = server;
   let withdraw: (() => Promise<void>) | undefined;
   end.addEventListener('abort', () => void server.close(end.reason).catch(() => {}));

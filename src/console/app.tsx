@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
+import { Editor } from './editor/editor.tsx';
 import { SiteMap } from './map/map.tsx';
 import { Approvals } from './panels/approvals.tsx';
 import { Controls, hasControls } from './panels/controls.tsx';
@@ -13,6 +14,7 @@ import * as store from './store.ts';
 function Workplace(): JSX.Element {
   const [site, state] = [store.site.value, store.state.value];
   if (store.access.value.kind !== 'granted' || !site || !state) return <Gate />;
+  if (store.isDrawing.value && !store.sheet.value) return <Editor site={site} />;
   return (
     <main class={hasControls() ? 'workplace' : 'workplace watching'}>
       {hasControls() && <Controls site={site} state={state} />}

@@ -55,6 +55,8 @@ export type Sheet =
 export type Tab = 'move' | 'drive' | 'twin';
 
 export const sheet = signal<Sheet>();
+/** Whether the site editor stands in place of the live map. A sheet that is opened comes before it. */
+export const isDrawing = signal(false);
 export const tab = signal<Tab>('move');
 export const notice = signal<string>();
 export const stopFault = signal<string>();

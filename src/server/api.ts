@@ -8,6 +8,7 @@ import { proposesStop } from '../runtime/stops.ts';
 import { objectionTo } from './access.ts';
 import { ApiError, type CallParts, type Call as ClientCall } from './client.ts';
 import { BOUNDS, type Operation, type ResponseOf, ROUTES, type Route, VIEW_HEADER } from './contract.ts';
+import { editorHandlers } from './handlers/editor.ts';
 import type { Call, Handled, Handlers } from './handlers/handler.ts';
 import { orderHandlers } from './handlers/orders.ts';
 import { peopleHandlers } from './handlers/people.ts';
@@ -26,6 +27,7 @@ const HANDLERS: Handlers = {
   ...shiftHandlers,
   ...orderHandlers,
   ...peopleHandlers,
+  ...editorHandlers,
 };
 
 export const isHandled = (operation: Operation): operation is Handled => Object.hasOwn(HANDLERS, operation);

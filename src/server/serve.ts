@@ -28,6 +28,8 @@ export interface ServerOptions {
   allowedHosts?: readonly string[];
   consoleDir?: string;
   recordsKept?: number;
+  /** The file that the site was read from, for the console's editor. */
+  sitePath?: string;
   /** Called when someone asks for a new twin. Whoever started this server then closes it, and starts another. */
   beginAnew?: Station['beginAnew'];
 }
@@ -74,6 +76,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const opened = await Station.open(bridge, planner, options.recordsKept);
     station = opened;
     opened.beginAnew = options.beginAnew;
+    opened.editor.path = options.sitePath;
     bridge.approvals.attend(() => opened.changed());
     await sessions.open();
     const metrics = new Metrics(station);

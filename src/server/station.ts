@@ -26,6 +26,7 @@ import {
   viewOfSite,
 } from './contract.ts';
 import { Dispatcher } from './dispatcher.ts';
+import { Editor } from './editor/editor.ts';
 import type { Session } from './identity/sessions.ts';
 import { type Asked, Jobs, type JobWork } from './jobs.ts';
 import { RecordStore } from './record-store.ts';
@@ -46,6 +47,7 @@ export class Station {
   readonly planner: Planner;
   readonly records: RecordStore;
   readonly advisor: Advisor;
+  readonly editor = new Editor();
   readonly jobs = new Jobs(() => {
     this.changed();
     this.dispatcher.wake();
@@ -244,7 +246,7 @@ export class Station {
   async close(reason = 'the server is shutting down'): Promise<void> {
     this.closing.abort();
     this.halt(reason);
-    await this.bridge.close().finally(() => this.advisor.close());
+    await this.bridge.close().finally(() => Promise.all([this.advisor.close(), this.editor.close()]));
   }
 
   get #task(): Task | undefined {

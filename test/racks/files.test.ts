@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 
-import { readStock } from '../../adapters/files/stock-file.ts';
+import { parseStock } from '../../adapters/files/stock-file.ts';
 import { locationsCalled } from '../../adapters/locations.ts';
 import { lintSite } from '../../src/audit/lint/lint.ts';
 import { exportLog } from '../../src/audit/report/export/export.ts';
@@ -90,7 +90,7 @@ describe('a stock file', () => {
     '\uFEFFStock of Monday;;\r\n\r\nLocation;Carton No;SKU;Weight (kg);Height [mm]\r\nA-01-1;K-1;="007";4,5;250\r\nA-01-2;;;;\r\nTotal;;;4,5;\r\n',
     'sku\tcarton\tlocation\tmass\theight in cm\tqty\n007\tK-1\tA-01-1\t4500 g\t25\t1',
   ])('reads %j', async (text) =>
-    expect((await readStock(saved(text))).lines).toEqual([{ line: expect.any(Number), ...LINE }]),
+    expect((await parseStock(Buffer.from(text), 'stock.csv')).lines).toEqual([{ line: expect.any(Number), ...LINE }]),
   );
 
   it.each([
@@ -102,7 +102,7 @@ describe('a stock file', () => {
     ['carton,location,quantity\nK-1,A-01-1,3\n', 'a line is one carton'],
     ['carton,location\nK-1,\n', 'gives "K-1" no location'],
     ['carton,location\nK-1,A-01-1\nlocation,carton\nA-01-2,K-2\n', 'line 3: it is a header'],
-  ])('refuses %j', (text, cause) => expect(readStock(saved(text))).rejects.toThrow(cause));
+  ])('refuses %j', (text, cause) => expect(parseStock(Buffer.from(text), 'stock.csv')).rejects.toThrow(cause));
 
   it('adds its cartons to those of the site, and names the lines that clash', () => {
     const siteWith = (text) => racked({ inventory: saved(text) }).site;

@@ -35,8 +35,8 @@ function sourceOf(path: string): Source | undefined {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ? readSource(path) : undefined;
 }
 
-/** All that is wrong with a site that loads. */
-export function lintSite(loaded: LoadedSite): LintResult {
+/** All that is wrong with a site that loads. `read` gives the file in which its findings are placed. */
+export function lintSite(loaded: LoadedSite, read: typeof sourceOf = sourceOf): LintResult {
   const { site, path } = loaded;
   const misplaced = [...cartonFlaws(site)];
   const flaws = [
@@ -49,7 +49,7 @@ export function lintSite(loaded: LoadedSite): LintResult {
     ...rackOverlaps(site),
     ...reachFlaws(site, new Set(misplaced.map(({ subject }) => subject))),
   ];
-  const source = flaws.length > 0 ? sourceOf(path) : undefined;
+  const source = flaws.length > 0 ? read(path) : undefined;
   const findings = flaws
     .map(({ key, ...flaw }) => ({ place: [path, ...((key && source?.position(key)) ?? [])].join(':'), ...flaw }))
     .sort((a, b) => a.severity.localeCompare(b.severity));

@@ -10,10 +10,11 @@ const PIXELS_PER_LINE = 30;
 export interface GestureHandlers {
   move(gesture: Gesture): void;
   tap(offset: Point): void;
+  hover(offset: Point): void;
 }
 
 /** Drag, pinch, wheel and tap, for mouse, pen and touch alike. It listens until the signal aborts. */
-export function watchGestures(element: HTMLElement, { move, tap }: GestureHandlers, signal: AbortSignal): void {
+export function watchGestures(element: HTMLElement, { move, tap, hover }: GestureHandlers, signal: AbortSignal): void {
   const pointers = new Map<number, Point>();
   let isTap = false;
 
@@ -35,6 +36,7 @@ export function watchGestures(element: HTMLElement, { move, tap }: GestureHandle
     isTap = pointers.size === 1;
   });
   on('pointermove', (event) => {
+    hover(offsetOf(event));
     const last = pointers.get(event.pointerId);
     if (!last || (isTap && distance(last, offsetOf(event)) < TAP_PIXELS)) return;
     isTap = false;

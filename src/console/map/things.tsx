@@ -16,7 +16,8 @@ export function tintOf(color: string | undefined): string {
   return color !== undefined && TINTS.has(color) ? `tint-${color}` : '';
 }
 
-const outlinesPath = (outlines: readonly Polygon[]): string => outlines.map((each) => `M${pointList(each)}z`).join('');
+export const outlinesPath = (outlines: readonly Polygon[]): string =>
+  outlines.map((each) => `M${pointList(each)}z`).join('');
 
 function CartonShape({ carton, isBolted }: { carton: Carton; isBolted: boolean }): JSX.Element {
   const { id, pose, size, color } = carton;

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { Me } from '../../server/contract.ts';
 import { emergencyStop } from '../link/commands.ts';
 import { statusOf } from '../model/status.ts';
-import { access, frame, isStale, may, me, openLearned, sheet, site, state, stopFault } from '../store.ts';
+import { access, frame, isDrawing, isStale, may, me, openLearned, sheet, site, state, stopFault } from '../store.ts';
 import { Icon, TONE_ICONS } from './icon.tsx';
 import { CloseButton, plain } from './parts.tsx';
 
@@ -47,6 +47,11 @@ function audit(): void {
   sheet.value = { kind: 'audit', run: performance.now() };
 }
 
+function draw(): void {
+  sheet.value = undefined;
+  isDrawing.value = true;
+}
+
 function help(): void {
   sheet.value = { kind: 'help' };
 }
@@ -79,6 +84,11 @@ export function Header(): JSX.Element {
         {isInside.value && may('audit') && (
           <button type="button" title="Sign a checkpoint, and audit the running log" onClick={audit}>
             <Icon name="shield" /> <span class="wordy">Audit</span>
+          </button>
+        )}
+        {isInside.value && may('siteDraft') && (
+          <button type="button" class="square" aria-label="Draw the site" title="Draw the site" onClick={draw}>
+            <Icon name="draw" />
           </button>
         )}
         {isInside.value && (

@@ -1,6 +1,5 @@
 // The thread that judges dry runs and searches routes. advisor.ts starts it and calls it.
-import { constants, getPriority, setPriority } from 'node:os';
-import { answerCalls } from '../../../adapters/threads/thread.ts';
+import { answerCalls, giveWay } from '../../../adapters/threads/thread.ts';
 import { decide } from '../../../safety/decide.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import { siteLayer } from '../../../safety/space/space.ts';
@@ -11,16 +10,6 @@ import type { AdvisorApi } from './protocol.ts';
 
 let site: Site;
 let mirrors: Mirrors;
-
-/** A stop must not queue for a core. Only on Linux does a thread have a priority of its own. */
-function giveWay(): void {
-  if (process.platform !== 'linux') return;
-  try {
-    setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
-  } catch {
-    // Where that is not allowed, the advice is still given.
-  }
-}
 
 answerCalls<AdvisorApi>(() => ({
   begin(given, robot, linkSpeed) {

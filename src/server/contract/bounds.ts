@@ -3,6 +3,7 @@ export const BOUNDS = {
   listBytes: 2 * 1024 * 1024,
   listPicks: 10_000,
   listsAtOnce: 2,
+  draftsAtOnce: 4,
   picksPreviewed: 20,
   picksPerPage: 1000,
   orderPicks: 500,

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { EDITOR_ROUTES } from './routes/editor.ts';
 import { EXPERIENCE_ROUTES } from './routes/experience.ts';
 import { ORDER_ROUTES } from './routes/orders.ts';
 import { PEOPLE_ROUTES } from './routes/people.ts';
@@ -6,6 +7,7 @@ import { READING_ROUTES } from './routes/reading.ts';
 import { SHIFT_ROUTES } from './routes/shifts.ts';
 import { WORK_ROUTES } from './routes/work.ts';
 
+export { DRAWN_SCHEMAS, type DraftCheck, type DraftStock, type SiteDraft } from './routes/editor.ts';
 export type { OrderResult, OrderView } from './routes/orders.ts';
 export { OPERATORS, type Route } from './routes/route.ts';
 
@@ -17,6 +19,7 @@ export const ROUTES = {
   ...ORDER_ROUTES,
   ...PEOPLE_ROUTES,
   ...EXPERIENCE_ROUTES,
+  ...EDITOR_ROUTES,
 } as const;
 
 export type Operation = keyof typeof ROUTES;
