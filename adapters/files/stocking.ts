@@ -46,13 +46,14 @@ function placed(listed: ListedCarton, stocking: Stocking, path: KeyPath): Placed
   const place = location === undefined ? pose && { pose, elevation: elevation ?? 0 } : stocking.put(carton, location);
   if (!place) return { path: at('pose'), message: 'is missing. Give a pose as [x, y, yaw], or a location.' };
   if (typeof place === 'string') return { path: at('location'), message: place };
-  if (!truth) return { ...carton, ...place };
+  // Its keys then have the order that they have in a log's copy of the site.
+  const standing = cartonSchema.parse({ ...carton, ...place });
+  if (!truth) return standing;
   const { location: trulyAt, ...twin } = truth;
   const slot = trulyAt === undefined ? undefined : stocking.slot(trulyAt);
   if (typeof slot === 'string') return { path: at('twin', 'location'), message: slot };
   return {
-    ...carton,
-    ...place,
+    ...standing,
     twin: { ...twin, ...(slot && { pose: atFace(slot, carton.size), elevation: slot.elevation }) },
   };
 }

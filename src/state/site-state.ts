@@ -1,6 +1,6 @@
 import { soundPose } from '../../safety/localization/doubt.ts';
 import type { Point } from '../../safety/schema/basics.ts';
-import type { Carton, Obstacle, Site } from '../../safety/schema/site.ts';
+import { type Carton, cartonSchema, type Obstacle, type Site } from '../../safety/schema/site.ts';
 import { slotAt } from '../../safety/space/racks.ts';
 import type { RecordOf } from '../log/records/record.ts';
 import { afterSighting } from './cartons.ts';
@@ -11,6 +11,10 @@ export interface SavedSite {
   cells: [index: Point, seenAt: number][];
   misplaced?: [carton: string, location: string | null][];
 }
+
+const CARTON_KEYS = Object.keys(cartonSchema.shape);
+/** The same whatever the order of its keys. */
+const entryOf = (carton: Carton): string => JSON.stringify(carton, CARTON_KEYS);
 
 /** What all robots of a site share: its file, its cartons and its occupied space. */
 export class SiteState {
@@ -55,10 +59,10 @@ export class SiteState {
 
   /** What the log has learned outranks the site file, except where someone has since edited the file's entry. */
   reload(site: Site, loads: readonly string[]): void {
-    const before = new Map(this.site.cartons.map((carton) => [carton.id, JSON.stringify(carton)]));
+    const before = new Map(this.site.cartons.map((carton) => [carton.id, entryOf(carton)]));
     this.site = site;
     for (const carton of site.cartons) {
-      if (before.get(carton.id) !== JSON.stringify(carton)) this.put(carton);
+      if (before.get(carton.id) !== entryOf(carton)) this.put(carton);
       before.delete(carton.id);
     }
     for (const dropped of before.keys()) if (!loads.includes(dropped)) this.remove(dropped);

@@ -1,13 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { loadSite } from '../../../adapters/files/site.ts';
 import { edgeGap, edgesOf, encloses, rectangle } from '../../../safety/geometry/plane.ts';
+import { fixturesOf, slotAt } from '../../../safety/space/racks.ts';
 import { runCli } from '../../support/cli.ts';
 
 const { site, twin, warnings } = loadSite();
-const racks = site.obstacles.map(({ polygon }) => polygon);
-const cartons = site.cartons.map(({ id, pose, size }) =>
-  rectangle(twin.cartons.find((truth) => truth.id === id)?.pose ?? pose, size),
-);
+const racks = fixturesOf(site).map(({ polygon }) => polygon);
+const cartons = site.cartons
+  .filter((carton) => !slotAt(site, carton))
+  .map(({ id, pose, size }) => rectangle(twin.cartons.find((truth) => truth.id === id)?.pose ?? pose, size));
 
 function gap(a, b) {
   if (encloses(edgesOf(b), a[0])) return 0;
@@ -23,7 +24,7 @@ describe('the demo warehouse', () => {
     expect(twin.cartons.map(({ id }) => id)).not.toContain('C-104');
   });
 
-  it('stands its cartons clear of the racks and of each other', () => {
+  it('stands its loose cartons clear of the racks and of each other', () => {
     for (const carton of cartons) {
       expect(leastGap(carton, racks)).toBeGreaterThan(0.05);
       expect(leastGap(carton, cartons)).toBeGreaterThan(0.25);
