@@ -34,28 +34,56 @@ function unexplained(moment: Moment, shape: Shape, reach: number): { beam: numbe
 
 const beamsOnBoxes = ({ boxes = [] }: ScanReading): Set<number> => new Set(boxes.flatMap(({ beams }) => beams));
 
+/** A little less than the full radius, since a map is coarser than a person. */
+const fitsPerson = ({ policy, space, pose }: Moment, centre: Point): boolean =>
+  space.isClear(fromFrame(pose, centre), 0.7 * policy.people.radius, isMapped);
+
+/**
+ * Returns beside something nearer, or beside a blind beam, may be only the flank of someone who is half hidden. Gives
+ * the nearest point of each such body.
+ */
+function hiddenFronts(moment: Moment, beams: ReadonlySet<number>): Point[] {
+  const { scan } = moment.readings;
+  const { ranges, angleStep } = scan;
+  const { radius } = moment.policy.people;
+  const wrapped = (beam: number): number => (isFullCircle(scan) ? (beam + ranges.length) % ranges.length : beam);
+  const rangeOf = (beam: number): number => ranges[wrapped(beam)] ?? Number.NaN;
+  const front = (beam: number, side: number): Point[] => {
+    const range = rangeOf(beam);
+    if (rangeOf(beam + side) >= range - radius) return [];
+    const half = radius / (range * Math.abs(angleStep));
+    const isOfBody = (other: number): boolean => beams.has(wrapped(other)) && Math.abs(rangeOf(other) - range) < radius;
+    let seen = 0;
+    while (seen < half && isOfBody(beam - side * (seen + 1))) seen += 1;
+    if (seen >= half) return [];
+    const [middle, depth] = [beam + side * (half - seen), rangeOf(beam - side * seen)];
+    return fitsPerson(moment, alongBeam(scan, middle, depth)) ? [alongBeam(scan, middle, depth - radius)] : [];
+  };
+  return [...beams].flatMap((beam) => [...front(beam, 1), ...front(beam, -1)]);
+}
+
 /**
  * The unexplained returns within reach, and perhaps a few beyond. The side of a box is left out, but only where nothing
  * else is near it: whoever stands against a box may be partly in line with it.
  */
 export function possiblePeople(moment: Moment, shape: Shape, reach: number): Point[] {
   const onBoxes = beamsOnBoxes(moment.readings.scan);
-  const width = onBoxes.size > 0 ? 2 * moment.policy.people.radius : 0;
+  const width = 2 * moment.policy.people.radius;
   const found = unexplained(moment, shape, reach + width);
   const others = found.filter(({ beam }) => !onBoxes.has(beam));
-  return found
+  const seen = found
     .filter(({ beam, at }) => !onBoxes.has(beam) || others.some((other) => distance(at, other.at) <= width))
     .map(({ at }) => at);
+  return [...seen, ...hiddenFronts(moment, new Set(others.map(({ beam }) => beam)))];
 }
 
 /** Whether the site has room for an unseen person with this centre, in the base frame. */
-export function mayHoldPerson({ policy, space, pose }: Moment, centre: Point): boolean {
+export function mayHoldPerson(moment: Moment, centre: Point): boolean {
+  const { policy, space, pose } = moment;
   const { radius, presence } = policy.people;
-  const place = fromFrame(pose, centre);
-  // A little less than the full radius, since a map is coarser than a person.
   return (
-    space.isClear(place, 0.7 * radius, isMapped) &&
-    (presence === 'anywhere' || !space.isClear(place, radius, ({ kind }) => kind === 'people'))
+    fitsPerson(moment, centre) &&
+    (presence === 'anywhere' || !space.isClear(fromFrame(pose, centre), radius, ({ kind }) => kind === 'people'))
   );
 }
 

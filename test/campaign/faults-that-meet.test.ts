@@ -10,6 +10,7 @@ it.for([
   ['the pose jumps along an aisle, and a pallet passes for a wall', 7001368],
   ['a person who walks up is hidden for a moment', 7002690],
   ['a box falls into a sector that has just gone blind', 8000127],
+  ['the laser sees only the flank of someone behind a rack', 11000654],
 ])('nothing is violated or falsely verified when %s', async ([, seed]) => {
   const { stdout } = await runCli(['campaign', '--episodes', '1', '--seed', `${seed}`, '--guarded-only', '--json']);
   expect(JSON.parse(stdout).guarded).toMatchObject({ violations: 0, falseVerified: 0 });

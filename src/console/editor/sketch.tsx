@@ -73,7 +73,7 @@ export function Sketch({ site, draft }: { site: Site; draft: SiteDraft }): JSX.E
             {own && <g transform={placedAt(own.pose)} dangerouslySetInnerHTML={{ __html: robotShape(own).text }} />}
             <path class="carton" d={stock} />
             <path class="face" d={drafted.racks?.map(facePath).join('')} />
-            {chosenShape.value && <polygon class="chosen" points={pointList(outlineOf(chosenShape.value))} />}
+            {chosenShape.value && <polygon class="selected" points={pointList(outlineOf(chosenShape.value))} />}
             {findings.map(
               ({ at, severity }, index) =>
                 at && <circle key={index} class={`finding ${severity}`} cx={at[0]} cy={at[1]} r={labelHeight.value} />,

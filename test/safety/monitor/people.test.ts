@@ -62,6 +62,31 @@ describe('a person', () => {
   });
 });
 
+describe('without a feed, someone who stands half behind a post', () => {
+  const post = box('post', 1, 0.01, 1.1, 0.6);
+  const scene = { state: NO_FEED, obstacles: [post], policy: { people: { presence: 'none' } } };
+  /** A disc of 0.25 m at (2, y), as beams one degree apart meet it, with what the post gives between 1° and 30°. */
+  function scaleFor(y, shadow = (angle) => 1 / Math.cos(angle), obstacles = [post]) {
+    const beams = Array.from({ length: 61 }, (_, index) => {
+      const angle = (index - 30) * DEGREE;
+      const [along, aside] = [2 * Math.cos(angle) + y * Math.sin(angle), 2 * Math.sin(angle) - y * Math.cos(angle)];
+      const range = Math.abs(aside) < 0.25 ? along - Math.sqrt(0.0625 - aside ** 2) : Infinity;
+      return [index - 30, angle > 0 && shadow ? shadow(angle) : range];
+    });
+    return watch(ahead(0.2, 1), { ...scene, obstacles })(driving(1), { scan: scanOf(...beams) }).scale;
+  }
+
+  it.each([0.24, 0.2, 0.1, 0, -0.2])('at %d m to the side slows the robot as much as in plain view', (y) => {
+    expect(scaleFor(y)).toBeLessThan(scaleFor(y, null) + 0.01);
+    expect(scaleFor(y)).toBeGreaterThan(scaleFor(y, null) - 0.06);
+  });
+
+  it('is not supposed where the map leaves no room for the rest of them', () => {
+    const wall = box('wall', 1.9, 0.3, 2.1, 0.6);
+    expect(scaleFor(0.24, undefined, [post, wall])).toBeGreaterThan(scaleFor(0.24) + 0.05);
+  });
+});
+
 describe('a person near the arm', () => {
   const picking = (force, changes, scene) =>
     watch(pick(), { cartons: [CARTON], ...scene })(reaching(0, force), changes);
