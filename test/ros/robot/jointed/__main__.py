@@ -58,7 +58,8 @@ class Robot:
         ]
         node.subscribe("/cmd_vel", Twist, self._on_velocity)
         node.subscribe("/test_robot/fault", String, self._on_fault)
-        for name, routine in zip(ACTIONS, (self._pick, self._place, self._stow), strict=True):
+        routines: list[Callable[..., Routine]] = [self._pick, self._place, self._stow]
+        for name, routine in zip(ACTIONS, routines, strict=True):
             node.serve(name, "FollowJointTrajectory", lambda _: True, partial(self._on_goal, routine))
 
     def cycle(self, count: int, due: float) -> None:
