@@ -16,6 +16,7 @@ import { type Space, spaceOf } from '../space/space.ts';
 import { assessPasses, forcesOf, passAround, zoneForces, zonesOf } from './arm-motion.ts';
 import { type Assessment, type Case, required, rounded, shown } from './case.ts';
 import type { Pass } from './clearance.ts';
+import { cartonNamed } from './known-cartons.ts';
 import type { Cap } from './limits.ts';
 import { placementFlaws } from './reach.ts';
 
@@ -52,10 +53,7 @@ function outOfReach({ reach }: OwnArm, subject: string, { pose, z }: HandledCart
 }
 
 function aimAtCarton({ state }: Case, arm: OwnArm, base: Pose, { target }: ActionOf<'pick'>): Aim {
-  const { id, size, pose, elevation } = required(
-    state.cartons.find(({ id }) => id === target),
-    target,
-  );
+  const { id, size, pose, elevation } = required(cartonNamed(state.cartons, target), target);
   const carton = { id, size, pose: poseIntoFrame(base, pose), z: elevation };
   return { carton, violations: outOfReach(arm, id, carton) };
 }

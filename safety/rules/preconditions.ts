@@ -4,6 +4,7 @@ import { movesArm, movesBase } from '../schema/action.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { bayNamed } from '../space/racks.ts';
 import { atMost, type Rule, shown } from './case.ts';
+import { cartonNamed } from './known-cartons.ts';
 import { ageLimit, isFresh } from './readiness.ts';
 
 export const targetRule: Rule = ({ site, state, action }) => {
@@ -13,7 +14,7 @@ export const targetRule: Rule = ({ site, state, action }) => {
   }
   if (!('target' in action) || state.load?.id === action.target) return [];
   const subject = action.target;
-  if (!state.cartons.some(({ id }) => id === subject)) {
+  if (!cartonNamed(state.cartons, subject)) {
     const message = `no carton "${subject}" is known to stand in the warehouse`;
     return [{ rule: 'state.unknownTarget', subject, value: 'unknown', limit: 'a known carton', message }];
   }

@@ -9,6 +9,7 @@ import type { Load } from '../schema/state.ts';
 import type { Violation } from '../schema/verdict.ts';
 import { bayNamed, ON_SHELF, slotAt } from '../space/racks.ts';
 import { atMost, type Case, required, rounded, shown } from './case.ts';
+import { cartonNamed } from './known-cartons.ts';
 
 /** How near to a requested pose the arm's line must bring a load. */
 export const PLACE_TOLERANCE = { position: 0.05, yaw: 0.1 } as const;
@@ -29,10 +30,7 @@ function heightLimit({ robot }: Case, subject: string, elevation: number): Viola
 
 function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: Pose): Reach {
   const { robot, state } = given;
-  const target = required(
-    state.cartons.find(({ id }) => id === action.target),
-    'the target',
-  );
+  const target = required(cartonNamed(state.cartons, action.target), 'the target');
   const { contact, miss, load } = approachOf(robot, base, target);
   const { reach } = robot.arm;
   const found = { rule: 'state.reach', subject: target.id };

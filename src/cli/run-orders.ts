@@ -10,6 +10,7 @@ import { checkOrders, type Orders } from '../runtime/orders/orders.ts';
 import { type Resolved, resolveLines } from '../runtime/orders/resolve.ts';
 import type { PickResult, ShiftEvent, ShiftResult, Tally } from '../runtime/orders/results.ts';
 import { runShift, type ShiftOptions } from '../runtime/orders/shift.ts';
+import { ACTIVITIES, type TimeSpent } from '../runtime/orders/time-sheet.ts';
 import { count, figure } from '../state/describe.ts';
 import { narrate } from './narrate.ts';
 import { note } from './output.ts';
@@ -47,6 +48,15 @@ function tellProgress(event: ShiftEvent): void {
   note(`[${done}/${tally.picks}] ${result.outcome}: ${describePick(result)} (${rateOf(tally)})`);
 }
 
+function describeTime(time: TimeSpent): string[] {
+  const total = ACTIVITIES.reduce((sum, activity) => sum + time[activity], 0);
+  const share = (seconds: number): string => `${Math.round((100 * seconds) / total)}%`;
+  const shares = ACTIVITIES.map((activity) => `${activity} ${share(time[activity])}`).join(', ');
+  const corners = time.slowed.blindCorner ? ` Blind corners slowed it for ${share(time.slowed.blindCorner)}.` : '';
+  const least = `At its top speeds, the same moves take ${figure(time.least / 60, 1)} min.`;
+  return total > 0 ? [`Time: ${shares}.${corners} ${least}`] : [];
+}
+
 function reportOf({ tasks, ...shift }: ShiftResult, log: string): Report {
   const { picks, outcomes, seconds, halted } = shift;
   const others = Object.entries(outcomes).filter(([outcome, number]) => number > 0 && outcome !== 'verified');
@@ -56,6 +66,7 @@ function reportOf({ tasks, ...shift }: ShiftResult, log: string): Report {
     ...tasks.map(describeResult),
     ...(halted ? [`Halted: ${halted}.`] : []),
     `Shift: ${outcomes.verified} of ${count(picks, 'pick')} verified${rest}, in ${figure(seconds / 60, 1)} min: ${rateOf(shift)}.`,
+    ...describeTime(shift.time),
     ...(open > 0 ? [`To take up the ${open} left open, give the same list with --log ${log}`] : []),
   ];
   return { fields: { tasks, shift }, lines };

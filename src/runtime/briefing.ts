@@ -5,6 +5,7 @@ import type { Identity } from '../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../safety/schema/site.ts';
 import { sha256 } from '../log/merkle.ts';
 import type { BodyOf } from '../log/records/record.ts';
+import { builtInPlanner } from '../planning/built-in/built-in.ts';
 import { groundingView } from '../state/grounding/view.ts';
 import { permittedImage } from './context/camera.ts';
 import type { PermittedView } from './context/view.ts';
@@ -31,30 +32,32 @@ const CARTONS_DESCRIBED = 3;
 const siteCopies = new WeakMap<Site, Site>();
 
 /** One copy for all steps, since its maps are large and a planner indexes them. */
-function plannersCopy(site: Site, view: PermittedView): Site {
+function plannersCopy(site: Site, cartons: Site['cartons']): Site {
   const copy =
     siteCopies.get(site) ??
     structuredClone({ ...site, cartons: [], operators: [], policy: { ...site.policy, context: [] } });
   siteCopies.set(site, copy);
-  copy.cartons = structuredClone(view.cartons(site.cartons));
+  copy.cartons = cartons;
   return copy;
 }
 
 function contextOf(
   { journal: { world }, robot }: Loop,
-  { task, identity, trial, signal }: Order,
+  { task, identity, trial, signal, planner }: Order,
   view: PermittedView,
   steps: readonly TakenStep[],
 ): PlannerContext {
   const { now, readings } = robot.snapshot();
-  const state = view.state(world.state(readings));
+  const { cartons, ...state } = view.state(world.state(readings));
   const history = steps.map(({ after: _holdsWhatIsWithheld, ...step }) => view.report(step));
   // Copies, so that a planner which writes to its context changes nothing that the authority reads.
   const own = structuredClone({ task, identity, state, people: world.people, history, ...(trial && { trial }) });
+  // The built-in planner writes nothing, and copies of a large stock would have to be indexed anew at each step.
+  const handed = <T>(stock: T): T => (planner === builtInPlanner ? stock : structuredClone(stock));
   const grounding = groundingView(world.grounding, view, { carton: task.carton, most: CARTONS_DESCRIBED });
-  const site = plannersCopy(world.site, view);
+  const site = plannersCopy(world.site, handed(view.cartons(world.site.cartons)));
   const spec = site.robots.find(({ id }) => id === robot.id) as RobotSpec;
-  return { ...own, grounding, site, robot: spec, now, signal };
+  return { ...own, state: { ...own.state, cartons: handed(cartons) }, grounding, site, robot: spec, now, signal };
 }
 
 /** What the planner is told before its next step. `task` and `observation` are records. */

@@ -28,7 +28,7 @@ export class Floor {
 
   constructor(situation: Situation) {
     this.around = new Surroundings(situation, true);
-    const { field, costs } = atOnce(Terrain.of(this.around, []));
+    const { field, costs } = atOnce(Terrain.of(new Surroundings(situation, true, 'tight'), []));
     const [x, y] = this.around.start;
     this.field = field;
     this.searchable = new Uint8Array(costs.length);

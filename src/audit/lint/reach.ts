@@ -86,10 +86,11 @@ function* massFlaws(about: Subject, carton: Carton, { survey, docks }: Found<Des
   const weight = weightOf(carton.mass);
   const gripForce = weight / heldBy(robot, 1);
   const pick = { type: 'pick', target: carton.id, maxForce: weight, gripForce } as const;
+  const hasForceZones = site.zones.some((zone) => zone.kind === 'limit' && zone.maxForce !== undefined);
   let objection: string | undefined;
   if (weight > lift) objection = `the lift limit is ${lift} N`;
   else if (gripForce > grip) objection = `with a grip of ${grip} N the pads hold ${shown(heldBy(robot, grip))} N`;
-  else if (docks.every(({ pose }) => judgeAt(survey.situation, pose, pick).verdict === 'deny'))
+  else if (hasForceZones && docks.every(({ pose }) => judgeAt(survey.situation, pose, pick).verdict === 'deny'))
     objection = judgeAt(survey.situation, (docks[0] as Destination).pose, pick).violations[0]?.message;
   if (objection === undefined) return;
   const message = `Its claimed ${carton.mass} kg weigh ${shown(weight)} N, and ${objection}.`;

@@ -1,7 +1,7 @@
 import { type Motion, poseAlong, standing } from '../../../safety/geometry/motion.ts';
-import { fromFrame } from '../../../safety/geometry/plane.ts';
+import { distance, fromFrame } from '../../../safety/geometry/plane.ts';
 import type { ActionOf } from '../../../safety/schema/action.ts';
-import type { Pose } from '../../../safety/schema/basics.ts';
+import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import { atAllowedSpeeds } from './speeds.ts';
 import { type Situation, Surroundings } from './surroundings.ts';
 
@@ -80,8 +80,33 @@ export function retreat(situation: Situation): Navigation | undefined {
     )
     .sort((a, b) => b.gap - a.gap);
   if (!best) return undefined;
-  const { distance, turn } = best.motion;
+  const { distance: ahead, turn } = best.motion;
   return turn === 0
-    ? straightMove(around, start, distance)
+    ? straightMove(around, start, ahead)
     : atAllowedSpeeds(around, { path: [], heading: start[2] + turn });
+}
+
+const GIVE_WAY = { within: 2, spans: [0.4, 0.8, 1.5], turns: [0, 0.5, -0.5, 1, -1, 1.57, -1.57], gain: 0.3 } as const;
+
+/** The straight move that gets farthest from the nearest person, whom the robot may be shutting in. */
+export function givingWay(situation: Situation, people: readonly Point[]): Navigation | undefined {
+  const around = new Surroundings(situation);
+  const { start } = around;
+  const gapAt = (place: Point | Pose): number => Math.min(...people.map((person) => distance(person, place)));
+  if (gapAt(start) > GIVE_WAY.within) return undefined;
+  const best = GIVE_WAY.turns
+    .filter((turn) => around.isFree({ from: start, distance: 0, turn }))
+    .flatMap((turn) => {
+      const from: Pose = [start[0], start[1], start[2] + turn];
+      return GIVE_WAY.spans
+        .flatMap((span) => [span, -span])
+        .map((ahead) => ({ from, ahead, score: gapAt(fromFrame(from, [ahead, 0])) - Math.abs(turn) / 2 }));
+    })
+    .filter(({ from, ahead, score }) => {
+      const isAway = gapAt(fromFrame(from, [ahead / 100, 0])) > gapAt(start);
+      return isAway && score > gapAt(start) + GIVE_WAY.gain;
+    })
+    .sort((a, b) => b.score - a.score)
+    .find(({ from, ahead }) => around.isFree({ from, distance: ahead, turn: 0 }));
+  return best && straightMove(around, best.from, best.ahead);
 }

@@ -1,4 +1,4 @@
-import { distance, wrapAngle } from '../../../safety/geometry/plane.ts';
+import { distance, fromFrame, wrapAngle } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { GridPath } from './search.ts';
 import type { Sliced } from './slices.ts';
@@ -9,6 +9,8 @@ import type { Terrain } from './terrain.ts';
 const CORNER = 0.5;
 const MAX_SWEEPS = 4000;
 const NUDGES = [0.8, 0.4, 0.2, 0.1, 0.05];
+/** In cells, to either side, the least first. */
+const CENTRING = Array.from({ length: 21 }, (_, step) => (step % 2 ? -0.1 : 0.1) * Math.ceil(step / 2));
 const WAYS: readonly Point[] = Array.from({ length: 8 }, (_, way) => [
   Math.cos((way * Math.PI) / 4),
   Math.sin((way * Math.PI) / 4),
@@ -104,6 +106,14 @@ function* tighten(around: Surroundings, terrain: Terrain, route: Point[]): Slice
   }
 }
 
+/** The nearest ridge of free floor across the way, as the middle of a tight passage need not be that of a cell. */
+function centred({ space, shape, margin, isClosed }: Surroundings, point: Point, heading: number, side: number): Point {
+  const roomy = shape.radius + margin + side;
+  const across = CENTRING.map((share) => fromFrame([...point, heading], [0, share * side]));
+  const gaps = across.map((each) => space.edgeGap(each, roomy, isClosed));
+  return across[gaps.indexOf(Math.max(...gaps))] as Point;
+}
+
 /** Turns a grid path into an any-angle route whose every turn and leg fits the robot's true outline. */
 export function* straighten(
   around: Surroundings,
@@ -113,7 +123,13 @@ export function* straighten(
   const start: Point = [around.start[0], around.start[1]];
   if (distance(start, path.goal.entry) < 0.01) return [];
   const isKept = (_: unknown, index: number): boolean => index % 2 === 1;
-  const points = [start, ...path.points.slice(1, -1).filter(isKept), path.goal.entry];
+  const cells = [start, ...path.points.slice(1, -1).filter(isKept), path.goal.entry];
+  const points = [...cells];
+  for (let index = 1; around.room === 'tight' && index < cells.length - 1; index += 1) {
+    const [before, cell, after] = cells.slice(index - 1, index + 2) as [Point, Point, Point];
+    points[index] = centred(around, cell, bearing(before, after), terrain.field.side);
+    yield;
+  }
   const costs = [0, ...path.costs.slice(1, -1).filter(isKept), path.costs.at(-1) as number];
   for (const slack of SLACKS) {
     const route = yield* chords(around, terrain, { ...path, points, costs }, slack);

@@ -20,6 +20,8 @@ export interface Situation {
 
 /** Kept beyond the clearance, so that a robot which stops a little off its mark is still clear. */
 const SPARE = 0.02;
+/** Where nothing else leads through, a robot that follows its path well needs no more than this. */
+const LEAST_SPARE = 0.006;
 const STEP = 0.05;
 const MAX_STRAIGHT_EXIT = 6;
 
@@ -41,6 +43,9 @@ function gapForError({ robot, state: { readings } }: Situation, isWary: boolean)
   return SPARE * Math.ceil((doubt + poseErrorOf(robot, fit)) / SPARE + 1);
 }
 
+/** A `wary` plan leaves room for doubt along an aisle, and a `tight` one next to nothing beyond the clearance. */
+export type Room = 'wary' | 'usual' | 'tight';
+
 /** Answers, with the authority's own geometry, where the robot fits. */
 export class Surroundings {
   readonly situation: Situation;
@@ -49,19 +54,26 @@ export class Surroundings {
   readonly start: Pose;
   readonly margin: number;
   readonly mayAskApproval: boolean;
+  readonly room: Room;
+  readonly #spare: number;
   /** Where the robot stands already, it may have used up what was kept spare. */
   readonly #startMargin: number;
 
-  constructor(situation: Situation, mayAskApproval = false, isWary = false) {
+  constructor(situation: Situation, mayAskApproval = false, room: Room = 'usual') {
     const { site, robot, state } = situation;
     this.situation = situation;
     this.space = spaceOf(site, state);
     this.shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
     this.start = poseOf(situation);
-    this.margin = Math.max(site.policy.clearance, gapForError(situation, isWary)) + SPARE;
+    this.room = room;
+    this.#spare = room === 'tight' ? LEAST_SPARE : SPARE;
+    this.margin = Math.max(site.policy.clearance, gapForError(situation, room === 'wary')) + this.#spare;
     this.mayAskApproval = mayAskApproval;
     const near = this.space.encounters(this.shape, standing(this.start), this.margin, this.isClosed);
-    this.#startMargin = Math.max(TOUCH, Math.min(this.margin - SPARE / 2, ...[...near.values()].map(({ gap }) => gap)));
+    this.#startMargin = Math.max(
+      TOUCH,
+      Math.min(this.margin - this.#spare / 2, ...[...near.values()].map(({ gap }) => gap)),
+    );
   }
 
   readonly isClosed = (region: Region): boolean =>
@@ -79,7 +91,7 @@ export class Surroundings {
   canTurnAt(place: Point | Pose): boolean {
     return this.space.isClear(
       [place[0], place[1]],
-      this.shape.radius + Math.max(this.margin - SPARE / 2, this.#marginAt(place)),
+      this.shape.radius + Math.max(this.margin - this.#spare / 2, this.#marginAt(place)),
       this.isClosed,
     );
   }

@@ -1,7 +1,8 @@
-import { boundaryGap, boxOf, distance, grow } from '../../../safety/geometry/plane.ts';
+import { type Box, boundaryGap, boxOf, distance, grow } from '../../../safety/geometry/plane.ts';
 import { bodyShape } from '../../../safety/plan/body.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
+import type { Region } from '../../../safety/space/region.ts';
 import type { RegionIndex } from '../../../safety/space/region-index.ts';
 import { extentOf, Field } from './field.ts';
 import { Scratch } from './scratch.ts';
@@ -48,11 +49,14 @@ export class Terrain {
     this.scratch = scratch;
   }
 
-  static *of(around: Surroundings, berths: readonly Berth[]): Sliced<Terrain> {
+  /** With a `window`, it knows the cartons and the occupied space only there. */
+  static *of(around: Surroundings, berths: readonly Berth[], window?: Box): Sliced<Terrain> {
     const scratch = new Scratch();
     const fixed = yield* siteField(around);
     const field = fixed.copyInto(scratch.borrow(Float32Array, fixed.gaps.length));
-    yield* field.add(around.space.layers.slice(1).flatMap(({ regions }) => regions));
+    const known = (layer: RegionIndex): Iterable<Region> =>
+      window ? new Set(layer.patchesIn(grow(window, field.cap)).map(({ region }) => region)) : layer.regions;
+    for (const layer of around.space.layers.slice(1)) yield* field.add(known(layer));
     const terrain = new Terrain(field, scratch);
     yield* terrain.#price(around);
     for (const berth of berths) {

@@ -4,7 +4,7 @@ import { isGripping, isRaised, STOWED } from '../../../safety/plan/body.ts';
 import { isBeliedByScan } from '../../evidence/readback.ts';
 import { mayClear } from '../../state/occupancy.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
-import { moveToOpenFloor, retreat, straightMove } from './manoeuvre.ts';
+import { givingWay, moveToOpenFloor, retreat, straightMove } from './manoeuvre.ts';
 import { isOwnArmReady } from './own-arm.ts';
 import { isInViolation, recoveryMove } from './recovery.ts';
 import { type Destination, findRoute } from './route.ts';
@@ -60,9 +60,15 @@ async function* stepIntoView(job: Job, { effect }: StepReport): Steps<void> {
   if (ahead) yield* job.act({ action: straightMove(around, around.start, ahead), why: 'leave seen floor behind' });
 }
 
-/** Without a feed of people, what has held the robot up may be a pallet, so waiting alone would not help. */
+/**
+ * Waiting alone may not help. Without a feed of people, what has held the robot up may be a pallet. With one, someone
+ * who holds it up twice may be unable to get past it.
+ */
 async function* backOff(job: Job, { effect }: StepReport): Steps<void> {
-  const action = effect?.cause === 'person' && !job.context.state.abilities.people ? retreat(job.context) : undefined;
+  if (effect?.cause !== 'person') return;
+  const { context } = job;
+  const isAgain = context.history.at(-2)?.effect?.cause === 'person';
+  const action = context.state.abilities.people ? isAgain && givingWay(context, context.people) : retreat(context);
   if (action) yield* job.act({ action, why: 'back off from what stands near' });
 }
 

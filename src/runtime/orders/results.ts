@@ -1,6 +1,7 @@
 import type { Ending, Outcome } from '../../../adapters/ports/planner.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
 import { isOpen, type PickState } from '../../state/ledger.ts';
+import type { TimeSpent } from './time-sheet.ts';
 
 /** What became of one carton that the list asks for. */
 export interface PickResult {
@@ -33,6 +34,8 @@ export interface ShiftResult extends Tally {
   /** The seq of its record. */
   shift: number;
   resumed: boolean;
+  /** Of this run alone. */
+  time: TimeSpent;
   /** Why it ended before its last line. */
   halted?: string;
   tasks: PickResult[];

@@ -34,8 +34,8 @@ export class ShiftRun {
   readonly #origin: number;
   /** What there is to say of picks that are still open. */
   readonly #forNow = new Map<number, Ending>();
-  /** The picks whose carton had to be set aside. Each gets one more turn, after the other lines. */
-  readonly #setAsideOnce = new Set<number>();
+  /** The picks whose carton had to be set aside, or whose way a person barred. Each gets one more turn, after the other lines. */
+  readonly #putOffOnce = new Set<number>();
   #failuresInARow = 0;
   /** Why it cannot go on, though nothing is wrong with the robot. */
   #stranded: string | undefined;
@@ -53,15 +53,15 @@ export class ShiftRun {
     this.#origin = this.#now - shift.worked;
   }
 
-  async work(): Promise<Omit<ShiftResult, 'resumed'>> {
+  async work(): Promise<Omit<ShiftResult, 'resumed' | 'time'>> {
     let waiting = [...this.#picks.keys()].filter((index) => !this.#shift.picks.get(index)?.ending);
     for (let mayGoOn = true; mayGoOn && waiting.length > 0 && !this.#halted; ) {
       const collection = this.#room.watch();
       try {
-        const [open, setAside] = [waiting.length, this.#setAsideOnce.size];
+        const [open, putOff] = [waiting.length, this.#putOffOnce.size];
         waiting = await this.#pass(waiting);
         // Room may have been made since a line was put off.
-        const hasChanged = waiting.length < open || this.#setAsideOnce.size > setAside;
+        const hasChanged = waiting.length < open || this.#putOffOnce.size > putOff;
         const bays = new Set(waiting.map((index) => this.#picks[index]?.bay as string));
         mayGoOn = hasChanged || (!this.#halted && (await collection.awaitFor([...bays])));
       } finally {
@@ -186,10 +186,13 @@ export class ShiftRun {
     if (hasFilled) ending = (await this.#room.makeFor(task)) ? await tasks.deliver(task, text) : full;
     if (ending.outcome === 'verified') return ending;
     let isPutOff = ending === full;
-    if (tasks.load === task.carton && !this.#halted) {
-      ending = await this.#setAside(task, ending);
-      isPutOff ||= !this.#setAsideOnce.has(index);
-      this.#setAsideOnce.add(index);
+    const isBarred = tasks.wasHeldUp && tasks.load === undefined && ending.outcome === 'failed';
+    if ((isBarred || tasks.load === task.carton) && !this.#halted) {
+      ending = isBarred
+        ? { outcome: 'refused', reason: `a person stayed in the way to ${task.carton}: ${ending.reason}` }
+        : await this.#setAside(task, ending);
+      isPutOff ||= !this.#putOffOnce.has(index);
+      this.#putOffOnce.add(index);
     }
     // A pick that has brought a fault to light is over, so that resuming does not halt at the same place for ever.
     const isCutShort = this.#halted && (!tasks.distrust || tasks.load !== undefined);

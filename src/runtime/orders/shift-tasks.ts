@@ -28,6 +28,8 @@ export interface Crew {
 export class ShiftTasks {
   /** What a task that did not deliver has shown to be wrong with the robot. */
   distrust: string | undefined;
+  /** Whether the last thing that the last task tried was stopped by a person. */
+  wasHeldUp = false;
   readonly #crew: Crew;
   /** For each bay, the cartons that it held, and the sizes for which it then had no room. */
   readonly #full = new Map<string, { holding: string; sizes: Set<string> }>();
@@ -96,7 +98,11 @@ export class ShiftTasks {
   async #run(task: Move, text: string): Promise<Ending> {
     const { bridge, identity, planner, signal } = this.#crew;
     let distrust: string | undefined;
+    this.wasHeldUp = false;
     const stopListening = bridge.listen((record) => {
+      // A robot that has backed off from them is held up all the same.
+      if (record.type === 'effect' && record.cause) this.wasHeldUp = record.cause === 'person';
+      if (record.type === 'permit' && record.terms.action.type === 'inspect') this.wasHeldUp = false;
       distrust ??= distrustFrom(record);
     });
     try {

@@ -12,6 +12,7 @@ import type { Orders } from './orders.ts';
 import { hasPicks } from './recognise.ts';
 import type { ShiftResult } from './results.ts';
 import { ShiftRun } from './shift-run.ts';
+import { TimeSheet } from './time-sheet.ts';
 
 export interface ShiftOptions extends ShiftHooks {
   /** Halts the shift, as `bridge.stop` and a latch do. If a pick is under way, the robot brakes. */
@@ -50,8 +51,10 @@ export async function runShift(
   if (ledger.isBusy) throw new InputError('A shift is being worked already.');
   ledger.isBusy = true;
   let isClosed = false;
-  const stopListening = bridge.listen(({ type }) => {
-    isClosed ||= type === 'close';
+  const sheet = new TimeSheet(journal.world.robot);
+  const stopListening = bridge.listen((record) => {
+    isClosed ||= record.type === 'close';
+    sheet.note(record);
   });
   try {
     const earlier = shiftToResume(ledger, orders);
@@ -65,7 +68,7 @@ export async function runShift(
     const crew = { bridge, identity: by, planner, signal, isClosed: () => isClosed };
     const result = await new ShiftRun(crew, hooks, ledger, shift).work();
     await journal.log.sync().catch(() => {});
-    return { ...result, resumed: earlier !== undefined };
+    return { ...result, resumed: earlier !== undefined, time: sheet.spent };
   } finally {
     ledger.isBusy = false;
     stopListening();
