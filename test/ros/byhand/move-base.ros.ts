@@ -65,6 +65,8 @@ async function trip(start, action, { zones = [], phantom = undefined, meddle = a
   const bridge = await openBridge({ site, log, ...(await connectRos({ url: via, site, profile })) });
   // What the scan showed while the robot was being put back is still marked.
   await robot.client.call('/move_base/clear_costmaps');
+  // Until its next update, move_base would plan on an empty map.
+  await sleep(700);
   const proposing = bridge.propose({ action: { type: 'navigate', ...action } }, { name: 'olga', role: 'operator' });
   const [result] = await Promise.all([proposing, meddle()]).finally(() => bridge.close());
   const end = await robot.freshTruth();
@@ -167,7 +169,7 @@ describe.skipIf(TRIPS === 0)('real move_base', () => {
     await until('the goal to end', () => goalsLeft() === 0, 2);
   });
 
-  test('is stopped when it begins a recovery', async () => {
+  test.each([1, 2, 3])('is stopped when it begins a recovery, round %d', async () => {
     const result = await trip(...UP_THE_LANE, { phantom: (_, y) => Math.abs(y - 4) < 0.1 });
     report('recovery', result, { yaw: result.end.pose[2] });
     expect(result.effect).toMatchObject({ cause: 'recovery', detail: expect.stringContaining('recovery behaviour') });
