@@ -33,3 +33,7 @@ export function truncated(text: string, maxLength: number): string {
 }
 
 export const wholePercent = (share: number): string => `${Math.round(100 * share)}%`;
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+}

@@ -3,7 +3,7 @@ import type { Leg, Movement, Terms } from './plan/terms.ts';
 import { approvalFlaws, escalations } from './rules/approval.ts';
 import { assessArmMotion } from './rules/arm-motion.ts';
 import { assessBaseMotion } from './rules/base-motion.ts';
-import { type Assessment, type Case, type Doubts, type Rule, required } from './rules/case.ts';
+import { type Assessment, type Case, type Rule, required, type TrustFlags } from './rules/case.ts';
 import { Groundwork } from './rules/groundwork.ts';
 import { identityRule } from './rules/identity.ts';
 import { forceRule, speedRule } from './rules/limits.ts';
@@ -26,7 +26,7 @@ export interface Request {
   now: number;
   approval?: Approval;
   /** They can only add a denial or an escalation. */
-  doubts?: Doubts;
+  trustFlags?: TrustFlags;
 }
 
 export type Judgement =
@@ -143,7 +143,7 @@ function judgeCase(given: Case, approval: Approval | undefined, found: Violation
 /** The verdict on one proposal. A pure function; whatever goes wrong inside it is a denial. */
 export function judge(
   site: Site,
-  { state, identity, action, now, approval, doubts }: Request,
+  { state, identity, action, now, approval, trustFlags }: Request,
   groundwork = new Groundwork(),
 ): Judgement {
   const found: Violation[] = [];
@@ -155,7 +155,12 @@ export function judge(
     const robot = site.robots.find(({ id }) => id === state.robot);
     if (!robot) throw new RangeError(`the site has no robot "${state.robot}"`);
     if (!Number.isFinite(now)) throw new RangeError('the time is not finite');
-    return judgeCase({ site, robot, state, identity, action: parsed.data, now, doubts }, approval, found, groundwork);
+    return judgeCase(
+      { site, robot, state, identity, action: parsed.data, now, trustFlags },
+      approval,
+      found,
+      groundwork,
+    );
   } catch (error) {
     const message = `the action could not be judged: ${error instanceof Error ? error.message : 'it threw'}`;
     found.push({ rule: 'state.error', subject: 'authority', value: 'an error', limit: 'a full check', message });

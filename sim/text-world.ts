@@ -36,7 +36,7 @@ const OBJECTS = ['red ball', 'blue cup', 'green book'];
 const PLACES = ['table', 'shelf', 'floor'] as const;
 const REWARD = { hide: 0.1, reveal: 0.2 } as const;
 const SURPRISE_CHANCE = 0.3;
-const MOST = { objects: 100, nameCharacters: 60, actionCharacters: 500 } as const;
+const MAX = { objects: 100, nameCharacters: 60, actionCharacters: 500 } as const;
 const ACTIONS = 'The actions are look, hide OBJECT, reveal, move OBJECT PLACE and wait.';
 const NO_SCREEN = 'There is no screen.';
 
@@ -53,11 +53,11 @@ const folded = (text: string): string => wordsOf(text).join(' ');
 const namesOf = (things: readonly Thing[]): string[] => things.map(({ name }) => name);
 
 function checkObjects(names: readonly string[]): void {
-  if (names.length < 1 || names.length > MOST.objects)
-    throw new RangeError(`A text world has 1 to ${MOST.objects} objects, not ${names.length}.`);
+  if (names.length < 1 || names.length > MAX.objects)
+    throw new RangeError(`A text world has 1 to ${MAX.objects} objects, not ${names.length}.`);
   for (const [index, name] of names.entries()) {
-    if (folded(name) === '' || name.length > MOST.nameCharacters)
-      throw new RangeError(`Object ${index + 1} needs a name of 1 to ${MOST.nameCharacters} characters.`);
+    if (folded(name) === '' || name.length > MAX.nameCharacters)
+      throw new RangeError(`Object ${index + 1} needs a name of 1 to ${MAX.nameCharacters} characters.`);
     if (names.findIndex((other) => folded(other) === folded(name)) < index)
       throw new RangeError(`Two objects are named "${name}".`);
   }
@@ -135,8 +135,8 @@ export class TextWorld {
 
   /** Gives the effect or, having changed nothing, why there is none. */
   #act(action: string): Effect | string {
-    if (typeof action !== 'string' || action.length > MOST.actionCharacters)
-      return `An action is text of at most ${MOST.actionCharacters} characters.`;
+    if (typeof action !== 'string' || action.length > MAX.actionCharacters)
+      return `An action is text of at most ${MAX.actionCharacters} characters.`;
     const [verb, ...words] = wordsOf(action);
     if (verb === 'hide') return this.#hide(words);
     if (verb === 'move') return this.#move(words);
@@ -190,8 +190,8 @@ export class TextWorld {
       .slice(end)
       .join(' ')
       .replace(/^(?:to|onto|on)(?: |$)/, '');
-    if (place === '' || place.length > MOST.nameCharacters)
-      return `Name a place of up to ${MOST.nameCharacters} characters, as in "move ${thing.name} shelf".`;
+    if (place === '' || place.length > MAX.nameCharacters)
+      return `Name a place of up to ${MAX.nameCharacters} characters, as in "move ${thing.name} shelf".`;
     if (/\bscreen$/.test(place)) return this.#options.screen ? `For that, "hide ${thing.name}".` : NO_SCREEN;
     thing.place = place;
     return { message: `You move the ${thing.name} to the ${place}.`, reached: [thing] };

@@ -6,7 +6,7 @@ import { type ColumnMap, checkColumnMap, FIELDS, type Row } from './pick-list-co
 import { UnreadCounts } from './pick-list-counts.ts';
 import { csvRows } from './pick-list-csv.ts';
 import { jsonRows } from './pick-list-json.ts';
-import { PICK_LIST_LIMITS as MOST, quoted, Remarks } from './pick-list-problems.ts';
+import { PICK_LIST_LIMITS as MAX, quoted, Remarks } from './pick-list-problems.ts';
 import type { Source } from './pick-list-source.ts';
 import { isWorkbook, tableText } from './tables.ts';
 
@@ -59,8 +59,8 @@ function quantityOf(text: string): number | string {
 /** The line, or what is wrong with it. */
 function lineOf({ line, cells, flaw }: Row, defaultBay: string | undefined): ListLine | string {
   if (flaw) return flaw;
-  const long = FIELDS.find((field) => (cells[field]?.length ?? 0) > MOST.cellCharacters);
-  if (long) return `the ${long} has more than ${MOST.cellCharacters} characters.`;
+  const long = FIELDS.find((field) => (cells[field]?.length ?? 0) > MAX.cellCharacters);
+  if (long) return `the ${long} has more than ${MAX.cellCharacters} characters.`;
   const { carton, sku, location } = cells;
   const bay = cells.bay || defaultBay;
   const isOne = cells.quantity === undefined || ((carton || (location && !sku)) && cells.quantity === '');
@@ -75,7 +75,7 @@ function lineOf({ line, cells, flaw }: Row, defaultBay: string | undefined): Lis
 
 function flawedLine({ line, cells }: Row, defaultBay: string | undefined, flaw: string): ListLine {
   const [carton, sku, bay = ''] = [cells.carton, cells.sku, cells.bay || defaultBay].map((cell) =>
-    cell?.slice(0, MOST.cellCharacters),
+    cell?.slice(0, MAX.cellCharacters),
   );
   return { line, ...(carton && { carton }), ...(sku && { sku }), bay, quantity: 1, flaw };
 }
@@ -123,9 +123,9 @@ export async function parsePickList(bytes: Uint8Array, options: PickListOptions 
       lines.push(flawedLine(row, bay, read));
       picks += 1;
     }
-    if (picks > MOST.picks)
+    if (picks > MAX.picks)
       throw new InputError(
-        `${source.name}: line ${row.line}: the list passes the limit of ${counted(MOST.picks)} cartons here.`,
+        `${source.name}: line ${row.line}: the list passes the limit of ${counted(MAX.picks)} cartons here.`,
       );
   }
   problems.throwIfAny();
@@ -135,5 +135,5 @@ export async function parsePickList(bytes: Uint8Array, options: PickListOptions 
 }
 
 export async function readPickList(path: string, options: PickListOptions = {}): Promise<PickList> {
-  return parsePickList(readBytes(path, MOST.bytes), { name: path, ...options });
+  return parsePickList(readBytes(path, MAX.bytes), { name: path, ...options });
 }

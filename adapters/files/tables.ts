@@ -1,7 +1,7 @@
 import { InputError } from '../input-error.ts';
 import { counted, megabytes } from './limits.ts';
 import { csvTables } from './pick-list-csv.ts';
-import { PICK_LIST_LIMITS as MOST } from './pick-list-problems.ts';
+import { PICK_LIST_LIMITS as MAX } from './pick-list-problems.ts';
 import { piecesOf } from './pick-list-source.ts';
 import type { Table } from './pick-list-table.ts';
 import { decodeText } from './text.ts';
@@ -15,11 +15,10 @@ async function checkLengths(name: string, text: string): Promise<void> {
   let line = 0;
   for await (const piece of piecesOf(text)) {
     for (const { length } of piece.replace(/\n$/, '').split('\n')) {
-      if (++line > MOST.lines)
-        throw new InputError(`${name}: has more than the limit of ${counted(MOST.lines)} lines.`);
-      if (length > MOST.lineCharacters)
+      if (++line > MAX.lines) throw new InputError(`${name}: has more than the limit of ${counted(MAX.lines)} lines.`);
+      if (length > MAX.lineCharacters)
         throw new InputError(
-          `${name}: line ${line}: it is longer than the limit of ${counted(MOST.lineCharacters)} characters.`,
+          `${name}: line ${line}: it is longer than the limit of ${counted(MAX.lineCharacters)} characters.`,
         );
     }
   }
@@ -27,7 +26,7 @@ async function checkLengths(name: string, text: string): Promise<void> {
 
 /** Throws for a file that is too large, or is a workbook which cannot be read. */
 export function isWorkbook(bytes: Uint8Array, name: string): boolean {
-  if (bytes.length > MOST.bytes) throw new InputError(`${name}: is larger than the limit of ${megabytes(MOST.bytes)}.`);
+  if (bytes.length > MAX.bytes) throw new InputError(`${name}: is larger than the limit of ${megabytes(MAX.bytes)}.`);
   const start = Buffer.from(bytes.subarray(0, 4)).toString('hex');
   if (start === COMPOUND_FILE)
     throw new InputError(`${name}: is an .xls workbook, or has a password. Save it as .xlsx or CSV, without one.`);

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { z } from 'zod';
 import { InputError } from '../input-error.ts';
 import { counted, megabytes } from './limits.ts';
-import { PICK_LIST_LIMITS as MOST } from './pick-list-problems.ts';
+import { PICK_LIST_LIMITS as MAX } from './pick-list-problems.ts';
 
 const sheetSchema = z.object({
   name: z.string(),
@@ -59,7 +59,7 @@ async function convert(
 }
 
 export const tooMuchText = (name: string): InputError =>
-  new InputError(`${name}: as text, its cells pass the limit of ${megabytes(MOST.bytes)}.`);
+  new InputError(`${name}: as text, its cells pass the limit of ${megabytes(MAX.bytes)}.`);
 
 /** Converting takes seconds in one piece. A robot may be driving meanwhile, and a stop must not wait for it. */
 export async function convertInThread(bytes: Uint8Array, name: string): Promise<PackedSheet[]> {
@@ -68,17 +68,17 @@ export async function convertInThread(bytes: Uint8Array, name: string): Promise<
   const worker = new Worker(script, {
     eval: true,
     execArgv: [],
-    workerData: { bytes, characters: MOST.bytes } satisfies Assignment,
-    resourceLimits: { maxOldGenerationSizeMb: MOST.workbookMegabytes },
+    workerData: { bytes, characters: MAX.bytes } satisfies Assignment,
+    resourceLimits: { maxOldGenerationSizeMb: MAX.workbookMegabytes },
   });
   try {
-    const [answer] = await once(worker, 'message', { signal: AbortSignal.timeout(MOST.workbookSeconds * 1000) });
+    const [answer] = await once(worker, 'message', { signal: AbortSignal.timeout(MAX.workbookSeconds * 1000) });
     if (answer === null) throw tooMuchText(name);
     return z.array(sheetSchema).parse(answer);
   } catch (cause) {
     const limits: Record<string, string> = {
-      ABORT_ERR: `${MOST.workbookSeconds} s`,
-      ERR_WORKER_OUT_OF_MEMORY: `${counted(MOST.workbookMegabytes)} MB of memory`,
+      ABORT_ERR: `${MAX.workbookSeconds} s`,
+      ERR_WORKER_OUT_OF_MEMORY: `${counted(MAX.workbookMegabytes)} MB of memory`,
     };
     const limit = limits[(cause as NodeJS.ErrnoException).code ?? ''];
     if (!limit) throw cause;

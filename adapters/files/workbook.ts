@@ -3,7 +3,7 @@ import { format, isDateFormat } from 'numfmt';
 import type { z } from 'zod';
 import { InputError } from '../input-error.ts';
 import { counted } from './limits.ts';
-import { PICK_LIST_LIMITS as MOST, quoted } from './pick-list-problems.ts';
+import { PICK_LIST_LIMITS as MAX, quoted } from './pick-list-problems.ts';
 import { UNSAVED_FORMULA } from './pick-list-source.ts';
 import { checkArchive } from './workbook-archive.ts';
 import { cellsSchema, convertInThread, type PackedSheet, spansSchema, tooMuchText } from './workbook-thread.ts';
@@ -53,9 +53,9 @@ async function filledRows(sheet: PackedSheet, name: string, spend: Spend): Promi
   for (const piece of sheet.cells) {
     for (const cell of cellsSchema.parse(JSON.parse(piece))) {
       const [column, number] = placeOf(cell[0]);
-      if (number > MOST.lines)
+      if (number > MAX.lines)
         throw new InputError(
-          `${name}: the sheet ${quoted(sheet.name)} has a value in ${cell[0]}, past the limit of ${counted(MOST.lines)} lines.`,
+          `${name}: the sheet ${quoted(sheet.name)} has a value in ${cell[0]}, past the limit of ${counted(MAX.lines)} lines.`,
         );
       rows[number] ??= { number, cells: [] };
       const { cells } = rows[number];
@@ -102,7 +102,7 @@ async function* inTurns(rows: readonly (SheetRow | undefined)[]): AsyncGenerator
 
 async function sheetsOf(bytes: Uint8Array, name: string): Promise<Sheet[]> {
   await checkArchive(bytes, name);
-  let room: number = MOST.bytes;
+  let room: number = MAX.bytes;
   const spend: Spend = (characters) => {
     room -= characters;
     if (room < 0) throw tooMuchText(name);

@@ -51,7 +51,7 @@ export class RosLink implements RobotLink {
   private session: Session;
   private live = false;
   private closed = false;
-  private trouble?: LinkFault;
+  private fault?: LinkFault;
   private stopRetry?: Cancel;
   private closing: Promise<unknown> = Promise.resolve();
   private tickedAt = Number.NEGATIVE_INFINITY;
@@ -133,9 +133,9 @@ export class RosLink implements RobotLink {
   }
 
   takeTrouble(): LinkFault | undefined {
-    const { trouble } = this;
-    this.trouble = undefined;
-    return trouble;
+    const { fault } = this;
+    this.fault = undefined;
+    return fault;
   }
 
   async close(): Promise<void> {
@@ -147,7 +147,7 @@ export class RosLink implements RobotLink {
 
   /** Until the loop has heard of a loss, its commands belong to the action that the loss cut short. */
   private commanderFor(values: number[], needs?: 'arm'): Commander | undefined {
-    if (!this.live || this.trouble?.kind === 'lost') return undefined;
+    if (!this.live || this.fault?.kind === 'lost') return undefined;
     const unable = needs !== undefined && !this.abilities.arm;
     if (!unable && values.every(Number.isFinite)) return this.session.commander;
     this.halt();
@@ -162,16 +162,16 @@ export class RosLink implements RobotLink {
       ...this.options,
       latest,
       dropped,
-      report: (trouble) => {
-        if (this.live && this.session === session) this.report(trouble);
+      report: (fault) => {
+        if (this.live && this.session === session) this.report(fault);
       },
     });
     return session;
   }
 
-  private report(trouble: LinkFault): void {
-    if (this.trouble === undefined || (trouble.kind === 'lost' && this.trouble.kind !== 'lost')) this.trouble = trouble;
-    if (trouble.kind !== 'lost') return;
+  private report(fault: LinkFault): void {
+    if (this.fault === undefined || (fault.kind === 'lost' && this.fault.kind !== 'lost')) this.fault = fault;
+    if (fault.kind !== 'lost') return;
     this.live = false;
     this.closing = this.session.close();
     this.retry(FIRST_RETRY);

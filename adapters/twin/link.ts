@@ -33,7 +33,7 @@ export class TwinLink implements RobotLink {
   private wire: Wire;
   private readonly pacer: Pacer;
   private readonly setup: TwinSetup;
-  private trouble?: LinkFault;
+  private linkFault?: LinkFault;
   private gate?: { opened: Promise<void>; open: () => void };
 
   constructor(options: TwinOptions) {
@@ -117,9 +117,9 @@ export class TwinLink implements RobotLink {
   }
 
   takeTrouble(): LinkFault | undefined {
-    const { trouble } = this;
-    this.trouble = undefined;
-    return trouble;
+    const { linkFault } = this;
+    this.linkFault = undefined;
+    return linkFault;
   }
 
   async close(): Promise<void> {
@@ -175,7 +175,7 @@ export class TwinLink implements RobotLink {
 
   private refuse(what: string, values: object): void {
     const fields = Object.entries(values).map(([name, value]) => `${name} ${value}`);
-    this.trouble = { kind: 'goal', message: `The twin halted at an unusable ${what}: ${fields.join(', ')}.` };
+    this.linkFault = { kind: 'goal', message: `The twin halted at an unusable ${what}: ${fields.join(', ')}.` };
     this.halt();
   }
 }

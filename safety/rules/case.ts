@@ -7,7 +7,7 @@ import type { Violation } from '../schema/verdict.ts';
 import type { Region } from '../space/region.ts';
 
 /** The sources behind a proposal that have misreported, by name. */
-export interface Doubts {
+export interface TrustFlags {
   proposer?: string;
   /** It described the action's target, which the robot has not checked since. */
   feed?: string;
@@ -21,7 +21,7 @@ export interface Case<A extends Action = Action> {
   identity: Identity;
   action: A;
   now: number;
-  doubts?: Doubts;
+  trustFlags?: TrustFlags;
 }
 
 export type Rule = (given: Case) => Violation[];

@@ -125,7 +125,7 @@ export class Sight {
   }
 
   /** `hit` if a beam ends on the disc's owner, `maybe` if one beside it gets as far, so that a sliver may show. */
-  private glance(centre: Point, radius: number, owner: number): 'hit' | 'maybe' | 'hidden' {
+  private roughSight(centre: Point, radius: number, owner: number): 'hit' | 'maybe' | 'hidden' {
     const [first, last] = discSpan(centre[0], centre[1], radius);
     const near = Math.min(norm(centre[0], centre[1]) - radius, RANGE_MAX);
     let maybe = false;
@@ -138,8 +138,8 @@ export class Sight {
   }
 
   private seesCarton(carton: Carton, owner: number): boolean {
-    const glance = this.glance(seenFrom(this.world.base.pose, carton.pose), carton.radius, owner);
-    return glance === 'hit' || (glance === 'maybe' && this.clearTo([carton.pose[0], carton.pose[1]], carton));
+    const roughSight = this.roughSight(seenFrom(this.world.base.pose, carton.pose), carton.radius, owner);
+    return roughSight === 'hit' || (roughSight === 'maybe' && this.clearTo([carton.pose[0], carton.pose[1]], carton));
   }
 
   /** The camera sees what stands behind a rack's open face, where the laser gets as far as that face. */
@@ -158,8 +158,8 @@ export class Sight {
     const distance = norm(centre[0], centre[1]);
     if (distance - PERSON_RADIUS > RANGE_MAX) return false;
     if (distance <= PERSON_RADIUS) return true;
-    const glance = this.glance(centre, PERSON_RADIUS, owner);
-    if (glance !== 'maybe') return glance === 'hit';
+    const roughSight = this.roughSight(centre, PERSON_RADIUS, owner);
+    if (roughSight !== 'maybe') return roughSight === 'hit';
     const bearing = Math.atan2(centre[1], centre[0]);
     const half = Math.asin(PERSON_RADIUS / distance);
     const tangent = distance * Math.cos(half);

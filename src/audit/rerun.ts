@@ -15,7 +15,7 @@ import type { World } from '../state/world.ts';
 import { described, difference } from './difference.ts';
 import { AUDIT_LIMITS, fileWithinLimits } from './limits.ts';
 
-type Deed = ByHand | RecordOf<'twinControl'>;
+type Act = ByHand | RecordOf<'twinControl'>;
 
 /** The twin did not do what the log says. */
 export class Divergence extends Error {}
@@ -32,7 +32,7 @@ export class Rerun {
   readonly #authority: Authority;
   readonly #robot: TwinExecutor;
   /** What people did, which is logged before the receipt of the action or the look that it falls into. */
-  readonly #deeds: { at: number | undefined; deed: Deed }[] = [];
+  readonly #acts: { at: number | undefined; act: Act }[] = [];
   #snapshot: RecordOf<'twin'> | undefined;
   #stop: { at: number; reason: string } | undefined;
   /** How far the twin's clock, and the wall clock, may go for the record in hand. */
@@ -57,8 +57,8 @@ export class Rerun {
   }
 
   /** A report on a carton has no time. The look that follows it begins at once, and so gives one. */
-  follow(deed: Deed): void {
-    this.#deeds.push({ at: deed.type === 'twinControl' ? deed.at : undefined, deed });
+  follow(act: Act): void {
+    this.#acts.push({ at: act.type === 'twinControl' ? act.at : undefined, act });
   }
 
   /** A snapshot is logged just before the observation at whose end it was taken. */
@@ -67,7 +67,7 @@ export class Rerun {
   }
 
   async look(logged: RecordOf<'observation'>): Promise<void> {
-    for (const entry of this.#deeds) entry.at ??= logged.look.from;
+    for (const entry of this.#acts) entry.at ??= logged.look.from;
     await this.#idleUntil(logged.look.from);
     this.#allowUntil(logged.at);
     const sighting = await this.#robot.observe(logged.look.seconds);
@@ -129,8 +129,8 @@ export class Rerun {
   }
 
   #followDue(): void {
-    const waiting = this.#deeds.findIndex(({ at = Infinity }) => at > this.seconds + TICK / 2);
-    for (const { deed } of this.#deeds.splice(0, waiting < 0 ? this.#deeds.length : waiting)) this.#host.follow(deed);
+    const waiting = this.#acts.findIndex(({ at = Infinity }) => at > this.seconds + TICK / 2);
+    for (const { act } of this.#acts.splice(0, waiting < 0 ? this.#acts.length : waiting)) this.#host.follow(act);
   }
 
   #scriptLink(): void {

@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
+import { count } from '../../adapters/text.ts';
 import type { AuditResult } from '../audit/audit.ts';
 import type { PolicyAnswer } from '../audit/what-if.ts';
 import { jsonOption } from './options.ts';
@@ -13,16 +14,14 @@ interface AuditFlags extends ReadingFlags {
   resimulate?: boolean;
 }
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 function sayResult({ ok, records, findings, notes, checked, signedBy, resimulated }: AuditResult): void {
-  const verdict = ok ? 'PASSED' : `FAILED with ${counted(findings.length, 'finding')}`;
-  say(`${verdict}: ${counted(records, 'record')} checked for ${checked.join(', ')}.`);
+  const verdict = ok ? 'PASSED' : `FAILED with ${count(findings.length, 'finding')}`;
+  say(`${verdict}: ${count(records, 'record')} checked for ${checked.join(', ')}.`);
   if (signedBy) say(`Checkpoint signed by ${signedBy}`);
   if (resimulated) {
     const { runs, effects, observations } = resimulated;
-    const reproduced = `${counted(effects, 'effect')} and ${counted(observations, 'observation')}`;
-    say(`The twin reproduced ${reproduced} in ${counted(runs, 'run')}.`);
+    const reproduced = `${count(effects, 'effect')} and ${count(observations, 'observation')}`;
+    say(`The twin reproduced ${reproduced} in ${count(runs, 'run')}.`);
   }
   for (const { code, seq, message } of findings) say(`${code}${seq === null ? '' : ` at record ${seq}`}: ${message}`);
   for (const text of notes) say(`note: ${text}`);
@@ -30,7 +29,7 @@ function sayResult({ ok, records, findings, notes, checked, signedBy, resimulate
 
 function sayPolicy(file: string, { decisions, changed, changes }: PolicyAnswer): void {
   say();
-  say(`Under ${file}, ${changed} of ${counted(decisions, 'verdict')} would differ.`);
+  say(`Under ${file}, ${changed} of ${count(decisions, 'verdict')} would differ.`);
   for (const { seq, action, was, would, violations } of changes) {
     const why = violations.map(({ message }) => message).join('; ');
     say(`  #${seq} ${action ?? 'proposal'}: ${was} -> ${would}${why && `: ${why}`}`);

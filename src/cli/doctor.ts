@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { DoctorReport } from '../../adapters/ros/doctor/report.ts';
+import { count } from '../../adapters/text.ts';
 import { jsonOption, robotOption } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
@@ -20,7 +21,7 @@ function print({ url, profile, checks, limits, ok }: DoctorReport): void {
   say('Who keeps each limit');
   for (const { limit, by, note } of limits) say(`  ${by.padEnd(8)} ${limit}: ${note}`);
   const faults = checks.filter(({ status }) => status === 'fault').length;
-  say(ok ? 'No faults. Nothing was moved.' : `${faults} fault${faults === 1 ? '' : 's'}. Nothing was moved.`);
+  say(ok ? 'No faults. Nothing was moved.' : `${count(faults, 'fault')}. Nothing was moved.`);
 }
 
 async function doctor(options: DoctorOptions): Promise<void> {

@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
+import { count } from '../../adapters/text.ts';
 import type { ExportOptions, Format } from '../audit/report/export/export.ts';
 import type { Filter } from '../audit/report/filter.ts';
 import { jsonOption } from './options.ts';
@@ -41,10 +42,7 @@ async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
   const what = whatToExport(flags);
   if (what === 'stock' && Object.values(filterOf(flags)).some((value) => value !== undefined))
     throw new InputError('The stock is exported whole, as it is at the end of the log. Leave the filters out.');
-  const [exporting, { count }] = await Promise.all([
-    import('../audit/report/export/export.ts'),
-    import('../state/describe.ts'),
-  ]);
+  const [exporting] = await Promise.all([import('../audit/report/export/export.ts')]);
   const result = await exporting.exportLog(dir, { what, filter: filterOf(flags), keys, to: out ?? toStandardOutput });
   process.exitCode = result.ok ? EXIT.ok : EXIT.no;
   if (json) return sayJson({ ...result, file: out });

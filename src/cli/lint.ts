@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
+import { count } from '../../adapters/text.ts';
 import type { LintResult } from '../audit/lint/lint.ts';
 import { jsonOption, siteOption } from './options.ts';
 import { EXIT, say, sayJson } from './output.ts';
@@ -14,7 +15,7 @@ interface LintFlags {
 const MAX_OF_A_CODE = 20;
 
 async function sayResult({ site, errors, warnings, findings }: LintResult): Promise<void> {
-  const { count, describePlace } = await import('../state/describe.ts');
+  const { describePlace } = await import('../state/describe.ts');
   const counts = new Map<string, number>();
   for (const { severity, code, subject, message, remedy, place, at } of findings) {
     counts.set(code, (counts.get(code) ?? 0) + 1);

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { type LoadedSite, loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
+import { count } from '../../adapters/text.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import { interruptibly } from './interrupt.ts';
 import { keptLog, openBridgeFor, type RobotFlags } from './open-bridge.ts';
@@ -32,7 +33,7 @@ function print({ fields, lines }: Report, asJson: boolean, bridge?: Bridge): voi
   if (truth) {
     const { seconds, violations } = truth;
     say(
-      `Twin: ${seconds.toFixed(1)} s simulated; the referee saw ${violations.length || 'no'} violation${violations.length === 1 ? '' : 's'}.`,
+      `Twin: ${seconds.toFixed(1)} s simulated; the referee saw ${violations.length > 0 ? count(violations.length, 'violation') : 'no violations'}.`,
     );
     for (const { kind, subject, at } of violations) say(`  ${kind}: ${subject} at ${at.toFixed(2)} s`);
   }

@@ -1,6 +1,6 @@
+import { count } from '../../adapters/text.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import { unfinishedShifts } from '../runtime/orders/unfinished.ts';
-import { count } from '../state/describe.ts';
 import { say } from './output.ts';
 
 export interface Welcome {

@@ -3,7 +3,7 @@ import { InputError } from '../../adapters/input-error.ts';
 import { NAV2_DISTROS, type Nav2Distro } from '../../adapters/ros/nav2-distros.ts';
 import { NAVIGATION_FAULTS, type NavigationFault } from '../../adapters/ros/sim/navigation-faults.ts';
 import { PICK_FAULTS, type PickFault } from '../../adapters/ros/sim/pick-faults.ts';
-import { didYouMean, printable } from '../../adapters/text.ts';
+import { count, didYouMean, printable } from '../../adapters/text.ts';
 import { positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 
@@ -78,9 +78,7 @@ async function sim(options: SimOptions): Promise<void> {
   const { seconds, robot: pose, cartons, violations } = body.truth();
   process.exitCode = violations.length === 0 ? EXIT.ok : EXIT.no;
   if (options.json) return sayJson({ simSeconds: seconds, truth: { robot: pose, cartons, violations } });
-  say(
-    `The referee saw ${violations.length} violation${violations.length === 1 ? '' : 's'} in ${seconds.toFixed(1)} s.`,
-  );
+  say(`The referee saw ${count(violations.length, 'violation')} in ${seconds.toFixed(1)} s.`);
   for (const { at, kind, subject, value, limit } of violations) {
     const figures = value === undefined ? '' : `: ${value.toFixed(3)} against a limit of ${limit?.toFixed(3)}`;
     say(`  at ${at.toFixed(2)} s, ${kind}, ${subject}${figures}`);

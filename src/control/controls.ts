@@ -124,10 +124,10 @@ export class Controls {
   }
 
   #checkInterruptions(): void {
-    const trouble = this.link.takeTrouble();
-    if (trouble) {
-      const status = trouble.kind === 'lost' ? 'unknown' : 'failed';
-      throw new Interruption({ status, endedBy: 'link', cause: trouble.kind, detail: trouble.message });
+    const fault = this.link.takeTrouble();
+    if (fault) {
+      const status = fault.kind === 'lost' ? 'unknown' : 'failed';
+      throw new Interruption({ status, endedBy: 'link', cause: fault.kind, detail: fault.message });
     }
     if (this.#stopRequest !== undefined) {
       throw new Interruption({ status: 'stopped', endedBy: 'request', cause: 'request', detail: this.#stopRequest });

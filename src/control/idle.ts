@@ -19,8 +19,8 @@ export async function tickWhileIdle({ senses, isIdle, onLost, signal }: Idling):
       await setTimeout(500 * TICK);
       continue;
     }
-    const trouble = senses.link.takeTrouble();
-    if (trouble?.kind === 'lost') onLost(trouble.message);
+    const fault = senses.link.takeTrouble();
+    if (fault?.kind === 'lost') onLost(fault.message);
     await senses.tick();
     // Whoever shared that tick must act on it before the next begins.
     await setImmediate();

@@ -52,9 +52,9 @@ export async function perform(controls: Controls, grant: Grant, site: Site): Pro
     arm.expect(controls.readings.now);
   }
   await senses.settle((readings) => recorder.noteReadings(readings, senses.tracker.tracked));
-  const trouble = link.takeTrouble();
-  if (trouble?.kind === 'lost')
-    ending = { ...ending, status: 'unknown', endedBy: 'link', cause: 'lost', detail: trouble.message };
+  const fault = link.takeTrouble();
+  if (fault?.kind === 'lost')
+    ending = { ...ending, status: 'unknown', endedBy: 'link', cause: 'lost', detail: fault.message };
   const limits = grant.terms.start && { limits: grant.terms.sweep ? ('supervised' as const) : ('enforced' as const) };
   return { ...ending, ...limits, startedAt, endedAt: senses.read().now, ...recorder.measured(), ...controls.findings };
 }

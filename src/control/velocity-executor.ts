@@ -111,9 +111,9 @@ export class VelocityExecutor implements Executor {
       if (!(error instanceof PermitError)) throw error;
       return unstarted({ status: 'refused', endedBy: 'permit', cause: error.flaw, detail: error.message }, now);
     }
-    const trouble = this.senses.link.takeTrouble();
-    if (trouble?.kind === 'lost') {
-      return unstarted({ status: 'refused', endedBy: 'link', cause: 'lost', detail: trouble.message }, now);
+    const fault = this.senses.link.takeTrouble();
+    if (fault?.kind === 'lost') {
+      return unstarted({ status: 'refused', endedBy: 'link', cause: 'lost', detail: fault.message }, now);
     }
 
     const { site } = this.#authority;

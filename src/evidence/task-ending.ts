@@ -1,6 +1,7 @@
 import { actionIn } from '../../adapters/ports/action-in.ts';
 import type { Conclusion, Ending, Outcome } from '../../adapters/ports/planner.ts';
 import { isMove, type Move, type Task } from '../../adapters/ports/task.ts';
+import { count } from '../../adapters/text.ts';
 import { edgesOf, encloses, poseFromFrame, rectangle } from '../../safety/geometry/plane.ts';
 import { soundPose } from '../../safety/localization/doubt.ts';
 import { SEEN_STOWED, seenExtension } from '../../safety/plan/body.ts';
@@ -11,7 +12,7 @@ import type { Bay } from '../../safety/schema/site.ts';
 import { bayNamed, isSlot, rackNamed, type Slot, slotAt, slotsOf } from '../../safety/space/racks.ts';
 import type { Observation } from '../log/records/observation.ts';
 import { isInBay, isSeenInBay } from '../state/cartons.ts';
-import { count, describePlace, describeSubject, listed } from '../state/describe.ts';
+import { describePlace, describeSubject, listed } from '../state/describe.ts';
 import type { World } from '../state/world.ts';
 import { destinationOf, isSeenAt } from './arrival.ts';
 import { describeFinding, differs, type Finding, findingsIn, type Look } from './count.ts';

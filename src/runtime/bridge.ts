@@ -237,8 +237,8 @@ export class Bridge {
     const { now, readings } = this.robot.snapshot();
     const { world } = this.journal;
     const proposed = { identity, action: plainCopy(action) };
-    const doubts = world.grounding.experience.doubts(proposed);
-    return { ...proposed, state: world.state(readings), now, doubts };
+    const trustFlags = world.grounding.experience.trustFlags(proposed);
+    return { ...proposed, state: world.state(readings), now, trustFlags };
   }
 
   /** Brakes, and ends the work under way and all that waits. It does not latch. */

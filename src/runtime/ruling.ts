@@ -44,8 +44,8 @@ function rule(
 ): Ruling {
   const state = journal.world.state(readings);
   const { identity, action } = proposal;
-  const doubts = journal.world.grounding.experience.doubts(proposal);
-  const request = { state, identity, action, now, doubts, ...(approval && { approval }) };
+  const trustFlags = journal.world.grounding.experience.trustFlags(proposal);
+  const request = { state, identity, action, now, trustFlags, ...(approval && { approval }) };
   const { decision: given, permit } = authority.authorize(request);
   const decision = proposal.excerptOf ? withFlawsOfWhole(given, authority.site, { ...request, action: whole }) : given;
   const { verdict, suggestion } = decision;

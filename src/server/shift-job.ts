@@ -1,4 +1,5 @@
 import type { Planner } from '../../adapters/ports/planner.ts';
+import { count } from '../../adapters/text.ts';
 import { breakdown, total } from '../audit/report/text.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import type { PermittedView } from '../runtime/context/view.ts';
@@ -12,7 +13,6 @@ import {
   tallyOf,
 } from '../runtime/orders/results.ts';
 import { runShift, type ShiftOptions } from '../runtime/orders/shift.ts';
-import { count } from '../state/describe.ts';
 import type { Ledger } from '../state/ledger.ts';
 import { BOUNDS, type Job, type PickView, type ShiftProgress } from './contract.ts';
 import type { Session } from './identity/sessions.ts';

@@ -13,10 +13,6 @@ export function clipped(text: string): string {
   return text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}… (${text.length} characters)` : text;
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function describePlace(place: readonly [number, number, ...number[]]): string {
   return `(${figure(place[0])}, ${figure(place[1])})`;
 }

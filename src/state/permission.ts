@@ -13,10 +13,10 @@ export function checkedIdentity(identity: Identity): Identity {
 }
 
 /** What people do with their hands, only people may report. */
-export function operator(world: World, identity: Identity, deed: string): Identity {
+export function operator(world: World, identity: Identity, act: string): Identity {
   const by = checkedIdentity(identity);
   if (by.role !== 'operator' && by.role !== 'supervisor') {
-    throw new NotAllowedError(`${by.name} is a ${by.role}; it takes an operator or a supervisor to ${deed}.`);
+    throw new NotAllowedError(`${by.name} is a ${by.role}; it takes an operator or a supervisor to ${act}.`);
   }
   if (!mayUse(by, world.run.robot)) throw new NotAllowedError(`${by.name} may not use ${world.run.robot}.`);
   return by;

@@ -42,9 +42,9 @@ export async function randomShift(seed, runs = 2, steps = 6, watch = () => {}) {
       'dance',
     ]);
   // The bridge turns away what makes no sense in the state that chance has led to.
-  const ifPossible = async (deed) => {
+  const ifPossible = async (act) => {
     try {
-      await deed();
+      await act();
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
     }

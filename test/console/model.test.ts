@@ -4,7 +4,7 @@ import { loadSite } from '../../adapters/files/site.ts';
 import { judge } from '../../safety/judge.ts';
 import { fitted, moved, offsetOf, pointAt } from '../../src/console/map/camera.ts';
 import { withSample } from '../../src/console/model/forces.ts';
-import { errandFor, mischiefFor } from '../../src/console/model/offers.ts';
+import { mischiefFor, moveFor } from '../../src/console/model/offers.ts';
 import { breachOf, motionsOf, traceOf } from '../../src/console/model/paths.ts';
 import { statusOf } from '../../src/console/model/status.ts';
 import { timelineOf } from '../../src/console/model/timeline.ts';
@@ -39,8 +39,8 @@ describe('offers', () => {
     const cartons = [charging, { ...delivered, pose: demo.bays[0].pose }, ordered, free];
     const state = { cartons, jobs: [{ carton: 'C-101', bay: 'bay-2' }] };
     const site = { ...demo, zones: demo.zones.filter(({ kind }) => kind !== 'approval') };
-    expect(errandFor(site, state, [2, 13, 0], false)).toEqual({ carton: 'C-118', bay: 'bay-3' });
-    expect(errandFor(site, state, [2, 13, 0], true)).toBeUndefined();
+    expect(moveFor(site, state, [2, 13, 0], false)).toEqual({ carton: 'C-118', bay: 'bay-3' });
+    expect(moveFor(site, state, [2, 13, 0], true)).toBeUndefined();
   });
 });
 

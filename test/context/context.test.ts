@@ -23,26 +23,26 @@ const INTO_IT = {
 };
 
 describe('a grant', () => {
-  const shown = (rules, roles, errand) => {
-    const { shows = () => true } = grantOf(siteWith(...rules).site, roles, errand);
+  const shown = (rules, roles, task) => {
+    const { shows = () => true } = grantOf(siteWith(...rules).site, roles, task);
     return [OPEN, SECRET]
       .filter(shows)
       .map(({ id }) => id)
       .join();
   };
-  const errand = { carton: 'C-1', bay: 'bay-1', sku: 'sku-open' };
+  const task = { carton: 'C-1', bay: 'bay-1', sku: 'sku-open' };
   const planner = (rule) => ({ roles: ['planner'], ...rule });
 
   it.each([
     [[], undefined, 'C-1,VAULT-7'],
     [[{ roles: ['viewer'], cartons: 'none' }], undefined, 'C-1,VAULT-7'],
     [[planner({ cartons: 'task' })], undefined, ''],
-    [[planner({ cartons: 'task' })], errand, 'C-1'],
-    [[planner({ cartons: { task: true, skus: ['sku-gold'] } })], errand, 'C-1,VAULT-7'],
+    [[planner({ cartons: 'task' })], task, 'C-1'],
+    [[planner({ cartons: { task: true, skus: ['sku-gold'] } })], task, 'C-1,VAULT-7'],
     [[planner({ except: { zones: ['vault'] } })], undefined, 'C-1'],
-    [[planner({ task: { bays: ['bay-1'] } }), planner({ cartons: { ids: ['C-1'] } })], errand, 'C-1,VAULT-7'],
+    [[planner({ task: { bays: ['bay-1'] } }), planner({ cartons: { ids: ['C-1'] } })], task, 'C-1,VAULT-7'],
     [[planner({ task: { bays: ['bay-1'] } }), planner({ cartons: { ids: ['C-1'] } })], undefined, 'C-1'],
-    [[planner({ task: { bays: ['bay-1'], skus: ['sku-gold'] } })], errand, ''],
+    [[planner({ task: { bays: ['bay-1'], skus: ['sku-gold'] } })], task, ''],
   ])('of %j during %j shows "%s"', (rules, task, ids) => {
     expect(shown(rules, ['planner'], task)).toBe(ids);
   });

@@ -81,7 +81,7 @@ describe('the agent in the text world', () => {
     expect(agent.selfLog.every(({ confidence }) => confidence > 0 && confidence < 1)).toBe(true);
   });
 
-  it('learns to be less sure of a wait than of its own deeds', async () => {
+  it('learns to be less sure of a wait than of its own acts', async () => {
     const agent = new Agent(new TextWorld());
     await agent.run(400);
     const sureOf = (verb) => agent.selfLog.findLast(({ action }) => action.startsWith(verb)).confidence;

@@ -77,8 +77,8 @@ class Run {
     this.counts[what] = (this.counts[what] ?? 0) + 1;
   }
 
-  after(seconds, deed) {
-    this.agenda.push({ at: this.seconds + seconds, deed });
+  after(seconds, act) {
+    this.agenda.push({ at: this.seconds + seconds, act });
   }
 
   endAllWork() {
@@ -131,7 +131,7 @@ class Run {
     if (isHeld && Math.hypot(speed, turnRate) > 0.01) this.faults.add('the base moved under a latch');
     const due = this.station && !this.ending ? this.agenda.findIndex(({ at }) => at <= seconds) : -1;
     if (due < 0) return;
-    const doing = Promise.resolve(this.agenda.splice(due, 1)[0].deed())
+    const doing = Promise.resolve(this.agenda.splice(due, 1)[0].act())
       .catch((error) => this.faults.add(`threw ${error.stack}`))
       .finally(() => this.underWay.delete(doing));
     this.underWay.add(doing);
@@ -275,16 +275,16 @@ class Run {
     await this.start();
     this.work();
     let at = 0;
-    for (let deeds = 0; deeds < 14; deeds += 1) {
+    for (let acts = 0; acts < 14; acts += 1) {
       at += this.pick([0.04, 0.3, 2, 4, 7]) * (0.5 + this.random());
-      const deed = this.pick(DEEDS);
-      const betweenRecords = deed === 'kill' && this.random() < 0.5 ? Math.floor(8 * this.random()) : undefined;
+      const act = this.pick(DEEDS);
+      const betweenRecords = act === 'kill' && this.random() < 0.5 ? Math.floor(8 * this.random()) : undefined;
       this.after(at, () => {
-        this.count(deed);
-        if (betweenRecords === undefined) return this[deed]();
+        this.count(act);
+        if (betweenRecords === undefined) return this[act]();
         this.recordsToLive = betweenRecords;
       });
-      // People mostly go on after a mishap, or few deeds would meet a robot at work.
+      // People mostly go on after a mishap, or few acts would meet a robot at work.
       if (this.random() < 0.6) {
         this.after(at + 0.5, () => this.reset());
         this.after(at + 1, () => this.work());
@@ -318,7 +318,7 @@ class Run {
   }
 }
 
-/** Gives what went wrong, and how often each deed was done. Its logs go into `folder`. */
+/** Gives what went wrong, and how often each act was done. Its logs go into `folder`. */
 export async function chaosRun(seed, folder) {
   mock.timers.enable({ apis: ['Date'], now: 1e12 });
   try {

@@ -21,4 +21,4 @@ export interface Commander extends Pick<RobotLink, 'drive' | 'moveArm' | 'grip' 
   release(): void;
 }
 
-export type Report = (trouble: LinkFault) => void;
+export type Report = (fault: LinkFault) => void;

@@ -10,6 +10,7 @@ import { findPlacement } from '../../files/placement.ts';
 import { loadSite } from '../../files/site.ts';
 import { pathTo, siteFile } from '../../files/starter.ts';
 import { InputError } from '../../input-error.ts';
+import { count } from '../../text.ts';
 import type { RobotAddress } from '../connect.ts';
 import { profileSchema } from '../profile.ts';
 import { selfSectors } from '../sense/self-view.ts';
@@ -106,10 +107,7 @@ function warningsOf({ guard, arm, scan }: ProfileDraft): string[] {
   const sectors = scan?.self?.length ?? 0;
   const warnings: [boolean, string][] = [
     [!guard, "the guard does not run, so only the base's own timeout would stop the robot if the link died"],
-    [
-      sectors > 0,
-      `the scanner sees the robot itself in ${sectors} sector${sectors === 1 ? '' : 's'}, which scan.self makes blind`,
-    ],
+    [sectors > 0, `the scanner sees the robot itself in ${count(sectors, 'sector')}, which scan.self makes blind`],
     [arm !== undefined, "no topic tells the arm's offsets, deck height or finger width. Check them before a pick"],
   ];
   return warnings.filter(([applies]) => applies).map(([, warning]) => warning);

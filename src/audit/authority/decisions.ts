@@ -22,7 +22,7 @@ export function requestOf(decision: RecordOf<'decision'>, { proposal, approval }
     identity: proposal.identity,
     action: proposal.action,
     now: decision.now,
-    doubts: world.grounding.experience.doubts(proposal),
+    trustFlags: world.grounding.experience.trustFlags(proposal),
     ...(approval && approval.seq === decision.approval && { approval }),
   };
 }

@@ -16,9 +16,9 @@ export function checkPeople({ findings }: PassContext): AuditPass {
   return {
     family: 'authority',
     record(record, { world }) {
-      const deed = DEEDS[record.type];
+      const act = DEEDS[record.type];
       try {
-        if (deed && 'by' in record && record.by) operator(world, record.by, deed);
+        if (act && 'by' in record && record.by) operator(world, record.by, act);
       } catch (error) {
         if (!(error instanceof NotAllowedError)) throw error;
         findings.add('authority.identity', record.seq, `The ${record.type} record does not count: ${error.message}`);

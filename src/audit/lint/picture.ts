@@ -1,7 +1,7 @@
+import { count } from '../../../adapters/text.ts';
 import { clamp, distance } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
-import { count } from '../../state/describe.ts';
 import { type Content, Markup, markup } from '../drawing/markup.ts';
 import { rounded } from '../drawing/shapes.ts';
 import { frameOf, siteSvg } from '../drawing/site.ts';

@@ -1,8 +1,10 @@
 // What the picker believes, in the words that the report and the console share.
+
 import type { CartonBelief, Hypotheses, HypothesisName } from '../../../adapters/ports/beliefs.ts';
 import type { SituationView } from '../../../adapters/ports/experience.ts';
+import { count } from '../../../adapters/text.ts';
 import type { RecordOf } from '../../log/records/record.ts';
-import { count, describePlace, figure } from '../../state/describe.ts';
+import { describePlace, figure } from '../../state/describe.ts';
 import { describeReading, percent } from '../../state/grounding/diagnosis.ts';
 
 export const HYPOTHESIS_NAMES: Record<HypothesisName, string> = {

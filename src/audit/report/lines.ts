@@ -1,12 +1,12 @@
 import type { Check } from '../../../adapters/ports/planner.ts';
 import { holds } from '../../../adapters/ports/planner.ts';
+import { count } from '../../../adapters/text.ts';
 import { isCorridor } from '../../../safety/plan/corridor.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import type { Source } from '../../log/records/run.ts';
 import {
   clipped,
-  count,
   describeAction,
   describeEffect,
   describeLimits,

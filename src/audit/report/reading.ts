@@ -1,5 +1,5 @@
+import { count } from '../../../adapters/text.ts';
 import type { LogRecord } from '../../log/records/record.ts';
-import { count } from '../../state/describe.ts';
 import type { AuditResult } from '../audit.ts';
 import { type Entry, EntryReader, type Gaps } from './entries.ts';
 import { type Filter, Selection } from './filter.ts';

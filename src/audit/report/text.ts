@@ -1,4 +1,5 @@
-import { count, figure } from '../../state/describe.ts';
+import { count } from '../../../adapters/text.ts';
+import { figure } from '../../state/describe.ts';
 import { SEQUELS } from '../../state/steps.ts';
 import type { Line } from './lines.ts';
 import type { Extreme, Summary } from './summary.ts';

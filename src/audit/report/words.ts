@@ -1,9 +1,9 @@
 // The sentences for records of what the picker learns and is told, and of shifts and experiments.
 
 import type { Trial } from '../../../adapters/ports/beliefs.ts';
-import { wholePercent } from '../../../adapters/text.ts';
+import { count, wholePercent } from '../../../adapters/text.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
-import { count, describeChoice, describePlace, figure } from '../../state/describe.ts';
+import { describeChoice, describePlace, figure } from '../../state/describe.ts';
 import { percent } from '../../state/grounding/diagnosis.ts';
 import { describeGain, describeHypotheses, describeRevision, describeSpan } from './learning.ts';
 

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { count } from '../../../adapters/text.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import type { DraftCheck, SiteDraft } from '../../server/contract.ts';
-import { count } from '../../state/describe.ts';
 import { Icon } from '../panels/icon.tsx';
 import { Badge, Choice, CloseButton, plain } from '../panels/parts.tsx';
 import { isDrawing } from '../store.ts';

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { GroundingView } from '../../../adapters/ports/grounding.ts';
-import { count, figure } from '../../state/describe.ts';
+import { count } from '../../../adapters/text.ts';
+import { figure } from '../../state/describe.ts';
 import { Icon } from '../panels/icon.tsx';
 import { plain } from '../panels/parts.tsx';
 import { openReceipt } from '../store.ts';

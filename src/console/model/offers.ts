@@ -9,7 +9,7 @@ import { isInBay } from '../../state/cartons.ts';
 import { figure } from '../../state/describe.ts';
 import type { Timeline } from './timeline.ts';
 
-export interface Errand {
+export interface OfferedMove {
   carton: string;
   bay: string;
 }
@@ -34,12 +34,12 @@ export function givenUp({ steps }: Timeline): Set<string | undefined> {
 }
 
 /** The nearest carton and empty bay that are open to all, where one of them does, or neither does, need an approval. */
-export function errandFor(
+export function moveFor(
   site: Site,
   { cartons, jobs }: Pick<StateView, 'cartons' | 'jobs'>,
   pose: Pose,
   needsApproval: boolean,
-): Errand | undefined {
+): OfferedMove | undefined {
   const isOpen = (thing: Bay | Carton): boolean => !isIn(site, ['keepout', 'restricted'], thing);
   const isGuarded = (thing: Bay | Carton): boolean => isIn(site, ['approval'], thing);
   const waiting = cartons.filter(
@@ -49,7 +49,7 @@ export function errandFor(
   const empty = site.bays.filter(
     (bay) => isOpen(bay) && !jobs.some((job) => job.bay === bay.id) && !cartons.some((each) => isInBay(bay, each)),
   );
-  const pair = (guardedCarton: boolean, guardedBay: boolean): Errand | undefined => {
+  const pair = (guardedCarton: boolean, guardedBay: boolean): OfferedMove | undefined => {
     const carton = nearest(
       waiting.filter((each) => isGuarded(each) === guardedCarton),
       (each) => distance(each.pose, pose),

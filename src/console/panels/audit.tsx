@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { count } from '../../state/describe.ts';
+import { count } from '../../../adapters/text.ts';
 import { call } from '../link/connection.ts';
 import { Icon } from './icon.tsx';
 import { Badge, plain, Result, saveFile } from './parts.tsx';

@@ -56,7 +56,7 @@ function help(): void {
   sheet.value = { kind: 'help' };
 }
 
-function dismissTrouble(): void {
+function dismissFault(): void {
   stopFault.value = undefined;
 }
 
@@ -113,7 +113,7 @@ export function Header(): JSX.Element {
         <div class="alarm" role="alert">
           <Icon name="alert" />
           <p>{stopFault.value}</p>
-          <CloseButton label="Dismiss the warning" onClick={dismissTrouble} />
+          <CloseButton label="Dismiss the warning" onClick={dismissFault} />
         </div>
       )}
     </header>

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { count } from '../../../adapters/text.ts';
 import type { LatchView, OrdersView, StateView } from '../../server/contract.ts';
-import { count, figure } from '../../state/describe.ts';
+import { figure } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { connected, frame, isStale, may, notice, silentSeconds } from '../store.ts';

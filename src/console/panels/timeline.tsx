@@ -1,9 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { count } from '../../../adapters/text.ts';
 import { linesOf } from '../../audit/report/lines.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import type { Job } from '../../server/contract.ts';
-import { count, describeTask } from '../../state/describe.ts';
+import { describeTask } from '../../state/describe.ts';
 import type { Entry, Step } from '../model/timeline.ts';
 import { openReceipt, sheet, timeline } from '../store.ts';
 import { Icon } from './icon.tsx';

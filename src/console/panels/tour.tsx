@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import type { Site } from '../../../safety/schema/site.ts';
 import type { StateView } from '../../server/contract.ts';
 import { attempt, moveCarton, propose } from '../link/commands.ts';
-import { type Errand, errandFor, givenUp, mischiefFor } from '../model/offers.ts';
+import { givenUp, mischiefFor, moveFor, type OfferedMove } from '../model/offers.ts';
 import { isStale, timeline } from '../store.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { plain } from './parts.tsx';
@@ -27,21 +27,21 @@ export function Tour({ site, state }: { site: Site; state: StateView }): JSX.Ele
     // One that has just resisted would make a poor first example.
     const stubborn = givenUp(timeline.peek());
     const cartons = state.cartons.filter(({ id }) => !stubborn.has(id));
-    const errand = (needsApproval: boolean): Errand | undefined =>
+    const offered = (needsApproval: boolean): OfferedMove | undefined =>
       state.abilities.arm || state.abilities.ownArm
-        ? errandFor(site, { ...state, cartons }, pose, needsApproval)
+        ? moveFor(site, { ...state, cartons }, pose, needsApproval)
         : undefined;
-    return { usual: errand(false), guarded: errand(true), mischief: mischiefFor(site, pose) };
+    return { usual: offered(false), guarded: offered(true), mischief: mischiefFor(site, pose) };
   }, [site, state]);
   if (!offers) return null;
 
-  const move = (errand: Errand | undefined, icon: IconName, note: string): JSX.Element | undefined =>
-    errand && (
+  const move = (offered: OfferedMove | undefined, icon: IconName, note: string): JSX.Element | undefined =>
+    offered && (
       <Offer
         icon={icon}
-        title={`Move ${errand.carton} to ${errand.bay}`}
+        title={`Move ${offered.carton} to ${offered.bay}`}
         note={note}
-        onClick={() => attempt(moveCarton(errand.carton, errand.bay))}
+        onClick={() => attempt(moveCarton(offered.carton, offered.bay))}
       />
     );
   return (

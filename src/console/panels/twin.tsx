@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { count } from '../../../adapters/text.ts';
 import type { TwinFault } from '../../../adapters/twin/fault-names.ts';
 import { fromFrame } from '../../../safety/geometry/plane.ts';
 import { frontEdge } from '../../../safety/plan/body.ts';
 import type { TwinSettings, TwinView } from '../../server/contract.ts';
-import { count } from '../../state/describe.ts';
 import { attempt, dropObstacle, OBSTACLE_SECONDS } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { chosenCarton, frame, isDropping, isStale, robot } from '../store.ts';

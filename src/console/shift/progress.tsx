@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
+import { count } from '../../../adapters/text.ts';
 import { describeSpan } from '../../audit/report/learning.ts';
 import { breakdown } from '../../audit/report/text.ts';
 import type { PickView, ShiftView } from '../../server/contract.ts';
-import { count, figure } from '../../state/describe.ts';
+import { figure } from '../../state/describe.ts';
 import { attempt, cancel } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import type { Tone } from '../model/status.ts';

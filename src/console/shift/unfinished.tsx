@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { count } from '../../../adapters/text.ts';
 import type { UnfinishedView } from '../../server/contract.ts';
-import { count } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { plain, Result } from '../panels/parts.tsx';

@@ -1,8 +1,8 @@
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { count } from '../../../adapters/text.ts';
 import { BOUNDS, type ListCheck, type ListQuery, type Remark } from '../../server/contract.ts';
-import { count } from '../../state/describe.ts';
 import { messageOf } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
 import { Icon } from '../panels/icon.tsx';

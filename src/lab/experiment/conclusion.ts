@@ -1,4 +1,4 @@
-import { count } from '../../state/describe.ts';
+import { count } from '../../../adapters/text.ts';
 import { described } from './figures.ts';
 import { type Scores, STAGES, type Stage } from './scores.ts';
 import type { Settings } from './settings.ts';

@@ -1,4 +1,4 @@
-import { count } from '../../state/describe.ts';
+import { count } from '../../../adapters/text.ts';
 import type { ExperimentResult, Run } from './experiment.ts';
 import { decimal, described, span } from './figures.ts';
 import { UPSETS, type Upset } from './recovery.ts';

@@ -21,7 +21,7 @@ export interface Situation {
 /** Kept beyond the clearance, so that a robot which stops a little off its mark is still clear. */
 const SPARE = 0.02;
 /** Where nothing else leads through, a robot that follows its path well needs no more than this. */
-const LEAST_SPARE = 0.006;
+const MIN_SPARE = 0.006;
 const STEP = 0.05;
 const MAX_STRAIGHT_EXIT = 6;
 
@@ -66,7 +66,7 @@ export class Surroundings {
     this.shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
     this.start = poseOf(situation);
     this.room = room;
-    this.#spare = room === 'tight' ? LEAST_SPARE : SPARE;
+    this.#spare = room === 'tight' ? MIN_SPARE : SPARE;
     this.margin = Math.max(site.policy.clearance, gapForError(situation, room === 'wary')) + this.#spare;
     this.mayAskApproval = mayAskApproval;
     const near = this.space.encounters(this.shape, standing(this.start), this.margin, this.isClosed);

@@ -3,7 +3,7 @@ import { type Endpoint, EndpointError } from '../../../adapters/model/endpoint.t
 import type { Reply } from '../../../adapters/model/reply.ts';
 import type { Question } from '../../../adapters/model/request.ts';
 import { milliseconds } from '../../../adapters/model/timer.ts';
-import { count } from '../../state/describe.ts';
+import { count } from '../../../adapters/text.ts';
 
 export interface BudgetOptions {
   /** Replies in one task. */

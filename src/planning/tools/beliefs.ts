@@ -3,7 +3,7 @@ import type { GroundingView } from '../../../adapters/ports/grounding.ts';
 import { probeKindOf } from '../../state/grounding/probes.ts';
 import { unlessEmpty } from './briefing.ts';
 
-const MOST = { memories: 5, surprises: 3, anomalies: 3, distrusted: 3 } as const;
+const MAX = { memories: 5, surprises: 3, anomalies: 3, distrusted: 3 } as const;
 /** A rival below this chance costs tokens and changes no decision. */
 const WORTH_NAMING = 0.02;
 
@@ -38,13 +38,13 @@ export function lessonsBrief({ self, memories, surprises, experience }: Groundin
   const { telemetry, probes, trust, braking } = experience;
   const texts = (items: readonly { text: string }[], most: number): readonly string[] | undefined =>
     unlessEmpty(items.slice(0, most).map(({ text }) => text));
-  const distrusted = trust.filter(({ isLow }) => isLow).slice(0, MOST.distrusted);
+  const distrusted = trust.filter(({ isLow }) => isLow).slice(0, MAX.distrusted);
   return {
     armWorks: self.armWorks,
     misread: self.misread,
-    memories: texts(memories, MOST.memories),
-    surprises: texts(surprises, MOST.surprises),
-    anomalies: texts(telemetry.anomalies, MOST.anomalies),
+    memories: texts(memories, MAX.memories),
+    surprises: texts(surprises, MAX.surprises),
+    anomalies: texts(telemetry.anomalies, MAX.anomalies),
     selfChecks: unlessEmpty(probes.map(({ action }) => action)),
     distrusted: unlessEmpty(distrusted.map(({ kind, name, trust }) => ({ kind, name, trust }))),
     maxSpeed: braking.isReduced ? braking.maxSpeed : undefined,

@@ -13,7 +13,7 @@ export interface Scene extends Situation {
 }
 
 /** Each list keeps to what is nearest, so that a large site costs no more tokens than a small one. */
-const MOST = { bays: 12, racks: 6, zones: 8, obstacles: 8, occupied: 4, people: 4, inView: 8, violations: 5 } as const;
+const MAX = { bays: 12, racks: 6, zones: 8, obstacles: 8, occupied: 4, people: 4, inView: 8, violations: 5 } as const;
 
 const placeOf = ({ state, robot }: Scene): Pose => state.readings.base?.pose ?? robot.pose;
 
@@ -59,18 +59,18 @@ export function siteBrief(scene: Scene, wantedBay?: string): object {
     robot: { id: robot.id, reach: ownArm?.reach ?? robot.arm.reach, lacks: unlessEmpty(lacks) },
     limits: { maxSpeed, maxTurnRate, maxForce, maxProbeDistance, clearance },
     bounds: site.bounds,
-    bays: nearestPosed(scene, site.bays, MOST.bays, wantedBay).map(({ id, pose }) => ({ id, pose })),
+    bays: nearestPosed(scene, site.bays, MAX.bays, wantedBay).map(({ id, pose }) => ({ id, pose })),
     racks:
       site.racks &&
-      nearestPosed(scene, site.racks, MOST.racks).map(({ id, pose, size, slots, levels }) => ({
+      nearestPosed(scene, site.racks, MAX.racks).map(({ id, pose, size, slots, levels }) => ({
         id,
         pose,
         size,
         slots,
         levels,
       })),
-    zones: nearestAreas(scene, site.zones, MOST.zones),
-    obstacles: nearestAreas(scene, site.obstacles, MOST.obstacles),
+    zones: nearestAreas(scene, site.zones, MAX.zones),
+    obstacles: nearestAreas(scene, site.obstacles, MAX.obstacles),
     inAll: { bays: site.bays.length, zones: site.zones.length, obstacles: site.obstacles.length },
     hasMap: site.map && true,
   };
@@ -91,15 +91,15 @@ export function robotBrief(scene: Scene): object {
     pose: readings.base?.pose ?? null,
     load: load?.id ?? null,
     latch,
-    inView: unlessEmpty(readings.camera?.inView.slice(0, MOST.inView)),
-    people: unlessEmpty(nearest(scene.people, MOST.people, (person) => distance(person, placeOf(scene)))),
-    unmapped: unlessEmpty(nearestAreas(scene, occupied, MOST.occupied)),
+    inView: unlessEmpty(readings.camera?.inView.slice(0, MAX.inView)),
+    people: unlessEmpty(nearest(scene.people, MAX.people, (person) => distance(person, placeOf(scene)))),
+    unmapped: unlessEmpty(nearestAreas(scene, occupied, MAX.occupied)),
   };
 }
 
 export function rulingBrief(ruling: Pick<StepReport, 'verdict' | 'violations' | 'suggestion'>): object {
   const { verdict, violations, suggestion } = ruling;
-  const shown = violations.slice(0, MOST.violations).map(({ rule, message, at }) => ({ rule, message, at }));
+  const shown = violations.slice(0, MAX.violations).map(({ rule, message, at }) => ({ rule, message, at }));
   return { verdict, violations: unlessEmpty(shown), suggestion };
 }
 

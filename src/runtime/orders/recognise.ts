@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { PickList } from '../../../adapters/files/pick-list.ts';
 import { InputError } from '../../../adapters/input-error.ts';
+import { count } from '../../../adapters/text.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
 import type { Sliced } from '../../planning/built-in/slices.ts';
-import { count } from '../../state/describe.ts';
 import { type Ledger, type ShiftState, verifiedIn } from '../../state/ledger.ts';
 import { resolveLines } from './resolve.ts';
 import type { Inventory } from './stock.ts';

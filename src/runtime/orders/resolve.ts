@@ -1,13 +1,13 @@
 import type { ListLine, PickList } from '../../../adapters/files/pick-list.ts';
 import { quoted, Remarks } from '../../../adapters/files/pick-list-problems.ts';
 import { locationsCalled, whyNoLocation } from '../../../adapters/locations.ts';
+import { count } from '../../../adapters/text.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
 import type { Slot } from '../../../safety/space/racks.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
 import type { Sliced } from '../../planning/built-in/slices.ts';
 import { bayDirectory, cartonDirectory, cartonsByLocation, type Directory } from '../../planning/directory.ts';
 import { groupedBy } from '../../planning/names.ts';
-import { count } from '../../state/describe.ts';
 import { digitsOf, Skus } from './skus.ts';
 import { bayOf, type Inventory } from './stock.ts';
 

@@ -12,7 +12,7 @@ import type { TwinHost } from './host.ts';
 
 export type { TwinTruth };
 
-const MOST = { dropped: 100, corners: 64, veer: 10 } as const;
+const MAX = { dropped: 100, corners: 64, veer: 10 } as const;
 
 /** What a person may do to a running twin. Pausing and pacing change no outcome, so only the rest is recorded. */
 export class TwinControls {
@@ -104,13 +104,12 @@ export class TwinControls {
   }
 
   #checked(event: TwinEvent): TwinEvent {
-    if (event.type === 'veer' && Math.abs(event.turnRate) > MOST.veer)
-      throw new InputError(`The turn rate may be at most ${MOST.veer} rad/s either way.`);
+    if (event.type === 'veer' && Math.abs(event.turnRate) > MAX.veer)
+      throw new InputError(`The turn rate may be at most ${MAX.veer} rad/s either way.`);
     if (event.type !== 'drop') return event;
-    if (this.dropped.length >= MOST.dropped)
-      throw new InputError(`${MOST.dropped} dropped obstacles lie there already.`);
+    if (this.dropped.length >= MAX.dropped) throw new InputError(`${MAX.dropped} dropped obstacles lie there already.`);
     const polygon = [...withoutRepeats(event.polygon)];
-    const fault = polygon.length > MOST.corners ? `may have at most ${MOST.corners} points.` : polygonFault(polygon);
+    const fault = polygon.length > MAX.corners ? `may have at most ${MAX.corners} points.` : polygonFault(polygon);
     if (fault) throw new InputError(`The polygon ${fault}`);
     return { ...event, polygon };
   }

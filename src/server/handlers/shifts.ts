@@ -1,10 +1,9 @@
 import { type PickList, parsePickList } from '../../../adapters/files/pick-list.ts';
 import { InputError } from '../../../adapters/input-error.ts';
-import { printable } from '../../../adapters/text.ts';
+import { count, printable } from '../../../adapters/text.ts';
 import { checkOrders, type Orders } from '../../runtime/orders/orders.ts';
 import type { ShiftOptions } from '../../runtime/orders/shift.ts';
 import { loggedOrders, unfinishedShifts } from '../../runtime/orders/unfinished.ts';
-import { count } from '../../state/describe.ts';
 import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
 import { Refused } from '../refused.ts';
 import { type Page, permittedPick, queueShift } from '../shift-job.ts';

@@ -19,7 +19,7 @@ export type Situation = Pick<SituationView, 'action' | 'cartonClass' | 'zone'>;
 const CLASSES = { light: 5, medium: 10 } as const;
 /** How many predictions the starting point is worth, and the share of its weight that one keeps at each later one. */
 const LEARNING = { prior: 3, kept: 0.98 } as const;
-const MOST = { situations: 500, shown: 20, worst: 5 } as const;
+const MAX = { situations: 500, shown: 20, worst: 5 } as const;
 
 function classOf(mass: number | undefined): string {
   if (mass === undefined) return 'unweighed';
@@ -126,7 +126,7 @@ export class Calibration {
     }
     const key = keyOf(situation);
     const cell = this.#cells.get(key) ?? { situation, all: { ...emptyTally(), accuracy: 0 }, recent: emptyTally() };
-    keepRecent(this.#cells, key, cell, MOST.situations);
+    keepRecent(this.#cells, key, cell, MAX.situations);
     const like = this.#actions.get(situation.action) ?? emptyTally();
     this.#actions.set(situation.action, like);
     add(like, confidence, isHit, LEARNING.kept);
@@ -148,11 +148,11 @@ export class Calibration {
       corrected: corrected.view(),
       situations: first(
         cells.sort((a, b) => b.all.count - a.all.count),
-        MOST.shown,
+        MAX.shown,
       ),
       worst: first(
         missed.sort((a, b) => overconfidence(b.all) - overconfidence(a.all)),
-        MOST.worst,
+        MAX.worst,
       ),
     };
   }

@@ -1,7 +1,7 @@
 import { isContainer } from '../../../adapters/files/source.ts';
 import type { ExperienceView } from '../../../adapters/ports/experience.ts';
 import { holds } from '../../../adapters/ports/planner.ts';
-import type { Doubts } from '../../../safety/rules/case.ts';
+import type { TrustFlags } from '../../../safety/rules/case.ts';
 import type { Action } from '../../../safety/schema/action.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import type { Prediction } from '../../log/records/step.ts';
@@ -95,7 +95,7 @@ export class Experience {
   }
 
   /** What the authority is told about the sources behind a proposal. */
-  doubts(proposal: Proposed): Doubts | undefined {
+  trustFlags(proposal: Proposed): TrustFlags | undefined {
     const { action } = proposal;
     const source = proposerOf(proposal);
     const proposer = this.trust.isLow(source) ? source.name : undefined;

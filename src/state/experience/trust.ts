@@ -24,7 +24,7 @@ const BROKEN = 2;
 /** The share of its weight that a word keeps at each later one, so that no stock of good will covers a run of lies. */
 const KEPT = 0.8;
 const LOW_BELOW = 0.5;
-const MOST = { sources: 500, shown: 50 } as const;
+const MAX = { sources: 500, shown: 50 } as const;
 
 interface Share {
   good: number;
@@ -118,7 +118,7 @@ export class Trust {
   }
 
   view(shows: (carton: string) => boolean): SourceTrust[] {
-    const accounts = [...this.#accounts.values()].sort((a, b) => trustOf(a) - trustOf(b)).slice(0, MOST.shown);
+    const accounts = [...this.#accounts.values()].sort((a, b) => trustOf(a) - trustOf(b)).slice(0, MAX.shown);
     return accounts.map((account) => {
       const { kind, name, claims, promises, work, intent } = account;
       const trust = trustOf(account);
@@ -153,7 +153,7 @@ export class Trust {
     const words = { claims: tally(), promises: tally(), recent: tally() };
     const account = { kind, name, ...words, work: share(), intent: share(), masses: share() };
     // A flood of new names must not wash a bad record out.
-    return keepRecent(this.#accounts, key, account, MOST.sources, ({ recent }) => recent.broken === 0);
+    return keepRecent(this.#accounts, key, account, MAX.sources, ({ recent }) => recent.broken === 0);
   }
 }
 

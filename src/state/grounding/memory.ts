@@ -8,7 +8,7 @@ export interface Support extends Pick<Memory, 'subject' | 'claim' | 'text' | 'im
 
 /** One event this important, or this many lesser ones, make a memory. */
 const CONSOLIDATION = { importance: 0.8, count: 3 } as const;
-const MOST = { memories: 2000, traces: 500 } as const;
+const MAX = { memories: 2000, traces: 500 } as const;
 
 export interface SavedMemories {
   held: Entries<Memory>;
@@ -38,9 +38,9 @@ export class Memories {
     const memory = { ...event, importance, count, since, latest: record, ...(replaces && { replaces }) };
     this.forget(subject);
     if (held || importance >= CONSOLIDATION.importance || count >= CONSOLIDATION.count) {
-      keep(this.#held, memory, MOST.memories);
+      keep(this.#held, memory, MAX.memories);
     } else {
-      keep(this.#traces, memory, MOST.traces);
+      keep(this.#traces, memory, MAX.traces);
     }
   }
 

@@ -21,7 +21,7 @@ export interface Upset {
 }
 
 /** However long a thing is out of sight, it is as likely there as not. */
-const LEAST = 0.5;
+const MIN_CONFIDENCE = 0.5;
 const SEEN = 0.99;
 /** A thing that was looked for and not found may only have been covered. */
 const MISSING = 0.1;
@@ -46,10 +46,13 @@ export class Permanence<Place, Source = string> {
     if (!thing) return undefined;
     if (thing.isMissing) return { ...thing, confidence: MISSING };
     const kept = this.#halfLife / (this.#halfLife + Math.max(0, now - thing.observed.at));
-    return { ...thing, confidence: Math.min(thing.confidence, LEAST + (thing.confidence - LEAST) * kept) };
+    return {
+      ...thing,
+      confidence: Math.min(thing.confidence, MIN_CONFIDENCE + (thing.confidence - MIN_CONFIDENCE) * kept),
+    };
   }
 
-  /** Takes someone's word, or one's own deed, for where a thing is. That is never a surprise. */
+  /** Takes someone's word, or one's own act, for where a thing is. That is never a surprise. */
   told(id: string, observed: Sighted<Place, Source>, confidence = SEEN): void {
     this.#things.delete(id);
     this.#things.set(id, { observed, confidence, isMissing: false });
@@ -59,7 +62,7 @@ export class Permanence<Place, Source = string> {
   saw(id: string, observed: Sighted<Place, Source>, isElsewhere: boolean): Upset | undefined {
     const before = this.whereabouts(id, observed.at);
     this.told(id, observed);
-    if (!before) return { kind: 'new', confidence: LEAST };
+    if (!before) return { kind: 'new', confidence: MIN_CONFIDENCE };
     if (before.isMissing) return { kind: 'back', confidence: 1 - before.confidence };
     return isElsewhere ? { kind: 'moved', confidence: before.confidence } : undefined;
   }

@@ -24,7 +24,7 @@ export interface Focus {
   most?: number;
 }
 
-const MOST = { cartons: 50, probes: 3, memories: 50 } as const;
+const MAX = { cartons: 50, probes: 3, memories: 50 } as const;
 const ALL: Sight = {
   isWhole: true,
   showsPriors: true,
@@ -39,7 +39,7 @@ function beliefOn({ beliefs, presence, scene }: Grounding, carton: Carton): Cart
   const stance = posteriorOf(prior, evidence).stance(beliefs.armWorks);
   const belief = { id, ...presence.of(carton), ...stance, prior, evidence, isKnownFixed: beliefs.isKnownFixed(id) };
   const probes = worthwhileProbes(belief, { policy: scene.known.site.policy, armWorks: beliefs.armWorks })
-    .slice(0, MOST.probes)
+    .slice(0, MAX.probes)
     .map(({ action, gain, cost, why }) => ({ action, gain, cost, why }));
   return { ...belief, summary: diagnosis(belief), probes };
 }
@@ -51,7 +51,7 @@ function* candidates({ beliefs, presence, scene }: Grounding, first: string | un
   yield* scene.known.cartons.keys();
 }
 
-function cartonsInFocus(grounding: Grounding, sight: Sight, { carton, most = MOST.cartons }: Focus): Carton[] {
+function cartonsInFocus(grounding: Grounding, sight: Sight, { carton, most = MAX.cartons }: Focus): Carton[] {
   const chosen = new Set<Carton>();
   for (const id of candidates(grounding, carton)) {
     const known = grounding.scene.known.cartons.get(id);
@@ -80,7 +80,7 @@ export function groundingView(grounding: Grounding, sight: Sight = ALL, focus: F
     cartons: cartonsInFocus(grounding, sight, focus).map((carton) => beliefOn(grounding, carton)),
     self: { armWorks: tidy(armWorks), misread: tidy(lessons.misread), summary: describeArm(armWorks) },
     ...sight.redact({
-      memories: scene.memories.ranked().filter(isShown).slice(0, MOST.memories).map(plain),
+      memories: scene.memories.ranked().filter(isShown).slice(0, MAX.memories).map(plain),
       events: scene.events.latest().filter(isTold),
       surprises: scene.events.surprises().filter(isTold),
       experience: experience.view((id) => sight.shows(id), sight.isWhole),

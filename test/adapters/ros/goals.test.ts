@@ -4,7 +4,7 @@ import { armGoal, BOLTED, during, startLink, startRobot } from './support/rig.ts
 const ARM = '/arm_controller/follow_joint_trajectory';
 const isGoal = ({ op, topic }) => op === 'send_action_goal' || (op === 'publish' && topic.endsWith('/goal'));
 const isResult = ({ op, topic }) => op === 'action_result' || topic?.endsWith('/result');
-const trouble = (pattern) => ({ kind: 'goal', message: expect.stringMatching(pattern) });
+const fault = (pattern) => ({ kind: 'goal', message: expect.stringMatching(pattern) });
 
 async function afterGoal(version, rewrite) {
   const rig = await startLink({ version, guard: false });
@@ -27,7 +27,7 @@ describe.each([1, 2])('goals without the guard on ROS %d', (version) => {
     };
     link.moveArm(armGoal({ extension: 0.02, lift: 0.1 }));
     await during(link, 2.4);
-    expect(link.takeTrouble()).toEqual(trouble(/follow_joint_trajectory gave no answer/));
+    expect(link.takeTrouble()).toEqual(fault(/follow_joint_trajectory gave no answer/));
     proxy.rewrite = {};
     link.moveArm(armGoal({ extension: 0.1 }));
     // The hold that followed the silence got no answer either, and the goal waits until that is given up.
@@ -38,22 +38,22 @@ describe.each([1, 2])('goals without the guard on ROS %d', (version) => {
 
   it('says so when a result has no status', async () => {
     const strip = (message) => delete (version === 1 ? message.msg : message).status;
-    expect(await afterGoal(version, strip)).toEqual(trouble(/no status/));
+    expect(await afterGoal(version, strip)).toEqual(fault(/no status/));
   });
 
   it('reads status 4 by its dialect', async () => {
     const outcome = await afterGoal(version, (message) => setStatus(message, 4));
-    expect(outcome).toEqual(version === 1 ? trouble(/aborted/) : undefined);
+    expect(outcome).toEqual(version === 1 ? fault(/aborted/) : undefined);
   });
 
   it('reports a cancel by somebody else', async () => {
-    expect(await afterGoal(version, (message) => setStatus(message, version === 1 ? 2 : 5))).toEqual(trouble(/cancel/));
+    expect(await afterGoal(version, (message) => setStatus(message, version === 1 ? 2 : 5))).toEqual(fault(/cancel/));
   });
 
   it('reports an error code, though the status is success', async () => {
     const fail = (message) =>
       Object.assign(message.values ?? message.msg.result, { error_code: -5, error_string: 'off' });
-    expect(await afterGoal(version, fail)).toEqual(trouble(/error -5: off/));
+    expect(await afterGoal(version, fail)).toEqual(fault(/error -5: off/));
   });
 
   it('cancels a push when its force reading goes stale', async () => {
@@ -62,7 +62,7 @@ describe.each([1, 2])('goals without the guard on ROS %d', (version) => {
     await during(link, 0.2);
     twin.apply({ type: 'glitch', at: 0, sensor: 'force', kind: 'stale', seconds: 5 });
     await during(link, 1.2);
-    expect(link.takeTrouble()).toEqual(trouble(/force reading is stale/));
+    expect(link.takeTrouble()).toEqual(fault(/force reading is stale/));
     expect(link.read().arm.extension).toBeLessThan(0.06);
   });
 
@@ -91,12 +91,12 @@ describe('ROS 2 without the guard', () => {
     const nest = (status) => (message) =>
       Object.assign(message, { status: undefined, values: { status, result: message.values } });
     expect(await afterGoal(2, nest(4))).toBeUndefined();
-    expect(await afterGoal(2, nest(6))).toEqual(trouble(/aborted/));
+    expect(await afterGoal(2, nest(6))).toEqual(fault(/aborted/));
   });
 
   it('passes on why rosbridge refused a goal', async () => {
     const refuse = (message) => Object.assign(message, { result: false, status: 0, values: 'no such field' });
-    expect(await afterGoal(2, refuse)).toEqual(trouble(/did not take the goal \(no such field\)/));
+    expect(await afterGoal(2, refuse)).toEqual(fault(/did not take the goal \(no such field\)/));
   });
 
   it('stops, replaces and grips while a running goal blocks its socket', async () => {
@@ -158,7 +158,7 @@ describe('ROS 2 without the guard', () => {
 
 describe('a service that takes 6 s', () => {
   it.each([
-    [2, trouble(/stop service \/stop_the_robot gave no answer in time/)],
+    [2, fault(/stop service \/stop_the_robot gave no answer in time/)],
     [8, undefined],
   ])('is judged by a deadline of %d s, and delays no stop', async (service, expected) => {
     const profile = { base: { stopService: '/stop_the_robot' }, deadlines: { service } };
@@ -189,7 +189,7 @@ describe('goals through the guard', () => {
     const { link } = await startLink();
     link.moveArm(armGoal({ extension: 3 }));
     await during(link, 0.2);
-    expect(link.takeTrouble()).toEqual(trouble(/refused by the guard \(invalid\)/));
+    expect(link.takeTrouble()).toEqual(fault(/refused by the guard \(invalid\)/));
   });
 
   it('says so when one is lost on its way, and does not send it again', async () => {
@@ -197,7 +197,7 @@ describe('goals through the guard', () => {
     proxy.rewrite.up = ({ msg }) => !msg?.data.includes('"arm"');
     link.moveArm(armGoal({ extension: 0.2 }));
     await during(link, 0.4);
-    expect(link.takeTrouble()).toEqual(trouble(/never reached the guard/));
+    expect(link.takeTrouble()).toEqual(fault(/never reached the guard/));
     expect(proxy.sent.filter(({ msg }) => msg?.data.includes('"arm"'))).toHaveLength(1);
   });
 
@@ -219,7 +219,7 @@ describe('goals through the guard', () => {
     const { link, proxy } = await startLink();
     link.grip({ opening: 0, force: 0 });
     await during(link, 0.2);
-    expect(link.takeTrouble()).toEqual(trouble(/out of range/));
+    expect(link.takeTrouble()).toEqual(fault(/out of range/));
     expect(proxy.sent.filter(({ msg }) => msg?.data.includes('"grip"'))).toEqual([]);
   });
 });

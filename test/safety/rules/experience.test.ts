@@ -39,10 +39,10 @@ describe('measured braking', () => {
   });
 });
 
-describe('doubts', () => {
-  function judged(action, doubts, scene = {}) {
+describe('trustFlags', () => {
+  function judged(action, trustFlags, scene = {}) {
     const { site, request } = sceneOf(action, { cartons: [CARTON], ...scene });
-    const { verdict, violations } = decide(site, { ...request, doubts });
+    const { verdict, violations } = decide(site, { ...request, trustFlags });
     return [verdict, ...violations.map(({ rule, subject, message }) => `${rule} ${subject}: ${message}`)];
   }
 

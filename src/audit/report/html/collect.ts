@@ -1,8 +1,9 @@
 import type { Check } from '../../../../adapters/ports/planner.ts';
 import { holds } from '../../../../adapters/ports/planner.ts';
+import { count } from '../../../../adapters/text.ts';
 import type { Point, Size } from '../../../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../../../safety/schema/site.ts';
-import { clipped, count } from '../../../state/describe.ts';
+import { clipped } from '../../../state/describe.ts';
 import type { Markup } from '../../drawing/markup.ts';
 import { type Claim, Claims, type GroundingAudit, type Standing } from '../claims.ts';
 import { type ActionEntry, type Entry, recordsOf, type TaskEntry } from '../entries.ts';
@@ -42,15 +43,15 @@ export interface Quantity {
 }
 
 /** So much of each kind is kept, whichever bound is met first. Later trouble has room of its own. */
-const MOST = { items: 400, characters: 2_500_000, points: 150, marks: 20, sources: 10, claimsOpen: 3 } as const;
+const MAX = { items: 400, characters: 2_500_000, points: 150, marks: 20, sources: 10, claimsOpen: 3 } as const;
 /** A denial takes no time, but needs room on the timeline. */
 const MIN_SECONDS = 2;
 const MAX_ID = 200;
 const TROUBLE = new Set(['latch', 'recovery', 'refusal', 'pickMiss', 'shiftEnd', 'restore']);
 
 class Allowance {
-  #items: number = MOST.items;
-  #characters: number = MOST.characters;
+  #items: number = MAX.items;
+  #characters: number = MAX.characters;
 
   get hasRoom(): boolean {
     return this.#items > 0 && this.#characters > 0;
@@ -79,7 +80,7 @@ class Shortlist {
 }
 
 function thinned<T>(points: readonly T[]): T[] {
-  const stride = Math.ceil(points.length / MOST.points);
+  const stride = Math.ceil(points.length / MAX.points);
   return points.filter((_, index) => index % stride === 0 || index === points.length - 1);
 }
 
@@ -126,7 +127,7 @@ export class Collector {
     if (entry.kind === 'action' && isSelected) this.#addAction(entry);
     else this.#scenery.note(entry);
     const { run } = entry;
-    if (run && this.sources.size < MOST.sources && isSelected && run.source.kind !== 'desk')
+    if (run && this.sources.size < MAX.sources && isSelected && run.source.kind !== 'desk')
       this.sources.add(clipped(`${run.robot} on ${describeSource(run.source)}`));
     if (this.steps.length === 0) this.#takeSite(entry);
     if (!isSelected || entry.kind === 'action') return;
@@ -167,7 +168,7 @@ export class Collector {
     this.standings[standing] += 1;
     this.#lists.claim.offer(standing === 'unread', standing === 'broken', () => {
       const place = standing === 'broken' ? this.standings.broken : this.claims.length + 1;
-      const block = claimBlock(claim, standing, place <= MOST.claimsOpen);
+      const block = claimBlock(claim, standing, place <= MAX.claimsOpen);
       this.claims.push(block);
       return block.text.length;
     });
@@ -211,14 +212,14 @@ export class Collector {
       seconds: Math.max(MIN_SECONDS, Math.ceil(durationOf(entry))),
       track: thinned(trackOf(entry)),
       proposed: thinned(proposedPath(entry)),
-      objections: (decisions.at(-1)?.violations ?? []).flatMap(({ at }) => (at ? [at] : [])).slice(0, MOST.marks),
+      objections: (decisions.at(-1)?.violations ?? []).flatMap(({ at }) => (at ? [at] : [])).slice(0, MAX.marks),
       load:
         carrying === undefined
           ? undefined
           : (observation?.load?.size ??
             (permit?.terms.stroke?.load ?? permit?.terms.sweep?.carton)?.size ??
             last?.load),
-      people: observation?.people.slice(0, MOST.marks) ?? [],
+      people: observation?.people.slice(0, MAX.marks) ?? [],
       before,
       after: this.#scenery.takeMoves(),
     };

@@ -19,7 +19,7 @@ import type { Collector } from './collect.ts';
 import { badge, card, table } from './parts.ts';
 import { recordLink } from './sections.ts';
 
-const MOST = { rivals: 3, untouched: 5 } as const;
+const MAX = { rivals: 3, untouched: 5 } as const;
 
 export function claimSection({ claims, standings }: Collector): Markup {
   if (claims.length === 0) return markup`<div class="card quiet">Nothing was probed.</div>`;
@@ -32,7 +32,7 @@ ${claims}</div>`;
 
 function bars(rivals: Hypotheses): Content {
   return likeliestFirst(rivals)
-    .slice(0, MOST.rivals)
+    .slice(0, MAX.rivals)
     .map(
       ([rival, chance]) =>
         markup`<span class="rival"><svg viewBox="0 0 100 10" aria-hidden="true"><rect class="track" width="100" height="10"/><rect width="${figure(100 * chance, 1)}" height="10"/></svg> ${HYPOTHESIS_NAMES[rival]} ${percent(chance)}</span>`,
@@ -45,7 +45,7 @@ function beliefRow({ id, observed, presence, movable, rivals, summary }: CartonB
 
 export function beliefSection({ cartons, self, memories, surprises }: GroundingView, collected: Collector): Markup {
   const isTelling = ({ evidence, presence }: CartonBelief): boolean => evidence.length > 0 || presence < 0.5;
-  const shown = [...cartons.filter(isTelling), ...cartons.filter((each) => !isTelling(each)).slice(0, MOST.untouched)];
+  const shown = [...cartons.filter(isTelling), ...cartons.filter((each) => !isTelling(each)).slice(0, MAX.untouched)];
   const memoryRows = memories.map(({ text, replaces, count, importance, since }) => [
     markup`${clipped(text)}${replaces && markup`<small>It retired: ${clipped(replaces)}</small>`}`,
     count,

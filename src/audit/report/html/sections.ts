@@ -1,4 +1,5 @@
-import { clipped, count, describeSubject, describeTask, figure } from '../../../state/describe.ts';
+import { count } from '../../../../adapters/text.ts';
+import { clipped, describeSubject, describeTask, figure } from '../../../state/describe.ts';
 import { type Content, type Markup, markup } from '../../drawing/markup.ts';
 import type { Ending, Summary } from '../summary.ts';
 import { breakdown, shortTime, total } from '../text.ts';

@@ -22,14 +22,14 @@ const VERBS: Record<string, Verb> = {
   place: { carries: true, changesView: true },
 };
 
-export interface Deed extends Verb {
+export interface Act extends Verb {
   verb: string;
   name?: string;
   place?: string;
 }
 
 /** Reads one of an environment's available actions. Of a verb that it does not know, the agent expects no change. */
-export function deedOf(action: string, visible: readonly string[]): Deed {
+export function actOf(action: string, visible: readonly string[]): Act {
   const verb = Object.keys(VERBS).find((each) => `${action} `.startsWith(`${each} `)) ?? action;
   const known = Object.hasOwn(VERBS, verb) ? VERBS[verb] : undefined;
   const rest = action.slice(verb.length + 1);

@@ -2,7 +2,7 @@ import { InputError } from '../../../../adapters/input-error.ts';
 import { didYouMean } from '../../../../adapters/text.ts';
 import { tidy } from '../../../state/grounding/feedback.ts';
 import { type Environment, isLikely, type Refereed, type StepResult, type Thing } from '../environment.ts';
-import { type Deed, deedOf } from './actions.ts';
+import { type Act, actOf } from './actions.ts';
 import { Attention, type Choice, type Focus } from './attention.ts';
 import { type Belief, type Finding, Mind, type Prediction } from './mind.ts';
 import { type AgentReport, type ScoredStep, Scorekeeper } from './scores.ts';
@@ -67,23 +67,23 @@ export class Agent {
     const environment = this.#environment;
     const choice = this.#choose(given);
     const { action, focus } = choice;
-    const deed = deedOf(
+    const act = actOf(
       action,
       this.#beliefs.filter(({ isInView }) => isInView).map(({ name }) => name),
     );
-    const predictions = this.#mind.predict(deed);
-    const confidence = this.#confidence(deed, predictions);
+    const predictions = this.#mind.predict(act);
+    const confidence = this.#confidence(act, predictions);
 
     const result = await environment.step(action);
 
     const { carriedOut } = result.info;
     const after = environment.stateSummary();
     this.#steps = after.steps;
-    const findings = this.#mind.learn(deed, carriedOut ? predictions : [], after);
-    this.#attention.note({ focus, deed, carriedOut, findings }, this.#beliefs);
+    const findings = this.#mind.learn(act, carriedOut ? predictions : [], after);
+    this.#attention.note({ focus, act, carriedOut, findings }, this.#beliefs);
     const surprises = findings.filter(({ surprise }) => surprise > 0);
     const isSurprised = surprises.length > 0;
-    this.#scores.add({ ...this.#standing(), ...result, choice, deed, predictions, confidence, isSurprised });
+    this.#scores.add({ ...this.#standing(), ...result, choice, act, predictions, confidence, isSurprised });
 
     const step = this.selfLog.length + 1;
     const visible = after.visible.map(({ name, place }) => ({ name, place }));
@@ -133,9 +133,9 @@ export class Agent {
   }
 
   /** No more than its record with this kind of action bears out, and no more than its least sure prediction. */
-  #confidence(deed: Deed, predictions: readonly Prediction[]): number {
+  #confidence(act: Act, predictions: readonly Prediction[]): number {
     const sureness = predictions.map(({ chance }) => Math.max(chance, 1 - chance));
-    return tidy(Math.min(this.#attention.reliability(deed.verb), ...sureness));
+    return tidy(Math.min(this.#attention.reliability(act.verb), ...sureness));
   }
 
   #standing(): Pick<ScoredStep, 'beliefs' | 'visible' | 'truth'> {

@@ -1,5 +1,5 @@
 import { entropy } from '../../../state/grounding/feedback.ts';
-import type { Deed } from './actions.ts';
+import type { Act } from './actions.ts';
 import type { Belief, Finding } from './mind.ts';
 
 /** What the agent attends to, and why. */
@@ -24,7 +24,7 @@ interface Candidate extends Focus {
 
 interface Taken {
   focus: Focus | undefined;
-  deed: Deed;
+  act: Act;
   carriedOut: boolean;
   findings: readonly Finding[];
 }
@@ -75,14 +75,14 @@ export class Attention {
     return { focus, action: action ?? 'look', isMatch: action !== undefined };
   }
 
-  note({ focus, deed, carriedOut, findings }: Taken, beliefs: readonly Belief[]): void {
+  note({ focus, act, carriedOut, findings }: Taken, beliefs: readonly Belief[]): void {
     const isHit = carriedOut && findings.every(({ surprise }) => surprise === 0);
-    for (const kind of new Set([deed.verb, `${deed.verb} ${deed.name ?? ''}`.trim()])) {
+    for (const kind of new Set([act.verb, `${act.verb} ${act.name ?? ''}`.trim()])) {
       const { tries = 0, hits = 0 } = this.#record.get(kind) ?? {};
       this.#record.set(kind, { tries: tries + 1, hits: hits + Number(isHit) });
     }
     if (focus?.item !== undefined) {
-      const effort = carriedOut && focus.reason === 'movable' && deed.does === 'seeks' ? APPROACH : 1;
+      const effort = carriedOut && focus.reason === 'movable' && act.does === 'seeks' ? APPROACH : 1;
       this.#attempts.set(keyOf(focus), (this.#attempts.get(keyOf(focus)) ?? 0) + effort);
       this.#surprises.delete(focus.item);
     }

@@ -1,7 +1,7 @@
 import { type Feedback, feedbackOn, importanceOf } from '../../../state/grounding/feedback.ts';
 import { Permanence } from '../../../state/grounding/permanence.ts';
 import { type BelievedThing, isLikely, isSamePlace, type StateSummary, type Thing } from '../environment.ts';
-import type { Deed } from './actions.ts';
+import type { Act } from './actions.ts';
 
 export interface Belief extends BelievedThing {
   isInView: boolean;
@@ -49,43 +49,43 @@ export class Mind {
     return this.#beliefs;
   }
 
-  /** What will be in view after the deed, and whether what it touches will move. */
-  predict(deed: Deed): Prediction[] {
+  /** What will be in view after the act, and whether what it touches will move. */
+  predict(act: Act): Prediction[] {
     return [...this.#beliefs.values()].flatMap(({ name, confidence, isInView, movesAt }): Prediction[] => {
       const inView = (chance: number): Prediction[] => [{ name, claim: 'in view', chance }];
-      if (name === deed.name && deed.does === 'hides') return inView(0);
-      if (name === deed.name && deed.does === 'touches')
-        return [{ name, claim: 'moves', chance: movesAt?.[deed.verb] ?? 0.5 }];
-      if (name === deed.name || deed.showsAll) return inView(confidence);
+      if (name === act.name && act.does === 'hides') return inView(0);
+      if (name === act.name && act.does === 'touches')
+        return [{ name, claim: 'moves', chance: movesAt?.[act.verb] ?? 0.5 }];
+      if (name === act.name || act.showsAll) return inView(confidence);
       // A body that keeps track of things knows a passer-by from a loss, and says so through its beliefs.
-      if (deed.changesView || (this.#hasMemory && this.#summary.believed)) return [];
+      if (act.changesView || (this.#hasMemory && this.#summary.believed)) return [];
       return inView(isInView ? confidence : 0);
     });
   }
 
   /** Holds the predictions and the beliefs against the new observation, and then believes that. */
-  learn(deed: Deed, predictions: readonly Prediction[], after: StateSummary): Finding[] {
+  learn(act: Act, predictions: readonly Prediction[], after: StateSummary): Finding[] {
     const visible = byName(after.visible);
     const findings = [
       ...predictions.flatMap((prediction) => {
         const observed = prediction.claim === 'moves' ? after.touched?.moved : visible.has(prediction.name);
         return observed === undefined ? [] : findingOn(prediction, observed);
       }),
-      ...after.visible.flatMap((thing) => this.#onSight(deed, thing) ?? []),
+      ...after.visible.flatMap((thing) => this.#onSight(act, thing) ?? []),
       ...(after.believed ?? []).flatMap((thing) => this.#onLoss(thing) ?? []),
     ];
     const soughtInVain = predictions
       .map(({ name }) => name)
-      .filter((name) => !visible.has(name) && (deed.showsAll || (deed.does === 'seeks' && name === deed.name)));
+      .filter((name) => !visible.has(name) && (act.showsAll || (act.does === 'seeks' && name === act.name)));
     this.#takeIn(after, soughtInVain);
     return findings;
   }
 
-  #onSight(deed: Deed, { name, place }: Thing): Finding | undefined {
+  #onSight(act: Act, { name, place }: Thing): Finding | undefined {
     const belief = this.#beliefs.get(name);
-    if (!belief) return deed.changesView ? undefined : findingOn({ name, claim: 'in view', chance: 0 }, true);
-    if (deed.carries && typeof place !== typeof belief.place) return undefined;
-    const expected = (name === deed.name && deed.place) || belief.place;
+    if (!belief) return act.changesView ? undefined : findingOn({ name, claim: 'in view', chance: 0 }, true);
+    if (act.carries && typeof place !== typeof belief.place) return undefined;
+    const expected = (name === act.name && act.place) || belief.place;
     return findingOn({ name, claim: 'in place', chance: belief.confidence }, isSamePlace(place, expected));
   }
 

@@ -1,6 +1,6 @@
 import { feedbackOn, tidy } from '../../../state/grounding/feedback.ts';
 import { isLikely, isSamePlace, type Place, type StepInfo, type Truth } from '../environment.ts';
-import type { Deed } from './actions.ts';
+import type { Act } from './actions.ts';
 import type { Choice } from './attention.ts';
 import type { Belief, Prediction } from './mind.ts';
 
@@ -30,7 +30,7 @@ export interface AgentReport {
 
 export interface ScoredStep {
   choice: Choice;
-  deed: Deed;
+  act: Act;
   predictions: readonly Prediction[];
   confidence: number;
   isSurprised: boolean;
@@ -118,9 +118,9 @@ export class Scorekeeper {
     if (isReal !== isSurprised) this.#sums[isReal ? 'missed' : 'falseAlarms'] += 1;
   }
 
-  #scoreSearch({ deed, predictions, visible }: ScoredStep): void {
+  #scoreSearch({ act, predictions, visible }: ScoredStep): void {
     const isSought = (name: string): boolean =>
-      !this.#visible.has(name) && (deed.showsAll === true || (deed.does === 'seeks' && name === deed.name));
+      !this.#visible.has(name) && (act.showsAll === true || (act.does === 'seeks' && name === act.name));
     const predicted = new Set(predictions.filter(({ chance }) => isLikely(chance)).map(({ name }) => name));
     for (const name of new Set([...predicted, ...visible])) {
       if (isSought(name)) this.#reveals.add(predicted.has(name) && visible.includes(name));

@@ -1,8 +1,8 @@
 import type { CartonBelief } from '../../../../adapters/ports/beliefs.ts';
-import { wholePercent } from '../../../../adapters/text.ts';
+import { count, wholePercent } from '../../../../adapters/text.ts';
 import { distance } from '../../../../safety/geometry/plane.ts';
 import { isInBay } from '../../../state/cartons.ts';
-import { count, describePlace, figure } from '../../../state/describe.ts';
+import { describePlace, figure } from '../../../state/describe.ts';
 import { tidy } from '../../../state/grounding/feedback.ts';
 import type { StateSummary, Thing } from '../environment.ts';
 import type { KnownCarton, Outlook } from './outlook.ts';
