@@ -42,7 +42,7 @@ async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
   const what = whatToExport(flags);
   if (what === 'stock' && Object.values(filterOf(flags)).some((value) => value !== undefined))
     throw new InputError('The stock is exported whole, as it is at the end of the log. Leave the filters out.');
-  const [exporting] = await Promise.all([import('../audit/report/export/export.ts')]);
+  const exporting = await import('../audit/report/export/export.ts');
   const result = await exporting.exportLog(dir, { what, filter: filterOf(flags), keys, to: out ?? toStandardOutput });
   process.exitCode = result.ok ? EXIT.ok : EXIT.no;
   if (json) return sayJson({ ...result, file: out });

@@ -20,14 +20,14 @@ function stocker(bridge, supply) {
     for (const [ahead, { carton, truth }] of supply.slice(turn, turn + STOCKED_AHEAD).entries()) {
       if (stocked.has(carton.id)) continue;
       const [x, y] = carton.pose;
-      const before = standing.get(`${x} ${y}`);
+      const before = standing.get(`${x} ${y} ${carton.elevation}`);
       const pose = bridge.truth().cartons[before];
       if (pose && Math.hypot(pose[0] - x, pose[1] - y) < 0.6) {
         if (ahead > 0) continue;
         await bridge.reconcile({ carton: before, note: 'it was not picked, and its place is needed' }, OPERATOR);
       }
       await bridge.stock(carton, OPERATOR, truth);
-      standing.set(`${x} ${y}`, carton.id);
+      standing.set(`${x} ${y} ${carton.elevation}`, carton.id);
       stocked.add(carton.id);
     }
   };
@@ -62,10 +62,15 @@ function discrepancies(lines, supply, tasks, collected) {
 
 export async function soak(bytes, { lines: count, seed = 1, log, onPick }) {
   const rows = rowsOf(bytes);
-  const whole = await parsePickList(bytes, { name: 'df_lines.csv', columns: { quantity: 'PCS' }, bay: '1' });
+  const whole = await parsePickList(bytes, {
+    name: 'df_lines.csv',
+    columns: { quantity: 'PCS', location: '' },
+    bay: '1',
+  });
   const lines = whole.lines.slice(0, count).map((line) => ({ ...line, bay: rows.get(line.line).bay }));
-  const supply = cartonsFor(lines, rows, seed);
-  const bridge = await openBridge({ site: siteAround([...rows.values()].map(({ place }) => place)), seed, log });
+  const site = siteAround([...rows.values()].map(({ place }) => place));
+  const supply = cartonsFor(lines, rows, site.site, seed);
+  const bridge = await openBridge({ site, seed, log });
   const collected = new Map();
   const tally = { fullBays: 0, holdsForPeople: 0 };
   bridge.listen(({ type, holds }) => {

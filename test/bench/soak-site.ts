@@ -1,20 +1,18 @@
 // A warehouse built around the locations of the public pick list, which has coordinates but no map, bays or masses.
+
 import { parse } from 'csv-parse/sync';
 import seedrandom from 'seedrandom';
 import { parseSite } from '../../adapters/files/site.ts';
 import { cartonSchema } from '../../safety/schema/site.ts';
+import { atFace, slotOf } from '../../safety/space/racks.ts';
 
 const BAYS = 4;
 /** Columns of locations that are nearer than this stand back to back. The rest have an aisle between them. */
 const BACK_TO_BACK = 1.5;
-const RACK_SETBACK = 0.2;
-
-const box = (left, bottom, right, top) => [
-  [left, bottom],
-  [right, bottom],
-  [right, top],
-  [left, top],
-];
+/** From the middle of a carton to the face of its rack. */
+const FACE = 0.15;
+const LEVELS = [0.1, 0.6, 1.1];
+const SLOT_WIDTH = 0.7;
 
 /** The place and the bay of each row, by its line in the file. An order's lines share a bay. */
 export function rowsOf(bytes) {
@@ -33,8 +31,8 @@ export function siteAround(places) {
   const [west, east, south, north] = [xs[0], xs.at(-1), Math.min(...ys) - 0.5, Math.max(...ys) + 0.5];
   const middle = (west + east) / 2;
   const gaps = xs.slice(1).map((x, index) => [xs[index], x]);
-  const racks = gaps.filter(([left, right]) => right - left < BACK_TO_BACK);
-  const aisles = gaps.filter((gap) => !racks.includes(gap)).map(([left, right]) => (left + right) / 2);
+  const pairs = gaps.filter(([left, right]) => right - left < BACK_TO_BACK);
+  const aisles = gaps.filter((gap) => !pairs.includes(gap)).map(([left, right]) => (left + right) / 2);
   const aisle = aisles[Math.floor(aisles.length / 3)] ?? east + 1.5;
   const across = (y) => [
     [west - 2, y],
@@ -51,10 +49,18 @@ export function siteAround(places) {
       [west - 3, south - 7],
       [east + 3, north + 3],
     ],
-    obstacles: racks.map(([left, right], index) => ({
-      id: `rack-${index + 1}`,
-      polygon: box(left + RACK_SETBACK, south, right - RACK_SETBACK, north),
-    })),
+    racks: xs.map((x, index) => {
+      const pair = pairs.find((each) => each.includes(x));
+      const opens = (pair ? pair[0] === x : x === east) ? -1 : 1;
+      const depth = pair ? (pair[1] - pair[0]) / 2 + FACE : 0.5;
+      return {
+        id: `R${index + 1}`,
+        pose: [x + opens * (FACE - depth / 2), (south + north) / 2, (-opens * Math.PI) / 2],
+        size: [north - south, depth],
+        slots: Math.floor((north - south) / SLOT_WIDTH),
+        levels: LEVELS,
+      };
+    }),
     bays: Array.from({ length: BAYS }, (_, index) => ({
       id: `bay-${index + 1}`,
       pose: [middle + 3 * (index - (BAYS - 1) / 2), south - 5.2, 0],
@@ -71,15 +77,22 @@ export function siteAround(places) {
 }
 
 /** One carton for each that the lines ask for, with a truth that is a little off what the inventory says. */
-export function cartonsFor(lines, rows, seed) {
+export function cartonsFor(lines, rows, { racks }, seed) {
   const random = seedrandom(`soak ${seed}`);
   const within = (reach) => reach * (2 * random() - 1);
   return lines.flatMap(({ line, sku, quantity }) =>
     Array.from({ length: quantity }, (_, unit) => {
       const [x, y] = rows.get(line).place;
       const mass = 1 + Math.floor(7 * random());
-      const carton = cartonSchema.parse({ id: `L${line}-${unit + 1}`, sku, pose: [x, y, Math.PI / 2], mass });
-      const pose = [x + within(0.01), y + within(0.03), Math.PI / 2 + within(0.05)];
+      const level = 1 + Math.floor(LEVELS.length * random());
+      const away = ({ pose }) => Math.hypot(pose[0] - x, pose[1] - y);
+      const [rack] = racks.toSorted((a, b) => Math.abs(a.pose[0] - x) - Math.abs(b.pose[0] - x));
+      const [slot] = Array.from({ length: rack.slots }, (_, at) => slotOf(rack, at + 1, level)).sort(
+        (a, b) => away(a) - away(b),
+      );
+      const placed = { pose: atFace(slot, [0.4, 0.3]), elevation: slot.elevation };
+      const carton = cartonSchema.parse({ id: `L${line}-${unit + 1}`, sku, ...placed, mass });
+      const pose = placed.pose.map((value, axis) => value + within([0.01, 0.03, 0.05][axis]));
       return { carton, truth: { mass: mass * (1 + within(0.15)), pose } };
     }),
   );
