@@ -41,7 +41,9 @@ function withWritten(text: string, key: string, { root, pair }: Found, written: 
     return spliced(text, [[colon, Math.max(colon, pair.value ? endOf(text, pair.value) : 0), written]]);
   }
   const at = root.flow ? root.range[0] + 1 : nextLine(text, endOf(text, root));
-  return spliced(text, [[at, at, root.flow ? `\n  "${key}":${written},` : `${indentOf(text, root)}${key}:${written}\n`]]);
+  return spliced(text, [
+    [at, at, root.flow ? `\n  "${key}":${written},` : `${indentOf(text, root)}${key}:${written}\n`],
+  ]);
 }
 
 /** Sets a key of the top level. The text must end with a line break. */
@@ -62,7 +64,9 @@ export function withList(text: string, key: string, entries: readonly ListEntry[
   };
   if (!isSeq(list) || list.flow) {
     const lines = entries.map(textOf);
-    const written = root.flow ? ` [\n    ${lines.join(',\n    ')}\n  ]` : lines.map((line) => `\n${indentOf(text, root)}  - ${line}`).join('');
+    const written = root.flow
+      ? ` [\n    ${lines.join(',\n    ')}\n  ]`
+      : lines.map((line) => `\n${indentOf(text, root)}  - ${line}`).join('');
     return withWritten(text, key, found, lines.length === 0 ? ' []' : written);
   }
 

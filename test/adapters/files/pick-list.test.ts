@@ -117,7 +117,7 @@ describe('a pick list', () => {
     const path = sharedPath('data', 'pick-list', 'df_lines.csv');
     const { lines, warnings } = await readPickList(path, { columns: { quantity: 'PCS' }, bay: '1' });
     expect(lines).toHaveLength(5000);
-    expect(lines[0]).toEqual({ line: 2, sku: '399573', bay: '1', quantity: 1 });
+    expect(lines[0]).toEqual({ line: 2, sku: '399573', location: 'A1119504', bay: '1', quantity: 1 });
     expect(new Set(lines.map(({ sku }) => sku)).size).toBe(1050);
     expect(lines.filter(({ quantity }) => quantity > 1)).toHaveLength(224);
     expect(warnings).toEqual([]);
