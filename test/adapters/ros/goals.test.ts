@@ -74,6 +74,8 @@ describe.each([1, 2])('goals without the guard on ROS %d', (version) => {
       ).length,
       sockets: proxy.connections.size,
     });
+    // A second subscription to the static transforms is given back soon after connecting.
+    await during(link, 4);
     const before = size();
     for (let goal = 0; goal < 60; goal++) {
       link.moveArm(armGoal({ extension: goal % 2 ? 0.003 : 0 }));
