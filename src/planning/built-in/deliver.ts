@@ -29,16 +29,22 @@ function noRoom(bay: Bay, carton: string, { objections }: Docks<BayDock>): strin
     : `${bay.id} has no free place for ${carton} that the robot can reach`;
 }
 
-/** The bay's force limits if a carton picked from this dock can be taken there, or else why it cannot. */
+/** The bay's force limits if the load can be taken there, or else why it cannot. */
+function* deliveryOf(loaded: Situation, load: Load, bay: Bay): Sliced<Forces | string> {
+  const found = yield* bayDocks(loaded, bay, load);
+  if (found.docks.length === 0) return noRoom(bay, load.id, found);
+  const dock = poseOf(loaded);
+  const exit = new Surroundings(loaded, true).straightExit(dock, -1) ?? 0;
+  const state = assumedAt(loaded.state, loaded.robot, poseFromFrame(dock, [-exit, 0, 0]));
+  const route = yield* findRoute({ ...loaded, state }, found.docks);
+  if (!route) return `no permitted route leads from ${load.id} to ${bay.id} with the load`;
+  return route.destination.forces ?? { push: Infinity, grip: Infinity, lift: Infinity };
+}
+
+/** The same for a carton that is picked from this dock. */
 export function* deliveryFrom(situation: Situation, carton: Carton, dock: Pose, bay: Bay): Sliced<Forces | string> {
   const loaded = afterPicking(onceCleared(situation), carton, dock);
-  const found = yield* bayDocks(loaded, bay, loaded.load);
-  if (found.docks.length === 0) return noRoom(bay, carton.id, found);
-  const exit = new Surroundings(loaded, true).straightExit(dock, -1) ?? 0;
-  const state = assumedAt(loaded.state, situation.robot, poseFromFrame(dock, [-exit, 0, 0]));
-  const route = yield* findRoute({ ...loaded, state }, found.docks);
-  if (!route) return `no permitted route leads from ${carton.id} to ${bay.id} with the load`;
-  return route.destination.forces ?? { push: Infinity, grip: Infinity, lift: Infinity };
+  return yield* deliveryOf(loaded, loaded.load, bay);
 }
 
 function* deliveryFromAny(
@@ -86,7 +92,9 @@ export function cartonsIn({ state }: Situation, bay: Bay): Carton[] {
 
 function* canDeliver(situation: Situation, id: string, bay: Bay): Sliced<boolean> {
   const { load, cartons } = situation.state;
-  if (load?.id === id) return (yield* bayDocks(situation, bay, load)).docks.length > 0;
+  // Without a pose no route can be sought, and the task itself says so.
+  if (load?.id === id)
+    return !situation.state.readings.base || typeof (yield* deliveryOf(situation, load, bay)) !== 'string';
   const carton = cartons.find((each) => each.id === id);
   if (!carton) return false;
   const { docks } = yield* cartonDocks(situation, carton);

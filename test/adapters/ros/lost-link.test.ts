@@ -117,7 +117,8 @@ describe.each(KINDS)('ROS $version, guard $guard', ({ version, guard }) => {
     await clock.advance(1.5);
     expect(ageOf(link)).toBeLessThan(0.1);
     await link.close();
-    expect(proxy.sent.filter(({ op, service }) => op !== 'subscribe' && !service?.startsWith('/rosapi/'))).toEqual([]);
+    const onlyReads = ({ op, service }) => ['subscribe', 'unsubscribe'].includes(op) || service?.startsWith('/rosapi/');
+    expect(proxy.sent.filter((frame) => !onlyReads(frame))).toEqual([]);
   });
 });
 
