@@ -81,6 +81,13 @@ describe('without a feed, someone who stands half behind a post', () => {
     expect(scaleFor(y)).toBeGreaterThan(scaleFor(y, null) - 0.06);
   });
 
+  it("counts alike at the end of a scanner's field", () => {
+    // The field ends 30° to the left, on the flank of someone 2 m away.
+    const whole = scanOf([29, 30, 2]);
+    const scale = (scan) => watch(ahead(0.2, 1), { ...scene, obstacles: [] })(driving(1), { scan }).scale;
+    expect(scale({ ...whole, ranges: whole.ranges.slice(0, 211) })).toBeLessThan(scale(whole) - 0.05);
+  });
+
   it('is not supposed where the map leaves no room for the rest of them', () => {
     const wall = box('wall', 1.9, 0.3, 2.1, 0.6);
     expect(scaleFor(0.24, undefined, [post, wall])).toBeGreaterThan(scaleFor(0.24) + 0.05);
