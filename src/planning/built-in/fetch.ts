@@ -103,8 +103,14 @@ export class Fetch {
     const here = isHere ? [{ pose: poseOf(job.context), penalty: 0 }] : [];
     const untried = [...here, ...found.docks.filter(({ pose }) => !this.#isSpent(pose))];
     const docks = await inSlices(docksThatSuit(job.context, carton, untried, this.#bay));
-    if (docks.length === 0)
-      throw new GiveUp('failed', `${carton.id} could not be seen or gripped from any side that the robot can reach`);
+    if (docks.length === 0) {
+      const last = job.context.history.at(-1);
+      const why = last?.verdict === 'deny' ? `: ${last.reason}` : '';
+      throw new GiveUp(
+        'failed',
+        `${carton.id} could not be seen or gripped from any side that the robot can reach${why}`,
+      );
+    }
     if (!trial && !isInBay(this.#bay, carton)) this.#atBay ??= await wayToBay(job, carton, docks, this.#bay);
     if (isHere && docks[0] === here[0]) return true;
     yield* getClear(job);
