@@ -5,6 +5,7 @@ export default defineConfig({
     cli: 'src/cli/main.ts',
     index: 'src/index.ts',
     'stock-reader': 'adapters/files/stock-reader.ts',
+    auditor: 'src/server/auditor/process.ts',
     'audit-worker': 'src/audit/worker.ts',
     'control-worker': 'src/app/control-worker.ts',
     'advisor-worker': 'src/server/advisor/worker.ts',

@@ -14,7 +14,7 @@ export function packagedFile(...parts: string[]): string {
 }
 
 /** The entry points of tsdown.config.ts that run as processes, with their sources. */
-const ENTRIES = { cli: 'src/cli/main.ts', 'stock-reader': 'adapters/files/stock-reader.ts' } as const;
+const ENTRIES = { auditor: 'src/server/auditor/process.ts', 'stock-reader': 'adapters/files/stock-reader.ts' } as const;
 
 /** What Node must be given to run one of them, built or from the sources as this module is. */
 export function entryArguments(name: keyof typeof ENTRIES): string[] {

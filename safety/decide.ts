@@ -16,7 +16,7 @@ export function decide(site: Site, request: Request): Decision {
   if (judgement.verdict !== 'deny') return judgement;
   try {
     const suggestion = suggest(site, request, judgement.violations, groundwork);
-    return suggestion ? { ...judgement, suggestion } : judgement;
+    return suggestion ? { verdict: 'deny', violations: judgement.violations, suggestion } : judgement;
   } catch {
     // The denial stands without one.
     return judgement;

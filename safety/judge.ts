@@ -65,8 +65,7 @@ function lifetime(legs: readonly Leg[], armSeconds: number, maxHold: number): nu
 function allow({ site: { policy }, state, identity, now }: Case, movement: Movement, approved: string[]): Judgement {
   const { legs, stroke, sweep } = movement;
   const startBy = now + policy.permitStartsWithin;
-  const terms: Terms = {
-    ...movement,
+  const bounds = {
     robot: state.robot,
     role: identity.role,
     stateVersion: state.version,
@@ -77,6 +76,8 @@ function allow({ site: { policy }, state, identity, now }: Case, movement: Movem
     finishBy: startBy + lifetime(legs, stroke ? LIFETIME.arm : (sweep?.arm.seconds ?? 0), policy.monitor.maxHold),
     approved,
   };
+  // A spread that is followed by new keys would take a tenth of the whole decision.
+  const terms: Terms = Object.assign({}, movement, bounds);
   return { verdict: 'allow', violations: [], terms };
 }
 

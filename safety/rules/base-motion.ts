@@ -199,7 +199,7 @@ export function assessBaseMotion(given: BaseCase, start: Pose, groundwork: Groun
     ...tooBold,
     ...zoneLimits(course, zones),
   ];
-  const regions = zones.flat();
+  const regions = ([] as Region[]).concat(...zones);
   const isForward = action.type === 'navigate' && !action.reverse && !wayOut;
   const width = isForward && violations.length === 0 ? state.abilities.navigation?.corridor : undefined;
   const room = { space, role: identity.role, reach: shape.radius + clearance, met: regions };

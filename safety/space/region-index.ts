@@ -1,5 +1,6 @@
 import Flatbush from 'flatbush';
-import { type Box, boxOf, distance, type Edge, overlaps } from '../geometry/plane.ts';
+import { type Box, boxOf, distance, type Edge, grow, overlaps } from '../geometry/plane.ts';
+import { SURELY } from '../geometry/sweep.ts';
 import type { Point } from '../schema/basics.ts';
 import type { Region } from './region.ts';
 
@@ -58,6 +59,10 @@ function treeOf(patches: readonly Patch[]): Flatbush {
   return tree;
 }
 
+function holds(outer: Box, inner: Box): boolean {
+  return outer.minX <= inner.minX && outer.minY <= inner.minY && outer.maxX >= inner.maxX && outer.maxY >= inner.maxY;
+}
+
 /** Finds regions and their edges by place. */
 export class RegionIndex {
   readonly regions: readonly Region[];
@@ -65,6 +70,7 @@ export class RegionIndex {
   readonly unbounded: readonly Region[];
   readonly #patches: readonly Patch[];
   readonly #tree: Flatbush | undefined;
+  #last: { box: Box; patches: Patch[] } | undefined;
 
   constructor(regions: readonly Region[]) {
     this.regions = regions;
@@ -75,14 +81,21 @@ export class RegionIndex {
 
   /** Adds the patches that overlap the box to `found`. */
   patchesIn(box: Box, found: Patch[] = []): Patch[] {
-    const patches = this.#patches;
-    if (this.#tree) {
-      const indices = this.#tree.search(box.minX, box.minY, box.maxX, box.maxY);
-      for (const index of indices) found.push(patches[index] as Patch);
-    } else {
-      for (const patch of patches) if (overlaps(patch.box, box)) found.push(patch);
-    }
+    for (const patch of this.#candidatesFor(box)) if (overlaps(patch.box, box)) found.push(patch);
     return found;
+  }
+
+  /** A turn lies within the end of the leg before it, so one search of the tree serves both. */
+  #candidatesFor(box: Box): readonly Patch[] {
+    if (!this.#tree) return this.#patches;
+    if (!this.#last || !holds(this.#last.box, box)) {
+      const wider = grow(box, SURELY);
+      const indices = this.#tree.search(wider.minX, wider.minY, wider.maxX, wider.maxY);
+      const patches = indices.map((index) => this.#patches[index] as Patch);
+      if (patches.length > MAX_WITHOUT_TREE) return patches;
+      this.#last = { box: wider, patches };
+    }
+    return this.#last.patches;
   }
 
   eachEdgeIn(box: Box, visit: (found: RegionEdge) => void): void {

@@ -33,7 +33,8 @@ export interface AuditResult {
   resimulated?: Resimulation;
 }
 
-async function readOutsideCheckpoint(path: string): Promise<Checkpoint> {
+async function readOutsideCheckpoint(path: string | Buffer): Promise<Checkpoint> {
+  if (typeof path !== 'string') return parseCheckpoint(path, 'The checkpoint given');
   try {
     // Read as a stream, so that a pipe will do and an endless one is cut off.
     const source = path === '-' ? process.stdin : createReadStream(path);

@@ -5,8 +5,8 @@ import type { PassFactory } from './pass.ts';
 export interface AuditOptions {
   /** The verifier keys to trust, in place of the local ones. A key that the log names is never trusted for that. */
   keys?: readonly string[];
-  /** The path of a checkpoint that was kept outside the log, or `-` for standard input. */
-  checkpoint?: string;
+  /** A checkpoint that was kept outside the log: its bytes, its path, or `-` for standard input. */
+  checkpoint?: string | Buffer;
   integrityOnly?: boolean;
   /** Also answers which verdicts this policy would have changed. */
   policy?: Policy;

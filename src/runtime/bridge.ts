@@ -226,7 +226,7 @@ export class Bridge {
 
   /** What the authority would say now. Nothing moves, and nothing is logged. */
   check(action: unknown, identity: Identity): Decision {
-    return structuredClone(decide(this.site, this.requestFor(action, identity)));
+    return structuredClone(decide(this.site, this.requestFor(plainCopy(action), identity)));
   }
 
   /**
@@ -236,7 +236,7 @@ export class Bridge {
   requestFor(action: unknown, identity: Identity): Request {
     const { now, readings } = this.robot.snapshot();
     const { world } = this.journal;
-    const proposed = { identity, action: plainCopy(action) };
+    const proposed = { identity, action };
     const trustFlags = world.grounding.experience.trustFlags(proposed);
     return { ...proposed, state: world.state(readings), now, trustFlags };
   }

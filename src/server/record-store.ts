@@ -35,6 +35,7 @@ export class RecordStore {
   readonly #tasks = new WeakMap<LogRecord, Task | undefined>();
   /** By robot. */
   readonly #work = new Map<string, Work>();
+  #lastTurn = Promise.resolve();
   /** The last seq. */
   head = -1;
 
@@ -150,12 +151,18 @@ export class RecordStore {
         this.#tasks.set(entry.record, plain(taskAround(entry)));
         yield entry;
         last = entry.record.seq;
-        if (last % BATCH === 0) await setImmediate();
+        if (last % BATCH === 0) await this.#takeTurn();
         if (last >= this.head) return;
       }
       // What the disk never got or has lost, and memory no longer has, is gone.
       if (last === from) last = this.head - this.#recent.size;
     }
+  }
+
+  /** One reader goes on in each round of the event loop, however many there are. */
+  #takeTurn(): Promise<void> {
+    this.#lastTurn = this.#lastTurn.then(() => setImmediate());
+    return this.#lastTurn;
   }
 
   *#fromMemory(first: number): Generator<Entry> {

@@ -14,6 +14,7 @@ import { describeTask } from '../state/describe.ts';
 import { type Focus, groundingView } from '../state/grounding/view.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
 import { Advisor } from './advisor/advisor.ts';
+import { Auditor } from './auditor/auditor.ts';
 import {
   type ApprovalView,
   type Job,
@@ -48,6 +49,7 @@ export class Station {
   readonly records: RecordStore;
   readonly advisor: Advisor;
   readonly editor = new Editor();
+  readonly auditor = new Auditor();
   readonly jobs = new Jobs(() => {
     this.changed();
     this.dispatcher.wake();
@@ -246,7 +248,9 @@ export class Station {
   async close(reason = 'the server is shutting down'): Promise<void> {
     this.closing.abort();
     this.halt(reason);
-    await this.bridge.close().finally(() => Promise.all([this.advisor.close(), this.editor.close()]));
+    await this.bridge
+      .close()
+      .finally(() => Promise.all([this.advisor.close(), this.editor.close(), this.auditor.close()]));
   }
 
   get #task(): Task | undefined {

@@ -19,11 +19,16 @@ const NEAR_ENOUGH_TO_SCAN = 13;
 
 /** The cartons around the robot with this sighting taken in, so that one which was misplaced is no mystery. */
 function cartonsAround(world: World, seen: readonly SeenCarton[], base: Pose, held: string | undefined): Carton[] {
-  const cartons = new Map(world.cartons);
-  for (const each of seen) cartons.set(each.id, afterSighting(cartons.get(each.id), each, base).carton);
+  const sighted = new Map<string, Carton>();
+  for (const each of seen) {
+    const before = sighted.get(each.id) ?? world.cartons.get(each.id);
+    sighted.set(each.id, afterSighting(before, each, base).carton);
+  }
   const isNear = ({ pose }: Carton): boolean =>
     Math.max(Math.abs(pose[0] - base[0]), Math.abs(pose[1] - base[1])) < NEAR_ENOUGH_TO_SCAN;
-  return [...cartons.values()].filter((carton) => carton.id !== held && isNear(carton));
+  const around: Carton[] = [];
+  for (const carton of world.cartons.values()) if (isNear(carton) && !sighted.has(carton.id)) around.push(carton);
+  return [...around, ...[...sighted.values()].filter(isNear)].filter(({ id }) => id !== held);
 }
 
 /** An own arm that is out may be anywhere in its area, and is no obstacle to itself. */

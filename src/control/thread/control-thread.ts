@@ -14,6 +14,7 @@ import {
   type ControlApi,
   HEARTBEATS,
   STOPS,
+  STOPS_OBEYED,
   type Status,
 } from './protocol.ts';
 
@@ -21,15 +22,18 @@ import {
 const STATUS_BYTES = 4 << 20;
 /** A thread that has not ticked for this long is ended. */
 const HUNG_SECONDS = 10;
+/** The longest that the main thread stands aside for a stop to reach the wire. */
+const HANDOVER_MS = 3;
 
 /** The main thread's side of one control thread, from its start to its end. */
 export class ControlThread {
   readonly #thread = new Thread<ControlApi, Alarm>('control-worker');
-  readonly #counters = new Int32Array(new SharedArrayBuffer(8));
+  readonly #counters = new Int32Array(new SharedArrayBuffer(12));
   readonly #status = Latest.allocate<Status>(STATUS_BYTES);
   #mirror = new StateMirror({ cartons: [] });
   #serial = 0;
   #alarms = 0;
+  #mayMove = false;
 
   get ended(): Promise<string> {
     return this.#thread.ended;
@@ -78,12 +82,16 @@ export class ControlThread {
   execute({ terms, state }: Grant): Promise<Effect> {
     Atomics.add(this.#counters, HEARTBEATS, 1);
     const dispatch = { serial: ++this.#serial, terms, state: this.#mirror.pack(state), alarms: this.#alarms };
+    this.#mayMove = true;
     return this.#thread.call('execute', dispatch);
   }
 
   stop(reason: string): void {
-    Atomics.add(this.#counters, STOPS, 1);
+    const earlier = Atomics.add(this.#counters, STOPS, 1);
     this.#send(this.#thread.call('stop', String(reason)));
+    // The control thread may be queued on this very core, behind all that follows a stop here.
+    if (this.#mayMove) Atomics.wait(this.#counters, STOPS_OBEYED, earlier, HANDOVER_MS);
+    this.#mayMove = false;
   }
 
   camera(): Promise<CameraView> {

@@ -6,8 +6,8 @@ import type { Terms } from '../../../safety/plan/terms.ts';
 import type { Abilities } from '../../../safety/schema/abilities.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 
-/** The counters that the main thread raises in shared memory. */
-export const [STOPS, HEARTBEATS] = [0, 1];
+/** The counters in shared memory. The main thread raises the first two, and the control thread the last. */
+export const [STOPS, HEARTBEATS, STOPS_OBEYED] = [0, 1, 2];
 
 export type Address = Omit<ConnectOptions, 'clock' | 'dial'>;
 

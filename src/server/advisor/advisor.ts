@@ -76,8 +76,9 @@ export class Advisor {
       throw new Refused('rate-limited', message).retryIn(wait);
     }
     const request = requestNow();
+    const action = JSON.stringify(request.action ?? null);
     const { decision, seconds } = await this.#ask(({ thread, mirrors }) =>
-      thread.call('dryRun', { ...request, state: mirrors('authority').pack(request.state) }),
+      thread.call('dryRun', { ...request, action, state: mirrors('authority').pack(request.state) }),
     );
     this.#allowances.charge(name, seconds);
     return decision;

@@ -7,6 +7,10 @@ import type { RouteAnswer, RouteRequest } from '../../planning/tools/requests.ts
 
 export interface AdvisorApi {
   begin(site: Site, robot: string, linkSpeed: number | undefined): void;
-  dryRun(request: Omit<Request, 'state'> & { state: StatePatch }): { decision: Decision; seconds: number };
+  /** The action comes as JSON, which is far cheaper to hand over than a long path. */
+  dryRun(request: Omit<Request, 'state'> & { state: StatePatch; action: string }): {
+    decision: Decision;
+    seconds: number;
+  };
   route(state: StatePatch, identity: Identity, to: RouteRequest): Promise<RouteAnswer>;
 }

@@ -4,6 +4,7 @@ import { decide } from '../../../safety/decide.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import { siteLayer } from '../../../safety/space/space.ts';
 import { routeTo } from '../../planning/tools/route.ts';
+import { plainCopy } from '../../runtime/plain-copy.ts';
 import { robotOf } from '../../state/robots.ts';
 import { type Mirrors, mirrorsOf } from './mirrors.ts';
 import type { AdvisorApi } from './protocol.ts';
@@ -21,7 +22,7 @@ answerCalls<AdvisorApi>(() => ({
   dryRun(request) {
     const state = mirrors('authority').unpack(request.state);
     const start = performance.now();
-    const decision = decide(site, { ...request, state });
+    const decision = decide(site, { ...request, state, action: plainCopy(JSON.parse(request.action)) });
     return { decision, seconds: (performance.now() - start) / 1000 };
   },
   route(patch, identity, to) {

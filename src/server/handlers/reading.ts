@@ -1,8 +1,8 @@
 import type { LogRecord } from '../../log/records/record.ts';
 import { permittedImage } from '../../runtime/context/camera.ts';
 import { bayOf } from '../../runtime/orders/stock.ts';
+import { auditRunningLog } from '../auditor/running-log.ts';
 import { BOUNDS } from '../contract.ts';
-import { auditRunningLog } from '../live-audit.ts';
 import { Refused } from '../refused.ts';
 import { atMost, type Call, type Handlers } from './handler.ts';
 

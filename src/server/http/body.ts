@@ -6,7 +6,10 @@ import { Refused } from '../refused.ts';
 const STOP_BODY = { bytes: 4096, milliseconds: 20 } as const;
 
 function isDeeper(value: unknown, levels: number): boolean {
-  return isContainer(value) && (levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1)));
+  if (!isContainer(value)) return false;
+  if (levels === 0) return true;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) if (isDeeper(item, levels - 1)) return true;
+  return false;
 }
 
 /** Every body is read as JSON, whatever its content type, so a bare `curl -d` works. An empty one is none. */
