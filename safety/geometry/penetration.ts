@@ -1,5 +1,5 @@
 import type { Point, Pose } from '../schema/basics.ts';
-import { type Edge, fromFrame, segmentGap } from './plane.ts';
+import { type Edge, fromFrame } from './plane.ts';
 import type { Shape } from './shape.ts';
 import { SURELY } from './sweep.ts';
 
@@ -25,26 +25,6 @@ function crossing(y: number, ax: number, ay: number, bx: number, by: number): nu
   return share >= 0 && share <= 1 ? ax + share * (bx - ax) : Number.NaN;
 }
 
-/** Edges with their ends as seen from a centre, four numbers each, since every direction reads them all. */
-interface Centred {
-  edges: Edge[];
-  ends: number[];
-}
-
-function centred(edges: readonly Edge[], centre: Pose, reach: number): Centred {
-  const near: Centred = { edges: [], ends: [] };
-  for (const edge of edges) {
-    const x0 = edge[0][0] - centre[0];
-    const y0 = edge[0][1] - centre[1];
-    const x1 = edge[1][0] - centre[0];
-    const y1 = edge[1][1] - centre[1];
-    if (segmentGap(0, 0, x0, y0, x1, y1) > reach + SURELY) continue;
-    near.edges.push(edge);
-    near.ends.push(x0, y0, x1, y1);
-  }
-  return near;
-}
-
 /** One direction in which the shape may be shifted. Its frame has x along that direction. */
 class Way {
   readonly #cos: number;
@@ -67,14 +47,14 @@ class Way {
    * The first shift that meets no edge, and is not wholly inside the area either; or one from `far` on.
    * `parts` have the map's axes, and the centre as their origin.
    */
-  firstFree(parts: readonly Point[][], centre: Pose, area: Area, near: Centred, far: number): number {
-    const blockers = centred(this.#blockers, centre, Infinity);
+  firstFree(parts: readonly Point[][], centre: Pose, area: Area, far: number): number {
+    const blockers = this.#blockers;
     this.#shift = 0;
     this.#blockers = [];
-    for (const part of parts) this.#add(part, blockers, far);
+    for (const part of parts) this.#add(part, centre, blockers, far);
     this.#later = [];
     if (this.#shift >= far) return this.#shift;
-    for (const part of parts) this.#add(part, near, far);
+    for (const part of parts) this.#add(part, centre, area.edges, far);
     if (this.#shift >= far) return this.#shift;
     const isInside = (): boolean => parts.some((part) => area.contains(this.#justPast(part[0] as Point, centre)));
     for (const span of this.#later.filter(({ end }) => end >= this.#shift).sort((a, b) => a.start - b.start)) {
@@ -93,7 +73,7 @@ class Way {
   }
 
   /** The innermost loop of a recovery, so it allocates next to nothing. */
-  #add(part: readonly Point[], { edges, ends }: Centred, far: number): void {
+  #add(part: readonly Point[], centre: Pose, edges: readonly Edge[], far: number): void {
     const cos = this.#cos;
     const sin = this.#sin;
     const corners = this.#corners;
@@ -113,10 +93,11 @@ class Way {
       if (y > maxY) maxY = y;
     }
     for (let index = 0; index < edges.length && this.#shift < far; index += 1) {
-      const x0 = ends[4 * index] as number;
-      const y0 = ends[4 * index + 1] as number;
-      const x1 = ends[4 * index + 2] as number;
-      const y1 = ends[4 * index + 3] as number;
+      const edge = edges[index] as Edge;
+      const x0 = edge[0][0] - centre[0];
+      const y0 = edge[0][1] - centre[1];
+      const x1 = edge[1][0] - centre[0];
+      const y1 = edge[1][1] - centre[1];
       const ay = cos * y0 - sin * x0;
       const by = cos * y1 - sin * x1;
       if ((ay > maxY + SURELY && by > maxY + SURELY) || (ay < minY - SURELY && by < minY - SURELY)) continue;
@@ -144,7 +125,6 @@ class Way {
         if (byB < start) start = byB;
         if (byB > end) end = byB;
       }
-      const edge = edges[index] as Edge;
       if (!this.#joins(start, end, edge)) this.#later.push({ start, end, edge });
     }
   }
@@ -179,12 +159,11 @@ export class Penetration {
       return [point[0] - pose[0], point[1] - pose[1]];
     };
     const parts = this.#shape.outline.map((part) => part.map(placed));
-    const near = centred(area.edges, pose, this.#shape.radius + range);
     const first = this.#shortest;
     let least = range;
     for (let count = 0; count < DIRECTIONS; count += 1) {
       const index = (first + count) % DIRECTIONS;
-      const shift = (this.#ways[index] as Way).firstFree(parts, pose, area, near, least);
+      const shift = (this.#ways[index] as Way).firstFree(parts, pose, area, least);
       if (shift < least) [least, this.#shortest] = [shift, index];
     }
     return least;

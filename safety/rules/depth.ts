@@ -50,14 +50,14 @@ export class Intrusion {
 
   /**
    * How far the shape must be shifted to leave the region. Apart from it, minus the gap, down to minus the margin.
-   * A `likely` depth only saves work.
+   * A `likely` depth only saves work. A depth beyond `most` is given as `most`.
    */
-  depthAt(pose: Pose, likely?: number): number {
+  depthAt(pose: Pose, likely?: number, most = Infinity): number {
     // A shape that was inside a step ago mostly still is, and then its gap is known to be none.
-    const inside = likely !== undefined && likely > 0 ? this.#depthInside(pose, likely) : undefined;
+    const inside = likely !== undefined && likely > 0 ? this.#depthInside(pose, most, likely) : undefined;
     if (inside !== undefined && inside > SURELY) return inside;
     const gap = this.#gapIn(standing(pose));
-    return isWithin(gap, TOUCH) ? (inside ?? this.#depthInside(pose, likely)) : -gap;
+    return isWithin(gap, TOUCH) ? (inside ?? this.#depthInside(pose, most, likely)) : -gap;
   }
 
   /** Whether the motions never make the violation worse and, if the shape starts inside, end with it lessened. */
@@ -69,7 +69,7 @@ export class Intrusion {
     const first = this.#start.depth;
     if (isSolid(this.#region) && first === this.#shape.radius) return false;
     // The end comes first, as it takes one measurement and the way there hundreds.
-    const last = this.depthAt(poseAlong(motions.at(-1) ?? standing(start), 1), first);
+    const last = this.depthAt(poseAlong(motions.at(-1) ?? standing(start), 1), first, Math.max(0, first) + SWING);
     if (!(first > ROUNDING ? last < first - ROUNDING : last <= first + ROUNDING)) return false;
     let progress: Progress | undefined = { depth: first, least: first };
     for (const [index, motion] of motions.entries()) {
@@ -89,17 +89,17 @@ export class Intrusion {
       return { depth: turned, least: turned };
     }
     for (const step of split(motion, this.#shape.radius, STEP, MAX_STEPS)) {
-      depth = this.depthAt(poseAlong(step, 1), depth);
+      depth = this.depthAt(poseAlong(step, 1), depth, Math.max(0, least) + 2 * SWING);
       if (!this.#keeps(step, depth, least)) return undefined;
       least = Math.min(least, depth);
     }
     return { depth, least };
   }
 
-  #depthInside(pose: Pose, likely = this.#shape.radius): number {
+  #depthInside(pose: Pose, most: number, likely = this.#shape.radius): number {
     const { radius } = this.#shape;
     // A longer way out of something solid may lead through another of its walls, so all such depths count alike.
-    const deepest = isSolid(this.#region) ? radius : DEEPEST;
+    const deepest = Math.min(most, isSolid(this.#region) ? radius : DEEPEST);
     for (let wanted = Math.max(0, likely) + 2 * STEP; ; wanted *= 2) {
       const range = Math.min(wanted, deepest);
       const depth = this.#penetration.at(pose, this.#areaAround(pose, radius + range), range);
