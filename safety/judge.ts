@@ -97,7 +97,7 @@ type Issue = Pick<z.core.$ZodIssue, 'path' | 'message'>;
 
 /** zod looks at every item of a list before it looks at the length. */
 function overlongLists(action: unknown): Issue[] {
-  return ['path', 'speeds']
+  return ['path', 'speeds', 'blends']
     .filter((key) => Object(action)[key]?.length > MAX_PATH_POINTS)
     .map((key) => ({ path: [key], message: `has more than ${MAX_PATH_POINTS} items` }));
 }

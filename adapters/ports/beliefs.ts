@@ -62,6 +62,7 @@ export const cartonBeliefSchema = z.object({
   prior: priorSchema,
   evidence: z.array(evidenceSchema),
   isKnownFixed: z.boolean().describe('Whether a memory says that it does not move'),
+  isRoutine: z.boolean().optional().describe("Whether the site's history says that it may be picked without a probe"),
   summary: z.string().describe('What is known and what is not, in plain words'),
   probes: z.array(suggestedProbeSchema).describe('Those that are worth their cost, best first'),
 });

@@ -95,6 +95,11 @@ const brakingSchema = z.object({
   summary: z.string(),
 });
 
+const busyPlaceSchema = z.object({
+  at: z.tuple([z.number(), z.number()]),
+  seconds: z.number().describe('Of waiting for people there. Each later drive multiplies it by 0.97'),
+});
+
 /** What the picker has learned of its own predictions, its telemetry and its sources. */
 export const experienceSchema = z.object({
   telemetry: telemetrySchema,
@@ -103,6 +108,7 @@ export const experienceSchema = z.object({
   trust: z.array(sourceTrustSchema).describe('Least trusted first'),
   promises: z.array(promiseSchema).describe('Those not yet kept, broken or lapsed'),
   braking: brakingSchema,
+  busy: z.array(busyPlaceSchema).describe('Where people have lately held the robot up'),
 });
 
 export type ExperienceView = z.infer<typeof experienceSchema>;
@@ -111,3 +117,4 @@ export type CalibrationView = z.infer<typeof calibrationSchema>;
 export type SituationView = z.infer<typeof situationSchema>;
 export type SourceTrust = z.infer<typeof sourceTrustSchema>;
 export type BrakingView = z.infer<typeof brakingSchema>;
+export type BusyPlace = z.infer<typeof busyPlaceSchema>;

@@ -24,7 +24,9 @@ export class Measured {
       move.type === 'jog' || motion.distance !== 0 || leg === move.path.length;
     this.move = move;
     this.start = start;
-    this.#endings = courseOf(move, start).filter(isEnding);
+    // It is cut short on its straight legs, as if it had no blends.
+    const straight = move.type === 'navigate' && move.blends ? { ...move, blends: undefined } : move;
+    this.#endings = courseOf(straight, start).filter(isEnding);
   }
 
   /** How far it goes before it begins the leg `before`; by default, in all. */
@@ -46,7 +48,7 @@ export class Measured {
 
 function endedAt(move: Move, motion: Motion, leg: number, share: number): Move {
   if (move.type === 'jog') return { ...move, duration: move.duration * share };
-  const { heading: _dropped, speeds, ...rest } = move;
+  const { heading: _dropped, speeds, blends, ...rest } = move;
   const [x, y, heading] = poseAlong(motion, share);
   const path: Point[] = move.path.slice(0, leg);
   const isTurn = motion.distance === 0;
@@ -55,6 +57,7 @@ function endedAt(move: Move, motion: Motion, leg: number, share: number): Move {
     ...rest,
     path,
     ...(speeds && { speeds: speeds.slice(0, path.length) }),
+    ...(blends && { blends: blends.slice(0, path.length) }),
     ...(share > 0 && isTurn && { heading }),
   };
 }

@@ -59,7 +59,7 @@ function divided(leg: Leg, room: Room): Leg[] {
 /** The legs of a forward `navigate`, with a corridor wherever there is room for the robot's own stack to drive. */
 export function withCorridors(course: readonly Leg[], room: Room): Leg[] {
   const legs = course
-    .flatMap((leg) => (leg.motion.distance > 0 ? divided(leg, room) : [leg]))
+    .flatMap((leg) => (leg.motion.distance > 0 && leg.motion.turn === 0 ? divided(leg, room) : [leg]))
     .map((leg, index, all) => {
       const isBend = leg.motion.distance === 0 && Math.abs(leg.motion.turn) <= MAX_BEND;
       return isBend && isCorridor(all[index - 1]) && isCorridor(all[index + 1]) ? widened(leg, leg.motion, room) : leg;

@@ -10,6 +10,11 @@ const navigate = z
     path: z.array(pointSchema).max(MAX_PATH_POINTS).describe('Turn on the spot to face each point, then drive to it'),
     speed: positive.describe('Top speed in m/s'),
     speeds: z.array(positive).max(MAX_PATH_POINTS).optional().describe('A speed for each leg, none above `speed`'),
+    blends: z
+      .array(z.number().min(0))
+      .max(MAX_PATH_POINTS)
+      .optional()
+      .describe('For each point, how far before it an arc leaves the line, to join the next without a stop'),
     turnRate: positive.optional().describe('In rad/s. Default: the highest that each place allows'),
     reverse: z.boolean().optional().describe('Drive every leg backwards'),
     heading: angleSchema.optional().describe('The yaw to turn to at the end'),
@@ -21,6 +26,10 @@ const navigate = z
   .refine(({ path, speed, speeds }) => !speeds || (speeds.length === path.length && speeds.every((v) => v <= speed)), {
     path: ['speeds'],
     message: 'needs one value for each point of the path, none above speed',
+  })
+  .refine(({ path, blends }) => !blends || blends.length === path.length, {
+    path: ['blends'],
+    message: 'needs one value for each point of the path',
   });
 
 const inspect = z.strictObject({

@@ -10,6 +10,7 @@ import type { BaseReading } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import { BrakeTest } from './brake-test.ts';
 import { type Controls, failure } from './controls.ts';
+import { Bend, smoothTurnRate } from './curves.ts';
 import type { Deadband } from './deadband.ts';
 import { cannotStopWithin } from './odometer.ts';
 
@@ -18,7 +19,7 @@ const ARRIVED = 0.003;
 /** Stops are planned with this share of the brakes, which leaves the rest for the monitor. */
 const COMFORT = 0.75;
 /** The last centimetres are closed at this rate in 1/s, as a braking curve is too steep there. */
-const CLOSING_RATE = 4;
+const CLOSING_RATE = 5;
 /** With a lag of one second it is closed at this rate, which does not overshoot. */
 const LAGGED_CLOSING = 0.5;
 /** A base that passes the end of its leg faster than this, in m/s, may leave its permit, so the monitor goes on watching. */
@@ -26,6 +27,8 @@ const OVERSHOOTING = 0.15;
 /** A base that is this much faster than the monitor allows, in m/s, is braking as hard as it can. */
 const LAG = 0.2;
 const STEERING = { perMetreOff: 2, mostYaw: 0.03, gain: 1.5, gainPerSpeed: 1.5 } as const;
+/** An arc takes this share of the permitted turn rate, which leaves the rest for steering. */
+const STEERING_ROOM = 0.8;
 /** A base that is told to cover this distance over this time, and covers a tenth, is not obeying. */
 const STUCK = { metres: 0.1, seconds: 2 } as const;
 /** Seconds for which a base waits to be allowed a rate that it obeys. */
@@ -35,13 +38,33 @@ interface Stage extends Leg {
   index: number;
   /** The speed at which it may run on into the next leg. 0 means that it stops first. */
   exitSpeed: number;
+  /** The most that it is driven at: the permit's speed, or less on an arc that is joined to other legs. */
+  cruise: number;
+  /** Set if it runs into or out of an arc, or is such an arc: the legs around it, and where it begins on them. */
+  bend?: { around: Bend; start: number };
 }
 
 /** Drops turns too small to drive, so that straight legs in line join without a stop. */
-function stagesOf(legs: readonly Leg[], { shape }: Controls): Stage[] {
-  return legs
-    .map((leg, index): Stage => ({ ...leg, index, exitSpeed: 0 }))
+function stagesOf(legs: readonly Leg[], { shape, robot, senses }: Controls): Stage[] {
+  const stages = legs
+    .map((leg, index): Stage => ({ ...leg, index, exitSpeed: 0, cruise: leg.speed }))
     .filter(({ motion }) => travel(motion, shape.radius) > ARRIVED);
+  const smooth = smoothTurnRate(robot, shape.radius, senses.lag.seconds);
+  for (const [index, stage] of stages.entries()) {
+    const before = runsOn(stages[index - 1], stage) ? stages.slice(index - 1, index) : [];
+    const after = runsOn(stage, stages[index + 1]) ? stages.slice(index + 1, index + 2) : [];
+    const motions = [...before, stage, ...after].map(({ motion }) => motion);
+    if (motions.length === 1 || motions.every(({ turn }) => turn === 0)) continue;
+    const around = new Bend(motions);
+    stage.bend = { around, start: around.startOf(before.length) };
+    const turnRate = Math.min(smooth, STEERING_ROOM * stage.turnRate);
+    stage.cruise = rateWithin(stage.motion, stage.speed, turnRate) * Math.abs(stage.motion.distance);
+  }
+  return stages;
+}
+
+function runsOn(stage: Stage | undefined, next: Stage | undefined): boolean {
+  return (stage?.motion.distance ?? 0) * (next?.motion.distance ?? 0) > 0;
 }
 
 function joinStages(stages: readonly Stage[], robot: RobotSpec): void {
@@ -50,8 +73,17 @@ function joinStages(stages: readonly Stage[], robot: RobotSpec): void {
     const canStopFrom = Math.sqrt(
       next.exitSpeed * next.exitSpeed + COMFORT * robot.braking * Math.abs(next.motion.distance),
     );
-    if (stage.motion.distance * next.motion.distance > 0) stage.exitSpeed = Math.min(next.speed, canStopFrom);
+    if (runsOn(stage, next)) stage.exitSpeed = Math.min(next.cruise, canStopFrom);
   }
+}
+
+/** The turn that goes with each share of the stage just now. Near an arc it is taken up and dropped ahead of time. */
+function turnAt({ motion, bend }: Stage, share: number, speed: number, { robot, shape, senses }: Controls): number {
+  if (!bend) return motion.turn;
+  const length = Math.abs(motion.distance);
+  const ramp = smoothTurnRate(robot, shape.radius, senses.lag.seconds) / robot.turnBraking;
+  const place = bend.start + share * length + speed * senses.lag.seconds;
+  return length * bend.around.curvatureAround(place, Math.max(ARRIVED, (speed * ramp) / 2));
 }
 
 /** The share of the motion that best fits a pose, found from a share that is near it. */
@@ -78,7 +110,7 @@ function wantedRate(stage: Stage, share: number, rate: number, { robot, senses }
   const exitRate = exitSpeed === 0 ? 0 : exitSpeed / Math.abs(motion.distance);
   const braking = COMFORT * rateWithin(motion, robot.braking, robot.turnBraking);
   return Math.min(
-    rateWithin(motion, stage.speed, stage.turnRate),
+    rateWithin(motion, stage.cruise, stage.turnRate),
     Math.sqrt(exitRate * exitRate + 2 * braking * left),
     exitRate + Math.min(CLOSING_RATE, LAGGED_CLOSING / lag) * (1 - share),
   );
@@ -155,9 +187,9 @@ class Throttle {
   }
 
   /** Commands `rate` on the whole, and on no tick more than `cleared`. */
-  send(rate: number, cleared: number, share: number, base: BaseReading): void {
+  send(rate: number, cleared: number, share: number, turn: number, base: BaseReading): void {
     const [controls, stage, band, size] = [this.#controls, this.#stage, this.#band, this.#size];
-    const { distance, turn } = stage.motion;
+    const { distance } = stage.motion;
     const measured = Math.abs(distance === 0 ? base.turnRate : base.speed);
     const wanted = rate * size;
     const command = band.command(wanted, cleared * size, measured);
@@ -211,12 +243,13 @@ async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed
 
     const wanted = wantedRate(stage, share, rate, controls, controls.readings.now - base.at);
     const asked = throttle.toClear(wanted);
+    const turn = turnAt(stage, share, Math.abs(base.speed), controls);
     const demand: DriveDemand = {
       kind: 'drive',
       leg: stage.index,
       share,
       speed: asked * motion.distance,
-      turnRate: asked * motion.turn,
+      turnRate: asked * turn,
     };
     const scale = controls.clear(demand);
     // A base that lags behind its braking curve is told to stand, which also shows what its brakes can do.
@@ -228,7 +261,7 @@ async function driveStage(controls: Controls, run: Run, stage: Stage, entrySpeed
     if (scale > 0 && isOverrunning) {
       stand(controls);
     } else if (scale > 0) {
-      throttle.send(rate, asked * scale, share, base);
+      throttle.send(rate, asked * scale, share, turn, base);
       const isLagging = scale < 1 && Math.abs(base.speed) > rate * Math.abs(motion.distance) + LAG;
       if (isLagging) controls.noteBraking();
       else controls.recorder.odometer.noteDriving();

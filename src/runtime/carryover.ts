@@ -11,7 +11,7 @@ import type { SavedWorld, World } from '../state/world.ts';
 import { type SavedTwinPast, TwinPast } from './twin/past.ts';
 
 /** Goes up whenever what a snapshot holds, or how that is derived, changes within one release. */
-const LAYOUT = 1;
+const LAYOUT = 2;
 
 /** A snapshot of any other version is passed over, and the state is derived from the records again. */
 export const SNAPSHOT_VERSION = [VERSION, AUTHORITY_VERSION, BELIEF_MODEL, LAYOUT].join('/');

@@ -1,4 +1,13 @@
-import { type Box, boxOf, clamp, distance, type Edge, fromFrame, grow } from '../../../safety/geometry/plane.ts';
+import {
+  type Box,
+  boxOf,
+  clamp,
+  distance,
+  type Edge,
+  fromFrame,
+  grow,
+  length,
+} from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import type { Region } from '../../../safety/space/region.ts';
@@ -88,6 +97,17 @@ export class Field {
   spanOf(box: Box): [number, number, number, number] {
     const [low, high] = [this.cellAt(box.minX, box.minY), this.cellAt(box.maxX, box.maxY)];
     return [low % this.columns, high % this.columns, Math.floor(low / this.columns), Math.floor(high / this.columns)];
+  }
+
+  eachCellNear(centre: Point, radius: number, visit: (cell: number, gap: number) => void): void {
+    const [firstColumn, lastColumn, firstRow, lastRow] = this.spanOf(grow(boxOf([centre]), radius));
+    for (let row = firstRow; row <= lastRow; row += 1) {
+      const y = this.box.minY + (row + 0.5) * this.side - centre[1];
+      for (let column = firstColumn; column <= lastColumn; column += 1) {
+        const gap = length(this.box.minX + (column + 0.5) * this.side - centre[0], y);
+        if (gap < radius) visit(row * this.columns + column, gap);
+      }
+    }
   }
 
   // The same sum as pointGap, unrolled: it runs millions of times for a large map.

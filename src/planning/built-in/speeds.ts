@@ -10,6 +10,13 @@ type Navigation = ActionOf<'navigate'>;
 const PIECE = 0.25;
 const MAX_PIECES = 400;
 
+/** The most that the robot and the zones allow all along a motion. */
+export function speedOn({ situation, space, shape }: Surroundings, motion: Motion): number {
+  const { site, robot, state } = situation;
+  const zones = space.encounters(shape, motion, 2 * robot.poseError, ({ kind }) => kind === 'limit');
+  return Math.min(speedCap(site.policy, robot, state).limit, zoneCap(zones.keys(), 'speed').limit);
+}
+
 /** A `navigate` along a path, with its legs divided where the limit changes, each at the speed that it allows. */
 export function atAllowedSpeeds(
   around: Surroundings,
@@ -17,11 +24,7 @@ export function atAllowedSpeeds(
 ): Navigation {
   const { site, robot, state } = around.situation;
   const top = speedCap(site.policy, robot, state).limit;
-  const capOn = (motion: Motion): number => {
-    const zones = around.space.encounters(around.shape, motion, 2 * robot.poseError, ({ kind }) => kind === 'limit');
-    return Math.min(top, zoneCap(zones.keys(), 'speed').limit);
-  };
-
+  const capOn = (motion: Motion): number => speedOn(around, motion);
   const path: Point[] = [];
   const speeds: number[] = [];
   let turnCap = top;

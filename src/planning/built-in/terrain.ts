@@ -1,10 +1,12 @@
-import { type Box, boundaryGap, boxOf, distance, grow } from '../../../safety/geometry/plane.ts';
+import { type Box, boundaryGap, distance, grow } from '../../../safety/geometry/plane.ts';
 import { bodyShape } from '../../../safety/plan/body.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import type { Region } from '../../../safety/space/region.ts';
 import type { RegionIndex } from '../../../safety/space/region-index.ts';
+import { remembered } from '../../../safety/space/remembered.ts';
 import { extentOf, Field } from './field.ts';
+import { cartonsInTheOpen, paceOf, priceCorners } from './pace.ts';
 import { Scratch } from './scratch.ts';
 import type { Sliced } from './slices.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -13,6 +15,8 @@ import type { Surroundings } from './surroundings.ts';
 export interface Berth {
   centre: Point;
   radius: number;
+  /** What a metre costs more at its centre. Default: enough for a long way round. */
+  cost?: number;
 }
 
 /** Room beyond what a turn needs. It is worth a small detour, since the monitor slows a robot that hugs corners. */
@@ -36,7 +40,17 @@ function* siteField(around: Surroundings): Sliced<Field> {
   return field;
 }
 
-/** What each cell costs to drive through: more where the robot could not turn, and Infinity where it does not fit. */
+const sitePaces = remembered((_site: Site) => new Map<string, Float32Array>());
+
+function* sitePace(around: Surroundings, field: Field): Sliced<Float32Array> {
+  const { site, robot } = around.situation;
+  const paces = sitePaces(site);
+  const pace = paces.get(robot.id) ?? (yield* paceOf(around, field));
+  paces.set(robot.id, pace);
+  return pace;
+}
+
+/** What each cell costs to drive through: more where the robot is slow or could not turn, and Infinity where it does not fit. */
 export class Terrain {
   readonly field: Field;
   readonly costs: Float32Array;
@@ -58,6 +72,8 @@ export class Terrain {
       window ? new Set(layer.patchesIn(grow(window, field.cap)).map(({ region }) => region)) : layer.regions;
     for (const layer of around.space.layers.slice(1)) yield* field.add(known(layer));
     const terrain = new Terrain(field, scratch);
+    terrain.costs.set(yield* sitePace(around, fixed));
+    yield* priceCorners(around.situation, cartonsInTheOpen(around), field, terrain.costs);
     yield* terrain.#price(around);
     for (const berth of berths) {
       terrain.#addBerth(berth);
@@ -88,7 +104,7 @@ export class Terrain {
       .filter((point) => distance(point, path[0] as Point) > NEAR_START)
       .sort((a, b) => gapAt(a) - gapAt(b));
     if (!tightest) return;
-    this.#eachCellNear(tightest, COMFORT, (cell) => {
+    this.field.eachCellNear(tightest, COMFORT, (cell) => {
       costs[cell] = Infinity;
     });
   }
@@ -103,36 +119,28 @@ export class Terrain {
     for (let row = 0; row < field.rows; row += 1) {
       for (let cell = row * field.columns; cell < (row + 1) * field.columns; cell += 1) {
         const gap = gaps[cell] as number;
+        const pace = costs[cell] as number;
         const squeeze = Math.max(0, comfortable - gap) / COMFORT;
-        if (gap >= turnable) costs[cell] = 1 + (COST.snug - 1) * squeeze * squeeze;
+        if (gap >= turnable) costs[cell] = pace + (COST.snug - 1) * squeeze * squeeze;
         else
           costs[cell] =
-            gap < passable ? Infinity : 2 * COST.snug + (COST.narrowest * (turnable - gap)) / (turnable - passable);
+            gap < passable
+              ? Infinity
+              : pace + 2 * COST.snug - 1 + (COST.narrowest * (turnable - gap)) / (turnable - passable);
       }
       yield;
     }
     // Nose to a wall, the centre may be nearer to it than it can be to either side of a passage.
     const least = Math.max(field.side, boundaryGap([0, 0], shape.edges));
-    this.#eachCellNear([start[0], start[1]], NEAR_START, (cell) => {
+    this.field.eachCellNear([start[0], start[1]], NEAR_START, (cell) => {
       if (costs[cell] === Infinity && (gaps[cell] as number) >= least) costs[cell] = 2 * COST.narrowest;
     });
   }
 
-  #addBerth({ centre, radius }: Berth): void {
+  #addBerth({ centre, radius, cost = COST.berth }: Berth): void {
     const { costs } = this;
-    this.#eachCellNear(centre, radius, (cell, gap) => {
-      costs[cell] = Math.max(costs[cell] as number, 1 + COST.berth * (1 - gap / radius));
+    this.field.eachCellNear(centre, radius, (cell, gap) => {
+      costs[cell] = (costs[cell] as number) + cost * (1 - gap / radius);
     });
-  }
-
-  #eachCellNear(centre: Point, radius: number, visit: (cell: number, gap: number) => void): void {
-    const { field } = this;
-    const [firstColumn, lastColumn, firstRow, lastRow] = field.spanOf(grow(boxOf([centre]), radius));
-    for (let row = firstRow; row <= lastRow; row += 1) {
-      for (let cell = row * field.columns + firstColumn; cell <= row * field.columns + lastColumn; cell += 1) {
-        const gap = distance(field.centreOf(cell), centre);
-        if (gap < radius) visit(cell, gap);
-      }
-    }
   }
 }

@@ -3,6 +3,7 @@ import { boxOf } from '../../../safety/geometry/plane.ts';
 import { isGripping, isRaised, STOWED } from '../../../safety/plan/body.ts';
 import { isBeliedByScan } from '../../evidence/readback.ts';
 import { mayClear } from '../../state/occupancy.ts';
+import { withBlends } from './blends.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
 import { givingWay, moveToOpenFloor, retreat, straightMove } from './manoeuvre.ts';
 import { isOwnArmReady } from './own-arm.ts';
@@ -13,20 +14,23 @@ import { Surroundings } from './surroundings.ts';
 import type { Berth } from './terrain.ts';
 
 /** From a centre, the radii at which the monitor lets the robot pass. An obstacle seen from one side may be larger. */
-const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9 } as const;
+const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9, busy: 1.2 } as const;
 
+/** What a metre costs more beside someone who may walk on, and for each second that a place has lately cost. */
+const [PASSER_BY, BUSY] = [6, 0.03];
 /** Shunting out of a corner may take this many moves before it counts as trouble. */
 const FREE_MOVES = 4;
 /** Checks of a second each, for one setback. */
 const WAITS = 3;
 const INTO_VIEW = [0.3, 0.2, 0.12];
 
-function berthsOf({ context: { people, state, history } }: Job): Berth[] {
-  // People mostly walk on by themselves, so a route goes round them only once one has been in the way.
+function berthsOf({ context: { people, state, history, grounding } }: Job): Berth[] {
+  // People mostly walk on by themselves, so a route goes far round them only once one has been in the way.
   const wasHeldUp = history.some(({ effect }) => effect?.cause === 'person');
   const radius = state.abilities.people ? BERTH.obstacle : BERTH.unexplained;
   return [
-    ...(wasHeldUp ? people.map((centre) => ({ centre, radius: BERTH.person })) : []),
+    ...people.map((centre) => ({ centre, radius: BERTH.person, ...(!wasHeldUp && { cost: PASSER_BY }) })),
+    ...grounding.experience.busy.map(({ at, seconds }) => ({ centre: at, radius: BERTH.busy, cost: seconds * BUSY })),
     ...state.occupied.map(({ polygon }): Berth => {
       const { minX, minY, maxX, maxY } = boxOf(polygon);
       return { centre: [(minX + maxX) / 2, (minY + maxY) / 2], radius };
@@ -109,6 +113,11 @@ export async function* getClear(job: Job): Steps<void> {
   }
 }
 
+/** A stack rounds corners in its own way, and a base that has strayed on this task is better off stopping at them. */
+function mayBlend({ context: { state, history } }: Job): boolean {
+  return !state.abilities.navigation && !history.some(({ effect }) => effect?.cause === 'corridor');
+}
+
 /** Drives one route. The destination is given back if the robot got there; if not, the caller plans afresh. */
 export async function* drive<D extends Destination>(
   job: Job,
@@ -121,7 +130,8 @@ export async function* drive<D extends Destination>(
       return yield* waitForWay(job, `something that is not on the map blocks every permitted route to ${name}`);
     throw new GiveUp(job.hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
   }
-  const report = yield* job.act({ action: route.action, why: `drive to ${name}` });
+  const action = mayBlend(job) ? withBlends(new Surroundings(job.context), route.action) : route.action;
+  const report = yield* job.act({ action, why: `drive to ${name}` });
   checkTrust(report);
   if (hasArrived(report)) return route.destination;
   job.setback(`on the way to ${name}: ${report.reason}`);

@@ -11,6 +11,7 @@ import type { Entries } from '../saved.ts';
 import { Brakes, type SavedBrakes } from './brakes.ts';
 import { accuracyOf, Calibration, DEFAULT_CONFIDENCE, type SavedCalibration, situationOf } from './calibration.ts';
 import { Conduct, type Proposed, proposerOf, type SavedConduct } from './conduct.ts';
+import { Crowding, type SavedCrowding } from './crowding.ts';
 import { Feeds, type SavedFeeds } from './feeds.ts';
 import { Places, type SavedPlaces } from './places.ts';
 import { Promises, type SavedPromises } from './promises.ts';
@@ -31,6 +32,7 @@ export interface SavedExperience {
   feeds: SavedFeeds;
   conduct: SavedConduct;
   places: SavedPlaces;
+  crowding: SavedCrowding;
   brakes: Entries<SavedBrakes>;
   isLost: boolean;
 }
@@ -45,6 +47,7 @@ export class Experience {
   readonly #feeds = new Feeds(this.trust);
   readonly #conduct = new Conduct(this.trust);
   readonly #places = new Places();
+  readonly #crowding = new Crowding();
   readonly #brakes = new Map<string, Brakes>();
   /** While the scan does not bear out the pose, a thing in an odd place is the robot's mistake, and nobody else's. */
   #isLost = false;
@@ -118,6 +121,7 @@ export class Experience {
       trust: this.trust.view(shows),
       promises: this.promises.view(),
       braking: (this.#brakes.get(known.run.robot) ?? new Brakes()).view(known),
+      busy: this.#crowding.view(),
     };
   }
 
@@ -130,6 +134,7 @@ export class Experience {
       feeds: this.#feeds.save(this.#known.site.cartons),
       conduct: this.#conduct.save(),
       places: this.#places.save(),
+      crowding: this.#crowding.save(),
       brakes: [...this.#brakes].map(([robot, brakes]) => [robot, brakes.save()]),
       isLost: this.#isLost,
     };
@@ -143,6 +148,7 @@ export class Experience {
     this.#feeds.resume(saved.feeds, this.#known.site.cartons);
     this.#conduct.resume(saved.conduct);
     this.#places.resume(saved.places);
+    this.#crowding.resume(saved.crowding);
     for (const [robot, brakes] of saved.brakes) this.#brakesOf(robot).resume(brakes);
     this.#isLost = saved.isLost;
   }
@@ -186,6 +192,7 @@ export class Experience {
         this.#telemetry.noteEffect(record, scene);
         this.promises.noteDrive(record);
         this.#places.noteDrive(record, scene);
+        if (scene.step?.permit?.terms.legs.length) this.#crowding.noteDrive(record);
         break;
       case 'outcome':
         if (record.proposal !== scene.step?.proposal.seq) break;

@@ -8,6 +8,8 @@ const MISREAD = { atFirst: 0.03, least: 0.01, most: 0.3 } as const;
 /** Each lesson makes the earlier ones count this much, so that a change in the warehouse is followed. */
 const FADING = 0.995;
 const TYPICAL = 0.8;
+/** The share of stuck cartons below which probing does not pay. It takes five free ones, and ten more for each stuck. */
+const ROUTINE = 0.1;
 const MAX_COLORS = 200;
 
 const odds = (chance: number): number => chance / (1 - chance);
@@ -41,6 +43,12 @@ export class Lessons {
     const share = (sum: number): number => (sum + HEAD_START.cartons * TYPICAL) / (seen.cartons + HEAD_START.cartons);
     const shifted = (odds(expected) * odds(share(seen.movable))) / odds(share(seen.expected));
     return shifted / (1 + shifted);
+  }
+
+  /** Whether so many cartons of this color have come away freely that a first probe would seldom spare a pick. */
+  isRoutine(color: string | undefined): boolean {
+    const { cartons = 0, movable = 0 } = this.#colors.get(color ?? '') ?? {};
+    return (cartons - movable + 0.5) / (cartons + 1) < ROUTINE;
   }
 
   learn(color: string | undefined, expected: number, posterior: Posterior): void {

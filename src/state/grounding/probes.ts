@@ -106,12 +106,13 @@ export function rankedProbes(belief: Believed, means: Means): Candidate[] {
 
 /** The probes that are called for now. `needsContact` is true while the first contact is still to come. */
 export function worthwhileProbes(
-  belief: Believed & Pick<CartonBelief, 'movable'>,
+  belief: Believed & Pick<CartonBelief, 'movable' | 'isRoutine'>,
   means: Means,
   needsContact = !belief.evidence.some(({ reading }) => isContact(reading)),
 ): Candidate[] {
   if (means.armWorks <= ARM.failed) return [];
   if (means.armWorks < ARM.sound) return [stroke(means)];
+  if (belief.isRoutine && !means.isForCallOnly) return [];
   const ranked = rankedProbes(belief, means);
   if (needsContact) return ranked.filter(({ kind }) => kind !== 'look');
   if (belief.movable >= SURE) return [];

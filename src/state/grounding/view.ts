@@ -24,6 +24,8 @@ export interface Focus {
   most?: number;
 }
 
+/** A carton that is less likely than this to move is probed first, whatever others did. */
+const LIKELY = 0.85;
 const MAX = { cartons: 50, probes: 3, memories: 50 } as const;
 const ALL: Sight = {
   isWhole: true,
@@ -37,7 +39,21 @@ function beliefOn({ beliefs, presence, scene }: Grounding, carton: Carton): Cart
   const { id } = carton;
   const [prior, evidence] = [beliefs.priorOn(carton), [...beliefs.evidenceOn(id)]];
   const stance = posteriorOf(prior, evidence).stance(beliefs.armWorks);
-  const belief = { id, ...presence.of(carton), ...stance, prior, evidence, isKnownFixed: beliefs.isKnownFixed(id) };
+  const isKnownFixed = beliefs.isKnownFixed(id);
+  const isRoutine =
+    evidence.length === 0 &&
+    prior.mass !== undefined &&
+    prior.movable >= LIKELY &&
+    beliefs.lessons.isRoutine(carton.color);
+  const belief = {
+    id,
+    ...presence.of(carton),
+    ...stance,
+    prior,
+    evidence,
+    isKnownFixed,
+    ...(isRoutine && { isRoutine }),
+  };
   const probes = worthwhileProbes(belief, { policy: scene.known.site.policy, armWorks: beliefs.armWorks })
     .slice(0, MAX.probes)
     .map(({ action, gain, cost, why }) => ({ action, gain, cost, why }));
