@@ -107,5 +107,5 @@ export function enterSlot(given: Case, space: Space, base: Pose, arm: Joints, pa
   const doubt = Math.max(0, ...offsets.map(([x, y]) => length(x, y)));
   const body = reach + new Shape([robot.footprint]).radius;
   const range = 2 * body + length(...carton.size) + doubt + armClearance; // Twice the body, for a doubt about the heading.
-  return { terms, violations, lifts, space: slotSpace(site, space, slot, base, range) };
+  return { terms, violations, lifts, space: slotSpace(space, slot, base, range) };
 }

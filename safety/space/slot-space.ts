@@ -1,9 +1,7 @@
-import { standing } from '../geometry/motion.ts';
-import { type Edge, fromFrame, intoFrame, rectangle } from '../geometry/plane.ts';
-import { Shape } from '../geometry/shape.ts';
+import { boxOf, type Edge, fromFrame, grow, intoFrame, rectangle } from '../geometry/plane.ts';
 import type { Point, Pose } from '../schema/basics.ts';
 import type { Rack } from '../schema/site.ts';
-import { ON_SHELF, type Racks, rackAt, type Slot } from './racks.ts';
+import { ON_SHELF, type Slot } from './racks.ts';
 import { polygonRegion, type Region } from './region.ts';
 import { RegionIndex } from './region-index.ts';
 import { Space } from './space.ts';
@@ -11,9 +9,13 @@ import { Space } from './space.ts';
 /** Cells of the map that are this near to a rack are taken for the rack, as a laser has blurred it. */
 const BLUR = 0.1;
 const BACK_WALL = 0.01;
-const DOT = new Shape([rectangle([0, 0, 0], [0.01, 0.01])]);
 
 const halvesOf = ({ size }: Rack): Point => [size[0] / 2 + BLUR, size[1] / 2 + BLUR];
+
+function isInRack({ pose, size }: Rack, point: Point): boolean {
+  const [along, across] = intoFrame(pose)(point);
+  return Math.abs(along) <= size[0] / 2 && Math.abs(across) <= size[1] / 2;
+}
 
 /** The parts of an edge that lie outside a rack and its blur. */
 function outside(rack: Rack, [a, b]: Edge): Edge[] {
@@ -55,17 +57,24 @@ function wallsOf({ id, rack, pose, size: [width, depth] }: Slot): Region[] {
   ];
 }
 
-/** What an arm meets within `range` of the base, while it is at the height of one slot. */
-export function slotSpace(site: Racks, space: Space, slot: Slot, base: Pose, range: number): Space {
+/** What an arm meets within `range` of the base, and perhaps beyond, while it is at the height of one slot. */
+export function slotSpace(space: Space, slot: Slot, base: Pose, range: number): Space {
   const isOnOtherLevel = ({ box, elevation }: Region): boolean =>
     box !== undefined &&
     elevation !== undefined &&
     Math.abs(elevation - slot.elevation) > ON_SHELF &&
-    rackAt(site, [(box.minX + box.maxX) / 2, (box.minY + box.maxY) / 2]) === slot.rack;
-  const near = [...space.encounters(DOT, standing(base), range)].flatMap(([region, { edges }]) => {
-    if (region.rack === slot.rack || isOnOtherLevel(region)) return [];
-    const part = region.box ? region : { ...region, edges };
-    return [region.kind === 'map' ? withoutRack(part, slot.rack) : part];
-  });
+    isInRack(slot.rack, [(box.minX + box.maxX) / 2, (box.minY + box.maxY) / 2]);
+  const box = grow(boxOf([[base[0], base[1]]]), range);
+  const near = new Set<Region>();
+  for (const layer of space.layers) {
+    const patches = layer.patchesIn(box);
+    for (const { region } of patches) {
+      if (region.box && region.rack !== slot.rack && !isOnOtherLevel(region)) near.add(region);
+    }
+    for (const whole of layer.unbounded) {
+      const part = { ...whole, edges: patches.flatMap(({ region, edges }) => (region === whole ? edges : [])) };
+      near.add(whole.kind === 'map' ? withoutRack(part, slot.rack) : part);
+    }
+  }
   return new Space([new RegionIndex([...near, ...wallsOf(slot)])]);
 }

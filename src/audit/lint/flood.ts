@@ -20,12 +20,24 @@ export function flood(
 ): number[] {
   const found = [...seeds].filter((cell) => !marks[cell]);
   for (const cell of found) marks[cell] = 1;
-  for (const cell of found) {
-    eachNeighbour(field, cell, (next) => {
-      if (marks[next] || !isOpen(next, cell)) return;
-      marks[next] = 1;
-      found.push(next);
-    });
-  }
+  let from = 0;
+  const visit = (next: number): void => {
+    if (marks[next] || !isOpen(next, from)) return;
+    marks[next] = 1;
+    found.push(next);
+  };
+  for (from of found) eachNeighbour(field, from, visit);
   return found;
+}
+
+/** The marked cells that have a neighbour which is not. */
+export function rimOf(field: Field, marks: Uint8Array): number[] {
+  const isRim = new Uint8Array(marks.length);
+  const visit = (next: number): void => {
+    isRim[next] = marks[next] as number;
+  };
+  for (let cell = marks.indexOf(0); cell >= 0; cell = marks.indexOf(0, cell + 1)) eachNeighbour(field, cell, visit);
+  const rim: number[] = [];
+  for (let cell = isRim.indexOf(1); cell >= 0; cell = isRim.indexOf(1, cell + 1)) rim.push(cell);
+  return rim;
 }

@@ -3,7 +3,7 @@ import { boxOf, distance, grow, nearestOnEdge } from '../../../safety/geometry/p
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Region } from '../../../safety/space/region.ts';
 import { listed, regionName } from '../../state/describe.ts';
-import { eachNeighbour, flood } from './flood.ts';
+import { eachNeighbour, flood, rimOf } from './flood.ts';
 import type { Floor } from './floor.ts';
 
 /** A passage that looks like a way, and that the robot does not fit through. */
@@ -36,9 +36,11 @@ export class Narrows {
     this.#floor = floor;
     const { field, searchable, around } = floor;
     const least = Math.max(field.side, (MIN_SHARE * this.#robotWidth) / 2);
-    const inside = [...searchable.keys()].filter((cell) => searchable[cell]);
+    const inside = rimOf(field, searchable);
     const depths = new Float32Array(searchable.length);
-    const beyond = flood(field, new Uint8Array(searchable.length), inside, (cell, from) => {
+    const marks = searchable.slice();
+    for (const cell of inside) marks[cell] = 0;
+    const beyond = flood(field, marks, inside, (cell, from) => {
       const isOpen = (field.gaps[cell] as number) >= least;
       if (isOpen) depths[cell] = (depths[from] as number) + field.side;
       return isOpen;

@@ -52,7 +52,7 @@ export function* cartonFlaws(site: Site): Generator<Flaw> {
     const about = entry('cartons', index, carton);
     const slot = slotAt(site, carton);
     const whole = spaceAround(site);
-    const space = slot ? slotSpace(site, whole, slot, carton.pose, length(...carton.size)) : whole;
+    const space = slot ? slotSpace(whole, slot, carton.pose, length(...carton.size)) : whole;
     const solids = regionsUnder(space, carton).filter((region) => isSolid(region) && region.kind !== 'robot');
     const fixed = solids.filter(({ kind }) => kind !== 'carton');
     const others = solids.filter(({ kind, id }) => kind === 'carton' && id !== carton.id);
