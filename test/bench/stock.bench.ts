@@ -1,10 +1,14 @@
 // What a near pick and lint cost with a small and a large stock. After `npm run build`: npx tsx test/bench/stock.bench.ts
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packagedFile } from '../../adapters/package.ts';
 import { slotsOf } from '../../safety/space/racks.ts';
 import { scratchDir } from '../support/files.ts';
+
+process.env.PICKBRIDGE_HOME = mkdtempSync(join(tmpdir(), 'pickbridge-stock-'));
+process.on('exit', () => rmSync(process.env.PICKBRIDGE_HOME, { recursive: true }));
 
 const racks = Array.from({ length: 252 }, (_, index) => [12 + (index % 18) * 10.4, 8 + Math.floor(index / 18) * 6.4])
   .flatMap(([x, y]) => [
@@ -37,7 +41,6 @@ const USAGE = 'data:text/javascript,process.on("exit",()=>console.error(JSON.str
 function cost(...args) {
   const start = performance.now();
   const { status, stderr } = spawnSync(process.execPath, ['--import', USAGE, packagedFile('dist', 'cli.js'), ...args], {
-    env: { ...process.env, PICKBRIDGE_HOME: scratchDir() },
     encoding: 'utf8',
   });
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.trim().split('\n').at(-1));

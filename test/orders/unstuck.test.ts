@@ -38,7 +38,7 @@ const withPerson = (plan) =>
   );
 
 it('a line whose way a person bars is tried again after the others', async () => {
-  const { bridge, ofType } = await bridgeOn(withPerson({ leavesAfter: 260 }));
+  const { bridge, ofType } = await bridgeOn(withPerson({ leavesAfter: 330 }));
   const shift = await work(bridge, 'carton,bay\nC-4,1\nC-1,1\n');
   expect(outcomesOf(shift)).toEqual(['C-4 verified', 'C-1 verified']);
   expect(ofType('pickStart').map(({ carton }) => carton)).toEqual(['C-4', 'C-1', 'C-4']);
