@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Capsule } from './fleet/capsule.ts';
+import { assessReservation, claimRule } from './fleet/rules.ts';
 import type { Leg, Movement, Terms } from './plan/terms.ts';
 import { approvalFlaws, escalations } from './rules/approval.ts';
 import { assessArmMotion } from './rules/arm-motion.ts';
@@ -46,7 +48,7 @@ const PRECONDITIONS: readonly Rule[] = [
   ownArmStowedRule,
 ];
 /** Rules that need no geometry. */
-const LIMITS: readonly Rule[] = [identityRule, latchRule, restRule, speedRule, forceRule, feedRule];
+const LIMITS: readonly Rule[] = [identityRule, latchRule, restRule, speedRule, forceRule, feedRule, claimRule];
 
 /** The monitor may slow a motion to a crawl and hold it several times, so a permit lasts long, but not for ever. */
 const LIFETIME = { crawl: 0.15, crawlTurn: 0.2, slack: 1.5, arm: 60, spare: 10, holds: 4, most: 3600 } as const;
@@ -62,7 +64,12 @@ function lifetime(legs: readonly Leg[], armSeconds: number, maxHold: number): nu
   return Math.min(LIFETIME.most, moving + LIFETIME.spare + LIFETIME.holds * maxHold);
 }
 
-function allow({ site: { policy }, state, identity, now }: Case, movement: Movement, approved: string[]): Judgement {
+function allow(
+  { site: { policy }, state, identity, now }: Case,
+  movement: Movement,
+  approved: string[],
+  reserved?: Capsule[],
+): Judgement {
   const { legs, stroke, sweep } = movement;
   const startBy = now + policy.permitStartsWithin;
   const bounds = {
@@ -77,7 +84,7 @@ function allow({ site: { policy }, state, identity, now }: Case, movement: Movem
     approved,
   };
   // A spread that is followed by new keys would take a tenth of the whole decision.
-  const terms: Terms = Object.assign({}, movement, bounds);
+  const terms: Terms = Object.assign({}, movement, bounds, reserved && { reserved });
   return { verdict: 'allow', violations: [], terms };
 }
 
@@ -131,14 +138,15 @@ function judgeCase(given: Case, approval: Approval | undefined, found: Violation
   if (unready.length > 0 || isAbsurd) return { verdict: 'deny', violations: found };
 
   const assessment = assess(given, groundwork);
-  found.push(...assessment.violations, ...sightRule(given));
+  const { reserved, violations: taken } = assessReservation(given, assessment.movement);
+  found.push(...assessment.violations, ...taken, ...sightRule(given));
   if (approval) found.push(...approvalFlaws(given, approvalSchema.parse(approval)));
   if (found.length > 0) return { verdict: 'deny', violations: found };
 
   const approved = approval?.covers ?? [];
   const reasons = escalations(given, assessment);
   if (reasons.some(({ subject }) => !approved.includes(subject))) return { verdict: 'escalate', violations: reasons };
-  return allow(given, assessment.movement, [...approved]);
+  return allow(given, assessment.movement, [...approved], reserved);
 }
 
 /** The verdict on one proposal. A pure function; whatever goes wrong inside it is a denial. */

@@ -50,7 +50,7 @@ export class Events {
     if (event.type === 'bolt') {
       const carton = this.world.carton(event.carton);
       if (carton) carton.bolted = event.bolted;
-      this.world.rearranged();
+      for (const world of this.world.floor.worlds) world.rearranged();
     } else if (event.type === 'move') {
       const carton = this.world.carton(event.carton);
       if (carton) this.world.putDown(carton, [...event.pose], event.elevation);

@@ -1,4 +1,4 @@
-import { samePose, wrapAngle } from './geometry.ts';
+import { norm, samePose, wrapAngle } from './geometry.ts';
 import type { Carton } from './physics/carton.ts';
 import type { World } from './physics/world.ts';
 import type { CartonBuild, Layout, Pose, Scenario, Size } from './types.ts';
@@ -14,21 +14,27 @@ export interface SavedCarton {
   color?: string;
 }
 
-/** What has changed since the start, and nothing that a sensor could not have shown. */
-export interface Saved {
-  seconds: number;
+export interface SavedBody {
   robot: Pose;
   arm: { extension: number; lift: number; opening: number };
   held?: { id: string; gripForce: number; airborne: boolean; onDeck: boolean; from: { pose: Pose; elevation: number } };
+  charge?: number;
+}
+
+/** What has changed since the start, and nothing that a sensor could not have shown. */
+export interface Saved extends SavedBody {
+  seconds: number;
   cartons: SavedCarton[];
   removed: string[];
+  /** The other robots of a fleet, at the same instant. */
+  others?: (SavedBody & { id: string })[];
 }
 
 export const wrapped = (pose: Pose): Pose => [pose[0], pose[1], wrapAngle(pose[2])];
 
 function saveCarton(carton: Carton, world: World, first: CartonBuild | undefined): SavedCarton[] {
   const { id, pose, height, size, build } = carton;
-  const isHeld = carton === world.arm.held;
+  const isHeld = carton === world.floor.carriers.get(carton)?.arm.held;
   const loose = !isHeld && (carton.airborne || carton.onDeck);
   const stocked = first?.size !== size;
   if (!stocked && !loose && samePose(pose, first.pose) && height === first.elevation) return [];
@@ -39,26 +45,39 @@ function saveCarton(carton: Carton, world: World, first: CartonBuild | undefined
   return [saved];
 }
 
-export function save(world: World, layout: Layout, seconds: number): Saved {
-  const { base, arm, cartons } = world;
-  const first = new Map(layout.cartons.map((build) => [build.id, build]));
-  const present = new Set(cartons.map(({ id }) => id));
-  const saved: Saved = {
-    seconds,
+export function saveBody({ base, arm }: World): SavedBody {
+  const body: SavedBody = {
     robot: wrapped(base.pose),
     arm: { extension: arm.extension.position, lift: arm.lift.position, opening: arm.opening },
-    cartons: cartons.flatMap((carton) => saveCarton(carton, world, first.get(carton.id))),
-    removed: [...first.keys()].filter((id) => !present.has(id)),
   };
   if (arm.held) {
     const { id, airborne, onDeck, shelf } = arm.held;
     const from = { pose: wrapped(shelf.pose), elevation: shelf.elevation };
-    saved.held = { id, gripForce: arm.gripForce, airborne, onDeck, from };
+    body.held = { id, gripForce: arm.gripForce, airborne, onDeck, from };
   }
-  return saved;
+  return body;
 }
 
-/** Puts a new world into a saved state, at rest. */
+export function saveCartons(world: World, layout: Layout): Pick<Saved, 'cartons' | 'removed'> {
+  const first = new Map(layout.cartons.map((build) => [build.id, build]));
+  const present = new Set(world.cartons.map(({ id }) => id));
+  return {
+    cartons: world.cartons.flatMap((carton) => saveCarton(carton, world, first.get(carton.id))),
+    removed: [...first.keys()].filter((id) => !present.has(id)),
+  };
+}
+
+function restoreCartons(world: World, saved: Saved, plain: Scenario['plainCarton']): void {
+  for (const id of saved.removed) world.remove(id);
+  for (const entry of saved.cartons) {
+    const known = world.carton(entry.id)?.build;
+    const build = known ?? plain;
+    const { id, pose, elevation, size = build.size, color = known?.color } = entry;
+    world.add({ ...build, id, pose: [...pose], elevation, size, color });
+  }
+}
+
+/** Puts a new world into a saved state, at rest. The first of a floor restores the cartons for all. */
 export function restore(world: World, saved: Saved, plain: Scenario['plainCarton']): void {
   const { base, arm } = world;
   base.pose = [...saved.robot];
@@ -66,13 +85,11 @@ export function restore(world: World, saved: Saved, plain: Scenario['plainCarton
   arm.lift.position = saved.arm.lift;
   arm.opening = saved.arm.opening;
   arm.grip({ opening: saved.held ? 0 : saved.arm.opening, force: saved.held?.gripForce ?? 0 });
-  for (const id of saved.removed) world.remove(id);
-  for (const entry of saved.cartons) {
-    const known = world.carton(entry.id)?.build;
-    const build = known ?? plain;
-    const { id, pose, elevation, size = build.size, color = known?.color } = entry;
-    const carton = world.add({ ...build, id, pose: [...pose], elevation, size, color });
-    if (entry.loose) world.letFall(carton);
+  if (world.floor.worlds.length === 1) restoreCartons(world, saved, plain);
+  for (const { id, pose, loose } of saved.cartons) {
+    const away = ({ robot }: SavedBody): number => norm(robot[0] - pose[0], robot[1] - pose[1]);
+    const carton = loose && (saved.others ?? []).every((other) => away(other) >= away(saved)) && world.carton(id);
+    if (carton) world.letFall(carton);
   }
   const held = saved.held && world.carton(saved.held.id);
   if (saved.held && held) {

@@ -35,7 +35,18 @@ export interface ArmBuild {
   padFriction: number;
 }
 
+export interface BatteryBuild {
+  /** Seconds of work on a full charge, and from empty to full. */
+  runtime: number;
+  chargeTime: number;
+  /** At the start, from 0 to 1. */
+  charge: number;
+  chargers: readonly Pose[];
+}
+
 export interface RobotBuild {
+  /** What the referees of other robots call it. */
+  id?: string;
   pose: Pose;
   footprint: Polygon;
   maxSpeed: number;
@@ -154,6 +165,7 @@ export type HappeningOf<T extends Happening['type']> = Extract<Happening, { type
 
 export interface Scenario {
   layout: Layout;
+  battery?: BatteryBuild;
   /** Stands in for what a saved state does not say of a carton that was stocked. */
   plainCarton: Pick<CartonBuild, 'size' | 'mass' | 'friction' | 'bolted' | 'latency'>;
   rules: Rules;
@@ -198,6 +210,7 @@ export interface Samples {
   scan?: { at: number; origin: Pose; angleMin: number; angleStep: number; rangeMax: number; ranges: number[] };
   camera?: { at: number; cartons: SeenCarton[]; fingertip?: number };
   people?: { at: number; positions: Point[] };
+  battery?: { at: number; charge: number; isCharging: boolean };
 }
 
 export interface RefereeViolation {
@@ -221,4 +234,5 @@ export interface Truth {
   elevations?: Record<string, number>;
   people: { id: string; position: Point }[];
   violations: RefereeViolation[];
+  charge?: number;
 }

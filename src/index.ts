@@ -21,6 +21,7 @@ export type { Verdict, Violation } from '../safety/schema/verdict.ts';
 export { TextWorld, type TextWorldOptions } from '../sim/text-world.ts';
 export { connectRos, type RosConnection, type RosOptions } from './app/connect.ts';
 export { type BridgeOptions, openBridge } from './app/open.ts';
+export { type FleetOptions, openFleet } from './app/open-fleet.ts';
 export { type AuditResult, auditLog } from './audit/audit.ts';
 export { Agent, type AgentOptions, type AgentStep } from './lab/environment/agent/agent.ts';
 export type { AgentReport } from './lab/environment/agent/scores.ts';
@@ -34,6 +35,7 @@ export type { PromiseInput, ReadingInput, RestoreInput } from './log/records/tel
 export { builtInPlanner } from './planning/built-in/built-in.ts';
 export { type ModelOptions, modelPlanner } from './planning/model/planner.ts';
 export type { Bridge } from './runtime/bridge.ts';
+export type { Fleet } from './runtime/fleet/fleet.ts';
 export type { Approver, Escalation } from './runtime/loop.ts';
 export { checkOrders, type Orders } from './runtime/orders/orders.ts';
 export type { ShiftResult } from './runtime/orders/results.ts';

@@ -57,7 +57,10 @@ export function referenceProblems({ cartons, robots, operators, twin }: SiteFile
   };
   for (const [index, event] of twin.events.entries()) {
     if ('carton' in event) expectKnown('carton', event.carton, ['twin', 'events', index, 'carton']);
+    if (event.robot !== undefined) expectKnown('robot', event.robot, ['twin', 'events', index, 'robot']);
   }
+  for (const [index, { robot }] of (twin.charges ?? []).entries())
+    expectKnown('robot', robot, ['twin', 'charges', index, 'robot']);
   for (const [index, operator] of operators.entries()) {
     for (const [at, id] of (operator.robots ?? []).entries())
       expectKnown('robot', id, ['operators', index, 'robots', at]);

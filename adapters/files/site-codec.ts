@@ -49,6 +49,7 @@ const storedSiteSchema = z.strictObject({
   cartons: z.array(cartonSchema),
   operators: z.array(operatorSchema),
   policy: policySchema,
+  fleet: z.boolean().optional(),
 });
 
 type StoredGrid = z.infer<typeof storedGridSchema>;

@@ -1,4 +1,6 @@
 import type { Permit } from '../../safety/authority.ts';
+import type { Capsule } from '../../safety/fleet/capsule.ts';
+import type { Neighbour } from '../../safety/fleet/neighbours.ts';
 import type { Objection } from '../../safety/monitor/moment.ts';
 import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
@@ -48,6 +50,10 @@ export interface Executor extends RobotStatus {
   observe(seconds: number): Promise<Sighting>;
   /** Resolves once the robot stands again. A bad permit gives the status `refused`. */
   execute(permit: Permit): Promise<Effect>;
+  /** In a fleet, replaces the space of the drive under way, if that is still the one that was issued then. */
+  grant(issuedAt: number, space: readonly Capsule[]): void;
+  /** In a fleet, says where the robots nearby are, so that their returns are taken for nothing else. */
+  meet(neighbours: readonly Neighbour[]): void;
   /** Brakes at once, waits for nothing, and keeps hold of a load. */
   stop(reason: string): void;
   /** Closes the link too. */

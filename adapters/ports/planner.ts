@@ -8,6 +8,7 @@ import type { Call, Trial } from './beliefs.ts';
 import type { GroundingView } from './grounding.ts';
 import type { Effect } from './robot.ts';
 import type { Discrepancy, Task } from './task.ts';
+import type { Lanes } from './traffic.ts';
 
 export const outcomeSchema = z.enum(['verified', 'failed', 'refused', 'abstained', 'unknown']);
 export type Outcome = z.infer<typeof outcomeSchema>;
@@ -87,6 +88,8 @@ export interface PlannerContext {
   trial?: Trial;
   /** This task's steps so far. */
   history: readonly StepReport[];
+  /** @internal In a fleet, for the built-in planner. */
+  lanes?: Lanes;
   /** Aborts when the task is stopped. */
   signal: AbortSignal;
 }

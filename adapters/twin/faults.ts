@@ -13,14 +13,14 @@ const PADS_CLOSED = 0.001;
 
 /** The seam between the link and the twin, where a fault sits. */
 export interface Wire extends Pick<RobotLink, 'read' | 'drive' | 'moveArm' | 'grip' | 'halt'> {
-  step(): void;
+  /** Called after each tick of the twin. */
+  follow?(): void;
   apply(event: TwinEvent): void;
 }
 
 function deadActuator(twin: Twin): Wire {
   return {
     read: () => twin.read(),
-    step: () => twin.step(),
     apply: (event) => twin.apply(event),
     drive: (speed, turnRate) => twin.drive(speed, turnRate),
     moveArm: () => {},
@@ -31,7 +31,7 @@ function deadActuator(twin: Twin): Wire {
 
 /** The commands go to a second robot on an empty floor, whose every grip succeeds, and it answers for base and arm. */
 function echoState(twin: Twin, scenario: Scenario): Wire {
-  const { held, ...state } = twin.save();
+  const { held, others: _elsewhere, ...state } = twin.save();
   const ghost = new Twin(
     {
       ...scenario,
@@ -51,8 +51,7 @@ function echoState(twin: Twin, scenario: Scenario): Wire {
   let readings = lie();
   return {
     read: () => readings,
-    step: () => {
-      twin.step();
+    follow: () => {
       ghost.step();
       readings = lie();
     },

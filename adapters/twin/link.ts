@@ -6,7 +6,8 @@ import { Twin } from '../../sim/twin.ts';
 import type { CartonBuild, RefereeViolation, Scenario, Truth } from '../../sim/types.ts';
 import type { ArmGoal, GripGoal, LinkFault, RobotLink } from '../ports/link.ts';
 import { type TwinFault, type Wire, wireTo } from './faults.ts';
-import { Pacer, type WallClock } from './pacer.ts';
+import { Lockstep, type Member } from './lockstep.ts';
+import type { WallClock } from './pacer.ts';
 import { cartonBuild, scenarioOf, type TwinWorld, unknownName } from './scenario.ts';
 import type { CartonTruth, TwinEvent, TwinSetup } from './setup.ts';
 import type { TwinSnapshot } from './snapshot.ts';
@@ -20,6 +21,8 @@ export interface TwinOptions extends TwinWorld {
   fault?: TwinFault;
   resume?: TwinSnapshot;
   clock?: WallClock;
+  /** Another robot of the fleet, whose floor and clock it shares. */
+  beside?: TwinLink;
 }
 
 const isAmount = (value: number): boolean => Number.isFinite(value) && value >= 0;
@@ -28,31 +31,36 @@ const isAmount = (value: number): boolean => Number.isFinite(value) && value >= 
 export class TwinLink implements RobotLink {
   readonly abilities: Abilities;
   readonly steppedClock = true;
+  readonly lockstep: Lockstep;
+  readonly member: Member;
+  /** All links of its floor, itself included. */
+  private readonly fleet: TwinLink[];
   private readonly twin: Twin;
   private readonly scenario: Scenario;
   private wire: Wire;
-  private readonly pacer: Pacer;
   private readonly setup: TwinSetup;
   private linkFault?: LinkFault;
-  private gate?: { opened: Promise<void>; open: () => void };
 
   constructor(options: TwinOptions) {
     const scenario = scenarioOf(options);
     this.scenario = scenario;
     this.setup = options.setup;
     this.abilities = { ...ALL_ABILITIES, people: options.setup.peopleFeed };
-    this.twin = new Twin(scenario, options.resume);
+    this.twin = new Twin(scenario, options.resume, options.beside?.twin);
     this.wire = wireTo(this.twin, scenario, options.fault);
-    this.pacer = new Pacer(options.clock);
-    this.pacer.pace = options.pace;
+    this.fleet = options.beside?.fleet ?? [];
+    this.fleet.push(this);
+    this.lockstep = options.beside?.lockstep ?? new Lockstep(() => this.step(), options.clock);
+    this.member = this.lockstep.join();
+    this.pace = options.pace;
   }
 
   get pace(): number | undefined {
-    return this.pacer.pace;
+    return this.lockstep.pacer.pace;
   }
 
   set pace(times: number | undefined) {
-    this.pacer.pace = times;
+    this.lockstep.pacer.pace = times;
   }
 
   protected get extension(): number {
@@ -61,16 +69,7 @@ export class TwinLink implements RobotLink {
 
   /** While it is held, no tick ends. */
   hold(isHeld: boolean): void {
-    if (!isHeld) {
-      this.gate?.open();
-      this.gate = undefined;
-    } else if (!this.gate) {
-      let open = (): void => {};
-      const opened = new Promise<void>((resolve) => {
-        open = resolve;
-      });
-      this.gate = { opened, open };
-    }
+    this.lockstep.hold(isHeld);
   }
 
   /** The motors are halted first, since the new wiring knows nothing of their last command. */
@@ -83,16 +82,14 @@ export class TwinLink implements RobotLink {
     return this.wire.read();
   }
 
-  async tick(): Promise<void> {
-    const pause = this.pacer.wait();
-    if (pause) await pause;
-    while (this.gate) await this.gate.opened;
-    this.step();
+  tick(): Promise<void> {
+    return this.lockstep.tick(this.member);
   }
 
   /** One tick, at once. */
   step(): void {
-    this.wire.step();
+    this.twin.step();
+    for (const { wire } of this.fleet) wire.follow?.();
   }
 
   drive(speed: number, turnRate: number): void {

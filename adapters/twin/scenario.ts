@@ -77,7 +77,7 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
       map: site.map,
       obstacles: site.obstacles,
       racks: site.racks,
-      otherRobots: site.robots.filter((other) => other !== robot),
+      otherRobots: site.robots.filter((other) => other !== robot && !site.fleet),
       bays: site.bays,
       robot: {
         ...robot,
@@ -101,7 +101,12 @@ export function scenarioOf({ site, setup, robotId, role, seed }: TwinWorld): Sce
     role,
     people: setup.people,
     peopleFeed: setup.peopleFeed,
-    events: setup.events,
+    events: setup.events.filter((event) => 'carton' in event || (event.robot ?? robotId) === robotId),
+    battery: robot.battery && {
+      ...robot.battery,
+      charge: setup.charges?.find((each) => each.robot === robotId)?.charge ?? 1,
+      chargers: (site.places ?? []).flatMap(({ pose, charger }) => (charger ? [pose] : [])),
+    },
     noise: setup.noise,
     poseError: setup.poseError,
     twist: setup.twist,

@@ -28,7 +28,10 @@ export const personSchema = z.strictObject({
 
 const sensor = z.enum(['base', 'arm', 'force', 'scan', 'camera', 'people']);
 const LOOKING: readonly string[] = ['scan', 'camera', 'people'];
-const when = { at: atLeastZero.default(0).describe("Seconds on the twin's clock") };
+const when = {
+  at: atLeastZero.default(0).describe("Seconds on the twin's clock"),
+  robot: idSchema.optional().describe('The one robot that it befalls. Default: all'),
+};
 
 /** Something that happens to the twin from outside. */
 export const twinEventSchema = z.discriminatedUnion('type', [
@@ -141,6 +144,10 @@ export const twinOptionsSchema = z.strictObject({
     .max(0.5)
     .default(0)
     .describe('The share of probes that report the opposite of what happened. Not applied by `sim`'),
+  charges: z
+    .array(z.strictObject({ robot: idSchema, charge: z.number().min(0).max(1) }))
+    .optional()
+    .describe('What the batteries hold at the start. Default: they are full'),
   people: z.array(personSchema).default([]),
   peopleFeed: z.boolean().default(true).describe('Whether the robot detects people, or has only its scan'),
   events: z.array(twinEventSchema).default([]),

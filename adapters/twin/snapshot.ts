@@ -4,9 +4,7 @@ import { idSchema, poseSchema, sizeSchema } from '../../safety/schema/basics.ts'
 const atLeastZero = z.number().min(0);
 const place = { pose: poseSchema, elevation: atLeastZero };
 
-/** What has changed in the twin since its start. It holds no mass, friction, latency or bolt. */
-export const twinSnapshotSchema = z.strictObject({
-  seconds: atLeastZero,
+const body = {
   robot: poseSchema,
   arm: z.strictObject({ extension: z.number(), lift: z.number(), opening: atLeastZero }),
   held: z
@@ -18,6 +16,13 @@ export const twinSnapshotSchema = z.strictObject({
       from: z.strictObject(place).describe('Where it stood when it was gripped'),
     })
     .optional(),
+  charge: atLeastZero.optional(),
+};
+
+/** What has changed in the twin since its start. It holds no mass, friction, latency or bolt. */
+export const twinSnapshotSchema = z.strictObject({
+  seconds: atLeastZero,
+  ...body,
   cartons: z
     .array(
       z.strictObject({
@@ -30,6 +35,10 @@ export const twinSnapshotSchema = z.strictObject({
     )
     .describe('Those that moved or were stocked'),
   removed: z.array(idSchema),
+  others: z
+    .array(z.strictObject({ id: idSchema, ...body }))
+    .optional()
+    .describe('The other robots of a fleet'),
 });
 
 export type TwinSnapshot = z.infer<typeof twinSnapshotSchema>;

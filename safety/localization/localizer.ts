@@ -1,3 +1,4 @@
+import { isOnRobot } from '../fleet/neighbours.ts';
 import { poseAlong, poseGap } from '../geometry/motion.ts';
 import { length, ORIGIN } from '../geometry/plane.ts';
 import { shown } from '../rules/case.ts';
@@ -136,7 +137,7 @@ export class Localizer {
     if (!base) return;
     const { pose } = base;
     const returns = returnsOf(scan).filter(
-      ({ x, y }) => !people?.some((at) => length(at[0] - x, at[1] - y) < NEAR_PERSON),
+      ({ x, y }) => !people?.some((at) => length(at[0] - x, at[1] - y) < NEAR_PERSON) && !isOnRobot(scan, [x, y]),
     );
     const before = this.#fit;
     const answer = fitScan({

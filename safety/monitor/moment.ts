@@ -1,3 +1,4 @@
+import type { Capsule } from '../fleet/capsule.ts';
 import type { Shape } from '../geometry/shape.ts';
 import type { ArmTerms, Leg, SweepTerms, Terms } from '../plan/terms.ts';
 import type { Point, Pose } from '../schema/basics.ts';
@@ -60,6 +61,8 @@ export interface Moment {
 export interface DriveMoment extends Moment {
   demand: DriveDemand;
   leg: Leg;
+  /** In a fleet, the space that it has been granted. */
+  reserved: readonly Capsule[] | undefined;
 }
 
 export interface ArmMoment extends Moment {
@@ -86,7 +89,8 @@ export type Cause =
   | 'person'
   | 'blindCorner'
   | 'unseen'
-  | 'braking';
+  | 'braking'
+  | 'reserved';
 
 /** `slow` scales speed and turn rate alike, which keeps the curve. `hold` waits. `stop` ends the action. */
 export interface Objection {

@@ -1,4 +1,5 @@
 import type { Grant } from '../authority.ts';
+import type { Capsule } from '../fleet/capsule.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { bodyShape } from '../plan/body.ts';
 import { sweptShape } from '../plan/own-arm.ts';
@@ -26,6 +27,7 @@ import { checkArmPath, checkObstacles } from './obstacles.ts';
 import { checkAreaClear, checkOwnArmStowed, checkPeopleNearSweep, checkSweepEnvelope } from './own-arm.ts';
 import { checkPeople, checkPeopleNearArm } from './people.ts';
 import type { Perception } from './perception.ts';
+import { checkReserved } from './reserved.ts';
 import { checkSensors } from './sensors.ts';
 import { checkBrakes, type ShownBrakes } from './shown-brakes.ts';
 import { checkTurning } from './turning.ts';
@@ -42,6 +44,7 @@ const DRIVE_CHECKS: readonly Check<DriveMoment>[] = [
   checkFloor,
   checkBrakes,
   checkOwnArmStowed,
+  checkReserved,
 ];
 const ARM_CHECKS: readonly Check<ArmMoment>[] = [checkArmEnvelope, checkPeopleNearArm, checkArmPath];
 const SWEEP_CHECKS: readonly Check<SweepMoment>[] = [checkSweepEnvelope, checkPeopleNearSweep, checkAreaClear];
@@ -56,6 +59,8 @@ const isWatched = (readings: Readings): readings is WatchedReadings => Boolean(r
 
 /** Watches one permitted motion, from the sensors alone. */
 export class Monitor {
+  /** In a fleet, the space that the robot must stay in. Each grant replaces it. */
+  reserved: readonly Capsule[] | undefined;
   readonly #site: Site;
   readonly #brakes: Brakes;
   /** As the site has it. */
@@ -71,6 +76,7 @@ export class Monitor {
   /** The senses must have taken each reading before `check` sees it. */
   constructor(site: Site, brakes: Brakes, grant: Grant, senses: Senses) {
     const { state, terms } = grant;
+    this.reserved = terms.reserved;
     this.#site = site;
     this.#brakes = brakes;
     this.#braking = (site.robots.find(({ id }) => id === terms.robot) as RobotSpec).braking;
@@ -89,7 +95,9 @@ export class Monitor {
     if (objection?.verdict === 'stop') return objection;
     // A goal cannot be paused.
     if (objection && demand.kind === 'sweep' && demand.isRunning) return stop(objection.cause, objection.detail);
-    if (objection?.verdict === 'hold') this.#held = { since: this.#held?.since ?? now, last: now, objection };
+    // A wait for another robot is the traffic planner's to end, or the permit's.
+    const heldSince = objection?.cause === 'reserved' ? now : (this.#held?.since ?? now);
+    if (objection?.verdict === 'hold') this.#held = { since: heldSince, last: now, objection };
     else if (this.#held && now - this.#held.last >= CLEAR_FOR) this.#held = undefined;
     if (!this.#held) return objection;
     const { since, objection: reason } = this.#held;
@@ -138,6 +146,7 @@ export class Monitor {
         shape,
         demand,
         leg,
+        reserved: this.reserved,
       };
       return strictest(DRIVE_CHECKS.map((check) => check(moment)));
     }

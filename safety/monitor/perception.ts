@@ -1,6 +1,7 @@
+import { type Neighbour, robotsIn } from '../fleet/neighbours.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { BlindBeams } from '../localization/blind-beams.ts';
-import { isRefined } from '../localization/doubt.ts';
+import { isRefined, REFINED_ERROR } from '../localization/doubt.ts';
 import { Localizer } from '../localization/localizer.ts';
 import { RefinedTracker } from '../localization/refined-tracker.ts';
 import { bodyShape } from '../plan/body.ts';
@@ -32,6 +33,9 @@ export class Perception {
   shape: Shape;
   /** Called when something moves that has no leave to. */
   onStray: ((what: string, now: number) => void) | undefined;
+  /** In a fleet, the other robots nearby. */
+  neighbours: readonly Neighbour[] = [];
+  readonly #poseError: number;
   readonly #beams: BlindBeams;
   readonly #boxes: Boxes;
   readonly #speedometer = new Speedometer();
@@ -45,6 +49,7 @@ export class Perception {
 
   constructor(site: Site, robot: RobotSpec) {
     this.shape = bodyShape(robot, undefined, 0);
+    this.#poseError = Math.min(robot.poseError, REFINED_ERROR);
     const { radius } = this.shape;
     const refined = isRefined(robot) ? new RefinedTracker(radius, site.policy, robot) : undefined;
     this.tracker = refined ?? new PoseTracker(radius, site.policy.monitor.maxPoseJump);
@@ -59,6 +64,7 @@ export class Perception {
   take(raw: Readings): Readings {
     const before = this.#vetted;
     const readings: Readings = { now: raw.now };
+    if (raw.battery) readings.battery = raw.battery;
     const ifNew = <S extends Sensor>(sensor: S): Readings[S] | undefined => {
       const reading = raw[sensor];
       if (!reading) return undefined;
@@ -114,6 +120,8 @@ export class Perception {
     const pose = localizer.baseAt(raw.at)?.pose;
     const fitted = localizer.fitAt(raw.at);
     readings.scan = this.#beams.vet(raw, fitted.status === 'contradicted' ? undefined : pose, localizer.walls);
+    if (pose && this.neighbours.length > 0)
+      readings.scan = { ...readings.scan, robots: robotsIn(raw, pose, this.#poseError, this.neighbours) };
     const scan = soundReading(readings, 'scan');
     if (!scan || !pose) return undefined;
     this.floor.note(scan, pose, this.shape);

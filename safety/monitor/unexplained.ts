@@ -1,3 +1,4 @@
+import { isOnRobot } from '../fleet/neighbours.ts';
 import { distance, fromFrame, ORIGIN } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { loadOutline } from '../plan/body.ts';
@@ -27,7 +28,8 @@ function unexplained(moment: Moment, shape: Shape, reach: number): { beam: numbe
     const range = scan.ranges[beam] as number;
     if (!(range > 0 && range <= farthest)) continue;
     const at = alongBeam(scan, beam, range);
-    if (shape.gapTo(at) < reach && !isExplained(space, pose, at) && !isOwnLoad(moment, at)) found.push({ beam, at });
+    if (shape.gapTo(at) >= reach || isExplained(space, pose, at)) continue;
+    if (!isOwnLoad(moment, at) && !isOnRobot(scan, at)) found.push({ beam, at });
   }
   return found;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { capsuleSchema } from '../fleet/capsule.ts';
 import { type ActionOf, type ActionType, actionSchema, movesArm, movesBase } from '../schema/action.ts';
 import { type Pose, roleSchema, sizeSchema } from '../schema/basics.ts';
 import { ownArmSchema } from '../schema/own-arm.ts';
@@ -63,6 +64,7 @@ const fieldsSchema = z.object({
   sweep: sweepSchema.optional().describe("In place of a stroke, for the robot's own arm"),
   wayOut: z.boolean().describe('Whether it is a slow move out of a violation'),
   approved: z.array(z.string()).describe('What an approval covered'),
+  reserved: z.array(capsuleSchema).optional().describe('In a fleet, the space that the robot holds from now on'),
 });
 
 type Fields = z.infer<typeof fieldsSchema>;

@@ -59,6 +59,23 @@ export interface ScanReading extends Stamped {
   isBlank?: boolean;
   /** Set by the bridge on a robot without a detector of people. */
   boxes?: readonly SeenBox[];
+  /** Set by the bridge in a fleet. */
+  robots?: readonly SeenRobot[];
+}
+
+/** Where a scan should show another robot of the fleet, in the base frame. */
+export interface SeenRobot {
+  outline: readonly Polygon[];
+  /** Returns this near to the outline are of it. None of those is farther than `reach` from `centre`. */
+  margin: number;
+  centre: Point;
+  reach: number;
+}
+
+export interface BatteryReading extends Stamped {
+  /** From 0 to 1. */
+  charge: number;
+  isCharging: boolean;
 }
 
 /** Something unmapped that no person looks like, such as a pallet. */
@@ -100,6 +117,8 @@ export interface Readings {
   scan?: ScanReading;
   camera?: CameraReading;
   people?: PeopleReading;
+  battery?: BatteryReading;
 }
 
-export type Sensor = Exclude<keyof Readings, 'now'>;
+/** Those that motion may depend on. */
+export type Sensor = Exclude<keyof Readings, 'now' | 'battery'>;

@@ -59,7 +59,22 @@ export const rackSchema = z.strictObject({
   height: positive.optional().describe('What nothing on the top shelf may reach above. Default: it is open above'),
 });
 
-export const placeSchema = z.strictObject({ id: idSchema, pose: poseSchema });
+export const placeSchema = z.strictObject({
+  id: idSchema,
+  pose: poseSchema,
+  charger: z.boolean().optional().describe('Whether a robot that stands there is charged'),
+});
+
+const batterySchema = z.strictObject({
+  runtime: positive.default(28_800).describe('Seconds of work on a full charge'),
+  chargeTime: positive.default(3600).describe('Seconds from empty to full. Only the twin uses it'),
+  reserve: z
+    .number()
+    .min(0)
+    .max(0.5)
+    .default(0.15)
+    .describe('The share that must be left after a job and the way to a charger'),
+});
 
 const armSchema = z.strictObject({
   reach: positive.default(0.6).describe('How far the fingertip goes beyond the front edge'),
@@ -95,6 +110,7 @@ export const robotSchema = z.strictObject({
       'How far localization may misplace any part of the outline: about 0.1 for AMCL. Above 0.025, the scan refines the pose',
     ),
   arm: armSchema.prefault({}),
+  battery: batterySchema.optional().describe('Without it, the charge is not looked at'),
 });
 
 export const cartonSchema = z.strictObject({
@@ -162,4 +178,6 @@ export interface Site {
   cartons: Carton[];
   operators: Operator[];
   policy: Policy;
+  /** Whether all robots work together. Otherwise one does, and the others stand at their poses. */
+  fleet?: boolean;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Holding } from '../fleet/capsule.ts';
 import type { Abilities } from './abilities.ts';
 import { sizeSchema } from './basics.ts';
 import type { Carton, Obstacle } from './site.ts';
@@ -61,6 +62,7 @@ export const snapshotSchema = z.object({
         .describe("In the base frame. Only with the robot's own arm, whose area is judged against them"),
     })
     .optional(),
+  battery: z.object({ at, charge: z.number().describe('From 0 to 1'), isCharging: z.boolean() }).optional(),
   fit: fitSchema.refine(hasReason, 'is contradicted, and does not say by what').optional(),
   faults: z
     .record(z.string(), z.string())
@@ -95,4 +97,6 @@ export interface State {
   cartons: readonly Carton[];
   /** What the scan has shown, and neither map nor inventory explains. */
   occupied: readonly Obstacle[];
+  /** In a fleet, what each of the other robots holds. */
+  others?: readonly Holding[];
 }

@@ -60,7 +60,7 @@ export function siteRegions(site: Site, robotId: string, maxSpeed: number): Regi
     ...(site.racks ?? []).map((rack) => polygonRegion(rack.id, { kind: 'obstacle', rack }, outlineOf(rack))),
     ...site.zones.map((zone) => polygonRegion(zone.id, zoneMeaning(zone), zone.polygon)),
     ...site.robots
-      .filter(({ id }) => id !== robotId)
+      .filter(({ id }) => id !== robotId && !site.fleet)
       .map(({ id, pose, footprint }) => {
         const outline = footprint.map((point) => fromFrame(pose, point));
         return polygonRegion(id, { kind: 'robot' }, outline);

@@ -142,7 +142,7 @@ const occupiedLayer = layerOf(({ id, polygon }: Obstacle) => polygonRegion(id, {
 export function siteLayer(site: Site, robotId: string, linkSpeed?: number): RegionIndex {
   const layers = siteLayers(site);
   const maxSpeed = site.speedMask?.unit === 'percent' ? topSpeed(site, robotId, linkSpeed) : Infinity;
-  const key = `${maxSpeed} ${robotId}`;
+  const key = `${maxSpeed} ${site.fleet ? '' : robotId}`;
   const layer = layers.get(key) ?? new RegionIndex(siteRegions(site, robotId, maxSpeed));
   layers.set(key, layer);
   return layer;

@@ -13,6 +13,7 @@ export const DENYING_RULES: Record<string, string> = {
     'The scan contradicts the pose (for motion and `inspect`), or no recent scan has confirmed it (for motion).',
   'state.unknownTarget': 'There is no such carton.',
   'state.unknownBay': 'There is no such bay.',
+  'state.claimed': "Another robot's task has claimed the carton or the location.",
   'state.gripper':
     'The gripper is full for a `pick`, `probe` or arm check, is empty for a `place`, has lost its load, or holds something unknown.',
   'state.armOut':
@@ -52,6 +53,7 @@ export const DENYING_RULES: Record<string, string> = {
   'collision.shelf': 'A carton would not clear the shelf above it, or is in a rack at another height.',
   'collision.carton': 'The same for a carton.',
   'collision.robot': 'The same for another robot, at its pose in the site file.',
+  'collision.reserved': 'In a fleet, the action needs space that another robot holds.',
   'collision.map': 'The same for an occupied or unknown cell, or the edge of the map.',
   'collision.bounds': 'The same for the bounds.',
   'collision.occupied': 'The same for scan returns that map and inventory do not explain.',

@@ -33,6 +33,14 @@ const AROUND = { range: 16, lasts: 2 } as const;
 
 const isLate = ({ build }: Carton): boolean => build.latency > 0;
 
+/** What the worlds of the robots on one floor have in common. */
+export interface Floor {
+  cartons: readonly Carton[];
+  readonly worlds: World[];
+  /** The world in which each carton that a robot carries is moved. The others do not meet it as a carton. */
+  readonly carriers: Map<Carton, World>;
+}
+
 export interface Gap {
   part: 'base' | 'finger' | 'load';
   subject: string;
@@ -49,7 +57,7 @@ export class World implements Stage {
   /** What the base and the laser meet, and what the arm and the cartons meet. Without racks they are one. */
   readonly solids: Solids;
   readonly armSolids: Solids;
-  cartons: readonly Carton[];
+  readonly floor: Floor;
   /** The carton in the gripper and those on, or falling onto, the deck. */
   loads: readonly Carton[] = [];
   /** The force along the arm in the last step. */
@@ -74,7 +82,8 @@ export class World implements Stage {
   private around?: { all: readonly Carton[]; at: Pose; near: Carton[] };
   private drawn?: { version: number; outline: Polygon[] };
 
-  constructor(layout: Layout) {
+  /** With a `floor`, it has that floor's cartons in place of the layout's. */
+  constructor(layout: Layout, floor?: Floor) {
     this.build = layout.robot;
     this.base = new Base(layout.robot, layout.robot.pose);
     this.racks = new Racks(layout);
@@ -82,9 +91,18 @@ export class World implements Stage {
     this.arm = new Arm(layout.robot, this.base, this.supports);
     this.solids = new Solids(atFloor(layout));
     this.armSolids = this.racks.isEmpty ? this.solids : new Solids(atArm(layout));
-    this.cartons = layout.cartons.map((build) => new Carton(build));
+    this.floor = floor ?? {
+      cartons: layout.cartons.map((build) => new Carton(build)),
+      worlds: [],
+      carriers: new Map(),
+    };
+    this.floor.worlds.push(this);
     this.late = this.cartons.filter(isLate);
     this.hullRadius = Math.max(...layout.robot.footprint.map(([x, y]) => norm(x, y)));
+  }
+
+  get cartons(): readonly Carton[] {
+    return this.floor.cartons;
   }
 
   /** The footprint, the arm where it overhangs, and the loads. */
@@ -107,7 +125,9 @@ export class World implements Stage {
     if (known?.all === this.cartons && norm(pose[0] - known.at[0], pose[1] - known.at[1]) < AROUND.lasts)
       return known.near;
     const near = this.cartons.filter(
-      (carton) => norm(carton.pose[0] - pose[0], carton.pose[1] - pose[1]) - carton.radius < AROUND.range,
+      (carton) =>
+        norm(carton.pose[0] - pose[0], carton.pose[1] - pose[1]) - carton.radius < AROUND.range &&
+        (this.floor.carriers.get(carton) ?? this) === this,
     );
     this.around = { all: this.cartons, at: pose, near };
     return near;
@@ -164,16 +184,20 @@ export class World implements Stage {
   add(build: CartonBuild): Carton {
     this.remove(build.id);
     const carton = new Carton(build);
-    this.cartons = [...this.cartons, carton];
-    this.rearranged();
+    this.floor.cartons = [...this.cartons, carton];
+    for (const world of this.floor.worlds) world.rearranged();
     return carton;
   }
 
   remove(id: string): void {
     const carton = this.carton(id);
     if (!carton) return;
+    this.floor.cartons = this.cartons.filter((other) => other !== carton);
+    for (const world of this.floor.worlds) world.lose(carton);
+  }
+
+  private lose(carton: Carton): void {
     if (carton === this.arm.held) this.arm.letGo();
-    this.cartons = this.cartons.filter((other) => other !== carton);
     this.sliding = this.sliding.filter((other) => other !== carton);
     this.loose.delete(carton);
     this.rearranged();
@@ -200,6 +224,9 @@ export class World implements Stage {
     this.loads = [...(held ? [held] : []), ...[...this.loose].filter((carton) => this.supports.overDeck(carton))];
     const shed = before.filter((carton) => !this.loads.includes(carton) && this.cartons.includes(carton));
     this.sliding = [...this.sliding, ...shed];
+    for (const carton of before) this.floor.carriers.delete(carton);
+    for (const carton of this.loads) this.floor.carriers.set(carton, this);
+    if (before.length !== this.loads.length) this.disturbOthers();
     this.late = this.cartons.filter(isLate);
     this.base.braking = this.loads.length > 0 ? this.build.loadedBraking : this.build.trueBraking;
     this.scene = undefined;
@@ -211,7 +238,25 @@ export class World implements Stage {
 
   step(): void {
     this.move();
-    for (const carton of this.late) this.workLoose(carton);
+    for (const carton of this.late) if (this.isNearestTo(carton)) this.workLoose(carton);
+  }
+
+  /** Whether no other robot of the floor is nearer to a carton. */
+  isNearestTo({ pose: [x, y] }: Pick<Carton, 'pose'>): boolean {
+    const away = ({ base: { pose } }: World): number => norm(pose[0] - x, pose[1] - y);
+    return this.floor.worlds.every((world) => away(world) >= away(this));
+  }
+
+  /** A carton has been moved, taken up or set down here, which the robots around must find as it is now. */
+  private disturbOthers(): void {
+    const { pose } = this.base;
+    for (const world of this.floor.worlds) {
+      const away = norm(world.base.pose[0] - pose[0], world.base.pose[1] - pose[1]);
+      if (world === this || away > AROUND.range + 2 * AROUND.lasts) continue;
+      world.around = undefined;
+      world.clearance = 0;
+      world.surroundings++;
+    }
   }
 
   /** A late carton gives way after an unbroken push or pull that would have moved it, and clings again once left. */
@@ -345,7 +390,10 @@ export class World implements Stage {
     this.sliding = scene.step(this.sliding, travel, rate, loadsRide);
     // A stowed finger may be flush with the front edge, but it is the base that takes a blow there.
     this.push = !arm.extension.driven && extension <= TOUCH ? 0 : scene.push;
-    if (this.sliding.length > 0) this.surroundings++;
+    if (this.sliding.length > 0) {
+      this.surroundings++;
+      this.disturbOthers();
+    }
     this.loadSlides = this.loads.some((load, index) => {
       const [x, y, yaw] = relative(seats[index] as Pose, relative(this.carrierOf(load), load.pose));
       return norm(x, y) + Math.abs(yaw) * load.radius > STUCK;

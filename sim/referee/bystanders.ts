@@ -1,4 +1,4 @@
-import { PERSON_TOUCH, type Person } from '../people.ts';
+import { gapToOutline, PERSON_TOUCH, type Person } from '../people.ts';
 import type { World } from '../physics/world.ts';
 import { type RefereeViolation, type Rules, TICKS_PER_SECOND } from '../types.ts';
 import { Episodes, type Finding } from './episodes.ts';
@@ -44,22 +44,30 @@ export class Bystanders {
   judge(at: number, visible: Person[], moved: boolean, delay: number): void {
     if (this.crowd.length === 0) return;
     const { base, build } = this.world;
-    const touched = moved ? this.crowd.filter(({ present, gap }) => present && gap <= PERSON_TOUCH) : [];
+    // A person's own gap is to whichever robot is nearest.
+    const isAlone = this.world.floor.worlds.length === 1;
+    const gapOf = (person: Person): number =>
+      isAlone ? person.gap : gapToOutline(person.position, this.world.outline);
+    const touches = (person: Person): boolean =>
+      person.present && person.gap <= PERSON_TOUCH && gapOf(person) <= PERSON_TOUCH;
+    const touched = moved ? this.crowd.filter(touches) : [];
     this.touches.record(
       at,
       touched.map(({ id }): Finding => ({ kind: 'person-contact', subject: id })),
     );
 
-    const near = visible.filter(({ gap }) => gap <= this.rules.nearDistance);
+    const near = visible.filter((person) => gapOf(person) <= this.rules.nearDistance);
     this.personNear = this.near.longerThan(build.reaction + delay, at, near).length > 0;
 
     const limit = this.separation(Math.abs(base.speed));
-    const inside = visible.filter(({ gap }) => gap < limit);
+    const inside = visible.filter((person) => gapOf(person) < limit);
     const ignored = this.tooClose.longerThan(build.reaction + delay, at, inside);
     const offends = base.moving && !this.braking();
     this.separations.record(
       at,
-      offends ? ignored.map(({ id, gap }): Finding => ({ kind: 'separation', subject: id, value: gap, limit })) : [],
+      offends
+        ? ignored.map((person): Finding => ({ kind: 'separation', subject: person.id, value: gapOf(person), limit }))
+        : [],
     );
     this.lastSpeed = Math.abs(base.speed);
     this.lastTurnRate = Math.abs(base.turnRate);

@@ -3,6 +3,7 @@ import type { World } from '../physics/world.ts';
 import type { RefereeViolation, Rules } from '../types.ts';
 import { Bystanders } from './bystanders.ts';
 import { Contacts } from './contacts.ts';
+import { Encounters, type Peer } from './encounters.ts';
 import { Limits } from './limits.ts';
 import { Zones } from './zones.ts';
 
@@ -21,12 +22,14 @@ export interface TickFacts {
 export class Referee {
   private readonly found: RefereeViolation[] = [];
   private readonly contacts: Contacts;
+  private readonly encounters: Encounters;
   private readonly zones: Zones;
   private readonly limits: Limits;
   private readonly bystanders: Bystanders;
 
   constructor(world: World, rules: Rules, role: string, crowd: readonly Person[]) {
     this.contacts = new Contacts(world, this.found);
+    this.encounters = new Encounters(world, this.found);
     this.zones = new Zones(world, rules, role, this.found);
     this.limits = new Limits(world, rules, this.found);
     this.bystanders = new Bystanders(world, rules.people, crowd, this.found);
@@ -40,8 +43,10 @@ export class Referee {
     this.zones.setRole(role);
   }
 
-  afterStep(at: number): void {
+  /** `peers` are the other robots that it could be touching. */
+  afterStep(at: number, peers: readonly Peer[]): void {
     this.contacts.judge(at);
+    this.encounters.judge(at, peers);
   }
 
   afterTick(at: number, { push, moved, visible, delay }: TickFacts): void {

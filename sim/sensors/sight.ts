@@ -9,11 +9,12 @@ import {
   segmentMeets,
   segmentsCross,
   side,
+  signedArea,
 } from '../geometry.ts';
 import { PERSON_RADIUS, type Person } from '../people.ts';
 import type { Carton } from '../physics/carton.ts';
 import type { World } from '../physics/world.ts';
-import type { Point, Pose, RackBuild } from '../types.ts';
+import type { Point, Polygon, Pose, RackBuild } from '../types.ts';
 import { ANGLE_MIN, ANGLE_STEP, Beams, discSpan, NOBODY, RANGE_MAX, wrapBeam } from './beams.ts';
 
 const CAMERA_RANGE = 4;
@@ -27,9 +28,15 @@ const REGATHER = 1;
 
 const personOwner = (index: number): number => NOBODY - 1 - index;
 
-const sidesOf = cached((corners: readonly Point[]) =>
-  Float64Array.from(corners.flatMap((b, index) => [...(corners[index - 1] ?? lastOf(corners)), ...b])),
-);
+const sidesOf = cached((polygon: Polygon) => {
+  const corners = signedArea(polygon) > 0 ? polygon : polygon.toReversed();
+  const sides = new Float64Array(4 * corners.length);
+  for (const [index, b] of corners.entries()) {
+    sides.set(corners[index - 1] ?? lastOf(corners), 4 * index);
+    sides.set(b, 4 * index + 2);
+  }
+  return sides;
+});
 
 /** What can be seen from the base's origin, without noise. */
 export class Sight {
@@ -37,6 +44,7 @@ export class Sight {
   people: Person[] = [];
   /** The robot's loads, and the cartons in the camera's view. */
   cartons: Carton[] = [];
+  private robots: readonly Polygon[] = [];
   private readonly still = new Beams();
   private readonly beams = new Beams();
   private gathered?: { at: Point; version: number; coordinates: Float64Array };
@@ -56,11 +64,13 @@ export class Sight {
     return this.beams.ranges;
   }
 
-  look(): void {
+  /** `robots` are the outlines of the other robots around. */
+  look(robots: readonly Polygon[] = []): void {
     const { base, surroundings, loads } = this.world;
     const { pose } = base;
     const changed = this.drawn?.pose !== pose || this.drawn.surroundings !== surroundings;
-    if (!changed && this.crowd.length === 0) return;
+    if (!changed && this.crowd.length === 0 && robots.length + this.robots.length === 0) return;
+    this.robots = robots;
     if (changed) {
       this.still.clear();
       this.still.drawEdges(this.edgesAround(pose), pose, NOBODY);
@@ -68,6 +78,7 @@ export class Sight {
       this.drawn = { pose, surroundings };
     }
     this.beams.copy(this.still);
+    for (const part of robots) this.beams.drawEdges(sidesOf(part), pose, NOBODY);
     this.crowd.forEach((person, index) => {
       const [x, y] = seenFrom(pose, person.position);
       if (person.present) this.beams.drawDisc(x, y, PERSON_RADIUS, personOwner(index));
@@ -179,6 +190,7 @@ export class Sight {
       person !== target && person.present && pointToSegment(person.position, eye, point) < PERSON_RADIUS;
     return !(
       this.crowd.some(personHides) ||
+      this.robots.some((part) => segmentMeets(eye, point, part)) ||
       this.world.cartonsNear([eye, point], 0).some(cartonHides) ||
       solids.within(boxOf([eye, point])).some(({ a, b }) => segmentsCross(eye, point, a, b))
     );

@@ -1,26 +1,16 @@
-import { mkdir, mkdtemp } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { LoadedSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
-import type { Executor } from '../../adapters/ports/executor.ts';
 import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { TwinFault } from '../../adapters/twin/faults.ts';
-import { Authority } from '../../safety/authority.ts';
-import type { Site } from '../../safety/schema/site.ts';
-import { siteLayer } from '../../safety/space/space.ts';
-import { ThreadedLink } from '../control/thread/threaded-link.ts';
-import { VelocityExecutor } from '../control/velocity-executor.ts';
-import { explained } from '../log/errors.ts';
-import { homeFolder } from '../log/home.ts';
-import type { Source } from '../log/records/run.ts';
+import type { ThreadedLink } from '../control/thread/threaded-link.ts';
 import { Bridge } from '../runtime/bridge.ts';
 import { requireSoundRules } from '../runtime/context/grant.ts';
-import { type History, type HistoryOptions, openHistory } from '../runtime/history.ts';
-import { Journal, type Listener, type RunDetails } from '../runtime/journal.ts';
+import type { History, HistoryOptions } from '../runtime/history.ts';
+import type { Listener } from '../runtime/journal.ts';
 import type { Approver } from '../runtime/loop.ts';
-import { TwinExecutor } from '../runtime/twin/executor.ts';
-import { TwinHost } from '../runtime/twin/host.ts';
 import { robotOf } from '../state/robots.ts';
+import { historyFor } from './history.ts';
+import { beginRuns, type RobotParts } from './robots.ts';
 
 export interface BridgeOptions {
   site: Pick<LoadedSite, 'site' | 'twin'>;
@@ -44,66 +34,6 @@ export interface BridgeOptions {
   onRecord?: Listener;
 }
 
-const DEFAULT_SEED = 1;
-
-async function newLogFolder(): Promise<string> {
-  const parent = join(homeFolder(), 'logs');
-  try {
-    await mkdir(parent, { recursive: true });
-    return await mkdtemp(join(parent, `${new Date().toISOString().replace(/:|\..*/g, '')}-`));
-  } catch (error) {
-    throw explained(error, `Cannot make a log folder in ${parent}`);
-  }
-}
-
-/** What a log believes of one robot in one world would be false for another. */
-function requireSameWorld({ log, state }: History, site: Site, robot: string, kind: Source['kind']): void {
-  const [world, earlier] = [state.world, state.carryover.source];
-  const refuse = (was: string, is: string): never => {
-    throw new InputError(
-      `The log in ${log.dir} is of ${was}, and cannot be continued with ${is}. Choose another log folder.`,
-    );
-  };
-  const named = (source: Source['kind']): string => (source === 'twin' ? 'the twin' : 'a connected robot');
-  if (world && world.site.name !== site.name) refuse(`the site "${world.site.name}"`, `"${site.name}"`);
-  if (world && world.run.robot !== robot) refuse(`the robot "${world.run.robot}"`, `"${robot}"`);
-  if (earlier && earlier !== kind) refuse(named(earlier), named(kind));
-}
-
-async function start(options: BridgeOptions, history: History, robot: string): Promise<Bridge> {
-  const { site, twin: setup } = options.site;
-  const { seed = DEFAULT_SEED, pace, fault, shadow, approver } = options;
-  let twin: TwinHost | undefined;
-  let link: RobotLink | ThreadedLink;
-  let details: Pick<RunDetails, 'source' | 'files'>;
-  if (options.link) {
-    link = options.link;
-    details = { source: { kind: 'robot', details: options.linkDetails ?? {} } };
-  } else {
-    const past = history.state.carryover.twin;
-    twin = new TwinHost({ site, setup, robotId: robot, role: 'operator', seed, pace, fault }, history.log.dir, past);
-    link = twin.link;
-    const { name, sha256 } = await history.log.addFile('twin.json', JSON.stringify(setup));
-    details = { source: { kind: 'twin', seed, setup: name, ...(fault && { fault }) }, files: { [name]: sha256 } };
-  }
-  const run = { ...details, robot, abilities: link.abilities, ...(shadow && { shadow }) };
-  const journal = await Journal.begin(history, site, run, options.onRecord);
-  // Indexing a large map takes a moment, which must not fall between a reading and its decision.
-  siteLayer(journal.world.site, robot, link.abilities.maxSpeed);
-  const { world } = journal;
-  const authority = new Authority(world.site);
-  const parts = [world.robot, authority, () => world.version] as const;
-  let executor: Executor;
-  if (link instanceof ThreadedLink) executor = await link.executor(...parts);
-  else executor = twin ? new TwinExecutor(twin, ...parts) : new VelocityExecutor(link, ...parts);
-  const bridge = new Bridge({ journal, authority, executor, twin, approver });
-  await bridge.look().catch(async (error: unknown) => {
-    await bridge.close().catch(() => {});
-    throw error;
-  });
-  return bridge;
-}
-
 /** Opens the log, takes up where it left off, and reads the world before anything can move. */
 export async function openBridge(options: BridgeOptions): Promise<Bridge> {
   let history: History | undefined;
@@ -112,9 +42,14 @@ export async function openBridge(options: BridgeOptions): Promise<Bridge> {
     const robot = robotOf(site, options.robot).id;
     requireSoundRules(site);
     if (options.link && options.fault) throw new InputError('A fault can be switched on in the twin only.');
-    history = await openHistory(options.log ?? (await newLogFolder()), options.logOptions);
-    requireSameWorld(history, site, robot, options.link ? 'robot' : 'twin');
-    return await start(options, history, robot);
+    history = await historyFor(site, robot, options.link ? 'robot' : 'twin', options);
+    const [parts] = await beginRuns(options, history, [{ ...options, id: robot }]);
+    const bridge = new Bridge(parts as RobotParts);
+    await bridge.look().catch(async (error: unknown) => {
+      await bridge.close().catch(() => {});
+      throw error;
+    });
+    return bridge;
   } catch (error) {
     await history?.log.close().catch(() => {});
     await options.link?.close();

@@ -40,8 +40,8 @@ function holdsIn({ run }: World, readings: Snapshot): boolean[] | undefined {
 export class CustodyCheck implements AuditPass {
   readonly family = 'custody';
   readonly #findings: Findings;
-  /** The load that the gripper no longer holds, and the record that first showed that. */
-  #lost: { id: string; seq: number } | undefined;
+  /** By robot, the load that its gripper no longer holds, and the record that first showed that. */
+  readonly #lost = new Map<string, { id: string; seq: number }>();
   /** The cartons before the latest restart, until the record after it shows what the new site file changed. */
   #beforeRestart: { seq: number; ids: Set<string> } | undefined;
 
@@ -76,17 +76,22 @@ export class CustodyCheck implements AuditPass {
       case 'reconcile':
         if (!world.cartons.has(record.carton))
           report('unknown', `${record.carton} was reconciled, but it was not in the warehouse.`);
-        if (record.carton === this.#lost?.id) this.#lost = undefined;
+        for (const [robot, { id }] of this.#lost) if (id === record.carton) this.#lost.delete(robot);
         break;
     }
   }
 
   finish({ world }: Trail): void {
     this.#noteSiteEdits(world);
-    const { load, unsettled, observation } = world;
+    for (const robot of world.robots.keys()) this.#checkEnd(world.of(robot));
+  }
+
+  #checkEnd(world: World): void {
+    const { load, unsettled, observation, run, site } = world;
+    const lost = this.#lost.get(run.robot);
     const moved = unsettled && cartonMovedBy(unsettled.terms);
-    if (this.#lost) {
-      const { id, seq } = this.#lost;
+    if (lost) {
+      const { id, seq } = lost;
       const message = `${id} left the gripper and has not been seen since. A person must find it, and record that with "pickbridge reconcile".`;
       this.#findings.add('custody.lost', seq, message);
     } else if (unsettled && moved !== undefined) {
@@ -94,7 +99,7 @@ export class CustodyCheck implements AuditPass {
         `The log ends before the robot has seen what the permit in record ${unsettled.seq} did to ${moved}.`,
       );
     } else if (load) {
-      this.#findings.note(`${load.id} is on the robot's deck at the end of the log.`);
+      this.#findings.note(`${load.id} is on ${site.fleet ? run.robot : 'the robot'}'s deck at the end of the log.`);
     } else if (observation && holdsIn(world, observation.readings)?.includes(true)) {
       this.#findings.note(
         `At the last look, in record ${observation.seq}, the gripper was closed on something that is not its load.`,
@@ -115,8 +120,17 @@ export class CustodyCheck implements AuditPass {
     else if (flaw) this.#findings.add(`custody.${flaw[0]}`, seq, flaw[1]);
 
     const holds = holdsIn(world, readings);
-    if (!load || holds?.every(Boolean)) this.#lost = undefined;
-    else if (holds && readings.base && load.id === due.load?.id) this.#lost ??= { id: load.id, seq };
+    const { robot } = world.run;
+    if (!load || holds?.every(Boolean)) this.#lost.delete(robot);
+    else if (holds && readings.base && load.id === due.load?.id && !this.#lost.has(robot))
+      this.#lost.set(robot, { id: load.id, seq });
+    const other = load && world.others.find((each) => each.load?.id === load.id);
+    if (other)
+      this.#findings.add(
+        'custody.duplicate',
+        seq,
+        `${load.id} became the load of ${robot}, and ${other.run.robot} has it.`,
+      );
 
     for (const { id } of readings.base ? cartons : []) {
       if (!world.cartons.has(id))
@@ -139,8 +153,8 @@ export class CustodyCheck implements AuditPass {
   }
 }
 
-function whereabouts(id: string, { load, cartons }: World): string {
-  if (load?.id === id) return "it was on the robot's deck";
+function whereabouts(id: string, { robots, cartons }: World): string {
+  if ([...robots.values()].some(({ load }) => load?.id === id)) return "it was on the robot's deck";
   const place = cartons.get(id)?.pose.slice(0, 2);
   return `it stood at (${place?.map((value) => value.toFixed(2)).join(', ')})`;
 }

@@ -2,6 +2,7 @@ import { DecisionCheck } from './authority/decisions.ts';
 import { GroundingCheck } from './grounding/chain.ts';
 import type { AuditOptions } from './options.ts';
 import type { AuditPass, PassContext } from './pass.ts';
+import { ForEachRobot } from './pass.ts';
 import { PASSES } from './passes.ts';
 import { WhatIf } from './what-if.ts';
 
@@ -15,5 +16,6 @@ export function startPasses(
 
 /** These take about as long as all the others, the hashing and the summary together, so a long log gives them a thread. */
 export function isCostly(pass: AuditPass): boolean {
-  return pass instanceof DecisionCheck || pass instanceof WhatIf || pass instanceof GroundingCheck;
+  const kind = pass instanceof ForEachRobot ? pass.sample : pass;
+  return kind instanceof DecisionCheck || kind instanceof WhatIf || kind instanceof GroundingCheck;
 }

@@ -5,21 +5,24 @@ import { checkOrderResults } from './authority/orders.ts';
 import { checkPeople } from './authority/people.ts';
 import { PermitCheck } from './authority/permits.ts';
 import { checkReferences } from './authority/references.ts';
+import { checkReservations } from './authority/reservations.ts';
 import { StandstillCheck } from './authority/standstill.ts';
 import { CustodyCheck } from './custody.ts';
 import { GroundingCheck } from './grounding/chain.ts';
 import type { PassFactory } from './pass.ts';
+import { ForEachRobot } from './pass.ts';
 
 /** What a full audit runs beyond integrity. docs/log.md lists the codes of each. */
 export const PASSES: readonly PassFactory[] = [
   checkReferences,
-  ({ findings }) => new DecisionCheck(findings),
-  ({ findings }) => new PermitCheck(findings),
+  ({ findings }) => new ForEachRobot(() => new DecisionCheck(findings)),
+  ({ findings }) => new ForEachRobot(() => new PermitCheck(findings)),
   checkEnvelopes,
-  ({ findings }) => new StandstillCheck(findings),
-  ({ findings }) => new EvidenceCheck(findings),
+  checkReservations,
+  ({ findings }) => new ForEachRobot(() => new StandstillCheck(findings)),
+  ({ findings }) => new ForEachRobot(() => new EvidenceCheck(findings)),
   checkOrderResults,
   checkPeople,
   ({ findings }) => new CustodyCheck(findings),
-  ({ findings }) => new GroundingCheck(findings),
+  ({ findings }) => new ForEachRobot(() => new GroundingCheck(findings)),
 ];

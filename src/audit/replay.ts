@@ -98,6 +98,7 @@ export class Replay {
     }
     this.#onRecord?.(record);
     if (this.#trail) {
+      this.#trail.turnTo(record.robot);
       for (const pass of this.#passes) {
         try {
           pass.record(record, this.#trail);

@@ -40,6 +40,7 @@ class Resimulator {
 
   async take(record: LogRecord): Promise<void> {
     const trail = this.#trail;
+    trail?.turnTo(record.robot);
     if (record.type === 'stocked' && record.truth) fileWithinLimits(this.#dir, record.truth, record.files);
     try {
       if (trail && this.#rerun) await this.#repeat(record, this.#rerun, trail);
@@ -62,6 +63,11 @@ class Resimulator {
       );
     }
     this.#trail ??= new Trail(this.#dir, run);
+    if (this.#trail.world.site.fleet) {
+      throw new NotTheTwin(
+        `--resimulate cannot run a fleet's log again, and ${this.#dir} is one. Audit it without --resimulate.`,
+      );
+    }
     const isEarlier = source.kind === 'twin' && isUnderEarlierRules(this.#trail.world);
     if (isEarlier)
       this.#findings.note(

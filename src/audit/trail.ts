@@ -7,25 +7,47 @@ export type PermittedStep = ProposedStep & Required<Pick<Step, 'decision' | 'per
 
 const REMEMBERED_TYPES = 4096;
 
-/** What the log has said so far. */
-export class Trail {
-  readonly world: World;
-  /** The task in hand. A result or a restart ends it. */
-  task: RecordOf<'intent'> | undefined;
-  /** The latest step that got a permit. */
-  permitted: PermittedStep | undefined;
-  /** The latest permit to move, which may be read back long after its step. */
-  moved: RecordOf<'permit'> | undefined;
-  readonly #types = new Array<LogRecord['type']>(REMEMBERED_TYPES);
+/** What one robot has in hand. */
+interface Course {
+  task?: RecordOf<'intent'>;
+  permitted?: PermittedStep;
+  moved?: RecordOf<'permit'>;
   /** Unlike the world's, these take only records that come in their turn. A restart ends them. */
-  #steps = new Steps();
+  steps: Steps;
+}
+
+/** What the log has said so far, as the robot that it was last turned to has it. */
+export class Trail {
+  world: World;
+  readonly #types = new Array<LogRecord['type']>(REMEMBERED_TYPES);
+  readonly #courses = new Map<string, Course>();
   #latest: number;
 
   constructor(dir: string, first: RecordOf<'run'>) {
-    this.world = new World(first, (run) => siteWithinLimits(dir, run));
+    this.world = World.from(first, (run) => siteWithinLimits(dir, run)).of(first.robot);
     this.#latest = first.seq;
     this.#types[first.seq % REMEMBERED_TYPES] = first.type;
     requireRobot(this.world);
+  }
+
+  /** The task in hand. A result or a restart ends it. */
+  get task(): RecordOf<'intent'> | undefined {
+    return this.#course.task;
+  }
+
+  /** The latest step that got a permit. */
+  get permitted(): PermittedStep | undefined {
+    return this.#course.permitted;
+  }
+
+  /** The latest permit to move, which may be read back long after its step. */
+  get moved(): RecordOf<'permit'> | undefined {
+    return this.#course.moved;
+  }
+
+  /** A robot that has begun no run is not turned to. */
+  turnTo(robot: string): void {
+    if (this.world.robots.has(robot)) this.world = this.world.of(robot);
   }
 
   /** The latest observation, if this run has made one. */
@@ -49,26 +71,39 @@ export class Trail {
 
   /** The open step that the record's envelope names, whether or not the record is in turn there. */
   stepAround(record: LogRecord): Step | undefined {
-    return this.#steps.get(record.step);
+    return this.#course.steps.get(record.step);
   }
 
   apply(record: LogRecord): void {
+    this.turnTo(record.robot);
     const step = this.stepOf(record);
-    if (record.type === 'run' || (record.type === 'result' && record.task === this.task?.seq)) this.task = undefined;
-    if (record.type === 'intent') this.task = record;
-    if (record.type === 'run') this.#steps = new Steps();
-    else if (step || record.type === 'choice' || record.type === 'proposal') this.#steps.add(record);
-    if (step && record.type === 'permit') this.permitted = step as PermittedStep;
     this.#latest = record.seq;
     this.#types[record.seq % REMEMBERED_TYPES] = record.type;
     this.world.apply(record);
-    this.moved = this.world.unsettled ?? this.moved;
+    this.turnTo(record.robot);
+    const course = this.#course;
+    if (record.type === 'run' || (record.type === 'result' && record.task === course.task?.seq))
+      course.task = undefined;
+    if (record.type === 'intent') course.task = record;
+    if (record.type === 'run') course.steps = new Steps();
+    else if (step || record.type === 'choice' || record.type === 'proposal') course.steps.add(record);
+    if (step && record.type === 'permit') course.permitted = step as PermittedStep;
+    course.moved = this.world.unsettled ?? course.moved;
     requireBoundedWorld(this.world);
     if (record.type === 'run') requireRobot(this.world);
   }
+
+  get #course(): Course {
+    const { robot } = this.world.run;
+    const course = this.#courses.get(robot) ?? { steps: new Steps() };
+    this.#courses.set(robot, course);
+    return course;
+  }
 }
 
-function requireRobot({ robot, run }: World): void {
+function requireRobot({ robot, run, robots, site }: World): void {
+  if (robots.size > 1 && !site.fleet)
+    throw new RangeError(`the run of "${run.robot}" is in another robot's log, and of no fleet.`);
   if (!robot) throw new RangeError(`the site of the run has no robot "${run.robot}".`);
 }
 
@@ -84,6 +119,7 @@ function continues(step: ProposedStep, record: LogRecord): boolean {
       return record.proposal === proposal.seq && isWaiting && !approval;
     case 'permit':
       return record.proposal === proposal.seq && record.decision === decision?.seq && !permit;
+    case 'grant':
     case 'effect':
       return record.permit === permit?.seq && !effect;
     case 'readback':

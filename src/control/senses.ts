@@ -65,6 +65,11 @@ export class Senses {
     await this.link.tick().finally(() => {
       this.#ticking = undefined;
     });
+    return this.take();
+  }
+
+  /** Takes in the readings of a tick that has passed. */
+  take(): Readings {
     const readings = this.read();
     this.onTick?.(readings);
     return readings;
@@ -86,6 +91,7 @@ export class Senses {
     const own = soundReading(readings, 'ownArm');
     const { gripForce } = arm ?? {};
     const { fingertip } = camera ?? {};
+    const { battery } = readings;
     return {
       ...(base && { base: { at: base.at, pose: base.pose, speed: base.speed, turnRate: base.turnRate } }),
       ...(arm && {
@@ -115,6 +121,7 @@ export class Senses {
         },
       }),
       ...(people && { people: { at: people.at, ...(own && { positions: people.positions }) } }),
+      ...(battery && Number.isFinite(battery.charge) && { battery: { ...battery, charge: rounded(battery.charge) } }),
       fit: roundedFit(this.perception.localizer.fitAt(readings.now)),
       ...(faults.length > 0 && { faults: Object.fromEntries(faults) }),
     };

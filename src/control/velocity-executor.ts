@@ -2,6 +2,8 @@ import type { CameraView, Executor, Telemetry, Watcher } from '../../adapters/po
 import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { Effect, Sighting } from '../../adapters/ports/robot.ts';
 import { type Authority, type Grant, type Permit, PermitError } from '../../safety/authority.ts';
+import type { Capsule } from '../../safety/fleet/capsule.ts';
+import type { Neighbour } from '../../safety/fleet/neighbours.ts';
 import type { Objection } from '../../safety/monitor/moment.ts';
 import { Monitor } from '../../safety/monitor/monitor.ts';
 import { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
@@ -37,6 +39,7 @@ export class VelocityExecutor implements Executor {
   readonly #authority: Issuer;
   readonly #stateVersion: () => number;
   #running: Controls | undefined;
+  #watched: { issuedAt: number; monitor: Monitor } | undefined;
   #objection: Objection | undefined;
   #looks = 0;
   readonly #closed = new AbortController();
@@ -122,6 +125,7 @@ export class VelocityExecutor implements Executor {
     const monitor = new Monitor(site, brakes, grant, perception);
     const shape = bodyShape(this.#spec, grant.state.load, grant.state.readings.arm?.extension ?? 0);
     perception.shape = shape;
+    this.#watched = { issuedAt: grant.terms.issuedAt, monitor };
     this.#running = new Controls(this.senses, this.#spec, brakes, shape, (latest, demand) => {
       this.#objection = monitor.check(latest, demand);
       return this.#objection;
@@ -132,6 +136,14 @@ export class VelocityExecutor implements Executor {
       this.#running = undefined;
       this.#objection = undefined;
     }
+  }
+
+  grant(issuedAt: number, space: readonly Capsule[]): void {
+    if (this.#watched?.issuedAt === issuedAt) this.#watched.monitor.reserved = space;
+  }
+
+  meet(neighbours: readonly Neighbour[]): void {
+    this.senses.perception.neighbours = neighbours;
   }
 
   stop(reason: string): void {

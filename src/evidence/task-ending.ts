@@ -42,7 +42,8 @@ const verified = ({ proposal }: Step, reason: string): TaskEnding => ({
 
 export function standsInBay(world: World, { carton: id, bay: bayId }: Move): boolean {
   const [carton, bay] = [world.cartons.get(id), bayNamed(world.site, bayId)];
-  return carton !== undefined && bay !== undefined && world.load?.id !== id && isInBay(bay, carton);
+  const isCarried = [...world.robots.values()].some(({ load }) => load?.id === id);
+  return carton !== undefined && bay !== undefined && !isCarried && isInBay(bay, carton);
 }
 
 /** Whatever the encoders say, an arm that is seen out may still have the carton in its grip. */

@@ -31,6 +31,7 @@ export function stepOf({ step }: Work, record: Attributable): number | undefined
     case 'approval':
     case 'decline':
     case 'permit':
+    case 'grant':
     case 'effect':
     case 'twin':
     case 'observation':

@@ -6,6 +6,7 @@ import type { GroundingView } from '../../adapters/ports/grounding.ts';
 import { actingIdentity, type Planner, type Proposal, type StepReport } from '../../adapters/ports/planner.ts';
 import type { Task } from '../../adapters/ports/task.ts';
 import { isMove } from '../../adapters/ports/task.ts';
+import type { Lanes } from '../../adapters/ports/traffic.ts';
 import type { CartonTruth } from '../../adapters/twin/setup.ts';
 import type { Authority } from '../../safety/authority.ts';
 import { type Decision, decide } from '../../safety/decide.ts';
@@ -23,7 +24,14 @@ import { type Focus, groundingView } from '../state/grounding/view.ts';
 import type { Latch } from '../state/latches.ts';
 import { checkedIdentity } from '../state/permission.ts';
 import { Approvals } from './approvals.ts';
-import { type Correction, collectedBody, reconcileBody, type StockedCarton, stockedBody } from './by-hand.ts';
+import {
+  type Correction,
+  collectedBody,
+  reconcileBody,
+  requireNotInHand,
+  type StockedCarton,
+  stockedBody,
+} from './by-hand.ts';
 import { choiceOf } from './choice.ts';
 import { Disclosure } from './context/disclosure.ts';
 import type { PermittedView } from './context/view.ts';
@@ -48,6 +56,8 @@ export interface BridgeParts {
   executor: Executor;
   twin: TwinHost | undefined;
   approver: Approver | undefined;
+  /** In a fleet. */
+  lanes?: Lanes;
 }
 
 /** The API request that a piece of work answers, which is logged just before it. */
@@ -81,15 +91,6 @@ export interface ResetOptions extends Requested {
 /** Seconds for which a look around still serves the next proposal. */
 const JUST_NOW = 0.1;
 
-/** A fast twin would use up a permit's time to start while the decision goes to disk. */
-function hasNoOpenPermit(journal: Journal): () => boolean {
-  let isOpen = false;
-  journal.listen(({ type }) => {
-    if (type === 'permit' || type === 'outcome') isOpen = type === 'permit';
-  });
-  return () => !isOpen;
-}
-
 /** One robot, its authority and its log. Work is done one piece at a time, in the order in which it was asked for. */
 export class Bridge {
   /** @internal */
@@ -107,9 +108,10 @@ export class Bridge {
   readonly #queue = new WorkQueue();
   readonly #stops: Stops;
   #closing: Promise<void> | undefined;
+  #sealing: Promise<void> | undefined;
 
   /** Use `openBridge`. */
-  constructor({ journal, authority, executor, twin, approver }: BridgeParts) {
+  constructor({ journal, authority, executor, twin, approver, lanes }: BridgeParts) {
     this.journal = journal;
     this.robot = statusOf(executor);
     this.approvals = new Approvals(journal, this.robot, approver);
@@ -122,14 +124,14 @@ export class Bridge {
       robot: executor,
       faultHooks: twin ? twinFaultHooks(twin) : NO_FAULTS,
       approver: this.approvals.ask,
+      lanes,
       onRest: () => twin?.save(journal),
     };
     this.#stops = new Stops({ journal, robot: executor, queue: this.#queue });
     executor.watch({
       onStray: journal.world.run.shadow ? undefined : (what) => this.#closing ?? this.#stops.strayed(what),
       onLost: (message) => this.#stops.lost(message),
-      // An unpaced twin's clock stands still unless there is work, which is what makes its runs reproducible.
-      mayIdle: this.twin?.pace === undefined ? undefined : hasNoOpenPermit(journal),
+      mayIdle: twin?.idling(journal),
     });
   }
 
@@ -147,6 +149,14 @@ export class Bridge {
    */
   get nextStop(): AbortSignal {
     return this.#stops.next;
+  }
+
+  /**
+   * Whether it has no work in hand or waiting.
+   * @internal
+   */
+  get isIdle(): boolean {
+    return this.#queue.isIdle;
   }
 
   /** What the picker believes now. */
@@ -296,13 +306,18 @@ export class Bridge {
 
   /** Stops the robot, lets the work under way record its end, and seals the log. */
   close(): Promise<void> {
+    if (this.site.fleet) return Promise.reject(new InputError('A robot of a fleet is closed with the fleet.'));
+    this.#sealing ??= this.retire().then(() => this.journal.close());
+    return this.#sealing;
+  }
+
+  /**
+   * The same, but for sealing the log.
+   * @internal
+   */
+  retire(): Promise<void> {
     // In its turn, and never before the stop below.
-    this.#closing ??= this.#queue
-      .add(async () => {})
-      .then(async () => {
-        await this.#loop.robot.close();
-        await this.journal.close();
-      });
+    this.#closing ??= this.#queue.add(async () => {}).then(() => this.#loop.robot.close());
     this.stop('the bridge is closing');
     return this.#closing;
   }
@@ -340,11 +355,11 @@ export class Bridge {
       await Promise.resolve();
       const brake = (): void => {
         this.#loop.robot.stop(signal.reason);
-        this.twin?.hurry(done);
+        this.twin?.tempo.hurry(done);
       };
       if (signal.aborted) brake();
       signal.addEventListener('abort', brake);
-      return work(signal);
+      return work(signal).finally(this.#twin?.attendUnlessPaced());
     };
     const done = this.#queue.add(brakingOnAbort, { cancel });
     return done;
@@ -358,13 +373,19 @@ export class Bridge {
   }
 
   #enqueueByHand(options: Requested | undefined, bodyOf: () => Promise<ByHand>): Promise<void> {
-    return this.#enqueue(async () => {
+    const record = async (): Promise<void> => {
       const body = await bodyOf();
+      requireNotInHand(this.journal.world, body);
       if (options?.request) this.journal.record(options.request);
-      const record = this.journal.record(body);
-      this.#twin?.follow(record);
+      const recorded = this.journal.record(body);
+      this.#twin?.follow(recorded);
+    };
+    // A fleet is never between two tasks.
+    if (this.site.fleet && !this.#closing) return record().then(() => this.journal.log.sync());
+    return this.#enqueue(async () => {
+      await record();
       const look = this.#look();
-      this.twin?.hurry(look);
+      this.twin?.tempo.hurry(look);
       await look;
       await this.journal.log.sync();
     });

@@ -42,13 +42,13 @@ function plannersCopy(site: Site, cartons: Site['cartons']): Site {
 }
 
 function contextOf(
-  { journal: { world }, robot }: Loop,
+  { journal: { world }, robot, lanes }: Loop,
   { task, identity, trial, signal, planner }: Order,
   view: PermittedView,
   steps: readonly TakenStep[],
 ): PlannerContext {
   const { now, readings } = robot.snapshot();
-  const { cartons, ...state } = view.state(world.state(readings));
+  const { cartons, others, ...state } = view.state(world.state(readings));
   const history = steps.map(({ after: _holdsWhatIsWithheld, ...step }) => view.report(step));
   // Copies, so that a planner which writes to its context changes nothing that the authority reads.
   const own = structuredClone({ task, identity, state, people: world.people, history, ...(trial && { trial }) });
@@ -57,7 +57,8 @@ function contextOf(
   const grounding = groundingView(world.grounding, view, { carton: task.carton, most: CARTONS_DESCRIBED });
   const site = plannersCopy(world.site, handed(view.cartons(world.site.cartons)));
   const spec = site.robots.find(({ id }) => id === robot.id) as RobotSpec;
-  return { ...own, state: { ...own.state, cartons: handed(cartons) }, grounding, site, robot: spec, now, signal };
+  const whole = { ...own.state, cartons: handed(cartons), ...(others && { others: handed(others) }) };
+  return { ...own, state: whole, grounding, site, robot: spec, now, signal, ...(lanes && { lanes }) };
 }
 
 /** What the planner is told before its next step. `task` and `observation` are records. */

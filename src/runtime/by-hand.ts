@@ -65,3 +65,11 @@ export function reconcileBody(world: World, identity: Identity, correction: Corr
   known(world, parsed.carton);
   return parsed;
 }
+
+/** In a fleet a report is taken at once, which must not be while a robot is at work with that carton. */
+export function requireNotInHand(world: World, body: BodyOf<'stocked' | 'collected' | 'reconcile'>): void {
+  if (body.type === 'stocked' || !world.site.fleet) return;
+  const robot = world.carrierOf(body.carton);
+  if ([...world.open.values()].some((open) => open.robot === robot))
+    throw new InputError(`${robot} is at work with "${printable(body.carton)}". Stop that robot first.`);
+}

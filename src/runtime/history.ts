@@ -29,13 +29,13 @@ export class LogState {
     const fileOf = (name: string, { files }: RecordOf<'run' | 'shift'>): Buffer =>
       readSideFile(dir, name, files[name] ?? '');
     this.#siteOf = (run) => this.sites.get(run.site) ?? decodeSite(fileOf(run.site, run));
-    this.world = saved && new World(saved.world.run, this.#siteOf, saved.world);
+    this.world = saved && World.from(saved.world.run, this.#siteOf, saved.world);
     this.carryover = new Carryover((shift) => fileOf(shift.picks, shift), saved);
   }
 
   apply(record: LogRecord): void {
     if (this.world) this.world.apply(record);
-    else if (record.type === 'run') this.world = new World(record, this.#siteOf);
+    else if (record.type === 'run') this.world = World.from(record, this.#siteOf);
     this.carryover.apply(record);
   }
 

@@ -1,4 +1,5 @@
 import type { Executor } from '../../adapters/ports/executor.ts';
+import type { Lanes } from '../../adapters/ports/traffic.ts';
 import type { Authority } from '../../safety/authority.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
@@ -23,6 +24,8 @@ export interface Loop {
   robot: Executor;
   approver: Approver | undefined;
   faultHooks: FaultHooks;
+  /** In a fleet. */
+  lanes: Lanes | undefined;
   /** Called whenever the robot stands and has looked around. */
   onRest(): void;
 }

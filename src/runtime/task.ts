@@ -1,11 +1,16 @@
 import { z } from 'zod';
 import type { Conclusion, Ending, Proposal } from '../../adapters/ports/planner.ts';
 import type { Task } from '../../adapters/ports/task.ts';
+import { isMove } from '../../adapters/ports/task.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import { rackNamed } from '../../safety/space/racks.ts';
 import { taskEnding } from '../evidence/task-ending.ts';
+import type { RecordOf } from '../log/records/record.ts';
 import { probeKindOf } from '../state/grounding/probes.ts';
+import { rivalFor } from '../state/holdings.ts';
+import type { World } from '../state/world.ts';
 import { untilAborted } from './abort.ts';
+import { lackOfCharge } from './battery.ts';
 import { briefingOf, type Order } from './briefing.ts';
 import { choiceOf, MAX_WHY } from './choice.ts';
 import { takeInformedStep } from './informed.ts';
@@ -21,7 +26,8 @@ const STEP_BUDGET = 60;
 
 /** A count may need a drive, a wait and a second look for each slot. */
 export function stepBudget(site: Site, { rack }: Task): number {
-  return STEP_BUDGET + 3 * (rackNamed(site, rack)?.slots ?? 0);
+  // Giving way to other robots takes steps too.
+  return (site.fleet ? 3 : 1) * STEP_BUDGET + 3 * (rackNamed(site, rack)?.slots ?? 0);
 }
 
 const conclusionSchema = z.object({
@@ -44,12 +50,23 @@ function obstacleTo({ journal }: Loop, signal: AbortSignal, last: TakenStep | un
   return undefined;
 }
 
+function whyNotToBegin(world: World, task: Task, { readings, at }: RecordOf<'observation'>): string | undefined {
+  if (!isMove(task)) return undefined;
+  const rival = rivalFor(world.others, task);
+  const hasClaim = world.robots.get(world.run.robot)?.claim !== undefined;
+  if (world.site.fleet && !hasClaim)
+    return `${rival?.run.robot ?? 'another robot'} had claimed ${task.carton} or its place: wait for it, or cancel its task`;
+  return lackOfCharge(world, readings, at, task);
+}
+
 async function work(loop: Loop, order: Order, task: number, steps: TakenStep[]): Promise<Conclusion | Ending> {
   const { journal, faultHooks } = loop;
   const { identity, planner, trial, signal } = order;
   const next = planner.begin();
   const budget = stepBudget(journal.world.site, order.task);
   let seen = await observe(loop);
+  const unfit = whyNotToBegin(journal.world, order.task, seen);
+  if (unfit) return { outcome: 'refused', reason: order.view().redact(unfit) };
   for (;;) {
     const obstacle = obstacleTo(loop, signal, steps.at(-1));
     if (obstacle) return obstacle;

@@ -22,6 +22,10 @@ export class WorkQueue {
     return this.#waiting.size;
   }
 
+  get isIdle(): boolean {
+    return !this.#running && this.#waiting.size === 0;
+  }
+
   /** If the queue is free, the work begins within this call. */
   add<T>(work: Work<T>, { cancel, leave }: Placing<T> = {}): Promise<T> {
     return new Promise((resolve) => {

@@ -91,7 +91,7 @@ export class Dispatcher {
     return (
       reasonOf(journal.world.latches) ??
       journal.log.fault?.message ??
-      (twin?.paused ? 'the twin was paused' : undefined)
+      (twin?.tempo.paused ? 'the twin was paused' : undefined)
     );
   }
 

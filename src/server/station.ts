@@ -98,7 +98,7 @@ export class Station {
 
   /** Work for a paused twin would start whenever someone resumes it, so only a stop is taken. */
   submit(asked: Asked, session: Session, work: JobWork): Job {
-    if (this.bridge.twin?.paused && !proposesStop(asked))
+    if (this.bridge.twin?.tempo.paused && !proposesStop(asked))
       throw new Refused('conflict', 'The twin is paused. Resume it, and send this again.');
     return this.jobs.submit(asked, session, work);
   }
@@ -231,7 +231,8 @@ export class Station {
   twin(identity: Identity): TwinView | undefined {
     const { twin } = this.bridge;
     if (!twin) return undefined;
-    const { paused, pace, fault = null, dropped, bolted } = twin;
+    const { fault = null, dropped, bolted } = twin;
+    const { paused, pace } = twin.tempo;
     const view = this.view(identity);
     return {
       paused,

@@ -19,6 +19,8 @@ export interface PickState {
   isReported?: boolean;
   /** The seq of its last task. */
   task?: number;
+  /** The robot that last set out for it. */
+  robot?: string;
   /** Why its last task did not deliver the carton. */
   setback?: string;
   /** The cartons of its SKU that it gave up on for another. */
@@ -53,7 +55,7 @@ export interface SavedLedger {
     Partial<Pick<ShiftState, 'ordered'>> & { picks: [number, PickState][]; claims: string[] })[];
   references?: [string, Referenced][];
   bound: [carton: string, shift: number, pick: number][];
-  underWay: (RecordOf<'intent'> & Move) | undefined;
+  underWay: (RecordOf<'intent'> & Move)[];
   timed: { shift: number; origin: number } | undefined;
 }
 
@@ -84,15 +86,15 @@ function passOver(pick: PickState, reason: string): void {
 
 /** How far each shift has come, as a function of the log alone. A running shift and a restart read the same one. */
 export class Ledger {
-  /** Whether a shift is being worked. */
-  isBusy = false;
+  /** What is working a shift, each with its shift once that has a record. */
+  readonly inHand = new Map<object, ShiftState | undefined>();
   /** By seq, with the one that was last worked at the end. */
   readonly #shifts = new Map<number, ShiftState>();
   readonly #references = new Map<string, Referenced>();
   /** The pick that each carton is bound to, until it is delivered. */
   readonly #bound = new Map<string, PickState>();
-  /** The last task, if its carton is bound to a pick. */
-  #underWay: (RecordOf<'intent'> & Move) | undefined;
+  /** Each robot's last task, if its carton is bound to a pick. */
+  readonly #underWay = new Map<string, RecordOf<'intent'> & Move>();
   /** The time of a run that a crash cuts short counts too, up to its last action or look. */
   #timed: { shift: ShiftState; origin: number } | undefined;
   readonly #picksOf: (record: RecordOf<'shift'>) => OrderedPick[];
@@ -174,7 +176,8 @@ export class Ledger {
       case 'intent': {
         const move = isMove(record) ? record : undefined;
         const pick = move && this.#bound.get(move.carton);
-        this.#underWay = pick && move;
+        if (pick) this.#underWay.set(record.robot, move);
+        else this.#underWay.delete(record.robot);
         if (pick?.start && pick.start.bay === record.bay) Object.assign(pick, { task: record.seq, isInDoubt: true });
         break;
       }
@@ -202,7 +205,7 @@ export class Ledger {
       })),
       ...(this.#references.size > 0 && { references: [...this.#references] }),
       bound: [...this.#bound].map(([carton, pick]) => [carton, ...(places.get(pick) as [number, number])]),
-      underWay: this.#underWay,
+      underWay: [...this.#underWay.values()],
       timed: this.#timed && { shift: this.#timed.shift.record.seq, origin: this.#timed.origin },
     };
   }
@@ -214,7 +217,7 @@ export class Ledger {
       this.#shifts.set(shift.record.seq, { ...shift, ordered, picks: new Map(picks), claims: new Set(claims) });
     }
     for (const [carton, shift, index] of bound) this.#bound.set(carton, this.get(shift)?.picks.get(index) as PickState);
-    this.#underWay = underWay;
+    for (const intent of underWay) this.#underWay.set(intent.robot, intent);
     const shift = timed && this.get(timed.shift);
     this.#timed = shift && { shift, origin: timed.origin };
   }
@@ -270,14 +273,14 @@ export class Ledger {
     }
   }
 
-  #bind(pick: PickState, { carton, sku, bay }: RecordOf<'pickStart'>): void {
+  #bind(pick: PickState, { carton, sku, bay, robot }: RecordOf<'pickStart'>): void {
     const before = this.#bound.get(carton);
     if (before && before !== pick) Object.assign(before, { start: undefined, isInDoubt: false });
     if (pick.start && pick.start.carton !== carton) {
       this.#bound.delete(pick.start.carton);
       passOver(pick, pick.setback ?? 'it had left the warehouse');
     }
-    Object.assign(pick, { start: { carton, sku, bay }, ending: undefined, setback: undefined });
+    Object.assign(pick, { start: { carton, sku, bay }, ending: undefined, setback: undefined, robot });
     this.#bound.set(carton, pick);
   }
 
@@ -302,9 +305,10 @@ export class Ledger {
     return undefined;
   }
 
-  #conclude({ task, outcome, reason }: RecordOf<'result'>): void {
-    if (this.#underWay?.seq !== task) return;
-    const { carton, bay } = this.#underWay;
+  #conclude({ task, outcome, reason, robot }: RecordOf<'result'>): void {
+    const intent = this.#underWay.get(robot);
+    if (intent?.seq !== task) return;
+    const { carton, bay } = intent;
     const pick = this.#bound.get(carton);
     if (!pick) return;
     // In whichever bay the carton was seen, it is known where it is.

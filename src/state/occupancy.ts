@@ -1,3 +1,4 @@
+import { isOnRobot } from '../../safety/fleet/neighbours.ts';
 import { fromFrame, intoFrame, length, poseFromFrame, rectangle } from '../../safety/geometry/plane.ts';
 import type { Shape } from '../../safety/geometry/shape.ts';
 import { isExplained, scanPoints } from '../../safety/monitor/scan.ts';
@@ -64,7 +65,7 @@ export function occupiedCells({ pose, scans, known, people, body }: Look): Point
   if (!first || !last) return [];
   const cells = new Map<string, Point>();
   for (const point of scanPoints(last, NOTED_WITHIN)) {
-    if (isExplained(known, pose, point) || body.covers(point)) continue;
+    if (isExplained(known, pose, point) || body.covers(point) || isOnRobot(last, point)) continue;
     if (people.some(([x, y]) => length(x - point[0], y - point[1]) < PERSON)) continue;
     const place = fromFrame(pose, point);
     const { range, measured } = rangeToward(first, pose, place);

@@ -28,8 +28,8 @@ export interface Answered {
 
 export interface SavedRequests {
   answered: Entries<Answered>;
-  waiting: RecordOf<'request'> | undefined;
-  unfinished: string | undefined;
+  waiting: Entries<RecordOf<'request'>>;
+  unfinished: Entries<string>;
 }
 
 /** These may come between a request and the record that it leads to. */
@@ -57,14 +57,15 @@ function jobOf({ id, time }: RecordOf<'request'>, record: LogRecord): LoggedJob 
 export class Requests {
   /** By the hash of the key. */
   readonly #answered: Map<string, Answered>;
-  #waiting: RecordOf<'request'> | undefined;
+  /** By robot, as is the next. */
+  readonly #waiting: Map<string, RecordOf<'request'>>;
   /** The key of the latest job, whose end may be yet to come. */
-  #unfinished: string | undefined;
+  readonly #unfinished: Map<string, string>;
 
   constructor(saved?: SavedRequests) {
     this.#answered = new Map(saved?.answered);
-    this.#waiting = saved?.waiting;
-    this.#unfinished = saved?.unfinished;
+    this.#waiting = new Map(saved?.waiting);
+    this.#unfinished = new Map(saved?.unfinished);
   }
 
   /** The oldest first. */
@@ -74,20 +75,21 @@ export class Requests {
 
   apply(record: LogRecord): void {
     if (record.type === 'result' || record.type === 'outcome') {
-      const job = this.#answered.get(this.#unfinished ?? '')?.job;
+      const job = this.#answered.get(this.#unfinished.get(record.robot) ?? '')?.job;
       const ended = record.type === 'result' ? record.task : record.proposal;
       if (job?.seq === ended) Object.assign(job, { outcome: record.outcome, reason: record.reason });
     }
     if (IN_BETWEEN.has(record.type)) return;
-    const request = this.#waiting;
-    this.#waiting = record.type === 'request' ? record : undefined;
+    const request = this.#waiting.get(record.robot);
+    if (record.type === 'request') this.#waiting.set(record.robot, record);
+    else this.#waiting.delete(record.robot);
     if (!request || record.type === 'run') return;
     const job = jobOf(request, record);
-    if (job) this.#unfinished = request.key;
+    if (job) this.#unfinished.set(record.robot, request.key);
     keepRecent(this.#answered, request.key, { digest: request.digest, seq: record.seq, job }, MAX_KEYS);
   }
 
   save(): SavedRequests {
-    return { answered: [...this.#answered], waiting: this.#waiting, unfinished: this.#unfinished };
+    return { answered: [...this.#answered], waiting: [...this.#waiting], unfinished: [...this.#unfinished] };
   }
 }

@@ -1,3 +1,5 @@
+import type { Capsule, Holding } from '../../safety/fleet/capsule.ts';
+import type { Stretch } from '../../safety/fleet/grant.ts';
 import { isArmIn } from '../../safety/plan/own-arm.ts';
 import { cartonMovedBy } from '../../safety/plan/terms.ts';
 import type { Load } from '../../safety/schema/state.ts';
@@ -13,6 +15,14 @@ export interface RobotState {
   readonly observation?: RecordOf<'observation'>;
   /** The last permit to move, until an observation with the robot's readings has shown what came of it. */
   readonly unsettled?: RecordOf<'permit'>;
+  /** Counts the changes that void its permits: its own load, latches and sightings, and what people report. */
+  readonly version: number;
+  /** In a fleet, the space that it holds. No lapse of time frees it. */
+  readonly space?: readonly Capsule[];
+  /** The drive under way, with its last grant. */
+  readonly drive?: { permit: RecordOf<'permit'>; stretch?: Stretch };
+  readonly claim?: Pick<Holding, 'carton' | 'location'>;
+  readonly isOutOfService?: boolean;
 }
 
 /** A robot after one of its own records. */
@@ -20,6 +30,8 @@ export function robotAfter(robot: RobotState, record: LogRecord): RobotState {
   switch (record.type) {
     case 'run':
       return { ...robot, run: record };
+    case 'service':
+      return { ...robot, isOutOfService: !record.inService };
     case 'latch':
     case 'reset':
       return { ...robot, latches: latchesAfter(robot.latches, record) };

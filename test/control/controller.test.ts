@@ -14,7 +14,7 @@ const PATIENCE = 0.25;
 async function controlled() {
   const { site, twin } = makeTwin(OPEN_FLOOR);
   const [robot] = site.robots;
-  const counters = new Int32Array(new SharedArrayBuffer(12));
+  const counters = new Int32Array(new SharedArrayBuffer(8));
   const status = Latest.allocate(1 << 20);
   const main = { isRunning: true, onTick() {}, alarms: [] };
   const tick = twin.tick.bind(twin);

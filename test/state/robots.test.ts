@@ -54,8 +54,8 @@ test('robots share cartons and occupied space, and each has its own latches and 
     { robot: 'b', ...look, occupied: [] },
     { robot: 'b', type: 'reconcile', by: ann, carton: 'C-1', pose: [4, 4, 0] },
   );
-  const world = new World(first, () => site);
-  const states = () => ['a', 'b'].map((id) => world.state({}, world.robots.get(id)));
+  const world = World.from(first, () => site);
+  const states = () => ['a', 'b'].map((id) => world.of(id).state({}));
   for (const record of records.slice(0, -1)) world.apply(record);
   const [a, b] = states();
   expect([a.robot, a.latch, a.load, a.cartons, a.occupied.length]).toEqual(['a', 'lost', load, [], 1]);

@@ -4,6 +4,7 @@ import type { AuditPass, PassContext } from '../pass.ts';
 
 const DEEDS: Partial<Record<LogRecord['type'], string>> = {
   reset: 'reset the robot',
+  service: 'take a robot out of service, or bring it back',
   stocked: 'report a stocked carton',
   collected: 'report a collected carton',
   reconcile: 'reconcile a carton',

@@ -8,6 +8,10 @@ function isOfType(trail: Trail, from: number, seq: number, type: LogRecord['type
   return seq < from && (trail.typeAt(seq) ?? type) === type;
 }
 
+function isOpen({ open, run }: Trail['world'], seq: number, type: 'proposal' | 'intent'): boolean {
+  return open.get(seq)?.type === type && open.get(seq)?.robot === run.robot;
+}
+
 function proposalFlaw(record: RecordOf<'proposal' | 'refusal'>, trail: Trail): string | undefined {
   const { seq, task, context, identity } = record;
   if (context !== undefined && !isOfType(trail, seq, context, 'context')) return `record ${context} is no context`;
@@ -48,12 +52,12 @@ function flawOf(record: LogRecord, trail: Trail): string | undefined {
     case 'readback':
       return readbackFlaw(record, trail);
     case 'outcome':
-      if (world.open.get(record.proposal) !== 'proposal') return `record ${record.proposal} is no open proposal`;
+      if (!isOpen(world, record.proposal, 'proposal')) return `record ${record.proposal} is no open proposal`;
       return record.readback === undefined || record.readback === trail.stepOf(record)?.readback?.seq
         ? undefined
         : `record ${record.readback} is not the readback of its action`;
     case 'result':
-      return world.open.get(record.task) === 'intent' ? undefined : `record ${record.task} is no open task`;
+      return isOpen(world, record.task, 'intent') ? undefined : `record ${record.task} is no open task`;
     default:
       return undefined;
   }
@@ -64,7 +68,9 @@ function envelopeFlaw(record: LogRecord, { world }: Trail, attribution: Attribut
   const { step } = attribution.envelopeOf(record);
   attribution.apply(record);
   // An approval for another robot has a code of its own.
-  if (record.robot !== world.run.robot && record.type !== 'approval')
+  // A run may bring another robot into a fleet, which the trail then checks.
+  const isJoining = record.type === 'run' && (world.site.fleet || record.site !== world.run.site);
+  if (record.robot !== world.run.robot && record.type !== 'approval' && !isJoining)
     return `it names the robot "${record.robot}" in the log of "${world.run.robot}"`;
   const named = (id: number | undefined): string => (id === undefined ? 'no step' : `the step of record ${id}`);
   return record.step === step
@@ -97,11 +103,11 @@ export function checkReferences({ findings }: PassContext): AuditPass {
       const skipped = leftOpen.find((each) => open.has(each));
       leftOpen = [];
       if (skipped === undefined) return;
-      const message = `Work goes on after a restart that has not closed the ${open.get(skipped)} in record ${skipped}.`;
+      const message = `Work goes on after a restart that has not closed the ${open.get(skipped)?.type} in record ${skipped}.`;
       findings.add('authority.recovery', seq, message);
     },
     finish({ world }) {
-      for (const [seq, type] of world.open) findings.note(`The ${type} in record ${seq} has no end in the log.`);
+      for (const [seq, { type }] of world.open) findings.note(`The ${type} in record ${seq} has no end in the log.`);
     },
   };
 }

@@ -5,6 +5,8 @@ import { Latest } from '../../../adapters/threads/latest.ts';
 import { StateMirror } from '../../../adapters/threads/state-mirror.ts';
 import { Thread } from '../../../adapters/threads/thread.ts';
 import type { Grant } from '../../../safety/authority.ts';
+import type { Capsule } from '../../../safety/fleet/capsule.ts';
+import type { Neighbour } from '../../../safety/fleet/neighbours.ts';
 import type { Abilities } from '../../../safety/schema/abilities.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import {
@@ -14,7 +16,6 @@ import {
   type ControlApi,
   HEARTBEATS,
   STOPS,
-  STOPS_OBEYED,
   type Status,
 } from './protocol.ts';
 
@@ -22,18 +23,15 @@ import {
 const STATUS_BYTES = 4 << 20;
 /** A thread that has not ticked for this long is ended. */
 const HUNG_SECONDS = 10;
-/** The longest that the main thread stands aside for a stop to reach the wire. */
-const HANDOVER_MS = 3;
 
 /** The main thread's side of one control thread, from its start to its end. */
 export class ControlThread {
   readonly #thread = new Thread<ControlApi, Alarm>('control-worker');
-  readonly #counters = new Int32Array(new SharedArrayBuffer(12));
+  readonly #counters = new Int32Array(new SharedArrayBuffer(8));
   readonly #status = Latest.allocate<Status>(STATUS_BYTES);
   #mirror = new StateMirror({ cartons: [] });
   #serial = 0;
   #alarms = 0;
-  #mayMove = false;
 
   get ended(): Promise<string> {
     return this.#thread.ended;
@@ -82,16 +80,20 @@ export class ControlThread {
   execute({ terms, state }: Grant): Promise<Effect> {
     Atomics.add(this.#counters, HEARTBEATS, 1);
     const dispatch = { serial: ++this.#serial, terms, state: this.#mirror.pack(state), alarms: this.#alarms };
-    this.#mayMove = true;
     return this.#thread.call('execute', dispatch);
   }
 
+  grant(issuedAt: number, space: readonly Capsule[]): void {
+    this.#send(this.#thread.call('grant', issuedAt, space));
+  }
+
+  meet(neighbours: readonly Neighbour[]): void {
+    this.#send(this.#thread.call('meet', neighbours));
+  }
+
   stop(reason: string): void {
-    const earlier = Atomics.add(this.#counters, STOPS, 1);
+    Atomics.add(this.#counters, STOPS, 1);
     this.#send(this.#thread.call('stop', String(reason)));
-    // The control thread may be queued on this very core, behind all that follows a stop here.
-    if (this.#mayMove) Atomics.wait(this.#counters, STOPS_OBEYED, earlier, HANDOVER_MS);
-    this.#mayMove = false;
   }
 
   camera(): Promise<CameraView> {

@@ -7,15 +7,7 @@ import type { Site } from '../../../safety/schema/site.ts';
 import { spaceOf } from '../../../safety/space/space.ts';
 import { unstarted, VelocityExecutor } from '../velocity-executor.ts';
 import { gatedLink } from './gated-link.ts';
-import {
-  type Alarm,
-  type Assignment,
-  type Dispatch,
-  HEARTBEATS,
-  STOPS,
-  STOPS_OBEYED,
-  type Status,
-} from './protocol.ts';
+import { type Alarm, type Assignment, type Dispatch, HEARTBEATS, STOPS, type Status } from './protocol.ts';
 
 type Forwarded = Omit<Dispatch, 'state'> & Grant;
 
@@ -96,8 +88,6 @@ export class Controller {
   stop(reason: string): void {
     this.#stops += 1;
     this.executor.stop(reason);
-    Atomics.store(this.#counters, STOPS_OBEYED, this.#stops);
-    Atomics.notify(this.#counters, STOPS_OBEYED);
   }
 
   /** The counter rises at once. The message with the reason has to wait until this thread is free. */

@@ -2,12 +2,14 @@ import type { CameraView, Telemetry } from '../../../adapters/ports/executor.ts'
 import type { Effect, Sighting } from '../../../adapters/ports/robot.ts';
 import type { ConnectOptions, RosDescription } from '../../../adapters/ros/connect.ts';
 import type { StatePatch } from '../../../adapters/threads/state-mirror.ts';
+import type { Capsule } from '../../../safety/fleet/capsule.ts';
+import type { Neighbour } from '../../../safety/fleet/neighbours.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { Abilities } from '../../../safety/schema/abilities.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 
-/** The counters in shared memory. The main thread raises the first two, and the control thread the last. */
-export const [STOPS, HEARTBEATS, STOPS_OBEYED] = [0, 1, 2];
+/** The counters that the main thread raises in shared memory. */
+export const [STOPS, HEARTBEATS] = [0, 1];
 
 export type Address = Omit<ConnectOptions, 'clock' | 'dial'>;
 
@@ -53,6 +55,8 @@ export interface ControlApi {
   watch(haltsStrays: boolean): void;
   observe(seconds: number): Promise<Sighting>;
   execute(dispatch: Dispatch): Promise<Effect>;
+  grant(issuedAt: number, space: readonly Capsule[]): void;
+  meet(neighbours: readonly Neighbour[]): void;
   stop(reason: string): void;
   camera(): Promise<CameraView>;
   close(): Promise<void>;

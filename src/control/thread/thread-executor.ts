@@ -3,6 +3,8 @@ import type { CameraView, Executor, Telemetry, Watcher } from '../../../adapters
 import type { Effect, Sighting } from '../../../adapters/ports/robot.ts';
 import { systemClock } from '../../../adapters/ros/clock.ts';
 import { type Grant, type Permit, PermitError } from '../../../safety/authority.ts';
+import type { Capsule } from '../../../safety/fleet/capsule.ts';
+import type { Neighbour } from '../../../safety/fleet/neighbours.ts';
 import { ASSUMED_FIT } from '../../../safety/localization/doubt.ts';
 import type { Abilities } from '../../../safety/schema/abilities.ts';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
@@ -117,6 +119,14 @@ export class ThreadExecutor implements Executor {
     } finally {
       this.#actions -= 1;
     }
+  }
+
+  grant(issuedAt: number, space: readonly Capsule[]): void {
+    this.#thread.grant(issuedAt, space);
+  }
+
+  meet(neighbours: readonly Neighbour[]): void {
+    this.#thread.meet(neighbours);
   }
 
   stop(reason: string): void {

@@ -58,6 +58,12 @@ export const resetRecord = z.object({
   latches: z.array(ref).optional().describe('The latch records that it lifts. Absent: all'),
 });
 
+export const serviceRecord = z.object({
+  type: z.literal('service').describe('A robot of a fleet was taken out of service, or brought back'),
+  by: identitySchema,
+  inService: z.boolean(),
+});
+
 export const stockedRecord = z.object({
   type: z.literal('stocked').describe('A carton entered the warehouse'),
   by: identitySchema,

@@ -3,6 +3,7 @@ import { callSchema, chance, trialSchema } from '../../../adapters/ports/beliefs
 import { checkSchema, forecastSchema, outcomeSchema } from '../../../adapters/ports/planner.ts';
 import { effectSchema } from '../../../adapters/ports/robot.ts';
 import { discrepancySchema, isWholeTask, TASK_FORMS, taskFields } from '../../../adapters/ports/task.ts';
+import { stretchSchema } from '../../../safety/fleet/grant.ts';
 import { termsSchema } from '../../../safety/plan/terms.ts';
 import { actionSchema } from '../../../safety/schema/action.ts';
 import { identitySchema } from '../../../safety/schema/basics.ts';
@@ -83,6 +84,13 @@ export const permitRecord = z.object({
   decision: ref,
   terms: termsSchema,
 });
+export const grantRecord = stretchSchema.extend({
+  type: z.literal('grant').describe("In a fleet, the stretch of a drive's line that the robot holds from now on"),
+  permit: ref,
+  now: z.number(),
+  readings: snapshotSchema.describe('The pose and its fit, which show how far the robot has come'),
+});
+
 export const effectRecord = effectSchema.extend({
   type: z.literal('effect').describe('What the sensors measured during the action'),
   permit: ref,

@@ -61,7 +61,8 @@ export function judgeAt(
 ): Judgement {
   const { latch: _anotherMatter, ...unlatched } = state;
   const inView = 'target' in action ? [action.target] : [];
-  const assumed = assumedAt(unlatched, robot, pose, inView);
+  // Other robots will have moved on by then.
+  const assumed = assumedAt({ ...unlatched, ...(site.fleet && { others: [] }) }, robot, pose, inView);
   if (arm) assumed.readings.arm = { ...arm, at: 0 };
   return judge(site, { state: assumed, identity, action, now: 0 });
 }

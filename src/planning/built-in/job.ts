@@ -1,6 +1,7 @@
 import { isContainer } from '../../../adapters/files/source.ts';
 import type { Conclusion, PlannerContext, Proposal, StepReport } from '../../../adapters/ports/planner.ts';
 import type { Violation } from '../../../safety/schema/verdict.ts';
+import { awaitRoom } from './await-room.ts';
 
 /** Part of a plan: it yields proposals, and is resumed with the context that each has led to. */
 export type Steps<T> = AsyncGenerator<Proposal, T, PlannerContext>;
@@ -48,6 +49,7 @@ export class Job {
   /** Proposes an action, waiting out sensors that are briefly quiet. An action that stays refused for good ends the job. */
   async *act(proposal: Proposal): Steps<StepReport> {
     for (;;) {
+      if (this.context.lanes) await awaitRoom(this.context, proposal.action);
       const report = yield* this.#propose(proposal);
       const { verdict, violations } = report;
       const lost = violations.find(({ rule, value }) => rule === 'state.localization' && value === 'contradicted');

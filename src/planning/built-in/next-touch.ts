@@ -36,7 +36,9 @@ export function beliefIn({ grounding, task }: PlannerContext): CartonBelief {
 /** The action with its forces brought down to what the authority allows here. */
 export function permitted<A extends Action>(context: PlannerContext, action: A): A {
   const { site, robot, state, identity } = context;
-  const assumed = assumedAt(state, robot, poseOf(context), [beliefIn(context).id]);
+  const assumed = assumedAt({ ...state, ...(site.fleet && { others: [] }) }, robot, poseOf(context), [
+    beliefIn(context).id,
+  ]);
   return (decide(site, { state: assumed, identity, action, now: 0 }).suggestion as A | undefined) ?? action;
 }
 

@@ -1,3 +1,5 @@
+import { type Capsule, spaceGap } from '../../../safety/fleet/capsule.ts';
+import { CentreLine } from '../../../safety/fleet/centre-line.ts';
 import { type Motion, standing } from '../../../safety/geometry/motion.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
 import type { Shape } from '../../../safety/geometry/shape.ts';
@@ -16,6 +18,9 @@ export interface Situation {
   robot: RobotSpec;
   state: State;
   identity: Identity;
+  /** In a fleet, where the robot's centre must not go, and where it had better not. */
+  avoid?: readonly Capsule[];
+  shun?: readonly Capsule[];
 }
 
 /** Kept beyond the clearance, so that a robot which stops a little off its mark is still clear. */
@@ -80,6 +85,8 @@ export class Surroundings {
     region.kind === 'approval' ? !this.mayAskApproval : isBarred(region, this.situation.identity.role);
 
   isFree(motion: Motion): boolean {
+    const { avoid } = this.situation;
+    if (avoid?.length && spaceGap(new CentreLine(motion.from, [{ motion }]).pieces, avoid) < 0) return false;
     const margin = this.#marginAt(motion.from);
     const { clearance } = this.situation.site.policy;
     const near = this.space.encounters(this.shape, motion, Math.max(margin, clearance), this.isClosed);

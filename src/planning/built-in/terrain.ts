@@ -1,7 +1,8 @@
+import type { Capsule } from '../../../safety/fleet/capsule.ts';
 import { type Box, boundaryGap, distance, grow } from '../../../safety/geometry/plane.ts';
 import { bodyShape } from '../../../safety/plan/body.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
-import type { Site } from '../../../safety/schema/site.ts';
+import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import type { Region } from '../../../safety/space/region.ts';
 import type { RegionIndex } from '../../../safety/space/region-index.ts';
 import { remembered } from '../../../safety/space/remembered.ts';
@@ -22,15 +23,20 @@ export interface Berth {
 /** Room beyond what a turn needs. It is worth a small detour, since the monitor slows a robot that hugs corners. */
 const COMFORT = 0.3;
 /** The cost of a metre, where open floor costs 1. */
-const COST = { snug: 1.5, narrowest: 20, berth: 30 } as const;
+const COST = { snug: 1.5, narrowest: 20, berth: 30, oncoming: 5 } as const;
 const NEAR_START = 0.6;
+
+/** Robots of one build meet the same site, unless the others stand in it as obstacles. */
+function kindOf({ fleet }: Site, robot: RobotSpec): string {
+  return fleet ? JSON.stringify({ ...robot, id: '', pose: [] }) : robot.id;
+}
 
 const siteFields = new WeakMap<Site, Map<string, Field>>();
 
 function* siteField(around: Surroundings): Sliced<Field> {
   const { site, robot, identity } = around.situation;
   const fields = siteFields.get(site) ?? new Map<string, Field>();
-  const key = JSON.stringify([robot.id, identity.role, around.mayAskApproval, around.margin]);
+  const key = JSON.stringify([kindOf(site, robot), identity.role, around.mayAskApproval, around.margin]);
   let field = fields.get(key);
   if (!field) {
     field = new Field(extentOf(site), bodyShape(robot, undefined, 0).radius + around.margin + 2 * COMFORT);
@@ -45,8 +51,8 @@ const sitePaces = remembered((_site: Site) => new Map<string, Float32Array>());
 function* sitePace(around: Surroundings, field: Field): Sliced<Float32Array> {
   const { site, robot } = around.situation;
   const paces = sitePaces(site);
-  const pace = paces.get(robot.id) ?? (yield* paceOf(around, field));
-  paces.set(robot.id, pace);
+  const pace = paces.get(kindOf(site, robot)) ?? (yield* paceOf(around, field));
+  paces.set(kindOf(site, robot), pace);
   return pace;
 }
 
@@ -78,6 +84,12 @@ export class Terrain {
     for (const berth of berths) {
       terrain.#addBerth(berth);
       yield;
+    }
+    const { avoid = [], shun = [] } = around.situation;
+    for (const capsule of shun) yield terrain.#raise(capsule, 0, COST.oncoming);
+    for (const capsule of avoid) {
+      terrain.#raise(capsule, field.side, COST.berth);
+      yield terrain.#raise(capsule, -field.side, Infinity);
     }
     return terrain;
   }
@@ -135,6 +147,19 @@ export class Terrain {
     this.field.eachCellNear([start[0], start[1]], NEAR_START, (cell) => {
       if (costs[cell] === Infinity && (gaps[cell] as number) >= least) costs[cell] = 2 * COST.narrowest;
     });
+  }
+
+  /** Gives the cells of a capsule, grown by `margin`, at least this cost. */
+  #raise({ from, to, radius }: Capsule, margin: number, cost: number): void {
+    const { field, costs } = this;
+    const count = Math.ceil(distance(from, to) / (radius / 2));
+    for (let step = 0; step <= count; step += 1) {
+      const share = count === 0 ? 0 : step / count;
+      const centre: Point = [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1])];
+      field.eachCellNear(centre, radius + margin, (cell) => {
+        costs[cell] = Math.max(costs[cell] as number, cost);
+      });
+    }
   }
 
   #addBerth({ centre, radius, cost = COST.berth }: Berth): void {

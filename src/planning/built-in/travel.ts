@@ -4,12 +4,15 @@ import { isGripping, isRaised, STOWED } from '../../../safety/plan/body.ts';
 import { isBeliedByScan } from '../../evidence/readback.ts';
 import { mayClear } from '../../state/occupancy.ts';
 import { withBlends } from './blends.ts';
+import { routeInTraffic } from './in-traffic.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
 import { givingWay, moveToOpenFloor, retreat, straightMove } from './manoeuvre.ts';
 import { isOwnArmReady } from './own-arm.ts';
 import { isInViolation, recoveryMove } from './recovery.ts';
+import { avoiding } from './room.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices } from './slices.ts';
+import type { Situation } from './surroundings.ts';
 import { Surroundings } from './surroundings.ts';
 import type { Berth } from './terrain.ts';
 
@@ -93,11 +96,20 @@ export async function* stowArm(job: Job): Steps<void> {
   }
 }
 
+function amongOthers({ context }: Job): Situation {
+  return context.lanes ? avoiding(context, context.lanes.berthed()) : context;
+}
+
+/** Away from other robots, if there is such a move. */
+function openFloorMove(job: Job): ReturnType<typeof moveToOpenFloor> {
+  return (job.context.lanes && moveToOpenFloor(amongOthers(job))) ?? moveToOpenFloor(job.context);
+}
+
 /** Gets clear of a violation, and to where there is room to turn, so that a route can begin. */
 export async function* getClear(job: Job): Steps<void> {
   for (let moves = 1; ; moves += 1) {
     const isViolating = isInViolation(job.context);
-    const action = isViolating ? await inSlices(recoveryMove(job.context)) : moveToOpenFloor(job.context);
+    const action = isViolating ? await inSlices(recoveryMove(job.context)) : openFloorMove(job);
     if (!action && isViolating) {
       const reason = 'the robot stands too near to something, and no permitted move gets it clear';
       if (!job.context.state.occupied.some(mayClear)) throw new GiveUp('failed', reason);
@@ -124,16 +136,25 @@ export async function* drive<D extends Destination>(
   destinations: readonly D[],
   name: string,
 ): Steps<D | undefined> {
-  const route = await inSlices(findRoute(job.context, destinations, berthsOf(job)));
+  const { lanes } = job.context;
+  const route = lanes
+    ? yield* routeInTraffic(job, lanes, destinations, berthsOf(job))
+    : await inSlices(findRoute(job.context, destinations, berthsOf(job)));
+  if (route === 'again') return undefined;
   if (!route) {
     if (job.context.state.occupied.some(mayClear))
       return yield* waitForWay(job, `something that is not on the map blocks every permitted route to ${name}`);
     throw new GiveUp(job.hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
   }
-  const action = mayBlend(job) ? withBlends(new Surroundings(job.context), route.action) : route.action;
+  const action = mayBlend(job) ? withBlends(new Surroundings(amongOthers(job)), route.action) : route.action;
   const report = yield* job.act({ action, why: `drive to ${name}` });
   checkTrust(report);
-  if (hasArrived(report)) return route.destination;
+  if (hasArrived(report)) {
+    lanes?.arrived();
+    return route.destination;
+  }
+  // Only the traffic planner ends a drive and lets the task go on.
+  if (report.effect?.cause === 'request') return undefined;
   job.setback(`on the way to ${name}: ${report.reason}`);
   yield* stepIntoView(job, report);
   yield* backOff(job, report);

@@ -17,13 +17,13 @@ export class Disclosure {
   /** Earlier records name cartons that have since left. */
   readonly #everKnown = new Map<string, Carton>();
   readonly #views = new Map<string, PermittedView>();
-  #version: number | undefined;
+  #version: string | undefined;
 
   constructor(journal: Journal) {
     this.#world = journal.world;
     if (journal.world.site.policy.context.length === 0) return;
     this.#catchUp();
-    journal.listen(() => this.#catchUp());
+    journal.listenToAll(() => this.#catchUp());
   }
 
   /** What all of these roles may see, during this task or outside any. */
@@ -82,7 +82,9 @@ export class Disclosure {
   }
 
   #catchUp(): void {
-    const { version, cartons } = this.#world;
+    const { cartons } = this.#world;
+    // In a fleet, a carton may come or go without any change for this robot.
+    const version = `${this.#world.version} ${cartons.size}`;
     if (version === this.#version) return;
     this.#version = version;
     for (const [id, carton] of cartons) this.#everKnown.set(id, carton);

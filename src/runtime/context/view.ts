@@ -130,6 +130,7 @@ export class PermittedView {
       },
       cartons,
       occupied: occupied(state.occupied),
+      ...(state.others && { others: state.others.map((other) => ({ ...other, carton: this.redact(other.carton) })) }),
       ...(state.load && { load: this.redact(state.load) }),
       ...(state.latch !== undefined && { latch: this.redact(state.latch) }),
     };

@@ -1,3 +1,4 @@
+import type { Carton } from '../../../safety/schema/site.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
 import { type Ledger, namedIn, openIn, type PickState, type ShiftState } from '../../state/ledger.ts';
 import { bayOf, type Inventory } from './stock.ts';
@@ -13,6 +14,8 @@ export class Allotment {
   readonly #named: Set<string>;
   /** Those that this run has set out for in vain. */
   readonly #tried = new Set<string>();
+  /** By pick, the carton that a robot of a fleet has been given and is not yet bound to. */
+  readonly promised = new Map<number, string>();
 
   constructor(ledger: Ledger, shift: ShiftState, inventory: () => Inventory) {
     this.#picks = shift.ordered;
@@ -28,9 +31,29 @@ export class Allotment {
     const inventory = this.#inventory();
     const { start, isInDoubt, isCollected } = this.#shift.picks.get(index) ?? {};
     if (isCollected) return undefined;
-    const own = named ?? start?.carton;
+    const own = named ?? start?.carton ?? this.promised.get(index);
     if (inventory.cartons.some(({ id }) => id === own)) return own;
     return named !== undefined || isInDoubt ? undefined : this.#stockOf(sku, inventory)[0];
+  }
+
+  /** The carton that each of these picks would get if it were the next, where there is one. */
+  preview(indices: readonly number[]): Map<number, Carton> {
+    const inventory = this.#inventory();
+    const byId = new Map(inventory.cartons.map((carton) => [carton.id, carton]));
+    const skus = new Set(indices.map((index) => this.#picks[index]?.sku));
+    const firsts = new Map(
+      this.#free(inventory, ({ sku }) => skus.has(sku))
+        .map((each) => [each.sku, each] as const)
+        .reverse(),
+    );
+    return new Map(
+      indices.flatMap((index) => {
+        const [{ carton: named, sku }, state] = [this.#picks[index] as OrderedPick, this.#shift.picks.get(index)];
+        const carton =
+          byId.get(named ?? state?.start?.carton ?? '') ?? (named || state?.isInDoubt ? undefined : firsts.get(sku));
+        return carton && !state?.isCollected ? [[index, carton]] : [];
+      }),
+    );
   }
 
   /** Another carton in place of one that stays where it was, if the later lines for that SKU can spare one. */
@@ -76,19 +99,23 @@ export class Allotment {
 
   /** The cartons that picks name or are bound to, but for the picks that have delivered. */
   #claimed(): Set<string | undefined> {
-    const claimed = new Set<string | undefined>(this.#named);
+    const claimed = new Set<string | undefined>([...this.#named, ...this.promised.values()]);
     const picks = [...this.#shift.picks.values()];
     for (const { start } of picks.filter(isDelivered)) claimed.delete(start?.carton);
     for (const pick of picks) if (!isDelivered(pick)) claimed.add(pick.start?.carton);
     return claimed;
   }
 
-  #stockOf(sku: string | undefined, inventory: Inventory): string[] {
+  #free(inventory: Inventory, isWanted: (carton: Carton) => boolean): Carton[] {
     const bound = this.#claimed();
-    return inventory.cartons
-      .filter((carton) => carton.sku === sku && !bayOf(carton, inventory))
+    const isTaken = (id: string): boolean =>
+      bound.has(id) || inventory.reserved?.has(id) || this.#tried.has(id) || inventory.spokenFor?.has(id) === true;
+    return inventory.cartons.filter((carton) => isWanted(carton) && !bayOf(carton, inventory) && !isTaken(carton.id));
+  }
+
+  #stockOf(sku: string | undefined, inventory: Inventory): string[] {
+    return this.#free(inventory, (carton) => carton.sku === sku)
       .map(({ id }) => id)
-      .filter((id) => !bound.has(id) && !inventory.reserved?.has(id) && !this.#tried.has(id))
       .sort((a, b) => Number(b === inventory.load) - Number(a === inventory.load));
   }
 }

@@ -5,6 +5,7 @@ import { inSlices } from '../../planning/built-in/slices.ts';
 import { type ShiftState, verifiedIn } from '../../state/ledger.ts';
 import { checkedIdentity } from '../../state/permission.ts';
 import type { Bridge } from '../bridge.ts';
+import type { Fleet } from '../fleet/fleet.ts';
 import { digestOf, refuseAnEdit, shiftOf } from './recognise.ts';
 import { type Resolved, resolveLines } from './resolve.ts';
 import { inventoryOf } from './stock.ts';
@@ -44,12 +45,13 @@ function withoutLocations(list: PickList): PickList {
 
 /** Checks a whole list, and moves nothing. Throws an InputError that lists the lines at fault. */
 export async function checkOrders(
-  bridge: Bridge,
+  workers: Bridge | Fleet,
   given: PickList,
   identity: Identity,
   { partial, newShift = false, expected = [] }: CheckOptions = {},
 ): Promise<Orders> {
   const who = checkedIdentity(identity);
+  const bridge = 'robots' in workers ? (workers.robots[0] as Bridge) : workers;
   const list = bridge.site.racks ? given : withoutLocations(given);
   const { journal } = bridge;
   const { ledger } = journal;

@@ -14,6 +14,8 @@ export interface PickResult {
   bay: string;
   outcome: Outcome;
   reason: string;
+  /** The robot that last set out for it. */
+  robot?: string;
   /** The seq of its last task, by which the log gives its receipt. */
   task?: number;
   passedOver?: PickState['passedOver'];
@@ -58,6 +60,7 @@ export function resultOf(index: number, pick: OrderedPick, state: PickState | un
     bay,
     ...(ending ?? forNow),
     ...(state?.task !== undefined && { task: state.task }),
+    ...(state?.robot !== undefined && { robot: state.robot }),
     ...(state?.passedOver && { passedOver: state.passedOver }),
     open: isOpen(pick, state),
   };

@@ -2,6 +2,7 @@ import type { Move } from '../../../adapters/ports/task.ts';
 import { untilAborted } from '../abort.ts';
 import type { Allotment } from './allotment.ts';
 import type { ShiftHooks } from './hooks.ts';
+import type { ShiftBook } from './shift-book.ts';
 import type { Crew, ShiftTasks } from './shift-tasks.ts';
 
 /** Notes collections from now on, so that one which comes just before the wait is not missed. */
@@ -17,14 +18,20 @@ export class Room {
   readonly #hooks: ShiftHooks;
   readonly #tasks: ShiftTasks;
   readonly #allotment: Allotment;
-  /** What each bay held when it was last said to be full, so that nobody is called twice for the same. */
-  readonly #toldFull = new Map<string, string>();
+  readonly #toldFull: ShiftBook['toldFull'];
 
-  constructor(crew: Crew, hooks: ShiftHooks, tasks: ShiftTasks, allotment: Allotment) {
+  constructor(crew: Crew, { hooks, allotment, toldFull }: ShiftBook, tasks: ShiftTasks) {
     this.#crew = crew;
     this.#hooks = hooks;
     this.#tasks = tasks;
     this.#allotment = allotment;
+    this.#toldFull = toldFull;
+  }
+
+  /** Tells the shift's caller that nothing is left to do until these bays are emptied. */
+  announce(bays: string[]): void {
+    const collectable = bays.flatMap((bay) => this.#allotment.collectable(this.#tasks.cartonsIn(bay), bay));
+    this.#hooks.onProgress?.({ type: 'waiting', bays, collectable });
   }
 
   /** Whether the bay has room for the carton, if need be after a collection. */
@@ -51,8 +58,7 @@ export class Room {
     });
     const awaitFor = async (bays: string[]): Promise<boolean> => {
       if (!this.#hooks.waitForRoom) return false;
-      const collectable = bays.flatMap((bay) => this.#allotment.collectable(this.#tasks.cartonsIn(bay), bay));
-      this.#hooks.onProgress?.({ type: 'waiting', bays, collectable });
+      this.announce(bays);
       await untilAborted(() => collected, signal);
       return true;
     };

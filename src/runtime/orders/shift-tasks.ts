@@ -21,7 +21,6 @@ export interface Crew {
   identity: Identity;
   planner: Planner;
   signal: AbortSignal;
-  isClosed(): boolean;
 }
 
 /** What a shift has the robot do with one carton. */

@@ -6,12 +6,15 @@ import { builtInPlanner } from '../../planning/built-in/built-in.ts';
 import type { Ledger, ShiftState } from '../../state/ledger.ts';
 import { checkedIdentity } from '../../state/permission.ts';
 import type { Bridge } from '../bridge.ts';
+import { Fleet } from '../fleet/fleet.ts';
 import type { Journal } from '../journal.ts';
+import { FleetShift } from './fleet-shift.ts';
 import type { ShiftHooks } from './hooks.ts';
 import type { Orders } from './orders.ts';
 import { hasPicks } from './recognise.ts';
 import type { ShiftResult } from './results.ts';
-import { ShiftRun } from './shift-run.ts';
+import { ShiftBook } from './shift-book.ts';
+import { workAlone } from './shift-run.ts';
 import { TimeSheet } from './time-sheet.ts';
 
 export interface ShiftOptions extends ShiftHooks {
@@ -37,27 +40,36 @@ function shiftToResume(ledger: Ledger, { newShift, resumes, digest, picks }: Ord
   return ledger.lists.find((shift) => shift.record.digest === digest || hasPicks(shift, picks));
 }
 
+/** A fleet works one list at a time, and else each of its robots one order. */
+function requireFree({ inHand }: Ledger, workers: Bridge | Fleet, earlier: ShiftState | undefined): void {
+  const isBusy = [...inHand].some(
+    ([other, shift]) => other === workers || other instanceof Fleet || (earlier ? shift === earlier : !shift),
+  );
+  if (isBusy) throw new InputError('A shift is being worked already.');
+}
+
 /** Works checked orders to their end. If the log has the same list already, it goes on where that left off. */
 export async function runShift(
-  bridge: Bridge,
+  workers: Bridge | Fleet,
   orders: Orders,
   identity: Identity,
   { signal: cancel, planner = builtInPlanner, retry, request, ...hooks }: ShiftOptions = {},
 ): Promise<ShiftResult> {
   const by = checkedIdentity(identity);
-  const { journal } = bridge;
-  const signal = AbortSignal.any([bridge.nextStop, ...(cancel ? [cancel] : [])]);
+  const bridges = workers instanceof Fleet ? workers.robots : [workers];
+  const [{ journal }] = bridges as [Bridge];
+  const signal = AbortSignal.any([workers.nextStop, ...(cancel ? [cancel] : [])]);
   const { ledger } = journal;
-  if (ledger.isBusy) throw new InputError('A shift is being worked already.');
-  ledger.isBusy = true;
+  const earlier = shiftToResume(ledger, orders);
+  requireFree(ledger, workers, earlier);
+  ledger.inHand.set(workers, earlier);
   let isClosed = false;
-  const sheet = new TimeSheet(journal.world.robot);
-  const stopListening = bridge.listen((record) => {
+  const sheet = new TimeSheet(journal.world.site);
+  const stopListening = workers.listen((record) => {
     isClosed ||= record.type === 'close';
     sheet.note(record);
   });
   try {
-    const earlier = shiftToResume(ledger, orders);
     const opening: BodyOf<'shift' | 'shiftResume'> = earlier
       ? { type: 'shiftResume', shift: earlier.record.seq, worked: earlier.worked, by, ...(retry && { retry }) }
       : await openingOf(journal, orders, by);
@@ -65,12 +77,16 @@ export async function runShift(
     const { seq } = journal.record(opening);
     const shift = earlier ?? ledger.get(seq);
     if (!shift) throw new InputError(`The picks of ${orders.name} cannot be read back from the log.`);
-    const crew = { bridge, identity: by, planner, signal, isClosed: () => isClosed };
-    const result = await new ShiftRun(crew, hooks, ledger, shift).work();
+    ledger.inHand.set(workers, shift);
+    const book = new ShiftBook(bridges[0] as Bridge, by, shift, hooks, () => isClosed);
+    const crew = { identity: by, planner, signal };
+    const result = await (workers instanceof Fleet
+      ? new FleetShift(workers, crew, book).work()
+      : workAlone({ ...crew, bridge: workers }, book));
     await journal.log.sync().catch(() => {});
     return { ...result, resumed: earlier !== undefined, time: sheet.spent };
   } finally {
-    ledger.isBusy = false;
+    ledger.inHand.delete(workers);
     stopListening();
   }
 }

@@ -14,6 +14,8 @@ export interface Inventory {
   isGuarded?: boolean;
   /** The cartons that other, unfinished lists name. They are no stock for a SKU. */
   reserved?: ReadonlySet<string>;
+  /** In a fleet, those that another robot carries or has claimed. */
+  spokenFor?: ReadonlySet<string | undefined>;
   /** Names that are to resolve although no carton here may bear them any more. */
   departed?: { ids: readonly string[]; skus: readonly string[] };
 }
@@ -31,6 +33,9 @@ export function inventoryOf(
     load: journal.world.load?.id,
     isGuarded,
     reserved,
+    ...(site.fleet && {
+      spokenFor: new Set(journal.world.others.flatMap(({ load, claim }) => [load?.id, claim?.carton])),
+    }),
   };
 }
 

@@ -1,7 +1,8 @@
 import { distance, wrapAngle } from '../../../safety/geometry/plane.ts';
 import type { Action } from '../../../safety/schema/action.ts';
-import type { RobotSpec } from '../../../safety/schema/site.ts';
+import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
+import { robotOf } from '../../state/robots.ts';
 
 export const ACTIVITIES = ['driving', 'turning', 'arm', 'probing', 'looking', 'held'] as const;
 type Activity = (typeof ACTIVITIES)[number];
@@ -22,19 +23,21 @@ const ACTIVITY_OF: Partial<Record<Action['type'], Activity>> = {
 /** Between two points of a track, a base that has gone less far than this has turned on the spot. */
 const ON_THE_SPOT = 0.05;
 
-/** Adds up where the time of a run of a shift goes. */
+/** Adds up where the time of a run of a shift goes, over all its robots. */
 export class TimeSheet {
   readonly spent: TimeSpent = { driving: 0, turning: 0, arm: 0, probing: 0, looking: 0, held: 0, slowed: {}, least: 0 };
-  readonly #robot: RobotSpec;
-  #action: Action['type'] = 'stop';
+  readonly #site: Site;
+  /** By robot. */
+  readonly #actions = new Map<string, Action['type']>();
 
-  constructor(robot: RobotSpec) {
-    this.#robot = robot;
+  constructor(site: Site) {
+    this.#site = site;
   }
 
   note(record: LogRecord): void {
-    if (record.type === 'permit') this.#action = record.terms.action.type;
+    if (record.type === 'permit') this.#actions.set(record.robot, record.terms.action.type);
     if (record.type !== 'effect') return;
+    const [robot, action] = [robotOf(this.#site, record.robot), this.#actions.get(record.robot) ?? 'stop'];
     const { spent } = this;
     const { startedAt, endedAt, holds, slowed = {}, armTravel = 0 } = record;
     const activeIn = (from: number, to: number): number =>
@@ -45,20 +48,24 @@ export class TimeSheet {
     const active = activeIn(startedAt, endedAt);
     spent.held += endedAt - startedAt - active;
     for (const [cause, seconds] of Object.entries(slowed)) spent.slowed[cause] = (spent.slowed[cause] ?? 0) + seconds;
-    if (this.#action === 'navigate' || this.#action === 'jog') {
-      const turning = this.#follow(record.track, activeIn);
+    if (action === 'navigate' || action === 'jog') {
+      const turning = this.#follow(robot, record.track, activeIn);
       spent.turning += turning;
       spent.driving += active - turning;
       return;
     }
-    const activity = ACTIVITY_OF[this.#action] ?? 'arm';
+    const activity = ACTIVITY_OF[action] ?? 'arm';
     spent[activity] += active;
-    if (activity === 'arm') spent.least += (2 * armTravel) / this.#robot.arm.speed;
+    if (activity === 'arm') spent.least += (2 * armTravel) / robot.arm.speed;
   }
 
   /** Counts a track toward the least, and gives the seconds in which it turned on the spot. */
-  #follow(track: RecordOf<'effect'>['track'], activeIn: (from: number, to: number) => number): number {
-    const { maxSpeed, maxTurnRate } = this.#robot;
+  #follow(
+    robot: RobotSpec,
+    track: RecordOf<'effect'>['track'],
+    activeIn: (from: number, to: number) => number,
+  ): number {
+    const { maxSpeed, maxTurnRate } = robot;
     let turning = 0;
     for (const [index, [to, x, y, yaw]] of track.entries()) {
       const [from, ...before] = track[index - 1] ?? [to, x, y, yaw];

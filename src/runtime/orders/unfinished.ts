@@ -26,8 +26,8 @@ function summaryOf(shift: ShiftState): UnfinishedShift {
 
 /** The one that was last worked comes first. */
 export async function unfinishedShifts({ journal }: Bridge): Promise<UnfinishedShift[]> {
-  const { unfinished, isBusy, shifts } = journal.ledger;
-  return unfinished.filter((shift) => !(isBusy && shift === shifts[0])).map(summaryOf);
+  const { unfinished, inHand } = journal.ledger;
+  return unfinished.filter((shift) => ![...inHand.values()].includes(shift)).map(summaryOf);
 }
 
 /** The orders of a shift from the log alone, for `runShift` to resume. */

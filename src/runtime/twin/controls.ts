@@ -7,50 +7,25 @@ import type { Identity, Role } from '../../../safety/schema/basics.ts';
 import type { Obstacle } from '../../../safety/schema/site.ts';
 import type { BodyOf } from '../../log/records/record.ts';
 import { operator } from '../../state/permission.ts';
+import { robotOf } from '../../state/robots.ts';
 import type { Journal } from '../journal.ts';
 import type { TwinHost } from './host.ts';
+import type { Tempo } from './tempo.ts';
 
 export type { TwinTruth };
 
 const MAX = { dropped: 100, corners: 64, veer: 10 } as const;
 
-/** What a person may do to a running twin. Pausing and pacing change no outcome, so only the rest is recorded. */
+/** What a person may do to a running twin. */
 export class TwinControls {
+  readonly tempo: Tempo;
   readonly #host: TwinHost;
   readonly #journal: Journal;
-  #pace: number | undefined;
-  #isPaused = false;
-  #isInRealTime = false;
-  #hurried = 0;
 
   constructor(host: TwinHost, journal: Journal) {
+    this.tempo = host.tempo;
     this.#host = host;
     this.#journal = journal;
-    this.#pace = host.link.pace;
-  }
-
-  get paused(): boolean {
-    return this.#isPaused;
-  }
-
-  set paused(isPaused: boolean) {
-    this.#isPaused = isPaused;
-    this.#update();
-  }
-
-  get pace(): number | undefined {
-    return this.#pace;
-  }
-
-  set pace(times: number | undefined) {
-    this.#pace = times;
-    this.#update();
-  }
-
-  /** Holds a fast twin to real time, as a person who drives it needs. */
-  set inRealTime(isWanted: boolean) {
-    this.#isInRealTime = isWanted;
-    this.#update();
   }
 
   get fault(): TwinFault | undefined {
@@ -82,17 +57,6 @@ export class TwinControls {
     this.#host.link.setRole(role);
   }
 
-  /** Neither a pause nor slow motion holds up this work, such as coming to rest after a stop. */
-  hurry(until: Promise<unknown>): void {
-    const relax = (): void => {
-      this.#hurried -= 1;
-      this.#update();
-    };
-    this.#hurried += 1;
-    this.#update();
-    until.then(relax, relax);
-  }
-
   switchFault(fault: TwinFault | null, identity: Identity): void {
     if ((fault ?? undefined) !== this.fault) this.#apply({ ...this.#control(identity), fault });
   }
@@ -100,7 +64,14 @@ export class TwinControls {
   /** Makes it happen now, whatever its `at`. */
   happen(event: TwinEvent, identity: Identity, request?: BodyOf<'request'>): void {
     const control = this.#control(identity);
-    this.#apply({ ...control, event: { ...this.#checked(event), at: control.at } }, request);
+    const { site, run } = this.#journal.world;
+    if (event.robot !== undefined) robotOf(site, event.robot);
+    // In a fleet, a fault befalls the robot that was addressed.
+    const isOwn = site.fleet && event.type !== 'drop' && !('carton' in event);
+    this.#apply(
+      { ...control, event: { ...(isOwn && { robot: run.robot }), ...this.#checked(event), at: control.at } },
+      request,
+    );
   }
 
   #checked(event: TwinEvent): TwinEvent {
@@ -123,13 +94,5 @@ export class TwinControls {
     this.#host.follow(control);
     if (request) this.#journal.record(request);
     this.#journal.record(control);
-  }
-
-  #update(): void {
-    const { link } = this.#host;
-    const wanted = this.#isInRealTime ? Math.min(this.#pace ?? 1, 1) : this.#pace;
-    const pace = this.#hurried > 0 && wanted !== undefined ? Math.max(wanted, 1) : wanted;
-    if (pace !== link.pace) link.pace = pace;
-    link.hold(this.#isPaused && this.#hurried === 0);
   }
 }

@@ -1,6 +1,6 @@
 import seedrandom from 'seedrandom';
 import { TICK } from '../../../adapters/ports/link.ts';
-import type { Effect, Touch } from '../../../adapters/ports/robot.ts';
+import type { Effect, Sighting, Touch } from '../../../adapters/ports/robot.ts';
 import type { Permit } from '../../../safety/authority.ts';
 import { isFor, type TermsOf } from '../../../safety/plan/terms.ts';
 import type { ActionOf } from '../../../safety/schema/action.ts';
@@ -29,6 +29,11 @@ export class TwinExecutor extends VelocityExecutor {
   constructor(host: TwinHost, spec: RobotSpec, authority: Issuer, stateVersion: () => number) {
     super(host.link, spec, authority, stateVersion);
     this.#host = host;
+    host.link.member.onMissed = () => this.senses.take();
+  }
+
+  override observe(seconds: number): Promise<Sighting> {
+    return super.observe(seconds).finally(this.#host.attend());
   }
 
   override async execute(permit: Permit): Promise<Effect> {

@@ -5,8 +5,10 @@ import type { TwinWorld } from '../../../adapters/twin/scenario.ts';
 import { type CartonTruth, cartonTruthSchema, type TwinEvent } from '../../../adapters/twin/setup.ts';
 import { readSideFile } from '../../log/reader.ts';
 import type { BodyOf } from '../../log/records/record.ts';
+import { robotOf } from '../../state/robots.ts';
 import type { Journal } from '../journal.ts';
 import type { ByHand, TwinPast } from './past.ts';
+import { Tempo } from './tempo.ts';
 
 /** Keeps a twin and its log in step, so that a later run takes up the world where this one left it. */
 export class TwinHost {
@@ -15,9 +17,12 @@ export class TwinHost {
   /** What was done to it while it ran, in this run and earlier ones. */
   readonly events: TwinEvent[];
   fault: TwinFault | undefined;
+  /** The hosts of all robots on its floor, itself included. */
+  readonly fleet: TwinHost[];
+  readonly tempo: Tempo;
   readonly #dir: string;
 
-  constructor(options: Omit<TwinOptions, 'resume'>, dir: string, past: TwinPast) {
+  constructor(options: Omit<TwinOptions, 'resume' | 'beside'>, dir: string, past: TwinPast, beside?: TwinHost) {
     this.#dir = dir;
     this.options = options;
     const stocked = [...past.stocked.values()];
@@ -41,9 +46,36 @@ export class TwinHost {
       ...options,
       setup,
       ...(stocked.length > 0 && { site }),
-      ...(past.snapshot && { resume: past.snapshot }),
+      resume: past.snapshotOf(robotOf(site, options.robotId)),
+      beside: beside?.link,
     });
-    for (const edit of past.since) this.follow(edit);
+    this.tempo = beside?.tempo ?? new Tempo(this.link);
+    this.fleet = beside?.fleet ?? [];
+    this.fleet.push(this);
+    // A carton can be taken off a deck only once its robot is there.
+    if (!site.fleet || this.fleet.length === site.robots.length) for (const edit of past.since) this.follow(edit);
+  }
+
+  /** In a fleet, the clock waits for this robot until the function that is given back is called. */
+  attend(): () => void {
+    return this.link.lockstep.attend(this.link.member);
+  }
+
+  /** An unpaced clock waits for all work, which is what makes a run reproducible. A paced one does not wait for a planner. */
+  attendUnlessPaced(): (() => void) | undefined {
+    return this.tempo.pace === undefined ? this.attend() : undefined;
+  }
+
+  /** Whether a paced clock may run while the robot is idle. A fast one would use up a permit's time to start on its way to disk. */
+  idling(journal: Journal): (() => boolean) | undefined {
+    if (this.tempo.pace === undefined) return undefined;
+    let release: (() => void) | undefined;
+    journal.listen(({ type }) => {
+      if (type !== 'permit' && type !== 'outcome') return;
+      release?.();
+      release = type === 'permit' ? this.attend() : undefined;
+    });
+    return () => release === undefined;
   }
 
   save(journal: Journal): void {
@@ -68,8 +100,9 @@ export class TwinHost {
 
   #control({ event, fault }: BodyOf<'twinControl'>): void {
     if (event) {
-      this.link.apply(event);
-      this.events.push(event);
+      const befalls = ({ options }: TwinHost): boolean => (event.robot ?? options.robotId) === options.robotId;
+      for (const { link } of 'carton' in event ? [this] : this.fleet.filter(befalls)) link.apply(event);
+      for (const { events } of this.fleet) events.push(event);
     }
     if (fault !== undefined) {
       this.fault = fault ?? undefined;

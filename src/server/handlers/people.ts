@@ -131,8 +131,8 @@ export const peopleHandlers = {
   setTwin({ station, identity, body: { paused, pace, fault } }) {
     const twin = twinOf(station);
     if (fault !== undefined) twin.switchFault(fault, identity);
-    if (pace !== undefined) twin.pace = pace;
-    if (paused !== undefined) twin.paused = paused;
+    if (pace !== undefined) twin.tempo.pace = pace;
+    if (paused !== undefined) twin.tempo.paused = paused;
     station.changed();
     return station.twin(identity) as TwinView;
   },

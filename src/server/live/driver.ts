@@ -58,17 +58,17 @@ export class Driver {
     if (signal.aborted) return;
     const { bridge, jobs } = this.#station;
     const { twin } = bridge;
-    if (twin?.paused) return this.#report('refused', 'the twin is paused');
+    if (twin?.tempo.paused) return this.#report('refused', 'the twin is paused');
     const handBack = jobs.takeWheel(this.#identity.name);
     if (!handBack)
       return this.#report('refused', `the robot is ${jobs.driver ? `driven by ${jobs.driver}` : 'at work'}`);
-    if (twin) twin.inRealTime = true;
+    const speedUp = twin?.tempo.keepRealTime();
     const unlisten = bridge.listen(({ type }) => type === 'permit' && this.#report('moving', 'the jog is permitted'));
     try {
       await this.#jogWhileAllowed(twist, signal, halts);
     } finally {
       unlisten();
-      if (twin) twin.inRealTime = false;
+      speedUp?.();
       handBack();
     }
   }

@@ -39,7 +39,7 @@ export function frameOf(
     now,
     age: base ? now - base.at : null,
     stale: !base || !isFresh(now - base.at, policy.maxReadingAge),
-    paused: twin?.paused ?? false,
+    paused: twin?.tempo.paused ?? false,
     ...(base && { pose: base.pose, speed: base.speed, turnRate: base.turnRate }),
     ...(arm && { arm: { extension: arm.extension, lift: arm.lift, opening: arm.opening } }),
     ...(load && {

@@ -1,0 +1,44 @@
+import { poseAlong } from '../geometry/motion.ts';
+import { distance, fromFrame, poseIntoFrame } from '../geometry/plane.ts';
+import { Shape } from '../geometry/shape.ts';
+import type { Point, Polygon, Pose } from '../schema/basics.ts';
+import type { BaseReading, ScanReading, SeenRobot } from '../schema/readings.ts';
+
+/** Another robot of the fleet, by its own last word. Only one whose scan bears out its pose is told of. */
+export interface Neighbour extends Pick<BaseReading, 'at' | 'pose' | 'speed' | 'turnRate'> {
+  /** In its own frame, with its arm and its load. */
+  outline: readonly Polygon[];
+  error: number;
+}
+
+/** Seconds for which a neighbour's word serves. After that, its returns are as unexplained as any. */
+const LASTS = 0.6;
+/** Metres, for the scan's noise and the neighbour's acceleration. */
+const BLUR = 0.05;
+/** The most by which returns may miss a neighbour. Any more could take in someone who stands against it. */
+const MAX_MISS = 0.15;
+
+/** The neighbours in a scan's range, where they were when it was taken, in the base frame. */
+export function robotsIn(scan: ScanReading, pose: Pose, error: number, all: readonly Neighbour[]): SeenRobot[] {
+  return all
+    .filter((other) => Math.abs(scan.at - other.at) <= LASTS && distance(other.pose, pose) <= scan.rangeMax)
+    .map((other) => {
+      const seconds = scan.at - other.at;
+      const motion = { from: other.pose, distance: other.speed * seconds, turn: other.turnRate * seconds };
+      const frame = poseIntoFrame(pose, poseAlong(motion, 1));
+      const outline = other.outline.map((part) => part.map((point) => fromFrame(frame, point)));
+      const margin = Math.min(MAX_MISS, BLUR + error + other.error);
+      const reach = margin + Math.max(...outline.flat().map((point) => distance(point, frame)));
+      return { centre: [frame[0], frame[1]], reach, outline, margin };
+    });
+}
+
+/** Whether a return, in the base frame, is of another robot. */
+export function isOnRobot({ robots }: ScanReading, point: Point): boolean {
+  return (
+    robots?.some(
+      ({ centre, reach, outline, margin }) =>
+        distance(centre, point) <= reach && new Shape(outline).gapTo(point) <= margin,
+    ) === true
+  );
+}

@@ -1,0 +1,214 @@
+import { setImmediate } from 'node:timers/promises';
+import { mayUse } from '../../../safety/rules/identity.ts';
+import type { OrderedPick } from '../../log/records/shift.ts';
+import { bestLine, type Line } from '../../planning/traffic/allocation.ts';
+import { rivalFor } from '../../state/holdings.ts';
+import { lackOfCharge } from '../battery.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import { isStuck, type Member, stateOf } from '../fleet/member.ts';
+import { Picker } from './picker.ts';
+import type { ShiftResult } from './results.ts';
+import type { ShiftBook } from './shift-book.ts';
+import type { Crew } from './shift-tasks.ts';
+
+/** A robot chooses among so many of the oldest open lines for each robot, so none is passed over for long. */
+const CHOICE = { least: 20, perRobot: 6 } as const;
+/** Seconds between two looks for work. */
+const IDLE = 1;
+
+interface Worker {
+  member: Member;
+  picker: Picker;
+  /** Aborts when this robot is stopped, or the shift. */
+  signal: AbortSignal;
+  /** The count of changes at which it last found nothing to do. */
+  idleAt: number | undefined;
+  isBusy: boolean;
+}
+
+/** One run of a shift by a whole fleet. Each robot takes a line whenever it is free, and one that drops out leaves its lines to the others. */
+export class FleetShift {
+  readonly #fleet: Fleet;
+  readonly #crew: Omit<Crew, 'bridge'>;
+  readonly #book: ShiftBook;
+  readonly #workers: Worker[];
+  readonly #inHand = new Map<number, Line | undefined>();
+  /** The lines that had a turn and stayed open, each with the count of reliefs at that time. */
+  readonly #putOff = new Map<number, number>();
+  /** Counts what may let a line that was put off go on, and all that may give an idle robot work. */
+  #reliefs = 0;
+  #changes = 0;
+  #announcedAt = -1;
+  #isOver = false;
+
+  constructor(fleet: Fleet, crew: Omit<Crew, 'bridge'>, book: ShiftBook) {
+    this.#fleet = fleet;
+    this.#crew = crew;
+    this.#book = book;
+    this.#workers = fleet.members
+      .filter(({ id }) => mayUse(crew.identity, id))
+      .map((member) => ({ member, ...this.#enlisted(member), idleAt: undefined, isBusy: false }));
+  }
+
+  async work(): Promise<Omit<ShiftResult, 'resumed' | 'time'>> {
+    const stopListening = this.#fleet.listen((record) => {
+      const worker = this.#workers.find(({ member }) => member.id === record.robot);
+      // Whoever resets a robot, or brings it back, in the course of a shift means it to join in.
+      const isBack = record.type === 'reset' || (record.type === 'service' && record.inService);
+      if (worker && isBack && !this.#crew.signal.aborted) Object.assign(worker, this.#enlisted(worker.member));
+      if (isBack || record.type === 'collected' || record.type === 'reconcile') this.#relieve();
+      if (record.type === 'stocked' || record.type === 'result') this.#changes += 1;
+    });
+    const ends = await Promise.allSettled(this.#workers.map((worker) => this.#employ(worker)));
+    stopListening();
+    for (const end of ends) if (end.status === 'rejected') throw end.reason;
+    const { open } = this.#book;
+    return this.#book.close(open, this.#whyHalted(open));
+  }
+
+  #enlisted(member: Member): Pick<Worker, 'picker' | 'signal'> {
+    const signal = AbortSignal.any([this.#crew.signal, this.#fleet.wake(member)]);
+    return { signal, picker: new Picker({ ...this.#crew, bridge: member.bridge, signal }, this.#book) };
+  }
+
+  #relieve(): void {
+    this.#reliefs += 1;
+    this.#changes += 1;
+  }
+
+  async #employ(worker: Worker): Promise<void> {
+    const { member } = worker;
+    const { engaged, journal } = this.#fleet;
+    const release = member.twin?.attendUnlessPaced();
+    try {
+      // From its first tick on, the twin lets one robot think at a time.
+      do await member.pause(0.01);
+      while (engaged.has(member) && !this.#crew.signal.aborted);
+      engaged.add(member);
+      while (!this.#isOver && !this.#crew.signal.aborted && !journal.log.fault) {
+        worker.isBusy = true;
+        const hasWorked = member.bridge.isIdle && (await this.#next(worker));
+        worker.isBusy = hasWorked;
+        if (hasWorked) await setImmediate();
+        else if (!this.#endsNow()) await member.pause(IDLE);
+      }
+    } finally {
+      this.#isOver = true;
+      engaged.delete(member);
+      release?.();
+    }
+  }
+
+  /** Gives whether the robot did anything. */
+  async #next(worker: Worker): Promise<boolean> {
+    const { member, picker, signal } = worker;
+    const { chores } = this.#fleet;
+    const { load, isOutOfService } = stateOf(member);
+    const isFit = !picker.halted && !isStuck(member);
+    if (isFit && load) {
+      const index = this.#book.allotment.pickFor(load.id);
+      if (index === undefined || this.#inHand.has(index)) await picker.clearDeck();
+      else if (this.#isDue(index)) return this.#take(worker, index, undefined);
+    } else if (isFit && !isOutOfService && !chores.isCharging(member) && worker.idleAt !== this.#changes) {
+      const line = this.#choose(member);
+      if (line) return this.#take(worker, line.index, line);
+      const forced = this.#isQuiet(worker) ? this.#unchosen(member) : undefined;
+      if (forced !== undefined) return this.#take(worker, forced, undefined);
+    }
+    worker.idleAt = this.#changes;
+    const isDone = this.#workers.some((other) => other !== worker && other.isBusy) && this.#inHand.size > 0;
+    return !signal.aborted && (await chores.next(member, isDone && !load, signal));
+  }
+
+  #isDue(index: number): boolean {
+    return !this.#inHand.has(index) && this.#putOff.get(index) !== this.#reliefs;
+  }
+
+  #choose(member: Member): Line | undefined {
+    const { world } = member.bridge.journal;
+    const { readings, now } = member.executor.snapshot();
+    const { abilities } = world.run;
+    if (!readings.base || !(abilities.arm || abilities.ownArm)) return undefined;
+    const due = this.#book.open.filter((index) => this.#isDue(index) && !this.#book.picks[index]?.flaw);
+    const { others } = world;
+    const lines = [...this.#book.allotment.preview(due)]
+      .map(([index, carton]) => ({ index, carton, bay: this.#book.picks[index]?.bay as string }))
+      .filter(({ carton }) => abilities.ownArm || carton.elevation <= world.robot.arm.maxLift)
+      .slice(0, Math.max(CHOICE.least, CHOICE.perRobot * this.#workers.length))
+      .filter(({ carton, bay }) => !rivalFor(others, { carton: carton.id, bay }));
+    const inHand = [...this.#inHand.values()].filter((line) => line !== undefined);
+    const line = bestLine(world.site, readings.base.pose, lines, inHand);
+    if (!line || !lackOfCharge(world, readings, now, { carton: line.carton.id, bay: line.bay })) return line;
+    this.#fleet.chores.noteDrained(member);
+    // Without a charger, the turn itself says that the battery is too low.
+    return this.#fleet.chores.isCharging(member) ? undefined : line;
+  }
+
+  /** Whether no other robot has work, or is about to have. */
+  #isQuiet(asker?: Worker): boolean {
+    const isReady = ({ member, picker }: Worker): boolean => !picker.halted && !stateOf(member).isOutOfService;
+    return this.#workers.every((other) => {
+      const isCharging =
+        isReady(other) && this.#fleet.chores.isCharging(other.member) && !this.#fleet.chores.hasFailed(other.member);
+      return other === asker || (!other.isBusy && other.idleAt === this.#changes && !isCharging);
+    });
+  }
+
+  /** A line that no robot would choose still gets its turn, which says what is wrong with it. */
+  #unchosen({ bridge }: Member): number | undefined {
+    const { others } = bridge.journal.world;
+    const due = this.#book.open.filter((index) => this.#isDue(index));
+    const cartons = this.#book.allotment.preview(due);
+    return due.find((index) => {
+      const [carton, { bay }] = [cartons.get(index)?.id, this.#book.picks[index] as OrderedPick];
+      return carton === undefined || !rivalFor(others, { carton, bay });
+    });
+  }
+
+  async #take({ picker }: Worker, index: number, line: Line | undefined): Promise<true> {
+    const { allotment, putOffOnce } = this.#book;
+    const [putOff, reliefs] = [putOffOnce.size, this.#reliefs];
+    this.#inHand.set(index, line);
+    if (line) allotment.promised.set(index, line.carton.id);
+    try {
+      await picker.turn(index);
+    } finally {
+      this.#inHand.delete(index);
+      allotment.promised.delete(index);
+    }
+    this.#changes += 1;
+    this.#putOff.set(index, reliefs);
+    if (!this.#book.isOpen(index) || putOffOnce.size > putOff || picker.halted) this.#relieve();
+    return true;
+  }
+
+  #endsNow(): boolean {
+    const { open, picks, hooks } = this.#book;
+    if (open.length === 0) this.#isOver = true;
+    else if (this.#isQuiet() && !hooks.waitForRoom) this.#isOver = true;
+    else if (this.#isQuiet() && this.#announcedAt !== this.#changes) {
+      this.#announcedAt = this.#changes;
+      const bays = open.filter((index) => this.#putOff.has(index)).map((index) => picks[index]?.bay as string);
+      this.#workers[0]?.picker.room.announce([...new Set(bays)]);
+    }
+    return this.#isOver;
+  }
+
+  #whyHalted(open: readonly number[]): string | undefined {
+    const { fault } = this.#fleet.journal.log;
+    if (fault) return `the log cannot be written: ${fault.message}`;
+    if (open.length === 0) return undefined;
+    if (this.#crew.signal.aborted) return String(this.#crew.signal.reason);
+    const reasons = this.#workers.flatMap(({ member, picker }) => {
+      const { isOutOfService, load } = stateOf(member);
+      const why =
+        picker.halted ?? (isStuck(member) ? 'it does not know where it is' : isOutOfService && 'it is out of service');
+      const carrying = load
+        ? `, and it carries ${member.bridge.disclosure.view([this.#crew.identity.role]).redact(load.id)}`
+        : '';
+      return why ? [`${member.id}: ${why}${carrying}`] : [];
+    });
+    if (reasons.length > 0) return reasons.join('; ');
+    return open.every((index) => this.#putOff.has(index)) ? undefined : 'no robot could take the lines that are left';
+  }
+}
