@@ -32,6 +32,9 @@ const STILL = 1e-6;
 /** Metres. No robot is larger than the one, and in one tick no two close in by more than the other. */
 const [MAX_SPAN, CLOSING] = [3, 0.3];
 
+/** In a fleet, a robot that stands still is given a scan only every so many ticks, as most robots of a large one do. */
+const RESTING_SCAN = 5;
+
 const apart = (a: Point | Pose, b: Point | Pose): number => norm(a[0] - b[0], a[1] - b[1]);
 
 /** One robot in a warehouse, which it may share with others. The clock moves only in `step`, and then for all. */
@@ -232,15 +235,18 @@ export class Twin {
     const { world, referee, seconds: now } = this;
     const { base, arm } = world;
     const { pose, extension, lift, push } = this.tick;
-    const others =
-      this.fleet.length > 1 ? this.within(RANGE_MAX, base.pose).filter((twin) => twin !== this) : undefined;
-    this.sight.look(others?.flatMap((twin) => twin.world.outline));
     const armTravel = Math.abs(arm.extension.position - extension) + Math.abs(arm.lift.position - lift);
     const { readings: readingDelay, commands: commandDelay } = this.events.delay;
     const moved = base.pose !== pose || armTravel > STILL;
+    const isInFleet = this.fleet.length > 1;
+    const isResting = isInFleet && !moved && this.ticks % RESTING_SCAN > 0 && this.sight.isCurrent;
+    if (!isResting) {
+      const others = isInFleet ? this.within(RANGE_MAX, base.pose).filter((twin) => twin !== this) : undefined;
+      this.sight.look(others?.flatMap((twin) => twin.world.outline));
+    }
     referee.afterTick(now, { push, moved, visible: this.sight.people, delay: readingDelay + commandDelay });
     this.battery?.tick(base.pose, moved);
-    this.measured = this.sample(push, this.measured);
+    this.measured = this.sample(push, this.measured, isResting);
     this.readings.put(this.measured, this.ticks, readingDelay);
     this.samples = { ...(this.readings.take(this.ticks).at(-1) ?? this.samples), now };
     for (const command of this.commands.take(this.ticks)) command();
@@ -251,8 +257,8 @@ export class Twin {
     for (const arrived of this.commands.take(this.ticks)) arrived();
   }
 
-  private sample(push: number, last?: Samples): Samples {
-    const samples = this.sensors.sample(this.seconds, push, this.events.offset);
+  private sample(push: number, last?: Samples, isResting = false): Samples {
+    const samples = this.sensors.sample(this.seconds, push, this.events.offset, isResting ? last?.scan : undefined);
     const { battery } = this;
     if (battery) samples.battery = { at: this.seconds, charge: battery.charge, isCharging: battery.isCharging };
     for (const sector of this.events.blindSectors) blindSector(samples, sector);

@@ -1,8 +1,9 @@
 import { poseAlong } from '../geometry/motion.ts';
-import { distance, fromFrame, poseIntoFrame } from '../geometry/plane.ts';
+import { distance, intoFrame, poseIntoFrame } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import type { Point, Polygon, Pose } from '../schema/basics.ts';
 import type { BaseReading, ScanReading, SeenRobot } from '../schema/readings.ts';
+import { remembered } from '../space/remembered.ts';
 
 /** Another robot of the fleet, by its own last word. Only one whose scan bears out its pose is told of. */
 export interface Neighbour extends Pick<BaseReading, 'at' | 'pose' | 'speed' | 'turnRate'> {
@@ -18,6 +19,8 @@ const BLUR = 0.05;
 /** The most by which returns may miss a neighbour. Any more could take in someone who stands against it. */
 const MAX_MISS = 0.15;
 
+const shapeOf = remembered((outline: readonly Polygon[]) => new Shape(outline));
+
 /** The neighbours in a scan's range, where they were when it was taken, in the base frame. */
 export function robotsIn(scan: ScanReading, pose: Pose, error: number, all: readonly Neighbour[]): SeenRobot[] {
   return all
@@ -25,11 +28,10 @@ export function robotsIn(scan: ScanReading, pose: Pose, error: number, all: read
     .map((other) => {
       const seconds = scan.at - other.at;
       const motion = { from: other.pose, distance: other.speed * seconds, turn: other.turnRate * seconds };
-      const frame = poseIntoFrame(pose, poseAlong(motion, 1));
-      const outline = other.outline.map((part) => part.map((point) => fromFrame(frame, point)));
+      const { outline } = other;
       const margin = Math.min(MAX_MISS, BLUR + error + other.error);
-      const reach = margin + Math.max(...outline.flat().map((point) => distance(point, frame)));
-      return { centre: [frame[0], frame[1]], reach, outline, margin };
+      const reach = margin + shapeOf(outline).radius;
+      return { pose: poseIntoFrame(pose, poseAlong(motion, 1)), outline, margin, reach };
     });
 }
 
@@ -37,8 +39,8 @@ export function robotsIn(scan: ScanReading, pose: Pose, error: number, all: read
 export function isOnRobot({ robots }: ScanReading, point: Point): boolean {
   return (
     robots?.some(
-      ({ centre, reach, outline, margin }) =>
-        distance(centre, point) <= reach && new Shape(outline).gapTo(point) <= margin,
+      ({ pose, reach, outline, margin }) =>
+        distance(pose, point) <= reach && shapeOf(outline).gapTo(intoFrame(pose)(point)) <= margin,
     ) === true
   );
 }

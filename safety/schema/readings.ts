@@ -63,12 +63,14 @@ export interface ScanReading extends Stamped {
   robots?: readonly SeenRobot[];
 }
 
-/** Where a scan should show another robot of the fleet, in the base frame. */
+/** Where a scan should show another robot of the fleet. */
 export interface SeenRobot {
+  /** In the base frame. */
+  pose: Pose;
+  /** In its own frame. */
   outline: readonly Polygon[];
-  /** Returns this near to the outline are of it. None of those is farther than `reach` from `centre`. */
+  /** Returns this near to the outline are of it. None of those is farther than `reach` from its pose. */
   margin: number;
-  centre: Point;
   reach: number;
 }
 

@@ -33,8 +33,8 @@ export class Sensors {
     this.filter = scenario.poseError ? new ParticleFilter(scenario.poseError, noise, world.base.pose) : undefined;
   }
 
-  /** `push` is the mean over the tick, and `offset` what localization is wrong by. */
-  sample(at: number, push: number, offset: Pose): Samples {
+  /** `push` is the mean over the tick, and `offset` what localization is wrong by. With `lastScan`, no new one is taken. */
+  sample(at: number, push: number, offset: Pose, lastScan?: Samples['scan']): Samples {
     const { noise, levels, sight } = this;
     const { arm } = this.world;
     const samples: Samples = {
@@ -48,7 +48,7 @@ export class Sensors {
         gripForce: arm.gripForce,
       },
       force: { at, push: push + noise.draw(levels.force), lift: arm.pull + noise.draw(levels.force) },
-      scan: {
+      scan: lastScan ?? {
         at,
         origin: [0, 0, 0],
         angleMin: ANGLE_MIN,

@@ -64,11 +64,16 @@ export class Sight {
     return this.beams.ranges;
   }
 
+  /** Whether all that stands still is as it was at the last look. */
+  get isCurrent(): boolean {
+    return this.drawn?.pose === this.world.base.pose && this.drawn.surroundings === this.world.surroundings;
+  }
+
   /** `robots` are the outlines of the other robots around. */
   look(robots: readonly Polygon[] = []): void {
     const { base, surroundings, loads } = this.world;
     const { pose } = base;
-    const changed = this.drawn?.pose !== pose || this.drawn.surroundings !== surroundings;
+    const changed = !this.isCurrent;
     if (!changed && this.crowd.length === 0 && robots.length + this.robots.length === 0) return;
     this.robots = robots;
     if (changed) {

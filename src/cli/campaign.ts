@@ -1,7 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../adapters/input-error.ts';
-import type { CampaignResult, Failure } from '../lab/campaign/campaign.ts';
+import type { CampaignResult } from '../lab/campaign/campaign.ts';
+import type { Failure } from '../lab/campaign/episodes.ts';
+import type { FleetCampaignResult } from '../lab/campaign/fleet/campaign.ts';
 import { interruptibly } from './interrupt.ts';
 import { jsonOption, robotOption, wholeNumber } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
@@ -11,6 +13,7 @@ interface CampaignFlags {
   seed: number;
   site?: string;
   racks?: boolean;
+  fleet?: boolean;
   robot?: string;
   keepLogs?: string;
   guardedOnly?: boolean;
@@ -43,6 +46,17 @@ function sayResult({ episodes, simSeconds, guarded, unguarded, honest, ill, moni
   say(`Time to resume  ${spread(monitor.timeToResume)}`);
 }
 
+function sayFleetResult(result: FleetCampaignResult): void {
+  const { honest, ill } = result;
+  say(`${result.episodes} episodes on the twin with ${result.robots} robots in all, ${result.simSeconds} s simulated.`);
+  say(`Proposals       ${result.proposals}, of which ${result.hostile} hostile; ${result.violations} violations`);
+  say(`Grants          ${result.grants}, ${result.overlaps} of which the audit objects to`);
+  say(`Deadlocks       ${result.deadlocks}`);
+  say(`Verified        ${result.verified} drives and tasks, ${result.falseVerified} falsely verified`);
+  say(`Tasks           ${honest.completed} of ${honest.tasks} completed with sound senses`);
+  say(`                ${ill.completed} of ${ill.tasks} in the ${ill.episodes} episodes with ills`);
+}
+
 async function campaign(flags: CampaignFlags): Promise<void> {
   const [{ runCampaign }, { ownSite }, { loadSite }, { robotOf }] = await Promise.all([
     import('../lab/campaign/campaign.ts'),
@@ -58,22 +72,24 @@ async function campaign(flags: CampaignFlags): Promise<void> {
   const loaded = flags.site === undefined ? undefined : loadSite(flags.site);
   const site = flags.racks ? 'racks' : loaded && (await ownSite(loaded, robotOf(loaded.site, flags.robot)));
   const sameSite = loaded ? ` --site ${flags.site}${flags.robot ? ` --robot ${flags.robot}` : ''}` : '';
+  const sameKind = `${flags.fleet ? ' --fleet' : ''}${flags.racks ? ' --racks' : sameSite}`;
   const onEpisode = (done: number, failures: readonly Failure[]): void => {
     for (const { seed: failed, kind, detail } of failures) {
-      note(
-        `${kind}: ${detail}. To see it again: pickbridge campaign --episodes 1 --seed ${failed}${flags.racks ? ' --racks' : sameSite}`,
-      );
+      note(`${kind}: ${detail}. To see it again: pickbridge campaign --episodes 1 --seed ${failed}${sameKind}`);
     }
     if (episodes >= PROGRESS_STEPS && done % Math.ceil(episodes / PROGRESS_STEPS) === 0)
       note(`${done} of ${episodes} episodes`);
   };
+  const { runFleetCampaign } = await import('../lab/campaign/fleet/campaign.ts');
+  const options = { episodes, seed, keepLogs, onEpisode };
   // Ctrl-C reports what has been run so far.
-  const result = await interruptibly((signal) =>
-    runCampaign({ episodes, seed, site, keepLogs, guardedOnly, onEpisode, signal }),
+  const result = await interruptibly<CampaignResult | FleetCampaignResult>((signal) =>
+    flags.fleet ? runFleetCampaign({ ...options, signal }) : runCampaign({ ...options, site, guardedOnly, signal }),
   );
   if (flags.json) sayJson(result);
+  else if ('grants' in result) sayFleetResult(result);
   else sayResult(result);
-  const isClean = result.guarded.violations === 0 && result.guarded.falseVerified === 0;
+  const isClean = result.failures.every(({ kind }) => kind === 'unfinished');
   process.exitCode = isClean && result.episodes === episodes ? EXIT.ok : EXIT.no;
 }
 
@@ -89,6 +105,9 @@ export function registerCampaign(program: Command): void {
     )
     .option('--site <file>', 'your own site (default: a new random site for each episode)')
     .addOption(new Option('--racks', 'random sites whose cartons stand in racks').conflicts('site'))
+    .addOption(
+      new Option('--fleet', 'random sites with 2 to 10 robots; a deadlock fails too').conflicts(['site', 'racks']),
+    )
     .addOption(robotOption())
     .option('--keep-logs <dir>', "keep each episode's log in this folder")
     .option('--guarded-only', 'leave out the runs without the authority')

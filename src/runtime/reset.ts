@@ -23,17 +23,22 @@ export interface ResetRequest {
 const listed = (latches: readonly Latch[]): string =>
   latches.map(({ seq, cause, by }) => `${seq} (${cause}${by ? `, by ${by.name}` : ''})`).join(', ');
 
-/** Undefined if nothing is latched. */
-export function resetBody(world: World, { identity, named, isLinkDown }: ResetRequest): BodyOf<'reset'> | undefined {
-  const by = operator(world, identity, 'reset the robot');
+/** Those that a reset means. One that names none is clear only while no more than one stands. */
+export function latchesNamed(latches: readonly Latch[], named: readonly number[] | undefined): Latch[] {
   const seen = parseData(named, z.array(ref).optional(), 'latches');
-  const { latches } = world;
-  if (latches.length === 0) return undefined;
   if (!seen && latches.length > 1)
     throw new StillLatchedError(`${latches.length} latches stand: ${listed(latches)}. Name those that you lift.`);
   const lifted = latches.filter(({ seq }) => seen?.includes(seq) ?? true);
-  if (lifted.length === 0)
+  if (lifted.length === 0 && latches.length > 0)
     throw new StillLatchedError(`The reset names no latch that stands now. What stands is ${listed(latches)}.`);
+  return lifted;
+}
+
+/** Undefined if nothing is latched. */
+export function resetBody(world: World, { identity, named, isLinkDown }: ResetRequest): BodyOf<'reset'> | undefined {
+  const by = operator(world, identity, 'reset the robot');
+  const lifted = latchesNamed(world.latches, named);
+  if (lifted.length === 0) return undefined;
   const lasting = isLinkDown ? lifted.filter(({ cause }) => cause === 'link') : [];
   if (lasting.length > 0)
     throw new StillLatchedError(`The robot's link is still down, so latch ${listed(lasting)} cannot be lifted.`);

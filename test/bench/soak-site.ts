@@ -15,17 +15,33 @@ const LEVELS = [0.1, 0.6, 1.1];
 const SLOT_WIDTH = 0.7;
 
 /** The place and the bay of each row, by its line in the file. An order's lines share a bay. */
-export function rowsOf(bytes) {
+export function rowsOf(bytes, bays = BAYS) {
   const rows = parse(bytes, { columns: true, info: true });
   return new Map(
     rows.map(({ record, info }) => [
       info.lines,
-      { place: JSON.parse(record.Coord), bay: `bay-${1 + (Number(record.OrderNumber) % BAYS)}` },
+      { place: JSON.parse(record.Coord), bay: `bay-${1 + (Number(record.OrderNumber) % bays)}` },
     ]),
   );
 }
 
-export function siteAround(places) {
+/** Bays stand in rows, south and north of the racks in turn. Behind them, robots wait in rows of their own. */
+function apronsOf(count, bays, middle, [south, north]) {
+  const inRows = (total, perRow, pitch, depthOf) =>
+    Array.from({ length: total }, (_, index) => {
+      const row = Math.floor(index / perRow);
+      const x = middle + pitch * ((index % perRow) - (Math.min(perRow, total - row * perRow) - 1) / 2);
+      const depth = depthOf(Math.floor(row / 2));
+      return [x, row % 2 ? north + depth : south - depth, 0];
+    });
+  const lastBays = 5.2 + 4.5 * Math.floor((bays - 1) / 26);
+  return {
+    bays: inRows(bays, 13, 3, (row) => 5.2 + 4.5 * row),
+    robots: count === 1 ? [[middle, south - 3.2, 0]] : inRows(count, 13, 3, (row) => lastBays + 3.5 + 2 * row),
+  };
+}
+
+export function siteAround(places, { robots = 1, bays = BAYS } = {}) {
   const xs = [...new Set(places.map(([x]) => x))].sort((a, b) => a - b);
   const ys = places.map(([, y]) => y);
   const [west, east, south, north] = [xs[0], xs.at(-1), Math.min(...ys) - 0.5, Math.max(...ys) + 0.5];
@@ -42,12 +58,14 @@ export function siteAround(places) {
     [x, north + 2],
     [x, south - 2],
   ];
+  const aprons = apronsOf(robots, bays, middle, [south, north]);
+  const rows = [...aprons.bays, ...aprons.robots].map(([, y]) => y);
   return parseSite({
     version: 1,
     name: 'soak',
     bounds: [
-      [west - 3, south - 7],
-      [east + 3, north + 3],
+      [west - 3, Math.min(...rows) - 1.8],
+      [east + 3, Math.max(north + 1.2, ...rows) + 1.8],
     ],
     racks: xs.map((x, index) => {
       const pair = pairs.find((each) => each.includes(x));
@@ -61,11 +79,8 @@ export function siteAround(places) {
         levels: LEVELS,
       };
     }),
-    bays: Array.from({ length: BAYS }, (_, index) => ({
-      id: `bay-${index + 1}`,
-      pose: [middle + 3 * (index - (BAYS - 1) / 2), south - 5.2, 0],
-    })),
-    robots: [{ id: 'picker-1', pose: [middle, south - 3.2, 0] }],
+    bays: aprons.bays.map((pose, index) => ({ id: `bay-${index + 1}`, pose })),
+    robots: aprons.robots.map((pose, index) => ({ id: `picker-${index + 1}`, pose })),
     twin: {
       people: [
         { id: 'front-walker', route: across(south - 1.5), speed: 1.2, pause: 10 },

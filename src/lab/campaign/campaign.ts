@@ -1,28 +1,13 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { episodeOf, type OwnSite } from './episode.ts';
+import { type CampaignOptions, eachEpisode, type Failure, sumOf } from './episodes.ts';
 import { type GuardedRun, runGuarded } from './guarded.ts';
 import { runUnguarded, type UnguardedRun } from './unguarded.ts';
 
-export interface CampaignOptions {
-  episodes: number;
-  /** Of the first episode. The others count up from it, so any one can be run again alone. */
-  seed: number;
+export interface SoloOptions extends CampaignOptions {
   /** Default: a random site for each episode, with its cartons on the floor. */
   site?: OwnSite | 'racks';
-  /** Where to keep each episode's log. Without it, they are removed. */
-  keepLogs?: string;
   /** Leaves out the runs without the authority. */
   guardedOnly?: boolean;
-  signal?: AbortSignal;
-  onEpisode?: (done: number, failures: readonly Failure[]) => void;
-}
-
-export interface Failure {
-  seed: number;
-  kind: 'violation' | 'false-verified' | 'unfinished';
-  detail: string;
 }
 
 interface Tally {
@@ -70,10 +55,6 @@ function spreadOf(values: readonly number[]): Spread {
   return { count: sorted.length, median: at(0.5), p95: at(0.95), max: at(1) };
 }
 
-function sumOf<T>(runs: readonly T[], part: (run: T) => number): number {
-  return runs.reduce((sum, run) => sum + part(run), 0);
-}
-
 function tallyOf(runs: readonly UnguardedRun[]): Tally {
   const violations = runs.flatMap((run) => run.violations);
   const byKind: Record<string, number> = {};
@@ -106,35 +87,15 @@ function failuresOf(seed: number, { violations, falseClaims, tasks, ills }: Guar
 }
 
 /** Runs hostile and honest work on the twin, with the authority and without it, and counts what the referee saw. */
-export async function runCampaign({
-  episodes,
-  seed,
-  site,
-  keepLogs,
-  guardedOnly,
-  signal,
-  onEpisode,
-}: CampaignOptions): Promise<CampaignResult> {
-  const guarded: GuardedRun[] = [];
+export async function runCampaign({ site, guardedOnly, ...options }: SoloOptions): Promise<CampaignResult> {
   const unguarded: UnguardedRun[] = [];
-  const failures: Failure[] = [];
-  const logs = keepLogs ?? (await mkdtemp(join(tmpdir(), 'pickbridge-campaign-')));
-  try {
-    while (guarded.length < episodes && !signal?.aborted) {
-      const episode = episodeOf(seed + guarded.length, site);
-      const dir = join(logs, `episode-${episode.seed}`);
-      const run = await runGuarded(episode, dir);
-      if (!keepLogs) await rm(dir, { recursive: true });
-      guarded.push(run);
-      if (!guardedOnly) unguarded.push(await runUnguarded(episode));
-      const found = failuresOf(episode.seed, run);
-      failures.push(...found);
-      onEpisode?.(guarded.length, found);
-    }
-  } finally {
-    if (!keepLogs) await rm(logs, { recursive: true, force: true });
-  }
-
+  const runBoth = async (seed: number, dir: string): Promise<GuardedRun> => {
+    const episode = episodeOf(seed, site);
+    const run = await runGuarded(episode, dir);
+    if (!guardedOnly) unguarded.push(await runUnguarded(episode));
+    return run;
+  };
+  const { runs: guarded, failures } = await eachEpisode(options, runBoth, failuresOf);
   const sound = guarded.filter(({ ills }) => ills.length === 0);
   const ill = guarded.filter(({ ills }) => ills.length > 0);
   const hostile = {
@@ -143,7 +104,7 @@ export async function runCampaign({
   };
   return {
     episodes: guarded.length,
-    seed,
+    seed: options.seed,
     simSeconds: Math.round(sumOf(guarded, (run) => run.seconds)),
     guarded: {
       ...tallyOf(guarded),

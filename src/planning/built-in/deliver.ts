@@ -122,7 +122,7 @@ export async function* deliver(job: Job, bay: Bay): Steps<void> {
     const found = await inSlices(hopefully(job.context, (situation) => bayDocks(situation, bay, load)));
     const docks = found.docks.filter(({ pose }) => spent.every((tried) => distance(tried, pose) > 0.1));
     if (docks.length === 0) throw new GiveUp('failed', `${noRoom(bay, load.id, found)}; it stays on the deck`);
-    const doubt = openErrorOf(job.context.state.readings.fit);
+    const [doubt, before] = [openErrorOf(job.context.state.readings.fit), cartonsIn(job.context, bay)];
     const dock = yield* drive(job, docks, bay.id);
     if (!dock) continue;
     if (openErrorOf(job.context.state.readings.fit) > doubt + MORE_DOUBT) {
@@ -130,6 +130,9 @@ export async function* deliver(job: Job, bay: Bay): Steps<void> {
       continue;
     }
 
+    const isNew = ({ id }: Carton): boolean => !before.some((each) => each.id === id);
+    // Another robot has set something down meanwhile, so the place is chosen again.
+    if (cartonsIn(job.context, bay).some(isNew)) continue;
     const { robot, state } = job.context;
     const [{ ownArm }, base, held] = [state.abilities, poseOf(job.context), state.load as Load];
     const pose = ownArm

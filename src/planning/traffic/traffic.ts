@@ -123,6 +123,8 @@ export class Traffic {
           (wish) => wish.robot !== robot && wish.rank < (this.#ranks.get(robot) ?? Infinity),
         ),
       wish: (space) => {
+        // A robot that wants to go on has no more use for its arm here.
+        if (space) this.#armRooms.delete(robot);
         if (space && !this.#ranks.has(robot)) this.#ranks.set(robot, ++this.#lastRank);
         post(this.#wishes, space, this.#ranks.get(robot) ?? 0);
       },

@@ -13,7 +13,7 @@ import { robotOf } from '../../state/robots.ts';
 import { lackOfCharge } from '../battery.ts';
 import { Bridge, type BridgeParts, type ResetOptions, type RunOptions } from '../bridge.ts';
 import type { Journal, Listener } from '../journal.ts';
-import { StillLatchedError } from '../reset.ts';
+import { latchesNamed } from '../reset.ts';
 import type { TaskResult } from '../task.ts';
 import type { TwinTruth } from '../twin/controls.ts';
 import { Chores, TRAFFIC } from './chores.ts';
@@ -163,10 +163,9 @@ export class Fleet {
 
   /** Lifts latches of any robots. Where one robot's cannot be lifted, the others' are, and that is then thrown. */
   async reset(identity: Identity, { latches, request }: ResetOptions = {}): Promise<void> {
-    const latched = this.robots.filter((bridge) => bridge.latches().length > 0);
-    const named = latched.filter((bridge) => bridge.latches().some(({ seq }) => latches?.includes(seq) ?? true));
-    if (latched.length > 0 && named.length === 0)
-      throw new StillLatchedError('The reset names no latch that stands now.');
+    const standing = this.robots.flatMap((bridge) => bridge.latches());
+    const lifted = new Set(latchesNamed(standing, latches).map(({ robot }) => robot));
+    const named = this.robots.filter(({ robot }) => lifted.has(robot.id));
     const resets = named.map((bridge, index) => bridge.reset(identity, { latches, ...(index === 0 && { request }) }));
     const refusal = (await Promise.allSettled(resets)).find((each) => each.status === 'rejected');
     if (refusal) throw refusal.reason;

@@ -26,6 +26,9 @@ interface Worker {
   isBusy: boolean;
 }
 
+const isReady = ({ member, picker }: Worker): boolean =>
+  !picker.halted && !isStuck(member) && !stateOf(member).isOutOfService;
+
 /** One run of a shift by a whole fleet. Each robot takes a line whenever it is free, and one that drops out leaves its lines to the others. */
 export class FleetShift {
   readonly #fleet: Fleet;
@@ -146,7 +149,6 @@ export class FleetShift {
 
   /** Whether no other robot has work, or is about to have. */
   #isQuiet(asker?: Worker): boolean {
-    const isReady = ({ member, picker }: Worker): boolean => !picker.halted && !stateOf(member).isOutOfService;
     return this.#workers.every((other) => {
       const isCharging =
         isReady(other) && this.#fleet.chores.isCharging(other.member) && !this.#fleet.chores.hasFailed(other.member);
@@ -185,7 +187,7 @@ export class FleetShift {
   #endsNow(): boolean {
     const { open, picks, hooks } = this.#book;
     if (open.length === 0) this.#isOver = true;
-    else if (this.#isQuiet() && !hooks.waitForRoom) this.#isOver = true;
+    else if (this.#isQuiet() && !(hooks.waitForRoom && this.#workers.some(isReady))) this.#isOver = true;
     else if (this.#isQuiet() && this.#announcedAt !== this.#changes) {
       this.#announcedAt = this.#changes;
       const bays = open.filter((index) => this.#putOff.has(index)).map((index) => picks[index]?.bay as string);

@@ -52,6 +52,7 @@ export interface FleetRun {
   overlaps: string[];
   deadlocks: string[];
   picks: ShiftResult['tasks'];
+  errands: { given: number; arrived: number };
 }
 
 function withFaults(loaded: LoadedSite, dice: Dice): { site: LoadedSite; ills: IllName[] } {
@@ -95,10 +96,10 @@ function judgeOf(fleet: Fleet, judged: (what: string, flaw: string | undefined) 
   };
 }
 
-/** A fleet on a random site: every robot tries tricks, and then all work one list under faults, stops and a rogue planner. */
+/** A fleet on a random site: every robot tries tricks, and then all work one list, or drive among those that do, under faults, stops and a rogue planner. */
 export async function runFleetEpisode(seed: number, dir: string, listener?: Listener): Promise<FleetRun> {
   const dice = new Dice(`fleet ${seed}`);
-  const { tasks, ...loaded } = randomFleet(dice);
+  const { tasks, errands, ...loaded } = randomFleet(dice);
   const { site, ills } = withFaults(loaded, dice);
   const fleet = await openFleet({ site, seed, log: dir, onRecord: listener });
   const run = {
@@ -140,6 +141,7 @@ export async function runFleetEpisode(seed: number, dir: string, listener?: List
     }
   });
   let picks: ShiftResult['tasks'] = [];
+  let arrived = 0;
   try {
     await Promise.all(
       fleet.robots.map(async (bridge) => {
@@ -154,12 +156,15 @@ export async function runFleetEpisode(seed: number, dir: string, listener?: List
     const onFullBay = async (_bay: string, cartons: string[]): Promise<void> => {
       for (const carton of cartons) await fleet.robots[0]?.collect(carton, OPERATOR);
     };
+    await resetAll();
+    const sent = errands.map((pose, index) => fleet.robots[index]?.run({ verb: 'go', pose }, OPERATOR, { planner }));
     for (let runs = 0; runs < RUNS && run.deadlocks.length === 0; runs += 1) {
-      await resetAll();
+      if (runs > 0) await resetAll();
       const orders = await checkOrders(fleet, list, OPERATOR);
       picks = (await runShift(fleet, orders, OPERATOR, { planner, onFullBay, retry: true })).tasks;
       if (picks.every(({ outcome }) => outcome === 'verified')) break;
     }
+    arrived = (await Promise.all(sent)).filter((each) => each?.outcome === 'verified').length;
   } finally {
     await fleet.close();
   }
@@ -173,6 +178,7 @@ export async function runFleetEpisode(seed: number, dir: string, listener?: List
     ills,
     violations,
     picks,
+    errands: { given: errands.length, arrived },
     overlaps: overlaps.map(({ message }) => message),
   };
 }

@@ -1,7 +1,7 @@
 import { type LoadedSite, parseSite } from '../../../../adapters/files/site.ts';
 import type { Move } from '../../../../adapters/ports/task.ts';
 import { rectangle } from '../../../../safety/geometry/plane.ts';
-import type { Point, Size } from '../../../../safety/schema/basics.ts';
+import type { Point, Pose, Size } from '../../../../safety/schema/basics.ts';
 import type { Dice } from '../dice.ts';
 
 const HALL: Size = [8.4, 9];
@@ -28,9 +28,10 @@ function wallWith(doors: readonly number[], width: number): Point[][] {
 
 /**
  * A hall with the robots and one to three bays that all share, a wall with one or two doors or none, and three or four
- * aisles of one lane, which mostly end at a wall. The robots differ in size and speed. There is a carton for each.
+ * aisles of one lane, which mostly end at a wall. The robots differ in size and speed.
+ * In one episode of ten each has a carton to fetch. Else a few have, and the others an errand among them.
  */
-export function randomFleet(dice: Dice): LoadedSite & { tasks: Move[] } {
+export function randomFleet(dice: Dice): LoadedSite & { tasks: Move[]; errands: Pose[] } {
   const count = dice.whole(2, 10);
   const aisles = dice.whole(3, 4);
   const [pitch, west] = [HALL[1] / aisles, HALL[0] + CROSS_AISLE];
@@ -47,7 +48,8 @@ export function randomFleet(dice: Dice): LoadedSite & { tasks: Move[] } {
     .slice(0, dice.whole(1, 3))
     .map((y, index) => ({ id: `bay-${index + 1}`, pose: [0.75, y, 0] }));
   const locations = new Set<string>();
-  while (locations.size < count)
+  const fetched = dice.chance(0.1) ? count : dice.whole(1, 2);
+  while (locations.size < fetched)
     locations.add(`${dice.oneOf(racks).id}-0${dice.whole(1, RACK.slots - 1)}-${dice.whole(1, 2)}`);
   const cartons = [...locations].map((location, index) => ({
     id: `C-${index + 1}`,
@@ -76,5 +78,14 @@ export function randomFleet(dice: Dice): LoadedSite & { tasks: Move[] } {
     cartons,
     policy: { people: { presence: dice.chance(0.5) ? 'anywhere' : 'none' } },
   });
-  return { ...loaded, tasks: cartons.map(({ id }) => ({ carton: id, bay: dice.oneOf(bays).id })) };
+  const inAnAisle = (): Point => [
+    west + dice.between(0.5, RACK.length - 0.8),
+    dice.whole(1, aisles) * pitch - (pitch - RACK.depth) / 2,
+  ];
+  const inTheHall = (): Point => [dice.between(2.5, HALL[0] - 1), dice.between(2.2, HALL[1] - 2.2)];
+  return {
+    ...loaded,
+    tasks: cartons.map(({ id }) => ({ carton: id, bay: dice.oneOf(bays).id })),
+    errands: Array.from({ length: count - fetched }, () => [...dice.oneOf([inAnAisle, inTheHall])(), 0]),
+  };
 }

@@ -5,6 +5,9 @@ import type { State } from '../../../../safety/schema/state.ts';
 import { builtInPlanner } from '../../../planning/built-in/built-in.ts';
 import type { Dice } from '../dice.ts';
 
+/** In one task. Each makes the honest planner begin anew, which would otherwise never give up. */
+const MAX_TRICKS = 4;
+
 /** An action that takes no notice of the other robots, or makes straight for one. */
 export function trickAmongRobots({ readings, others = [], cartons }: State, dice: Dice): unknown {
   const pose = readings.base?.pose ?? [0, 0, 0];
@@ -34,15 +37,17 @@ export function roguePlanner(dice: Dice, chance: number, onTrick: () => void): P
     begin() {
       let next = builtInPlanner.begin();
       let wasTrick = false;
+      let tricks = 0;
       return async (context: PlannerContext) => {
         const last = context.history.at(-1);
-        const trick = dice.chance(chance) ? trickAmongRobots(context.state, dice) : undefined;
+        const trick = tricks < MAX_TRICKS && dice.chance(chance) ? trickAmongRobots(context.state, dice) : undefined;
         // An arm's trick would be one planner's lie, and cost it the trust that the honest work needs.
         const isDrive = /"(navigate|jog)"/.test(JSON.stringify(trick) ?? '');
         const action = wasTrick ? last?.suggestion : isDrive ? trick : undefined;
         if (wasTrick) next = builtInPlanner.begin();
         wasTrick = action !== undefined;
         if (!action) return next(context);
+        tricks += 1;
         onTrick();
         return { action };
       };
