@@ -133,6 +133,13 @@ export const profileSchema = z
         optional: z.boolean().default(false).describe('Connect without it if it is silent'),
       })
       .optional(),
+    battery: z
+      .strictObject({
+        topic: rosName.default('/battery_state'),
+        full: z.literal([1, 100]).default(1).describe('The `percentage` of a full battery. Some drivers give 100'),
+      })
+      .prefault({})
+      .describe('Read only if the site gives the robot a `battery`'),
     image: z
       .strictObject({
         topic: rosName.default('/camera/image_raw').describe('No decision depends on it'),

@@ -76,21 +76,24 @@ export interface SweepMoment extends Moment {
   terms: SweepTerms;
 }
 
-export type Cause =
-  | 'expired'
-  | 'reading'
-  | 'localization'
-  | 'corridor'
-  | 'speed'
-  | 'force'
-  | 'load'
-  | 'obstacle'
-  | 'zone'
-  | 'person'
-  | 'blindCorner'
-  | 'unseen'
-  | 'braking'
-  | 'reserved';
+export const CAUSES = [
+  'expired',
+  'reading',
+  'localization',
+  'corridor',
+  'speed',
+  'force',
+  'load',
+  'obstacle',
+  'zone',
+  'person',
+  'blindCorner',
+  'unseen',
+  'braking',
+  'reserved',
+] as const;
+
+export type Cause = (typeof CAUSES)[number];
 
 /** `slow` scales speed and turn rate alike, which keeps the curve. `hold` waits. `stop` ends the action. */
 export interface Objection {

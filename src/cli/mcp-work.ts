@@ -42,7 +42,12 @@ export async function mcp(flags: McpFlags): Promise<void> {
 
   const { picker, close } = await (flags.attach === undefined
     ? ownTwin(flags)
-    : attach(flags.attach === true ? await runningHere() : flags.attach, flags.name, process.env[TOKEN_VARIABLE]));
+    : attach(
+        flags.attach === true ? await runningHere() : flags.attach,
+        flags.name,
+        process.env[TOKEN_VARIABLE],
+        flags.robot,
+      ));
   const tasks = new Tasks(flags.wait);
   const server = mcpServer(picker, tasks);
   server.onerror = ({ message }) => note(`warning: ${message.slice(0, 300)}`);

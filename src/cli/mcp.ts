@@ -10,5 +10,6 @@ export function registerMcp(program: Command): void {
     .option('--name <name>', 'the name under which the log lists the client', 'mcp')
     .option('--wait <s>', 'seconds after which a tool answers that its work is still running', positiveNumber, 45)
     .action(async (flags) => (await import('./mcp-work.ts')).mcp(flags));
-  for (const option of twinOptions()) command.addOption(option.conflicts('attach').helpGroup('Its own twin:'));
+  for (const option of twinOptions())
+    command.addOption(option.long === '--robot' ? option : option.conflicts('attach').helpGroup('Its own twin:'));
 }

@@ -4,8 +4,7 @@ import { describeTask } from '../state/describe.ts';
 
 const labelled = (label: string, text: string): string => `  ${label.padEnd(9)}${text}`;
 
-/** Lays out the words for a record as `run` prints them. Most records get no line. */
-export function narrate(record: LogRecord): string[] {
+function linesFor(record: LogRecord): string[] {
   const words = (): { text: string; details: string[] } => linesOf(record)[0] ?? { text: '', details: [] };
   switch (record.type) {
     case 'recovery':
@@ -26,4 +25,9 @@ export function narrate(record: LogRecord): string[] {
     default:
       return [];
   }
+}
+
+/** Lays out the words for a record as `run` prints them. Most records get no line. */
+export function narrate(record: LogRecord, namesRobot = false): string[] {
+  return linesFor(record).map((line) => (namesRobot ? `${record.robot}  ${line}` : line));
 }

@@ -39,6 +39,8 @@ function parsePose(text: string): Pose {
 /** One edit, as it is done to a closed log and as it is done through a server. */
 interface Edit<B extends Body> {
   bodyOf(world: World): B | undefined;
+  /** In a fleet's log, the robots for each of which it is done. Default: any one. */
+  robotsOf?(world: World): string[];
   /** Gives the seq of its record. */
   ask(call: Call): Promise<{ seq: number | null }>;
   told(body?: B): string;
@@ -76,7 +78,7 @@ async function carryOut<B extends Body>(flags: EditFlags, edit: Edit<B>): Promis
     );
   }
   const { editOffline } = await import('../runtime/offline-edit.ts');
-  return { body: await editOffline(log, edit.bodyOf), log };
+  return { body: await editOffline(log, edit.bodyOf, edit.robotsOf), log };
 }
 
 export async function editLog<B extends Body>(flags: EditFlags, edit: Edit<B>): Promise<void> {
@@ -123,17 +125,22 @@ export function registerReset(program: Command): void {
           'A latch is named by the number of its record. "pickbridge reset" lists those that stand.',
         );
       const named = names.length > 0 ? names.map(Number) : undefined;
-      const { resetBody } = await import('../runtime/reset.ts');
+      const { latchesNamed, resetBody } = await import('../runtime/reset.ts');
       let left: readonly Pick<Latch, 'seq' | 'reason'>[] = [];
       await editLog(flags, {
         bodyOf(world) {
           const body = resetBody(world, { identity: identityFor(world.site, flags.operator), named });
-          left = world.latches.filter(({ seq }) => !body?.latches?.includes(seq));
+          left = left.filter(({ seq }) => !body?.latches?.includes(seq));
           return body;
+        },
+        robotsOf({ site, run, robots, latches }) {
+          const standing = site.fleet ? [...robots.values()].flatMap((each) => each.latches) : latches;
+          left = standing;
+          return site.fleet ? [...new Set(latchesNamed(standing, named).map(({ robot }) => robot))] : [run.robot];
         },
         async ask(call) {
           const answer = await call('reset', { body: { latches: named } });
-          left = (await call('state')).latches;
+          left = (await call('listRobots')).robots.flatMap(({ latches }) => latches);
           return answer;
         },
         told(body) {

@@ -3,23 +3,29 @@ import { InputError } from '../../adapters/input-error.ts';
 import { didYouMean } from '../../adapters/text.ts';
 import { TWIN_FAULTS, type TwinFault } from '../../adapters/twin/faults.ts';
 import { openBridge } from '../app/open.ts';
+import { type FleetOptions, openFleet } from '../app/open-fleet.ts';
 import { ThreadedLink } from '../control/thread/threaded-link.ts';
 import type { Bridge } from '../runtime/bridge.ts';
+import type { Fleet } from '../runtime/fleet/fleet.ts';
 import type { Listener } from '../runtime/journal.ts';
 import { robotOf } from '../state/robots.ts';
-import { noteAddress, robotLog } from './logs/robot-log.ts';
+import { type ConnectFlags, type Connection, connectionsOf } from './connections.ts';
+import { type KeptLog, keptLogFor } from './logs/kept-log.ts';
+import { noteAddress } from './logs/robot-log.ts';
 import { note } from './output.ts';
 
 /** The flags that choose a robot and its log. */
-export interface RobotFlags {
-  robot?: string;
+export interface RobotFlags extends ConnectFlags {
   log?: string;
   seed?: number;
   pace?: number;
   fault?: string;
-  connect?: string;
-  profile?: string;
   shadow?: boolean;
+}
+
+interface Linked {
+  link: ThreadedLink;
+  linkDetails: { url: string; profile: string };
 }
 
 export function faultNamed(name: string | undefined): TwinFault | undefined {
@@ -30,30 +36,59 @@ export function faultNamed(name: string | undefined): TwinFault | undefined {
   );
 }
 
-/** The log that is kept for the robot which these flags connect to. */
-export async function keptLog({ site }: LoadedSite, url: string, flags: RobotFlags): ReturnType<typeof robotLog> {
+/** The log that is kept for what these flags connect to. Nothing for the twin. */
+export async function keptLog({ site }: LoadedSite, flags: RobotFlags): Promise<KeptLog | undefined> {
+  const connections = connectionsOf(site, flags);
+  if (connections.length === 0) return undefined;
   const { loadProfile } = await import('../../adapters/ros/profile.ts');
-  const name = { site: site.name, robot: robotOf(site, flags.robot).id, profile: loadProfile(flags.profile).name };
-  return robotLog(url, name);
+  const robots = connections.map(({ profile, ...rest }) => ({ ...rest, profile: loadProfile(profile).name }));
+  return keptLogFor(site.name, robots, flags.fleet === true);
+}
+
+async function linkTo({ site }: LoadedSite, { robot, url, profile }: Connection, flags: RobotFlags): Promise<Linked> {
+  const opened = await ThreadedLink.open({ url, profile, robot: robotOf(site, robot), shadow: flags.shadow });
+  for (const warning of opened.warnings) note(`warning: ${flags.fleet ? `${robot}: ` : ''}${warning}`);
+  return { link: opened.link, linkDetails: { ...opened.description } };
+}
+
+async function optionsOf(site: LoadedSite, flags: RobotFlags, onRecord: Listener): Promise<[FleetOptions, KeptLog?]> {
+  const { seed, pace, shadow, log } = flags;
+  if (!flags.connect) return [{ site, log, seed, pace, fault: faultNamed(flags.fault), shadow, onRecord }];
+  const kept = log === undefined ? await keptLog(site, flags) : undefined;
+  await kept?.requireNothingLeftElsewhere();
+  return [{ site, log: log ?? kept?.dir, shadow, onRecord }, kept];
 }
 
 export async function openBridgeFor(site: LoadedSite, flags: RobotFlags, onRecord: Listener): Promise<Bridge> {
-  const { robot, seed, pace, shadow, connect: url, profile } = flags;
-  if (url === undefined) {
-    if (profile !== undefined) throw new InputError('--profile goes with --connect.');
-    return openBridge({ site, robot, log: flags.log, seed, pace, fault: faultNamed(flags.fault), shadow, onRecord });
-  }
-  const kept = flags.log === undefined ? await keptLog(site, url, flags) : undefined;
-  const spec = robotOf(site.site, robot);
-  const { link, description, warnings } = await ThreadedLink.open({ url, profile, robot: spec, shadow });
-  for (const warning of warnings) note(`warning: ${warning}`);
-  const linkDetails = { ...description };
-  const bridge = await openBridge({ site, robot, log: flags.log ?? kept?.dir, link, linkDetails, shadow, onRecord });
-  if (!kept) return bridge;
+  const [connection] = connectionsOf(site.site, flags);
+  const [options, kept] = await optionsOf(site, flags, onRecord);
+  const linked = connection && (await linkTo(site, connection, flags));
+  const bridge = await openBridge({ ...options, robot: flags.robot, ...linked });
+  if (!kept || !linked) return bridge;
   if (kept.movedFrom)
     note(
-      `${spec.id} was last at ${kept.movedFrom}, and its log is continued. Another robot needs its own id or --log.`,
+      `${bridge.robot.id} was last at ${kept.movedFrom}, and its log is continued. Another robot needs its own id or --log.`,
     );
-  await noteAddress(kept.dir, description).catch((error: Error) => note(`warning: ${error.message}`));
+  await noteAddress(kept.dir, linked.linkDetails).catch((error: Error) => note(`warning: ${error.message}`));
   return bridge;
+}
+
+async function openFleetFor(site: LoadedSite, flags: RobotFlags, onRecord: Listener): Promise<Fleet> {
+  const connections = connectionsOf(site.site, flags);
+  const [options] = await optionsOf(site, flags, onRecord);
+  if (connections.length === 0) return openFleet(options);
+  const links: Record<string, Linked> = {};
+  for (const connection of connections) {
+    try {
+      links[connection.robot] = await linkTo(site, connection, flags);
+    } catch (error) {
+      await Promise.all(Object.values(links).map(({ link }) => link.close()));
+      throw error instanceof InputError ? new InputError(`${connection.robot}: ${error.message}`) : error;
+    }
+  }
+  return openFleet({ ...options, links });
+}
+
+export function openFor(site: LoadedSite, flags: RobotFlags, onRecord: Listener): Promise<Bridge | Fleet> {
+  return flags.fleet ? openFleetFor(site, flags, onRecord) : openBridgeFor(site, flags, onRecord);
 }

@@ -16,10 +16,19 @@ export function twinOptions(usualPace: number | 'unpaced' = 'unpaced'): Option[]
   ];
 }
 
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function connectOptions(): Option[] {
   return [
-    new Option('--connect <url>', 'drive a ROS robot through the rosbridge at this ws:// or wss:// address'),
-    new Option('--profile <name|file>', "the robot's ROS profile (default: twin)"),
+    new Option('--fleet', "run all of the site's robots together, on one inventory and one log"),
+    new Option(
+      '--connect <url>',
+      'drive a ROS robot through the rosbridge at this ws:// or wss:// address; in a fleet, ROBOT=URL for each',
+    ).argParser(repeated),
+    new Option(
+      '--profile <name|file>',
+      "the robot's ROS profile (default: twin); in a fleet, also ROBOT=PROFILE",
+    ).argParser(repeated),
     new Option('--shadow', 'judge and log the proposals, and send nothing to the robot'),
   ];
 }

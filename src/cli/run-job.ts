@@ -3,11 +3,13 @@ import type { Outcome, Planner } from '../../adapters/ports/planner.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import type { Bridge } from '../runtime/bridge.ts';
+import type { Fleet } from '../runtime/fleet/fleet.ts';
 
 export interface Setting {
   loaded: LoadedSite;
   identity: Identity;
   planner: Planner | undefined;
+  isFleet: boolean;
   /** Whether the log may know cartons that the site file does not. */
   continuesALog: boolean;
 }
@@ -21,5 +23,5 @@ export interface Report {
 /** What `run` was asked to do, once its input has been found usable. */
 export interface Job {
   tell(record: LogRecord): void;
-  work(bridge: Bridge, interrupt: AbortSignal): Promise<Report>;
+  work(workers: Bridge | Fleet, interrupt: AbortSignal): Promise<Report>;
 }

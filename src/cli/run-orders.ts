@@ -7,6 +7,7 @@ import type { Identity } from '../../safety/schema/basics.ts';
 import type { OrderedPick } from '../log/records/shift.ts';
 import { inSlices } from '../planning/built-in/slices.ts';
 import type { Bridge } from '../runtime/bridge.ts';
+import { Fleet } from '../runtime/fleet/fleet.ts';
 import { checkOrders, type Orders } from '../runtime/orders/orders.ts';
 import { type Resolved, resolveLines } from '../runtime/orders/resolve.ts';
 import type { PickResult, ShiftEvent, ShiftResult, Tally } from '../runtime/orders/results.ts';
@@ -27,7 +28,7 @@ export interface OrderFlags {
   fullBay?: 'skip' | 'ask' | 'collect';
   retry?: boolean;
   newShift?: boolean;
-  connect?: string;
+  connect?: string[];
 }
 
 function describePick({ line, carton, sku, bay }: OrderedPick | PickResult): string {
@@ -37,7 +38,7 @@ function describePick({ line, carton, sku, bay }: OrderedPick | PickResult): str
 
 function describeResult(result: PickResult): string {
   const passedOver = (result.passedOver ?? []).map(({ carton, reason }) => `; ${carton} was passed over: ${reason}`);
-  return `${result.outcome.toUpperCase()} ${describePick(result)}: ${result.reason}${passedOver.join('')}`;
+  return `${result.outcome.toUpperCase()} ${describePick(result)}${result.robot ? `, by ${result.robot}` : ''}: ${result.reason}${passedOver.join('')}`;
 }
 
 const rateOf = ({ picksPerHour }: Tally): string => `${figure(picksPerHour, 1)} picks per hour`;
@@ -96,7 +97,8 @@ async function enterPressed(signal: AbortSignal): Promise<boolean> {
   }
 }
 
-function collector(bridge: Bridge, identity: Identity, mustAsk: boolean): ShiftOptions['onFullBay'] {
+function collector(workers: Bridge | Fleet, identity: Identity, mustAsk: boolean): ShiftOptions['onFullBay'] {
+  const bridge = workers instanceof Fleet ? (workers.robots[0] as Bridge) : workers;
   return async (bay, cartons, signal) => {
     if (mustAsk) note(`Take ${cartons.join(', ')} out of ${bay}, stand clear, and press Enter.`);
     if (mustAsk && !(await enterPressed(signal))) return;
@@ -117,7 +119,7 @@ function announce({ picks, resumes }: Orders, log: string): void {
 
 /** The job for a pick list or, for a dry run that needs no log, its report. */
 export async function ordersJob(file: string, flags: OrderFlags, setting: Setting): Promise<Job | Report> {
-  const { loaded, identity, planner, continuesALog } = setting;
+  const { loaded, identity, planner, isFleet, continuesALog } = setting;
   const { partial, newShift, retry, dryRun, fullBay = 'skip' } = flags;
   if (fullBay === 'collect' && flags.connect !== undefined)
     throw new InputError('--full-bay collect works on the twin only. With a real bay, use --full-bay ask.');
@@ -134,7 +136,7 @@ export async function ordersJob(file: string, flags: OrderFlags, setting: Settin
     return dryReport(checked);
   }
   return {
-    tell: (record) => (record.type === 'recovery' || record.type === 'latch') && narrate(record).map(note),
+    tell: (record) => (record.type === 'recovery' || record.type === 'latch') && narrate(record, isFleet).map(note),
     async work(bridge, signal) {
       const orders = await checkOrders(bridge, list, identity, { partial, newShift });
       warn(orders);

@@ -5,7 +5,7 @@ import type { Outcome } from '../../adapters/ports/planner.ts';
 import type { Task } from '../../adapters/ports/task.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { parseIntent } from '../planning/intent.ts';
-import type { Bridge } from '../runtime/bridge.ts';
+import { Bridge } from '../runtime/bridge.ts';
 import { describeTask } from '../state/describe.ts';
 import { narrate } from './narrate.ts';
 import { note, say } from './output.ts';
@@ -68,25 +68,31 @@ const titleOf = ({ carton, bay, ...task }: Result): string =>
   task.verb ? describeTask({ ...task, carton: carton ?? undefined, bay: bay ?? undefined }) : `${carton} to ${bay}`;
 
 /** A job that tells each of its steps. */
-function toldJob(asJson: boolean, work: (...given: Parameters<Job['work']>) => Promise<Result[]>): Job {
+function toldJob(
+  asJson: boolean,
+  isFleet: boolean,
+  work: (...given: Parameters<Job['work']>) => Promise<Result[]>,
+): Job {
   return {
-    tell: (record) => narrate(record).forEach((line) => void (asJson ? note : say)(line)),
+    tell: (record) => narrate(record, isFleet).forEach((line) => void (asJson ? note : say)(line)),
     async work(bridge, interrupt) {
-      const tasks = await work(bridge, interrupt);
+      const own = isFleet && bridge instanceof Bridge && { robot: bridge.robot.id };
+      const tasks = (await work(bridge, interrupt)).map((task) => ({ ...task, ...own }));
       const lines = tasks.map((task) => `${task.outcome.toUpperCase()} ${task.id ?? titleOf(task)}: ${task.reason}`);
       return { fields: { tasks }, lines: ['', ...lines] };
     },
   };
 }
 
-export function scriptJob(file: string, asJson: boolean, { identity }: Setting): Job {
+export function scriptJob(file: string, asJson: boolean, { identity, isFleet }: Setting): Job {
   const lines = readScript(file);
-  return toldJob(asJson, (bridge, interrupt) => runScript(bridge, lines, identity, interrupt));
+  return toldJob(asJson, isFleet, (bridge, interrupt) => runScript(bridge as Bridge, lines, identity, interrupt));
 }
 
-export function intentJob(intent: string, asJson: boolean, { loaded, identity, planner, continuesALog }: Setting): Job {
+export function intentJob(intent: string, asJson: boolean, setting: Setting): Job {
+  const { loaded, identity, planner, isFleet, continuesALog } = setting;
   if (!continuesALog) parseIntent(intent, loaded.site);
-  return toldJob(asJson, async (bridge) => [
+  return toldJob(asJson, isFleet, async (bridge) => [
     { carton: null, bay: null, ...(await bridge.run(intent, identity, { planner })) },
   ]);
 }

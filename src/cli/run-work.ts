@@ -3,8 +3,9 @@ import { type LoadedSite, loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { count } from '../../adapters/text.ts';
 import type { Bridge } from '../runtime/bridge.ts';
+import { Fleet } from '../runtime/fleet/fleet.ts';
 import { interruptibly } from './interrupt.ts';
-import { keptLog, openBridgeFor, type RobotFlags } from './open-bridge.ts';
+import { keptLog, openFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 import { type PlannerFlags, plannerFor } from './planner-options.ts';
@@ -19,12 +20,18 @@ interface RunFlags extends RobotFlags, PlannerFlags, OrderFlags {
   json?: boolean;
 }
 
-function print({ fields, lines }: Report, asJson: boolean, bridge?: Bridge): void {
+function print({ fields, lines }: Report, asJson: boolean, bridge?: Bridge | Fleet): void {
   const truth = bridge?.truth();
   if (asJson) {
     const twin = truth && {
       simSeconds: truth.seconds,
-      truth: { cartons: truth.cartons, elevations: truth.elevations, robot: truth.robot, violations: truth.violations },
+      truth: {
+        cartons: truth.cartons,
+        elevations: truth.elevations,
+        robot: truth.robot,
+        ...('robots' in truth && { robots: truth.robots }),
+        violations: truth.violations,
+      },
     };
     sayJson({ ...fields, log: bridge?.logDir, ...twin });
     return;
@@ -35,14 +42,14 @@ function print({ fields, lines }: Report, asJson: boolean, bridge?: Bridge): voi
     say(
       `Twin: ${seconds.toFixed(1)} s simulated; the referee saw ${violations.length > 0 ? count(violations.length, 'violation') : 'no violations'}.`,
     );
-    for (const { kind, subject, at } of violations) say(`  ${kind}: ${subject} at ${at.toFixed(2)} s`);
+    for (const each of violations)
+      say(`  ${'robot' in each ? `${each.robot}: ` : ''}${each.kind}: ${each.subject} at ${each.at.toFixed(2)} s`);
   }
   if (bridge) say(`Log: ${bridge.logDir}`);
 }
 
 async function continuesALog(loaded: LoadedSite, flags: RunFlags): Promise<boolean> {
-  const { log, connect } = flags;
-  const folder = log ?? (connect === undefined ? undefined : (await keptLog(loaded, connect, flags)).dir);
+  const folder = flags.log ?? (await keptLog(loaded, flags))?.dir;
   try {
     return folder !== undefined && readdirSync(folder).length > 0;
   } catch {
@@ -65,6 +72,8 @@ export async function run(intent: string, flags: RunFlags): Promise<void> {
   }
   if (flags.script !== undefined && flags.planner !== undefined)
     throw new InputError('A script needs no --planner: its lines are the proposals.');
+  if (flags.script !== undefined && flags.fleet && flags.robot === undefined)
+    throw new InputError('A script drives one robot. With --fleet, name it with --robot.');
   const planner = await plannerFor(flags);
   const loaded = loadSite(flags.site);
   const identity = identityFor(loaded.site, flags.operator);
@@ -72,18 +81,19 @@ export async function run(intent: string, flags: RunFlags): Promise<void> {
     loaded,
     identity,
     planner,
+    isFleet: flags.fleet === true,
     continuesALog: await continuesALog(loaded, flags),
   });
   for (const warning of loaded.warnings) note(`warning: ${warning}`);
   if (!('work' in job)) return print(job, flags.json === true);
 
   await interruptibly(async (interrupt) => {
-    const bridge = await openBridgeFor(loaded, flags, job.tell);
+    const bridge = await openFor(loaded, flags, job.tell);
     const stop = (): void => bridge.stop(interrupt.reason);
     interrupt.addEventListener('abort', stop);
     let report: Report;
     try {
-      const work = job.work(bridge, interrupt);
+      const work = job.work(bridge instanceof Fleet && flags.robot ? bridge.robot(flags.robot) : bridge, interrupt);
       if (interrupt.aborted) stop();
       report = await work;
     } finally {

@@ -1,5 +1,6 @@
 import { count } from '../../adapters/text.ts';
 import type { Bridge } from '../runtime/bridge.ts';
+import { Fleet } from '../runtime/fleet/fleet.ts';
 import { unfinishedShifts } from '../runtime/orders/unfinished.ts';
 import { say } from './output.ts';
 
@@ -11,14 +12,20 @@ export interface Welcome {
 }
 
 /** What a log that is continued brings with it. Nothing for a new one. */
-export async function carriedOver(bridge: Bridge): Promise<string[]> {
-  const { world } = bridge.journal;
-  if (world.run.seq === 0) return [];
-  const shifts = await unfinishedShifts(bridge);
+export async function carriedOver(workers: Bridge | Fleet): Promise<string[]> {
+  const bridges = workers instanceof Fleet ? workers.robots : [workers];
+  const [first] = bridges as [Bridge];
+  if (first.journal.world.run.seq === 0) return [];
+  const shifts = await unfinishedShifts(first);
+  const leftWith = ({ journal: { world }, robot }: Bridge): string[] => [
+    ...world.latches.map(
+      ({ seq, reason }) => `  Latch ${seq} still stands${first === workers ? '' : ` on ${robot.id}`}: ${reason}.`,
+    ),
+    ...(world.load ? [`  ${first === workers ? 'The robot' : robot.id} carries ${world.load.id}.`] : []),
+  ];
   return [
-    `Continuing the log in ${bridge.logDir}.`,
-    ...world.latches.map(({ seq, reason }) => `  Latch ${seq} still stands: ${reason}.`),
-    ...(world.load ? [`  The robot carries ${world.load.id}.`] : []),
+    `Continuing the log in ${first.logDir}.`,
+    ...bridges.flatMap(leftWith),
     ...shifts.map(
       ({ name, open }) => `  The shift "${name}" has ${count(open, 'pick')} left, and waits to be resumed.`,
     ),

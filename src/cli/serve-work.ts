@@ -4,10 +4,12 @@ import { type LoadedSite, loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { isLoopback } from '../../adapters/loopback.ts';
 import type { Planner } from '../../adapters/ports/planner.ts';
+import { count } from '../../adapters/text.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { LogLockedError } from '../log/lock.ts';
-import type { LogRecord } from '../log/records/record.ts';
 import type { Bridge } from '../runtime/bridge.ts';
+import type { Fleet } from '../runtime/fleet/fleet.ts';
+import type { Listener } from '../runtime/journal.ts';
 import { PACE } from '../server/contract.ts';
 import { Sessions } from '../server/identity/sessions.ts';
 import { TokenFolder } from '../server/identity/tokens.ts';
@@ -17,7 +19,7 @@ import { robotOf } from '../state/robots.ts';
 import { interruptibly } from './interrupt.ts';
 import { siteKey, twinLogFolder } from './logs/twin-log.ts';
 import { narrate } from './narrate.ts';
-import { faultNamed, openBridgeFor, type RobotFlags } from './open-bridge.ts';
+import { faultNamed, openFor, type RobotFlags } from './open-bridge.ts';
 import { identityFor } from './options.ts';
 import { EXIT, note, sayJson } from './output.ts';
 import { type PlannerFlags, plannerFor } from './planner-options.ts';
@@ -55,9 +57,12 @@ const DEMO_SUPERVISOR: Identity = { name: 'demo-supervisor', role: 'supervisor' 
 /** The console shows every step. The terminal gets what a person must not miss. */
 const TOLD = new Set(['recovery', 'intent', 'latch']);
 
-function tell(record: LogRecord): void {
-  if (record.type === 'result') note(`${record.outcome.toUpperCase()}: ${record.reason}`);
-  else if (TOLD.has(record.type)) narrate(record).forEach(note);
+function teller({ fleet }: ServeFlags): Listener {
+  return (record) => {
+    if (record.type === 'result')
+      note(`${fleet ? `${record.robot}  ` : ''}${record.outcome.toUpperCase()}: ${record.reason}`);
+    else if (TOLD.has(record.type)) for (const line of narrate(record, fleet)) note(line);
+  };
 }
 
 const keepsTwinLogs = ({ connect, log }: ServeFlags): boolean => connect === undefined && log === undefined;
@@ -67,6 +72,7 @@ async function settingOf(flags: ServeFlags): Promise<Setting> {
   if (pace < PACE.least || pace > PACE.most)
     throw new InputError(`--pace must be from ${PACE.least} to ${PACE.most} for serve.`);
   if (host === '') throw new InputError('--host needs an address, such as 127.0.0.1.');
+  if (flags.fleet && flags.robot !== undefined) throw new InputError('serve takes either --fleet or --robot.');
   faultNamed(flags.fault);
   const isExposed = host !== undefined && !isLoopback(host);
   const given = givenToken(isExposed);
@@ -76,7 +82,7 @@ async function settingOf(flags: ServeFlags): Promise<Setting> {
   for (const warning of loaded.warnings) note(`warning: ${warning}`);
   if (isExposed)
     note(`warning: ${host} is reachable from the network, and tokens travel unencrypted. Put TLS in front.`);
-  const key = siteKey(flags.site, loaded.site.name, robotOf(loaded.site, flags.robot).id);
+  const key = siteKey(flags.site, loaded.site.name, flags.fleet ? null : robotOf(loaded.site, flags.robot).id);
   const isDemo = flags.site === undefined && connect === undefined && flags.link && !isExposed;
   const scopes = {
     operator: `${connect === undefined ? 'twin' : 'robot'} of ${key}`,
@@ -85,20 +91,21 @@ async function settingOf(flags: ServeFlags): Promise<Setting> {
   return { flags, loaded, planner, operator, given, key, scopes };
 }
 
-async function open({ flags, loaded, key }: Setting, fresh: boolean): Promise<Bridge> {
-  if (!keepsTwinLogs(flags)) return openBridgeFor(loaded, flags, tell);
+async function open({ flags, loaded, key }: Setting, fresh: boolean): Promise<Bridge | Fleet> {
+  const tell = teller(flags);
+  if (!keepsTwinLogs(flags)) return openFor(loaded, flags, tell);
   const log = await twinLogFolder(key, fresh);
-  return openBridgeFor(loaded, { ...flags, log }, tell).catch((error: unknown) => {
+  return openFor(loaded, { ...flags, log }, tell).catch((error: unknown) => {
     if (error instanceof LogLockedError) {
       note("Another server has this site's log. This one begins a log of its own, which no restart takes up.");
-      return openBridgeFor(loaded, flags, tell);
+      return openFor(loaded, flags, tell);
     }
     const isOfTheLog = error instanceof InputError && error.message.includes(log);
     throw isOfTheLog && !fresh ? new InputError(`${error.message}\nWith --fresh, serve begins a new log.`) : error;
   });
 }
 
-async function welcome(setting: Setting, url: string, bridge: Bridge, sessions: Sessions): Promise<void> {
+async function welcome(setting: Setting, url: string, bridge: Bridge | Fleet, sessions: Sessions): Promise<void> {
   const { flags, operator, given, scopes } = setting;
   const folder = new TokenFolder();
   const [token, lasts] = flags.link && !given ? await operatorToken(folder, operator, scopes.operator) : [];
@@ -117,11 +124,17 @@ async function welcome(setting: Setting, url: string, bridge: Bridge, sessions: 
   if (carried.length > 0 && keepsTwinLogs(flags))
     note('  To begin anew, give --fresh, or click "Begin anew" in the console.');
   if (flags.json) return sayJson(fields);
-  const robot = flags.connect === undefined ? `the twin, at ${flags.pace} times real time` : 'a connected robot';
+  const robot =
+    flags.connect === undefined
+      ? `the twin, at ${flags.pace} times real time`
+      : flags.fleet
+        ? 'connected robots'
+        : 'a connected robot';
   const whose = token
     ? `Its token is that of ${operator.name} (${operator.role}), ${lasts}.`
     : `Sign in with ${given ? 'PICKBRIDGE_TOKEN' : 'a token from "pickbridge token create"'}.`;
-  const heading = `pickbridge serves ${bridge.state().robot} in "${bridge.site.name}": ${robot}.`;
+  const served = 'robots' in bridge ? count(bridge.robots.length, 'robot') : bridge.robot.id;
+  const heading = `pickbridge serves ${served} in "${bridge.site.name}": ${robot}.`;
   greet(fields, heading, whose, flags.site === undefined);
 }
 

@@ -12,6 +12,9 @@ const RECKONING = { detour: 4, seconds: 120 } as const;
 /** A battery reports seldom, but a reading that is older than this many seconds is none. */
 const MAX_AGE = 30;
 
+/** How the reason begins if a job is turned down for its charge. */
+export const LOW_BATTERY = 'the battery is at';
+
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 export function chargersOf({ places = [] }: Site): Place[] {
@@ -43,5 +46,5 @@ export function lackOfCharge(world: World, readings: Snapshot, now: number, task
   if (charge === undefined) return 'the robot does not report its battery';
   return charge >= needed
     ? undefined
-    : `the battery is at ${percent(charge)}, and this job needs ${percent(needed)} with the reserve`;
+    : `${LOW_BATTERY} ${percent(charge)}, and this job needs ${percent(needed)} with the reserve`;
 }

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../../adapters/input-error.ts';
 import type { Body } from '../log/records/record.ts';
-import { robotOf } from '../state/robots.ts';
 import type { World } from '../state/world.ts';
 import { openHistory } from './history.ts';
 import { Journal } from './journal.ts';
@@ -10,7 +9,7 @@ import { Journal } from './journal.ts';
 export async function editOffline<B extends Body>(
   dir: string,
   bodyOf: (world: World) => B | undefined,
-  named?: string,
+  robotsOf: (world: World) => string[] = ({ run }) => [run.robot],
 ): Promise<B | undefined> {
   const noLog = new InputError(`There is no log in ${dir}.`);
   if (!existsSync(dir)) throw noLog;
@@ -18,14 +17,17 @@ export async function editOffline<B extends Body>(
   try {
     const whole = history.state.world;
     if (!whole) throw noLog;
-    const world = named !== undefined && whole.site.fleet ? whole.of(robotOf(whole.site, named).id) : whole;
-    const body = bodyOf(world);
-    if (!body) return undefined;
-    const { robot, abilities } = world.run;
-    const journal = await Journal.begin(history, world.site, [{ robot, abilities, source: { kind: 'desk' } }]);
-    journal.record(body);
+    const edits = robotsOf(whole).flatMap((robot) => {
+      const world = whole.of(robot);
+      const body = bodyOf(world);
+      return body ? [{ robot, abilities: world.run.abilities, body }] : [];
+    });
+    if (edits.length === 0) return undefined;
+    const runs = edits.map(({ robot, abilities }) => ({ robot, abilities, source: { kind: 'desk' } as const }));
+    const journal = await Journal.begin(history, whole.site, runs);
+    for (const { robot, body } of edits) journal.of(robot).record(body);
     await journal.close();
-    return body;
+    return edits[0]?.body;
   } finally {
     await history.log.close();
   }

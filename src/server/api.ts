@@ -5,6 +5,7 @@ import { sha256 } from '../log/merkle.ts';
 import { builtInPlanner } from '../planning/built-in/built-in.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import { proposesStop } from '../runtime/stops.ts';
+import { listed } from '../state/describe.ts';
 import { objectionTo } from './access.ts';
 import { ApiError, type CallParts, type Call as ClientCall } from './client.ts';
 import { BOUNDS, type Operation, type ResponseOf, ROUTES, type Route, VIEW_HEADER } from './contract.ts';
@@ -15,11 +16,12 @@ import { peopleHandlers } from './handlers/people.ts';
 import { readingHandlers } from './handlers/reading.ts';
 import { shiftHandlers } from './handlers/shifts.ts';
 import { workHandlers } from './handlers/work.ts';
+import { Hub } from './hub.ts';
 import type { Session } from './identity/sessions.ts';
 import { rateLimited } from './rate-limit.ts';
 import { asRefused, parsed, Refused } from './refused.ts';
 import { markOf } from './retries.ts';
-import { Station } from './station.ts';
+import type { Station } from './station.ts';
 
 const HANDLERS: Handlers = {
   ...readingHandlers,
@@ -37,32 +39,56 @@ export interface RawCall {
   params?: unknown;
   query?: unknown;
   body?: unknown;
+  robot?: unknown;
   key?: string;
   view?: string;
   signal?: AbortSignal;
 }
 
+/** The robot that a call is about. A stop with a name that is not known is meant for all. */
+export function addressee(
+  hub: Hub,
+  identity: Identity,
+  operation: Operation,
+  robot: unknown,
+): { station: Station; named: Station | undefined } {
+  const open = hub.openTo(identity);
+  const named = hub.stationOf(robot);
+  if (operation === 'stop' || named) return { station: named ?? hub.stations[0], named };
+  if (robot !== undefined) {
+    const message = `query.robot: this server has no such robot. It has ${listed(hub.stations.map(({ id }) => id))}.`;
+    throw new Refused('not-found', message, 'query.robot');
+  }
+  return { station: open[0] ?? hub.stations[0], named: open.length === 1 ? open[0] : undefined };
+}
+
 /** Authorizes, parses and answers one call. Throws what `asRefused` understands. */
-export async function answer(station: Station, session: Session, operation: Handled, raw: RawCall): Promise<unknown> {
-  if (operation !== 'submitAction' || !proposesStop(raw.body)) return handle(station, session, operation, raw);
+export async function answer(hub: Hub, session: Session, operation: Handled, raw: RawCall): Promise<unknown> {
+  if (operation !== 'submitAction' || !proposesStop(raw.body)) return handle(hub, session, operation, raw);
   try {
-    return await handle(station, session, operation, { ...raw, view: undefined });
+    return await handle(hub, session, operation, { ...raw, view: undefined });
   } catch {
     // Nothing else in the request may keep a stop from acting.
-    station.halt(`${session.identity.name} proposed a stop`);
-    return handle(station, session, operation, { body: { action: { type: 'stop' } }, signal: raw.signal });
+    const named = hub.stationOf(raw.robot);
+    (named ?? hub).halt(`${session.identity.name} proposed a stop`);
+    return handle(hub, session, operation, {
+      body: { action: { type: 'stop' } },
+      robot: named?.id,
+      signal: raw.signal,
+    });
   }
 }
 
-async function handle(station: Station, session: Session, operation: Handled, raw: RawCall): Promise<unknown> {
+async function handle(hub: Hub, session: Session, operation: Handled, raw: RawCall): Promise<unknown> {
   const route: Route = ROUTES[operation];
   const { identity } = session;
+  const { station, named } = addressee(hub, identity, operation, raw.robot);
   const objection = objectionTo(operation, identity, station.bridge);
   if (objection) throw objection;
   if (operation !== 'stop') {
     // A body may be long in coming, and the token may have ended since its headers came.
     if (session.ended.aborted) throw new Refused('unauthorized', 'The token was revoked.');
-    if (station.closing.signal.aborted && route.method !== 'GET')
+    if (hub.closing.signal.aborted && route.method !== 'GET')
       throw new Refused('unavailable', 'The server is shutting down.');
   }
 
@@ -77,12 +103,15 @@ async function handle(station: Station, session: Session, operation: Handled, ra
     throw new Refused('invalid', message, 'headers.idempotency-key');
   }
   const asked = (): unknown => (route.isFile ? [query, sha256(body as Buffer)] : body);
-  const mark = key === undefined ? undefined : markOf(identity, key, [operation, params, asked()]);
-  if (route.expires && raw.view !== undefined && !station.retries.knows(mark)) {
-    const late = station.stamps.objectionTo(raw.view, `headers.${VIEW_HEADER}`);
+  const mark =
+    key === undefined
+      ? undefined
+      : markOf(identity, key, [operation, params, asked(), ...(raw.robot === undefined ? [] : [raw.robot])]);
+  if (route.expires && raw.view !== undefined && !hub.retries.knows(mark)) {
+    const late = hub.stamps.objectionTo(raw.view, `headers.${VIEW_HEADER}`);
     if (late) throw late;
   }
-  const call = { station, session, identity, params, query, body, mark, gone: raw.signal };
+  const call = { hub, station, named, session, identity, params, query, body, mark, gone: raw.signal };
   return rateLimited(operation, call as Call<Handled>, HANDLERS[operation] as (call: Call<Handled>) => unknown);
 }
 
@@ -98,17 +127,17 @@ export async function apiInProcess(options: {
   identity: Identity;
   planner?: Planner;
 }): Promise<InProcessApi> {
-  const station = await Station.open(options.bridge, options.planner ?? builtInPlanner);
+  const hub = await Hub.open(options.bridge, options.planner ?? builtInPlanner);
   const session: Session = { identity: options.identity, ended: new AbortController().signal };
   const call = async <O extends Operation>(operation: O, parts: CallParts<O> = {}): Promise<ResponseOf<O>> => {
     try {
       if (!isHandled(operation)) throw new Refused('not-found', `"${operation}" needs a server.`);
       // As over HTTP, the caller gets a copy.
-      return JSON.parse(JSON.stringify(await answer(station, session, operation, parts)));
+      return JSON.parse(JSON.stringify(await answer(hub, session, operation, parts)));
     } catch (error) {
       const refused = asRefused(error);
       throw refused ? new ApiError(refused.status, refused.problem) : error;
     }
   };
-  return { call, close: () => station.close() };
+  return { call, close: () => hub.close() };
 }

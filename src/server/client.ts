@@ -28,6 +28,8 @@ export interface CallParts<O extends Operation> {
   params?: ParamsOf<O>;
   query?: QueryOf<O>;
   body?: BodyOf<O>;
+  /** In a fleet, the robot that is meant. */
+  robot?: string;
   /** The idempotency key. */
   key?: string;
   /** The view that the command was given on. */
@@ -46,20 +48,24 @@ export function pathOf(operation: Operation, params: object = {}, query: object 
 
 /** A typed client for the routes that answer in JSON. It works in Node and in a browser. */
 export function apiClient(baseUrl: string, token: string): Call {
-  return async <O extends Operation>(operation: O, { params, query, body, key, view, signal }: CallParts<O> = {}) => {
+  return async <O extends Operation>(operation: O, parts: CallParts<O> = {}) => {
+    const { params, query, body, robot, key, view, signal } = parts;
     const { method, isFile }: Route = ROUTES[operation];
-    const response = await fetch(new URL(pathOf(operation, params as object, query as object), baseUrl), {
-      method,
-      headers: {
-        authorization: `Bearer ${token}`,
-        ...(body !== undefined && { 'content-type': isFile ? 'application/octet-stream' : 'application/json' }),
-        ...(key !== undefined && { 'idempotency-key': key }),
-        ...(view !== undefined && { [VIEW_HEADER]: view }),
+    const response = await fetch(
+      new URL(pathOf(operation, params as object, { ...(query as object), robot }), baseUrl),
+      {
+        method,
+        headers: {
+          authorization: `Bearer ${token}`,
+          ...(body !== undefined && { 'content-type': isFile ? 'application/octet-stream' : 'application/json' }),
+          ...(key !== undefined && { 'idempotency-key': key }),
+          ...(view !== undefined && { [VIEW_HEADER]: view }),
+        },
+        body: body === undefined || isFile ? (body as Uint8Array<ArrayBuffer> | undefined) : JSON.stringify(body),
+        redirect: 'error',
+        signal,
       },
-      body: body === undefined || isFile ? (body as Uint8Array<ArrayBuffer> | undefined) : JSON.stringify(body),
-      redirect: 'error',
-      signal,
-    });
+    );
     if (response.ok) return (await response.json()) as ResponseOf<O>;
     const problem = problemSchema.safeParse(await response.json().catch(() => undefined)).data;
     throw new ApiError(

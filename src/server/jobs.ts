@@ -7,7 +7,7 @@ import { BOUNDS, type Job } from './contract.ts';
 import type { Session } from './identity/sessions.ts';
 import { Refused } from './refused.ts';
 
-export type Asked = Pick<Job, 'kind' | 'text' | 'action' | keyof Task>;
+export type Asked = Pick<Job, 'kind' | 'text' | 'action' | 'robot' | keyof Task>;
 export type JobEnd = Pick<Job, 'outcome' | 'reason' | 'discrepancies' | 'report'>;
 export type JobWork = (signal: AbortSignal, id: string) => Promise<JobEnd>;
 

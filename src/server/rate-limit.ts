@@ -4,6 +4,7 @@ import { Allowances } from './allowances.ts';
 import { BOUNDS, type Job } from './contract.ts';
 import type { Call, Handled } from './handlers/handler.ts';
 import { followed } from './handlers/work.ts';
+import type { Hub } from './hub.ts';
 import { Refused } from './refused.ts';
 import type { Station } from './station.ts';
 
@@ -17,18 +18,16 @@ const WORK_SECONDS = 1;
 const unitsOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value)) / BOUNDS.allowanceUnitBytes;
 const isStop = (action: unknown): boolean => isContainer(action) && action.type === 'stop';
 
-/** Bounds how fast one name may add to the log of one station. */
+/** Bounds how fast one name may add to the log of one server. */
 class RateLimit {
-  readonly #station: Station;
   readonly #allowances = new Allowances(BOUNDS.allowance, BOUNDS.allowancePerSecond);
-  /** What the running job has logged since its last step ended. */
-  #step: LogRecord[] = [];
+  /** By robot, what its running job has logged since its last step ended. */
+  readonly #steps = new Map<string, LogRecord[]>();
   /** The seq of the last permit for anything but a stop. */
   #lastMotion = -1;
 
-  constructor(station: Station) {
-    this.#station = station;
-    station.bridge.listen((record) => this.#note(record));
+  constructor({ stations }: Hub) {
+    for (const station of stations) station.bridge.listen((record) => this.#note(station, record));
   }
 
   pass(operation: Handled, call: Call<Handled>, handler: Handler): unknown {
@@ -48,34 +47,36 @@ class RateLimit {
     const { name } = call.identity;
     const stands = ({ by, action, status, seq = -1 }: Job): boolean =>
       by === name && isStop(action) && (status === 'running' || seq > this.#lastMotion);
-    const earlier = this.#station.jobs.list('action').find(stands);
+    const earlier = call.station.jobs.list('action').find(stands);
     const bare: Call<'submitAction'> = { ...call, body: { action: { type: 'stop' } } };
     if (!earlier) return handler(bare as Call<Handled>);
-    this.#station.halt(`${name} proposed a stop`);
+    (call.named ?? call.hub).halt(`${name} proposed a stop`);
     return followed(call, earlier);
   }
 
-  #note(record: LogRecord): void {
+  #note({ id, jobs }: Station, record: LogRecord): void {
     if (record.type === 'permit' && record.terms.action.type !== 'stop') this.#lastMotion = record.seq;
-    const [job] = this.#station.jobs.active;
+    const [job] = jobs.active;
     // A record with `by` is someone's own report or stop, which only happens to fall within the job.
     if (job?.status !== 'running' || job.kind === 'shift' || 'by' in record) return;
-    this.#step.push(record);
+    const logged = this.#steps.get(id) ?? [];
+    this.#steps.set(id, logged);
+    logged.push(record);
     if (record.type !== 'outcome' && record.type !== 'refusal' && record.type !== 'result') return;
-    const step = this.#step.splice(0);
+    const step = logged.splice(0);
     if (record.type === 'refusal' || record.outcome !== 'verified') this.#allowances.charge(job.by, unitsOf(step));
     else if (step.some((each) => each.type === 'effect' && each.endedAt - each.startedAt >= WORK_SECONDS))
       this.#allowances.charge(job.by, -1);
   }
 }
 
-const limits = new WeakMap<Station, RateLimit>();
+const limits = new WeakMap<Hub, RateLimit>();
 
 /** Answers a call within its sender's allowance. A retry writes nothing, and is free. */
 export function rateLimited(operation: Handled, call: Call<Handled>, handler: Handler): unknown {
-  const { station, mark } = call;
-  if (!LIMITED.has(operation) || station.retries.knows(mark)) return handler(call);
-  const limit = limits.get(station) ?? new RateLimit(station);
-  limits.set(station, limit);
+  const { hub, mark } = call;
+  if (!LIMITED.has(operation) || hub.retries.knows(mark)) return handler(call);
+  const limit = limits.get(hub) ?? new RateLimit(hub);
+  limits.set(hub, limit);
   return limit.pass(operation, call, handler);
 }

@@ -36,6 +36,8 @@ export class RecordStore {
   /** By robot. */
   readonly #work = new Map<string, Work>();
   #lastTurn = Promise.resolve();
+  /** The seq with which the present run began. */
+  firstOfRun = 0;
   /** The last seq. */
   head = -1;
 
@@ -59,16 +61,17 @@ export class RecordStore {
       this.#work.set(record.robot, workAfter(before, record));
       onRecord(record);
     };
+    this.firstOfRun = journal.world.run.seq;
     const meanwhile: LogRecord[] = [];
-    const unlisten = journal.listen((record) => meanwhile.push(record));
+    const unlisten = journal.listenToAll((record) => meanwhile.push(record));
     try {
-      for await (const { record, before } of this.#fromDisk(journal.world.run.seq)) add(record, before);
+      for await (const { record, before } of this.#fromDisk(this.firstOfRun)) add(record, before);
       if (this.#log.fault) throw this.#log.fault;
     } finally {
       unlisten();
     }
     for (const record of meanwhile) add(record);
-    journal.listen((record) => add(record));
+    journal.listenToAll((record) => add(record));
   }
 
   /** The task that a robot is working on. */

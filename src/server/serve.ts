@@ -9,15 +9,16 @@ import type { Planner } from '../../adapters/ports/planner.ts';
 import { errorCode, messageOf } from '../log/errors.ts';
 import { builtInPlanner } from '../planning/built-in/built-in.ts';
 import type { Bridge } from '../runtime/bridge.ts';
+import type { Fleet } from '../runtime/fleet/fleet.ts';
 import { buildApp } from './http/app.ts';
+import { Hub } from './hub.ts';
 import type { Sessions } from './identity/sessions.ts';
 import { Streams } from './live/streams.ts';
 import { Metrics } from './metrics.ts';
-import { Station } from './station.ts';
 
 export interface ServerOptions {
   /** The server then owns it, and the sessions too. */
-  bridge: Bridge;
+  bridge: Bridge | Fleet;
   sessions: Sessions;
   planner?: Planner;
   /** Default: loopback. */
@@ -31,7 +32,7 @@ export interface ServerOptions {
   /** The file that the site was read from, for the console's editor. */
   sitePath?: string;
   /** Called when someone asks for a new twin. Whoever started this server then closes it, and starts another. */
-  beginAnew?: Station['beginAnew'];
+  beginAnew?: Hub['beginAnew'];
 }
 
 export interface Server {
@@ -59,13 +60,13 @@ async function listen(app: FastifyInstance, host: string, [port = 0, ...others]:
 export async function startServer(options: ServerOptions): Promise<Server> {
   const { bridge, sessions, planner = builtInPlanner, host = '127.0.0.1', ports, allowedHosts = [] } = options;
   const { consoleDir = packagedFile('dist', 'console') } = options;
-  let station: Station | undefined;
+  let hub: Hub | undefined;
   let streams: Streams | undefined;
   let app: FastifyInstance | undefined;
   let closing: Promise<void> | undefined;
   const shutDown = async (reason?: string): Promise<void> => {
     try {
-      await (station ? station.close(reason) : bridge.close());
+      await (hub ? hub.close(reason) : bridge.close());
     } finally {
       await streams?.close();
       await app?.close();
@@ -73,16 +74,16 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     }
   };
   try {
-    const opened = await Station.open(bridge, planner, options.recordsKept);
-    station = opened;
+    const opened = await Hub.open(bridge, planner, options.recordsKept);
+    hub = opened;
     opened.beginAnew = options.beginAnew;
     opened.editor.path = options.sitePath;
-    bridge.approvals.attend(() => opened.changed());
+    for (const station of opened.stations) station.bridge.approvals.attend(() => opened.changed());
     await sessions.open();
-    const metrics = new Metrics(station);
-    streams = new Streams(station, metrics);
+    const metrics = new Metrics(hub);
+    streams = new Streams(hub, metrics);
     const names = [...allowedHosts, ...(isLoopback(host) ? [] : [host, hostname()])];
-    app = await buildApp({ station, sessions, streams, metrics, names, consoleDir });
+    app = await buildApp({ hub, sessions, streams, metrics, names, consoleDir });
     const url = await listen(app, host, ports);
     const { port } = app.server.address() as AddressInfo;
     return { url, port, registry: metrics.registry, close: (reason) => (closing ??= shutDown(reason)) };

@@ -3,6 +3,8 @@ import { count } from '../../adapters/text.ts';
 import { breakdown, total } from '../audit/report/text.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import type { PermittedView } from '../runtime/context/view.ts';
+import type { Fleet } from '../runtime/fleet/fleet.ts';
+import type { Journal } from '../runtime/journal.ts';
 import type { Orders } from '../runtime/orders/orders.ts';
 import {
   type PickResult,
@@ -101,38 +103,46 @@ export class ShiftJob {
   }
 }
 
-/** What of a station a shift needs. */
+/** What of a server a shift needs. */
 export interface ShiftHost {
-  bridge: Bridge;
+  journal: Journal;
   planner: Planner;
   /** By the id of its job. */
   shifts: Map<string, ShiftJob>;
-  submit(asked: Asked, session: Session, work: JobWork): Job;
   changed(): void;
+}
+
+/** Who works a shift, and the queue in which it waits for them. */
+export interface Crew {
+  workers: Bridge | Fleet;
+  submit(asked: Asked, session: Session, work: JobWork): Job;
 }
 
 /** Queues one run of a shift. `resumed` is its record, if its lines come from the log and not from the sender. */
 export function queueShift(
-  station: ShiftHost,
+  host: ShiftHost,
+  crew: Crew,
   session: Session,
   orders: Orders,
   optionsOf: (job: string) => ShiftOptions,
   resumed?: number,
 ): { job: Job; run: ShiftJob } {
-  const { bridge, planner, shifts } = station;
-  const { ledger } = bridge.journal;
+  const { journal, planner, shifts } = host;
+  const { ledger } = journal;
   const author = resumed === undefined ? session.identity : ledger.get(resumed)?.record.by;
   const run = new ShiftJob(orders, ledger, author?.name);
-  const job = station.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
-    const unlisten = bridge.listen(({ type }) => (type === 'collected' || type === 'reconcile') && run.wake());
+  const job = crew.submit({ kind: 'shift', text: orders.name }, session, async (signal, id) => {
+    const unlisten = journal.listen(({ type }) => (type === 'collected' || type === 'reconcile') && run.wake());
     const options = optionsOf(id);
     const onProgress = (event: ShiftEvent): void => {
       run.note(event);
       options.onProgress?.(event);
-      station.changed();
+      host.changed();
     };
     return run.end(
-      await runShift(bridge, orders, session.identity, { ...options, planner, signal, onProgress }).finally(unlisten),
+      await runShift(crew.workers, orders, session.identity, { ...options, planner, signal, onProgress }).finally(
+        unlisten,
+      ),
     );
   });
   shifts.set(job.id, run);

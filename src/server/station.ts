@@ -1,8 +1,5 @@
-import { VERSION } from '../../adapters/package.ts';
 import type { GroundingView } from '../../adapters/ports/grounding.ts';
-import type { Planner } from '../../adapters/ports/planner.ts';
-import type { Task } from '../../adapters/ports/task.ts';
-import { taskOf } from '../../adapters/ports/task.ts';
+import { type Task, taskOf } from '../../adapters/ports/task.ts';
 import { TWIN_FAULTS } from '../../adapters/twin/faults.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Carton } from '../../safety/schema/site.ts';
@@ -12,29 +9,11 @@ import type { PermittedView } from '../runtime/context/view.ts';
 import { proposesStop, SENT_WHILE_LATCHED } from '../runtime/stops.ts';
 import { describeTask } from '../state/describe.ts';
 import { type Focus, groundingView } from '../state/grounding/view.ts';
-import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
-import { Advisor } from './advisor/advisor.ts';
-import { Auditor } from './auditor/auditor.ts';
-import {
-  type ApprovalView,
-  type Job,
-  type LatchView,
-  type Me,
-  PACE,
-  type SiteView,
-  type StateView,
-  type TwinView,
-  viewOfSite,
-} from './contract.ts';
-import { Dispatcher } from './dispatcher.ts';
-import { Editor } from './editor/editor.ts';
+import { type ApprovalView, type Job, type LatchView, PACE, type TwinView } from './contract.ts';
 import type { Session } from './identity/sessions.ts';
 import { type Asked, Jobs, type JobWork } from './jobs.ts';
-import { RecordStore } from './record-store.ts';
+import type { RecordStore } from './record-store.ts';
 import { Refused } from './refused.ts';
-import { Retries } from './retries.ts';
-import type { ShiftJob } from './shift-job.ts';
-import { ViewStamps } from './view-stamp.ts';
 
 /** A stop is answered after this long even if the disk has not taken its latch. */
 const DISK_PATIENCE_MS = 1000;
@@ -42,65 +21,48 @@ const DISK_PATIENCE_MS = 1000;
 const SAME_PRESS_MS = 1000;
 const BELIEFS_BY_DEFAULT = 12;
 
-/** One bridge as its clients see it, whatever they are connected by. All that leaves here has passed a permitted view. */
+export interface StationParts {
+  records: RecordStore;
+  onJobs(): void;
+  /** All of its work has been ended. */
+  onEnded(reason: string): void;
+}
+
+/** Work for a paused twin would start whenever someone resumes it. */
+export function requireRunning({ twin }: Bridge): void {
+  if (twin?.tempo.paused) throw new Refused('conflict', 'The twin is paused. Resume it, and send this again.');
+}
+
+/** One robot as its clients see it, whatever they are connected by. All that leaves here has passed a permitted view. */
 export class Station {
+  readonly id: string;
   readonly bridge: Bridge;
-  readonly planner: Planner;
-  readonly records: RecordStore;
-  readonly advisor: Advisor;
-  readonly editor = new Editor();
-  readonly auditor = new Auditor();
-  readonly jobs = new Jobs(() => {
-    this.changed();
-    this.dispatcher.wake();
-  });
-  readonly dispatcher: Dispatcher;
-  readonly retries: Retries;
-  readonly stamps = new ViewStamps();
-  /** By the id of its job. */
-  readonly shifts = new Map<string, ShiftJob>();
-  readonly site: SiteView;
-  /** Goes up whenever the state may have changed. */
-  revision = 0;
+  readonly jobs: Jobs;
   /** Goes up whenever all work is ended, so that a request which is still being read can tell. */
   halts = 0;
-  /** Absent unless the server may choose its own log. */
-  beginAnew: ((by: string) => void) | undefined;
-  readonly closing = new AbortController();
+  readonly #parts: StationParts;
 
-  private constructor(bridge: Bridge, planner: Planner, recordsKept?: number) {
+  constructor(bridge: Bridge, parts: StationParts) {
+    this.id = bridge.robot.id;
     this.bridge = bridge;
-    this.planner = planner;
-    this.retries = new Retries(bridge.journal.requests);
-    this.advisor = new Advisor(bridge.site, bridge.robot);
-    this.records = new RecordStore(bridge.journal.log, recordsKept);
-    this.site = viewOfSite({ ...bridge.site, policy: { ...bridge.site.policy, context: [] } }, bridge.robot.id);
-    this.dispatcher = new Dispatcher(this);
+    this.jobs = new Jobs(parts.onJobs);
+    this.#parts = parts;
   }
 
-  static async open(bridge: Bridge, planner: Planner, recordsKept?: number): Promise<Station> {
-    const station = new Station(bridge, planner, recordsKept);
-    const { journal } = bridge;
-    await station.records.follow(journal, (record) => {
-      station.jobs.note(record);
-      if (record.type === 'latch') station.stamps.outdate();
-      if (record.type === 'reset') station.#endWork(SENT_WHILE_LATCHED);
-      station.changed();
-    });
-    // Handing it a large site takes a moment, which must not come while a real robot moves.
-    if (!bridge.twin) station.advisor.start();
-    return station;
+  /** What the robot is working on. */
+  get task(): Task | undefined {
+    return this.#parts.records.taskOf(this.id);
   }
 
-  changed(): void {
-    this.revision += 1;
+  /** Takes each of its robot's records. */
+  note(record: LogRecord): void {
+    this.jobs.note(record);
+    if (record.type === 'reset') this.#endWork(SENT_WHILE_LATCHED);
   }
 
-  /** Work for a paused twin would start whenever someone resumes it, so only a stop is taken. */
   submit(asked: Asked, session: Session, work: JobWork): Job {
-    if (this.bridge.twin?.tempo.paused && !proposesStop(asked))
-      throw new Refused('conflict', 'The twin is paused. Resume it, and send this again.');
-    return this.jobs.submit(asked, session, work);
+    if (!proposesStop(asked)) requireRunning(this.bridge);
+    return this.jobs.submit({ ...asked, ...(this.bridge.site.fleet && { robot: this.id }) }, session, work);
   }
 
   /** Brakes, and ends all work. It does not latch. */
@@ -110,10 +72,9 @@ export class Station {
   }
 
   #endWork(reason: string): void {
-    this.dispatcher.hold(reason);
     this.jobs.cancelAll(reason);
-    this.stamps.outdate();
     this.halts += 1;
+    this.#parts.onEnded(reason);
   }
 
   /** Resolves to whether the latch is on disk. */
@@ -138,60 +99,21 @@ export class Station {
 
   /** What an identity may see now: by its role, and by the task that the robot is working on. */
   view({ role }: Identity): PermittedView {
-    return this.#view(role, this.#task);
+    return this.#view(role, this.task);
   }
 
-  grounding(identity: Identity, { carton = this.#task?.carton, most = BELIEFS_BY_DEFAULT }: Focus): GroundingView {
+  grounding(identity: Identity, { carton = this.task?.carton, most = BELIEFS_BY_DEFAULT }: Focus): GroundingView {
     return groundingView(this.bridge.journal.world.grounding, this.view(identity), { carton, most });
   }
 
   /** The view under which a record is shown. Another run may have had other cartons, so it is whole or nothing. */
   viewAt({ role }: Identity, record: LogRecord): PermittedView | undefined {
-    const view = this.#view(role, this.records.taskAt(record));
-    return view.isWhole || record.seq >= this.bridge.journal.world.run.seq ? view : undefined;
+    const view = this.#view(role, this.#parts.records.taskAt(record));
+    return view.isWhole || record.seq >= this.#parts.records.firstOfRun ? view : undefined;
   }
 
   record(identity: Identity, record: LogRecord): LogRecord | undefined {
     return this.viewAt(identity, record)?.record(record);
-  }
-
-  me(identity: Identity): Me {
-    const { bridge } = this;
-    const may: string[] = OPERATIONS.filter((operation) => !objectionTo(operation, identity, bridge));
-    return {
-      identity,
-      may: objectionToDriving(identity, bridge) ? may : [...may, 'drive'],
-      robot: bridge.robot.id,
-      source: bridge.twin ? 'twin' : 'robot',
-      planner: this.planner.name,
-      shadow: bridge.journal.world.run.shadow === true,
-      version: VERSION,
-    };
-  }
-
-  state(identity: Identity): StateView {
-    const { journal, robot } = this.bridge;
-    const { world, log } = journal;
-    const view = this.view(identity);
-    const { now, readings } = robot.snapshot();
-    const state = view.state(world.state(readings));
-    const twin = view.seesTruth ? this.twin(identity) : undefined;
-    return {
-      seq: this.records.head,
-      view: this.stamps.now(),
-      now,
-      ...state,
-      latches: this.#latches(identity),
-      cartons: state.cartons as Carton[],
-      occupied: [...state.occupied],
-      people: world.people,
-      jobs: this.jobs.active.map((job) => this.job(identity, job)),
-      approvals: this.approvals(identity),
-      orders: view.redact(this.dispatcher.view),
-      ...(this.jobs.driver !== undefined && { driver: this.jobs.driver }),
-      ...(log.fault && { logFault: log.fault.message }),
-      ...(twin && { twin }),
-    };
   }
 
   /** The very list that `state` holds. */
@@ -199,7 +121,7 @@ export class Station {
     return this.view(identity).state(this.bridge.journal.world.state({})).cartons;
   }
 
-  #latches(identity: Identity): LatchView[] {
+  latches(identity: Identity): LatchView[] {
     const view = this.view(identity);
     return this.bridge
       .latches()
@@ -243,19 +165,6 @@ export class Station {
       bolted: bolted.filter((id) => view.shows(id)),
       violations: this.bridge.truth()?.violations.length ?? 0,
     };
-  }
-
-  /** Stops the robot, lets the work under way record its end, and seals the log. */
-  async close(reason = 'the server is shutting down'): Promise<void> {
-    this.closing.abort();
-    this.halt(reason);
-    await this.bridge
-      .close()
-      .finally(() => Promise.all([this.advisor.close(), this.editor.close(), this.auditor.close()]));
-  }
-
-  get #task(): Task | undefined {
-    return this.records.taskOf(this.bridge.robot.id);
   }
 
   #view(role: Identity['role'], task: Task | undefined): PermittedView {

@@ -17,7 +17,7 @@ const bytes = readFileSync(sharedPath('data', 'pick-list', 'df_lines.csv'));
 
 /** The list's first lines whose slots differ, as the whole stock has to stand in the racks at once. */
 function workFor(robots) {
-  const bays = Math.max(4, robots);
+  const bays = Math.min(40, Math.max(4, robots));
   const rows = rowsOf(bytes, bays);
   const places = [...rows.values()].map(({ place }) => place);
   const loaded = siteAround(places, { robots, bays });

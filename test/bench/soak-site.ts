@@ -25,19 +25,22 @@ export function rowsOf(bytes, bays = BAYS) {
   );
 }
 
-/** Bays stand in rows, south and north of the racks in turn. Behind them, robots wait in rows of their own. */
-function apronsOf(count, bays, middle, [south, north]) {
-  const inRows = (total, perRow, pitch, depthOf) =>
-    Array.from({ length: total }, (_, index) => {
-      const row = Math.floor(index / perRow);
-      const x = middle + pitch * ((index % perRow) - (Math.min(perRow, total - row * perRow) - 1) / 2);
-      const depth = depthOf(Math.floor(row / 2));
-      return [x, row % 2 ? north + depth : south - depth, 0];
-    });
-  const lastBays = 5.2 + 4.5 * Math.floor((bays - 1) / 26);
+/** Bays line the south wall and then the north one. A fleet starts in columns, west and east of the racks in turn. */
+function apronsOf(robots, bays, { west, east, south, north }) {
+  const middle = (west + east) / 2;
+  const perWall = bays > BAYS ? Math.ceil(bays / 2) : bays;
+  const bayAt = (index) => [
+    middle + 3 * ((index % perWall) - (perWall - 1) / 2),
+    index < perWall ? south - 5.2 : north + 5.2,
+    0,
+  ];
+  const startAt = (index) => {
+    const [row, away] = [Math.floor(index / 2) % 10, 4.5 + 3.2 * Math.floor(index / 20)];
+    return [index % 2 ? east + away : west - away, south + ((north - south) * ((3 * row) % 10)) / 9, 0];
+  };
   return {
-    bays: inRows(bays, 13, 3, (row) => 5.2 + 4.5 * row),
-    robots: count === 1 ? [[middle, south - 3.2, 0]] : inRows(count, 13, 3, (row) => lastBays + 3.5 + 2 * row),
+    bays: Array.from({ length: bays }, (_, index) => bayAt(index)),
+    robots: robots === 1 ? [[middle, south - 3.2, 0]] : Array.from({ length: robots }, (_, index) => startAt(index)),
   };
 }
 
@@ -45,7 +48,6 @@ export function siteAround(places, { robots = 1, bays = BAYS } = {}) {
   const xs = [...new Set(places.map(([x]) => x))].sort((a, b) => a - b);
   const ys = places.map(([, y]) => y);
   const [west, east, south, north] = [xs[0], xs.at(-1), Math.min(...ys) - 0.5, Math.max(...ys) + 0.5];
-  const middle = (west + east) / 2;
   const gaps = xs.slice(1).map((x, index) => [xs[index], x]);
   const pairs = gaps.filter(([left, right]) => right - left < BACK_TO_BACK);
   const aisles = gaps.filter((gap) => !pairs.includes(gap)).map(([left, right]) => (left + right) / 2);
@@ -58,14 +60,14 @@ export function siteAround(places, { robots = 1, bays = BAYS } = {}) {
     [x, north + 2],
     [x, south - 2],
   ];
-  const aprons = apronsOf(robots, bays, middle, [south, north]);
-  const rows = [...aprons.bays, ...aprons.robots].map(([, y]) => y);
+  const aprons = apronsOf(robots, bays, { west, east, south, north });
+  const [columns, rows] = [0, 1].map((axis) => [...aprons.bays, ...aprons.robots].map((pose) => pose[axis]));
   return parseSite({
     version: 1,
     name: 'soak',
     bounds: [
-      [west - 3, Math.min(...rows) - 1.8],
-      [east + 3, Math.max(north + 1.2, ...rows) + 1.8],
+      [Math.min(west - 1.2, ...columns) - 1.8, south - 7],
+      [Math.max(east + 1.2, ...columns) + 1.8, Math.max(north + 1.2, ...rows) + 1.8],
     ],
     racks: xs.map((x, index) => {
       const pair = pairs.find((each) => each.includes(x));

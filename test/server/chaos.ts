@@ -12,8 +12,9 @@ import { auditLog } from '../../src/audit/audit.ts';
 import { realDisk } from '../../src/log/disk.ts';
 import { builtInPlanner } from '../../src/planning/built-in/built-in.ts';
 import { answer } from '../../src/server/api.ts';
+import { Hub } from '../../src/server/hub.ts';
 import { asRefused } from '../../src/server/refused.ts';
-import { Station } from '../../src/server/station.ts';
+import { stateView } from '../../src/server/state-view.ts';
 
 const SITE = {
   version: 1,
@@ -117,7 +118,7 @@ class Run {
       close: async () => {},
     });
     const bridge = await openBridge({ site: this.loaded, log: this.log, link: wire, logOptions: { disk } });
-    this.station = await Station.open(bridge, builtInPlanner);
+    this.hub = await Hub.open(bridge, builtInPlanner);
     bridge.listen(({ seq }) => seq % SNAPSHOT_EVERY === 0 && bridge.journal.snapshot());
     bridge.listen(() => !wire.isDead && this.recordsToLive-- === 0 && this.kill());
   }
@@ -129,7 +130,7 @@ class Run {
     mock.timers.setTime(1e12 + Math.round(1000 * this.now));
     const isHeld = this.holds.some(({ since }) => seconds - since > BRAKES_WITHIN);
     if (isHeld && Math.hypot(speed, turnRate) > 0.01) this.faults.add('the base moved under a latch');
-    const due = this.station && !this.ending ? this.agenda.findIndex(({ at }) => at <= seconds) : -1;
+    const due = this.hub && !this.ending ? this.agenda.findIndex(({ at }) => at <= seconds) : -1;
     if (due < 0) return;
     const doing = Promise.resolve(this.agenda.splice(due, 1)[0].act())
       .catch((error) => this.faults.add(`threw ${error.stack}`))
@@ -141,14 +142,14 @@ class Run {
   /** Undefined if it was refused. */
   call(name, operation, raw) {
     const identity = { name, role: 'operator' };
-    return answer(this.station, { identity, ended: NEVER }, operation, raw).catch((error) => {
+    return answer(this.hub, { identity, ended: NEVER }, operation, raw).catch((error) => {
       if (!asRefused(error)) throw error;
       this.count(`${operation} refused`);
     });
   }
 
   look() {
-    return this.station.state({ name: 'ann', role: 'operator' });
+    return stateView(this.hub, this.hub.stations[0], { name: 'ann', role: 'operator' });
   }
 
   /** Gives a command on the present view, and delivers it at once or much later. */
@@ -200,12 +201,12 @@ class Run {
   }
 
   async lift({ latches, holds }, view) {
-    const { wire, station } = this;
+    const { wire, hub } = this;
     const isNamed = ({ name }) =>
       latches.some(({ cause, reason }) => (name ? reason.endsWith(name) : cause === 'link' && wire.connected));
     const isLifted = (hold) => holds.includes(hold) && isNamed(hold);
     // A reset counts from its record on. Its answer waits for the disk.
-    const unlisten = station.bridge.listen(({ type }) => {
+    const unlisten = hub.workers.listen(({ type }) => {
       if (type !== 'reset') return;
       this.holds = this.holds.filter((hold) => !isLifted(hold));
       this.endAllWork();
@@ -252,21 +253,21 @@ class Run {
   restart() {
     this.holds = this.holds.filter(({ name, isDurable }) => name && (isDurable || !this.wire.isDead));
     this.endAllWork();
-    this.ending = breathe().then(() => this.station.close());
+    this.ending = breathe().then(() => this.hub.close());
     this.wire.halt();
-    if (!this.wire.isDead) this.station.halt('the server is shutting down');
+    if (!this.wire.isDead) this.hub.halt('the server is shutting down');
   }
 
   /** Lets time pass until nothing is left to do. */
   async settle() {
-    while (this.ending || this.agenda.length + this.underWay.size + this.station.jobs.active.length > 0) {
+    while (this.ending || this.agenda.length + this.underWay.size + this.hub.jobs.active.length > 0) {
       if (this.ending) {
         await this.ending;
-        this.station = undefined;
+        this.hub = undefined;
         this.ending = undefined;
         for (let ticks = this.pick([3, 50]); ticks > 0; ticks -= 1) await this.tick();
         await this.start();
-      } else if (this.underWay.size + this.station.jobs.active.length === 0) await this.tick();
+      } else if (this.underWay.size + this.hub.jobs.active.length === 0) await this.tick();
       else await new Promise((resolve) => setTimeout(resolve, 1));
     }
   }
@@ -300,7 +301,7 @@ class Run {
       await this.lift({ latches: this.look().latches, holds: [...this.holds] });
       const job = await this.ask('startShift', { body: LIST }, true);
       await this.settle();
-      const { outcome, reason } = job ? this.station.jobs.get(job.id) : { reason: 'it was not accepted' };
+      const { outcome, reason } = job ? this.hub.jobs.get(job.id) : { reason: 'it was not accepted' };
       if (outcome === 'verified') return undefined;
       this.lastReason = reason;
     }
@@ -308,7 +309,7 @@ class Run {
   }
 
   async judge() {
-    await this.station.close();
+    await this.hub.close();
     const { cartons, arm, violations } = this.twin.truth();
     const delivered = Object.values(cartons).filter(([x, y]) => Math.abs(x - 1.7) < 1.2 && Math.abs(y - 3.2) < 0.4);
     if (delivered.length !== 2 || arm.held)

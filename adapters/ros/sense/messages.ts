@@ -93,6 +93,16 @@ export const jointStateSchema = z
   })
   .refine((state) => state.position.length === state.name.length, 'has not one position for each name');
 
+/** JSON has null for NaN, which a driver sends for what it does not measure. */
+const measured = z.union([z.number(), z.nan(), z.null()]).transform((value) => value ?? Number.NaN);
+
+export const batterySchema = z.object({
+  percentage: measured,
+  charge: measured,
+  capacity: measured,
+  power_supply_status: z.number(),
+});
+
 export const wrenchSchema = z.object({ header, wrench: z.object({ force: vector }) });
 
 const hypothesis = z.union([

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Readings, Sensor } from '../../../safety/schema/readings.ts';
+import type { RobotSpec } from '../../../safety/schema/site.ts';
 import type { CameraImage } from '../../ports/robot.ts';
 import { didYouMean } from '../../text.ts';
 import type { Clock } from '../clock.ts';
@@ -53,8 +54,14 @@ export interface SensorOptions {
   frames?: FrameTree;
   /** The site's, which tell a carton's name from a tracking id. */
   cartonIds?: readonly string[];
+  robot?: Pick<RobotSpec, 'battery'>;
   onForce(): void;
 }
+
+/** `POWER_SUPPLY_STATUS_CHARGING`. */
+const CHARGING = 1;
+/** A gauge may read a little more than full. */
+const OVERFULL = 1.05;
 
 type Accept<T> = (message: T, at: number) => Problem | undefined;
 
@@ -97,6 +104,7 @@ export class Sensors {
     );
     this.listenToArm(channel);
     this.listenToOwnArm(channel);
+    if (this.options.robot?.battery) this.listenToBattery(channel);
     if (force !== undefined) {
       const feed = { sensor: 'force', key: 'force.topic', topic: force.topic, type: TYPES.force } as const;
       this.follow(channel, feed, messages.wrenchSchema, (message, at) => {
@@ -131,6 +139,22 @@ export class Sensors {
     const schema = compressed ? messages.compressedImageSchema : messages.imageSchema;
     this.follow<z.infer<typeof schema>>(channel, feed, schema, ({ header, ...image }, at) => {
       this.options.latest.image = { ...image, frame: header.frame_id, at };
+    });
+  }
+
+  /** Many drivers leave its stamp at zero, so a message is as old as its arrival. */
+  private listenToBattery(channel: Channel): void {
+    const { profile, latest, clock } = this.options;
+    const { topic, full } = profile.battery;
+    channel.subscribeTo({ topic, type: TYPES.battery }, messages.batterySchema, (state) => {
+      const charge = Number.isNaN(state.percentage) ? state.charge / state.capacity : state.percentage / full;
+      if (charge >= 0 && charge <= OVERFULL)
+        latest.battery = {
+          at: clock.now(),
+          charge: Math.min(1, charge),
+          isCharging: state.power_supply_status === CHARGING,
+        };
+      else this.noteSkipped(topic, [`its charge is not from 0 to ${full}; see battery.full in the profile`]);
     });
   }
 

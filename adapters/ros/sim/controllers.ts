@@ -84,10 +84,14 @@ export class Controllers {
     gripper?.onEnd(end);
   }
 
-  async step(): Promise<void> {
+  /** Before a tick. */
+  drive(): void {
     const { speed, turnRate } = this.command();
     this.body.drive(speed, turnRate);
-    await this.body.tick();
+  }
+
+  /** After it. */
+  follow(): void {
     this.followArm();
     this.followGripper();
   }

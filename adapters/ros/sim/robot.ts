@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import type { Readings } from '../../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
 import { type RobotLink, TICK } from '../../ports/link.ts';
 import { type Cancel, type Clock, every, systemClock } from '../clock.ts';
@@ -25,6 +26,8 @@ export interface SimRobotOptions {
   clock?: Clock;
   /** The robot's ROS time at the start, in seconds. The default is the time of day. */
   epoch?: number;
+  /** A robot whose twin shares its floor with this one's. The first of a floor steps them all. */
+  beside?: SimRobot;
 }
 
 /** The twin as a ROS robot that runs in the clock's time, behind a rosbridge. */
@@ -38,7 +41,10 @@ export class SimRobot {
   private readonly clock: Clock;
   private readonly stopTimer: Cancel;
   /** The clock's time at which the twin's own read zero. */
-  private twinZero: number;
+  private readonly time: { twinZero: number };
+  /** All robots of its floor, itself included. */
+  private readonly fleet: SimRobot[];
+  private readonly publish: (readings: Readings) => void;
   private stepping?: Promise<void>;
 
   constructor(private readonly options: SimRobotOptions) {
@@ -46,27 +52,28 @@ export class SimRobot {
     const graph = new Graph(version);
     const controllers = new Controllers(body, clock, graph, robot);
     [this.graph, this.controllers, this.clock] = [graph, controllers, clock];
-    this.twinZero = clock.now() - body.read().now;
+    this.time = options.beside?.time ?? { twinZero: clock.now() - body.read().now };
+    this.fleet = options.beside?.fleet ?? [];
+    this.fleet.push(this);
     const toEpoch = epoch - clock.now();
     const robotTime = (): number => toEpoch + clock.now();
     serveRosapi(graph, robotTime);
     this.serverOptions = { graph, controllers, body, robotTime };
     this.afterStep = serveControllers(this.serverOptions).map(({ report }) => report);
-    const publish = readingPublisher(
+    this.publish = readingPublisher(
       graph,
       body.abilities.people,
       robot.poseError,
-      (at) => toEpoch + this.twinZero + at,
+      (at) => toEpoch + this.time.twinZero + at,
     );
     const guardOptions = { leaseTimeout: options.leaseTimeout ?? LEASE_TIMEOUT, firstBeat: randomInt(1e9) };
     this.guard = options.guard ? new SimGuard({ graph, controllers, body, robot, clock, ...guardOptions }) : undefined;
     this.stopTimer = every(clock, TICK / 2, () => {
       this.guard?.pulse();
+      if (options.beside) return;
       this.stepping ??= this.catchUp().then((stepped) => {
         this.stepping = undefined;
-        if (!stepped) return;
-        publish(body.read());
-        for (const call of this.afterStep) call();
+        if (stepped) for (const robot of this.fleet) robot.report();
       });
     });
   }
@@ -87,13 +94,22 @@ export class SimRobot {
     await this.stepping;
   }
 
+  private report(): void {
+    this.publish(this.options.body.read());
+    for (const call of this.afterStep) call();
+  }
+
   private async catchUp(): Promise<boolean> {
     // A timer that fires a hair early must not put its step off until the next one.
-    const behind = this.clock.now() - this.twinZero - this.options.body.read().now + TICK / 10;
+    const behind = this.clock.now() - this.time.twinZero - this.options.body.read().now + TICK / 10;
     const due = Math.floor(behind / TICK);
     const steps = Math.min(due, MAX_STEPS_AT_ONCE);
-    this.twinZero += (due - steps) * TICK;
-    for (let step = 0; step < steps; step++) await this.controllers.step();
+    this.time.twinZero += (due - steps) * TICK;
+    for (let step = 0; step < steps; step++) {
+      for (const { controllers } of this.fleet) controllers.drive();
+      await this.options.body.tick();
+      for (const { controllers } of this.fleet) controllers.follow();
+    }
     return steps > 0;
   }
 }

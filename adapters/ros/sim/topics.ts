@@ -1,6 +1,6 @@
 import { ORIGIN, poseFromFrame, poseIntoFrame } from '../../../safety/geometry/plane.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
-import type { Detection, Readings, ScanReading, Sensor } from '../../../safety/schema/readings.ts';
+import type { BatteryReading, Detection, Readings, ScanReading, Sensor } from '../../../safety/schema/readings.ts';
 import { COLOR_LABEL, FINGERTIP } from '../sense/convert.ts';
 import { fromPose } from '../sense/transform.ts';
 import { TYPES, toStamp, twist } from '../wire/dialect.ts';
@@ -50,6 +50,7 @@ export function readingPublisher(
     force: advertise('/wrist_force', TYPES.force),
     cartons: advertise('/detections/cartons', TYPES.detections),
     people: hasPeopleFeed ? advertise('/detections/people', TYPES.detections) : undefined,
+    battery: advertise('/battery_state', TYPES.battery),
     image: advertise('/camera/image_raw', TYPES.image),
   };
 
@@ -62,6 +63,9 @@ export function readingPublisher(
       readings[sensor]?.at === before[sensor]?.at ? undefined : readings[sensor];
     const [base, scan, arm, force] = [news('base'), news('scan'), news('arm'), news('force')];
     const [camera, people] = [news('camera'), news('people')];
+    const { battery } = readings;
+    if (battery && Math.floor(battery.at) !== Math.floor(before.battery?.at ?? -1))
+      publish.battery(() => ({ header: header(battery.at, BASE), ...batteryState(battery) }));
     before = readings;
     if (base !== undefined) {
       const { at, pose, odometry } = base;
@@ -103,6 +107,16 @@ export function readingPublisher(
       publish.cartons(() => detections(camera.at, [...camera.cartons.map(carton), ...marker]));
       publish.image(() => ({ header: header(camera.at, BASE), ...renderCamera(readings) }));
     }
+  };
+}
+
+function batteryState({ charge, isCharging }: BatteryReading): object {
+  const unmeasured = ['voltage', 'temperature', 'current', 'charge', 'capacity', 'design_capacity'];
+  return {
+    ...Object.fromEntries(unmeasured.map((field) => [field, Number.NaN])),
+    percentage: charge,
+    power_supply_status: isCharging ? 1 : 2,
+    present: true,
   };
 }
 

@@ -35,6 +35,7 @@ export function shortType(type: string): string {
 export const TYPES = {
   odometry: 'nav_msgs/Odometry',
   scan: 'sensor_msgs/LaserScan',
+  battery: 'sensor_msgs/BatteryState',
   joints: 'sensor_msgs/JointState',
   force: 'geometry_msgs/WrenchStamped',
   detections: 'vision_msgs/Detection3DArray',

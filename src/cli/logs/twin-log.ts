@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { folderName, inLogs, logNames } from './folders.ts';
 
-/** Names one robot of one site file. Two files with the same site name are two sites. */
-export function siteKey(file: string | undefined, site: string, robot: string): string {
+/** Names one robot of one site file, or with `null` its fleet. Two files with the same site name are two sites. */
+export function siteKey(file: string | undefined, site: string, robot: string | null): string {
   return folderName(site, JSON.stringify([file === undefined ? null : realpathSync(file), site, robot]));
 }
 

@@ -14,8 +14,12 @@ import type { Pose } from '../../../safety/schema/basics.ts';
 
 /** Metres beyond the robot's own radius, for steering and for stopping on a curve. Less will do for a slow start. */
 export const SLACK = { usual: 0.15, least: 0.04 } as const;
-/** Left between two robots' spaces, so that each can set off again wherever it stops. */
+/** Planned between two robots' spaces, as each may widen with the doubt about its pose. */
 export const BUFFER = 0.2;
+/** The least that is asked for between them, so that each can set off again wherever it stops. */
+const LEAST_BUFFER = 0.07;
+/** A trip waits this far from an earlier one's line, which may be taken with a wider space than it began with. */
+const WAITING_ROOM = 0.24;
 const STEP = 0.25;
 /** The longest crossing, in metres, that is taken ahead of an earlier trip. */
 const MAX_CROSSING = 15;
@@ -63,7 +67,7 @@ export class Trip {
     this.end = end;
     const places = Array.from({ length: Math.ceil(line.length / STEP) + 1 }, (_, index) => {
       const at = this.#at(index);
-      return line.part(at, at, radius + BUFFER).at(-1) as Capsule;
+      return line.part(at, at, radius + WAITING_ROOM).at(-1) as Capsule;
     });
     this.#conflicts = places.map(() => []);
     const box = boxAround(places);
@@ -96,11 +100,11 @@ export class Trip {
     const radius =
       [SLACK.usual, SLACK.least]
         .map((slack) => Math.max(held.radius, needed + slack))
-        .find((each) => each === held.radius || !blockerOf(held.from, held.to, each, 0)) ?? held.radius;
-    const blockerBetween = (from: number, to: number): Holding | undefined => blockerOf(from, to, radius, BUFFER);
+        .find((each) => each === held.radius || !blockerOf(this.progress, held.to, each, 0)) ?? held.radius;
+    const blockerBetween = (from: number, to: number): Holding | undefined => blockerOf(from, to, radius, LEAST_BUFFER);
     const to = isShort ? this.#farthest(held.to, this.progress + lead + RELEASE, blockerBetween) : held.to;
     if (radius < needed + SLACK.least / 4)
-      this.waitsFor = blockerOf(held.from, held.to, needed + SLACK.least, 0)?.robot;
+      this.waitsFor = blockerOf(this.progress, held.to, needed + SLACK.least, 0)?.robot;
     const isNew = to > held.to || radius > held.radius + SLACK.least / 4 || this.progress - held.from >= RELEASE;
     return isNew ? { to, radius } : undefined;
   }

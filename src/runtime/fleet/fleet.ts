@@ -206,6 +206,26 @@ export class Fleet {
     return member.bridge.nextStop;
   }
 
+  /**
+   * Whether a robot can be given a new job.
+   * @internal
+   */
+  isReady(id: string): boolean {
+    const member = this.#member(id);
+    return !isStuck(member) && !stateOf(member).isOutOfService && !this.chores.isCharging(member);
+  }
+
+  /**
+   * Gives whether it will go, which takes a charger.
+   * @internal
+   */
+  sendToCharge(id: string): boolean {
+    const member = this.#member(id);
+    this.chores.noteDrained(member);
+    this.wake(member);
+    return this.chores.isCharging(member);
+  }
+
   #ignoresWishes(member: Member): boolean {
     return member.bridge.isIdle && (this.#awake.get(member)?.aborted !== false || this.chores.hasFailed(member));
   }
@@ -238,11 +258,12 @@ export class Fleet {
   }
 
   #roundsInRealTime(): NodeJS.Timeout {
-    let _round: Promise<void> | undefined;
-    return setInterval(() => {
-      _round ??= this.#round(0)?.finally(() => {
-        _round = undefined;
-      });
+    let isUnderWay = false;
+    return setInterval(async () => {
+      if (isUnderWay) return;
+      isUnderWay = true;
+      await this.#round(0);
+      isUnderWay = false;
     }, 1000 * EVERY.real).unref();
   }
 

@@ -142,9 +142,8 @@ export class FleetShift {
     const inHand = [...this.#inHand.values()].filter((line) => line !== undefined);
     const line = bestLine(world.site, readings.base.pose, lines, inHand);
     if (!line || !lackOfCharge(world, readings, now, { carton: line.carton.id, bay: line.bay })) return line;
-    this.#fleet.chores.noteDrained(member);
     // Without a charger, the turn itself says that the battery is too low.
-    return this.#fleet.chores.isCharging(member) ? undefined : line;
+    return this.#fleet.sendToCharge(member.id) ? undefined : line;
   }
 
   /** Whether no other robot has work, or is about to have. */

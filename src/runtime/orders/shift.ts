@@ -43,7 +43,8 @@ function shiftToResume(ledger: Ledger, { newShift, resumes, digest, picks }: Ord
 /** A fleet works one list at a time, and else each of its robots one order. */
 function requireFree({ inHand }: Ledger, workers: Bridge | Fleet, earlier: ShiftState | undefined): void {
   const isBusy = [...inHand].some(
-    ([other, shift]) => other === workers || other instanceof Fleet || (earlier ? shift === earlier : !shift),
+    ([other, shift]) =>
+      other === workers || other instanceof Fleet || workers instanceof Fleet || (earlier ? shift === earlier : !shift),
   );
   if (isBusy) throw new InputError('A shift is being worked already.');
 }

@@ -1,6 +1,6 @@
 import { parseCheckpoint } from '../../log/checkpoint.ts';
 import { type AuditView, auditViewSchema } from '../contract.ts';
-import type { Station } from '../station.ts';
+import type { Hub } from '../hub.ts';
 
 const resultSchema = auditViewSchema.omit({ checkpoint: true });
 
@@ -9,8 +9,7 @@ type Result = Omit<AuditView, 'checkpoint'>;
 const NOTHING_READ: Result = { ok: false, records: 0, findings: [], notes: [], checked: [], signedBy: null };
 
 /** The folder is held against the checkpoint that this process remembers, not against the one that lies there. */
-async function audit({ bridge, records, auditor }: Station): Promise<AuditView> {
-  const { log } = bridge.journal;
+async function audit({ journal: { log }, records, auditor }: Hub): Promise<AuditView> {
   // A fault becomes a finding below.
   await log.checkpoint().catch(() => {});
   const checkpoint = parseCheckpoint(Buffer.from(log.lastCheckpoint ?? ''), "The server's checkpoint");
@@ -40,11 +39,11 @@ async function audit({ bridge, records, auditor }: Station): Promise<AuditView> 
   };
 }
 
-const running = new WeakMap<Station, Promise<AuditView>>();
+const running = new WeakMap<Hub, Promise<AuditView>>();
 
 /** Whoever asks while an audit runs shares its answer. */
-export function auditRunningLog(station: Station): Promise<AuditView> {
-  const result = running.get(station) ?? audit(station).finally(() => running.delete(station));
-  running.set(station, result);
+export function auditRunningLog(hub: Hub): Promise<AuditView> {
+  const result = running.get(hub) ?? audit(hub).finally(() => running.delete(hub));
+  running.set(hub, result);
   return result;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { capsuleSchema } from '../../../safety/fleet/capsule.ts';
 import { loadSchema, measuredPose } from '../../../safety/schema/state.ts';
 import { violationSchema } from '../../../safety/schema/verdict.ts';
 import { measuredPoint, meSchema, problemSchema, recordSchema, stateViewSchema, viewStampSchema } from './views.ts';
@@ -45,6 +46,18 @@ export const frameSchema = z.object({
     .object({ verdict: z.enum(['slow', 'hold', 'stop']), scale: z.number(), cause: z.string(), detail: z.string() })
     .optional()
     .describe('What the monitor said on the last tick'),
+  fleet: z
+    .array(
+      z.object({
+        id: z.string(),
+        pose: measuredPose.optional(),
+        isLoaded: z.boolean(),
+        space: z.array(capsuleSchema).describe('What it has been granted'),
+        waitsFor: z.array(z.string()),
+      }),
+    )
+    .optional()
+    .describe('With `--fleet`: every robot'),
 });
 
 export const driveStatusSchema = z.object({
@@ -73,7 +86,7 @@ export const commandSchema = z.discriminatedUnion('type', [
     .strictObject({ type: z.literal('drive'), speed: z.number(), turnRate: z.number(), view: z.string().optional() })
     .describe('Jogs through the authority for as long as it is repeated, slower or less far if only that passes'),
   z.strictObject({ type: z.literal('release') }).describe('Ends the jog at once'),
-  z.object({ type: z.literal('stop') }).describe('The emergency stop'),
+  z.object({ type: z.literal('stop') }).describe('The emergency stop, of all robots'),
 ]);
 
 export type Frame = z.infer<typeof frameSchema>;

@@ -3,7 +3,7 @@ import { TWIN_FAULTS } from '../../../adapters/twin/fault-names.ts';
 import { abilitiesSchema } from '../../../safety/schema/abilities.ts';
 import { identitySchema, idSchema } from '../../../safety/schema/basics.ts';
 import { cartonSchema, obstacleSchema } from '../../../safety/schema/site.ts';
-import { loadSchema, snapshotSchema } from '../../../safety/schema/state.ts';
+import { loadSchema, measuredPose, snapshotSchema } from '../../../safety/schema/state.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import { latchRecord } from '../../log/records/run.ts';
 import { approvalViewSchema, jobSchema, seqSchema } from './work.ts';
@@ -51,6 +51,20 @@ export const latchViewSchema = z.object({
 });
 export type LatchView = z.infer<typeof latchViewSchema>;
 
+export const robotViewSchema = z.object({
+  id: z.string(),
+  status: z.enum(['latched', 'lost', 'working', 'out-of-service', 'charging', 'idle']).describe('The first that holds'),
+  inService: z.boolean(),
+  pose: measuredPose.optional(),
+  task: z.string().optional(),
+  load: z.string().optional().describe('The carton on its deck'),
+  charge: z.number().optional().describe('From 0 to 1'),
+  latches: z.array(latchViewSchema),
+  waitsFor: z.array(z.string()).describe('The robots that are in its way'),
+});
+
+export type RobotView = z.infer<typeof robotViewSchema>;
+
 export const ordersViewSchema = z.object({
   open: z.number(),
   waitingForRoom: z.number().describe('How many of those have only lines for full bays left'),
@@ -79,9 +93,10 @@ export const stateViewSchema = z.object({
   cartons: z.array(cartonSchema).describe('Those that stand in the warehouse'),
   occupied: z.array(obstacleSchema).describe('What the scan has shown and nothing explains, and withheld cartons'),
   people: z.array(measuredPoint).describe('Where people were at the last look around'),
-  jobs: z.array(jobSchema).describe('The one under way, then those that wait'),
+  jobs: z.array(jobSchema).describe('For each robot the one under way, then those that wait'),
   approvals: z.array(approvalViewSchema),
   orders: ordersViewSchema,
+  fleet: z.array(robotViewSchema).optional().describe('With `--fleet`: every robot'),
   driver: z.string().optional().describe('Who is driving by keyboard'),
   logFault: z.string().optional().describe('Why the log cannot be written. Nothing moves then'),
   twin: twinViewSchema.optional(),

@@ -41,6 +41,7 @@ export const jobSchema = z.object({
   status: z.enum(['queued', 'running', 'awaiting-approval', 'done']),
   by: z.string().describe('The name of whoever submitted it'),
   submittedAt: z.string(),
+  robot: z.string().optional().describe('In a fleet, the robot that has it. A pick list is for all'),
   seq: seqSchema
     .optional()
     .describe('Its intent, proposal or shift record, once it has begun. Ask for its receipt by this'),
@@ -59,6 +60,7 @@ export const jobListSchema = z.object({ jobs: z.array(jobSchema).describe('The n
 export const approvalViewSchema = z.object({
   proposal: seqSchema,
   proposer: identitySchema,
+  robot: z.string().optional(),
   action: z.unknown(),
   reasons: z.array(violationSchema),
   expiresAt: z.string(),

@@ -7,14 +7,14 @@ import { atMost, type Call, type Handlers } from './handler.ts';
 const draftInHand = atMost(BOUNDS.draftsAtOnce, 'checks of a site');
 
 function asked<T>(
-  { station, identity }: Pick<Call<'siteDraft'>, 'station' | 'identity'>,
+  { hub, station, identity }: Pick<Call<'siteDraft'>, 'hub' | 'station' | 'identity'>,
   question: (thread: Thread<EditorApi>) => Promise<T>,
 ): Promise<T> {
   // The file names every carton, and holds what the twin hides.
   const { isWhole, seesTruth } = station.view(identity);
   if (!isWhole || !seesTruth)
     throw new Refused('forbidden', `The site's context rules withhold part of its file from ${identity.name}.`);
-  return draftInHand(station, () => question(station.editor.thread));
+  return draftInHand(hub, () => question(hub.editor.thread));
 }
 
 export const editorHandlers = {

@@ -1,16 +1,15 @@
 import { acceptOrder, OrderClashError, ordersInLine } from '../../runtime/orders/order-book.ts';
 import { openIn, verifiedIn } from '../../state/ledger.ts';
 import { BOUNDS, type OrderResult, type OrderView } from '../contract.ts';
+import type { Hub } from '../hub.ts';
 import { blaming, Refused } from '../refused.ts';
-import type { Station } from '../station.ts';
 import type { Call, Handlers } from './handler.ts';
 
 const DEFAULT_PAGE = 100;
-/** For each station, the end of the last order's acceptance. */
-const lines = new WeakMap<Station, Promise<unknown>>();
+/** For each server, the end of the last order's acceptance. */
+const lines = new WeakMap<Hub, Promise<unknown>>();
 
-function viewOf({ bridge, dispatcher }: Station, reference: string): OrderView {
-  const { ledger } = bridge.journal;
+function viewOf({ journal: { ledger }, dispatcher }: Hub, reference: string): OrderView {
   const known = ledger.referenced(reference);
   if (!known) throw new Refused('not-found', 'There is no order with this reference.', 'params.reference');
   const shift = ledger.get(known.seq);
@@ -20,16 +19,16 @@ function viewOf({ bridge, dispatcher }: Station, reference: string): OrderView {
 }
 
 /** What the sender is told must still hold after a crash. */
-async function durably<T>({ bridge }: Station, answer: T): Promise<T> {
-  await bridge.journal.log.sync().catch((error: Error) => {
+async function durably<T>({ journal }: Hub, answer: T): Promise<T> {
+  await journal.log.sync().catch((error: Error) => {
     throw new Refused('unavailable', error.message);
   });
   return answer;
 }
 
-async function accept({ station, identity, body }: Call<'submitOrder'>): Promise<void> {
-  const { bridge, dispatcher } = station;
-  await durably(station, undefined);
+async function accept({ hub, station: { bridge }, identity, body }: Call<'submitOrder'>): Promise<void> {
+  const { dispatcher } = hub;
+  await durably(hub, undefined);
   if (!bridge.journal.ledger.referenced(body.reference) && dispatcher.view.open >= BOUNDS.ordersOpen)
     throw new Refused('queue-full', `${BOUNDS.ordersOpen} orders are open already. Try again when some are done.`);
   await blaming('body.lines', () => acceptOrder(bridge, body, identity)).catch((error: unknown) => {
@@ -40,40 +39,40 @@ async function accept({ station, identity, body }: Call<'submitOrder'>): Promise
 
 export const orderHandlers = {
   async submitOrder(call) {
-    const { station, body } = call;
-    const accepted = (lines.get(station) ?? Promise.resolve()).then(() => accept(call));
+    const { hub, body } = call;
+    const accepted = (lines.get(hub) ?? Promise.resolve()).then(() => accept(call));
     lines.set(
-      station,
+      hub,
       accepted.catch(() => {}),
     );
     await accepted;
-    await durably(station, undefined);
-    return viewOf(station, body.reference);
+    await durably(hub, undefined);
+    return viewOf(hub, body.reference);
   },
-  listOrders: ({ station, identity }) => ({
-    orders: ordersInLine(station.bridge.journal).map(({ record }) => viewOf(station, record.name)),
-    held: station.view(identity).redact(station.dispatcher.view.held),
+  listOrders: ({ hub, station, identity }) => ({
+    orders: ordersInLine(hub.journal).map(({ record }) => viewOf(hub, record.name)),
+    held: station.view(identity).redact(hub.dispatcher.view.held),
   }),
-  getOrder: ({ station, params }) => viewOf(station, params.reference),
-  cancelOrder({ station, identity, params: { reference } }) {
-    const shift = station.bridge.journal.ledger.get(viewOf(station, reference).seq);
-    if (shift) station.dispatcher.cancel(shift, identity);
-    return durably(station, viewOf(station, reference));
+  getOrder: ({ hub, params }) => viewOf(hub, params.reference),
+  cancelOrder({ hub, identity, params: { reference } }) {
+    const shift = hub.journal.ledger.get(viewOf(hub, reference).seq);
+    if (shift) hub.dispatcher.cancel(shift, identity);
+    return durably(hub, viewOf(hub, reference));
   },
-  resumeOrders({ station, identity }) {
-    const obstacle = station.dispatcher.release();
+  resumeOrders({ hub, station, identity }) {
+    const obstacle = hub.dispatcher.release();
     if (obstacle !== undefined)
       throw new Refused('conflict', `The orders stay held: ${station.view(identity).redact(obstacle)}.`);
-    station.changed();
-    return station.dispatcher.view;
+    hub.changed();
+    return hub.dispatcher.view;
   },
 
-  async orderResults({ station, identity, query: { after = -1, limit = DEFAULT_PAGE } }) {
-    const { head } = station.records;
-    await durably(station, undefined);
+  async orderResults({ hub, station, identity, query: { after = -1, limit = DEFAULT_PAGE } }) {
+    const { head } = hub.records;
+    await durably(hub, undefined);
     const results: OrderResult[] = [];
     let next = after;
-    for await (const record of station.records.after(after)) {
+    for await (const record of hub.records.after(after)) {
       if (record.seq > head || results.length >= limit || record.seq - after > BOUNDS.resultsSearched) break;
       next = record.seq;
       if (record.type !== 'orderResult') continue;

@@ -5,25 +5,26 @@ import type { TwinControls } from '../../runtime/twin/controls.ts';
 import { reasonOf } from '../../state/latches.ts';
 import { BOUNDS, type TwinView } from '../contract.ts';
 import { blaming, Refused } from '../refused.ts';
+import { approvalsFor, robotView } from '../state-view.ts';
 import type { Station } from '../station.ts';
 import { atMost, type Call, type Handlers, requestOf } from './handler.ts';
 
 type Edit = (options: { request: BodyOf<'request'> | undefined }) => unknown;
-type Caller = Pick<Call<'reset'>, 'station' | 'identity' | 'mark'>;
+type Caller = Pick<Call<'reset'>, 'hub' | 'station' | 'identity' | 'mark'>;
 
 const reportInLine = atMost(BOUNDS.queue, 'reports');
 
 /** Does an edit once for its key, and gives the seq of the record that it wrote. */
 function recorded(
-  { station, mark }: Caller,
+  { hub, mark }: Caller,
   isIts: (record: LogRecord) => boolean,
   field: string,
   edit: Edit,
 ): Promise<{ seq: number | null }> {
-  return station.retries.once(mark, async () => {
-    const { journal } = station.bridge;
+  return hub.retries.once(mark, async () => {
+    const { journal } = hub;
     let seq: number | null = null;
-    const unlisten = journal.listen((record) => {
+    const unlisten = journal.listenToAll((record) => {
       // Someone else's may follow while this one waits for the disk.
       if (isIts(record)) seq ??= record.seq;
     });
@@ -57,7 +58,7 @@ function reported(
   const isIts = (record: LogRecord): boolean => record.type === type && record.carton === id;
   return recorded(call, isIts, 'params.id', (options) => {
     requireShown(call, id);
-    return reportInLine(call.station, () => edit(options));
+    return reportInLine(call.hub, () => edit(options));
   });
 }
 
@@ -67,15 +68,16 @@ function told<O extends 'reportTelemetry' | 'promise' | 'restore'>(
   edit: (options: Parameters<Edit>[0]) => Promise<void>,
 ): Promise<{ seq: number | null }> {
   const isIts = (record: LogRecord): boolean => record.type === type;
-  return recorded(call, isIts, 'body', (options) => reportInLine(call.station, () => edit(options)));
+  return recorded(call, isIts, 'body', (options) => reportInLine(call.hub, () => edit(options)));
 }
 
 function requirePending({
-  station,
+  hub,
+  identity,
   params: { seq },
 }: Call<'approve'> | Call<'decline'>): Station['bridge']['approvals'] {
-  const { approvals } = station.bridge;
-  if (approvals.pending?.proposal === seq) return approvals;
+  const station = hub.openTo(identity).find(({ bridge }) => bridge.approvals.pending?.proposal === seq);
+  if (station) return station.bridge.approvals;
   throw new Refused('not-found', `Proposal ${seq} does not wait for an approval. It may have expired.`, 'params.seq');
 }
 
@@ -83,8 +85,8 @@ const twinOf = ({ bridge }: Station): TwinControls => bridge.twin as TwinControl
 
 /** What people do: stop, reset, approve, report what they know, and work the twin. */
 export const peopleHandlers = {
-  async stop({ station, identity, body }) {
-    const durable = await station.emergencyStop(identity, body?.reason);
+  async stop({ hub, station, named, identity, body }) {
+    const durable = await (named ?? hub).emergencyStop(identity, body?.reason);
     const reason = reasonOf(station.bridge.latches()) ?? 'emergency stop';
     return { latch: station.view(identity).redact(reason), durable };
   },
@@ -93,10 +95,22 @@ export const peopleHandlers = {
       call,
       ({ type }) => type === 'reset',
       'body',
-      (options) => call.station.bridge.reset(call.identity, { ...options, latches: call.body?.latches }),
+      (options) =>
+        (call.named?.bridge ?? call.hub.workers).reset(call.identity, { ...options, latches: call.body?.latches }),
     ),
 
-  listApprovals: ({ station, identity }) => ({ approvals: station.approvals(identity) }),
+  listRobots: ({ hub, identity }) => ({ robots: hub.stations.map((each) => robotView(hub, each, identity)) }),
+
+  setService(call) {
+    const { hub, params, body, identity } = call;
+    const { fleet } = hub;
+    if (!fleet) throw new Refused('conflict', 'This server runs one robot. Only those of a fleet go out of service.');
+    const edit: Edit = (options) => fleet.setInService(params.id, body.inService, identity, options);
+    return recorded(call, ({ type }) => type === 'service', 'params.id', edit);
+  },
+
+  listApprovals: ({ hub, identity }) => ({ approvals: approvalsFor(hub, identity) }),
+
   approve(call) {
     requirePending(call).approve(call.identity);
     return { proposal: call.params.seq };
@@ -112,7 +126,7 @@ export const peopleHandlers = {
     const isIts = (record: LogRecord): boolean => record.type === 'stocked' && record.carton.id === carton.id;
     if (truth && !station.bridge.twin) throw new Refused('invalid', 'body.twin: this is not the twin.', 'body.twin');
     return recorded(call, isIts, 'body.id', (options) =>
-      reportInLine(station, () => station.bridge.stock(carton, identity, truth, options)),
+      reportInLine(call.hub, () => station.bridge.stock(carton, identity, truth, options)),
     );
   },
   collect: (call) =>
@@ -128,15 +142,15 @@ export const peopleHandlers = {
   restore: (call) => told(call, 'restore', (options) => call.station.bridge.restore(call.body, call.identity, options)),
 
   twin: ({ station, identity }) => station.twin(identity) as TwinView,
-  setTwin({ station, identity, body: { paused, pace, fault } }) {
+  setTwin({ hub, station, identity, body: { paused, pace, fault } }) {
     const twin = twinOf(station);
     if (fault !== undefined) twin.switchFault(fault, identity);
     if (pace !== undefined) twin.tempo.pace = pace;
     if (paused !== undefined) twin.tempo.paused = paused;
-    station.changed();
+    hub.changed();
     return station.twin(identity) as TwinView;
   },
-  beginAnew({ station: { beginAnew }, identity }) {
+  beginAnew({ hub: { beginAnew }, identity }) {
     if (!beginAnew)
       throw new Refused('conflict', 'This server was given its log. To begin anew, start it with another.');
     // The answer leaves first.

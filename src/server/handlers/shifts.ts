@@ -29,7 +29,7 @@ function remarkOf(call: Upload, text: string): Remark {
 }
 
 function checked(call: Upload): Promise<Checked> {
-  const { station, identity, query, body } = call;
+  const { hub, identity, query, body } = call;
   const given = {
     carton: query.cartonColumn,
     sku: query.skuColumn,
@@ -38,7 +38,7 @@ function checked(call: Upload): Promise<Checked> {
   };
   const columns = Object.fromEntries(Object.entries(given).filter(([, heading]) => heading !== undefined));
   const partial = query.partial === 'true';
-  return listInHand(station, async () => {
+  return listInHand(hub, async () => {
     let list: PickList | undefined;
     try {
       list = await parsePickList(body, { name: nameOf(call), columns, bay: query.bay, sheet: query.sheet, partial });
@@ -46,7 +46,7 @@ function checked(call: Upload): Promise<Checked> {
       if (picksIn(list) > BOUNDS.listPicks)
         throw new InputError(`${list.name}: asks for more than ${count(BOUNDS.listPicks, 'carton')}. Split it.`);
       const options = { partial, newShift: query.newShift === 'true' };
-      return { list, orders: await checkOrders(station.bridge, list, identity, options) };
+      return { list, orders: await checkOrders(hub.workers, list, identity, options) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return { list, problems: error.message.split('\n') };
@@ -66,21 +66,25 @@ function asNotFound(error: unknown): never {
 
 /** Every shift is queued here, whether its orders come from a file or from the log. */
 async function submitted(call: Start, read: () => Promise<Orders>, retry: boolean): Promise<Job> {
-  const { station, session, mark } = call;
-  const { jobs, halts } = station;
+  const { hub, session, mark } = call;
+  const { halts } = hub;
   const orders = await read();
 
   // Reading a list takes a while, and whatever ended the other work meanwhile was meant for this too.
   if (session.ended.aborted) throw new Refused('unauthorized', 'The token was revoked.');
-  if (station.halts !== halts) throw new Refused('conflict', 'The robot was stopped or reset while the list was read.');
-  if (jobs.active.some(({ kind }) => kind === 'shift'))
+  if (hub.halts !== halts) throw new Refused('conflict', 'The robot was stopped or reset while the list was read.');
+  if (hub.queues().some(({ active }) => active.some(({ kind }) => kind === 'shift')))
     throw new Refused('conflict', 'A shift is being worked already. Wait for its end, or cancel it.');
   const options = (id: string): ShiftOptions => ({ retry, request: requestOf(mark, id), waitForRoom: true });
-  return queueShift(station, session, orders, options, call.params?.seq).job;
+  return queueShift(hub, hub, session, orders, options, call.params?.seq).job;
 }
 
-function withProgress({ station, identity }: Pick<Upload, 'station' | 'identity'>, job: Job, page: Page): ShiftView {
-  const run = station.shifts.get(job.id);
+function withProgress(
+  { hub, station, identity }: Pick<Upload, 'hub' | 'station' | 'identity'>,
+  job: Job,
+  page: Page,
+): ShiftView {
+  const run = hub.shifts.get(job.id);
   if (!run) return job;
   const progress = run.progress(job.seq, page);
   const view = station.view(identity);
@@ -90,9 +94,9 @@ function withProgress({ station, identity }: Pick<Upload, 'station' | 'identity'
 }
 
 async function started(call: Start, read: () => Promise<Orders>, retry = false): Promise<ShiftView> {
-  const { station, identity, mark } = call;
-  const job = await station.retries.once(mark, () => submitted(call, read, retry));
-  return withProgress(call, station.job(identity, job), {});
+  const { hub, identity, mark } = call;
+  const job = await hub.retries.once(mark, () => submitted(call, read, retry));
+  return withProgress(call, hub.job(identity, job), {});
 }
 
 export const shiftHandlers = {

@@ -7,13 +7,13 @@ import Fastify, {
   type RouteOptions,
 } from 'fastify';
 import { OPERATIONS, objectionTo } from '../access.ts';
-import { answer, isHandled } from '../api.ts';
+import { addressee, answer, isHandled } from '../api.ts';
 import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOCOL, VIEW_HEADER } from '../contract.ts';
+import type { Hub } from '../hub.ts';
 import type { Session, Sessions } from '../identity/sessions.ts';
 import type { Streams } from '../live/streams.ts';
 import type { Metrics } from '../metrics.ts';
 import { asRefused, parsed, Refused, unexpected } from '../refused.ts';
-import type { Station } from '../station.ts';
 import { hastyBody, parseJson } from './body.ts';
 import { registerConsole } from './console.ts';
 import { healthOf } from './health.ts';
@@ -24,6 +24,8 @@ import { signIn } from './sign-in.ts';
 declare module 'fastify' {
   interface FastifyRequest {
     session: Session;
+    /** Any route takes it in its query. */
+    robot: unknown;
   }
   interface FastifyContextConfig {
     operation?: Operation;
@@ -31,7 +33,7 @@ declare module 'fastify' {
 }
 
 export interface AppParts {
-  station: Station;
+  hub: Hub;
   sessions: Sessions;
   streams: Streams;
   metrics: Metrics;
@@ -79,7 +81,7 @@ function noSuchRoute(request: FastifyRequest, reply: FastifyReply): FastifyReply
 
 /** Runs before a body is read, so a stranger's is never parsed, and a stop does not wait for its own. */
 async function admit(
-  { station, sessions, streams, names }: AppParts,
+  { hub, sessions, streams, names }: AppParts,
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<FastifyReply | undefined> {
@@ -93,33 +95,38 @@ async function admit(
 
   const session = await signIn(sessions, request.headers, operation === 'stop');
   request.session = session;
-  const objection = operation && objectionTo(operation, session.identity, station.bridge);
+  const { robot, ...query } = request.query as Record<string, unknown>;
+  Object.assign(request, { robot, query });
+  // A stop among the actions must be heard whatever robot it names.
+  if (!operation || (operation === 'submitAction' && robot !== undefined)) return undefined;
+  const { station, named } = addressee(hub, session.identity, operation, robot);
+  const objection = objectionTo(operation, session.identity, station.bridge);
   if (objection) throw objection;
   if (operation === 'stream') {
     request.query = parsed('query', ROUTES.stream.query, { ...(request.query as object) });
     if (request.ws) streams.requireRoom(session);
   }
   if (operation !== 'stop') return undefined;
-  station.halt('emergency stop');
-  return reply.send(await answer(station, session, 'stop', { body: await hastyBody(request.raw) }));
+  (named ?? hub).halt('emergency stop');
+  return reply.send(await answer(hub, session, 'stop', { robot, body: await hastyBody(request.raw) }));
 }
 
 function handlersOf(
   operation: Operation,
   app: FastifyInstance,
-  { station, streams, metrics }: AppParts,
+  { hub, streams, metrics }: AppParts,
 ): Pick<RouteOptions, 'handler' | 'wsHandler'> {
   if (isHandled(operation)) {
     const { status = 200 }: Route = ROUTES[operation];
     return {
-      async handler({ session, params, query, body, headers }, reply) {
+      async handler({ session, params, query, robot, body, headers }, reply) {
         const gone = new AbortController();
         reply.raw.once('close', () => gone.abort());
         const key = headers['idempotency-key']?.toString();
         const view = headers[VIEW_HEADER]?.toString();
         return reply
           .code(status)
-          .send(await answer(station, session, operation, { params, query, body, key, view, signal: gone.signal }));
+          .send(await answer(hub, session, operation, { params, query, robot, body, key, view, signal: gone.signal }));
       },
     };
   }
@@ -127,7 +134,7 @@ function handlersOf(
     case 'health':
       return {
         async handler(_request, reply) {
-          const health = await healthOf(station);
+          const health = await healthOf(hub);
           return reply.code(health.ok ? 200 : 503).send(health);
         },
       };
@@ -142,7 +149,10 @@ function handlersOf(
       return {
         handler: (_request, reply) =>
           refuse(reply, new Refused('upgrade-required', 'Open this route as a WebSocket.', 'headers.upgrade')),
-        wsHandler: (socket, { session, query }) => streams.accept(socket, session, query as QueryOf<'stream'>),
+        wsHandler: (socket, { session, query, robot }) => {
+          const { station } = addressee(hub, session.identity, 'stream', robot);
+          streams.accept(socket, station, session, query as QueryOf<'stream'>);
+        },
       };
   }
 }
@@ -168,6 +178,7 @@ export async function buildApp(parts: AppParts): Promise<FastifyInstance> {
   app.setErrorHandler((error: FastifyError, request, reply) => refuse(reply, refusalOf(error, request)));
   app.setNotFoundHandler(noSuchRoute);
   app.decorateRequest('session');
+  app.decorateRequest('robot');
 
   await app.register(websocket, {
     options: {

@@ -10,6 +10,7 @@ import { BOUNDS, eventSchema, type Operation, problemSchema, ROUTES, type Route,
 const KEY = {
   'idempotency-key': z.string().min(1).max(BOUNDS.keyCharacters).optional().describe('Makes a retry do nothing twice'),
 };
+const ROBOT = { robot: z.string().optional().describe('In a fleet, the robot that is meant') };
 const VIEW = {
   [VIEW_HEADER]: z.string().optional().describe('The `view` of a state or a frame. The command expires with it'),
 };
@@ -41,7 +42,7 @@ export function describedSchema(operation: Operation): FastifySchema {
     description: roles === 'open' ? 'Needs no token.' : `Roles: ${roles.join(', ')}.`,
     security: roles === 'open' ? [] : [{ bearer: [] }],
     ...(params && { params }),
-    ...(query && { querystring: query }),
+    ...(roles !== 'open' && { querystring: z.object({ ...(query as z.ZodObject | undefined)?.shape, ...ROBOT }) }),
     ...(operation !== 'stop' && bodyOf(route)),
     ...((keyed || expires) && { headers: z.object({ ...(keyed && KEY), ...(expires && VIEW) }) }),
     response: { [status]: responseOf(operation, route), default: problemSchema },

@@ -8,6 +8,8 @@ import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { RecordOf } from '../../log/records/record.ts';
 import type { Bridge } from '../../runtime/bridge.ts';
 import type { PermittedView } from '../../runtime/context/view.ts';
+import type { Fleet } from '../../runtime/fleet/fleet.ts';
+import { stateOf } from '../../runtime/fleet/member.ts';
 import type { Frame } from '../contract.ts';
 
 const MAX_RETURNS = 360;
@@ -59,6 +61,24 @@ export function frameOf(
     ...(permit && { permit: permit.seq }),
     ...(objection && { objection }),
   };
+}
+
+export function fleetIn({ members, traffic }: Fleet): Frame['fleet'] {
+  return members.map((member) => {
+    const { id, executor } = member;
+    const { load, space = [] } = stateOf(member);
+    return {
+      id,
+      pose: executor.snapshot().readings.base?.pose.map(millimetres) as Pose | undefined,
+      isLoaded: load !== undefined,
+      space: space.map(({ from, to, radius }) => ({
+        from: from.map(millimetres) as Point,
+        to: to.map(millimetres) as Point,
+        radius: millimetres(radius),
+      })),
+      waitsFor: traffic.waitsFor(id),
+    };
+  });
 }
 
 /** Only the load and the monitor's words can name a carton. */

@@ -2,11 +2,13 @@ import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promis
 import type { WebSocket } from 'ws';
 import type { RecordOf } from '../../log/records/record.ts';
 import { BOUNDS, CLOSE, FRAME_EVERY_MS, type Frame, type QueryOf, type StreamEvent } from '../contract.ts';
+import type { Hub } from '../hub.ts';
 import type { Session } from '../identity/sessions.ts';
 import type { Metrics } from '../metrics.ts';
 import { Refused } from '../refused.ts';
+import { stateView } from '../state-view.ts';
 import type { Station } from '../station.ts';
-import { frameOf, permittedFrame } from './frame.ts';
+import { fleetIn, frameOf, permittedFrame } from './frame.ts';
 import { encodeAhead, stateEvent } from './state-event.ts';
 import { Viewer } from './viewer.ts';
 
@@ -17,6 +19,13 @@ const LAST_RECORDS_MS = 500;
 /** Writing more at once would keep a stop waiting. On a site this large, viewers get their states in turns. */
 const STATE_BYTES_A_ROUND = 4 << 20;
 
+/** What has been made in one round for those who watch one robot. */
+interface Made {
+  texts: Map<object, string>;
+  states: Map<Session, Buffer[]>;
+  frame?: Frame;
+}
+
 function remembered<K, V>(made: Map<K, V>, key: K, make: () => V): V {
   const value = made.get(key) ?? make();
   made.set(key, value);
@@ -25,27 +34,28 @@ function remembered<K, V>(made: Map<K, V>, key: K, make: () => V): V {
 
 /** Serves every viewer ten times a second, from a timer of its own: the loop never calls into a socket. */
 export class Streams {
-  readonly #station: Station;
+  readonly #hub: Hub;
   readonly #metrics: Metrics;
   readonly #viewers = new Set<Viewer>();
   readonly #timers: NodeJS.Timeout[];
-  #permit: RecordOf<'permit'> | undefined;
+  /** By robot, the one that is being carried out. */
+  readonly #permits = new Map<string, RecordOf<'permit'>>();
   #isServing = false;
 
-  constructor(station: Station, metrics: Metrics) {
-    this.#station = station;
+  constructor(hub: Hub, metrics: Metrics) {
+    this.#hub = hub;
     this.#metrics = metrics;
     metrics.gauge('streams', 'Open streams', () => this.#viewers.size);
-    station.bridge.listen((record) => {
-      if (record.type === 'permit') this.#permit = record;
-      else if (record.type === 'effect' || record.type === 'outcome') this.#permit = undefined;
+    hub.journal.listenToAll((record) => {
+      if (record.type === 'permit') this.#permits.set(record.robot, record);
+      else if (record.type === 'effect' || record.type === 'outcome') this.#permits.delete(record.robot);
     });
     const checkPulses = (): void => {
       for (const viewer of this.#viewers) viewer.checkPulse();
     };
     this.#timers = [
       setInterval(() => void this.#serveAll(), FRAME_EVERY_MS),
-      setInterval(() => station.changed(), STATE_AT_LEAST_MS),
+      setInterval(() => hub.changed(), STATE_AT_LEAST_MS),
       setInterval(checkPulses, PULSE_MS),
     ];
   }
@@ -59,8 +69,8 @@ export class Streams {
     );
   }
 
-  accept(socket: WebSocket, session: Session, query: QueryOf<'stream'>): void {
-    const viewer = new Viewer(socket, this.#station, session, query);
+  accept(socket: WebSocket, station: Station, session: Session, query: QueryOf<'stream'>): void {
+    const viewer = new Viewer(socket, this.#hub, station, session, query);
     this.#viewers.add(viewer);
     void viewer.closed.then(() => this.#viewers.delete(viewer));
     this.#round()(viewer);
@@ -84,11 +94,11 @@ export class Streams {
   async #serveAll(): Promise<void> {
     if (this.#isServing) return;
     this.#isServing = true;
-    const station = this.#station;
+    const hub = this.#hub;
     const serve = this.#round(STATE_BYTES_A_ROUND);
     try {
       for (const viewer of [...this.#viewers].sort((a, b) => a.revision - b.revision)) {
-        if (viewer.revision !== station.revision) await encodeAhead(station.cartons(viewer.session.identity));
+        if (viewer.revision !== hub.revision) await encodeAhead(viewer.station.cartons(viewer.session.identity));
         serve(viewer);
         void viewer.catchUp();
         // A stop that has come in meanwhile gets its turn between any two viewers.
@@ -102,30 +112,31 @@ export class Streams {
 
   /** What is sent in one round is made once for all who may see the same. */
   #round(stateBytes = Infinity): (viewer: Viewer) => void {
-    const station = this.#station;
-    const { revision } = station;
-    const texts = new Map<object, string>();
-    const states = new Map<Session, Buffer[]>();
+    const hub = this.#hub;
+    const { revision } = hub;
+    const made = new Map<Station, Made>();
     let room = stateBytes;
-    let frame: Frame | undefined;
+    let fleet: Frame['fleet'];
     return (viewer) => {
-      const { session } = viewer;
+      const { session, station } = viewer;
+      const own = remembered(made, station, (): Made => ({ texts: new Map(), states: new Map() }));
       if (!viewer.isKeepingUp) {
         if (viewer.wantsFrames) this.#metrics.droppedFrames.inc();
         return;
       }
       if (viewer.revision < revision && room > 0) {
         viewer.revision = revision;
-        const parts = remembered(states, session, () => stateEvent(station.state(session.identity)));
+        const parts = remembered(own.states, session, () => stateEvent(stateView(hub, station, session.identity)));
         for (const part of parts) room -= part.length;
         viewer.sendInParts(parts);
       }
       if (!viewer.wantsFrames) return;
       const view = station.view(session.identity);
-      frame ??= frameOf(station.bridge, this.#permit, station.stamps.now());
-      const whole = frame;
+      fleet ??= hub.fleet && fleetIn(hub.fleet);
+      own.frame ??= { ...frameOf(station.bridge, this.#permits.get(station.id), hub.stamps.now()), fleet };
+      const whole = own.frame;
       const event = (): StreamEvent => ({ type: 'frame', frame: permittedFrame(whole, view) });
-      viewer.send(remembered(texts, view, () => JSON.stringify(event())));
+      viewer.send(remembered(own.texts, view, () => JSON.stringify(event())));
     };
   }
 }

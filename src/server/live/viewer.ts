@@ -4,8 +4,10 @@ import type { LogRecord } from '../../log/records/record.ts';
 import { objectionToDriving } from '../access.ts';
 import { BOUNDS, CLOSE, commandSchema, type QueryOf, type StreamEvent } from '../contract.ts';
 import { parseJson } from '../http/body.ts';
+import type { Hub } from '../hub.ts';
 import type { Session } from '../identity/sessions.ts';
 import { asRefused, parsed, unexpected } from '../refused.ts';
+import { meOf } from '../state-view.ts';
 import type { Station } from '../station.ts';
 import { Driver } from './driver.ts';
 
@@ -29,19 +31,21 @@ export class Viewer {
   /** Of the last state that it was sent. */
   revision = -1;
   readonly #socket: WebSocket;
-  readonly #station: Station;
+  readonly station: Station;
+  readonly #hub: Hub;
   readonly #driver: Driver;
   #sent: number;
   #isLive = false;
   #pumping: Promise<void> | undefined;
   #hasAnswered = true;
 
-  constructor(socket: WebSocket, station: Station, session: Session, { after, frames }: QueryOf<'stream'>) {
-    const { head, identity: log } = station.records;
+  constructor(socket: WebSocket, hub: Hub, station: Station, session: Session, { after, frames }: QueryOf<'stream'>) {
+    const { head, identity: log } = hub.records;
     this.session = session;
     this.wantsFrames = frames !== 'off';
     this.#socket = socket;
-    this.#station = station;
+    this.station = station;
+    this.#hub = hub;
     this.#driver = new Driver(station, session.identity, (status) => this.#reply(status));
     this.#sent = Math.min(head, after ?? Math.max(-1, head - RECORDS_AT_FIRST));
 
@@ -59,7 +63,7 @@ export class Viewer {
     });
     session.ended.addEventListener('abort', signOut);
     if (session.ended.aborted) signOut();
-    this.#reply({ type: 'hello', me: station.me(session.identity), log, head });
+    this.#reply({ type: 'hello', me: meOf(hub, station, session.identity), log, head });
   }
 
   get isKeepingUp(): boolean {
@@ -105,10 +109,10 @@ export class Viewer {
   }
 
   async #pump(): Promise<void> {
-    for await (const stored of this.#station.records.after(this.#sent)) {
+    for await (const stored of this.#hub.records.after(this.#sent)) {
       if (!this.#isOpen) return;
       this.#sent = stored.seq;
-      const record = this.#station.record(this.session.identity, stored);
+      const record = this.station.record(this.session.identity, stored);
       if (!record) continue;
       const text = recordEvent(record);
       if (this.#socket.bufferedAmount + text.length <= BOUNDS.backlogBytes) this.#socket.send(text, AS_TEXT);
@@ -127,13 +131,13 @@ export class Viewer {
     const { identity } = this.session;
     try {
       const command = parsed('message', commandSchema, parseJson(data.toString(), 'message'));
-      if (command.type === 'stop') void this.#station.emergencyStop(identity);
+      if (command.type === 'stop') void this.#hub.emergencyStop(identity);
       else if (command.type === 'release') this.#driver.release();
       else {
-        const objection = objectionToDriving(identity, this.#station.bridge);
+        const objection = objectionToDriving(identity, this.station.bridge);
         if (objection) throw objection;
         const { speed, turnRate, view } = command;
-        const late = view === undefined ? undefined : this.#station.stamps.objectionTo(view, 'message.view');
+        const late = view === undefined ? undefined : this.#hub.stamps.objectionTo(view, 'message.view');
         if (late) this.#reply({ type: 'drive', status: 'refused', reason: late.message, violations: [] });
         else this.#driver.drive({ speed, turnRate });
       }

@@ -50,7 +50,12 @@ function explained(error: unknown, { origin }: URL): InputError {
 }
 
 /** Reaches the picker of a running `serve`. */
-export async function attach(address: string, name: string, given: string | undefined): Promise<Backend> {
+export async function attach(
+  address: string,
+  name: string,
+  given: string | undefined,
+  robot?: string,
+): Promise<Backend> {
   const url = serverAt(address);
   const { token, end } = await tokenFor(url, name, checkedKey(given, TOKEN_VARIABLE));
   const direct = apiClient(url.href, token);
@@ -61,7 +66,7 @@ export async function attach(address: string, name: string, given: string | unde
     return direct(operation, { ...parts, signal }).finally(() => clearTimeout(timer));
   };
   try {
-    return { picker: await Picker.reach(call), close: end };
+    return { picker: await Picker.reach(call, robot), close: end };
   } catch (error) {
     await end();
     throw explained(error, url);

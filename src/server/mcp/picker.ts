@@ -31,8 +31,10 @@ export class Picker {
     this.#site = site;
   }
 
-  static async reach(call: Call): Promise<Picker> {
-    const me = await call('me');
+  /** In a fleet it drives the robot that is named, or else the first that its token may use. */
+  static async reach(server: Call, robot?: string): Promise<Picker> {
+    const me = await server('me', { robot });
+    const call: Call = (operation, parts) => server(operation, { ...parts, robot: me.robot });
     const { name, role } = me.identity;
     if (role !== 'planner') {
       throw new InputError(

@@ -44,7 +44,8 @@ export const PEOPLE_ROUTES = {
     path: '/v1/stop',
     roles: ANYONE,
     anyRobot: true,
-    summary: 'The emergency stop: it brakes, latches and ends all work. Any body will do; {"reason"} is logged',
+    summary:
+      'The emergency stop, of all robots unless one is named: it brakes, latches and ends all work. Any body will do; {"reason"} is logged',
     body: z.object({ reason: z.string().optional() }).optional().catch(undefined),
     response: z.object({
       latch: z.string(),
@@ -65,6 +66,24 @@ export const PEOPLE_ROUTES = {
     response: view.recordedSchema,
   },
 
+  listRobots: {
+    method: 'GET',
+    path: '/v1/robots',
+    roles: ANYONE,
+    summary: 'Each robot of this server, with its job and what it waits for',
+    response: z.object({ robots: z.array(view.robotViewSchema) }),
+  },
+  setService: {
+    method: 'PATCH',
+    path: '/v1/robots/:id',
+    roles: OPERATORS,
+    keyed: true,
+    expires: true,
+    summary: 'Take a robot of a fleet out of service, or bring it back',
+    params: z.object({ id: idSchema }),
+    body: z.strictObject({ inService: z.boolean() }),
+    response: view.recordedSchema,
+  },
   stock: {
     method: 'POST',
     path: '/v1/cartons',
