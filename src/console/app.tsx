@@ -4,6 +4,7 @@ import { Editor } from './editor/editor.tsx';
 import { SiteMap } from './map/map.tsx';
 import { Approvals } from './panels/approvals.tsx';
 import { Controls, hasControls } from './panels/controls.tsx';
+import { FleetPanel } from './panels/fleet.tsx';
 import { Gate } from './panels/gate.tsx';
 import { Header } from './panels/header.tsx';
 import { Instruments } from './panels/instruments.tsx';
@@ -22,6 +23,7 @@ function Workplace(): JSX.Element {
       <Instruments />
       <div class="side">
         <Approvals approvals={state.approvals} />
+        {state.fleet && <FleetPanel fleet={state.fleet} />}
         <Timeline jobs={state.jobs} />
         <Sheet />
       </div>

@@ -32,6 +32,11 @@ export const forceSamples = signal<readonly ForceSample[]>([]);
 export const records = signal<readonly LogRecord[]>([]);
 export const driveStatus = signal<DriveStatus>();
 
+/** In a fleet, the robot that the page shows and drives. The address keeps it over a reload. */
+export const chosenRobot = signal(new URLSearchParams(location.search).get('robot') ?? undefined);
+/** Whether an intent goes to that robot, and not to whichever suits it best. */
+export const isForChosen = signal(false);
+
 export const site = computed(() => siteView.value && siteOfView(siteView.value));
 export const robot = computed(() => siteView.value?.robots.find(({ id }) => id === siteView.value?.robot));
 export const timeline = computed(() => timelineOf(records.value));
@@ -87,6 +92,7 @@ export function takeFrame(next: Frame): void {
 }
 
 export function takeRecord(record: LogRecord): void {
+  if (record.type === 'grant' || (site.peek()?.fleet && record.robot !== me.peek()?.robot)) return;
   records.value = [...records.value.slice(1 - RECORDS_KEPT), record];
   if (connected.value && record.type === 'decision' && record.verdict === 'deny') freshDenial.value = record.proposal;
 }

@@ -2,7 +2,7 @@ import { rectangle } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import { ApiError } from '../../server/client.ts';
 import type { Job } from '../../server/contract.ts';
-import { notice, stopFault } from '../store.ts';
+import { isForChosen, me, notice, stopFault } from '../store.ts';
 import { call, send } from './connection.ts';
 import { driver } from './driver.ts';
 
@@ -41,7 +41,7 @@ export function emergencyStop(): void {
 }
 
 export function submitIntent(text: string): Promise<Job> {
-  return call('submitIntent', { body: { text } });
+  return call('submitIntent', { body: { text }, robot: isForChosen.peek() ? me.peek()?.robot : undefined });
 }
 
 export function moveCarton(carton: string, bay: string): Promise<Job> {

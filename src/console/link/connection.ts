@@ -1,5 +1,6 @@
 import { batch } from '@preact/signals';
 import { ApiError, apiClient, type Call, pathOf } from '../../server/client.ts';
+import type { Me, Operation } from '../../server/contract.ts';
 import { type StreamCommand, type StreamEvent, streamProtocols } from '../../server/contract.ts';
 import * as store from '../store.ts';
 import { token } from './token.ts';
@@ -12,10 +13,17 @@ const FITS_A_HEADER = /^[\x20-\x7e]+$/;
 
 const direct = apiClient(location.origin, token);
 
+/** These go to the whole fleet unless a caller names a robot. */
+const FOR_ANY = new Set<Operation>(['stop', 'reset', 'submitIntent']);
+
 /** A command says which view it was given on, so that the server can refuse it if it comes late. */
-export const call: Call = (operation, parts) => direct(operation, { ...parts, view: store.view.peek() });
+export const call: Call = (operation, parts) => {
+  const robot = FOR_ANY.has(operation) || !store.site.peek()?.fleet ? undefined : store.me.peek()?.robot;
+  return direct(operation, { robot, ...parts, view: store.view.peek() });
+};
 
 let socket: WebSocket | undefined;
+let isSwitching = false;
 let resume: { log: string; after: number } | undefined;
 
 /** Whether it could be sent. Nothing is kept for later, since a late command is a wrong one. */
@@ -60,7 +68,10 @@ function take(event: StreamEvent, after: number): boolean {
 }
 
 function follow(after: number): Promise<void> {
-  const url = new URL(pathOf('stream', {}, { after }), location.origin.replace(/^http/, 'ws'));
+  const url = new URL(
+    pathOf('stream', {}, { after, robot: store.me.peek()?.robot }),
+    location.origin.replace(/^http/, 'ws'),
+  );
   const opened = new WebSocket(url, streamProtocols(token));
   socket = opened;
   return new Promise((resolve) => {
@@ -84,8 +95,14 @@ function follow(after: number): Promise<void> {
 /** Asks anew on every connection, since a restarted server may have another site. A socket cannot tell of a 401. */
 async function connect(): Promise<void> {
   const signal = AbortSignal.timeout(4 * GIVE_UP_MS);
-  store.me.value = await call('me', { signal });
-  const [site, state] = await Promise.all([call('site', { signal }), call('state', { signal })]);
+  const anyRobot = (error: unknown): Promise<Me> => {
+    if (error instanceof ApiError && error.problem.field === 'query.robot') return direct('me', { signal });
+    throw error;
+  };
+  const me = await direct('me', { robot: store.chosenRobot.peek(), signal }).catch(anyRobot);
+  const { robot } = me;
+  store.me.value = me;
+  const [site, state] = await Promise.all([call('site', { robot, signal }), call('state', { robot, signal })]);
   batch(() => {
     store.siteView.value = site;
     store.takeState(state);
@@ -109,6 +126,15 @@ export async function stayConnected(): Promise<void> {
       return;
     }
     if (store.access.value.kind === 'connecting') store.access.value = { kind: 'unreachable' };
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    if (!isSwitching) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    isSwitching = false;
   }
+}
+
+export function switchTo(robot: string): void {
+  history.replaceState(null, '', `?${new URLSearchParams({ robot })}`);
+  store.chosenRobot.value = robot;
+  store.forgetLog();
+  [resume, isSwitching] = [undefined, true];
+  socket?.close();
 }

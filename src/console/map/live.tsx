@@ -7,6 +7,7 @@ import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import { pointList, robotShape, rounded } from '../../audit/drawing/shapes.ts';
 import type { Frame } from '../../server/contract.ts';
 import { frame, robot } from '../store.ts';
+import { FleetMarks } from './fleet.tsx';
 import { ARROWHEAD } from './step-marks.tsx';
 
 /** On a large site the robot is a speck, so a ring and an arrowhead of a fixed size mark it. */
@@ -63,6 +64,7 @@ export function Live({ site, pixel }: { site: Site; pixel: number }): JSX.Elemen
   if (!now || !robot.value) return null;
   return (
     <g>
+      {now.fleet && <FleetMarks site={site} fleet={now.fleet} chosen={robot.value.id} pixel={pixel} />}
       <path class="scan" d={now.scan.map(([x, y]) => `M${rounded(x)} ${rounded(y)}h.001`).join('')} />
       {now.people.map((at, index) => (
         <Person key={index} at={at} radius={Math.max(site.policy.people.radius, 11 * pixel)} />

@@ -14,11 +14,18 @@ const OBJECTIONS = { hold: 'Holding', stop: 'Braking' } as const;
 
 /** The one thing to know about the robot from across the room. The gravest comes first. */
 export function statusOf(state: StateView, frame: Frame | undefined, isStale: boolean): Status {
-  const [job] = state.jobs;
+  const job = state.jobs.find(({ robot = state.robot }) => robot === state.robot);
+  const ailing = state.fleet?.filter(({ status }) => status === 'latched' || status === 'lost') ?? [];
   if (!frame) return { tone: 'plain', word: 'Connecting' };
   if (isStale) return { tone: 'warn', word: 'Stale', detail: 'the robot may have moved' };
   if (state.logFault !== undefined) return { tone: 'bad', word: 'Log fault', detail: state.logFault };
   if (state.latch !== undefined) return { tone: 'bad', icon: 'stop', word: 'Stopped', detail: 'until it is reset' };
+  if (ailing.length > 0)
+    return {
+      tone: 'warn',
+      word: 'Needs attention',
+      detail: ailing.map(({ id, status }) => `${id} is ${status}`).join(', '),
+    };
   if (frame.stale) return { tone: 'warn', word: 'No readings' };
   if (state.approvals.length > 0) return { tone: 'warn', word: 'Needs approval', detail: job?.text };
   if (frame.paused) return { tone: 'plain', icon: 'pause', word: 'Paused', detail: job?.text };

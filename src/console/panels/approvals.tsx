@@ -3,7 +3,7 @@ import type { ApprovalView } from '../../server/contract.ts';
 import { describeAction } from '../../state/describe.ts';
 import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
-import { clock, isStale, may, me } from '../store.ts';
+import { clock, isStale, may, me, site } from '../store.ts';
 import { Icon } from './icon.tsx';
 import { plain, Violations } from './parts.tsx';
 
@@ -26,6 +26,7 @@ function Request({ approval }: { approval: ApprovalView }): JSX.Element {
       </header>
       <p>
         <strong>{plain(proposer.name)}</strong> asks to {plain(describeAction(action))}
+        {site.value?.fleet && plain(`, with ${approval.robot}`)}
       </p>
       <Violations violations={reasons} most={reasons.length} />
       {!mayApprove && (

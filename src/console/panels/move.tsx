@@ -3,9 +3,9 @@ import { useState } from 'preact/hooks';
 import type { Site } from '../../../safety/schema/site.ts';
 import { intentRequestSchema, type StateView } from '../../server/contract.ts';
 import { messageOf, submitIntent } from '../link/commands.ts';
-import { isStale, may, openShift } from '../store.ts';
+import { isForChosen, isStale, may, openShift } from '../store.ts';
 import { Icon } from './icon.tsx';
-import { plain } from './parts.tsx';
+import { Choice, plain } from './parts.tsx';
 
 export function Move({ site, state }: { site: Site; state: StateView }): JSX.Element {
   const [text, setText] = useState('');
@@ -46,6 +46,19 @@ export function Move({ site, state }: { site: Site; state: StateView }): JSX.Ele
           Send
         </button>
       </form>
+      {state.fleet && (
+        <Choice
+          label="By"
+          options={[
+            [false, 'any robot'],
+            [true, plain(state.robot)],
+          ]}
+          value={isForChosen.value}
+          onChoose={(value) => {
+            isForChosen.value = value;
+          }}
+        />
+      )}
       {problem === undefined ? (
         <p id="intent-note" class="hint">
           Or click a carton on the map, and then a bay. “Go to” and “inspect” work too.{' '}

@@ -17,7 +17,7 @@ export function Queue({ jobs }: { jobs: readonly Job[] }): JSX.Element {
   return (
     <ol class="queue" aria-label="Work in hand">
       {jobs.map((job) => {
-        const text = plain(job.text ?? describeAction(job.action));
+        const text = plain(`${job.robot ? `${job.robot}: ` : ''}${job.text ?? describeAction(job.action)}`);
         const [tone, word] = STATUSES[job.status];
         return (
           <li key={job.id} class="job">

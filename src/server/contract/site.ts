@@ -24,7 +24,8 @@ const gridViewSchema = z.object({
 /** What does not change while a server runs. The cartons are in the state. */
 export const siteViewSchema = z.object({
   name: z.string(),
-  robot: z.string().describe('The one of `robots` that this server drives'),
+  robot: z.string().describe('The one of `robots` that this server drives, or that was asked about'),
+  fleet: z.boolean().optional().describe('Whether it drives them all'),
   bounds: z.tuple([pointSchema, pointSchema]).optional(),
   map: gridViewSchema.optional(),
   keepoutMask: gridViewSchema.optional(),
