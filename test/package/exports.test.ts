@@ -8,7 +8,7 @@ import { repoRoot } from '../support/files.ts';
 const PROMISED =
   `Agent InputError NotAllowedError StillLatchedError TextWorld TwinEnvironment actionSchema auditLog builtInPlanner
   checkOrders
-  connectRos experimentPage loadSite modelPlanner openBridge parsePickList parseSite runExperiment runShift`.split(
+  connectRos experimentPage loadSite modelPlanner openBridge openFleet parsePickList parseSite runExperiment runShift`.split(
     /\s+/,
   );
 

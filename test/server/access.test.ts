@@ -52,6 +52,8 @@ const TABLE = {
   cancelOrder: { roles: OPERATORS, params: { reference: 'none' }, status: 404 },
   resumeOrders: { roles: OPERATORS },
   orderResults: { roles: PEOPLE },
+  listRobots: { roles: ALL },
+  setService: { roles: OPERATORS, params: { id: 'picker-1' }, body: { inService: true }, status: 409 },
   listApprovals: { roles: ALL },
   approve: { roles: OPERATORS, params: { seq: 1 }, status: 404 },
   decline: { roles: OPERATORS, params: { seq: 1 }, status: 404 },

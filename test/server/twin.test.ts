@@ -69,7 +69,7 @@ describe('a paused twin', () => {
     await as.operator('stock', { body: { id: 'C-2', pose: [7, 1, 0] } });
     const { now, twin } = await as.viewer('state');
     await sleep(100);
-    expect([isMoving(), twin.tempo.paused, (await as.viewer('state')).now]).toEqual([false, true, now]);
+    expect([isMoving(), twin.paused, (await as.viewer('state')).now]).toEqual([false, true, now]);
   });
 });
 

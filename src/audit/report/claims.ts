@@ -39,7 +39,8 @@ export class Claims {
   readonly #findings = new Map<number | null, Finding[]>();
   readonly #checkedUpTo: number;
   readonly #visit: (claim: Claim, standing: Standing) => void;
-  #open: Claim | undefined;
+  /** By robot. */
+  readonly #open = new Map<string, Claim>();
 
   constructor(audit: GroundingAudit, visit: (claim: Claim, standing: Standing) => void) {
     for (const finding of audit.findings.filter(({ stage }) => stage !== undefined))
@@ -51,7 +52,7 @@ export class Claims {
   add(entry: Entry, isSelected: boolean): void {
     const choice = entry.kind === 'action' ? entry.choice : entry.kind === 'event' && entry.record;
     if (choice && choice.type === 'choice') this.#follow(choice);
-    if (entry.kind === 'task') this.end();
+    if (entry.kind === 'task') this.#close(entry.intent.robot);
     if (entry.kind !== 'action') return;
 
     // A finding at the planner's stage is about the reading before this choice.
@@ -63,18 +64,22 @@ export class Claims {
     // A pick that works only confirms the probe before it.
     const isTelling = belief && (belief.reading?.result !== 'moved' || breaks.length > 0);
     if (!isProbe && !isTelling) return;
-    this.end();
-    if (isSelected) this.#open = { entry, breaks };
+    this.#close(proposal.robot);
+    if (isSelected) this.#open.set(proposal.robot, { entry, breaks });
   }
 
   end(): void {
-    const claim = this.#open;
-    this.#open = undefined;
+    for (const robot of this.#open.keys()) this.#close(robot);
+  }
+
+  #close(robot: string): void {
+    const claim = this.#open.get(robot);
+    this.#open.delete(robot);
     if (claim) this.#visit(claim, this.#standingOf(claim));
   }
 
   #follow(choice: RecordOf<'choice'>): void {
-    const claim = this.#open;
+    const claim = this.#open.get(choice.robot);
     if (!claim || choice.task === undefined || choice.task !== claim.entry.proposal.task) return;
     claim.decision ??= choice;
     const breaks = this.#breaksAt(choice.seq).filter(({ link }) => link === 'decision');

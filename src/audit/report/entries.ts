@@ -53,9 +53,9 @@ export interface Gaps {
   cutShort?: string;
 }
 
-/** One bridge does one thing at a time, so only a damaged log has more than a few open. */
-const MAX_OPEN = 64;
-const UNREAD = new Set(['twin', 'context', 'request', 'close']);
+/** A robot does one thing at a time, so only a damaged log has more open. */
+const MAX_OPEN = 1024;
+const UNREAD = new Set(['twin', 'context', 'request', 'close', 'grant']);
 /** After one of these, no proposal will come of the last choice. */
 const ENDS_A_CHOICE = new Set(['choice', 'refusal', 'result', 'intent', 'run']);
 /** Whatever the robot carries, these are no part of that carton's story. */
@@ -71,6 +71,16 @@ export function recordsOf(entry: ActionEntry): LogRecord[] {
     .sort((a, b) => a.seq - b.seq);
 }
 
+/** Where one robot's records have got to. */
+interface Lane {
+  run?: RecordOf<'run'>;
+  load?: string;
+  /** The action that last got a permit. After a crash, its readback comes later than its outcome. */
+  permitted?: ActionEntry;
+  /** Unless a proposal comes of it, it is an event by itself. */
+  choice?: RecordOf<'choice'>;
+}
+
 /** Reads a log as actions, tasks and events, in flat memory. It checks no hash, and goes on past damage. */
 export class EntryReader {
   readonly gaps: Gaps = { unreadable: 0, stray: 0 };
@@ -80,12 +90,9 @@ export class EntryReader {
   readonly #tasks = new Map<number, TaskEntry>();
   readonly #reader = new RecordReader();
   readonly #visit: (entry: Entry) => void;
-  #run: RecordOf<'run'> | undefined;
-  #load: string | undefined;
-  /** The action that last got a permit. After a crash, its readback comes later than its outcome. */
-  #permitted: ActionEntry | undefined;
-  /** Unless a proposal comes of it, it is an event by itself. */
-  #choice: RecordOf<'choice'> | undefined;
+  readonly #lanes = new Map<string, Lane>();
+  /** That of the record in hand. */
+  #lane: Lane = {};
 
   constructor(visit: (entry: Entry) => void) {
     this.#visit = visit;
@@ -116,7 +123,10 @@ export class EntryReader {
 
   /** Gives out what is still open. */
   end(): void {
-    this.#releaseChoice();
+    for (const lane of this.#lanes.values()) {
+      this.#lane = lane;
+      this.#releaseChoice();
+    }
     for (const entry of [...this.#actions.values(), ...this.#tasks.values()]) this.#visit(entry);
   }
 
@@ -129,14 +139,17 @@ export class EntryReader {
   }
 
   #record(record: LogRecord): void {
-    if (this.#choice && ENDS_A_CHOICE.has(record.type)) this.#releaseChoice();
-    if (record.type === 'run') this.#run = record;
-    if (record.type === 'observation') this.#load = record.load?.id;
-    if (record.type === 'reconcile' && record.carton === this.#load) this.#load = undefined;
+    this.#lane = this.#lanes.get(record.robot) ?? {};
+    if (this.#lanes.size < MAX_OPEN) this.#lanes.set(record.robot, this.#lane);
+    if (this.#lane.choice && ENDS_A_CHOICE.has(record.type)) this.#releaseChoice();
+    if (record.type === 'run') this.#lane.run = record;
+    if (record.type === 'observation') this.#lane.load = record.load?.id;
+    if (record.type === 'reconcile')
+      for (const lane of this.#lanes.values()) if (lane.load === record.carton) lane.load = undefined;
     const step = this.#steps.add(record);
     const action = step && this.#actions.get(step.id);
     if (action && 'by' in record && record.by) action.people.push(record.by.name);
-    if (action && record.type === 'permit') this.#permitted = action;
+    if (action && record.type === 'permit') this.#lane.permitted = action;
     switch (record.type) {
       case 'intent': {
         const about = this.#about(record, [record.carton], record.identity.name);
@@ -145,12 +158,12 @@ export class EntryReader {
         break;
       }
       case 'choice':
-        this.#choice = record;
+        this.#lane.choice = record;
         break;
       case 'proposal':
         if (isProposed(step)) this.#open(this.#actions, step.id, this.#proposed(step));
         else this.gaps.stray += 1;
-        if (step?.choice === this.#choice) this.#choice = undefined;
+        if (step?.choice === this.#lane.choice) this.#lane.choice = undefined;
         break;
       case 'result':
         this.#close(this.#tasks, record.task, { result: record });
@@ -171,12 +184,12 @@ export class EntryReader {
   }
 
   #releaseChoice(): void {
-    if (this.#choice) this.#visit(this.#event(this.#choice));
-    this.#choice = undefined;
+    if (this.#lane.choice) this.#visit(this.#event(this.#lane.choice));
+    this.#lane.choice = undefined;
   }
 
   #about({ seq, time }: LogRecord, cartons: (string | undefined)[], person?: string): About {
-    return { seq, time, run: this.#run, cartons: distinct(cartons), people: distinct([person]) };
+    return { seq, time, run: this.#lane.run, cartons: distinct(cartons), people: distinct([person]) };
   }
 
   /** The entry is the step itself, so that it has each further record as that is assembled. */
@@ -185,17 +198,19 @@ export class EntryReader {
     const action = actionIn(proposal.action);
     const task = this.#tasks.get(proposal.task ?? -1)?.intent;
     const target = action && 'target' in action ? action.target : undefined;
-    const about = this.#about(proposal, [target, this.#load, task?.carton], proposal.identity.name);
-    return Object.assign(step, about, { kind: 'action', action, task, carrying: this.#load } as const);
+    const about = this.#about(proposal, [target, this.#lane.load, task?.carton], proposal.identity.name);
+    return Object.assign(step, about, { kind: 'action', action, task, carrying: this.#lane.load } as const);
   }
 
   #event(record: LogRecord): EventEntry {
-    let cartons = OF_NO_CARTON.has(record.type) ? [] : [this.#load];
+    let cartons = OF_NO_CARTON.has(record.type) ? [] : [this.#lane.load];
     if ('carton' in record) cartons = [typeof record.carton === 'string' ? record.carton : record.carton?.id];
-    if (record.type === 'readback') cartons = this.#permitted?.cartons ?? [];
+    if (record.type === 'readback') cartons = this.#lane.permitted?.cartons ?? [];
     // A stop, a crash or a refusal in the middle of a task is part of its carton's story.
     if (['latch', 'recovery', 'refusal'].includes(record.type))
-      cartons.push(...[...this.#tasks.values()].map(({ intent }) => intent.carton));
+      cartons.push(
+        ...[...this.#tasks.values()].map(({ intent }) => (intent.robot === record.robot ? intent.carton : undefined)),
+      );
     const person = 'identity' in record ? record.identity : 'by' in record ? record.by : undefined;
     return { kind: 'event', record, ...this.#about(record, cartons, person?.name) };
   }

@@ -22,6 +22,7 @@ import { describeTrial, describeTwinControl, otherWords, type Words } from './wo
 export interface Line {
   seq: number;
   time: string;
+  robot: string;
   type: LogRecord['type'];
   text: string;
   details: string[];
@@ -126,6 +127,10 @@ function wordsFor(record: LogRecord): Words {
       return [
         `${record.by.name} lifted the latch${record.latches ? ` of record ${record.latches.join(' and ')}` : ''}`,
       ];
+    case 'service':
+      return [
+        `${record.by.name} ${record.inService ? `brought ${record.robot} back into` : `took ${record.robot} out of`} service`,
+      ];
     case 'stocked':
       return [`${record.by.name} put ${record.carton.id} at ${describePlace(record.carton.pose)}`];
     case 'collected':
@@ -150,13 +155,15 @@ export function linesOf(record: LogRecord | undefined): Line[] {
     .filter((words): words is string => Boolean(words))
     .map(clipped);
   if (details.length > MAX_DETAILS) details.splice(MAX_DETAILS, Infinity, `and ${details.length - MAX_DETAILS} more`);
-  return text === undefined ? [] : [{ seq: record.seq, time: record.time, type: record.type, text, details }];
+  const { seq, time, robot, type } = record;
+  return text === undefined ? [] : [{ seq, time, robot, type, text, details }];
 }
 
 /** For records that a story leaves out, but that a receipt must show. */
 export function asideOn(record: LogRecord): string | undefined {
   if (record.type === 'observation')
     return `the robot looked around, and saw ${count(record.cartons.length, 'carton')}`;
+  if (record.type === 'grant') return `it was granted its line from ${figure(record.from)} m to ${figure(record.to)} m`;
   if (record.type === 'pickStart') return `${record.carton} was chosen for pick ${record.pick + 1} of the shift`;
   if (record.type !== 'context') return undefined;
   return `the planner was shown ${record.cartons === 'all' ? 'all cartons' : count(record.cartons.length, 'carton')}`;

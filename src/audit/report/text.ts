@@ -71,8 +71,12 @@ const OF_AN_ACTION = new Set<Line['type']>(SEQUELS);
 
 export function storyLines(story: readonly Line[]): string[] {
   const width = Math.max(0, ...story.map(({ seq }) => String(seq).length)) + 1;
-  return story.flatMap(({ seq, time, type, text, details }) => {
+  const isOfSeveral = new Set(story.map(({ robot }) => robot)).size > 1;
+  return story.flatMap(({ seq, time, robot, type, text, details }) => {
     const head = `${shortTime(time)}  ${`#${seq}`.padStart(width)}  ${`${OF_AN_ACTION.has(type) ? '  ' : ''}${type}`.padEnd(14)}`;
-    return [`${head}${text}`, ...details.map((detail) => `${' '.repeat(Math.min(head.length, 60))}${detail}`)];
+    return [
+      `${head}${isOfSeveral ? `${robot}: ` : ''}${text}`,
+      ...details.map((detail) => `${' '.repeat(Math.min(head.length, 60))}${detail}`),
+    ];
   });
 }

@@ -115,10 +115,12 @@ export class FleetShift {
     } else if (isFit && !isOutOfService && !chores.isCharging(member) && worker.idleAt !== this.#changes) {
       const line = this.#choose(member);
       if (line) return this.#take(worker, line.index, line);
-      const forced = this.#isQuiet(worker) ? this.#unchosen(member) : undefined;
+      const forced = !chores.isCharging(member) && this.#isQuiet(worker) ? this.#unchosen(member) : undefined;
       if (forced !== undefined) return this.#take(worker, forced, undefined);
     }
-    worker.idleAt = this.#changes;
+    // A robot that charges will look for work again by itself.
+    const isAway = isReady(worker) && chores.isCharging(member) && !chores.hasFailed(member);
+    worker.idleAt = isAway ? undefined : this.#changes;
     const isDone = this.#workers.some((other) => other !== worker && other.isBusy) && this.#inHand.size > 0;
     return !signal.aborted && (await chores.next(member, isDone && !load, signal));
   }
@@ -148,11 +150,7 @@ export class FleetShift {
 
   /** Whether no other robot has work, or is about to have. */
   #isQuiet(asker?: Worker): boolean {
-    return this.#workers.every((other) => {
-      const isCharging =
-        isReady(other) && this.#fleet.chores.isCharging(other.member) && !this.#fleet.chores.hasFailed(other.member);
-      return other === asker || (!other.isBusy && other.idleAt === this.#changes && !isCharging);
-    });
+    return this.#workers.every((other) => other === asker || (!other.isBusy && other.idleAt === this.#changes));
   }
 
   /** A line that no robot would choose still gets its turn, which says what is wrong with it. */

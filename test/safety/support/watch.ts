@@ -29,7 +29,7 @@ export const reaching = (extension, force = 0) => ({ kind: 'arm', extension, for
 /** A monitor on a real permit. It takes changes to readings that are otherwise fresh, quiet and as at the start. */
 export function watch(
   action = ahead(9, 1),
-  { policy, floor = new SeenFloor(), topSpeed = Infinity, remembers = false, ...scene } = {},
+  { policy, floor = new SeenFloor(), topSpeed = Infinity, remembers = false, reserved, ...scene } = {},
 ) {
   const { site, request } = sceneOf(action, { policy: { people: { presence: 'none' }, ...policy }, ...scene });
   const authority = new Authority(site);
@@ -41,6 +41,7 @@ export function watch(
   const hidden = new HiddenPeople(site.policy.people.speed);
   const senses = { tracker, floor, hidden, localizer: { fitAt: () => fit } };
   const monitor = new Monitor(site, { robot: braked(site.robots[0], grant.state), topSpeed }, grant, senses);
+  if (reserved) monitor.reserved = reserved;
   const { base, arm, ownArm, force } = start;
   const quiet = { base, arm, ownArm, force, scan: scanOf(), people: { positions: [] } };
   return (demand, { now = 0, ...changes } = {}) => {

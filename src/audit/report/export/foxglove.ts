@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { rectangle } from '../../../../safety/geometry/plane.ts';
 import type { Point, Pose } from '../../../../safety/schema/basics.ts';
-import type { Grid, RobotSpec, Site } from '../../../../safety/schema/site.ts';
+import type { Grid, Site } from '../../../../safety/schema/site.ts';
 import { fixturesOf } from '../../../../safety/space/racks.ts';
 import type { CartonMove } from '../scenery.ts';
 
@@ -151,7 +151,7 @@ function textOf(text: string, [x, y]: Point | Pose, height: number, colour: Colo
   };
 }
 
-export function siteScene(timestamp: Time, site: Site, robot: RobotSpec | undefined): Message<'SceneUpdate'> {
+export function siteScene(timestamp: Time, site: Site, driven: string | undefined): Message<'SceneUpdate'> {
   const area = (kind: string, id: string, outline: readonly Point[], colour: Color): Entity =>
     entityOf(timestamp, `${kind} ${id}`, {
       lines: [lineOf(LINE.loop, outline, colour)],
@@ -166,7 +166,11 @@ export function siteScene(timestamp: Time, site: Site, robot: RobotSpec | undefi
     const [low, high] = site.bounds;
     entities.push(area('bounds', site.name, [low, [high[0], low[1]], high, [low[0], high[1]]], COLOURS.solid));
   }
-  if (robot) entities.push({ ...area('robot', robot.id, robot.footprint, COLOURS.robot), frame_id: 'base_link' });
+  for (const { id, footprint } of site.robots.filter((robot) => site.fleet || robot.id === driven))
+    entities.push({
+      ...area('robot', id, footprint, COLOURS.robot),
+      frame_id: `${site.fleet ? `${id}/` : ''}base_link`,
+    });
   return { deletions: [{ timestamp, type: DELETE.all, id: '' }], entities };
 }
 
@@ -183,9 +187,14 @@ export function cartonScene(timestamp: Time, moves: readonly CartonMove[]): Mess
   };
 }
 
-export function routeScene(timestamp: Time, path: readonly Point[], isAllowed: boolean): Message<'SceneUpdate'> {
+export function routeScene(
+  timestamp: Time,
+  id: string,
+  path: readonly Point[],
+  isAllowed: boolean,
+): Message<'SceneUpdate'> {
   const lines = [lineOf(LINE.strip, path, isAllowed ? COLOURS.robot : COLOURS.keepout)];
-  return { deletions: [], entities: [entityOf(timestamp, 'route', { lines })] };
+  return { deletions: [], entities: [entityOf(timestamp, id, { lines })] };
 }
 
 export function gridMessage(timestamp: Time, { width, resolution, origin, cells }: Grid): Message<'Grid'> {

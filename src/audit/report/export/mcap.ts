@@ -65,6 +65,10 @@ export class McapExporter implements Exporter {
   #pending: { topic: Topic; at: number; message: unknown }[] = [];
   /** In milliseconds. It never steps back. */
   #now = 0;
+  /** In a fleet, each robot has its own time, and the wall clock at which its clock read zero. */
+  readonly #clocks = new Map<string | undefined, { now: number; zero?: number; run: number | undefined }>();
+  /** In a fleet, what goes before the names of the present robot's frame and route. */
+  #prefix = '';
   #drawn: Site | undefined;
   #hasBegun = false;
 
@@ -91,7 +95,7 @@ export class McapExporter implements Exporter {
   readonly visit = (entry: Entry, isSelected: boolean): void => {
     if (entry.kind !== 'action' || !isSelected) this.#scenery.note(entry);
     if (!isSelected) return;
-    this.#advanceTo(Date.parse(entry.time));
+    const clock = this.#turnTo(entry);
     if (!this.#hasBegun)
       this.#log(
         this.#integrity === 'ok' ? LEVEL.info : LEVEL.error,
@@ -104,7 +108,27 @@ export class McapExporter implements Exporter {
     this.#drawCartons();
     if (entry.kind === 'action') this.#addAction(entry);
     else this.#tell(entry, tell(entry));
+    if (clock) clock.now = this.#now;
   };
+
+  /** A fleet's actions overlap, so each is placed by its robot's clock. */
+  #turnTo(entry: Entry): { now: number } | undefined {
+    const { run } = entry;
+    const wall = Date.parse(entry.time);
+    const isFleet = this.#scenery.site?.fleet === true;
+    const earlier = isFleet ? this.#clocks.get(run?.robot) : undefined;
+    this.#prefix = isFleet ? `${run?.robot}/` : '';
+    this.#now = earlier?.now ?? this.#now;
+    this.#advanceTo(wall);
+    if (!isFleet) return undefined;
+    const clock = earlier && earlier.run === run?.seq ? earlier : { now: this.#now, run: run?.seq };
+    this.#clocks.set(run?.robot, clock);
+    const at = entry.kind === 'action' ? entry.effect?.startedAt : undefined;
+    if (at === undefined) return clock;
+    clock.zero ??= this.#now - 1000 * at;
+    this.#advanceTo(clock.zero + 1000 * at);
+    return clock;
+  }
 
   async drain(): Promise<void> {
     const pending = this.#pending;
@@ -185,14 +209,7 @@ export class McapExporter implements Exporter {
     if (site.map) this.#send('/map', gridMessage(this.#stamp, site.map));
     if (site.keepoutMask) this.#send('/keepout_mask', gridMessage(this.#stamp, site.keepoutMask));
     if (site.speedMask) this.#send('/speed_mask', gridMessage(this.#stamp, site.speedMask.grid));
-    this.#send(
-      '/site',
-      siteScene(
-        this.#stamp,
-        site,
-        site.robots.find(({ id }) => id === run?.robot),
-      ),
-    );
+    this.#send('/site', siteScene(this.#stamp, site, run?.robot));
   }
 
   #drawCartons(): void {
@@ -209,18 +226,21 @@ export class McapExporter implements Exporter {
       lines.filter(({ type }) => !AFTER_MOTION.has(type)),
     );
     if (path.length > 1)
-      this.#send('/route', routeScene(this.#stamp, path, entry.decisions.at(-1)?.verdict === 'allow'));
+      this.#send(
+        '/route',
+        routeScene(this.#stamp, `${this.#prefix}route`, path, entry.decisions.at(-1)?.verdict === 'allow'),
+      );
     for (const [seconds, ...place] of trackOf(entry)) {
       this.#advanceTo(began + 1000 * Math.min(seconds, durationOf(entry)));
       const [timestamp, pose] = [this.#stamp, poseOf(place)];
       this.#send('/tf', {
         timestamp,
         parent_frame_id: 'map',
-        child_frame_id: 'base_link',
+        child_frame_id: `${this.#prefix}base_link`,
         translation: pose.position,
         rotation: pose.orientation,
       });
-      this.#send('/pose', { timestamp, frame_id: 'map', pose });
+      if (this.#prefix === '') this.#send('/pose', { timestamp, frame_id: 'map', pose });
     }
     this.#advanceTo(began + 1000 * durationOf(entry));
     if (entry.effect) this.#send('/peaks', { seq: entry.seq, ...entry.effect.peak });
