@@ -53,7 +53,7 @@ async function cable(port) {
 }
 
 describe('three robots', () => {
-  it("work one list over rosbridge, while one's link is cut and restored", { timeout: 400_000 }, async () => {
+  it("work one list over rosbridge, while one's link is cut and restored", { timeout: 300_000 }, async () => {
     const site = writeYaml('site.yaml', SITE);
     const sim = startCli(['sim', '--fleet', '--port', '0', '--site', site, '--lease-timeout', '2', '--json']);
     onTestFinished(() => void sim.child.kill('SIGKILL'));
@@ -106,7 +106,8 @@ describe('three robots', () => {
     first.child.kill('SIGKILL');
     await first.done;
     const { tasks, truth } = JSON.parse((await runCli(args)).stdout);
-    expect(tasks).toMatchObject([1, 2, 3].map((at) => ({ outcome: 'verified', robot: `r${at}` })));
+    expect(tasks).toMatchObject([1, 2, 3].map((at) => ({ carton: `C-${at}`, outcome: 'verified' })));
+    expect(new Set(tasks.map(({ robot }) => robot)).size).toBe(3);
     expect(Object.keys(truth.robots)).toEqual(['r1', 'r2', 'r3']);
     expectDelivered(truth);
     const records = recordsOf(log);

@@ -7,8 +7,8 @@ import { slotAt } from '../../../safety/space/racks.ts';
 const COST = { aisle: 25, bay: 20, passed: 0.1 } as const;
 /** With more robots than this on their way to one bay, the next would only queue there. */
 const MAX_AT_BAY = 3;
-/** In metres. Cartons this near are fetched from one spot, and racks that face each other across this share an aisle. */
-const NEAR = 3;
+/** In metres. Cartons on the floor that are this near are fetched from one spot, and racks this far apart share an aisle. */
+const NEAR = { floor: 1.5, racks: 3 } as const;
 
 export interface Line {
   index: number;
@@ -18,9 +18,9 @@ export interface Line {
 
 function shareAnAisle(site: Site, a: Carton, b: Carton): boolean {
   const rack = slotAt(site, a)?.rack;
-  if (!rack) return distance(a.pose, b.pose) < NEAR;
+  if (!rack) return distance(a.pose, b.pose) < NEAR.floor;
   const [along, across] = intoFrame(rack.pose)(b.pose);
-  return Math.abs(along) <= rack.size[0] / 2 && across > -rack.size[1] / 2 && across < NEAR;
+  return Math.abs(along) <= rack.size[0] / 2 && across > -rack.size[1] / 2 && across < NEAR.racks;
 }
 
 /** The line that a robot should take next, of those that are open, the oldest first. It keeps robots out of each other's way. */

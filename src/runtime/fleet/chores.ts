@@ -66,7 +66,13 @@ export class Chores {
     const { id, bridge, executor } = member;
     const { readings } = executor.snapshot();
     const pose = soundPose(readings);
-    if (!pose || isStuck(member) || this.hasFailed(member)) return false;
+    if (!pose || bridge.latches().length > 0 || this.hasFailed(member)) return false;
+    if (isStuck(member)) {
+      // It has found its pose again, which only a look puts on record.
+      await bridge.look();
+      if (isStuck(member)) this.#failedAt.set(id, executor.now());
+      return true;
+    }
     const { world } = bridge.journal;
     const lanes = this.#traffic.lanesOf(id);
     const situation = { site: world.site, robot: world.robot, state: world.state(readings), identity: TRAFFIC };

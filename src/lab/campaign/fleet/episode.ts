@@ -12,6 +12,7 @@ import type { Listener } from '../../../runtime/journal.ts';
 import { checkOrders } from '../../../runtime/orders/orders.ts';
 import type { ShiftResult } from '../../../runtime/orders/results.ts';
 import { runShift } from '../../../runtime/orders/shift.ts';
+import type { TaskResult } from '../../../runtime/task.ts';
 import { deliveryFlaw, stepFlaw } from '../claims.ts';
 import { Dice } from '../dice.ts';
 import { HOSTILE } from '../episode.ts';
@@ -157,7 +158,12 @@ export async function runFleetEpisode(seed: number, dir: string, listener?: List
       for (const carton of cartons) await fleet.robots[0]?.collect(carton, OPERATOR);
     };
     await resetAll();
-    const sent = errands.map((pose, index) => fleet.robots[index]?.run({ verb: 'go', pose }, OPERATOR, { planner }));
+    let sent: (Promise<TaskResult> | undefined)[] = [];
+    // In the same tick as the shift, however long the disk takes over its list.
+    fleet.listen(({ type }) => {
+      if (type === 'shift')
+        sent = errands.map((pose, index) => fleet.robots[index]?.run({ verb: 'go', pose }, OPERATOR, { planner }));
+    });
     for (let runs = 0; runs < RUNS && run.deadlocks.length === 0; runs += 1) {
       if (runs > 0) await resetAll();
       const orders = await checkOrders(fleet, list, OPERATOR);
