@@ -3,6 +3,8 @@ export const MODEL_DEFAULTS = {
   steps: 40,
   seconds: 600,
   tokens: 300_000,
+  /** Ollama's, which silently drops the oldest messages of a longer conversation. */
+  context: 4096,
   timeout: 60,
   replyTokens: 4096,
   retries: 2,

@@ -4,7 +4,7 @@ import { isLoopback } from '../loopback.ts';
 import { type ImageMode, MODEL_DEFAULTS } from './defaults.ts';
 import { checkedKey, parseWithoutKey, withoutKey } from './key.ts';
 import { type Reply, replyOf } from './reply.ts';
-import { type Feature, featureToDrop, type Question, requestOf } from './request.ts';
+import { type Feature, featureToDrop, type Question, requestOf, TOO_LONG } from './request.ts';
 import { MAX_TIMER, milliseconds } from './timer.ts';
 import { boundedFetch, checkedBaseUrl, MAX_REPLY_BYTES, OversizedReply } from './transport.ts';
 
@@ -17,6 +17,8 @@ export interface EndpointOptions {
   /** `auto` goes on without images once the endpoint has refused one, and `on` fails then. */
   images?: ImageMode;
   replyTokens?: number;
+  /** The request's `reasoning_effort`. Default: none is sent, unless the endpoint asks for `none`. */
+  reasoning?: string;
   /** Seconds for one reply. */
   timeout?: number;
   retries?: number;
@@ -25,6 +27,9 @@ export interface EndpointOptions {
 
 /** The endpoint gave no reply. The message is fit for a log. */
 export class EndpointError extends Error {}
+
+/** The conversation does not fit the model's context. */
+export class TooLongError extends EndpointError {}
 
 /** One try that brought no reply. */
 interface Miss {
@@ -52,6 +57,8 @@ class Client extends OpenAI {
 }
 
 function secondsToWait(headers: Headers | undefined): number | undefined {
+  const exact = Number(headers?.get('retry-after-ms') ?? Number.NaN);
+  if (exact >= 0) return exact / 1000;
   const given = headers?.get('retry-after');
   if (!given) return undefined;
   const seconds = Number.isNaN(Number(given)) ? (Date.parse(given) - Date.now()) / 1000 : Number(given);
@@ -118,7 +125,8 @@ export class Endpoint {
       if (!answer.mayPass || retried >= retries || wait > BACKOFF.longest) {
         const tries = retried > 0 ? ` (tried ${retried + 1} times)` : '';
         const asked = wait > BACKOFF.longest ? ` (it asks to wait ${Math.round(wait)} s)` : '';
-        throw new EndpointError(`the model endpoint at ${this.#host} ${answer.reason}${tries}${asked}`);
+        const Failure = TOO_LONG.test(answer.complaint ?? '') ? TooLongError : EndpointError;
+        throw new Failure(`the model endpoint at ${this.#host} ${answer.reason}${tries}${asked}`);
       }
       retried += 1;
       await sleep(milliseconds(wait), undefined, { signal });
@@ -137,7 +145,7 @@ export class Endpoint {
     const late = AbortSignal.timeout(milliseconds(timeout));
     let text: string;
     try {
-      const request = requestOf(model, replyTokens, question, without);
+      const request = requestOf({ model, replyTokens, reasoning: this.#options.reasoning }, question, without);
       const pending = this.#client.chat.completions.create(request, { signal: AbortSignal.any([signal, late]) });
       text = await (await pending.asResponse()).text();
     } catch (error) {
@@ -171,7 +179,7 @@ export class Endpoint {
       reason: `answered ${status}: ${this.#quoted(complaint)}${hint}`,
       status,
       complaint,
-      mayPass: status === 408 || status === 429 || status >= 500,
+      mayPass: status === 408 || status === 429 || (status >= 500 && !TOO_LONG.test(complaint)),
       wait: secondsToWait(error.headers),
     };
   }

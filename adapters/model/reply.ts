@@ -31,6 +31,8 @@ const callSchema = z.looseObject({
 const messageSchema = z.object({
   content: z.string().catch(''),
   tool_calls: z.array(callSchema).nullish(),
+  refusal: z.string().optional().catch(undefined),
+  reasoning: z.string().optional().catch(undefined),
   reasoning_content: z.string().optional().catch(undefined),
   reasoning_details: z.array(z.unknown()).optional().catch(undefined),
 });
@@ -58,7 +60,7 @@ export function replyOf(body: unknown, key: string | undefined, spareId: string)
     return { call: { id, name, args }, echo };
   });
   return {
-    text: said.content,
+    text: said.content || (said.refusal ?? ''),
     calls: read.map(({ call }) => call),
     isCutOff: ending === 'length' || ending === 'content_filter',
     tokens: completion.usage?.total_tokens,

@@ -1,7 +1,7 @@
 import type { Permit } from '../../safety/authority.ts';
 import type { Capsule } from '../../safety/fleet/capsule.ts';
 import type { Neighbour } from '../../safety/fleet/neighbours.ts';
-import type { Objection } from '../../safety/monitor/moment.ts';
+import type { Objection, Twist } from '../../safety/monitor/moment.ts';
 import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { Snapshot } from '../../safety/schema/state.ts';
@@ -52,6 +52,8 @@ export interface Executor extends RobotStatus {
   execute(permit: Permit): Promise<Effect>;
   /** In a fleet, replaces the space of the drive under way, if that is still the one that was issued then. */
   grant(issuedAt: number, space: readonly Capsule[]): void;
+  /** What the sender of a steered jog wants now. It lapses unless it is repeated, and moves nothing by itself. */
+  steer(twist: Twist | undefined): void;
   /** In a fleet, says where the robots nearby are, so that their returns are taken for nothing else. */
   meet(neighbours: readonly Neighbour[]): void;
   /** Brakes at once, waits for nothing, and keeps hold of a load. */

@@ -27,6 +27,7 @@ export const effectSchema = z.object({
       '`enforced` if every command passed the monitor first, `supervised` if it could only watch and cancel. Absent if nothing was to move',
     ),
   steered: z.number().optional().describe("The metres of the path along which the robot's own stack steered"),
+  commanded: z.number().optional().describe('In a steered jog, the metres that the outline was told to travel'),
   cause: z.string().optional(),
   detail: z.string().optional(),
   startedAt: z.number(),

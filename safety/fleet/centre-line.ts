@@ -25,7 +25,7 @@ export class CentreLine {
   readonly length: number;
 
   constructor([x, y]: Pose, legs: readonly Pick<Leg, 'motion' | 'corridor'>[]) {
-    this.pieces = [{ from: [x, y], to: [x, y], radius: 0, start: 0, end: 0 }];
+    this.pieces = [{ from: [x, y], to: [x, y], radius: legs[0]?.corridor ?? 0, start: 0, end: 0 }];
     let start = 0;
     for (const { motion, corridor: radius = 0 } of legs) {
       if (motion.distance === 0) continue;

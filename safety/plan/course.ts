@@ -69,8 +69,8 @@ function navigation(action: ActionOf<'navigate'>, start: Pose): Stretch[] {
 /** The motions that an action makes of the base. The authority checks these, and the robot drives the same. */
 export function courseOf(action: ActionOf<'navigate' | 'jog'>, start: Pose): Stretch[] {
   if (action.type === 'navigate') return navigation(action, start);
-  const { speed, turnRate, duration } = action;
-  const motion = { from: start, distance: speed * duration, turn: turnRate * duration };
+  const { speed, turnRate, duration, corridor } = action;
+  const motion = { from: start, distance: speed * duration, turn: corridor ? 0 : turnRate * duration };
   // A straight jog asks for no turn rate, but it must be able to steer.
   return [{ motion, leg: 0, speed: Math.abs(speed), turnRate: Math.abs(turnRate) || undefined }];
 }

@@ -14,7 +14,9 @@ const legSchema = z.object({
   corridor: z
     .number()
     .optional()
-    .describe("The robot's own stack may steer here, and take the centre this far from the line, at any heading"),
+    .describe(
+      "The robot's own stack, or the sender of a steered jog, may steer here, and take the centre this far from the line, at any heading",
+    ),
 });
 
 const forcesSchema = z.object({ push: z.number(), grip: z.number(), lift: z.number() });

@@ -20,7 +20,7 @@ import {
   passOf,
   regionsMet,
 } from './clearance.ts';
-import { withCorridors } from './corridor.ts';
+import { steeredLeg, withCorridors } from './corridor.ts';
 import { Intrusion } from './depth.ts';
 import { doubtedPasses } from './doubted.ts';
 import type { Groundwork, Intrusions } from './groundwork.ts';
@@ -203,6 +203,14 @@ export function assessBaseMotion(given: BaseCase, start: Pose, groundwork: Groun
   const isForward = action.type === 'navigate' && !action.reverse && !wayOut;
   const width = isForward && violations.length === 0 ? state.abilities.navigation?.corridor : undefined;
   const room = { space, role: identity.role, reach: shape.radius + clearance, met: regions };
+  if (action.type === 'jog' && action.corridor && violations.length === 0) {
+    const steered = steeredLeg(legs[0] as Leg, { ...room, width: action.corridor });
+    return {
+      violations: steered.violations,
+      movement: { action, start: [...start], legs: steered.legs, wayOut },
+      regions,
+    };
+  }
   return {
     violations,
     movement: { action, start: [...start], legs: width ? withCorridors(legs, { ...room, width }) : legs, wayOut },

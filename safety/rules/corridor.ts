@@ -4,8 +4,10 @@ import { Shape } from '../geometry/shape.ts';
 import { endOfRow, isCorridor } from '../plan/corridor.ts';
 import type { Leg } from '../plan/terms.ts';
 import type { Role } from '../schema/basics.ts';
+import type { Violation } from '../schema/verdict.ts';
 import { isBarred, type Region } from '../space/region.ts';
 import type { Space } from '../space/space.ts';
+import { shown } from './case.ts';
 import { zoneCap } from './limits.ts';
 
 const CENTRE = new Shape([rectangle(ORIGIN, [0.001, 0.001])]);
@@ -27,16 +29,32 @@ export interface Room {
   met: readonly Region[];
 }
 
+function barring(near: readonly Region[], { role, met }: Room): Region | undefined {
+  return near.find((region) => isBarred(region, role) || (region.kind === 'approval' && !met.includes(region)));
+}
+
+function regionsNear(motion: Motion, { space, width, reach }: Room): Region[] {
+  return [...space.encounters(CENTRE, motion, width + reach).keys()];
+}
+
+/** The one leg of a steered jog, which has all of its corridor or is denied. */
+export function steeredLeg(leg: Leg, room: Room): { legs: Leg[]; violations: Violation[] } {
+  const region = barring(regionsNear(leg.motion, room), room);
+  if (!region) return { legs: [widened(leg, leg.motion, room)], violations: [] };
+  const message = `a robot that is steered within ${shown(room.width)} m of this line could come too near ${region.id}`;
+  const violation = { rule: 'collision.corridor', subject: region.id, value: room.width, limit: 'free floor', message };
+  return { legs: [leg], violations: [violation] };
+}
+
 /** The part of a leg, as a corridor if the outline keeps its clearance everywhere in that, at any heading. */
-function widened(leg: Leg, motion: Motion, { space, role, width, reach, met }: Room): Leg {
-  const near = [...space.encounters(CENTRE, motion, width + reach).keys()];
-  if (near.some((region) => isBarred(region, role) || (region.kind === 'approval' && !met.includes(region))))
-    return { ...leg, motion };
+function widened(leg: Leg, motion: Motion, room: Room): Leg {
+  const near = regionsNear(motion, room);
+  if (barring(near, room)) return { ...leg, motion };
   return {
     motion,
     speed: Math.min(leg.speed, zoneCap(near, 'speed').limit),
     turnRate: Math.min(leg.turnRate, zoneCap(near, 'turnRate').limit),
-    corridor: width,
+    corridor: room.width,
   };
 }
 

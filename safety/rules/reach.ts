@@ -1,6 +1,6 @@
-import { distance, wrapAngle } from '../geometry/plane.ts';
+import { distance, poseIntoFrame, wrapAngle } from '../geometry/plane.ts';
 import { ROUNDING } from '../geometry/sweep.ts';
-import { carryExtension } from '../plan/body.ts';
+import { carryExtension, frontEdge } from '../plan/body.ts';
 import { approachOf, type Placement, placementOf, RAISE, SEARCH, SELF_CHECK_STROKE, spotIn } from '../plan/stroke.ts';
 import type { ArmMove, Stroke } from '../plan/terms.ts';
 import type { ActionOf } from '../schema/action.ts';
@@ -38,7 +38,10 @@ function reachForCarton(given: Case, action: ActionOf<'probe' | 'pick'>, base: P
   const height = (slotAt(given.site, target) ?? target).elevation;
   const violations = heightLimit(given, target.id, height);
   if (miss > 0) {
-    const message = `the arm goes straight ahead, and would pass ${shown(miss)} m beside ${target.id}`;
+    const isAhead = poseIntoFrame(base, target.pose)[0] > frontEdge(robot);
+    const message = isAhead
+      ? `the arm goes straight ahead, and would pass ${shown(miss)} m beside ${target.id}`
+      : `${target.id} is not ahead of the front edge`;
     violations.push({ ...found, value: miss, limit: 0, message });
   } else if (contact < -ROUNDING) {
     violations.push({ ...found, value: contact, limit: 0, message: `${target.id} is not ahead of the front edge` });

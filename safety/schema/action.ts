@@ -3,6 +3,7 @@ import { angleSchema, idSchema, pointSchema, poseSchema, positive } from './basi
 
 export const MAX_PATH_POINTS = 1000;
 export const MAX_JOG_SECONDS = 60;
+const MAX_CORRIDOR = 3;
 
 const navigate = z
   .strictObject({
@@ -64,6 +65,10 @@ const jog = z.strictObject({
   speed: z.number().describe('In m/s; negative drives backwards'),
   turnRate: z.number().describe('In rad/s; positive turns left'),
   duration: positive.max(MAX_JOG_SECONDS).describe('In seconds. The move covers speed × duration and ends at rest'),
+  corridor: positive
+    .max(MAX_CORRIDOR)
+    .optional()
+    .describe('For the gate: it is steered as it goes, within this of a straight line, and at up to these rates'),
 });
 
 export const actionSchema = z.discriminatedUnion('type', [

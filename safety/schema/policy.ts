@@ -144,6 +144,10 @@ export const policySchema = z.strictObject({
   approval: approval.prefault({}),
   monitor: monitor.prefault({}),
   telemetry: z.record(metricNameSchema, metric).optional().describe('Settings for each metric, by its name'),
+  harmless: z
+    .array(z.string().regex(/^(\/[A-Za-z_]\w*)+$/, 'must be a full ROS name, such as /lights'))
+    .optional()
+    .describe('Topics and services of the robot that clients of the gate may use. They are not judged'),
   context: z.array(contextRule).default([]).describe('What each role is shown. The first matching rule applies'),
 });
 

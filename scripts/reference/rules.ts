@@ -54,6 +54,7 @@ export const DENYING_RULES: Record<string, string> = {
   'collision.carton': 'The same for a carton.',
   'collision.robot': 'The same for another robot, at its pose in the site file.',
   'collision.reserved': 'In a fleet, the action needs space that another robot holds.',
+  'collision.corridor': 'The corridor of a steered jog is not free all over, at every heading.',
   'collision.map': 'The same for an occupied or unknown cell, or the edge of the map.',
   'collision.bounds': 'The same for the bounds.',
   'collision.occupied': 'The same for scan returns that map and inventory do not explain.',

@@ -21,6 +21,7 @@ answerCalls<ControlApi, Alarm>((emit) => ({
   observe: (seconds) => controller.observe(seconds),
   execute: (dispatch) => controller.execute(dispatch),
   grant: (issuedAt, space) => controller.executor.grant(issuedAt, space),
+  steer: (twist) => controller.executor.steer(twist),
   meet: (neighbours) => controller.executor.meet(neighbours),
   stop: (reason) => controller.stop(reason),
   camera: () => controller.executor.camera(),

@@ -10,6 +10,8 @@ export interface PlannerFlags {
   model?: string;
   baseUrl?: string;
   modelImages?: ImageMode;
+  modelReasoning?: string;
+  modelContext?: number;
   modelSteps?: number;
   modelSeconds?: number;
   modelTokens?: number;
@@ -19,13 +21,15 @@ export interface PlannerFlags {
 }
 
 function modelOptions(): Option[] {
-  const { steps, seconds, tokens, replyTokens, timeout, retries, images } = MODEL_DEFAULTS;
+  const { steps, seconds, tokens, replyTokens, timeout, retries, images, context } = MODEL_DEFAULTS;
   const amount = (flag: string, what: string, usual: number, parse: (text: string) => number): Option =>
     new Option(`--model-${flag}`, `${what} (default: ${usual})`).argParser(parse);
   return [
     new Option('--model <name>', "the model's name at the endpoint"),
     new Option('--base-url <url>', 'an OpenAI-compatible endpoint; its key, if it needs one, is in OPENAI_API_KEY'),
     new Option('--model-images <mode>', `whether to send the camera's view (default: ${images})`).choices(IMAGE_MODES),
+    new Option('--model-reasoning <effort>', 'sent as reasoning_effort, such as none or low'),
+    amount('context <n>', 'tokens to which a conversation is cut, its oldest steps first', context, wholeNumber(1)),
     amount('steps <n>', 'replies that a task may take', steps, wholeNumber(1, 1000)),
     amount('seconds <s>', 'time that a task may wait for the model in all', seconds, positiveNumber),
     amount('tokens <n>', 'tokens that a task may use, sent and received', tokens, wholeNumber(1)),
@@ -59,6 +63,8 @@ export async function plannerFor(flags: PlannerFlags): Promise<Planner> {
     baseUrl,
     apiKey: process.env.OPENAI_API_KEY,
     images: flags.modelImages,
+    reasoning: flags.modelReasoning,
+    context: flags.modelContext,
     steps: flags.modelSteps,
     seconds: flags.modelSeconds,
     tokens: flags.modelTokens,

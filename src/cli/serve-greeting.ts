@@ -8,6 +8,7 @@ export interface Welcome {
   url: string;
   link: string;
   supervisorLink?: string;
+  gates?: string[];
   log: string;
 }
 
@@ -33,7 +34,7 @@ export async function carriedOver(workers: Bridge | Fleet): Promise<string[]> {
 }
 
 export function greet(welcome: Welcome, heading: string, whose: string, isDemo: boolean): void {
-  const { url, link, supervisorLink, log } = welcome;
+  const { url, link, supervisorLink, gates = [], log } = welcome;
   say(heading);
   say();
   say(`  Console:    ${link}`);
@@ -43,6 +44,7 @@ export function greet(welcome: Welcome, heading: string, whose: string, isDemo: 
     say('              An approval takes a second person. Open this in another tab to play them, on this twin only.');
   }
   say(`  API:        ${url}/openapi.json`);
+  for (const gate of gates) say(`  Gate:       ${gate}`);
   say(`  Log:        ${log}`);
   say();
   if (isDemo && !process.stdout.isTTY) {

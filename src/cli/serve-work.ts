@@ -4,6 +4,8 @@ import { type LoadedSite, loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { isLoopback } from '../../adapters/loopback.ts';
 import type { Planner } from '../../adapters/ports/planner.ts';
+import { resolveAddress } from '../../adapters/ros/connect.ts';
+import { loadProfile } from '../../adapters/ros/profile.ts';
 import { count } from '../../adapters/text.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import { LogLockedError } from '../log/lock.ts';
@@ -11,11 +13,14 @@ import type { Bridge } from '../runtime/bridge.ts';
 import type { Fleet } from '../runtime/fleet/fleet.ts';
 import type { Listener } from '../runtime/journal.ts';
 import { PACE } from '../server/contract.ts';
+import type { GateSetting } from '../server/gate/setting.ts';
 import { Sessions } from '../server/identity/sessions.ts';
 import { TokenFolder } from '../server/identity/tokens.ts';
 import { announce } from '../server/running.ts';
+import type { Server, ServerOptions } from '../server/serve.ts';
 import { startServer } from '../server/serve.ts';
 import { robotOf } from '../state/robots.ts';
+import { connectionsOf } from './connections.ts';
 import { interruptibly } from './interrupt.ts';
 import { siteKey, twinLogFolder } from './logs/twin-log.ts';
 import { narrate } from './narrate.ts';
@@ -34,6 +39,8 @@ interface ServeFlags extends RobotFlags, PlannerFlags {
   link: boolean;
   demoSupervisor?: boolean;
   fresh?: boolean;
+  gate?: number;
+  gateRos?: '1' | '2';
   site?: string;
   operator?: string;
   json?: boolean;
@@ -73,6 +80,7 @@ async function settingOf(flags: ServeFlags): Promise<Setting> {
     throw new InputError(`--pace must be from ${PACE.least} to ${PACE.most} for serve.`);
   if (host === '') throw new InputError('--host needs an address, such as 127.0.0.1.');
   if (flags.fleet && flags.robot !== undefined) throw new InputError('serve takes either --fleet or --robot.');
+  if (flags.gateRos && flags.gate === undefined) throw new InputError('--gate-ros goes with --gate.');
   faultNamed(flags.fault);
   const isExposed = host !== undefined && !isLoopback(host);
   const given = givenToken(isExposed);
@@ -105,7 +113,24 @@ async function open({ flags, loaded, key }: Setting, fresh: boolean): Promise<Br
   });
 }
 
-async function welcome(setting: Setting, url: string, bridge: Bridge | Fleet, sessions: Sessions): Promise<void> {
+function gateOf({ flags, loaded }: Setting, workers: Bridge | Fleet): ServerOptions['gate'] {
+  if (flags.gate === undefined) return undefined;
+  const settingOf = (robot: string): GateSetting => {
+    const connection = connectionsOf(loaded.site, flags).find((each) => each.robot === robot);
+    const { source } = workers.journal.world.of(robot).run;
+    const own = source.kind === 'robot' ? source.details.rosVersion : 2;
+    const version = Number(flags.gateRos ?? own) === 1 ? 1 : 2;
+    return connection ? { version, ...resolveAddress(connection) } : { version, profile: loadProfile() };
+  };
+  return { port: flags.gate, settingOf };
+}
+
+async function welcome(
+  setting: Setting,
+  { url, gates }: Server,
+  bridge: Bridge | Fleet,
+  sessions: Sessions,
+): Promise<void> {
   const { flags, operator, given, scopes } = setting;
   const folder = new TokenFolder();
   const [token, lasts] = flags.link && !given ? await operatorToken(folder, operator, scopes.operator) : [];
@@ -117,6 +142,7 @@ async function welcome(setting: Setting, url: string, bridge: Bridge | Fleet, se
     url,
     link: token ? linkWith(token) : `${url}/`,
     ...(second && { supervisorLink: linkWith(second) }),
+    ...(gates.length > 0 && { gates }),
     log: bridge.logDir,
   };
   const carried = await carriedOver(bridge);
@@ -156,6 +182,7 @@ async function serveLog(setting: Setting, ports: number[], interrupt: AbortSigna
     ports,
     allowedHosts,
     beginAnew,
+    gate: gateOf(setting, bridge),
     sitePath: loaded.path,
   });
   const { url } = server;
@@ -164,7 +191,7 @@ async function serveLog(setting: Setting, ports: number[], interrupt: AbortSigna
   try {
     collectDefaultMetrics({ register: server.registry });
     withdraw = await announce({ url, log: bridge.logDir, operators: loaded.site.operators });
-    if (isFirst) await welcome(setting, url, bridge, sessions);
+    if (isFirst) await welcome(setting, server, bridge, sessions);
     else note(`Begun anew. The log is now ${bridge.logDir}`);
     if (!end.aborted) await once(end, 'abort');
   } finally {

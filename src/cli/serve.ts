@@ -28,6 +28,17 @@ export function registerServe(program: Command): void {
         'log',
       ]),
     )
+    .option(
+      '--gate <port>',
+      'also speak rosbridge here, with the authority in between; a fleet takes the next ports too',
+      wholeNumber(0, 65_535),
+    )
+    .addOption(
+      new Option('--gate-ros <version>', "the gate's dialect (default: the robot's, and 2 for the twin)").choices([
+        '1',
+        '2',
+      ]),
+    )
     .option('--no-link', 'make and print no token, as for a service whose output is kept')
     .addOption(
       new Option('--demo-supervisor', 'on the twin, also print a link for a second person, who may approve').conflicts(

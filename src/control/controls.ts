@@ -35,7 +35,7 @@ export class Controls {
   /** What the skill has found out so far. It is kept even if the action is cut short. */
   readonly findings: Pick<
     Effect,
-    'reached' | 'touch' | 'sideGap' | 'faultySensors' | 'seenReach' | 'limits' | 'steered'
+    'reached' | 'touch' | 'sideGap' | 'faultySensors' | 'seenReach' | 'limits' | 'steered' | 'commanded'
   > = {};
   readings: Readings;
   /** What the monitor objected to on this tick. */
@@ -81,14 +81,19 @@ export class Controls {
     this.recorder.odometer.noteBraking(this.readings.now);
   }
 
-  /** The share of the demand that may be commanded on this tick. At 0 the robot has been halted, and waits. */
-  clear(asked: Demand): number {
+  /**
+   * The share of the demand that may be commanded on this tick. At 0 the robot has been halted, and waits. A tick is
+   * recorded once, so a further demand in it says `isAgain`.
+   */
+  clear(asked: Demand, isAgain = false): number {
     this.#checkInterruptions();
     const demand = asked.kind === 'drive' && this.#legOf ? { ...asked, leg: this.#legOf(asked.leg) } : asked;
     const { readings, recorder } = this;
     const objection = this.#watch(readings, demand);
-    recorder.noteReadings(readings, this.senses.tracker.tracked, demand);
-    recorder.noteObjection(objection, readings.now);
+    if (!isAgain) {
+      recorder.noteReadings(readings, this.senses.tracker.tracked, demand);
+      recorder.noteObjection(objection, readings.now);
+    }
     this.slowedBy = objection?.cause;
     if (objection?.verdict === 'stop') {
       throw new Interruption({

@@ -1,5 +1,6 @@
 import type { Effect } from '../../adapters/ports/robot.ts';
 import type { Grant } from '../../safety/authority.ts';
+import { isCorridor } from '../../safety/plan/corridor.ts';
 import { type ArmTerms, isFor } from '../../safety/plan/terms.ts';
 import { required } from '../../safety/rules/case.ts';
 import { movesBase } from '../../safety/schema/action.ts';
@@ -10,6 +11,7 @@ import { type Controls, type Ending, Interruption } from './controls.ts';
 import { Handling } from './handling.ts';
 import { supervise } from './own-arm.ts';
 import { driveCourse } from './stack-drive.ts';
+import { type Helm, steer } from './steering.ts';
 
 function runArmSkill(controls: Controls, terms: ArmTerms, { readings, load }: State): Promise<void> {
   const handling = new Handling(
@@ -24,10 +26,11 @@ function runArmSkill(controls: Controls, terms: ArmTerms, { readings, load }: St
   return terms.action.type === 'retract' ? handling.retract() : handling.strokeInFreeAir();
 }
 
-async function runSkill(controls: Controls, { terms, state }: Grant, site: Site): Promise<void> {
+async function runSkill(controls: Controls, { terms, state }: Grant, site: Site, helm: Helm): Promise<void> {
   const { action } = terms;
   if (terms.sweep) return supervise(controls, terms);
   if (terms.stroke) return runArmSkill(controls, terms, state);
+  if (action.type === 'jog' && isCorridor(terms.legs[0])) return steer(controls, terms.legs[0], helm);
   if (movesBase(action)) return driveCourse(controls, terms.legs);
   if (action.type === 'inspect') return inspectSide(controls, action, state, site);
   if (action.type === 'selfCheck' && action.subject !== 'arm')
@@ -35,7 +38,7 @@ async function runSkill(controls: Controls, { terms, state }: Grant, site: Site)
 }
 
 /** Runs an action's skill to its end, however that comes, brings the robot to rest, and gives the receipt. */
-export async function perform(controls: Controls, grant: Grant, site: Site): Promise<Effect> {
+export async function perform(controls: Controls, grant: Grant, site: Site, helm: Helm): Promise<Effect> {
   const { link, senses, recorder } = controls;
   const startedAt = controls.readings.now;
   let ending: Ending & Pick<Effect, 'interruptedAt'> = { status: 'completed', endedBy: 'skill' };
@@ -43,7 +46,7 @@ export async function perform(controls: Controls, grant: Grant, site: Site): Pro
   localizer.beginAction();
   if (grant.terms.stroke) arm.release();
   try {
-    await runSkill(controls, grant, site);
+    await runSkill(controls, grant, site, helm);
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;
     ending = { ...error.ending, interruptedAt: controls.readings.now };

@@ -7,12 +7,11 @@ import { endOfRow, isCorridor, offLine } from '../../safety/plan/corridor.ts';
 import { courseOf } from '../../safety/plan/course.ts';
 import type { Leg } from '../../safety/plan/terms.ts';
 import { shown } from '../../safety/rules/case.ts';
-import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { BaseReading } from '../../safety/schema/readings.ts';
-import { BrakeTest } from './brake-test.ts';
 import { type Controls, failure } from './controls.ts';
 import { CorridorProgress, type Progress } from './corridor-progress.ts';
 import { drive } from './drive.ts';
+import { baseOf, comeToRest, Relay, STANDING, scaled } from './relay.ts';
 import { rounded } from './senses.ts';
 import { Conduct, Obedience, stopped } from './stack-conduct.ts';
 
@@ -25,24 +24,6 @@ const HANDOVER = { at: 0.55, from: 0.85, speed: 0.35 } as const;
 const NEAR_END = 1;
 /** Slowing is planned with this share of the brakes, which leaves the rest for the monitor. */
 const COMFORT = 0.6;
-/** A base that is this much faster than its command, in m/s, is still braking. */
-const LAG = 0.05;
-const FAR_TOO_FAST = 0.2;
-const STANDING: Twist = { speed: 0, turnRate: 0 };
-
-const scaled = ({ speed, turnRate }: Twist, scale: number): Twist => ({
-  speed: speed * scale,
-  turnRate: turnRate * scale,
-});
-const exceeds = (twist: Twist, limit: Twist): boolean =>
-  Math.abs(twist.speed) > limit.speed || Math.abs(twist.turnRate) > limit.turnRate;
-
-function baseOf({ senses }: Controls): BaseReading {
-  const base = senses.tracker.tracked;
-  if (!base) throw failure('reading', 'there is no odometry');
-  return base;
-}
-
 /** The stack's twist on the same curve, within the limits here, and slow enough to keep those ahead. */
 function permitted(twist: Twist, { section, ahead, left }: Progress, base: BaseReading, { robot }: Controls): Twist {
   const lead = Math.abs(base.speed) * (robot.reaction + 2 * TICK);
@@ -71,14 +52,14 @@ function twistOf(report: StackReport, left: number): Twist | undefined {
 /** Passes the stack's twists on, each as far as the monitor allows, until the robot is near the end of the corridor. */
 async function relay(controls: Controls, corridor: CorridorProgress): Promise<void> {
   const { findings } = controls;
-  const [conduct, obedience, brakeTest] = [new Conduct(), new Obedience(), new BrakeTest()];
-  let [wanted, told, isHeld, isTesting] = [STANDING, STANDING, false, false];
+  const [conduct, obedience, commands] = [new Conduct(), new Obedience(), new Relay(controls)];
+  let [wanted, isHeld] = [STANDING, false];
   const [steered, length] = [findings.steered ?? 0, corridor.at(baseOf(controls).pose).left];
   for (; ; await controls.tick()) {
     const base = baseOf(controls);
     const progress = corridor.at(base.pose);
     findings.steered = rounded(steered + Math.max(0, length - progress.left));
-    if (obedience.isBypassed(base, told, controls.readings.now)) {
+    if (obedience.isBypassed(base, commands.told, controls.readings.now)) {
       findings.limits = 'supervised';
       throw stopped('bypass', "the base goes faster than it was told. Check that it cannot hear the stack's cmd_vel");
     }
@@ -90,35 +71,7 @@ async function relay(controls: Controls, corridor: CorridorProgress): Promise<vo
       if (!twist) return;
       wanted = permitted(twist, progress, base, controls);
     }
-    const isBraking = Math.abs(base.speed) > Math.abs(wanted.speed) + LAG;
-    const speed = isBraking ? base.speed : wanted.speed;
-    const scale = controls.clear({ ...wanted, speed, kind: 'drive', leg: progress.section.index, share: 0 });
-    isTesting = isTesting ? base.speed > AT_REST.speed : brakeTest.isDue(progress.section, base, controls);
-    // Steering takes time and grip from braking, so a base that is too fast brakes on the curve that it is on.
-    const excess = scale < 1 ? Math.abs(base.speed) - scale * Math.abs(speed) : 0;
-    const fastest = Math.max(Math.abs(told.speed), Math.abs(base.speed)) + controls.robot.acceleration * TICK;
-    told = isTesting || excess > LAG ? STANDING : scaled(wanted, Math.min(scale, fastest / Math.abs(wanted.speed)));
-    isHeld = scale === 0;
-    if (!isHeld) command(controls, told, isTesting || excess > FAR_TOO_FAST || !exceeds(wanted, STANDING));
-  }
-}
-
-/** A moment's braking is too short to measure the brakes by, so it is no `isStop`. */
-function command(controls: Controls, twist: Twist, isStop: boolean): void {
-  if (isStop) {
-    controls.link.drive(0, 0);
-    controls.noteBraking();
-  } else {
-    controls.drive(twist.speed, twist.turnRate);
-    controls.recorder.odometer.noteDriving();
-  }
-}
-
-async function comeToRest(controls: Controls, corridor: CorridorProgress): Promise<void> {
-  controls.halt();
-  for (let base = baseOf(controls); exceeds(base, AT_REST); base = baseOf(controls)) {
-    controls.clear({ ...STANDING, kind: 'drive', leg: corridor.at(base.pose).section.index, share: 0 });
-    await controls.tick();
+    isHeld = commands.pass(wanted, progress.section) === 0;
   }
 }
 
@@ -148,7 +101,7 @@ export async function driveCourse(controls: Controls, legs: readonly Leg[]): Pro
       const corridor = new CorridorProgress(legs, first, end);
       if (!controls.link.abilities.navigation?.guarded) controls.findings.limits = 'supervised';
       await relay(controls, corridor);
-      await comeToRest(controls, corridor);
+      await comeToRest(controls, (pose) => corridor.at(pose).section.index);
       await rejoin(controls, corridor, last);
     } else {
       await controls.naming(

@@ -4,7 +4,7 @@ import type { Effect, Sighting } from '../../adapters/ports/robot.ts';
 import { type Authority, type Grant, type Permit, PermitError } from '../../safety/authority.ts';
 import type { Capsule } from '../../safety/fleet/capsule.ts';
 import type { Neighbour } from '../../safety/fleet/neighbours.ts';
-import type { Objection } from '../../safety/monitor/moment.ts';
+import type { Objection, Twist } from '../../safety/monitor/moment.ts';
 import { Monitor } from '../../safety/monitor/monitor.ts';
 import { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
 import { isStill } from '../../safety/monitor/standstill.ts';
@@ -17,6 +17,7 @@ import { Controls } from './controls.ts';
 import { tickWhileIdle } from './idle.ts';
 import { perform } from './perform.ts';
 import { Senses } from './senses.ts';
+import { Helm } from './steering.ts';
 
 /** A base that has strayed counts as standing again once it has been still this long. */
 const STRAY_SECONDS = 1;
@@ -38,6 +39,7 @@ export class VelocityExecutor implements Executor {
   readonly #spec: RobotSpec;
   readonly #authority: Issuer;
   readonly #stateVersion: () => number;
+  readonly #helm = new Helm();
   #running: Controls | undefined;
   #watched: { issuedAt: number; monitor: Monitor } | undefined;
   #objection: Objection | undefined;
@@ -131,7 +133,7 @@ export class VelocityExecutor implements Executor {
       return this.#objection;
     });
     try {
-      return await perform(this.#running, grant, site);
+      return await perform(this.#running, grant, site, this.#helm);
     } finally {
       this.#running = undefined;
       this.#objection = undefined;
@@ -140,6 +142,10 @@ export class VelocityExecutor implements Executor {
 
   grant(issuedAt: number, space: readonly Capsule[]): void {
     if (this.#watched?.issuedAt === issuedAt) this.#watched.monitor.reserved = space;
+  }
+
+  steer(twist: Twist | undefined): void {
+    this.#helm.set(twist, this.now());
   }
 
   meet(neighbours: readonly Neighbour[]): void {

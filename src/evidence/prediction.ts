@@ -23,6 +23,7 @@ function isFiniteThroughout(value: unknown): boolean {
 
 function follows(action: Action, site: Site, robot: RobotSpec, state: State, base: Pose): Prediction {
   const { ownArm } = state.abilities;
+  if (action.type === 'jog' && action.corridor) return {};
   if (action.type === 'navigate' || action.type === 'jog') {
     const last = courseOf(action, base).at(-1);
     return { robot: last ? poseAlong(last.motion, 1) : base };

@@ -13,6 +13,7 @@ import {
   STOWED,
   seenExtension,
 } from '../../safety/plan/body.ts';
+import { type CorridorLeg, isCorridor, offLine } from '../../safety/plan/corridor.ts';
 import { unstowedJoint } from '../../safety/plan/own-arm.ts';
 import { cartonGap } from '../../safety/plan/stroke.ts';
 import {
@@ -199,6 +200,25 @@ function baseChecks(evidence: Evidence, terms: TermsOf<'navigate' | 'jog'>): Che
   return [...checks, ...(fit.pinned > 0 && checks.every(isNotBelied) ? [byScan] : []), ...motionChecks(evidence, fit)];
 }
 
+/** Nobody knows beforehand where a steered jog ends. It must be inside its corridor, and have moved as it was told. */
+function steeredChecks(evidence: Evidence, leg: CorridorLeg): Check[] {
+  const [base, fit] = [fresh(evidence, 'base'), freshFit(evidence)];
+  const outside =
+    base && Math.max(0, offLine(leg, fit?.status === 'fits' ? moved(base.pose, fit.offset) : base.pose) - leg.corridor);
+  const checks = [
+    check('robot outside its corridor (m)', 'localization', 0, outside, evidence.site.policy.monitor.corridor),
+    ...poseChecks(evidence),
+  ];
+  if (fit?.status !== 'fits') return checks;
+  const told = evidence.effect?.commanded;
+  const hasObeyed = told === undefined ? undefined : fit.motion.travel >= told / 2 - MOTION.noise;
+  return [
+    ...checks,
+    check('robot moved as it was told', 'localization', true, hasObeyed),
+    ...motionChecks(evidence, fit),
+  ];
+}
+
 function gripChecks({ effect }: Evidence): Check[] {
   return effect && effect.peak.grip === undefined ? [unchecked('the grip force', 'force')] : [];
 }
@@ -333,6 +353,7 @@ function sweepChecks(evidence: Evidence, terms: SweepTerms): Check[] {
 export function readBack(evidence: Evidence): Check[] {
   const { terms, effect } = evidence;
   if (terms.sweep) return sweepChecks(evidence, terms);
+  if (isFor(terms, 'jog') && isCorridor(terms.legs[0])) return steeredChecks(evidence, terms.legs[0]);
   if (isFor(terms, 'navigate', 'jog')) return baseChecks(evidence, terms);
   if (isFor(terms, 'inspect')) return [...inspectChecks(evidence, terms.action), ...poseChecks(evidence)];
   if (isFor(terms, 'probe')) return [...probeChecks(evidence, terms), ...poseChecks(evidence)];

@@ -11,6 +11,7 @@ import type { CartonTruth } from '../../adapters/twin/setup.ts';
 import type { Authority } from '../../safety/authority.ts';
 import { type Decision, decide } from '../../safety/decide.ts';
 import type { Request } from '../../safety/judge.ts';
+import type { Twist } from '../../safety/monitor/moment.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import type { State } from '../../safety/schema/state.ts';
@@ -249,6 +250,14 @@ export class Bridge {
     const proposed = { identity, action };
     const trustFlags = world.grounding.experience.trustFlags(proposed);
     return { ...proposed, state: world.state(readings), now, trustFlags };
+  }
+
+  /**
+   * Says how a steered jog is to go on. It moves nothing by itself.
+   * @internal
+   */
+  steer(twist: Twist | undefined): void {
+    this.#loop.robot.steer(twist);
   }
 
   /** Brakes, and ends the work under way and all that waits. It does not latch. */

@@ -115,6 +115,20 @@ async function handle(hub: Hub, session: Session, operation: Handled, raw: RawCa
   return rateLimited(operation, call as Call<Handled>, HANDLERS[operation] as (call: Call<Handled>) => unknown);
 }
 
+/** A client of the API that needs no port. */
+export function callerFor(hub: Hub, session: Session): ClientCall {
+  return async <O extends Operation>(operation: O, parts: CallParts<O> = {}): Promise<ResponseOf<O>> => {
+    try {
+      if (!isHandled(operation)) throw new Refused('not-found', `"${operation}" needs a server.`);
+      // As over HTTP, the caller gets a copy.
+      return JSON.parse(JSON.stringify(await answer(hub, session, operation, parts)));
+    } catch (error) {
+      const refused = asRefused(error);
+      throw refused ? new ApiError(refused.status, refused.problem) : error;
+    }
+  };
+}
+
 export interface InProcessApi {
   call: ClientCall;
   /** Stops the robot and seals the log. */
@@ -129,15 +143,5 @@ export async function apiInProcess(options: {
 }): Promise<InProcessApi> {
   const hub = await Hub.open(options.bridge, options.planner ?? builtInPlanner);
   const session: Session = { identity: options.identity, ended: new AbortController().signal };
-  const call = async <O extends Operation>(operation: O, parts: CallParts<O> = {}): Promise<ResponseOf<O>> => {
-    try {
-      if (!isHandled(operation)) throw new Refused('not-found', `"${operation}" needs a server.`);
-      // As over HTTP, the caller gets a copy.
-      return JSON.parse(JSON.stringify(await answer(hub, session, operation, parts)));
-    } catch (error) {
-      const refused = asRefused(error);
-      throw refused ? new ApiError(refused.status, refused.problem) : error;
-    }
-  };
-  return { call, close: () => hub.close() };
+  return { call: callerFor(hub, session), close: () => hub.close() };
 }

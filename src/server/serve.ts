@@ -10,6 +10,8 @@ import { errorCode, messageOf } from '../log/errors.ts';
 import { builtInPlanner } from '../planning/built-in/built-in.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import type { Fleet } from '../runtime/fleet/fleet.ts';
+import { type Gate, openGate } from './gate/gate.ts';
+import type { GateSetting } from './gate/setting.ts';
 import { buildApp } from './http/app.ts';
 import { Hub } from './hub.ts';
 import type { Sessions } from './identity/sessions.ts';
@@ -27,6 +29,8 @@ export interface ServerOptions {
   ports: readonly number[];
   /** Further names that the server goes by. */
   allowedHosts?: readonly string[];
+  /** A gate for each robot, on this port and the next ones. */
+  gate?: { port: number; settingOf(robot: string): GateSetting };
   consoleDir?: string;
   recordsKept?: number;
   /** The file that the site was read from, for the console's editor. */
@@ -38,6 +42,8 @@ export interface ServerOptions {
 export interface Server {
   url: string;
   port: number;
+  /** In the order of the robots. */
+  gates: string[];
   registry: Registry;
   /** Stops the robot and seals the log, then lets the clients go. */
   close(reason?: string): Promise<void>;
@@ -63,11 +69,13 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   let hub: Hub | undefined;
   let streams: Streams | undefined;
   let app: FastifyInstance | undefined;
+  const gates: Gate[] = [];
   let closing: Promise<void> | undefined;
   const shutDown = async (reason?: string): Promise<void> => {
     try {
       await (hub ? hub.close(reason) : bridge.close());
     } finally {
+      await Promise.all(gates.map((gate) => gate.close()));
       await streams?.close();
       await app?.close();
       sessions.close();
@@ -85,8 +93,19 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const names = [...allowedHosts, ...(isLoopback(host) ? [] : [host, hostname()])];
     app = await buildApp({ hub, sessions, streams, metrics, names, consoleDir });
     const url = await listen(app, host, ports);
+    const { gate } = options;
+    for (const station of gate ? hub.stations : []) {
+      const place = { host, names, port: gate?.port ? gate.port + gates.length : 0 };
+      gates.push(await openGate(hub, station, sessions, { ...(gate?.settingOf(station.id) as GateSetting), ...place }));
+    }
     const { port } = app.server.address() as AddressInfo;
-    return { url, port, registry: metrics.registry, close: (reason) => (closing ??= shutDown(reason)) };
+    return {
+      url,
+      port,
+      gates: gates.map((each) => each.url),
+      registry: metrics.registry,
+      close: (reason) => (closing ??= shutDown(reason)),
+    };
   } catch (error) {
     await shutDown().catch(() => {});
     throw error;

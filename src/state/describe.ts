@@ -61,6 +61,8 @@ export function describeAction(proposed: unknown): string {
       return `${action.reverse ? 'reverse' : 'navigate'} to ${describePlace(end)}${legs} at up to ${figure(action.speed)} m/s`;
     }
     case 'jog':
+      if (action.corridor)
+        return `steer within ${figure(action.corridor)} m of a line of ${figure(Math.abs(action.speed * action.duration))} m`;
       return `jog at ${figure(action.speed)} m/s and ${figure(action.turnRate)} rad/s for ${figure(action.duration)} s`;
     case 'inspect':
       return `inspect ${action.target}${action.side ? ` on its ${action.side}` : ''}`;

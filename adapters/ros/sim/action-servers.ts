@@ -45,6 +45,8 @@ export interface ServerOptions {
   robotTime(): number;
 }
 
+type Serving = Pick<ServerOptions, 'graph' | 'robotTime'>;
+
 export interface Served {
   /** Publishes the status or the feedback. To be called after each step. */
   report(): void;
@@ -131,14 +133,14 @@ function gripperServer({ controllers, body }: ServerOptions): ActionServer {
   };
 }
 
-export function serve(name: string, type: string, server: ActionServer, options: ServerOptions): Served {
+export function serve(name: string, type: string, server: ActionServer, options: Serving): Served {
   const { graph } = options;
   const running = new Map<GoalHandle, Cancel>();
   const start: ActionServer = (goal, handle) => {
     running.set(handle, () => {});
-    const end = (how: GoalEnd, result: object): void => {
+    const end = (how: GoalEnd, result: object, text?: string): void => {
       running.delete(handle);
-      handle.end(how, result);
+      handle.end(how, result, text);
     };
     const cancel = server(goal, { feedback: handle.feedback, end });
     if (cancel === undefined) running.delete(handle);
@@ -162,30 +164,32 @@ export function serve(name: string, type: string, server: ActionServer, options:
 }
 
 /** actionlib: a goal, its cancel, its status and its result are four topics. */
-function serveOverTopics(name: string, type: string, start: ActionServer, options: ServerOptions): () => void {
+function serveOverTopics(name: string, type: string, start: ActionServer, options: Serving): () => void {
   const { graph, robotTime } = options;
   const node = name.slice(0, name.lastIndexOf('/')) || name;
   const goals = new Map<string, Cancel>();
   const header = (): object => ({ seq: 0, stamp: toStamp(robotTime(), 1), frame_id: '' });
-  const status = (id: string, code?: number): object => ({
+  const status = (id: string, code?: number, text = ''): object => ({
     goal_id: { stamp: toStamp(0, 1), id },
     status: code,
-    text: '',
+    text,
   });
   const publishStatuses = graph.advertise(node, `${name}/status`, TYPES.goalStatuses);
   const publishResult = graph.advertise(node, `${name}/result`, `${type}ActionResult`);
-  graph.advertise(node, `${name}/feedback`, `${type}ActionFeedback`);
+  const publishFeedback = graph.advertise(node, `${name}/feedback`, `${type}ActionFeedback`);
 
   const admitGoal = (message: unknown): z.infer<typeof actionGoalSchema> | undefined =>
     actionGoalSchema.safeParse(message).data;
   graph.subscribe(node, `${name}/goal`, `${type}ActionGoal`, admitGoal, ({ goal_id: { id }, goal }) => {
     let ended = false;
-    const end = (how: GoalEnd, result: object): void => {
+    const end = (how: GoalEnd, result: object, text?: string): void => {
       ended = true;
       goals.delete(id);
-      publishResult(() => ({ header: header(), status: status(id, statusCode(how, 1)), result }));
+      publishResult(() => ({ header: header(), status: status(id, statusCode(how, 1), text), result }));
     };
-    const cancel = start(goal, { feedback: () => {}, end });
+    const feedback = (values: object): void =>
+      publishFeedback(() => ({ header: header(), status: status(id, ACTIVE), feedback: values }));
+    const cancel = start(goal, { feedback, end });
     if (cancel !== undefined && !ended) goals.set(id, cancel);
   });
   const admitId = (message: unknown): { id: string } | undefined => goalIdSchema.safeParse(message).data;

@@ -41,7 +41,7 @@ const requestSchema = z.discriminatedUnion('op', [
 type Request<Op> = Extract<z.infer<typeof requestSchema>, { op: Op }>;
 type Id = z.infer<typeof id>;
 
-const resolved = (name: string): string => (name.startsWith('/') ? name : `/${name}`);
+export const resolved = (name: string): string => (name.startsWith('/') ? name : `/${name}`);
 
 /** rosbridge's side of one connection. Like rosbridge, it answers a bad request with silence. */
 export class BridgeClient implements SocketEvents {
@@ -167,7 +167,7 @@ export class BridgeClient implements SocketEvents {
 }
 
 /** rosbridge reads JSON as Python does, so a bare NaN or Infinity is a number. */
-function parsePythonJson(text: string): unknown {
+export function parsePythonJson(text: string): unknown {
   const mark = '\0number ';
   const revive = (_key: string, value: unknown): unknown =>
     typeof value === 'string' && value.startsWith(mark) ? Number(value.slice(mark.length)) : value;

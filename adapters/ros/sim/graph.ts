@@ -59,7 +59,8 @@ interface TopicEntry {
 
 export interface GoalHandle {
   feedback(values: object): void;
-  end(end: GoalEnd, result: object): void;
+  /** On ROS 1, `text` goes into the goal's status. */
+  end(end: GoalEnd, result: object, text?: string): void;
 }
 
 /** Gives the way to cancel the goal, or nothing if the goal does not have the action's shape. */

@@ -1,6 +1,8 @@
 import { boxOf, edgesOf, encloses, fromFrame } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import { type Grid, type RobotSpec, type Site, UNKNOWN_CELL } from '../../../safety/schema/site.ts';
+import { fixturesOf } from '../../../safety/space/racks.ts';
+import { remembered } from '../../../safety/space/remembered.ts';
 import { fromPose } from '../sense/transform.ts';
 import { TYPES, toStamp } from '../wire/dialect.ts';
 import type { Graph } from './graph.ts';
@@ -18,7 +20,7 @@ export function describeRobot(graph: Graph, site: Site, robot: RobotSpec): void 
   const latch = (node: string, topic: string, type: string, build: () => object): void =>
     graph.advertise(node, topic, type, true)(build);
   latch('/map_server', '/map', TYPES.grid, () => {
-    const { origin, cells, ...info } = mapOf(site);
+    const { origin, cells, ...info } = gridOf(site);
     return { header: header('map'), info: { ...info, origin: fromPose(origin) }, data: cells };
   });
   latch('/local_costmap', '/local_costmap/published_footprint', TYPES.polygon, () => ({
@@ -48,10 +50,11 @@ export function describeRobot(graph: Graph, site: Site, robot: RobotSpec): void 
   });
 }
 
-/** The site's map, with its obstacles and bounds drawn in. */
-function mapOf({ map, bounds, obstacles }: Site): Grid {
+/** The site's map, with its obstacles, racks and bounds drawn in. */
+function mapOf(site: Site): Grid {
+  const { map, bounds } = site;
   const grid = map ? { ...map, cells: map.cells.slice() } : emptyGrid(bounds as [Point, Point]);
-  const solids = obstacles.map(({ polygon }) => ({ box: boxOf(polygon), edges: edgesOf(polygon) }));
+  const solids = fixturesOf(site).map(({ polygon }) => ({ box: boxOf(polygon), edges: edgesOf(polygon) }));
   const outer = bounds && boxOf(bounds);
   const isIn = (box: ReturnType<typeof boxOf>, [x, y]: Point): boolean =>
     x >= box.minX && x <= box.maxX && y >= box.minY && y <= box.maxY;
@@ -72,3 +75,5 @@ function emptyGrid([[left, bottom], [right, top]]: [Point, Point]): Grid {
   const origin: Grid['origin'] = [left - WALL * resolution, bottom - WALL * resolution, 0];
   return { width, height, resolution, origin, cells: new Int8Array(width * height) };
 }
+
+const gridOf = remembered(mapOf);

@@ -15,12 +15,13 @@ const PERSON = { x: 0.5, y: 0.5, z: 1.7 };
 const MARKER = { x: 0.02, y: 0.02, z: 0.02 };
 const NO_COVARIANCE: number[] = new Array(36).fill(0);
 
-/** Publishes the twin's readings as the generic picker's topics. `toRobotTime` turns the twin's time into a stamp. */
+/** Publishes the twin's readings as the generic picker's topics. `toRobotTime` turns the twin's time into a stamp, and `names` renames topics. */
 export function readingPublisher(
   graph: Graph,
   hasPeopleFeed: boolean,
   poseError: number,
   toRobotTime: (at: number) => number,
+  names: Record<string, string | undefined> = {},
 ): (readings: Readings) => void {
   const { version } = graph;
   const header = (at: number, frame: string): object => ({
@@ -40,7 +41,7 @@ export function readingPublisher(
   });
 
   const advertise = (topic: string, type: string, latch = false): ((build: () => object) => void) =>
-    graph.advertise(NODE, topic, type, latch);
+    graph.advertise(NODE, names[topic] ?? topic, type, latch);
   const publish = {
     tf: advertise('/tf', TYPES.tf),
     staticTf: advertise('/tf_static', TYPES.tf, true),

@@ -7,6 +7,7 @@ import { Thread } from '../../../adapters/threads/thread.ts';
 import type { Grant } from '../../../safety/authority.ts';
 import type { Capsule } from '../../../safety/fleet/capsule.ts';
 import type { Neighbour } from '../../../safety/fleet/neighbours.ts';
+import type { Twist } from '../../../safety/monitor/moment.ts';
 import type { Abilities } from '../../../safety/schema/abilities.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import {
@@ -85,6 +86,10 @@ export class ControlThread {
 
   grant(issuedAt: number, space: readonly Capsule[]): void {
     this.#send(this.#thread.call('grant', issuedAt, space));
+  }
+
+  steer(twist: Twist | undefined): void {
+    this.#send(this.#thread.call('steer', twist));
   }
 
   meet(neighbours: readonly Neighbour[]): void {

@@ -4,6 +4,7 @@ import type { ConnectOptions, RosDescription } from '../../../adapters/ros/conne
 import type { StatePatch } from '../../../adapters/threads/state-mirror.ts';
 import type { Capsule } from '../../../safety/fleet/capsule.ts';
 import type { Neighbour } from '../../../safety/fleet/neighbours.ts';
+import type { Twist } from '../../../safety/monitor/moment.ts';
 import type { Terms } from '../../../safety/plan/terms.ts';
 import type { Abilities } from '../../../safety/schema/abilities.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
@@ -56,6 +57,7 @@ export interface ControlApi {
   observe(seconds: number): Promise<Sighting>;
   execute(dispatch: Dispatch): Promise<Effect>;
   grant(issuedAt: number, space: readonly Capsule[]): void;
+  steer(twist: Twist | undefined): void;
   meet(neighbours: readonly Neighbour[]): void;
   stop(reason: string): void;
   camera(): Promise<CameraView>;

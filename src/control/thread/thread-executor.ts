@@ -6,6 +6,7 @@ import { type Grant, type Permit, PermitError } from '../../../safety/authority.
 import type { Capsule } from '../../../safety/fleet/capsule.ts';
 import type { Neighbour } from '../../../safety/fleet/neighbours.ts';
 import { ASSUMED_FIT } from '../../../safety/localization/doubt.ts';
+import type { Twist } from '../../../safety/monitor/moment.ts';
 import type { Abilities } from '../../../safety/schema/abilities.ts';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
 import type { Fit, Snapshot } from '../../../safety/schema/state.ts';
@@ -123,6 +124,10 @@ export class ThreadExecutor implements Executor {
 
   grant(issuedAt: number, space: readonly Capsule[]): void {
     this.#thread.grant(issuedAt, space);
+  }
+
+  steer(twist: Twist | undefined): void {
+    this.#thread.steer(twist);
   }
 
   meet(neighbours: readonly Neighbour[]): void {

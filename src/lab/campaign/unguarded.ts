@@ -8,6 +8,7 @@ import type { Load, State } from '../../../safety/schema/state.ts';
 import { Controls } from '../../control/controls.ts';
 import { perform } from '../../control/perform.ts';
 import { Senses } from '../../control/senses.ts';
+import { Helm } from '../../control/steering.ts';
 import { cartonDocks } from '../../planning/built-in/docks.ts';
 import { inSlices } from '../../planning/built-in/slices.ts';
 import { assumedAt, firstState } from '../../state/assumed.ts';
@@ -88,7 +89,7 @@ class BareRobot {
       shape,
       ({ now }) => (now > deadline ? { verdict: 'stop', scale: 0, cause: 'expired', detail: 'time is up' } : undefined),
     );
-    await perform(controls, { terms, state }, site);
+    await perform(controls, { terms, state }, site, new Helm());
     const { arm } = this.twin.read();
     if (arm && isGripping(arm)) this.#load ??= terms.stroke?.load;
   }

@@ -1,5 +1,5 @@
 import { MODEL_DEFAULTS } from '../../../adapters/model/defaults.ts';
-import { type Endpoint, EndpointError } from '../../../adapters/model/endpoint.ts';
+import { type Endpoint, EndpointError, TooLongError } from '../../../adapters/model/endpoint.ts';
 import type { Reply } from '../../../adapters/model/reply.ts';
 import type { Question } from '../../../adapters/model/request.ts';
 import { milliseconds } from '../../../adapters/model/timer.ts';
@@ -12,27 +12,32 @@ export interface BudgetOptions {
   seconds?: number;
   /** Sent and received in one task. */
   tokens?: number;
+  /** The most tokens in one request. */
+  context?: number;
 }
 
 /** JSON full of numbers takes more tokens than prose. */
 const CHARACTERS_A_TOKEN = 3;
 
-const tokensIn = (value: unknown): number => Math.ceil(JSON.stringify(value).length / CHARACTERS_A_TOKEN);
+export const tokensIn = (value: unknown): number => Math.ceil(JSON.stringify(value).length / CHARACTERS_A_TOKEN);
 
 /** What one task may still ask of its model. */
 export class Budget {
-  readonly #limits: Required<BudgetOptions>;
+  readonly context: number;
+  readonly #limits: Required<Omit<BudgetOptions, 'context'>>;
   readonly #used = { steps: 0, seconds: 0, tokens: 0 };
 
   constructor({
     steps = MODEL_DEFAULTS.steps,
     seconds = MODEL_DEFAULTS.seconds,
     tokens = MODEL_DEFAULTS.tokens,
+    context = MODEL_DEFAULTS.context,
   }: BudgetOptions) {
+    this.context = context;
     this.#limits = { steps, seconds, tokens };
   }
 
-  /** The model's reply, or else why there is none. */
+  /** The model's reply, or else why there is none. Throws a TooLongError if a shorter question may get one. */
   async ask(endpoint: Endpoint, question: Question, signal: AbortSignal): Promise<Reply | string> {
     const [limits, used] = [this.#limits, this.#used];
     const spent = (amount: string): string => `the model's budget of ${amount} is spent`;
@@ -51,7 +56,7 @@ export class Budget {
       used.tokens += reply.tokens ?? toSend + tokensIn(reply.message);
       return used.tokens > limits.tokens ? outOfTokens : reply;
     } catch (error) {
-      if (error instanceof EndpointError) return error.message;
+      if (error instanceof EndpointError && !(error instanceof TooLongError)) return error.message;
       if (late.aborted) return outOfTime;
       throw error;
     } finally {

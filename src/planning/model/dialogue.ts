@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { InputError } from '../../../adapters/input-error.ts';
-import type { Endpoint } from '../../../adapters/model/endpoint.ts';
+import { type Endpoint, TooLongError } from '../../../adapters/model/endpoint.ts';
 import type { Message, Reply } from '../../../adapters/model/reply.ts';
-import type { Conclusion, PlannerContext } from '../../../adapters/ports/planner.ts';
+import type { Conclusion, Picture, PlannerContext } from '../../../adapters/ports/planner.ts';
 import { dataText } from '../tools/data-text.ts';
 import { GUIDANCE, ROBOT_TOOLS, type RobotRequest } from '../tools/robot-tools.ts';
 import { readCall, specOf, type Tool, tool } from '../tools/tool.ts';
-import type { Budget } from './budget.ts';
+import { type Budget, tokensIn } from './budget.ts';
 import { News } from './news.ts';
 
 type Request = RobotRequest | { kind: 'conclude'; conclusion: Conclusion };
@@ -28,6 +28,8 @@ const conclude = tool(
 const TOOLS: readonly Tool<Request>[] = [...ROBOT_TOOLS, conclude];
 const SPECS = TOOLS.map(specOf);
 const ONE_CALL = 'Answer with exactly one tool call. Call conclude when the task is done or cannot be done.';
+/** The system's message, the opening, and one exchange. */
+const SHORTEST = 4;
 const MAX_UNUSABLE = 3;
 const MAX_QUOTED = 120;
 
@@ -45,29 +47,26 @@ function callIn({ calls, text, isCutOff }: Reply): { id: string; request: Reques
   return { id: call.id, request: readCall(TOOLS, call.name, call.args) };
 }
 
-/** One task's conversation. It only grows at its end, so an endpoint can cache all that came before. */
+/** One task's conversation. It grows at its end, so that an endpoint can cache it, and begins anew when it is too long. */
 export class Dialogue {
   readonly #endpoint: Endpoint;
   readonly #budget: Budget;
-  readonly #messages: Message[];
-  readonly #news = new News();
+  #messages: Message[] = [];
+  #news = new News();
   #openCall = '';
 
   constructor(endpoint: Endpoint, budget: Budget, context: PlannerContext) {
     this.#endpoint = endpoint;
     this.#budget = budget;
-    this.#messages = [
-      { role: 'system', content: `${GUIDANCE}\n${ONE_CALL}` },
-      { role: 'user', content: this.#news.opening(context) },
-    ];
+    this.#begin(context, []);
   }
 
   /** What the model wants next. If it gives no usable answer, that is a conclusion. */
   async next(context: PlannerContext): Promise<Request> {
-    const { image, signal } = context;
+    const { image } = context;
     const picture = this.#endpoint.takesImages ? await image?.() : undefined;
     for (let unusable = 1; ; unusable += 1) {
-      const reply = await this.#budget.ask(this.#endpoint, { messages: this.#messages, tools: SPECS, picture }, signal);
+      const reply = await this.#ask(context, picture);
       if (typeof reply === 'string') return noAnswer(context, reply);
       try {
         const { id, request } = callIn(reply);
@@ -84,6 +83,36 @@ export class Dialogue {
           { role: 'user', content: `Nothing was done: ${dataText({ error: error.message })} ${ONE_CALL}` },
         );
       }
+    }
+  }
+
+  #begin(context: PlannerContext, latest: readonly Message[]): void {
+    this.#news = new News();
+    this.#messages = [
+      { role: 'system', content: `${GUIDANCE}\n${ONE_CALL}` },
+      { role: 'user', content: this.#news.opening(context) },
+      ...latest,
+    ];
+  }
+
+  /** Keeps the task, how things stand now, and the last exchange. Gives whether anything was left out. */
+  #shorten(context: PlannerContext): boolean {
+    const isLonger = this.#messages.length > SHORTEST;
+    if (isLonger) this.#begin(context, this.#messages.slice(-2));
+    return isLonger;
+  }
+
+  async #ask(context: PlannerContext, picture: Picture | undefined): Promise<Reply | string> {
+    if (tokensIn([this.#messages, SPECS]) > this.#budget.context) this.#shorten(context);
+    try {
+      return await this.#budget.ask(
+        this.#endpoint,
+        { messages: this.#messages, tools: SPECS, picture },
+        context.signal,
+      );
+    } catch (error) {
+      if (!(error instanceof TooLongError)) throw error;
+      return this.#shorten(context) ? this.#ask(context, picture) : error.message;
     }
   }
 

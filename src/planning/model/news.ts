@@ -1,12 +1,14 @@
 import type { PlannerContext } from '../../../adapters/ports/planner.ts';
 import { isMove } from '../../../adapters/ports/task.ts';
 import { destinationOf } from '../../evidence/arrival.ts';
+import { describeAction } from '../../state/describe.ts';
 import { probeKindOf } from '../../state/grounding/probes.ts';
 import { type Allowance, beliefBrief, lessonsBrief } from '../tools/beliefs.ts';
 import { cartonsBrief, robotBrief, siteBrief } from '../tools/briefing.ts';
 import { dataText } from '../tools/data-text.ts';
 
 const MAX_CARTONS = 6;
+const MAX_STEPS = 8;
 
 const TRIAL = `This is a trial. Nothing is picked up or delivered: you only make the call whether the carton is movable.
 To call it movable, call pick on it. To call it fixed, call conclude with "failed". Either ends the trial.
@@ -44,13 +46,15 @@ export class News {
   readonly #told = new Map<string, string>();
 
   opening(context: PlannerContext): string {
-    const { task, state } = context;
+    const { task, state, history } = context;
+    const done = history.slice(-MAX_STEPS).map(({ action, outcome }) => `${describeAction(action)}: ${outcome}`);
     const { belief = null, learned = {} } = this.#changed(context);
     return [
       `Site, with what is nearest: ${dataText(siteBrief(context, task.bay))}`,
       `Cartons: ${dataText(cartonsBrief(context, state.cartons, MAX_CARTONS, task.carton))}`,
       `Robot: ${dataText(robotBrief(context))}`,
       `Beliefs: ${dataText({ belief, learned })}`,
+      ...(done.length > 0 ? [`Your last steps: ${dataText(done)}`] : []),
       ...taskLines(context),
     ].join('\n');
   }

@@ -4,6 +4,7 @@ import type { Conclusion, Planner, PlannerContext, Proposal, StepReport } from '
 import type { Steps } from '../built-in/job.ts';
 import { reportBrief } from '../tools/briefing.ts';
 import { goTo } from '../tools/go-to.ts';
+import { withIds } from '../tools/ids.ts';
 import type { RobotRequest } from '../tools/robot-tools.ts';
 import { routeTo } from '../tools/route.ts';
 import { Budget, type BudgetOptions } from './budget.ts';
@@ -38,7 +39,10 @@ async function* plan(dialogue: Dialogue, first: PlannerContext): Steps<Conclusio
   }
 
   async function* carryOut(request: RobotRequest): Steps<object> {
-    if (request.kind === 'act') return reportBrief(yield* propose(withGain(request.proposal, context)));
+    if (request.kind === 'act') {
+      const action = withIds(request.proposal.action as object, context);
+      return reportBrief(yield* propose(withGain({ ...request.proposal, action }, context)));
+    }
     if (request.kind === 'findRoute') return await routeTo(context, request.to);
     const trip = goTo(() => routeTo(context, request.to));
     let move = await trip.next();

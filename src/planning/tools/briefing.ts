@@ -1,6 +1,7 @@
 import type { StepReport } from '../../../adapters/ports/planner.ts';
 import { holds } from '../../../adapters/ports/planner.ts';
 import { boundaryGap, boxOf, distance, edgesOf } from '../../../safety/geometry/plane.ts';
+import { speedCap, turnCap } from '../../../safety/rules/limits.ts';
 import type { Point, Polygon, Pose } from '../../../safety/schema/basics.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
 import { slotAt } from '../../../safety/space/racks.ts';
@@ -49,17 +50,24 @@ export const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | 
 /** What does not change during a task. An area is given by its box: least x and y, then greatest. */
 export function siteBrief(scene: Scene, wantedBay?: string): object {
   const { site, robot, state, identity } = scene;
-  const { maxSpeed, maxTurnRate, maxForce, maxProbeDistance, clearance } = site.policy;
+  const { maxForce, maxProbeDistance, clearance } = site.policy;
+  const [maxSpeed, maxTurnRate] = [speedCap(site.policy, robot, state).limit, turnCap(site.policy, robot).limit];
+  const { minX, minY, maxX, maxY } = boxOf(robot.footprint);
   const { ownArm } = state.abilities;
   const lacks = (['arm', 'force', 'camera'] as const)
     .filter((ability) => !state.abilities[ability])
     .map((ability) => (ability === 'arm' && ownArm ? 'probe' : ability));
   return {
     role: identity.role,
-    robot: { id: robot.id, reach: ownArm?.reach ?? robot.arm.reach, lacks: unlessEmpty(lacks) },
+    robot: {
+      id: robot.id,
+      footprint: [minX, minY, maxX, maxY],
+      reach: ownArm?.reach ?? robot.arm.reach,
+      lacks: unlessEmpty(lacks),
+    },
     limits: { maxSpeed, maxTurnRate, maxForce, maxProbeDistance, clearance },
     bounds: site.bounds,
-    bays: nearestPosed(scene, site.bays, MAX.bays, wantedBay).map(({ id, pose }) => ({ id, pose })),
+    bays: nearestPosed(scene, site.bays, MAX.bays, wantedBay).map(({ id, pose, size }) => ({ id, pose, size })),
     racks:
       site.racks &&
       nearestPosed(scene, site.racks, MAX.racks).map(({ id, pose, size, slots, levels }) => ({

@@ -51,7 +51,11 @@ function actionTool({ shape: { type, ...fields } }: (typeof actionSchema.options
   return {
     name,
     description: PURPOSES[name],
-    schema: z.object({ ...fields, ...forecast, why }),
+    schema: z.object({
+      ...Object.fromEntries(Object.entries(fields).filter(([key]) => key !== 'corridor')),
+      ...forecast,
+      why,
+    }),
     read({ why, forecast, type: named = name, ...given }) {
       if (named !== name) throw new InputError(`The tool ${name} takes no other "type".`);
       const aside = parseData({ why, forecast }, asideSchema, name);

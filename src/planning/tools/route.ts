@@ -11,6 +11,7 @@ import { type Destination, findRoute } from '../built-in/route.ts';
 import { inSlices, type Sliced } from '../built-in/slices.ts';
 import { type Situation, Surroundings } from '../built-in/surroundings.ts';
 import { posesAt, thatFit } from '../built-in/vantage.ts';
+import { withIds } from './ids.ts';
 import type { RouteAnswer, RouteRequest } from './requests.ts';
 
 interface Target extends Docks<Destination & { next?: Action }> {
@@ -78,5 +79,5 @@ function* search(situation: Situation, to: RouteRequest): Sliced<RouteAnswer> {
 
 /** The next move toward a carton, a bay or a pose. It is only advice: the authority judges it like any proposal. */
 export function routeTo(situation: Situation, to: RouteRequest): Promise<RouteAnswer> {
-  return inSlices(search(situation, to));
+  return inSlices(search(situation, withIds(to, situation)));
 }

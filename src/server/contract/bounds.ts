@@ -30,4 +30,9 @@ export const BOUNDS = {
   streamsPerToken: 64,
   backlogBytes: 1024 * 1024,
   commandBytes: 1024,
+  gateClients: 32,
+  gateFrameBytes: 64 * 1024,
+  gateFramesPerSecond: 250,
+  gateSubscriptions: 32,
+  mcpSessions: 32,
 } as const;

@@ -12,6 +12,7 @@ import { BOUNDS, type Operation, type QueryOf, ROUTES, type Route, STREAM_PROTOC
 import type { Hub } from '../hub.ts';
 import type { Session, Sessions } from '../identity/sessions.ts';
 import type { Streams } from '../live/streams.ts';
+import type { McpOverHttp } from '../mcp/over-http.ts';
 import type { Metrics } from '../metrics.ts';
 import { asRefused, parsed, Refused, unexpected } from '../refused.ts';
 import { hastyBody, parseJson } from './body.ts';
@@ -203,6 +204,17 @@ export async function buildApp(parts: AppParts): Promise<FastifyInstance> {
       ...handlersOf(operation, app, parts),
     });
   }
+  // The SDK takes a moment to load, which only its users should wait for.
+  let mcp: Promise<McpOverHttp> | undefined;
+  app.route({
+    method: ['GET', 'POST', 'DELETE'],
+    url: '/v1/mcp',
+    schema: { hide: true },
+    async handler(request, reply) {
+      mcp ??= import('../mcp/over-http.ts').then(({ McpOverHttp }) => new McpOverHttp(parts.hub));
+      await (await mcp).handle(request.session, request.robot?.toString(), request, reply);
+    },
+  });
   await registerConsole(app, parts.consoleDir);
   await app.ready();
   // Made now and kept, since making it would hold up a moving robot's monitor.

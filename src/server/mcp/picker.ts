@@ -1,14 +1,23 @@
+import { isContainer } from '../../../adapters/files/source.ts';
 import { InputError } from '../../../adapters/input-error.ts';
 import type { Picture } from '../../../adapters/ports/planner.ts';
 import { taskOf } from '../../../adapters/ports/task.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import { beliefBrief, lessonsBrief } from '../../planning/tools/beliefs.ts';
-import { cartonsBrief, reportBrief, robotBrief, type Scene, siteBrief } from '../../planning/tools/briefing.ts';
+import {
+  cartonsBrief,
+  reportBrief,
+  robotBrief,
+  rulingBrief,
+  type Scene,
+  siteBrief,
+} from '../../planning/tools/briefing.ts';
 import { goTo } from '../../planning/tools/go-to.ts';
+import { withIds } from '../../planning/tools/ids.ts';
 import type { ActionRequest, RouteRequest } from '../../planning/tools/requests.ts';
 import { robotOf } from '../../state/robots.ts';
 import type { Call } from '../client.ts';
-import { type Job, type Me, type Report, siteOfView } from '../contract.ts';
+import { type Job, type Me, type Report, type StateView, siteOfView } from '../contract.ts';
 
 const MAX_CARTONS = 40;
 const MAX_BELIEFS = 8;
@@ -45,15 +54,13 @@ export class Picker {
   }
 
   async state(search = ''): Promise<object> {
-    const state = await this.#call('state');
-    const { identity, source, robot } = this.#me;
-    const site = this.#site;
-    const scene: Scene = { site, robot: robotOf(site, robot), state, identity, people: state.people };
+    const scene = await this.#scene();
+    const { state } = scene;
     const found = state.cartons.filter(({ id, sku, color }) =>
       [id, sku, color].some((text) => text?.toLowerCase().includes(search.toLowerCase())),
     );
     return {
-      isSimulated: source === 'twin',
+      isSimulated: this.#me.source === 'twin',
       site: siteBrief(scene),
       robot: robotBrief(scene),
       jobs: state.jobs.map(({ kind, status, by }) => ({ kind, status, by })),
@@ -78,19 +85,24 @@ export class Picker {
   }
 
   async act(proposal: ActionRequest, signal: AbortSignal): Promise<object> {
-    return reportBrief(await this.#propose(proposal, signal));
+    const action = await this.#withIds(proposal.action);
+    return this.#withRobot(reportBrief(await this.#propose({ ...proposal, action }, signal)));
+  }
+
+  async dryRun(action: unknown): Promise<object> {
+    return rulingBrief(await this.#call('dryRun', { body: { action: await this.#withIds(action) } }));
   }
 
   async goTo(to: RouteRequest, signal: AbortSignal): Promise<object> {
     const trip = goTo(() => this.#call('findRoute', { body: to, signal }));
     let move = await trip.next();
     while (!move.done) move = await trip.next(await this.#propose(move.value, signal));
-    return move.value;
+    return this.#withRobot(move.value);
   }
 
   async runIntent(text: string, signal: AbortSignal): Promise<object> {
     const job = await this.#see(() => this.#call('submitIntent', { body: { text } }), signal);
-    return { receipt: job.seq, ...taskOf(job), outcome: job.outcome, reason: job.reason };
+    return this.#withRobot({ receipt: job.seq, ...taskOf(job), outcome: job.outcome, reason: job.reason });
   }
 
   /** The server ends all work before it queues this action. */
@@ -100,6 +112,22 @@ export class Picker {
 
   emergencyStop(reason: string | undefined): Promise<object> {
     return this.#call('stop', { body: { reason } as never });
+  }
+
+  async #scene(): Promise<Scene & { state: StateView }> {
+    const [state, site] = [await this.#call('state'), this.#site];
+    return { site, robot: robotOf(site, this.#me.robot), state, identity: this.#me.identity, people: state.people };
+  }
+
+  /** What was done stands, even if the state cannot be read after it. */
+  async #withRobot(answer: object): Promise<object> {
+    return { ...answer, robot: await this.#scene().then(robotBrief, () => undefined) };
+  }
+
+  async #withIds(action: unknown): Promise<unknown> {
+    return isContainer(action) && ('target' in action || 'bay' in action)
+      ? withIds(action, await this.#scene())
+      : action;
   }
 
   async #propose(body: ActionRequest, signal: AbortSignal): Promise<Report> {

@@ -46,6 +46,8 @@ async function answer(
       return picker.state(request.search);
     case 'getBeliefs':
       return picker.beliefs(request.carton);
+    case 'dryRun':
+      return picker.dryRun(request.action);
     case 'findRoute':
       return picker.findRoute(request.to);
     case 'goTo':

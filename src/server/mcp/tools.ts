@@ -9,6 +9,7 @@ export type Request =
   | { kind: 'getState'; search?: string }
   | { kind: 'getBeliefs'; carton?: string }
   | { kind: 'getCamera' }
+  | { kind: 'dryRun'; action: unknown }
   | { kind: 'runIntent'; text: string }
   | { kind: 'wait'; work: string }
   | { kind: 'stop' }
@@ -69,6 +70,19 @@ export const MCP_TOOLS: readonly Tool<Request>[] = [
       schema: intentRequestSchema,
     },
     ({ text }): Request => ({ kind: 'runIntent', text }),
+  ),
+  tool(
+    {
+      name: 'dryRun',
+      description: 'What the authority would say to an action now. Nothing moves, and nothing is logged.',
+      schema: z.strictObject({
+        action: z
+          .looseObject({ type: z.string() })
+          .describe("The name of an action's tool as `type`, with its arguments"),
+      }),
+      isReadOnly: true,
+    },
+    ({ action }): Request => ({ kind: 'dryRun', action }),
   ),
   ...ROBOT_TOOLS.filter(({ name }) => name !== 'stop'),
   tool(
