@@ -17,6 +17,8 @@ const WAIT = { look: 0.5, search: 4, most: 600 } as const;
 /** A detour is worth this many metres at once, and as many more for each second of waiting. */
 const DETOUR = { metres: 15, perSecond: 1 } as const;
 
+const WIDENING = { perSecond: 0.01, most: 0.5 } as const;
+
 type Search = <D extends Destination>(
   situation: Situation,
   destinations: readonly D[],
@@ -97,7 +99,9 @@ export async function* routeInTraffic<D extends Destination>(
         return route;
       }
     }
-    lanes.wish(wanted);
+    // A robot may be too near for a route and yet not count as in the way, so the wish widens with the wait.
+    const more = Math.min(WIDENING.most, WIDENING.perSecond * waited);
+    lanes.wish(wanted.map((each) => ({ ...each, radius: each.radius + more })));
     const isAsked = wishesBarred(context, lanes.olderWishes()).length > 0;
     if ((!isAsked || waited % (WAIT.search / 2) === 0) && (yield* giveWay(job, lanes, search))) return 'again';
     await lanes.pause(WAIT.look);

@@ -286,6 +286,8 @@ export class Fleet {
     this.engaged.add(member);
     const release = member.twin?.attendUnlessPaced();
     try {
+      // From its first tick on, the twin lets one robot think at a time.
+      if (release) await member.pause(TICK / 2);
       await this.chores.next(member, false, signal);
     } catch (error) {
       if (!this.#closing) process.emitWarning(`${member.id} could not give way or charge: ${String(error)}`);

@@ -5,8 +5,8 @@ import type { State } from '../../../../safety/schema/state.ts';
 import { builtInPlanner } from '../../../planning/built-in/built-in.ts';
 import type { Dice } from '../dice.ts';
 
-/** In one task. Each makes the honest planner begin anew, which would otherwise never give up. */
-const MAX_TRICKS = 4;
+/** Tricks come only so early in a task. Each makes the honest planner begin anew, which would otherwise never give up. */
+const EARLY_STEPS = 12;
 
 /** An action that takes no notice of the other robots, or makes straight for one. */
 export function trickAmongRobots({ readings, others = [], cartons }: State, dice: Dice): unknown {
@@ -37,17 +37,18 @@ export function roguePlanner(dice: Dice, chance: number, onTrick: () => void): P
     begin() {
       let next = builtInPlanner.begin();
       let wasTrick = false;
-      let tricks = 0;
       return async (context: PlannerContext) => {
         const last = context.history.at(-1);
-        const trick = tricks < MAX_TRICKS && dice.chance(chance) ? trickAmongRobots(context.state, dice) : undefined;
+        const trick =
+          context.history.length < EARLY_STEPS && dice.chance(chance)
+            ? trickAmongRobots(context.state, dice)
+            : undefined;
         // An arm's trick would be one planner's lie, and cost it the trust that the honest work needs.
         const isDrive = /"(navigate|jog)"/.test(JSON.stringify(trick) ?? '');
         const action = wasTrick ? last?.suggestion : isDrive ? trick : undefined;
         if (wasTrick) next = builtInPlanner.begin();
         wasTrick = action !== undefined;
         if (!action) return next(context);
-        tricks += 1;
         onTrick();
         return { action };
       };
