@@ -11,6 +11,7 @@ const SLOW = [
   'test/control/stack.test.ts',
   'test/experience/{braking,places,trust}.test.ts',
   'test/experiment/twin.test.ts',
+  'test/fleet/processes.test.ts',
   'test/grounding/{cartons,faults}.test.ts',
   'test/{log,loop}/crash.test.ts',
   'test/loop/in-motion.test.ts',
@@ -19,7 +20,7 @@ const SLOW = [
   'test/planner/{route,stops}.test.ts',
   'test/report/html.test.ts',
   'test/senses/{laser-logs,real-robots,ros,twin}.test.ts',
-  'test/server/{allowance,chaos,log-fault,orders,shifts,stream}.test.ts',
+  'test/server/{allowance,chaos,gate,log-fault,orders,shifts,stream}.test.ts',
   'test/state/snapshot.test.ts',
 ];
 

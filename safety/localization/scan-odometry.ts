@@ -1,6 +1,6 @@
 import { poseGap } from '../geometry/motion.ts';
 import { length, wrapAngle } from '../geometry/plane.ts';
-import type { Point, Pose } from '../schema/basics.ts';
+import type { Pose } from '../schema/basics.ts';
 import type { Fit } from '../schema/state.ts';
 import { chartOfScan } from './chart.ts';
 import { unpinnedPart } from './dead-reckoning.ts';
@@ -20,6 +20,7 @@ const KEYFRAME_EVERY = 0.5;
 /** Returns that all lie this close together may be a person, whose walk must not pass for the robot's. */
 const PERSON = 0.7;
 const NONE: Pose = [0, 0, 0];
+const UNMOVED = { travel: 0, seen: 0, error: 0, way: NONE, unseen: NONE };
 
 /** Measures how well the scans bear out the motion that localization claims: by the map, or else by each other. */
 export class ScanOdometry {
@@ -28,7 +29,8 @@ export class ScanOdometry {
   #last: { frame: Frame; fit: Tally } | undefined;
   #key: { frame: Frame; chart: Chart; offset: Pose } | undefined;
   #gap = NONE;
-  #motion = { travel: 0, seen: 0, error: 0 };
+  /** Steps add up in `way` until they lead somewhere, so that the jitter of a standing robot never counts as travel. */
+  #motion = UNMOVED;
 
   constructor(radius: number, allowed: Question['allowed']) {
     this.#radius = radius;
@@ -36,13 +38,20 @@ export class ScanOdometry {
   }
 
   get motion(): Fit['motion'] {
-    return { ...this.#motion, gap: poseGap(this.#gap, NONE, this.#radius) };
+    const { travel, seen, error, way, unseen } = this.#motion;
+    const sizeOf = (change: Pose): number => poseGap(change, NONE, this.#radius);
+    return {
+      travel: travel + sizeOf(way),
+      seen: seen + Math.max(0, sizeOf(way) - sizeOf(unseen)),
+      error,
+      gap: sizeOf(this.#gap),
+    };
   }
 
   /** Begins the count of `motion` anew. */
   restart(): void {
     this.#gap = NONE;
-    this.#motion = { travel: 0, seen: 0, error: 0 };
+    this.#motion = UNMOVED;
   }
 
   /** Localization has corrected itself, which is no motion. */
@@ -63,17 +72,8 @@ export class ScanOdometry {
     const last = this.#last;
     this.#last = { frame, fit };
     if (!last) return undefined;
-    const step: Point = [frame.pose[0] - last.frame.pose[0], frame.pose[1] - last.frame.pose[1]];
-    const travel = poseGap(frame.pose, last.frame.pose, this.#radius);
-    const count = (change: Pose, witness: Tally): void => {
-      const isSeen = witness.pinned > 0 && length(...unpinnedPart(step, witness)) <= travel / 2;
-      this.#gap = moved(this.#gap, change);
-      this.#motion = {
-        travel: this.#motion.travel + travel,
-        seen: this.#motion.seen + Number(isSeen) * travel,
-        error: errorOf(witness),
-      };
-    };
+    const step = minus(frame.pose, last.frame.pose);
+    const count = (change: Pose, witness: Tally): void => this.#count(step, change, witness);
     if (fit.pinned === 2 && last.fit.pinned === 2) {
       this.#key = undefined;
       count(minus(offsetOf(fit, frame.pose), offsetOf(last.fit, last.frame.pose)), fit);
@@ -109,5 +109,18 @@ export class ScanOdometry {
     const isSpent = !isContradicted && (best.pinned === 0 || poseGap(pose, start, 1) > KEYFRAME_EVERY);
     this.#key = isSpent ? undefined : { ...key, offset };
     return isContradicted ? poseGap(best.pose, pose, this.#radius) : undefined;
+  }
+
+  #count(step: Pose, change: Pose, witness: Tally): void {
+    const unpinned = length(...unpinnedPart([step[0], step[1]], witness));
+    const isSeen = witness.pinned > 0 && unpinned <= poseGap(step, NONE, this.#radius) / 2;
+    const way = moved(this.#motion.way, step);
+    const unseen = moved(this.#motion.unseen, isSeen ? NONE : step);
+    this.#gap = moved(this.#gap, change);
+    this.#motion = { ...this.#motion, error: errorOf(witness), way, unseen };
+    if (poseGap(way, NONE, this.#radius) > this.#allowed.shift) {
+      const { travel, seen, error } = this.motion;
+      this.#motion = { ...UNMOVED, travel, seen, error };
+    }
   }
 }

@@ -56,6 +56,7 @@ describe('reaching for a carton', () => {
       ['state.reach', 'C', 0.601, 0.6, 'C is 0.601 m ahead of the front edge, and the arm reaches 0.6 m'],
       ['state.reach', 'C', -0.001, 0, 'C is not ahead of the front edge'],
     ]);
+    expect(objections(pick(), at(-1, 0.16))[0][4]).toBe('C is not ahead of the front edge');
     for (const side of [1, -1]) {
       expect(ruling(probe(), at(0.85, side * 0.15))).toBe('allow');
       expect(objections(probe(), at(0.85, side * 0.151))).toEqual([

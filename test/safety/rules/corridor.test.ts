@@ -2,7 +2,7 @@ import seedrandom from 'seedrandom';
 import { describe, expect, test } from 'vitest';
 import { poseAlong } from '../../../safety/geometry/motion.ts';
 import { placed, polygonGap } from '../support/brute-force.ts';
-import { ahead, box, decision, go, jog, points, siteOf, tidy } from '../support/scene.ts';
+import { ahead, box, decision, go, jog, objections, points, siteOf, tidy } from '../support/scene.ts';
 
 const abilities = { navigation: { corridor: 0.25, guarded: true } };
 const legsOf = (action, scene = {}) => decision(action, { ...scene, state: { abilities, ...scene.state } }).terms.legs;
@@ -70,5 +70,21 @@ describe('a corridor', () => {
       }
     }
     expect(tried).toBeGreaterThan(3000);
+  });
+});
+
+describe('a steered jog', () => {
+  const steered = { ...jog(0.5, 0.4, 8), corridor: 0.25 };
+
+  test('is a straight corridor, whatever its turn rate', () => {
+    expect(tidy(decision(steered).terms.legs)).toMatchObject([{ motion: { distance: 4, turn: 0 }, corridor: 0.25 }]);
+  });
+
+  test('is denied unless the outline keeps its clearance everywhere in that, at any heading', () => {
+    const reach = 0.25 + Math.hypot(0.35, 0.3) + siteOf({}).policy.clearance;
+    expect(objections(steered, { obstacles: [beside(reach + 0.001)] })).toEqual([]);
+    expect(objections(steered, { obstacles: [beside(reach - 0.001)] })).toMatchObject([
+      ['collision.corridor', 'thing', 0.25, 'free floor', expect.stringContaining('too near thing')],
+    ]);
   });
 });

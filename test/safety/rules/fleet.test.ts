@@ -6,6 +6,7 @@ import { firstStretch, judgeGrant, spaceIn } from '../../../safety/fleet/grant.t
 import { isOnRobot, robotsIn } from '../../../safety/fleet/neighbours.ts';
 import { reservedViolation } from '../../../safety/fleet/rules.ts';
 import { ASSUMED_FIT } from '../../../safety/localization/doubt.ts';
+import { withArm } from '../support/own-arm.ts';
 import { Rig } from '../support/room.ts';
 import {
   ahead,
@@ -63,6 +64,13 @@ describe('space in a fleet', () => {
     expect(ruling(pick(), among([], { cartons: [CARTON] }))).toBe('allow');
     expect(decision(selfCheck('arm'), among([])).terms.reserved).toHaveLength(2);
     expect(decision(RETRACT, among([], { state: { load: LOAD } })).terms.reserved).toHaveLength(2);
+  });
+
+  it("takes all that the robot's own arm may sweep", () => {
+    const scene = (other) => withArm(among([other], { cartons: [CARTON], state: { readings: { arm: undefined } } }));
+    const radius = Math.hypot(1, 0.2);
+    expect(ruling(pick(), scene(holding(0, radius + 1)))).toBe('allow');
+    expect(ruling(pick(), scene(holding(0, radius + 0.5)))).toBe('collision.reserved');
   });
 
   it('takes nothing for what moves nothing, or outside a fleet', () => {

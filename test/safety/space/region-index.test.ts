@@ -39,6 +39,12 @@ describe.each([0, 100])('an index with %i more regions far away', (count) => {
     expect(edgesIn(5, 5, 6, 6)).toEqual([]);
   });
 
+  it('answers the same for a box inside the last one, and after one that holds everything', () => {
+    expect(edgesIn(-2, -2, 200, 3).length).toBe(10 + 4 * count);
+    expect(edgesIn(-2, -2, 5, 3)).toHaveLength(10);
+    expect(edgesIn(0.2, 0.2, 0.9, 0.9)).toEqual([['diamond', edge(1, 0, 0, 1)]]);
+  });
+
   it('finds an edge that only touches the box, on any side', () => {
     const touching = [
       edgesIn(4, 0.4, 5, 0.6),
