@@ -15,7 +15,7 @@ export class Member {
 
 /**
  * The twin's clock. It ticks once every robot that is at work waits for it. Those then go on one at a time, in their
- * order and each until it waits again, so that a seed repeats the run of a whole fleet.
+ * order and each until it waits again.
  */
 export class Lockstep {
   readonly pacer: Pacer;

@@ -1,6 +1,7 @@
 import { InputError } from '../../adapters/input-error.ts';
 import { VERSION } from '../../adapters/package.ts';
 import type { Request } from '../../safety/judge.ts';
+import { actionSchema } from '../../safety/schema/action.ts';
 import { messageOf } from '../log/errors.ts';
 import type { Findings } from '../log/findings.ts';
 import { readRecords } from '../log/reader.ts';
@@ -21,6 +22,11 @@ export interface Resimulation {
 }
 
 class NotTheTwin extends InputError {}
+
+function isSteered(proposed: unknown): boolean {
+  const action = actionSchema.safeParse(proposed).data;
+  return action?.type === 'jog' && action.corridor !== undefined;
+}
 
 /** Takes each run of a log through a twin of its own, which starts where the bridge started it. */
 class Resimulator {
@@ -97,6 +103,13 @@ class Resimulator {
         return rerun.decide(record);
       case 'effect':
         if (!step || !this.#request) throw new Divergence('the action has no permit');
+        if (isSteered(this.#request.action)) {
+          this.#rerun = undefined;
+          this.#findings.note(
+            `From record ${record.seq} on, its run was not simulated: the log does not hold how that jog was steered.`,
+          );
+          return;
+        }
         await rerun.act(record, this.#request);
         this.counts.effects += 1;
         return;

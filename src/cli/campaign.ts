@@ -73,9 +73,12 @@ async function campaign(flags: CampaignFlags): Promise<void> {
   const site = flags.racks ? 'racks' : loaded && (await ownSite(loaded, robotOf(loaded.site, flags.robot)));
   const sameSite = loaded ? ` --site ${flags.site}${flags.robot ? ` --robot ${flags.robot}` : ''}` : '';
   const sameKind = `${flags.fleet ? ' --fleet' : ''}${flags.racks ? ' --racks' : sameSite}`;
+  const again = flags.fleet
+    ? "A fleet's runs vary, so use --keep-logs. For the same site and faults"
+    : 'To see it again';
   const onEpisode = (done: number, failures: readonly Failure[]): void => {
     for (const { seed: failed, kind, detail } of failures) {
-      note(`${kind}: ${detail}. To see it again: pickbridge campaign --episodes 1 --seed ${failed}${sameKind}`);
+      note(`${kind}: ${detail}. ${again}: pickbridge campaign --episodes 1 --seed ${failed}${sameKind}`);
     }
     if (episodes >= PROGRESS_STEPS && done % Math.ceil(episodes / PROGRESS_STEPS) === 0)
       note(`${done} of ${episodes} episodes`);

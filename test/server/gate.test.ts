@@ -4,6 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import WebSocket from 'ws';
 import { loadProfile } from '../../adapters/ros/profile.ts';
 import { parseEndpoint, webSocketDial } from '../../adapters/ros/wire/socket.ts';
+import { auditLog } from '../../src/audit/audit.ts';
 import { serveTwin } from '../adapters/ros/support/served.ts';
 import { box, hall } from '../support/bridge.ts';
 import { linkOf } from '../support/executor.ts';
@@ -65,7 +66,7 @@ async function gated({ version = 2, dial: toRobot, site = floor(), ...options } 
 
 describe('velocities at the gate', () => {
   it('steer the robot under one permit, and stop it when they cease', async () => {
-    const { client, at, ofType, as, isMoving } = await gated();
+    const { client, at, ofType, isMoving, bridge } = await gated();
     let turnRate = 0;
     const cease = client.stream(() => twist(0.25, turnRate));
     await until(() => at()[0] > 2.8);
@@ -77,7 +78,9 @@ describe('velocities at the gate', () => {
     await until(() => ofType('outcome').length > 0);
     expect([ofType('permit').length, ofType('outcome')[0].outcome, isMoving()]).toEqual([1, 'verified', false]);
     expect(ofType('proposal')[0].identity).toEqual({ name: 'gate', role: 'planner' });
-    expect((await as.operator('audit')).findings).toEqual([]);
+    await bridge.close();
+    const { findings, notes } = await auditLog(bridge.logDir, { resimulate: true });
+    expect([findings, notes.join()]).toEqual([[], expect.stringContaining('how that jog was steered')]);
   });
 
   it('end before a keep-out, with a denial that the client sees', async () => {
@@ -150,6 +153,21 @@ describe('goals at the gate', () => {
     expect(await client.heard(({ op, id }) => op === 'action_result' && id === 'pit')).toMatchObject({ status: 6 });
     client.say({ ...GOAL, id: 'odom', args: { pose: { ...poseAt(1, 1), header: { frame_id: 'odom' } } } });
     expect((await client.heard(({ id }) => id === 'odom')).values.error_msg).toContain('"map"');
+  });
+
+  it("wait for the braking of another connection's drive, but not for a drive that goes on", async () => {
+    const { client, gate, isMoving } = await gated();
+    const cease = client.stream(() => twist(0.1));
+    await until(isMoving);
+    const second = await dial(gate);
+    const resultOf = (id) => {
+      second.say({ ...GOAL, id, args: { pose: poseAt(2.5, 4) } });
+      return second.heard((frame) => frame.op === 'action_result' && frame.id === id);
+    };
+    expect((await resultOf('early')).values.error_msg).toBe('the robot is at work');
+    cease();
+    client.socket.close();
+    expect((await resultOf('next')).status).toBe(4);
   });
 
   it('end when they are cancelled, and when their client goes', async () => {

@@ -30,6 +30,8 @@ const SPECS = TOOLS.map(specOf);
 const ONE_CALL = 'Answer with exactly one tool call. Call conclude when the task is done or cannot be done.';
 /** The system's message, the opening, and one exchange. */
 const SHORTEST = 4;
+/** Tokens of the context that are left for the reply and the endpoint's own framing. */
+const FOR_REPLY = 300;
 const MAX_UNUSABLE = 3;
 const MAX_QUOTED = 120;
 
@@ -103,7 +105,7 @@ export class Dialogue {
   }
 
   async #ask(context: PlannerContext, picture: Picture | undefined): Promise<Reply | string> {
-    if (tokensIn([this.#messages, SPECS]) > this.#budget.context) this.#shorten(context);
+    if (tokensIn([this.#messages, SPECS]) + FOR_REPLY > this.#budget.context) this.#shorten(context);
     try {
       return await this.#budget.ask(
         this.#endpoint,

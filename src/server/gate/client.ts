@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Identity } from '../../../safety/schema/basics.ts';
 import { answer } from '../api.ts';
 import type { Job } from '../contract.ts';
@@ -5,6 +6,11 @@ import type { Hub } from '../hub.ts';
 import type { Session } from '../identity/sessions.ts';
 import { asRefused, unexpected } from '../refused.ts';
 import type { Station } from '../station.ts';
+
+/** Long enough for the last command's braking and readback. One that waited longer would start when nobody expects it. */
+const PATIENCE_MS = 3000;
+const POLL_MS = 20;
+export const STOPPED = 'the robot was stopped';
 
 /** What a client is told of one command. `receipt` is its record. */
 export interface Ruling {
@@ -32,8 +38,14 @@ export class Client {
     return this.session.identity;
   }
 
-  /** Why the robot cannot begin now. A command that waited its turn would start when nobody expects it. */
-  get obstacle(): string | undefined {
+  /** Why a command cannot begin, that was given at this count of halts. It waits a moment for the work before it. */
+  async objection(halts: number, isWanted: () => boolean): Promise<string | undefined> {
+    const deadline = performance.now() + PATIENCE_MS;
+    while (this.#obstacle && isWanted() && performance.now() < deadline) await sleep(POLL_MS);
+    return this.station.halts === halts ? this.#obstacle : STOPPED;
+  }
+
+  get #obstacle(): string | undefined {
     const { jobs, bridge } = this.station;
     if (jobs.driver !== undefined) return `the robot is driven by ${jobs.driver}`;
     return jobs.isIdle && bridge.isIdle ? undefined : 'the robot is at work';

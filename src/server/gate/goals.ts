@@ -72,8 +72,8 @@ export class Goals {
     handle: GoalHandle | undefined,
   ): Promise<void> {
     const client = this.#client;
-    const flaw = typeof goal === 'string' ? goal : client.station.halts !== halts ? 'the robot was stopped' : undefined;
-    const reason = flaw ?? (signal.aborted ? String(signal.reason) : client.obstacle);
+    const objection = typeof goal === 'string' ? goal : await client.objection(halts, () => !signal.aborted);
+    const reason = signal.aborted ? String(signal.reason) : objection;
     const command = typeof goal === 'string' ? 'a goal' : `go to [${goal.map((each) => each.toFixed(3)).join(', ')}]`;
     const endFeedback = handle && typeof goal !== 'string' ? this.#feedBack(goal, handle) : undefined;
     const { report: _none, ...ruling } = reason

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Twist } from '../../../safety/monitor/moment.ts';
 import { WISH_LASTS } from '../../control/steering.ts';
-import type { Client } from './client.ts';
+import { type Client, STOPPED } from './client.ts';
 import { type ChosenJog, isWithin, jogFor } from './jogs.ts';
 
 /** After a denial, a stream of twists is judged again no sooner than this. */
@@ -64,14 +64,15 @@ export class Velocities {
   }
 
   /** Gives whether the next may follow at once. */
-  async #jogOnce(wish: Twist): Promise<boolean> {
+  async #jogOnce(first: Twist): Promise<boolean> {
     const client = this.#client;
     const { station, identity } = client;
+    const objection = await client.objection(this.#halts, () => this.#wish !== undefined);
+    const wish = this.#wish ?? first;
     const command = `cmd_vel ${wish.speed} m/s, ${wish.turnRate} rad/s`;
-    const wasStopped = station.halts !== this.#halts && 'the robot was stopped. Send zero, and then go on';
-    const reason = wasStopped || client.obstacle;
-    if (reason) {
-      client.tell({ command, outcome: 'refused', reason });
+    if (objection || !this.#wish) {
+      const reason = objection === STOPPED ? `${STOPPED}. Send zero, and then go on` : objection;
+      client.tell({ command, outcome: 'refused', reason: reason ?? 'it had ceased before the robot was free' });
       return false;
     }
     const jog = { ...jogFor(wish, station.bridge, identity), cancel: new AbortController() };
