@@ -44,6 +44,14 @@ export const effectSchema = z.object({
     .array(z.tuple([z.number(), z.number(), z.number()]))
     .describe('[leg, speed, turn rate] for each leg driven'),
   closest: z.number().optional().describe('The least gap that the scan showed from the moving base, if under 1 m'),
+  nearestPerson: z
+    .object({ distance: z.number(), at: z.number(), speed: z.number(), position: z.tuple([z.number(), z.number()]) })
+    .optional()
+    .describe("The least gap from the outline to a detected person's body, with its time and the base's speed"),
+  people: z
+    .array(z.tuple([z.number(), z.number(), z.number()]))
+    .optional()
+    .describe('[time, x, y] of each detected person within 4 m, twice a second'),
   track: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])).describe('[time, x, y, yaw]'),
   holds: z.array(z.object({ cause: z.string(), at: z.number(), seconds: z.number() })),
   slowed: z.record(z.string(), z.number()).describe('Seconds for which the monitor slowed the robot, by cause'),

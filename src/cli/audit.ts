@@ -42,7 +42,7 @@ async function audit(dir: string, flags: AuditFlags): Promise<void> {
   const { auditLog } = await import('../audit/audit.ts');
   const policy =
     flags.policy === undefined ? undefined : (await import('../../adapters/files/site.ts')).loadPolicy(flags.policy);
-  const wanted = await wantedReading(flags);
+  const wanted = await wantedReading(dir, flags);
   // V8 would let each thread's heap grow to four times what is in use before collecting it.
   setFlagsFromString('--heap-growing-percent=20');
   const result = await auditLog(dir, {
@@ -56,7 +56,7 @@ async function audit(dir: string, flags: AuditFlags): Promise<void> {
   process.exitCode = result.ok ? EXIT.ok : EXIT.no;
   if (!json) sayResult(result);
   if (!json && flags.policy !== undefined && result.policy) sayPolicy(flags.policy, result.policy);
-  const reading = await wanted?.show(dir, result);
+  const reading = await wanted?.show(result);
   if (json) sayJson({ ...result, ...reading });
 }
 

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { AuditResult } from '../audit/audit.ts';
 import type { Filter } from '../audit/report/filter.ts';
+import type { Period } from '../audit/report/moments.ts';
 import type { Reading } from '../audit/report/reading.ts';
 import type { LogRecord } from '../log/records/record.ts';
 import { wholeNumber } from './options.ts';
@@ -8,6 +9,7 @@ import { wholeNumber } from './options.ts';
 export interface ReadingFlags extends Filter {
   story?: string;
   action?: number;
+  at?: Period;
   summary?: boolean;
   html?: string;
   integrityOnly?: boolean;
@@ -44,7 +46,7 @@ export function addFilterOptions(command: Command): Command {
     .option('--robot <id>', 'read only what this robot did')
     .option(
       '--since <time>',
-      'read only what began at or after this time (UTC, unless it gives a zone)',
+      'read only what was under way at or after this time (UTC, unless it gives a zone)',
       instant(false),
     )
     .option('--until <time>', 'read only what began at or before this time', instant(true))
@@ -64,7 +66,11 @@ export function addReadingOptions(command: Command): Command {
   return addFilterOptions(command)
     .addOption(new Option('--story <carton>', 'tell all that happened to one carton').conflicts(['carton', 'action']))
     .option('--action <seq>', 'tell all about the action that this record belongs to', recordNumber)
-    .option('--summary', 'give the summary even with --integrity-only, --story or --action')
+    .option('--at <time>', 'tell what moved at this time, and on whose word', (text) => ({
+      from: instant(false)(text),
+      to: instant(true)(text),
+    }))
+    .option('--summary', 'give the summary even with --integrity-only, --story, --action or --at')
     .option('--html <file>', 'write a self-contained report');
 }
 
@@ -73,27 +79,27 @@ export interface WantedReading {
   /** For the audit to call. */
   onRecord?: (record: LogRecord) => void;
   /** Prints it. With `json` it prints nothing, and the caller adds the result to its document. */
-  show(dir: string, result: AuditResult): Promise<ReadingFields>;
+  show(result: AuditResult): Promise<ReadingFields>;
 }
 
-export async function wantedReading(flags: ReadingFlags): Promise<WantedReading | undefined> {
-  const { html } = flags;
+export async function wantedReading(dir: string, flags: ReadingFlags): Promise<WantedReading | undefined> {
+  const { html, at } = flags;
   const filter = filterOf({ ...flags, carton: flags.story ?? flags.carton });
   const story = flags.action ?? (flags.story === undefined ? undefined : true);
   const isFiltered = Object.keys(filter).length > 0;
-  const isSummed = flags.summary || (story === undefined && (isFiltered || !flags.integrityOnly));
-  if (!isSummed && story === undefined && html === undefined) return undefined;
+  const isSummed = flags.summary || (story === undefined && !at && (isFiltered || !flags.integrityOnly));
+  if (!isSummed && story === undefined && !at && html === undefined) return undefined;
 
   const [{ readAlong }, { show, writeReport }] = await Promise.all([
     import('../audit/report/reading.ts'),
     import('./report.ts'),
   ]);
-  const request = { filter, story } as const;
-  const along = readAlong(request);
+  const request = { filter, story, at } as const;
+  const along = readAlong(dir, request);
   return {
     ...(html === undefined && { onRecord: along.onRecord }),
-    async show(dir, result) {
-      const reading = await (html === undefined ? along.finish(dir, result) : writeReport(dir, result, request, html));
+    async show(result) {
+      const reading = await (html === undefined ? along.finish(result) : writeReport(dir, result, request, html));
       show(reading, { filter, isSummed, html, isQuiet: flags.json });
       return { ...reading, ...(isFiltered && { filter }), ...(html !== undefined && { html }) };
     },

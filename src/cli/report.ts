@@ -5,7 +5,7 @@ import { reportPage } from '../audit/report/html/page.ts';
 import { learnedIn } from '../audit/report/learned.ts';
 import { writeOutFile } from '../audit/report/out-file.ts';
 import { type Reading, type Request, readLog } from '../audit/report/reading.ts';
-import { storyLines, summaryLines } from '../audit/report/text.ts';
+import { changeLines, storyLines, summaryLines, underWayLines } from '../audit/report/text.ts';
 import { say } from './output.ts';
 
 export interface Showing extends Pick<Request, 'filter'> {
@@ -31,6 +31,8 @@ export function show(reading: Reading, { filter, isSummed, isQuiet, html }: Show
   const paragraphs = [
     reading.caveats.map((caveat) => `warning: ${caveat}`),
     isSummed ? [`Summary of ${describeFilter(filter) || 'the whole log'}`, ...summaryLines(reading.summary)] : [],
+    changeLines(reading.changes),
+    reading.at ? underWayLines(reading.at) : [],
     storyLines(reading.story ?? []),
     html === undefined ? [] : [`Wrote ${html}`],
   ];

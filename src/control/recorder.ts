@@ -8,6 +8,7 @@ import { soundReading } from '../../safety/monitor/sensors.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { BaseReading, Readings } from '../../safety/schema/readings.ts';
 import type { Odometer } from './odometer.ts';
+import { PeopleRecorder } from './people-recorder.ts';
 import { rounded } from './senses.ts';
 
 const TRACK_STEP = 0.25;
@@ -23,6 +24,7 @@ type Measured = Pick<
 /** Boils the readings of one action down to its effect receipt. */
 export class Recorder {
   readonly odometer: Odometer;
+  readonly people: PeopleRecorder;
   readonly #shape: Shape;
   readonly #peak = { speed: 0, turnRate: 0, push: 0, lift: 0, grip: 0 };
   #isGripUnmeasured = false;
@@ -39,6 +41,7 @@ export class Recorder {
 
   constructor(shape: Shape, odometer: Odometer) {
     this.odometer = odometer;
+    this.people = new PeopleRecorder(shape);
     this.#shape = shape;
   }
 
@@ -47,6 +50,8 @@ export class Recorder {
     const [arm, force] = [soundReading(readings, 'arm'), soundReading(readings, 'force')];
     this.odometer.note(readings.now, tracked);
     if (tracked) this.#noteBase(tracked, demand);
+    const people = soundReading(readings, 'people');
+    if (tracked && people) this.people.note(people, tracked);
     if (arm) {
       peak.grip = Math.max(peak.grip, arm.gripForce || 0);
       this.#isGripUnmeasured ||= !Number.isFinite(arm.gripForce);

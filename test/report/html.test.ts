@@ -24,7 +24,7 @@ async function report(dir, audit) {
 
 test("users' text stays text, and the page names nothing outside itself", async () => {
   const { html } = await report(log);
-  expect(html).toContain('✓ Passed');
+  expect(html).toContain('✓ The rules were kept');
   expect(html).toContain('&#60;img src=x');
   expect(html).not.toMatch(/<img|\u202e|[^\n\P{Cc}]/u);
   expect(html.match(/<\/script/g)).toHaveLength(2);

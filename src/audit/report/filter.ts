@@ -1,5 +1,5 @@
 import { didYouMean } from '../../../adapters/text.ts';
-import type { Entry } from './entries.ts';
+import { type Entry, recordsOf } from './entries.ts';
 
 export interface Filter {
   carton?: string;
@@ -19,6 +19,12 @@ const NAMES = {
 const MAX_SUGGESTED_FROM = 5000;
 
 const folded = (name: string): string => name.normalize().trim().toLowerCase();
+
+/** The time of its last record, so that a period also finds what was under way in it. */
+function endOf(entry: Entry): string {
+  if (entry.kind === 'event') return entry.time;
+  return ((entry.kind === 'task' ? entry.result : recordsOf(entry).at(-1)) ?? entry).time;
+}
 
 interface Wanted {
   kind: keyof typeof NAMES;
@@ -50,7 +56,7 @@ export class Selection {
       return isMatch;
     });
     if (matches.includes(false)) return false;
-    if (since !== undefined && !(Date.parse(entry.time) >= Date.parse(since))) return false;
+    if (since !== undefined && !(Date.parse(endOf(entry)) >= Date.parse(since))) return false;
     return until === undefined || Date.parse(entry.time) <= Date.parse(until);
   }
 

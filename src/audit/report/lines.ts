@@ -16,7 +16,7 @@ import {
 } from '../../state/describe.ts';
 
 import { percent } from '../../state/grounding/diagnosis.ts';
-import { describeTrial, describeTwinControl, otherWords, type Words } from './words.ts';
+import { describeTrial, describeTwinControl, nameOf, otherWords, type Words } from './words.ts';
 
 /** One record in words. */
 export interface Line {
@@ -76,12 +76,14 @@ function wordsFor(record: LogRecord): Words {
       return ['the last run had not closed its log; what it left open is recorded as unknown'];
     case 'intent':
       if (record.trial)
-        return [`${record.identity.name} asked whether ${record.carton} is movable, in ${describeTrial(record.trial)}`];
-      return [`${record.identity.name} asked to ${describeTask(record)}`, `in the words: ${record.text}`];
+        return [
+          `${nameOf(record.identity)} asked whether ${record.carton} is movable, in ${describeTrial(record.trial)}`,
+        ];
+      return [`${nameOf(record.identity)} asked to ${describeTask(record)}`, `in the words: ${record.text}`];
     case 'proposal':
       return [
         describeAction(record.action),
-        `by the planner ${record.planner}, for ${record.identity.name} (${record.identity.role})`,
+        `by the planner ${record.planner}, for ${nameOf(record.identity)} as ${record.identity.role}`,
         record.why && `its reason: ${record.why}`,
         record.prediction.confidence !== undefined && `its confidence: ${percent(record.prediction.confidence)}`,
       ];
@@ -92,13 +94,13 @@ function wordsFor(record: LogRecord): Words {
         record.suggestion && `this would pass: ${describeAction(record.suggestion)}`,
       ];
     case 'approval':
-      return [`by ${record.by.name} (${record.by.role}), for ${record.covers.join(', ')}`];
+      return [`by ${nameOf(record.by)} as ${record.by.role}, for ${record.covers.join(', ')}`];
     case 'decline':
-      return [`${record.by ? `by ${record.by.name}: ` : ''}${record.reason}`];
+      return [`${record.by ? `by ${nameOf(record.by)}: ` : ''}${record.reason}`];
     case 'refusal':
       return [
         `${describeAction(record.action)} never reached the authority: ${record.reason}`,
-        `by the planner ${record.planner}, for ${record.identity.name}`,
+        `by the planner ${record.planner}, for ${nameOf(record.identity)}`,
       ];
     case 'twinControl':
       return [describeTwinControl(record)];
@@ -125,21 +127,21 @@ function wordsFor(record: LogRecord): Words {
       return [record.reason];
     case 'reset':
       return [
-        `${record.by.name} lifted the latch${record.latches ? ` of record ${record.latches.join(' and ')}` : ''}`,
+        `${nameOf(record.by)} lifted the latch${record.latches ? ` of record ${record.latches.join(' and ')}` : ''}`,
       ];
     case 'service':
       return [
-        `${record.by.name} ${record.inService ? `brought ${record.robot} back into` : `took ${record.robot} out of`} service`,
+        `${nameOf(record.by)} ${record.inService ? `brought ${record.robot} back into` : `took ${record.robot} out of`} service`,
       ];
     case 'stocked':
-      return [`${record.by.name} put ${record.carton.id} at ${describePlace(record.carton.pose)}`];
+      return [`${nameOf(record.by)} put ${record.carton.id} at ${describePlace(record.carton.pose)}`];
     case 'collected':
-      return [`${record.by.name} took ${record.carton} from ${record.bay}`];
+      return [`${nameOf(record.by)} took ${record.carton} from ${record.bay}`];
     case 'reconcile':
       return [
         record.pose
-          ? `${record.by.name} put ${record.carton} at ${describePlace(record.pose)}`
-          : `${record.by.name} took ${record.carton} out of the warehouse`,
+          ? `${nameOf(record.by)} put ${record.carton} at ${describePlace(record.pose)}`
+          : `${nameOf(record.by)} took ${record.carton} out of the warehouse`,
         record.note && `their note: ${record.note}`,
       ];
     case 'observation':

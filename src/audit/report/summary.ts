@@ -3,6 +3,7 @@ import { forcesIn } from '../../../safety/plan/terms.ts';
 import type { Verdict } from '../../../safety/schema/verdict.ts';
 import { describeAction, distanceDriven } from '../../state/describe.ts';
 import type { ActionEntry, Entry } from './entries.ts';
+import { type Approach, approachIn, isNearMiss } from './moments.ts';
 
 /** `open` is for what has no recorded end, as in a log that is still being written. */
 export type Ending = Outcome | 'open';
@@ -31,6 +32,11 @@ export interface Summary {
   refusals: number;
   /** The least gaps that the scan showed from the moving base, in metres. */
   closest: Extreme[];
+  /** Null if the detector saw nobody while the robot moved. */
+  closestPerson: Approach | null;
+  /** The nearest five, one for each action, and how many were near misses. */
+  approaches: Approach[];
+  nearMisses: number;
   /** In newtons, with what that action's permit allowed. */
   peakForces: Partial<Record<Force, Extreme & { permitted: number | null }>>;
   peakSpeed: Extreme | null;
@@ -62,7 +68,7 @@ export const endingOf = (entry: ActionEntry): Ending => entry.outcome?.outcome ?
 export class Tally {
   readonly #denials = new Map<string, Summary['denials'][number]>();
   readonly #holds = new Map<string, Summary['holds'][number]>();
-  readonly #sums: Omit<Summary, 'denials' | 'holds'> = {
+  readonly #sums: Omit<Summary, 'denials' | 'holds' | 'closestPerson'> = {
     from: null,
     to: null,
     tasks: noEndings(),
@@ -71,6 +77,8 @@ export class Tally {
     approvals: 0,
     refusals: 0,
     closest: [],
+    approaches: [],
+    nearMisses: 0,
     peakForces: {},
     peakSpeed: null,
     metresDriven: 0,
@@ -93,7 +101,8 @@ export class Tally {
   summary(): Summary {
     const mostFirst = <T extends { count: number }>(rows: Map<string, T>): T[] =>
       [...rows.values()].sort((a, b) => b.count - a.count);
-    return { ...this.#sums, denials: mostFirst(this.#denials), holds: mostFirst(this.#holds) };
+    const closestPerson = this.#sums.approaches[0] ?? null;
+    return { ...this.#sums, closestPerson, denials: mostFirst(this.#denials), holds: mostFirst(this.#holds) };
   }
 
   #addAction(entry: ActionEntry): void {
@@ -106,6 +115,10 @@ export class Tally {
       rowFor(this.#denials, name, (rule) => ({ rule, count: 0, firstSeq: entry.seq })).count += 1;
     }
     this.#addEffect(entry);
+    const approach = approachIn(entry);
+    if (!approach) return;
+    if (isNearMiss(approach)) sums.nearMisses += 1;
+    sums.approaches = [...sums.approaches, approach].sort((a, b) => a.distance - b.distance).slice(0, MAX_CLOSEST);
   }
 
   #addEffect({ seq, proposal, permit, effect }: ActionEntry): void {

@@ -1,8 +1,11 @@
-import { count } from '../../../adapters/text.ts';
-import { figure } from '../../state/describe.ts';
+import { count, truncated } from '../../../adapters/text.ts';
+import { describePlace, figure } from '../../state/describe.ts';
 import { SEQUELS } from '../../state/steps.ts';
+import type { SiteChange } from './changes.ts';
 import type { Line } from './lines.ts';
+import type { Approach, UnderWay } from './moments.ts';
 import type { Extreme, Summary } from './summary.ts';
+import { nameOf } from './words.ts';
 
 // The reading as lines for a terminal. They are made printable where they are printed.
 
@@ -20,6 +23,36 @@ const where = ({ seq, action }: Extreme): string => `#${seq} ${action}`;
 
 function section(title: string, rows: readonly string[]): string[] {
   return rows.map((row, index) => `${(index === 0 ? title : '').padEnd(13)}${row}`);
+}
+
+export const describeApproach = ({ distance, speed, time, robot }: Approach): string =>
+  `${robot} was ${distance.toFixed(2)} m from a person, at ${speed.toFixed(2)} m/s, ${shortTime(time)} UTC`;
+
+export function describeChange({ path, from, to }: SiteChange): string {
+  const brief = (value: unknown): string => truncated(typeof value === 'string' ? value : JSON.stringify(value), 60);
+  if (from === null) return `${path} was added: ${brief(to)}`;
+  return to === null ? `${path} was removed` : `${path} went from ${brief(from)} to ${brief(to)}`;
+}
+
+const MAX_CHANGES = 20;
+
+export const looseningFirst = (changes: readonly SiteChange[]): SiteChange[] =>
+  changes.toSorted((a, b) => Number(b.loosens) - Number(a.loosens));
+
+export function changeLines(changes: readonly SiteChange[]): string[] {
+  const rows = looseningFirst(changes).map(
+    (each) => `#${each.seq} ${each.loosens ? 'LOOSENS: ' : ''}${describeChange(each)}`,
+  );
+  const rest = rows.length > MAX_CHANGES ? [`${rows.length - MAX_CHANGES} more are in --json.`] : [];
+  return section('Site changes', [...rows.slice(0, MAX_CHANGES), ...rest]);
+}
+
+export function underWayLines(actions: readonly UnderWay[]): string[] {
+  const rows = actions.map(({ robot, seq, action, operator: name, authenticated, planner, pose, speed }) => {
+    const motion = [pose && `at ${describePlace(pose)}`, speed === null ? 'speed not known' : `${figure(speed)} m/s`];
+    return `#${seq} ${robot}: ${action}; ${motion.filter(Boolean).join(', ')}; for ${nameOf({ name, authenticated })}, planned by ${planner}`;
+  });
+  return section('Under way', rows.length > 0 ? rows : ['No action had a permit then.']);
 }
 
 export function summaryLines(summary: Summary): string[] {
@@ -48,6 +81,10 @@ export function summaryLines(summary: Summary): string[] {
     ...section(
       'Closest',
       closest.map((each) => `${each.value.toFixed(2)} m, in ${where(each)}`),
+    ),
+    ...section(
+      'People',
+      summary.approaches.map((each) => `${describeApproach(each)}, in #${each.seq}`),
     ),
     ...section('Peak force', forces),
     ...section(

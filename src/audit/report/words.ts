@@ -7,6 +7,10 @@ import { describeChoice, describePlace, figure } from '../../state/describe.ts';
 import { percent } from '../../state/grounding/diagnosis.ts';
 import { describeGain, describeHypotheses, describeRevision, describeSpan } from './learning.ts';
 
+/** A name that no token has proved is only what someone typed. */
+export const nameOf = ({ name, authenticated }: { name: string; authenticated?: boolean }): string =>
+  authenticated ? name : `${name} (claimed)`;
+
 /** A sentence, then its details. */
 export type Words = (string | false | undefined)[];
 
@@ -16,8 +20,8 @@ export function describeTrial({ probes, kinds }: Trial): string {
 }
 
 export function describeTwinControl({ by, event, fault }: RecordOf<'twinControl'>): string {
-  if (event) return `${by.name} changed the twin: ${JSON.stringify(event)}`;
-  return `${by.name} switched ${fault ? `the twin's fault ${fault} on` : "the twin's fault off"}`;
+  if (event) return `${nameOf(by)} changed the twin: ${JSON.stringify(event)}`;
+  return `${nameOf(by)} switched ${fault ? `the twin's fault ${fault} on` : "the twin's fault off"}`;
 }
 
 function learningWords(record: LogRecord): Words | undefined {
@@ -31,15 +35,15 @@ function learningWords(record: LogRecord): Words | undefined {
     case 'belief':
       return [describeRevision(record), record.carton && `rivals now: ${describeHypotheses(record.after.rivals)}`];
     case 'telemetry':
-      return [`${record.by.name} reported ${record.metric} at ${figure(record.value)}`];
+      return [`${nameOf(record.by)} reported ${record.metric} at ${figure(record.value)}`];
     case 'promise': {
       const place = record.zone ?? `an area by ${describePlace(record.area?.[0] ?? [0, 0])}`;
-      return [`${record.by.name} promised that ${place} is clear for ${describeSpan(record.seconds)}`];
+      return [`${nameOf(record.by)} promised that ${place} is clear for ${describeSpan(record.seconds)}`];
     }
     case 'restore': {
       const { by, subject, name, note } = record;
       const what = subject === 'braking' ? 'the brakes were mended' : `the ${subject} ${name} may be believed again`;
-      return [`${by.name} answered for it that ${what}`, note && `their note: ${note}`];
+      return [`${nameOf(by)} answered for it that ${what}`, note && `their note: ${note}`];
     }
     case 'protocol':
       return [
@@ -57,18 +61,18 @@ function learningWords(record: LogRecord): Words | undefined {
 function shiftWords(record: LogRecord): Words | undefined {
   switch (record.type) {
     case 'shift':
-      return [`${record.by.name} began a shift of ${count(record.count, 'pick')} from ${record.name}`];
+      return [`${nameOf(record.by)} began a shift of ${count(record.count, 'pick')} from ${record.name}`];
     case 'order':
       return [
-        `${record.by.name} ordered ${count(record.picks.length, 'pick')} as ${record.reference}, with priority ${record.priority}`,
+        `${nameOf(record.by)} ordered ${count(record.picks.length, 'pick')} as ${record.reference}, with priority ${record.priority}`,
       ];
     case 'orderCancel':
-      return [`${record.by.name} cancelled the order of record ${record.order}`];
+      return [`${nameOf(record.by)} cancelled the order of record ${record.order}`];
     case 'orderResult':
       return [`line ${record.line} of the order ${record.reference} ended as ${record.outcome}`, record.reason];
     case 'shiftResume':
       return [
-        `${record.by.name} resumed the shift of record ${record.shift}${record.retry ? ', with its failed picks' : ''}`,
+        `${nameOf(record.by)} resumed the shift of record ${record.shift}${record.retry ? ', with its failed picks' : ''}`,
       ];
     case 'pickMiss':
       return [`pick ${record.pick + 1} of the shift ended as ${record.outcome}: ${record.reason}`];

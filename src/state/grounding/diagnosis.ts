@@ -30,8 +30,9 @@ export function describeReading(reading: Reading): string {
     return `the arm ${reading.result === 'moved' ? 'made' : 'did not make'} a stroke in free air`;
   const force = `${Math.round(reading.force)} N`;
   if (reading.result === 'limp') return `the arm did not bring a ${reading.probe} of ${force} to bear`;
-  if (reading.probe === 'tap') return `${reading.result === 'moved' ? 'slid' : 'did not slide'} at ${force}`;
-  return `${reading.result === 'moved' ? 'rose' : 'did not rise'} at ${force}`;
+  if (reading.probe === 'tap')
+    return `${reading.result === 'moved' ? 'slid' : 'did not slide'} under a cap of ${force}`;
+  return `${reading.result === 'moved' ? 'rose' : 'did not rise'} under a cap of ${force}`;
 }
 
 export function describeArm(works: number): string {

@@ -82,7 +82,12 @@ class Driver:
             turn = math.remainder(math.atan2(y, x) - yaw, math.tau)
             if has_navigation:
                 facing = {"z": math.sin(yaw / 2), "w": math.cos(yaw / 2)}
-                goal = {"pose": {"header": {"frame_id": "map"}, "pose": {"position": {"x": 0, "y": 0}, "orientation": facing}}}
+                goal = {
+                    "pose": {
+                        "header": {"frame_id": "map"},
+                        "pose": {"position": {"x": 0, "y": 0}, "orientation": facing},
+                    }
+                }
                 action = {"action_name": "/navigate_to_pose", "action_type": "nav2_msgs/action/NavigateToPose"}
                 await self.call("send_action_goal", **action, goal=goal, timeout=90)
             elif abs(turn) > 0.3 and math.hypot(x, y) < 1.2:

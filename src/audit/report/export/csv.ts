@@ -52,6 +52,8 @@ const COLUMNS = {
   reading: ({ belief }) => belief?.reading && describeReading(belief.reading),
   movable_before: ({ belief }) => (belief?.carton === undefined ? undefined : belief.before.movable),
   movable_after: ({ belief }) => (belief?.carton === undefined ? undefined : belief.after.movable),
+  authenticated: ({ proposal }) => String(proposal.identity.authenticated === true),
+  nearest_person: ({ effect }) => effect?.nearestPerson?.distance,
 } satisfies Record<string, (entry: ActionEntry) => Cell>;
 
 /**

@@ -6,8 +6,9 @@ import { count } from '../../../../adapters/text.ts';
 import { clipped } from '../../../state/describe.ts';
 import type { AuditResult } from '../../audit.ts';
 import { type Content, Markup, markup } from '../../drawing/markup.ts';
-import { isDamaged, type Reading } from '../reading.ts';
-import { shortTime } from '../text.ts';
+import type { Reading } from '../reading.ts';
+import { describeChange, shortTime } from '../text.ts';
+import { answers } from './answers.ts';
 import type { Collector } from './collect.ts';
 import { beliefSection, claimSection, experienceSection } from './grounding.ts';
 import { table } from './parts.ts';
@@ -32,17 +33,6 @@ const allowed = (text: string): string => `'sha256-${createHash('sha256').update
 /** Even a slip in escaping could then neither run a script nor make a request. */
 const POLICY = `default-src 'none'; base-uri 'none'; form-action 'none'; script-src ${allowed(SCRIPT)}; style-src ${allowed(STYLE)}`;
 
-function verdict({ audit }: Report): Markup {
-  const { ok, records, findings, checked } = audit;
-  const isPartial = checked.every((family) => family === 'integrity');
-  const title = ok
-    ? `✓ Passed${isPartial ? ', for integrity only' : ''}`
-    : `✕ Failed with ${count(findings.length, 'finding')}`;
-  return markup`<div class="verdict ${ok ? 'verified' : 'failed'}"><h1>${title}</h1>
-<p>${count(records, 'record')} checked for ${checked.join(', ')}.${isPartial && ' Decisions and outcomes were not checked.'}${ok && ' A denial or an honest failure is no finding.'}</p>
-${isDamaged(audit) && markup`<p><b>This log is damaged, or not signed by a trusted key. Do not rely on anything below the findings.</b></p>`}</div>`;
-}
-
 function facts({ dir, audit, reading: { summary }, collected, filter }: Report): Markup {
   const { resimulated } = audit;
   const rows: [string, Content][] = [
@@ -50,6 +40,7 @@ function facts({ dir, audit, reading: { summary }, collected, filter }: Report):
     ['Site', collected.site && clipped(collected.site.name)],
     ['Robot', [...collected.sources].join('; ')],
     ['Period', summary.from && summary.to && clipped(`${shortTime(summary.from)} to ${shortTime(summary.to)} UTC`)],
+    ['Checked', `${count(audit.records, 'record')}, for ${audit.checked.join(', ')}`],
     ['Checkpoint', audit.signedBy ? markup`signed by <code>${audit.signedBy}</code>` : 'signed by no trusted key'],
     [
       'Run again',
@@ -102,6 +93,13 @@ export function reportPage(report: Report): string {
     ['actions', 'Actions', actionSection(collected)],
     ['events', 'Other events', eventSection(collected)],
   ];
+  const changeRows = reading.changes.map((each) => [each.seq, describeChange(each), each.loosens && 'may loosen']);
+  if (changeRows.length > 0)
+    sections.splice(1, 0, [
+      'changes',
+      'Changes of the site',
+      markup`<div class="card">${table(['>Record', 'Change', 'Rules'], changeRows)}</div>`,
+    ]);
   if (audit.policy) sections.splice(1, 0, ['policy', 'Under the other policy', policySection(audit.policy, collected)]);
   return markup`<!doctype html>
 <html lang="en">
@@ -114,8 +112,8 @@ export function reportPage(report: Report): string {
 </head>
 <body>
 <header>
-<p class="quiet">pickbridge audit report</p>
-${verdict(report)}
+<h1>pickbridge audit report</h1>
+${answers(audit, reading, collected)}
 ${[...reading.caveats, ...collected.caveats()].map((caveat) => markup`<p class="alert">${caveat}</p>`)}
 ${facts(report)}
 <nav aria-label="Sections">${sections.map(([id, title]) => markup`<a href="#${id}">${title}</a>`)}</nav>

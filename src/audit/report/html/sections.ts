@@ -3,7 +3,7 @@ import { clipped, describeSubject, describeTask, figure } from '../../../state/d
 import { type Content, type Markup, markup } from '../../drawing/markup.ts';
 import type { Ending, Summary } from '../summary.ts';
 import { breakdown, shortTime, total } from '../text.ts';
-import { describeTrial } from '../words.ts';
+import { describeTrial, nameOf } from '../words.ts';
 import type { Collector } from './collect.ts';
 import { badge, card, checkCells, lineText, table } from './parts.ts';
 
@@ -62,7 +62,7 @@ export function taskSection(collected: Collector): Markup {
     intent.trial
       ? markup`Is ${clipped(describeSubject(intent))} movable?<small>${describeTrial(intent.trial)}</small>`
       : markup`${clipped(describeTask(intent))}<small>“${clipped(intent.text)}”</small>`,
-    markup`${intent.identity.name}<small>${intent.identity.role}, planner ${clipped(intent.planner)}</small>`,
+    markup`${nameOf(intent.identity)}<small>${intent.identity.role}, planner ${clipped(intent.planner)}</small>`,
     badge(result?.outcome ?? 'open', result?.call && `called ${result.call}`),
     clipped(result?.reason ?? 'The log holds no result.'),
   ]);

@@ -32,8 +32,10 @@ time, .number { font-variant-numeric: tabular-nums; white-space: nowrap; }
 footer { margin-top: 32px; font-size: 13px; }
 nav { display: flex; flex-wrap: wrap; gap: 6px 20px; margin-top: 16px; }
 .card { min-width: 0; padding: 14px 16px; background: var(--card); border: 1px solid var(--rule); border-radius: 8px; }
-.verdict { padding: 16px 20px; border: 1px solid; border-left-width: 10px; border-radius: 8px; }
-.verdict p { margin: 4px 0 0; color: var(--ink); }
+.verdict { margin: 10px 0; padding: 12px 20px; border: 1px solid; border-left-width: 10px; border-radius: 8px; }
+.verdict h2 { margin: 0; }
+.verdict p, .verdict ul { margin: 4px 0 0; color: var(--ink); overflow-wrap: anywhere; }
+.verdict.open { border-color: var(--odd); background: var(--odd-wash); }
 .verdict.verified { color: var(--good); background: var(--good-wash); }
 .verdict.failed { color: var(--bad); background: var(--bad-wash); }
 .alert { margin: 10px 0; padding: 8px 12px; background: var(--odd-wash); border-left: 4px solid var(--odd); }

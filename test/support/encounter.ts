@@ -1,0 +1,50 @@
+import { parseSite } from '../../adapters/files/site.ts';
+import { openBridge } from '../../src/app/open.ts';
+import { diceOf } from '../safety/support/random-sites.ts';
+import { OPERATOR } from './bridge.ts';
+import { linkOf } from './executor.ts';
+
+const [HALF_LENGTH, HALF_WIDTH, PERSON] = [0.35, 0.3, 0.25];
+
+function gapOf([x, y, yaw], [px, py]) {
+  const ahead = (px - x) * Math.cos(yaw) + (py - y) * Math.sin(yaw);
+  const beside = (py - y) * Math.cos(yaw) - (px - x) * Math.sin(yaw);
+  return Math.hypot(Math.max(0, Math.abs(ahead) - HALF_LENGTH), Math.max(0, Math.abs(beside) - HALF_WIDTH)) - PERSON;
+}
+
+/** A worker steps toward a passing robot, and walks off. Gives the nearest approach as logged, and as it truly was. */
+export async function encounter(seed, log) {
+  const { between } = diceOf(`encounter ${seed}`);
+  const x = between(6, 8);
+  const route = [
+    [x + between(-1, 1), 0.4],
+    [x, between(1.5, 2.3)],
+    [between(9, 11.5), 0.4],
+  ];
+  const worker = { id: 'worker', route, speed: between(0.8, 1.5), stepOutWithin: between(3, 4.5), once: true };
+  const site = parseSite({
+    version: 1,
+    bounds: [
+      [0, 0],
+      [12, 6],
+    ],
+    robots: [{ id: 'r1', pose: [2, 3, 0] }],
+    twin: { people: [worker] },
+  });
+  const bridge = await openBridge({ site, seed, log });
+  const link = linkOf(bridge);
+  const tick = link.tick.bind(link);
+  let truth = { distance: Infinity };
+  link.tick = () => {
+    const { robot, people } = bridge.truth();
+    for (const { position } of people) {
+      const distance = gapOf(robot, position);
+      if (distance < truth.distance) truth = { distance, at: link.read().now };
+    }
+    return tick();
+  };
+  const action = { type: 'navigate', path: [[10.5, 3]], speed: between(0.4, 1.2) };
+  const { effect } = await bridge.propose({ action }, OPERATOR);
+  await bridge.close();
+  return { logged: effect.nearestPerson, truth, log };
+}
