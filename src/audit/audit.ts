@@ -4,16 +4,18 @@ import { type Checkpoint, MAX_CHECKPOINT_BYTES, parseCheckpoint } from '../log/c
 import { explained } from '../log/errors.ts';
 import { type Finding, Findings } from '../log/findings.ts';
 import { localVerifierKeys } from '../log/keyring.ts';
-import { parseVerifierKey } from '../log/keys.ts';
+import { COSIGNATURE, parseVerifierKey } from '../log/keys.ts';
 import type { StoredRecord } from '../log/record.ts';
 import { readSnapshot } from '../log/snapshot.ts';
 import { type VerifiedLog, type VerifyOptions, verifyLog } from '../log/verify.ts';
+import { parseWitnessUrl } from '../log/witness.ts';
 import type { Checks } from './checks.ts';
 import type { AuditOptions } from './options.ts';
 import type { Line, Replay } from './replay.ts';
 import type { Resimulation } from './resimulate.ts';
 import { checkSeal, checkSnapshotSeal, noteRecovery } from './seal.ts';
 import type { PolicyAnswer } from './what-if.ts';
+import { checkWitnesses } from './witnesses.ts';
 
 export type { Finding } from '../log/findings.ts';
 
@@ -92,6 +94,10 @@ export async function auditLog(dir: string, options: AuditOptions = {}): Promise
   }
   const keys = options.keys?.map((key) => parseVerifierKey(key, 'The key given')) ?? (await localVerifierKeys());
   const outside = options.checkpoint === undefined ? undefined : await readOutsideCheckpoint(options.checkpoint);
+  const witnesses = {
+    urls: options.witnesses?.map(parseWitnessUrl) ?? [],
+    keys: options.witnessKeys?.map((key) => parseVerifierKey(key, "The witness's key", COSIGNATURE)) ?? [],
+  };
   const findings = new Findings();
   const found = readSnapshot(dir, keys);
   const snapshot = typeof found === 'string' ? undefined : found;
@@ -101,6 +107,10 @@ export async function auditLog(dir: string, options: AuditOptions = {}): Promise
     : new (await import('./checks.ts')).Checks(dir, findings, options, snapshot);
   const log = await scanLog(dir, findings, { keys, outside, snapshot: snapshot?.head }, checks);
   checkSnapshotSeal(found, log, findings);
+  const { checkpoint: own, signer, scan } = log;
+  // A log that does not fit its own checkpoint has failed already, and must not be offered to a witness.
+  if (witnesses.urls.length + witnesses.keys.length > 0 && own && signer && scan.roots.get(own.size) === own.root)
+    await checkWitnesses(dir, own, witnesses, findings);
   const { replay, families = [], policy } = checks ?? {};
   const again = options.resimulate && replay ? await resimulated(dir, findings, replay) : undefined;
 
@@ -110,7 +120,7 @@ export async function auditLog(dir: string, options: AuditOptions = {}): Promise
     records,
     findings: findings.list(),
     counts: findings.tally(),
-    notes: [...anchorNotes(outside, records), ...findings.notes()],
+    notes: [...(witnesses.urls.length > 0 ? [] : anchorNotes(outside, records)), ...findings.notes()],
     checked: ['integrity', ...families],
     signedBy: log.signer?.text ?? null,
     ...(policy && { policy }),

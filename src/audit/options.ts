@@ -7,6 +7,10 @@ export interface AuditOptions {
   keys?: readonly string[];
   /** A checkpoint that was kept outside the log: its bytes, its path, or `-` for standard input. */
   checkpoint?: string | Buffer;
+  /** The addresses of witnesses to ask what they have seen of this log. */
+  witnesses?: readonly string[];
+  /** The keys of witnesses that must have cosigned the whole log. */
+  witnessKeys?: readonly string[];
   integrityOnly?: boolean;
   /** Also answers which verdicts this policy would have changed. */
   policy?: Policy;

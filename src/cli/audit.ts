@@ -3,13 +3,15 @@ import type { Command } from 'commander';
 import { count } from '../../adapters/text.ts';
 import type { AuditResult } from '../audit/audit.ts';
 import type { PolicyAnswer } from '../audit/what-if.ts';
-import { jsonOption } from './options.ts';
+import { jsonOption, repeated } from './options.ts';
 import { EXIT, say, sayJson } from './output.ts';
 import { addReadingOptions, type ReadingFlags, wantedReading } from './report-options.ts';
 
 interface AuditFlags extends ReadingFlags {
   key?: string[];
   checkpoint?: string;
+  witness?: string[];
+  witnessKey?: string[];
   policy?: string;
   resimulate?: boolean;
 }
@@ -48,6 +50,8 @@ async function audit(dir: string, flags: AuditFlags): Promise<void> {
   const result = await auditLog(dir, {
     keys,
     checkpoint,
+    witnesses: flags.witness,
+    witnessKeys: flags.witnessKey,
     integrityOnly,
     policy,
     resimulate,
@@ -65,12 +69,10 @@ export function registerAudit(program: Command): void {
     .command('audit')
     .description('Check a receipt log, offline and without changing it. Exits 1 on any finding.')
     .argument('<dir>', 'the log folder')
-    .option(
-      '--key <verifier-key>',
-      'trust this key in place of the local ones; may be repeated',
-      (key: string, earlier: string[] = []) => [...earlier, key],
-    )
+    .option('--key <verifier-key>', 'trust this key in place of the local ones; may be repeated', repeated)
     .option('--checkpoint <file>', 'a checkpoint kept elsewhere, which shows a rollback or a rewrite')
+    .option('--witness <url>', 'ask this witness what it has seen of the log; may be repeated', repeated)
+    .option('--witness-key <key>', 'require that this witness has cosigned the whole log; may be repeated', repeated)
     .option('--integrity-only', 'check only the chain, the checkpoint and the side files')
     .option('--policy <file>', 'also list the verdicts that this policy would have changed')
     .option('--resimulate', "also run a twin's log again from its seed, and compare");

@@ -4,13 +4,13 @@ import { InputError } from '../../adapters/input-error.ts';
 import { count } from '../../adapters/text.ts';
 import type { ExportOptions, Format } from '../audit/report/export/export.ts';
 import type { Filter } from '../audit/report/filter.ts';
-import { jsonOption } from './options.ts';
+import { jsonOption, repeated } from './options.ts';
 import { EXIT, note, say, sayJson } from './output.ts';
 import { addFilterOptions, filterOf, recordNumber } from './report-options.ts';
 
 interface ExportFlags extends Filter {
   out?: string;
-  format?: Format;
+  format?: Format | 'parquet';
   receipt?: number;
   key?: string[];
   json?: boolean;
@@ -19,16 +19,14 @@ interface ExportFlags extends Filter {
 const MAX_FINDINGS_SHOWN = 5;
 
 const keyOption = (): Option =>
-  new Option('--key <verifier-key>', 'trust this key in place of the local ones; may be repeated').argParser(
-    (key: string, earlier: string[] = []) => [...earlier, key],
-  );
+  new Option('--key <verifier-key>', 'trust this key in place of the local ones; may be repeated').argParser(repeated);
 
 /** Waits for a slow reader, so that a large export is never held in memory. */
 function toStandardOutput(data: string | Uint8Array): Promise<void> {
   return new Promise((resolve) => process.stdout.write(data, () => resolve()));
 }
 
-function whatToExport({ out, format, receipt, json }: ExportFlags): ExportOptions['what'] {
+function whatToExport({ out, receipt, json }: ExportFlags, format?: Format): ExportOptions['what'] {
   if (out === undefined && json) throw new InputError('With --json, name the file to write with --out.');
   if (receipt !== undefined) return { receipt };
   const what = format ?? (extname(out ?? '').toLowerCase() === '.mcap' ? 'mcap' : 'csv');
@@ -37,9 +35,28 @@ function whatToExport({ out, format, receipt, json }: ExportFlags): ExportOption
   return what;
 }
 
-async function exportLog(dir: string, flags: ExportFlags): Promise<void> {
+async function exportTables(dirs: string[], flags: ExportFlags): Promise<void> {
   const { out, key: keys, json } = flags;
-  const what = whatToExport(flags);
+  if (out === undefined) throw new InputError('Name a folder for the tables with --out.');
+  if (Object.keys(filterOf(flags)).length > 0)
+    throw new InputError('The tables hold whole logs. Leave the filters out.');
+  const logs = await (await import('../audit/report/export/parquet.ts')).exportTables(dirs, out, keys);
+  const ok = logs.every(({ status }) => status !== 'refused');
+  process.exitCode = ok ? EXIT.ok : EXIT.no;
+  if (json) return sayJson({ ok, folder: out, logs });
+  for (const { dir, status, findings, caveats } of logs) {
+    say(`${dir}: ${status === 'refused' ? 'NOT EXPORTED, since it failed its integrity check' : status}`);
+    for (const { code, message } of findings.slice(0, MAX_FINDINGS_SHOWN)) say(`  ${code}: ${message}`);
+    for (const caveat of caveats) note(`warning: ${caveat}`);
+  }
+}
+
+async function exportLog(dirs: [string, ...string[]], flags: ExportFlags): Promise<void> {
+  const { out, format, key: keys, json } = flags;
+  if (format === 'parquet') return exportTables(dirs, flags);
+  if (dirs.length > 1) throw new InputError('Only --format parquet takes several logs.');
+  const [dir] = dirs;
+  const what = whatToExport(flags, format);
   if (what === 'stock' && Object.values(filterOf(flags)).some((value) => value !== undefined))
     throw new InputError('The stock is exported whole, as it is at the end of the log. Leave the filters out.');
   const exporting = await import('../audit/report/export/export.ts');
@@ -70,14 +87,16 @@ async function verify(file: string, { key, json }: Pick<ExportFlags, 'key' | 'js
 export function registerExport(program: Command): void {
   const command = program
     .command('export')
-    .description('Write a log as CSV or MCAP, or one record as a receipt. Exits 1 if the log is damaged.')
-    .argument('<dir>', 'the log folder')
-    .option('-o, --out <file>', 'the file to write (default: standard output)')
+    .description(
+      'Write a log as CSV, MCAP or Parquet tables, or one record as a receipt. Exits 1 if the log is damaged.',
+    )
+    .argument('<dir...>', 'the log folder; for Parquet, any number')
+    .option('-o, --out <file>', 'the file to write, or the folder for Parquet (default: standard output)')
     .addOption(
       new Option(
         '--format <name>',
         'stock lists the cartons as they are now believed (default: mcap if the file ends in .mcap, else csv)',
-      ).choices(['csv', 'mcap', 'stock']),
+      ).choices(['csv', 'mcap', 'parquet', 'stock']),
     )
     .addOption(
       new Option('--receipt <seq>', 'write this record with the proof that the signed log holds it')

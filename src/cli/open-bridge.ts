@@ -5,6 +5,7 @@ import { TWIN_FAULTS, type TwinFault } from '../../adapters/twin/faults.ts';
 import { openBridge } from '../app/open.ts';
 import { type FleetOptions, openFleet } from '../app/open-fleet.ts';
 import { ThreadedLink } from '../control/thread/threaded-link.ts';
+import { parseWitnessUrl } from '../log/witness.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import type { Fleet } from '../runtime/fleet/fleet.ts';
 import type { Listener } from '../runtime/journal.ts';
@@ -17,6 +18,7 @@ import { note } from './output.ts';
 /** The flags that choose a robot and its log. */
 export interface RobotFlags extends ConnectFlags {
   log?: string;
+  witness?: string[];
   seed?: number;
   pace?: number;
   fault?: string;
@@ -53,10 +55,14 @@ async function linkTo({ site }: LoadedSite, { robot, url, profile }: Connection,
 
 async function optionsOf(site: LoadedSite, flags: RobotFlags, onRecord: Listener): Promise<[FleetOptions, KeptLog?]> {
   const { seed, pace, shadow, log } = flags;
-  if (!flags.connect) return [{ site, log, seed, pace, fault: faultNamed(flags.fault), shadow, onRecord }];
+  const logOptions = {
+    witnesses: flags.witness?.map(parseWitnessUrl),
+    warn: (text: string) => note(`warning: ${text}`),
+  };
+  if (!flags.connect) return [{ site, log, logOptions, seed, pace, fault: faultNamed(flags.fault), shadow, onRecord }];
   const kept = log === undefined ? await keptLog(site, flags) : undefined;
   await kept?.requireNothingLeftElsewhere();
-  return [{ site, log: log ?? kept?.dir, shadow, onRecord }, kept];
+  return [{ site, log: log ?? kept?.dir, logOptions, shadow, onRecord }, kept];
 }
 
 export async function openBridgeFor(site: LoadedSite, flags: RobotFlags, onRecord: Listener): Promise<Bridge> {

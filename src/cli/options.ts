@@ -40,3 +40,5 @@ export function identityFor(site: Pick<Site, 'operators'>, name: string = localU
     }
   );
 }
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

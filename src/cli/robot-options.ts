@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { positiveNumber, robotOption, siteOption, wholeNumber } from './options.ts';
+import { positiveNumber, repeated, robotOption, siteOption, wholeNumber } from './options.ts';
 
 /** The site, the robot and its log, and the twin's settings. */
 export function twinOptions(usualPace: number | 'unpaced' = 'unpaced'): Option[] {
@@ -12,11 +12,12 @@ export function twinOptions(usualPace: number | 'unpaced' = 'unpaced'): Option[]
     siteOption(),
     robotOption(),
     new Option('--log <dir>', 'the log folder; an existing log is continued'),
+    new Option('--witness <url>', 'have checkpoints cosigned by this C2SP tlog-witness; may be repeated').argParser(
+      repeated,
+    ),
     ...twinOnly.map((option) => option.conflicts('connect')),
   ];
 }
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function connectOptions(): Option[] {
   return [

@@ -1,6 +1,7 @@
 import { InputError } from '../../adapters/input-error.ts';
 import { Archive } from './archive.ts';
 import { originOf, parseCheckpoint, signCheckpoint, type TreeHead } from './checkpoint.ts';
+import { Cosigner } from './cosigner.ts';
 import { type Disk, replaceFile } from './disk.ts';
 import { isGone, LogChangedError, messageOf } from './errors.ts';
 import { CHECKPOINT_FILE, storedFileName } from './folder.ts';
@@ -24,6 +25,9 @@ export interface WriterSettings {
   wallClock: () => Date;
   checkpointEveryRecords: number;
   checkpointEveryMs: number;
+  /** They are asked to cosign checkpoints. */
+  witnesses: readonly URL[];
+  warn: (message: string) => void;
 }
 
 /** A locked, verified and recovered folder. */
@@ -61,6 +65,7 @@ export class LogWriter {
   private readonly segments: SegmentAppender;
   private readonly watch: FolderWatch;
   private readonly patrol: NodeJS.Timeout;
+  private readonly cosigners: Cosigner[];
   private readonly unlock: () => void;
   private readonly tree: MerkleTree;
   private readonly index: LogIndex;
@@ -88,7 +93,10 @@ export class LogWriter {
     this.settings = settings;
     this.segments = segments;
     this.watch = watch;
-    this.patrol = setInterval(() => void this.check(), settings.checkpointEveryMs).unref();
+    this.patrol = setInterval(() => {
+      void this.check();
+      for (const cosigner of this.cosigners) void cosigner.offer();
+    }, settings.checkpointEveryMs).unref();
     this.unlock = unlock;
     this.tree = chain.tree;
     this.index = index;
@@ -109,6 +117,15 @@ export class LogWriter {
           .then(() => !this.wasChanged),
       onMismatch: (how) => this.enqueue(() => Promise.reject(new LogChangedError(how))).catch(ignore),
     });
+    this.cosigners = settings.witnesses.map(
+      (url) =>
+        new Cosigner(url, {
+          archive: this.archive,
+          lastCheckpoint: () => (this.fault ? undefined : this.lastCheckpoint),
+          store: (name, text) => this.enqueue(() => replaceFile(settings.disk, dir, name, Buffer.from(text))),
+          warn: settings.warn,
+        }),
+    );
   }
 
   /** The hash of record 0. */
@@ -237,6 +254,9 @@ export class LogWriter {
     clearInterval(this.patrol);
     this.closing ??= this.checkpoint()
       .then(() => this.enqueue(seal))
+      .then(async () => {
+        await Promise.all(this.cosigners.map((cosigner) => cosigner.finish()));
+      })
       .finally(async () => {
         await this.queue;
         await this.segments.close().catch(ignore);

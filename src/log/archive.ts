@@ -4,7 +4,7 @@ import type { Checkpoint } from './checkpoint.ts';
 import { recordRange } from './findings.ts';
 import { type LineBlock, LineStream } from './lines.ts';
 import type { Bookmark, LogIndex } from './log-index.ts';
-import { BLOCK_LEAVES, inclusionProof, type MerkleTree, rootOf } from './merkle.ts';
+import { BLOCK_LEAVES, consistencyRanges, inclusionProof, type MerkleTree, rootOf } from './merkle.ts';
 import { isIncluded, type Receipt } from './receipt.ts';
 import { parseRecord, type StoredRecord } from './record.ts';
 
@@ -70,6 +70,24 @@ export class Archive {
     if (isIncluded(receipt, checkpoint)) return receipt;
     await onMismatch(`the records that prove record ${seq} are not those that were signed`);
     throw new InputError(`The records in ${dir} do not match its checkpoint. Run "pickbridge audit" on it.`);
+  }
+
+  /** Proves that the first `size` records extend the first `old`. It reads at most two blocks. */
+  async consistencyProof(old: number, size: number): Promise<string[]> {
+    const read = new Map<number, Promise<string[]>>();
+    const leavesOf = (block: number): Promise<string[]> =>
+      read.get(block) ?? (read.set(block, this.#leaves(block, size)).get(block) as Promise<string[]>);
+    const proof: string[] = [];
+    for (const { from, to } of consistencyRanges(old, size)) {
+      const [first, last] = [Math.floor(from / BLOCK_LEAVES), Math.floor(to / BLOCK_LEAVES)];
+      const isWithinBlock = to - from < BLOCK_LEAVES;
+      const nodes = isWithinBlock
+        ? (await leavesOf(first)).slice(from - first * BLOCK_LEAVES, to - first * BLOCK_LEAVES)
+        : this.#source.tree.blockRoots.slice(first, last);
+      if (!isWithinBlock && to % BLOCK_LEAVES > 0) nodes.push(rootOf(await leavesOf(last)));
+      proof.push(rootOf(nodes));
+    }
+    return proof;
   }
 
   async #block(block: number): Promise<Filed[] | undefined> {

@@ -6,6 +6,8 @@ import { errorCode, explained, LogReadError, messageOf } from './errors.ts';
 
 export const CHECKPOINT_FILE = 'checkpoint';
 export const SNAPSHOT_FILE = 'state.snapshot';
+/** Each witness has a file with the last checkpoint that it cosigned. */
+export const COSIGNED_PREFIX = 'cosigned-';
 export const LOCK_FILE = '.lock';
 export const DRAFT_FILE = '.draft';
 

@@ -6,6 +6,8 @@ import { sha256 } from './merkle.ts';
 
 const KEY_NAME = 'pickbridge';
 const ED25519 = 1;
+/** The type of a witness's key, in C2SP tlog-cosignature. */
+export const COSIGNATURE = 4;
 
 export interface VerifierKey {
   name: string;
@@ -27,8 +29,8 @@ export function strictBase64(text: string): Buffer | undefined {
   return bytes.toString('base64') === text ? bytes : undefined;
 }
 
-function verifierKey(name: string, raw: Buffer): VerifierKey {
-  const typed = Buffer.concat([Buffer.of(ED25519), raw]);
+function verifierKey(name: string, raw: Buffer, type = ED25519): VerifierKey {
+  const typed = Buffer.concat([Buffer.of(type), raw]);
   const id = sha256(Buffer.concat([Buffer.from(`${name}\n`), typed])).slice(0, 8);
   const publicKey = createPublicKey({
     key: { kty: 'OKP', crv: 'Ed25519', x: raw.toString('base64url') },
@@ -38,13 +40,14 @@ function verifierKey(name: string, raw: Buffer): VerifierKey {
 }
 
 /** `place` says where the text came from. The text is never echoed, in case it is a private key. */
-export function parseVerifierKey(text: string, place = 'The key'): VerifierKey {
+export function parseVerifierKey(text: string, place = 'The key', type = ED25519): VerifierKey {
   const [, name, id, encoded] = /^([^\s+]+)\+([0-9a-fA-F]{8})\+(\S+)$/.exec(text.trim()) ?? [];
   const typed = strictBase64(encoded ?? '');
-  if (name === undefined || typed?.length !== 33 || typed[0] !== ED25519) {
-    throw new InputError(`${place} is not a verifier key. One reads NAME+ID+KEY, as "pickbridge key" prints it.`);
+  if (name === undefined || typed?.length !== 33 || typed[0] !== type) {
+    const source = type === ED25519 ? '"pickbridge key" prints it' : 'a witness publishes it';
+    throw new InputError(`${place} is not a verifier key. One reads NAME+ID+KEY, as ${source}.`);
   }
-  const key = verifierKey(name, typed.subarray(1));
+  const key = verifierKey(name, typed.subarray(1), type);
   if (key.id !== id?.toLowerCase()) throw new InputError(`${place} is mistyped: its id does not fit its name and key.`);
   return key;
 }

@@ -81,8 +81,14 @@ export function rootOf(leaves: readonly string[]): string {
   return tree.root();
 }
 
+/** The leaves under one node. */
+export interface Range {
+  from: number;
+  to: number;
+}
+
 /** The leaves under each sibling on the way from leaf `index` up to the root. */
-function siblingRanges(index: number, size: number): { from: number; to: number }[] {
+function siblingRanges(index: number, size: number): Range[] {
   const ranges = [];
   for (let from = 0, to = size; to - from > 1; ) {
     let half = 1;
@@ -99,20 +105,28 @@ function siblingRanges(index: number, size: number): { from: number; to: number 
   return ranges;
 }
 
+/** The nodes that prove a tree of `size` leaves to extend one of `old`. Section 2.1.2. */
+export function consistencyRanges(old: number, size: number): Range[] {
+  if (old === 0 || old >= size) return [];
+  let width = 1;
+  while (old % (2 * width) === 0) width *= 2;
+  const above = siblingRanges(old - 1, size).filter(({ from, to }) => to <= old - width || from >= old);
+  return width === old ? above : [{ from: old - width, to: old }, ...above];
+}
+
 function isInTree(index: number, size: number): boolean {
   return Number.isSafeInteger(index) && Number.isSafeInteger(size) && index >= 0 && index < size;
 }
 
-/** Builds the inclusion proof of one leaf as the leaves stream by. Leaves past `size` are ignored. */
-export class InclusionProver {
-  private readonly siblings: { from: number; to: number; tree: MerkleTree }[];
+/** Hashes the nodes of a proof as the leaves stream by. Leaves past `size` are ignored. */
+export class Prover {
+  private readonly siblings: (Range & { tree: MerkleTree })[];
   private readonly size: number;
   private seen = 0;
 
-  constructor(index: number, size: number) {
-    if (!isInTree(index, size)) throw new RangeError(`A tree of ${size} leaves has no leaf ${index}.`);
+  constructor(ranges: readonly Range[], size: number) {
     this.size = size;
-    this.siblings = siblingRanges(index, size).map((range) => ({ ...range, tree: new MerkleTree() }));
+    this.siblings = ranges.map((range) => ({ ...range, tree: new MerkleTree() }));
   }
 
   push(leaf: string): void {
@@ -123,6 +137,13 @@ export class InclusionProver {
   /** Nothing until all `size` leaves have come. */
   proof(): string[] | undefined {
     return this.seen < this.size ? undefined : this.siblings.map(({ tree }) => tree.root());
+  }
+}
+
+export class InclusionProver extends Prover {
+  constructor(index: number, size: number) {
+    if (!isInTree(index, size)) throw new RangeError(`A tree of ${size} leaves has no leaf ${index}.`);
+    super(siblingRanges(index, size), size);
   }
 }
 

@@ -38,6 +38,7 @@ export async function openLog(folder: string, options: LogOptions = {}): Promise
   const dir = resolve(folder);
   const { disk = realDisk, segmentBytes = 64 << 20, wallClock = () => new Date() } = options;
   const { checkpointEveryRecords = 1000, checkpointEveryMs = 2000 } = options;
+  const { witnesses = [], warn = (message: string) => process.emitWarning(message) } = options;
   const key = options.key ?? (await localSigningKey());
   const keys = [key.verifier, ...(options.trustedKeys ?? (await localVerifierKeys()))];
   let segments: SegmentAppender | undefined;
@@ -63,7 +64,7 @@ export async function openLog(folder: string, options: LogOptions = {}): Promise
     }
     if (log.checkpoint) await watch.add(CHECKPOINT_FILE, sha256(Buffer.from(log.checkpoint.text)));
     await disk.syncFolder(dir);
-    const settings = { key, disk, wallClock, checkpointEveryRecords, checkpointEveryMs };
+    const settings = { key, disk, wallClock, checkpointEveryRecords, checkpointEveryMs, witnesses, warn };
     // One that cannot serve the next restart as it is, or that an auditor with only the present key would reject.
     const isCurrent = resumed && !resumed.wasTouched && snapshot.signer.text === key.verifier.text;
     const snapshotDueAt = isCurrent

@@ -13,7 +13,7 @@ function gapOf([x, y, yaw], [px, py]) {
 }
 
 /** A worker steps toward a passing robot, and walks off. Gives the nearest approach as logged, and as it truly was. */
-export async function encounter(seed, log) {
+export async function encounter(seed, log, policy = {}) {
   const { between } = diceOf(`encounter ${seed}`);
   const x = between(6, 8);
   const route = [
@@ -29,6 +29,7 @@ export async function encounter(seed, log) {
       [12, 6],
     ],
     robots: [{ id: 'r1', pose: [2, 3, 0] }],
+    policy,
     twin: { people: [worker] },
   });
   const bridge = await openBridge({ site, seed, log });
