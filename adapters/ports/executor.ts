@@ -74,3 +74,6 @@ export function statusOf(executor: Executor): RobotStatus {
     camera: () => executor.camera(),
   };
 }
+
+/** Seconds for which a steered twist holds unless it is repeated, as long as a base's own timeout usually is. */
+export const WISH_LASTS = 0.5;

@@ -11,7 +11,7 @@ import type { History } from '../runtime/history.ts';
 import { listed } from '../state/describe.ts';
 import { robotOf } from '../state/robots.ts';
 import { historyFor } from './history.ts';
-import type { BridgeOptions } from './open.ts';
+import type { BridgeOptions } from './options.ts';
 import { beginRuns } from './robots.ts';
 
 export interface FleetOptions extends Omit<BridgeOptions, 'robot' | 'link' | 'linkDetails'> {

@@ -10,7 +10,7 @@ import type { History } from '../runtime/history.ts';
 import { Journal, type RunDetails } from '../runtime/journal.ts';
 import { TwinExecutor } from '../runtime/twin/executor.ts';
 import { TwinHost } from '../runtime/twin/host.ts';
-import type { BridgeOptions } from './open.ts';
+import type { BridgeOptions } from './options.ts';
 
 const DEFAULT_SEED = 1;
 

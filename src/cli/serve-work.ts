@@ -4,7 +4,7 @@ import { type LoadedSite, loadSite } from '../../adapters/files/site.ts';
 import { InputError } from '../../adapters/input-error.ts';
 import { isLoopback } from '../../adapters/loopback.ts';
 import type { Planner } from '../../adapters/ports/planner.ts';
-import { resolveAddress } from '../../adapters/ros/connect.ts';
+import { resolveAddress } from '../../adapters/ros/address.ts';
 import { loadProfile } from '../../adapters/ros/profile.ts';
 import { count } from '../../adapters/text.ts';
 import type { Identity } from '../../safety/schema/basics.ts';

@@ -1,3 +1,4 @@
+import { WISH_LASTS } from '../../adapters/ports/executor.ts';
 import { TICK } from '../../adapters/ports/link.ts';
 import type { Twist } from '../../safety/monitor/moment.ts';
 import type { Leg } from '../../safety/plan/terms.ts';
@@ -5,8 +6,6 @@ import { type Controls, Interruption } from './controls.ts';
 import { baseOf, comeToRest, exceeds, Relay, STANDING, scaled } from './relay.ts';
 import { rounded } from './senses.ts';
 
-/** Seconds for which a wish holds unless it is repeated, as long as a base's own timeout usually is. */
-export const WISH_LASTS = 0.5;
 /** Slowed to less than this share by the edge of its corridor, the robot is better off under a new permit. */
 const NEAR_EDGE = 0.5;
 /** In m/s. Against its wish it rolls no faster than this before that wish is passed on. */

@@ -31,7 +31,7 @@ describe('a probe', () => {
     const before = beliefOf(bridge).movable;
     await propose({ type: 'probe', target: 'C-1', distance: 0.002, maxForce: 40 });
     expect(beliefOf(bridge).movable).toBeLessThan(before - 0.2);
-    expect(bridge.grounding().surprises.map(({ text }) => text)).toContain('C-1 did not slide at 40 N');
+    expect(bridge.grounding().surprises.map(({ text }) => text)).toContain('C-1 did not slide under a cap of 40 N');
   });
 
   it('is followed by no pick when the chance is not worth the risk', async () => {

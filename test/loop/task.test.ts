@@ -127,7 +127,7 @@ describe('a task', () => {
     const { bridge } = await bridgeOn(hall(carton({ twin: { mass: 25, friction: 0.1 } })));
     const { outcome, reason } = await bridge.run(MOVE, OPERATOR);
     expect(outcome).toBe('failed');
-    expect(reason).toMatch(/cannot be lifted.*slid at 40 N.*it is too heavy/);
+    expect(reason).toMatch(/cannot be lifted.*slid under a cap of 40 N.*it is too heavy/);
     expect(reason).not.toMatch(/fixed/);
   });
 

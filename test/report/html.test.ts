@@ -46,7 +46,7 @@ test('a damaged log, one without its site and an empty one still get a report th
   );
   for (const dir of [garbled, siteless, scratchDir()]) {
     const { html } = await report(dir);
-    expect(html).toContain('✕ Failed');
+    expect(html).toContain('✕ The log is not intact');
     expect(html).toContain('This log is damaged');
   }
   expect((await report(siteless)).html).toContain('No map');

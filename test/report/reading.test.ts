@@ -50,7 +50,7 @@ test('filters take in just what they name', async () => {
 
 test("a carton's story runs from the order to its collection", async () => {
   const { story } = await read({ carton: 'C-1' }, true);
-  expect(story[0].text).toBe('ana asked to move C-1 to bay-1');
+  expect(story[0].text).toBe('ana (claimed) asked to move C-1 to bay-1');
   expect(story.slice(-2).map(({ type }) => type)).toEqual(['result', 'collected']);
   expect(story.map(({ seq }) => seq)).toEqual(story.map(({ seq }) => seq).sort((a, b) => a - b));
 });
@@ -91,9 +91,9 @@ test('what a live log gained after its audit is not read', async () => {
 
 test('--integrity-only reads nothing unless asked', async () => {
   const flags = { integrityOnly: true, json: true };
-  expect(await wantedReading(flags)).toBeUndefined();
-  const wanted = await wantedReading({ ...flags, summary: true });
-  expect((await wanted.show(log, audit)).summary.tasks.verified).toBe(1);
+  expect(await wantedReading(log, flags)).toBeUndefined();
+  const wanted = await wantedReading(log, { ...flags, summary: true });
+  expect((await wanted.show(audit)).summary.tasks.verified).toBe(1);
 });
 
 function parsed(...args) {
@@ -117,12 +117,12 @@ test('times are UTC, and an end takes in all that it names', () => {
 
 test('a reading made along with the audit is that of a second pass, and needs none unless records were left out', async () => {
   const request = { filter: {}, story: true };
-  const along = readAlong(request);
+  const along = readAlong('no such folder', request);
   await auditLog(log, { onRecord: along.onRecord });
-  expect(await along.finish('no such folder', audit)).toEqual(await readLog(log, audit, request));
+  expect(await along.finish(audit)).toEqual(await readLog(log, audit, request));
 
   const cut = altered(log, join(scratchDir(), 'cut'), (lines) => lines.toSpliced(5, 1));
-  const partly = readAlong(request);
+  const partly = readAlong(cut, request);
   const damaged = await auditLog(cut, { onRecord: partly.onRecord });
-  expect(await partly.finish(cut, damaged)).toEqual(await readLog(cut, damaged, request));
+  expect(await partly.finish(damaged)).toEqual(await readLog(cut, damaged, request));
 });

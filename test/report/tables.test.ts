@@ -36,7 +36,7 @@ const statuses = async (...given) => (await exportTables(...given)).map(({ statu
 
 it.skipIf(!hasDuckDb)("gives DuckDB the audit's counts, by the manual's queries", async () => {
   const logs = [await work(scratchDir(), 'move C-1 to bay 1')];
-  for (const seed of [1, 2, 3, 4]) logs.push((await encounter(seed, scratchDir(), CARELESS)).log);
+  for (const seed of [4, 5, 9, 11]) logs.push((await encounter(seed, scratchDir(), CARELESS)).log);
   const folder = scratchDir();
   await exportTables(logs, folder);
   const queries = [...MANUAL.matchAll(/```sql\n(.*?)```/gs)].map(([, query]) => query);

@@ -14,7 +14,8 @@ import { room } from '../model/support.ts';
 test.each(actionSchema.options.map(({ shape }) => [shape.type.value, shape]))(
   '%s is a tool with all its fields',
   (name, shape) => {
-    const { type: _inTheName, ...fields } = shape;
+    // Only the gate can steer a jog in a corridor.
+    const { type: _inTheName, corridor: _steered, ...fields } = shape;
     for (const tools of [ROBOT_TOOLS, MCP_TOOLS]) {
       const { properties } = specOf(tools.find((tool) => tool.name === name)).parameters;
       expect(Object.keys(properties)).toEqual(expect.arrayContaining(Object.keys(fields)));
@@ -85,9 +86,13 @@ describe('routeTo', () => {
     expect(decide(site, { state, identity, action: answer.action, now: 0 }).verdict).toBe('allow');
   });
 
+  test.each([{ carton: 'C1' }, { bay: 'bay 1' }])('matches %j as an intent would', async (to) => {
+    expect((await routeTo(at(robot.pose), to)).arrives).toBe(true);
+  });
+
   test.each([
-    [{ carton: 'C1' }, 'Did you mean "C-1"'],
-    [{ bay: 'bay 1' }, 'Did you mean "bay-1"'],
+    [{ carton: 'C-11' }, 'Did you mean "C-1"'],
+    [{ bay: 'bax-1' }, 'Did you mean "bay-1"'],
     [{ carton: 'C-2' }, 'C-2 cannot be reached'],
     [{ pose: [40, 2, 0] }, 'cannot be reached'],
   ])('says why there is none to %j', async (to, reason) => {

@@ -1,7 +1,8 @@
 import { policySchema } from '../../../safety/schema/policy.ts';
 import type { Readings } from '../../../safety/schema/readings.ts';
 import { type RobotSpec, robotSchema, type Site } from '../../../safety/schema/site.ts';
-import { cannotConnect, type RobotAddress, resolveAddress } from '../connect.ts';
+import { type RobotAddress, resolveAddress } from '../address.ts';
+import { cannotConnect } from '../connect.ts';
 import { Connection } from '../connection.ts';
 import { NOT_A_ROSBRIDGE } from '../feed-faults.ts';
 import type { Scanned } from '../sense/sensors.ts';

@@ -11,7 +11,7 @@ import { loadSite } from '../../files/site.ts';
 import { pathTo, siteFile } from '../../files/starter.ts';
 import { InputError } from '../../input-error.ts';
 import { count } from '../../text.ts';
-import type { RobotAddress } from '../connect.ts';
+import type { RobotAddress } from '../address.ts';
 import { profileSchema } from '../profile.ts';
 import { selfSectors } from '../sense/self-view.ts';
 import { toPose } from '../sense/transform.ts';

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { InputError } from '../../input-error.ts';
+import { type RobotAddress, resolveAddress } from '../address.ts';
 import { type Cancel, type Clock, sleep } from '../clock.ts';
 import { type GuardStatus, GuardWatch } from '../command/guard-status.ts';
-import { type RobotAddress, resolveAddress } from '../connect.ts';
 import { NOT_A_ROSBRIDGE } from '../feed-faults.ts';
 import { ownerOf, Rosapi } from '../rosapi.ts';
 import { FrameTree } from '../sense/frames.ts';

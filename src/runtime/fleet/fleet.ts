@@ -1,5 +1,4 @@
 import { InputError } from '../../../adapters/input-error.ts';
-import { TICK } from '../../../adapters/ports/link.ts';
 import { isMove, type Task } from '../../../adapters/ports/task.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
 import { mayUse } from '../../../safety/rules/identity.ts';
@@ -21,6 +20,8 @@ import { isStuck, type Member, stateOf } from './member.ts';
 import { makeRound } from './rounds.ts';
 
 /** Seconds between two rounds of grants on the twin and with real robots, and between two looks for an idle robot's chores. */
+/** In seconds. A time that is this much short of a tick falls on that tick, whatever the rounding. */
+const HALF_TICK = 0.02;
 const EVERY = { twin: 0.2, real: 0.1, chores: 1 } as const;
 
 export type FleetTruth = Omit<TwinTruth, 'violations'> & {
@@ -69,7 +70,7 @@ export class Fleet {
     const [first] = this.members as [Member];
     this.journal = first.bridge.journal;
     this.journal.listenToAll((record) => this.#note(record));
-    if (first.twin) first.twin.link.lockstep.beforeTick = () => this.#round(EVERY.twin - TICK / 2);
+    if (first.twin) first.twin.link.lockstep.beforeTick = () => this.#round(EVERY.twin - HALF_TICK);
     else this.#timer = this.#roundsInRealTime();
   }
 
@@ -287,7 +288,7 @@ export class Fleet {
     const release = member.twin?.attendUnlessPaced();
     try {
       // From its first tick on, the twin lets one robot think at a time.
-      if (release) await member.pause(TICK / 2);
+      if (release) await member.pause(HALF_TICK);
       await this.chores.next(member, false, signal);
     } catch (error) {
       if (!this.#closing) process.emitWarning(`${member.id} could not give way or charge: ${String(error)}`);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { WISH_LASTS } from '../../../adapters/ports/executor.ts';
 import type { Twist } from '../../../safety/monitor/moment.ts';
-import { WISH_LASTS } from '../../control/steering.ts';
 import { type Client, STOPPED } from './client.ts';
 import { type ChosenJog, isWithin, jogFor } from './jogs.ts';
 
