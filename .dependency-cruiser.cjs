@@ -33,17 +33,21 @@ module.exports = {
       name: 'only-an-executor-holds-a-link',
       comment: 'src/app wires them. The twin is hosted in src/runtime/twin, and the audit and the lab run their own.',
       severity: 'error',
-      from: { path: '^src/(log|state|evidence|planning|runtime|server|console)/', pathNot: '^src/(runtime/twin|server/gate)/' },
+      from: {
+        path: '^src/(log|state|evidence|planning|runtime|server|console)/',
+        pathNot: '^src/(runtime/twin|server/gate)/',
+      },
       to: { path: '^(src/control/|adapters/ros/|adapters/(ports|twin)/link)' },
     },
     {
       name: 'the-gate-speaks-rosbridge-and-holds-no-link',
-      comment: "Its own socket to the robot carries only reads, and what the site names as harmless.",
+      comment: 'Its own socket to the robot carries only reads, and what the site names as harmless.',
       severity: 'error',
       from: { path: '^src/server/gate/' },
       to: {
         path: '^(src/control/|adapters/ros/|adapters/(ports|twin)/link)',
-        pathNot: '^adapters/ros/(clock|profile|sense/transform|wire/(dialect|socket)|sim/(action-servers|client|graph|rosapi|site-topics|topics))\\.ts',
+        pathNot:
+          '^adapters/ros/(clock|profile|sense/transform|wire/(dialect|socket)|sim/(action-servers|client|graph|rosapi|site-topics|topics))\\.ts',
       },
     },
     {
