@@ -7,6 +7,7 @@ import { auditLog } from '../../src/audit/audit.ts';
 import { csvCell } from '../../src/audit/report/export/csv.ts';
 import { exportLog } from '../../src/audit/report/export/export.ts';
 import { verifyReceiptFile } from '../../src/audit/report/export/verify.ts';
+import { encounter } from '../support/encounter.ts';
 import { scratchDir } from '../support/files.ts';
 import { altered, HOSTILE, recordsIn, writeDay } from './support.ts';
 
@@ -92,10 +93,23 @@ test('the MCAP has every pose, in time order, and the carton ends in its bay', a
   const track = records.filter(({ type }) => type === 'effect').flatMap((effect) => effect.track);
   expect(on('/pose').map(({ pose }) => pose.position.x)).toEqual(expect.arrayContaining(track.map(([, x]) => x)));
   expect(messages.every(({ logTime }, index) => logTime >= (messages[index - 1]?.logTime ?? 0n))).toBe(true);
-  const { position } = on('/cartons').at(-2).entities[0].cubes[0].pose;
+  const [first, delivered] = [on('/cartons')[0], on('/cartons').at(-2)];
+  const idsIn = ({ entities }) => entities.map(({ id }) => id).sort();
+  expect(idsIn(delivered)).toEqual(expect.arrayContaining(idsIn(first)));
+  const { position } = delivered.entities.find(({ id }) => id === `${HOSTILE}C-1`).cubes[0].pose;
   expect(Math.max(Math.abs(position.x - 1.5), Math.abs(position.y - 4))).toBeLessThan(0.5);
   expect(on('/cartons').at(-1).deletions).toMatchObject([{ id: `${HOSTILE}C-1` }]);
   expect(metadata.get('integrity')).toBe('ok');
+});
+
+test('the MCAP shows where a person was while the robot drove', async () => {
+  const { log: dir, logged } = await encounter(5, scratchDir());
+  const people = contentOf((await exported(dir, 'mcap')).bytes).messages.filter(({ topic }) => topic === '/people');
+  const gaps = people.map(({ entities: [{ cubes }] }) => {
+    const { x, y } = cubes[0].pose.position;
+    return Math.hypot(x - logged.position[0], y - logged.position[1]);
+  });
+  expect(Math.min(...gaps)).toBeLessThan(0.5);
 });
 
 test.skipIf(!hasPythonMcap)("Python's mcap reads it", async () => {

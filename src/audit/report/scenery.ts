@@ -1,5 +1,5 @@
 import { InputError } from '../../../adapters/input-error.ts';
-import type { Pose, Size } from '../../../safety/schema/basics.ts';
+import type { Point, Pose, Size } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { siteWithinLimits } from '../limits.ts';
@@ -32,6 +32,11 @@ export class Scenery {
   /** The site of the run under way. */
   get site(): Site | undefined {
     return this.#site?.site;
+  }
+
+  /** Every carton that has not left. */
+  get cartons(): ReadonlyMap<string, CartonMove> {
+    return this.#cartons;
   }
 
   note(entry: Entry): void {
@@ -104,6 +109,16 @@ export function trackOf({ effect, decisions }: ActionEntry): [number, number, nu
   if (effect?.track.length) return effect.track.map(([at, ...pose]) => [Math.max(0, at - effect.startedAt), ...pose]);
   const pose = decisions.at(-1)?.readings.base?.pose;
   return pose ? [[0, ...pose]] : [];
+}
+
+/** Seconds since the action began, and where people were then. */
+export function sightingsOf({ effect }: ActionEntry): [number, Point[]][] {
+  const sightings = new Map<number, Point[]>();
+  for (const [at, x, y] of effect?.people ?? []) {
+    const seconds = Math.max(0, Math.round(100 * (at - (effect?.startedAt ?? 0))) / 100);
+    (sightings.get(seconds) ?? (sightings.set(seconds, []).get(seconds) as Point[])).push([x, y]);
+  }
+  return [...sightings];
 }
 
 /** The path that was proposed, from where the robot stood. */

@@ -92,6 +92,7 @@ const LINE = { strip: 0, loop: 1 } as const;
 const DELETE = { one: 0, all: 1 } as const;
 const INT8 = 2;
 /** The log knows no carton's height. */
+const PERSON_HEIGHT = 1.7;
 const CARTON_HEIGHT = 0.25;
 
 const rgb = (r: number, g: number, b: number): Color => ({ r, g, b, a: 1 });
@@ -209,4 +210,16 @@ export function gridMessage(timestamp: Time, { width, resolution, origin, cells 
     fields: [{ name: 'value', offset: 0, type: INT8 }],
     data: Buffer.from(cells.buffer, cells.byteOffset, cells.length).toString('base64'),
   };
+}
+
+/** They vanish unless they are seen again. */
+export function peopleScene(
+  timestamp: Time,
+  id: string,
+  people: readonly Point[],
+  radius: number,
+): Message<'SceneUpdate'> {
+  const size = { x: 2 * radius, y: 2 * radius, z: PERSON_HEIGHT };
+  const cubes = people.map(([x, y]) => ({ pose: poseOf([x, y, 0], PERSON_HEIGHT / 2), size, color: COLOURS.people }));
+  return { deletions: [], entities: [entityOf(timestamp, id, { cubes, lifetime: { sec: 0, nsec: 600_000_000 } })] };
 }

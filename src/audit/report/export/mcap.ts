@@ -2,11 +2,12 @@ import { McapWriter } from '@mcap/core';
 import { z } from 'zod';
 import { VERSION } from '../../../../adapters/package.ts';
 import { printable } from '../../../../adapters/text.ts';
+import type { Point, Pose } from '../../../../safety/schema/basics.ts';
 import type { Site } from '../../../../safety/schema/site.ts';
 import type { ActionEntry, Entry } from '../entries.ts';
 import type { Line } from '../lines.ts';
 import type { Write } from '../out-file.ts';
-import { durationOf, proposedPath, Scenery, trackOf } from '../scenery.ts';
+import { durationOf, proposedPath, Scenery, sightingsOf, trackOf } from '../scenery.ts';
 import { tell } from '../story.ts';
 import type { Exporter } from './exporter.ts';
 import {
@@ -15,6 +16,7 @@ import {
   gridMessage,
   LEVEL,
   type Message,
+  peopleScene,
   poseOf,
   routeScene,
   siteScene,
@@ -36,6 +38,7 @@ const TOPICS = {
   '/speed_mask': 'Grid',
   '/site': 'SceneUpdate',
   '/cartons': 'SceneUpdate',
+  '/people': 'SceneUpdate',
   '/route': 'SceneUpdate',
   '/tf': 'FrameTransform',
   '/pose': 'PoseInFrame',
@@ -49,6 +52,8 @@ type MessageOn<T extends Topic> = (typeof TOPICS)[T] extends keyof typeof FOXGLO
   : z.infer<typeof measures>;
 
 const AFTER_MOTION = new Set<Line['type']>(['effect', 'observation', 'readback', 'belief', 'outcome']);
+/** After a seek Foxglove reads only a topic's last message, so each has every carton, unless there are more than these. */
+const MAX_REPEATED = 1000;
 /** Foxglove's seconds have 32 bits. */
 const LAST_MILLISECOND = 4_294_967_295_000;
 
@@ -71,6 +76,7 @@ export class McapExporter implements Exporter {
   #prefix = '';
   #drawn: Site | undefined;
   #hasBegun = false;
+  #hasLeftOutCartons = false;
 
   private constructor(dir: string, write: Write, integrity: string) {
     let position = 0n;
@@ -149,6 +155,10 @@ export class McapExporter implements Exporter {
 
   async end(caveats: readonly string[]): Promise<string[]> {
     const own = this.#scenery.fault === undefined ? [] : [`A site of this log cannot be drawn: ${this.#scenery.fault}`];
+    if (this.#hasLeftOutCartons)
+      own.push(
+        `With over ${MAX_REPEATED} cartons, /cartons has only their moves. Play from the start to see them all.`,
+      );
     await this.drain();
     const metadata = new Map([
       ['integrity', this.#integrity],
@@ -214,7 +224,31 @@ export class McapExporter implements Exporter {
 
   #drawCartons(): void {
     const moves = this.#scenery.takeMoves();
-    if (moves.length > 0) this.#send('/cartons', cartonScene(this.#stamp, moves));
+    if (moves.length === 0) return;
+    const { cartons } = this.#scenery;
+    const isWhole = cartons.size <= MAX_REPEATED;
+    this.#hasLeftOutCartons ||= !isWhole;
+    const drawn = isWhole
+      ? [...moves.filter(({ pose }) => !pose), ...[...cartons.values()].filter(({ pose }) => pose)]
+      : moves;
+    this.#send('/cartons', cartonScene(this.#stamp, drawn));
+  }
+
+  #drawRobot(place: Pose): void {
+    const [timestamp, pose] = [this.#stamp, poseOf(place)];
+    this.#send('/tf', {
+      timestamp,
+      parent_frame_id: 'map',
+      child_frame_id: `${this.#prefix}base_link`,
+      translation: pose.position,
+      rotation: pose.orientation,
+    });
+    if (this.#prefix === '') this.#send('/pose', { timestamp, frame_id: 'map', pose });
+  }
+
+  #drawPeople(people: readonly Point[]): void {
+    const radius = this.#scenery.site?.policy.people.radius;
+    if (radius) this.#send('/people', peopleScene(this.#stamp, `${this.#prefix}people`, people, radius));
   }
 
   #addAction(entry: ActionEntry): void {
@@ -230,17 +264,13 @@ export class McapExporter implements Exporter {
         '/route',
         routeScene(this.#stamp, `${this.#prefix}route`, path, entry.decisions.at(-1)?.verdict === 'allow'),
       );
-    for (const [seconds, ...place] of trackOf(entry)) {
+    const moments = [
+      ...trackOf(entry).map(([seconds, ...place]) => ({ seconds, draw: () => this.#drawRobot(place) })),
+      ...sightingsOf(entry).map(([seconds, people]) => ({ seconds, draw: () => this.#drawPeople(people) })),
+    ];
+    for (const { seconds, draw } of moments.sort((a, b) => a.seconds - b.seconds)) {
       this.#advanceTo(began + 1000 * Math.min(seconds, durationOf(entry)));
-      const [timestamp, pose] = [this.#stamp, poseOf(place)];
-      this.#send('/tf', {
-        timestamp,
-        parent_frame_id: 'map',
-        child_frame_id: `${this.#prefix}base_link`,
-        translation: pose.position,
-        rotation: pose.orientation,
-      });
-      if (this.#prefix === '') this.#send('/pose', { timestamp, frame_id: 'map', pose });
+      draw();
     }
     this.#advanceTo(began + 1000 * durationOf(entry));
     if (entry.effect) this.#send('/peaks', { seq: entry.seq, ...entry.effect.peak });

@@ -8,7 +8,7 @@ import type { Markup } from '../../drawing/markup.ts';
 import { type Claim, Claims, type GroundingAudit, type Standing } from '../claims.ts';
 import { type ActionEntry, type Entry, recordsOf, type TaskEntry } from '../entries.ts';
 import { describeSource, type Line } from '../lines.ts';
-import { type CartonMove, durationOf, proposedPath, Scenery, trackOf } from '../scenery.ts';
+import { type CartonMove, durationOf, proposedPath, Scenery, sightingsOf, trackOf } from '../scenery.ts';
 import { tell } from '../story.ts';
 import { type Ending, endingOf, rowFor } from '../summary.ts';
 import { claimBlock } from './chain.ts';
@@ -29,7 +29,9 @@ export interface Step {
   /** Where the authority objected. */
   objections: Point[];
   load: Size | undefined;
+  /** At its end, and while it ran. */
   people: Point[];
+  sightings: [number, Point[]][];
   before: CartonMove[];
   after: CartonMove[];
 }
@@ -193,7 +195,7 @@ export class Collector {
       this.blocks.push(block);
       for (const { seq } of records) this.actionOf.set(seq, entry.seq);
       if (entry.task && !this.actionOf.has(entry.task.seq)) this.actionOf.set(entry.task.seq, entry.seq);
-      return block.text.length + JSON.stringify(step.track).length;
+      return block.text.length + JSON.stringify([step.track, step.sightings]).length;
     });
     if (this.steps.length === kept) this.#scenery.note(entry);
   }
@@ -220,6 +222,7 @@ export class Collector {
             (permit?.terms.stroke?.load ?? permit?.terms.sweep?.carton)?.size ??
             last?.load),
       people: observation?.people.slice(0, MAX.marks) ?? [],
+      sightings: sightingsOf(entry),
       before,
       after: this.#scenery.takeMoves(),
     };

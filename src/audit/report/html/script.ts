@@ -58,7 +58,8 @@ function drawMap(index, seconds) {
   const zoom = Math.min(1, 9 / Math.max(width, height));
   const around = pose && [pose[0] - (zoom * width) / 2, -pose[1] - (zoom * height) / 2, zoom * width, zoom * height];
   set(map, { viewBox: byId('close').checked && around ? around.join(' ') : wholeMap });
-  const people = seconds >= step.seconds - 2 ? step.people : [];
+  const sighting = step.sightings.findLast(([at]) => at <= seconds && seconds < at + 0.6);
+  const people = sighting?.[1] ?? (seconds >= step.seconds - 2 ? step.people : []);
   byId('people').replaceChildren(...people.map(([cx, cy]) => shape('circle', { class: 'person', cx, cy, r: 0.25 })));
   if (drawn !== index + ' ' + isOver) drawCartons(index, isOver);
   drawn = index + ' ' + isOver;
