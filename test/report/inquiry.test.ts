@@ -96,6 +96,21 @@ it.each([
   expect([...changesBetween(loose, strict)]).toMatchObject([{ path, loosens: false }]);
 });
 
+it('takes a mask that is repainted or removed to loosen, and not one that is added', () => {
+  const { site } = siteWith({});
+  const masked = (...cells) => ({ ...site, keepoutMask: { width: 2, cells: Int8Array.from(cells) } });
+  const pairs = [
+    [masked(100, 0), masked(0, 0)],
+    [masked(100, 0), site],
+    [site, masked(100, 0)],
+  ];
+  expect(pairs.flatMap((pair) => [...changesBetween(...pair)].map(({ loosens }) => loosens))).toEqual([
+    true,
+    true,
+    false,
+  ]);
+});
+
 it('takes an approval that is no longer needed, and a zone that is redrawn, to loosen', () => {
   const before = siteWith({ policy: { approval: { actions: ['pick'], forceAbove: 50 } } }).site;
   const after = siteWith({ zones: [{ ...PIT, polygon: box(0, 0, 1, 1) }] }).site;

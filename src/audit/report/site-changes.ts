@@ -16,7 +16,7 @@ const never: Loosens = () => false;
 const limitOf = (value: unknown): number => (typeof value === 'number' ? value : Infinity);
 const higher: Loosens = (from, to) => limitOf(to) > limitOf(from);
 const lower: Loosens = (from, to) => limitOf(to) < limitOf(from);
-const removed: Loosens = (_from, to) => to === undefined;
+const unlessAdded: Loosens = (from) => from !== undefined;
 const gained: Loosens = (from = [], to = []) => (to as unknown[]).some((each) => !(from as unknown[]).includes(each));
 const PRESENCE = ['anywhere', 'zones', 'none'];
 
@@ -31,7 +31,7 @@ const LOOSENING: [RegExp, Loosens][] = [
   [/^policy\.(max\w+|permitStartsWithin|wayOut|monitor|approval|people\.(maxForce|creepSpeed))(\.\w+)?$/, higher],
   [/^(zones|robots)\.\*\.(max\w+|braking|turnBraking)$/, higher],
   [/^zones\.\*\.kind$/, (_from, to) => to !== 'keepout'],
-  [/^((zones|obstacles|racks)\.\*|keepoutMask|speedMask)$/, removed],
+  [/^((zones|obstacles|racks)\.\*|keepoutMask|speedMask)$/, unlessAdded],
   [/^operators\.\*$/, (from) => from === undefined],
 ];
 
