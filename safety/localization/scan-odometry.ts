@@ -73,10 +73,9 @@ export class ScanOdometry {
     this.#last = { frame, fit };
     if (!last) return undefined;
     const step = minus(frame.pose, last.frame.pose);
-    const count = (change: Pose, witness: Tally): void => this.#count(step, change, witness);
     if (fit.pinned === 2 && last.fit.pinned === 2) {
       this.#key = undefined;
-      count(minus(offsetOf(fit, frame.pose), offsetOf(last.fit, last.frame.pose)), fit);
+      this.#count(step, minus(offsetOf(fit, frame.pose), offsetOf(last.fit, last.frame.pose)), fit);
       return undefined;
     }
 
@@ -104,7 +103,7 @@ export class ScanOdometry {
       hasBeenHeld: true,
     });
     const offset = offsetOf(best, pose);
-    count(best.pinned > 0 ? minus(offset, key.offset) : NONE, best);
+    this.#count(step, best.pinned > 0 ? minus(offset, key.offset) : NONE, best);
     const isContradicted = misfit === 'elsewhere';
     const isSpent = !isContradicted && (best.pinned === 0 || poseGap(pose, start, 1) > KEYFRAME_EVERY);
     this.#key = isSpent ? undefined : { ...key, offset };

@@ -75,8 +75,11 @@ export class Archive {
   /** Proves that the first `size` records extend the first `old`. It reads at most two blocks. */
   async consistencyProof(old: number, size: number): Promise<string[]> {
     const read = new Map<number, Promise<string[]>>();
-    const leavesOf = (block: number): Promise<string[]> =>
-      read.get(block) ?? (read.set(block, this.#leaves(block, size)).get(block) as Promise<string[]>);
+    const leavesOf = (block: number): Promise<string[]> => {
+      const leaves = read.get(block) ?? this.#leaves(block, size);
+      read.set(block, leaves);
+      return leaves;
+    };
     const proof: string[] = [];
     for (const { from, to } of consistencyRanges(old, size)) {
       const [first, last] = [Math.floor(from / BLOCK_LEAVES), Math.floor(to / BLOCK_LEAVES)];

@@ -1,6 +1,7 @@
-import { distance, wrapAngle } from '../../../safety/geometry/plane.ts';
+import { clamp, distance, wrapAngle } from '../../../safety/geometry/plane.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import { describeAction } from '../../state/describe.ts';
+import { rounded } from '../drawing/shapes.ts';
 import type { ActionEntry } from './entries.ts';
 
 // An action's records have the wall clock's time, and its receipt has the robot's, which on a twin may run faster. The
@@ -36,9 +37,8 @@ export interface Approach {
 type Effect = NonNullable<ActionEntry['effect']>;
 
 const shareOf = (value: number, from: number, to: number): number =>
-  to > from ? Math.min(1, Math.max(0, (value - from) / (to - from))) : 0;
+  to > from ? clamp((value - from) / (to - from), 0, 1) : 0;
 const between = (from: number, to: number, share: number): number => from + share * (to - from);
-const tidy = (value: number): number => Math.round(value * 1000) / 1000;
 
 /** In metres: within an arm's reach of the robot. */
 export const NEAR_MISS = 0.5;
@@ -73,8 +73,8 @@ function motionAt({ track, holds }: Effect, at: number): Pick<UnderWay, 'pose' |
   const share = shareOf(driven(end) > 0 ? driven(at) : at - start, 0, seconds);
   const yaw = wrapAngle(from[2] + share * wrapAngle(to[2] - from[2]));
   return {
-    pose: [tidy(between(from[0], to[0], share)), tidy(between(from[1], to[1], share)), tidy(yaw)],
-    speed: isHeld || seconds <= 0 ? 0 : tidy(distance(from, to) / seconds),
+    pose: [rounded(between(from[0], to[0], share)), rounded(between(from[1], to[1], share)), rounded(yaw)],
+    speed: isHeld || seconds <= 0 ? 0 : rounded(distance(from, to) / seconds),
   };
 }
 

@@ -116,7 +116,9 @@ export function sightingsOf({ effect }: ActionEntry): [number, Point[]][] {
   const sightings = new Map<number, Point[]>();
   for (const [at, x, y] of effect?.people ?? []) {
     const seconds = Math.max(0, Math.round(100 * (at - (effect?.startedAt ?? 0))) / 100);
-    (sightings.get(seconds) ?? (sightings.set(seconds, []).get(seconds) as Point[])).push([x, y]);
+    const people = sightings.get(seconds) ?? [];
+    people.push([x, y]);
+    sightings.set(seconds, people);
   }
   return [...sightings];
 }
