@@ -303,13 +303,17 @@ describe('link faults with services, which only the bridge can stop', () => {
 
   it('a call that arrives after its stop is stopped again, and latches', async () => {
     const rig = await openPicker({ arm: SERVICES });
-    let pipe = null;
+    let [pipe, stop] = [null, null];
     rig.proxy.rewrite.up = ({ service }, connection) => {
       if (service !== SERVICES.pick.service) return;
       pipe = Object.assign(connection.up, { blocked: true });
-      rig.clock.after(0.5, () => void rig.propose({ type: 'stop' }));
+      rig.clock.after(0.5, () => {
+        stop = rig.propose({ type: 'stop' });
+      });
     };
     expect((await rig.propose(PICK)).effect).toMatchObject({ status: 'stopped' });
+    // The stop's own step halts once more, which would end the late call before it has moved anything.
+    await stop;
     Object.assign(pipe, { blocked: false }).flush();
     await rig.clock.advance(4);
     expect(rig.twin.truth().arm.extension).toBeLessThan(0.05);
