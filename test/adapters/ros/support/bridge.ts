@@ -33,5 +33,9 @@ export async function openOn({ loaded, link, clock }) {
     onRecord: (record) => records.push(record),
   });
   onTestFinished(() => bridge.close());
+  // A few real milliseconds of the disk would be virtual seconds, in which a permit expires.
+  const { log } = bridge.journal;
+  const sync = log.sync.bind(log);
+  if (clock) log.sync = () => clock.hold(sync());
   return { bridge, records, propose: (action) => bridge.propose({ action }, OPERATOR) };
 }

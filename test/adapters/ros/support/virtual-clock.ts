@@ -4,6 +4,7 @@ import { setImmediate as turn } from 'node:timers/promises';
 export class VirtualClock {
   time = 100;
   timers = [];
+  holds = 0;
 
   now = () => this.time;
 
@@ -24,10 +25,19 @@ export class VirtualClock {
     };
     promise.then(done, done);
     for (await turn(); !settled; await turn()) {
+      if (this.holds > 0) continue;
       this.time = this.timers[0]?.due ?? this.time;
       while (this.timers[0]?.due <= this.time) this.timers.shift().callback();
     }
     return promise;
+  }
+
+  /** No time passes until the promise settles. */
+  hold(promise) {
+    this.holds += 1;
+    return promise.finally(() => {
+      this.holds -= 1;
+    });
   }
 
   advance(seconds) {
