@@ -108,7 +108,7 @@ describe('nothing moves after', () => {
     ['a list for arguments', calls('navigate', [AHEAD]), /not a JSON object/],
     ["one action under another's name", calls('stop', { type: 'navigate', ...AHEAD }), /no other "type"/],
     ['a reply that was cut off', calls('navigate', AHEAD, { finish: 'length' }), /cut off/],
-    ['two destinations', calls('goTo', { carton: 'C-1', bay: 'bay-1' }), /exactly one/],
+    ['two destinations', calls('goTo', { carton: 'C-1', pose: [3, 3, 0] }), /or else a pose/],
     ['concluding "verified"', calls('conclude', { end: 'verified', reason: 'trust me' }), /expected one of done/],
     ['a boast of success', concludes('done'), /said that it was done, but nothing shows C-1 in bay-1/],
   ])('%s', async (_name, reply, reason) => {
@@ -231,4 +231,37 @@ describe('what the model is shown', () => {
     expect(requests[0].messages[1].content).toContain('Cartons: [{"id":"C-199"');
     expect(requests[0].messages[1].content.length).toBeLessThan(2000);
   });
+});
+
+describe('advice', () => {
+  const followed = ({ messages }) => {
+    const { name, arguments: given } = JSON.parse(messages.at(-1).content.match(/"advice":(.*)}$/)[1]);
+    return calls(name, given);
+  };
+
+  test('leads through a whole move within the default context', async () => {
+    const { run, requests, ofType } = await rig([followed], { images: 'off' });
+    expect(await run()).toMatchObject({ outcome: 'verified' });
+    expect(ofType('decision').filter(({ verdict }) => verdict !== 'allow')).toEqual([]);
+    for (const { messages } of requests) expect(messages[1].content).toContain('Task: move this carton');
+  });
+
+  test('ends the task at a carton that is bolted down', async () => {
+    const cartons = [{ ...room().cartons[0], twin: { bolted: true } }];
+    const { run, bridge, requests } = await rig([followed], { site: { cartons }, images: 'off' });
+    expect(await run()).toMatchObject({ outcome: 'failed', reason: expect.stringContaining('the model says: C-1') });
+    expect([bridge.truth().violations, requests.length < 12]).toEqual([[], true]);
+  });
+
+  test('is not given in a trial', async () => {
+    const { run, requests } = await rig([concludes()], { images: 'off' });
+    await run(undefined, undefined, { probes: 1 });
+    expect(requests[0].messages[1].content).not.toContain('advice');
+  });
+});
+
+test('a goTo that names both ends of a move leads to the one that is next', async () => {
+  const both = calls('goTo', { carton: 'C-1', bay: 'bay-1' });
+  const { run } = await rig(wholeMove('C-1', 'bay-1').with(0, both).with(3, both));
+  expect(await run()).toMatchObject({ outcome: 'verified' });
 });

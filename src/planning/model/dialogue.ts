@@ -27,6 +27,7 @@ const conclude = tool(
 
 const TOOLS: readonly Tool<Request>[] = [...ROBOT_TOOLS, conclude];
 const SPECS = TOOLS.map(specOf);
+const ADVICE = 'The latest "advice" is the call that usually comes next. Make it, unless you see a reason not to.';
 const ONE_CALL = 'Answer with exactly one tool call. Call conclude when the task is done or cannot be done.';
 /** The system's message, the opening, and one exchange. */
 const SHORTEST = 4;
@@ -91,7 +92,7 @@ export class Dialogue {
   #begin(context: PlannerContext, latest: readonly Message[]): void {
     this.#news = new News();
     this.#messages = [
-      { role: 'system', content: `${GUIDANCE}\n${ONE_CALL}` },
+      { role: 'system', content: `${GUIDANCE}\n${ADVICE}\n${ONE_CALL}` },
       { role: 'user', content: this.#news.opening(context) },
       ...latest,
     ];

@@ -1,13 +1,15 @@
 import type { PlannerContext } from '../../../adapters/ports/planner.ts';
 import { isMove } from '../../../adapters/ports/task.ts';
+import type { Action } from '../../../safety/schema/action.ts';
 import { destinationOf } from '../../evidence/arrival.ts';
 import { describeAction } from '../../state/describe.ts';
 import { probeKindOf } from '../../state/grounding/probes.ts';
 import { type Allowance, beliefBrief, lessonsBrief } from '../tools/beliefs.ts';
 import { cartonsBrief, robotBrief, siteBrief } from '../tools/briefing.ts';
 import { dataText } from '../tools/data-text.ts';
+import { adviceFor } from './advice.ts';
 
-const MAX_CARTONS = 6;
+const MAX_CARTONS = 3;
 const MAX_STEPS = 8;
 
 const TRIAL = `This is a trial. Nothing is picked up or delivered: you only make the call whether the carton is movable.
@@ -49,6 +51,7 @@ export class News {
     const { task, state, history } = context;
     const done = history.slice(-MAX_STEPS).map(({ action, outcome }) => `${describeAction(action)}: ${outcome}`);
     const { belief = null, learned = {} } = this.#changed(context);
+    const advice = history.length === 0 ? adviceFor(context) : undefined;
     return [
       `Site, with what is nearest: ${dataText(siteBrief(context, task.bay))}`,
       `Cartons: ${dataText(cartonsBrief(context, state.cartons, MAX_CARTONS, task.carton))}`,
@@ -56,10 +59,11 @@ export class News {
       `Beliefs: ${dataText({ belief, learned })}`,
       ...(done.length > 0 ? [`Your last steps: ${dataText(done)}`] : []),
       ...taskLines(context),
+      ...(advice ? [dataText({ advice })] : []),
     ].join('\n');
   }
 
-  after(result: object, context: PlannerContext): string {
+  after(result: { next?: Action }, context: PlannerContext): string {
     const carton = context.state.cartons.find(({ id }) => id === context.task.carton);
     return dataText({
       ...result,
@@ -67,6 +71,7 @@ export class News {
       cartonAt: carton?.pose,
       ...this.#changed(context),
       probesLeft: allowanceOf(context)?.probes,
+      advice: adviceFor(context, result.next),
     });
   }
 
@@ -75,8 +80,8 @@ export class News {
     const own = grounding.cartons.find(({ id }) => id === task.carton);
     const now = { belief: own && beliefBrief(own, allowanceOf(context)), learned: lessonsBrief(grounding) };
     const isNews = ([part, brief]: [string, object | undefined]): boolean => {
-      // Time passing is no news.
-      const text = dataText({ ...brief, observed: undefined });
+      // Neither time passing nor one more sighting is news.
+      const text = dataText({ ...brief, observed: undefined, presence: own && own.presence > 0.5 });
       const isChanged = this.#told.get(part) !== text;
       this.#told.set(part, text);
       return isChanged;

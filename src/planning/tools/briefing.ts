@@ -14,7 +14,7 @@ export interface Scene extends Situation {
 }
 
 /** Each list keeps to what is nearest, so that a large site costs no more tokens than a small one. */
-const MAX = { bays: 12, racks: 6, zones: 8, obstacles: 8, occupied: 4, people: 4, inView: 8, violations: 5 } as const;
+const MAX = { bays: 12, racks: 6, zones: 8, obstacles: 4, occupied: 4, people: 4, inView: 8, violations: 5 } as const;
 
 const placeOf = ({ state, robot }: Scene): Pose => state.readings.base?.pose ?? robot.pose;
 
@@ -54,6 +54,7 @@ export function siteBrief(scene: Scene, wantedBay?: string): object {
   const [maxSpeed, maxTurnRate] = [speedCap(site.policy, robot, state).limit, turnCap(site.policy, robot).limit];
   const { minX, minY, maxX, maxY } = boxOf(robot.footprint);
   const { ownArm } = state.abilities;
+  const nearBays = nearestPosed(scene, site.bays, MAX.bays, wantedBay);
   const lacks = (['arm', 'force', 'camera'] as const)
     .filter((ability) => !state.abilities[ability])
     .map((ability) => (ability === 'arm' && ownArm ? 'probe' : ability));
@@ -67,7 +68,8 @@ export function siteBrief(scene: Scene, wantedBay?: string): object {
     },
     limits: { maxSpeed, maxTurnRate, maxForce, maxProbeDistance, clearance },
     bounds: site.bounds,
-    bays: nearestPosed(scene, site.bays, MAX.bays, wantedBay).map(({ id, pose, size }) => ({ id, pose, size })),
+    // In the site's order, so that an endpoint can keep this part from task to task.
+    bays: site.bays.filter((bay) => nearBays.includes(bay)).map(({ id, pose, size }) => ({ id, pose, size })),
     racks:
       site.racks &&
       nearestPosed(scene, site.racks, MAX.racks).map(({ id, pose, size, slots, levels }) => ({

@@ -4,7 +4,7 @@ const STRING = /"(?:[^"\\]|\\.)*"/g;
 const UNSAFE = /[<[\p{Cc}\p{Cf}\u2028\u2029]/gu;
 
 /** Kept exact: rounding could take a force, a speed or a path over its limit. */
-const VERBATIM = new Set(['suggestion', 'action', 'next', 'limits']);
+const VERBATIM = new Set(['suggestion', 'action', 'next', 'advice', 'limits']);
 
 function rounded(value: unknown): unknown {
   if (typeof value === 'number') return Number(value.toFixed(DECIMALS));

@@ -19,7 +19,9 @@ export const routeRequestSchema = z
     bay: idSchema.optional().describe('To where the load can be set down in this bay; without a load, to face the bay'),
     pose: poseSchema.optional(),
   })
-  .refine((to) => Object.keys(to).length === 1, { message: 'give exactly one of carton, bay and pose' });
+  .refine(({ carton, bay, pose }) => (pose === undefined) !== ((carton ?? bay) === undefined), {
+    message: 'give a carton, a bay, both, or else a pose',
+  });
 
 export const routeSchema = z.object({
   action: actionSchema.nullable().describe('The move to propose. Null if there is none'),

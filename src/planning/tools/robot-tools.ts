@@ -33,14 +33,11 @@ const PURPOSES: Record<ActionType, string> = {
   stop: 'Brake and stand still.',
 };
 
-const why = z.string().optional().describe('For the log');
-const confidenceOnly = forecastSchema.pick({ confidence: true });
+const why = z.string().optional();
 /** Any action takes a forecast. It is listed where a miss is likely enough to be worth its tokens. */
 const FORECASTS: Partial<Record<ActionType, z.ZodObject>> = {
   probe: forecastSchema,
-  pick: confidenceOnly,
-  place: confidenceOnly,
-  navigate: confidenceOnly,
+  pick: forecastSchema.pick({ confidence: true }),
 };
 const asideSchema = actionRequestSchema.omit({ action: true });
 

@@ -39,7 +39,8 @@ function* targetOf(situation: Situation, to: RouteRequest): Sliced<Target | stri
     objections: [],
   });
   if (to.pose) return free(`[${to.pose.join(', ')}]`, [{ pose: to.pose, penalty: 0 }]);
-  if (to.carton !== undefined) {
+  // Models often name both ends of a move, and mean the one that is next.
+  if (to.carton !== undefined && !(state.load && to.bay !== undefined)) {
     if (state.load) return `the robot carries ${state.load.id}, which must go to a bay first`;
     const carton = state.cartons.find(({ id }) => id === to.carton);
     if (!carton) return unknown('carton', to.carton, state.cartons);
