@@ -5,6 +5,7 @@ import type { Objection, Twist } from '../../safety/monitor/moment.ts';
 import type { Abilities } from '../../safety/schema/abilities.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { Snapshot } from '../../safety/schema/state.ts';
+import type { Incident } from './incident.ts';
 import type { CameraImage, Effect, Sighting } from './robot.ts';
 
 /** The robot at one moment, in full, for a live view. */
@@ -38,6 +39,8 @@ export interface Watcher {
   /** Something moved without a permit, and is being halted. Absent in shadow mode, where another program drives. */
   onStray?(what: string): void;
   onLost(message: string): void;
+  /** Comes some seconds after the event, or as the executor closes. */
+  onIncident?(incident: Incident): void;
   /** For a stepped clock: whether it is to run while no action or look moves it. Absent if it never is. */
   mayIdle?(): boolean;
 }
@@ -77,3 +80,5 @@ export function statusOf(executor: Executor): RobotStatus {
 
 /** Seconds for which a steered twist holds unless it is repeated, as long as a base's own timeout usually is. */
 export const WISH_LASTS = 0.5;
+
+export const EMERGENCY_STOP = 'emergency stop';

@@ -48,6 +48,12 @@ export const effectSchema = z.object({
     .object({ distance: z.number(), at: z.number(), speed: z.number(), position: z.tuple([z.number(), z.number()]) })
     .optional()
     .describe("The least gap from the outline to a detected person's body, with its time and the base's speed"),
+  separation: z
+    .object({ distance: z.number(), at: z.number(), speed: z.number() })
+    .optional()
+    .describe(
+      'The command that left the least room before a detected person within 4 m: the gap, its time and its speed',
+    ),
   people: z
     .array(z.tuple([z.number(), z.number(), z.number()]))
     .optional()

@@ -8,6 +8,7 @@ import { packagedFile } from '../package.ts';
 const SOURCES = {
   'control-worker': 'src/app/control-worker.ts',
   'advisor-worker': 'src/server/advisor/worker.ts',
+  'resimulate-worker': 'src/audit/resimulate-worker.ts',
   'editor-worker': 'src/server/editor/worker.ts',
 } as const;
 
@@ -24,13 +25,14 @@ type Message<Event> =
   | { type: 'error'; id: number; error: Error; isInputError: boolean }
   | { type: 'event'; event: Event };
 
-function startWorker(name: keyof typeof SOURCES): Worker {
-  if (!import.meta.url.endsWith('.ts')) return new Worker(new URL(`${name}.js`, import.meta.url), { execArgv: [] });
+function startWorker(name: keyof typeof SOURCES, maxOldGenerationSizeMb: number | undefined): Worker {
+  const options = { execArgv: [], resourceLimits: { maxOldGenerationSizeMb } };
+  if (!import.meta.url.endsWith('.ts')) return new Worker(new URL(`${name}.js`, import.meta.url), options);
   // A worker does not inherit the loader of the thread that starts it.
   const tsx = JSON.stringify(import.meta.resolve('tsx/esm/api'));
   const source = JSON.stringify(pathToFileURL(packagedFile(SOURCES[name])));
   const code = `import(${tsx}).then(({ register }) => register()).then(() => import(${source}));`;
-  return new Worker(code, { eval: true, execArgv: [] });
+  return new Worker(code, { ...options, eval: true });
 }
 
 /** A worker thread whose methods are called from this one. Calls and events arrive in the order of their sending. */
@@ -43,8 +45,9 @@ export class Thread<Api extends Methods<Api>, Event = never> {
   #calls = 0;
   #cause: string | undefined;
 
-  constructor(name: keyof typeof SOURCES) {
-    this.#worker = startWorker(name);
+  /** A thread whose heap outgrows `megabytes` ends. */
+  constructor(name: keyof typeof SOURCES, megabytes?: number) {
+    this.#worker = startWorker(name, megabytes);
     this.#worker.on('message', (message: Message<Event>) => this.#receive(message));
     this.#worker.on('error', (error) => {
       this.#cause ??= String(error);

@@ -2,12 +2,12 @@
 import { connectRos, type RosLink } from '../../adapters/ros/connect.ts';
 import { answerCalls } from '../../adapters/threads/thread.ts';
 import { Controller } from '../control/thread/controller.ts';
-import type { Alarm, ControlApi } from '../control/thread/protocol.ts';
+import type { ControlApi, Notice } from '../control/thread/protocol.ts';
 
 let link: RosLink;
 let controller: Controller;
 
-answerCalls<ControlApi, Alarm>((emit) => ({
+answerCalls<ControlApi, Notice>((emit) => ({
   async connect(address, resumed) {
     link = await connectRos(address);
     if (resumed) link.resume(resumed);
@@ -25,5 +25,5 @@ answerCalls<ControlApi, Alarm>((emit) => ({
   meet: (neighbours) => controller.executor.meet(neighbours),
   stop: (reason) => controller.stop(reason),
   camera: () => controller.executor.camera(),
-  close: () => link.close(),
+  close: () => (controller?.executor ?? link).close(),
 }));

@@ -78,13 +78,18 @@ async function scanLog(
   }
 }
 
-async function resimulated(dir: string, findings: Findings, replay: Replay): Promise<Resimulation | undefined> {
+async function resimulated(
+  dir: string,
+  findings: Findings,
+  replay: Replay,
+  seconds?: number,
+): Promise<Resimulation | undefined> {
   if (!replay.isWhole) {
     findings.note('The log was not simulated again, since not all of it could be read.');
     return undefined;
   }
   const { resimulate } = await import('./resimulate.ts');
-  return resimulate(dir, replay.records, findings);
+  return resimulate(dir, replay.records, findings, seconds);
 }
 
 /** Audits a log folder without changing it. Throws InputError only if the folder or an option cannot be used. */
@@ -112,7 +117,8 @@ export async function auditLog(dir: string, options: AuditOptions = {}): Promise
   if (witnesses.urls.length + witnesses.keys.length > 0 && own && signer && scan.roots.get(own.size) === own.root)
     await checkWitnesses(dir, own, witnesses, findings);
   const { replay, families = [], policy } = checks ?? {};
-  const again = options.resimulate && replay ? await resimulated(dir, findings, replay) : undefined;
+  const again =
+    options.resimulate && replay ? await resimulated(dir, findings, replay, options.blockSeconds) : undefined;
 
   const records = log.scan.chain.tree.size;
   return {

@@ -4,6 +4,7 @@ import { decodeSite } from '../../adapters/files/site-codec.ts';
 import type { Grid, Site } from '../../safety/schema/site.ts';
 import { readSideFile } from '../log/reader.ts';
 import type { RecordOf } from '../log/records/record.ts';
+import type { TwinPast } from '../runtime/twin/past.ts';
 import type { Ledger } from '../state/ledger.ts';
 import type { World } from '../state/world.ts';
 
@@ -26,6 +27,8 @@ export const AUDIT_LIMITS = {
   idleSeconds: 24 * 3600,
   /** Of wall time, to simulate what lies between two records. */
   simulationSeconds: 600,
+  /** Of the simulation's heap. */
+  simulationMegabytes: 1024,
 } as const;
 
 const [COMMA, BRACKET] = Buffer.from(',[');
@@ -38,6 +41,10 @@ export function requireBoundedWorld({ open, cartons, cells }: World): void {
   requireAtMost(open.size, AUDIT_LIMITS.open, 'proposals and tasks without an end');
   requireAtMost(cartons.size, AUDIT_LIMITS.cartons, 'cartons in the warehouse at once');
   requireAtMost(cells.size, AUDIT_LIMITS.occupiedCells, 'occupied cells at once');
+}
+
+export function requireBoundedPast({ since, events, stocked }: TwinPast): void {
+  requireAtMost(since.length + events.length + stocked.size, AUDIT_LIMITS.cartons, 'changes to the twin by hand');
 }
 
 export function requireBoundedLedger({ shifts }: Ledger): void {

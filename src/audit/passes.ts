@@ -6,6 +6,7 @@ import { checkPeople } from './authority/people.ts';
 import { PermitCheck } from './authority/permits.ts';
 import { checkReferences } from './authority/references.ts';
 import { checkReservations } from './authority/reservations.ts';
+import { checkSeparation } from './authority/separation.ts';
 import { StandstillCheck } from './authority/standstill.ts';
 import { CustodyCheck } from './custody.ts';
 import { GroundingCheck } from './grounding/chain.ts';
@@ -18,6 +19,7 @@ export const PASSES: readonly PassFactory[] = [
   ({ findings }) => new ForEachRobot(() => new DecisionCheck(findings)),
   ({ findings }) => new ForEachRobot(() => new PermitCheck(findings)),
   checkEnvelopes,
+  checkSeparation,
   checkReservations,
   ({ findings }) => new ForEachRobot(() => new StandstillCheck(findings)),
   ({ findings }) => new ForEachRobot(() => new EvidenceCheck(findings)),

@@ -40,7 +40,13 @@ export class Rerun {
   #deadline = 0;
   #version = 0;
 
-  constructor(dir: string, world: World, source: Extract<Source, { kind: 'twin' }>, past: TwinPast) {
+  constructor(
+    dir: string,
+    world: World,
+    source: Extract<Source, { kind: 'twin' }>,
+    past: TwinPast,
+    onTick: () => void,
+  ) {
     const { site, run } = world;
     const stored = JSON.parse(fileWithinLimits(dir, source.setup, run.files).toString());
     const setup = parseData(stored, twinSetupSchema, source.setup);
@@ -52,7 +58,7 @@ export class Rerun {
       past,
     );
     this.#authority = new Authority(site);
-    this.#scriptLink();
+    this.#scriptLink(onTick);
     this.#robot = new TwinExecutor(this.#host, world.robot, this.#authority, () => this.#version);
   }
 
@@ -133,10 +139,11 @@ export class Rerun {
     for (const { act } of this.#acts.splice(0, waiting < 0 ? this.#acts.length : waiting)) this.#host.follow(act);
   }
 
-  #scriptLink(): void {
+  #scriptLink(onTick: () => void): void {
     const { link } = this.#host;
     const tick = link.tick.bind(link);
     link.tick = () => {
+      onTick();
       this.#beforeTick();
       return tick();
     };

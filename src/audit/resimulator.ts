@@ -3,14 +3,14 @@ import { VERSION } from '../../adapters/package.ts';
 import type { Request } from '../../safety/judge.ts';
 import { actionSchema } from '../../safety/schema/action.ts';
 import { messageOf } from '../log/errors.ts';
-import type { Findings } from '../log/findings.ts';
+import { type Contents, Findings } from '../log/findings.ts';
 import { readRecords } from '../log/reader.ts';
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
 import { typedRecord } from '../runtime/history.ts';
 import { TwinPast } from '../runtime/twin/past.ts';
 import { requestOf } from './authority/decisions.ts';
 import { isUnderEarlierRules } from './earlier-rules.ts';
-import { fileWithinLimits } from './limits.ts';
+import { fileWithinLimits, requireBoundedPast } from './limits.ts';
 import { Divergence, Rerun } from './rerun.ts';
 import { Trail } from './trail.ts';
 
@@ -20,6 +20,13 @@ export interface Resimulation {
   effects: number;
   observations: number;
 }
+
+export interface ResimulatorApi {
+  run: typeof resimulateHere;
+}
+
+/** The counters in shared memory: the record in hand, and one that rises with each record and each tick. */
+export const PROGRESS = { seq: 0, beats: 1 } as const;
 
 class NotTheTwin extends InputError {}
 
@@ -33,13 +40,15 @@ class Resimulator {
   readonly counts: Resimulation = { runs: 0, effects: 0, observations: 0 };
   readonly #dir: string;
   readonly #findings: Findings;
+  readonly #beat: () => void;
   readonly #past = new TwinPast();
   #trail: Trail | undefined;
   /** Gone once the twin has diverged, as the rest of that run would differ too. */
   #rerun: Rerun | undefined;
   #request: Request | undefined;
 
-  constructor(dir: string, findings: Findings) {
+  constructor(dir: string, findings: Findings, beat: () => void) {
+    this.#beat = beat;
     this.#dir = dir;
     this.#findings = findings;
   }
@@ -57,6 +66,7 @@ class Resimulator {
     }
     trail?.apply(record);
     this.#past.note(record);
+    requireBoundedPast(this.#past);
     if (record.type === 'run') this.#restart(record);
   }
 
@@ -80,7 +90,9 @@ class Resimulator {
         `The run of record ${run.seq} was not simulated: it used earlier rules, which take pickbridge ${run.version}.`,
       );
     this.#rerun =
-      source.kind === 'twin' && !isEarlier ? new Rerun(this.#dir, this.#trail.world, source, this.#past) : undefined;
+      source.kind === 'twin' && !isEarlier
+        ? new Rerun(this.#dir, this.#trail.world, source, this.#past, this.#beat)
+        : undefined;
     if (this.#rerun) this.counts.runs += 1;
   }
 
@@ -124,12 +136,19 @@ class Resimulator {
   }
 }
 
-/** Runs the first `records` records of a twin's log again. Throws an InputError for the log of a connected robot. */
-export async function resimulate(dir: string, records: number, findings: Findings): Promise<Resimulation> {
-  const resimulator = new Resimulator(dir, findings);
+export async function resimulateHere(
+  dir: string,
+  records: number,
+  progress: Int32Array,
+): Promise<{ counts: Resimulation; found: Contents }> {
+  const findings = new Findings();
+  const beat = (): void => void Atomics.add(progress, PROGRESS.beats, 1);
+  const resimulator = new Resimulator(dir, findings, beat);
   let seq = 0;
   try {
     for await (const stored of readRecords(dir, { allowTorn: true })) {
+      Atomics.store(progress, PROGRESS.seq, seq);
+      beat();
       await resimulator.take(typedRecord(stored, dir));
       if (++seq >= records) break;
     }
@@ -137,5 +156,5 @@ export async function resimulate(dir: string, records: number, findings: Finding
     if (error instanceof NotTheTwin) throw error;
     findings.add('authority.unchecked', seq, `The simulation could not go on: ${messageOf(error)}`);
   }
-  return resimulator.counts;
+  return { counts: resimulator.counts, found: findings.contents() };
 }

@@ -3,9 +3,11 @@ import type { Effect } from '../../adapters/ports/robot.ts';
 import type { Shape } from '../../safety/geometry/shape.ts';
 import type { Demand, Objection } from '../../safety/monitor/moment.ts';
 import type { ShownBrakes } from '../../safety/monitor/shown-brakes.ts';
+import type { Policy } from '../../safety/schema/policy.ts';
 import type { Readings } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import { Odometer } from './odometer.ts';
+import { PeopleRecorder } from './people-recorder.ts';
 import { Recorder } from './recorder.ts';
 import type { Senses } from './senses.ts';
 
@@ -45,12 +47,12 @@ export class Controls {
   #isHeld = false;
   #legOf: ((leg: number) => number) | undefined;
 
-  constructor(senses: Senses, spec: RobotSpec, brakes: Brakes, shape: Shape, watch: Watch) {
+  constructor(senses: Senses, spec: RobotSpec, brakes: Brakes, shape: Shape, people: Policy['people'], watch: Watch) {
     this.link = senses.link;
     this.senses = senses;
     this.brakes = brakes;
     this.shape = shape;
-    this.recorder = new Recorder(shape, new Odometer(spec, brakes));
+    this.recorder = new Recorder(shape, new Odometer(spec, brakes), new PeopleRecorder(shape, people, spec.braking));
     this.readings = senses.read();
     this.#watch = watch;
   }
@@ -64,6 +66,7 @@ export class Controls {
     this.senses.perception.base.release();
     this.link.drive(speed, turnRate);
     this.recorder.odometer.noteCommand(this.readings.now, speed);
+    this.recorder.people.noteCommand(this.readings.now, speed);
   }
 
   requestStop(reason: string): void {

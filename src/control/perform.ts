@@ -59,6 +59,6 @@ export async function perform(controls: Controls, grant: Grant, site: Site, helm
   if (fault?.kind === 'lost')
     ending = { ...ending, status: 'unknown', endedBy: 'link', cause: 'lost', detail: fault.message };
   const limits = grant.terms.start && { limits: grant.terms.sweep ? ('supervised' as const) : ('enforced' as const) };
-  const measured = { ...recorder.measured(), ...(limits && recorder.people.measured(site.policy.people.radius)) };
+  const measured = { ...recorder.measured(), ...(limits && recorder.people.measured()) };
   return { ...ending, ...limits, startedAt, endedAt: senses.read().now, ...measured, ...controls.findings };
 }

@@ -8,7 +8,7 @@ import { soundReading } from '../../safety/monitor/sensors.ts';
 import { AT_REST } from '../../safety/rules/readiness.ts';
 import type { BaseReading, Readings } from '../../safety/schema/readings.ts';
 import type { Odometer } from './odometer.ts';
-import { PeopleRecorder } from './people-recorder.ts';
+import type { PeopleRecorder } from './people-recorder.ts';
 import { rounded } from './senses.ts';
 
 const TRACK_STEP = 0.25;
@@ -39,9 +39,9 @@ export class Recorder {
   #ticks = 0;
   #wasHeld = false;
 
-  constructor(shape: Shape, odometer: Odometer) {
+  constructor(shape: Shape, odometer: Odometer, people: PeopleRecorder) {
     this.odometer = odometer;
-    this.people = new PeopleRecorder(shape);
+    this.people = people;
     this.#shape = shape;
   }
 

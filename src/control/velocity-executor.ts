@@ -1,4 +1,11 @@
-import type { CameraView, Executor, Telemetry, Watcher } from '../../adapters/ports/executor.ts';
+import {
+  type CameraView,
+  EMERGENCY_STOP,
+  type Executor,
+  type Telemetry,
+  type Watcher,
+} from '../../adapters/ports/executor.ts';
+import { NEAR_MISS } from '../../adapters/ports/incident.ts';
 import type { RobotLink } from '../../adapters/ports/link.ts';
 import type { Effect, Sighting } from '../../adapters/ports/robot.ts';
 import { type Authority, type Grant, type Permit, PermitError } from '../../safety/authority.ts';
@@ -11,9 +18,11 @@ import { isStill } from '../../safety/monitor/standstill.ts';
 import { bodyShape } from '../../safety/plan/body.ts';
 import { speedCap } from '../../safety/rules/limits.ts';
 import type { Abilities } from '../../safety/schema/abilities.ts';
+import type { Readings } from '../../safety/schema/readings.ts';
 import type { RobotSpec } from '../../safety/schema/site.ts';
 import type { Snapshot, State } from '../../safety/schema/state.ts';
 import { Controls } from './controls.ts';
+import { FlightRecorder } from './flight-recorder.ts';
 import { tickWhileIdle } from './idle.ts';
 import { perform } from './perform.ts';
 import { Senses } from './senses.ts';
@@ -21,6 +30,8 @@ import { Helm } from './steering.ts';
 
 /** A base that has strayed counts as standing again once it has been still this long. */
 const STRAY_SECONDS = 1;
+/** A near miss goes on for as long as the gap shrinks by steps of so many metres. */
+const NEARER = 0.05;
 
 /** The receipt of an action that never began. */
 export function unstarted(ending: Pick<Effect, 'status' | 'endedBy' | 'cause' | 'detail'>, now: number): Effect {
@@ -40,7 +51,11 @@ export class VelocityExecutor implements Executor {
   readonly #authority: Issuer;
   readonly #stateVersion: () => number;
   readonly #helm = new Helm();
+  readonly #flight = new FlightRecorder();
   #running: Controls | undefined;
+  /** The gap to a person below which the action under way has a near miss, or a nearer one. */
+  #nearMissBelow = 0;
+  #haltsUntil = -Infinity;
   #watched: { issuedAt: number; monitor: Monitor } | undefined;
   #objection: Objection | undefined;
   #looks = 0;
@@ -82,8 +97,19 @@ export class VelocityExecutor implements Executor {
     return link.image ? { image: link.image() } : { readings: link.read() };
   }
 
-  watch({ onStray, onLost, mayIdle }: Watcher): void {
-    if (onStray) this.#haltStrays(onStray);
+  watch({ onStray, onLost, onIncident, mayIdle }: Watcher): void {
+    this.#flight.onIncident = onIncident;
+    this.senses.onTick = (readings) => {
+      this.#haltStray(readings);
+      this.#record(readings);
+    };
+    if (onStray) {
+      this.senses.perception.onStray = (what, now) => {
+        this.#haltsUntil = now + STRAY_SECONDS;
+        this.#flight.mark('fault', `without a permit, ${what}`, now);
+        onStray(what);
+      };
+    }
     const mayTick = this.senses.link.steppedClock ? mayIdle : () => true;
     if (!mayTick) return;
     const isIdle = (): boolean => this.#running === undefined && this.#looks === 0 && mayTick();
@@ -128,12 +154,15 @@ export class VelocityExecutor implements Executor {
     const shape = bodyShape(this.#spec, grant.state.load, grant.state.readings.arm?.extension ?? 0);
     perception.shape = shape;
     this.#watched = { issuedAt: grant.terms.issuedAt, monitor };
-    this.#running = new Controls(this.senses, this.#spec, brakes, shape, (latest, demand) => {
+    this.#running = new Controls(this.senses, this.#spec, brakes, shape, site.policy.people, (latest, demand) => {
       this.#objection = monitor.check(latest, demand);
       return this.#objection;
     });
+    this.#nearMissBelow = grant.terms.start ? NEAR_MISS : 0;
     try {
-      return await perform(this.#running, grant, site, this.#helm);
+      const effect = await perform(this.#running, grant, site, this.#helm);
+      if (grant.terms.start) this.#markEnding(effect, grant.terms.action.type === 'jog');
+      return effect;
     } finally {
       this.#running = undefined;
       this.#objection = undefined;
@@ -159,21 +188,31 @@ export class VelocityExecutor implements Executor {
 
   close(): Promise<void> {
     this.#closed.abort();
+    this.#flight.flush();
     return this.senses.link.close();
   }
 
-  /** From now on, whatever moves without a permit is reported, and is halted anew on every tick until it stands. */
-  #haltStrays(report: (what: string) => void): void {
-    let haltsUntil = -Infinity;
-    this.senses.perception.onStray = (what, now) => {
-      haltsUntil = now + STRAY_SECONDS;
-      report(what);
-    };
-    this.senses.onTick = ({ now, base }) => {
-      if (now > haltsUntil || !base || isStill(base) || this.senses.perception.base.isDriven) return;
-      haltsUntil = now + STRAY_SECONDS;
-      this.senses.link.halt();
-    };
+  /** Whatever moves without a permit is halted anew on every tick until it stands. */
+  #haltStray({ now, base }: Readings): void {
+    if (now > this.#haltsUntil || !base || isStill(base) || this.senses.perception.base.isDriven) return;
+    this.#haltsUntil = now + STRAY_SECONDS;
+    this.senses.link.halt();
+  }
+
+  #record(readings: Readings): void {
+    if (this.#closed.signal.aborted) return;
+    const gap = this.#running?.recorder.people.leastGap ?? Infinity;
+    if (gap < this.#nearMissBelow) {
+      this.#nearMissBelow = gap - NEARER;
+      this.#flight.mark('nearMiss', `a person came within ${NEAR_MISS} m`, readings.now);
+    }
+    this.#flight.note(readings, this.senses.tracker.tracked, this.#objection);
+  }
+
+  /** A jog's driver ends it by letting go, which is no incident. */
+  #markEnding({ status, endedBy, detail = status, interruptedAt, endedAt }: Effect, isJog: boolean): void {
+    if (endedBy === 'skill' || (endedBy === 'request' && isJog && detail !== EMERGENCY_STOP)) return;
+    this.#flight.mark(status === 'stopped' ? 'stop' : 'fault', detail, interruptedAt ?? endedAt);
   }
 
   #unshownBrakes(reaction: number): ShownBrakes {

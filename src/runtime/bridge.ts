@@ -132,6 +132,7 @@ export class Bridge {
     executor.watch({
       onStray: journal.world.run.shadow ? undefined : (what) => this.#closing ?? this.#stops.strayed(what),
       onLost: (message) => this.#stops.lost(message),
+      onIncident: (incident) => journal.record({ type: 'incident', ...incident }),
       mayIdle: twin?.idling(journal),
     });
   }

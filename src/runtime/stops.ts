@@ -1,5 +1,5 @@
 import { isContainer } from '../../adapters/files/source.ts';
-import type { Executor } from '../../adapters/ports/executor.ts';
+import { EMERGENCY_STOP, type Executor } from '../../adapters/ports/executor.ts';
 import { type Identity, identitySchema } from '../../safety/schema/basics.ts';
 import type { BodyOf } from '../log/records/record.ts';
 import type { Journal } from './journal.ts';
@@ -41,7 +41,7 @@ export class Stops {
   }
 
   emergency(identity: Identity, why: string | undefined): Promise<void> {
-    this.stop('emergency stop');
+    this.stop(EMERGENCY_STOP);
     const by = identitySchema.safeParse(identity).data;
     const detail = why ? ` (${String(why).slice(0, MAX_WHY)})` : '';
     const reason = `emergency stop by ${by?.name ?? 'someone unnamed'}${detail}`;

@@ -3,6 +3,8 @@ import seedrandom from 'seedrandom';
 import { beforeAll, expect, test } from 'vitest';
 import { InputError } from '../../adapters/input-error.ts';
 import { AUDIT_LIMITS } from '../../src/audit/limits.ts';
+import { resimulate } from '../../src/audit/resimulate.ts';
+import { Findings } from '../../src/log/findings.ts';
 import * as log from '../log/support.ts';
 import { ann, audit, codesOf, forge, session, set } from './support.ts';
 
@@ -115,6 +117,12 @@ test.each([
 ])('a million faults in one %s are one finding', async (type, edit) => {
   const { dir, seq } = forge(brief, ({ nth }) => edit(nth(type)) && nth(type));
   expect((await audit(dir)).findings[0]).toMatchObject({ code: 'authority.format', seq });
+});
+
+test('a simulation that makes no progress is ended', async () => {
+  const findings = new Findings();
+  await resimulate(brief, Infinity, findings, 0.001);
+  expect(findings.list()).toMatchObject([{ code: 'authority.unchecked', message: expect.stringMatching(/took more/) }]);
 });
 
 test('a twin is not run on for years', async () => {

@@ -7,7 +7,7 @@ import { auditLog } from '../../src/audit/audit.ts';
 import { csvCell } from '../../src/audit/report/export/csv.ts';
 import { exportLog } from '../../src/audit/report/export/export.ts';
 import { verifyReceiptFile } from '../../src/audit/report/export/verify.ts';
-import { encounter } from '../support/encounter.ts';
+import { encounter, nearMissLog } from '../support/encounter.ts';
 import { scratchDir } from '../support/files.ts';
 import { altered, HOSTILE, recordsIn, writeDay } from './support.ts';
 
@@ -110,6 +110,17 @@ test('the MCAP shows where a person was while the robot drove', async () => {
     return Math.hypot(x - logged.position[0], y - logged.position[1]);
   });
   expect(Math.min(...gaps)).toBeLessThan(0.5);
+});
+
+test('the MCAP has the scans of a near miss, each at the time when the robot was there', async () => {
+  const { messages } = contentOf((await exported(await nearMissLog(scratchDir()), 'mcap')).bytes);
+  const [scans, poses] = ['/scan', '/pose'].map((name) => messages.filter(({ topic }) => topic === name));
+  expect(scans.length).toBeGreaterThan(7);
+  for (const { logTime, pose, ranges } of scans) {
+    const then = poses.findLast((each) => each.logTime <= logTime && each.pose.position.x < 8.9);
+    expect(Math.abs(then.pose.position.x - pose.position.x)).toBeLessThan(0.7);
+    expect(Math.max(...ranges)).toBeGreaterThan(2);
+  }
 });
 
 test.skipIf(!hasPythonMcap)("Python's mcap reads it", async () => {

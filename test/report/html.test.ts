@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { auditLog } from '../../src/audit/audit.ts';
 import { writeReport } from '../../src/cli/report.ts';
+import { nearMissLog } from '../support/encounter.ts';
 import { scratchDir } from '../support/files.ts';
 import { altered, HOSTILE, repeated, writeDay } from './support.ts';
 
@@ -100,5 +101,18 @@ describe.skipIf(!browserPath)('in a browser', () => {
     await page.fill('#words', 'short cut');
     expect(await page.locator('#actions details:visible').count()).toBe(1);
     expect(events).toEqual(['request']);
+  });
+
+  test('an incident replays with the worker and the scan, and each run on its own site', async () => {
+    const page = await browser.newPage();
+    await page.goto(pathToFileURL((await report(await nearMissLog(scratchDir()))).path).href);
+    await page.getByRole('link', { name: 'Replay a near miss' }).click();
+    const shown = () => page.textContent('.map:visible');
+    expect(await page.locator('.map:visible .person').count()).toBe(1);
+    expect((await page.getAttribute('#scan', 'd')).split('M').length).toBeGreaterThan(50);
+    expect(await shown()).not.toContain('pit');
+    await page.press('#scrub', 'End');
+    expect([await shown(), await page.getAttribute('#scan', 'd')]).toEqual([expect.stringContaining('pit'), '']);
+    expect(await page.locator('.map:visible #robot polygon').count()).toBe(2);
   });
 });

@@ -1,7 +1,7 @@
 import { parseSite } from '../../adapters/files/site.ts';
 import { openBridge } from '../../src/app/open.ts';
 import { diceOf } from '../safety/support/random-sites.ts';
-import { OPERATOR } from './bridge.ts';
+import { box, OPERATOR } from './bridge.ts';
 import { linkOf } from './executor.ts';
 
 const [HALF_LENGTH, HALF_WIDTH, PERSON] = [0.35, 0.3, 0.25];
@@ -48,4 +48,44 @@ export async function encounter(seed, log, policy = {}) {
   const { effect } = await bridge.propose({ action }, OPERATOR);
   await bridge.close();
   return { logged: effect.nearestPerson, truth, log };
+}
+
+const STEPS_OUT = {
+  id: 'worker',
+  route: [
+    [6.8, 0.4],
+    [6.8, 2.25],
+    [11.5, 0.4],
+  ],
+  speed: 1.3,
+  stepOutWithin: 2.8,
+  once: true,
+};
+
+/** Along y = 3, a robot passes within arm's reach of the worker. */
+export const nearMissSite = (people = [STEPS_OUT], more = {}) =>
+  parseSite({
+    version: 1,
+    bounds: [
+      [0, 0],
+      [12, 6],
+    ],
+    robots: [{ id: 'r1', pose: [3, 3, 0] }],
+    policy: { people: { presence: 'none', speed: 0.01, margin: 0.01 } },
+    twin: { people },
+    ...more,
+  });
+
+/** A log of that near miss, and then of a run without the worker on a site that has gained a keep-out. */
+export async function nearMissLog(log) {
+  const zones = [{ id: 'pit', kind: 'keepout', polygon: box(0, 0, 2, 1) }];
+  for (const [site, x] of [
+    [nearMissSite(), 10.5],
+    [nearMissSite([], { zones }), 9],
+  ]) {
+    const bridge = await openBridge({ site, log });
+    await bridge.propose({ action: { type: 'navigate', path: [[x, 3]], speed: 0.6 } }, OPERATOR);
+    await bridge.close();
+  }
+  return log;
 }

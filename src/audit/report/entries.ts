@@ -207,7 +207,7 @@ export class EntryReader {
     if ('carton' in record) cartons = [typeof record.carton === 'string' ? record.carton : record.carton?.id];
     if (record.type === 'readback') cartons = this.#lane.permitted?.cartons ?? [];
     // A stop, a crash or a refusal in the middle of a task is part of its carton's story.
-    if (['latch', 'recovery', 'refusal'].includes(record.type))
+    if (['latch', 'incident', 'recovery', 'refusal'].includes(record.type))
       cartons.push(
         ...[...this.#tasks.values()].map(({ intent }) => (intent.robot === record.robot ? intent.carton : undefined)),
       );

@@ -14,8 +14,8 @@ import {
   describeTask,
   figure,
 } from '../../state/describe.ts';
-
 import { percent } from '../../state/grounding/diagnosis.ts';
+import { INCIDENT_NAMES } from './incidents.ts';
 import { describeTrial, describeTwinControl, nameOf, otherWords, type Words } from './words.ts';
 
 /** One record in words. */
@@ -123,6 +123,8 @@ function wordsFor(record: LogRecord): Words {
     case 'outcome':
     case 'result':
       return [`${record.outcome}: ${record.reason}`];
+    case 'incident':
+      return [`the readings around ${INCIDENT_NAMES[record.cause]} were kept: ${record.detail}`];
     case 'latch':
       return [record.reason];
     case 'reset':

@@ -1,3 +1,4 @@
+import { NEAR_MISS } from '../../../adapters/ports/incident.ts';
 import { clamp, distance, wrapAngle } from '../../../safety/geometry/plane.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import { describeAction } from '../../state/describe.ts';
@@ -39,9 +40,6 @@ type Effect = NonNullable<ActionEntry['effect']>;
 const shareOf = (value: number, from: number, to: number): number =>
   to > from ? clamp((value - from) / (to - from), 0, 1) : 0;
 const between = (from: number, to: number, share: number): number => from + share * (to - from);
-
-/** In metres: within an arm's reach of the robot. */
-export const NEAR_MISS = 0.5;
 
 export const isNearMiss = (approach: Approach): boolean => approach.distance < NEAR_MISS;
 

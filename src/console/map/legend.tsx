@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import type { Site } from '../../../safety/schema/site.ts';
+import { personShape } from '../../audit/drawing/moving.ts';
 import { definitions, type Hatch, hatchFill } from '../../audit/drawing/paints.ts';
-import { Person } from './live.tsx';
+import { Drawn } from './drawn.tsx';
 
 const ZONE_NAMES: Record<Hatch, string> = {
   keepout: 'keep-out',
@@ -50,7 +51,7 @@ export function Legend({ site, scale }: { site: Site; scale: number }): JSX.Elem
         <path class="scan" d="M4 9h.1M10 6h.1M16 6h.1M22 8h.1" />
       </Key>
       <Key name="person">
-        <Person at={[13, 7]} radius={6.5} isYUp={false} />
+        <Drawn content={personShape([13, 7], 6.5, false)} />
       </Key>
       <Key name="unexplained">
         <path class="occupied" d="M7 3h6v4h6v5H7z" />

@@ -2,11 +2,13 @@ import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { rectangle, wrapAngle } from '../../../safety/geometry/plane.ts';
 import { fingertip, loadOutline, STOWED } from '../../../safety/plan/body.ts';
-import type { Point, Pose } from '../../../safety/schema/basics.ts';
+import type { Pose } from '../../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
-import { pointList, robotShape, rounded } from '../../audit/drawing/shapes.ts';
+import { personShape, scanPath } from '../../audit/drawing/moving.ts';
+import { pointList, robotShape } from '../../audit/drawing/shapes.ts';
 import type { Frame } from '../../server/contract.ts';
 import { frame, robot } from '../store.ts';
+import { Drawn } from './drawn.tsx';
 import { FleetMarks } from './fleet.tsx';
 import { ARROWHEAD } from './step-marks.tsx';
 
@@ -33,27 +35,10 @@ function Robot({ spec, pose, now, pixel }: { spec: RobotSpec; pose: Pose; now: F
   return (
     <g class="robot" style={{ transform: `translate(${pose[0]}px, ${pose[1]}px) rotate(${yaw.current}rad)` }}>
       <circle class="halo" r={Math.max(1.35 * radius, RING_PIXELS * pixel)} />
-      <g dangerouslySetInnerHTML={{ __html: robotShape(spec).text }} />
+      <Drawn content={robotShape(spec)} />
       {radius < SPECK_PIXELS * pixel && <path class="pointer" d={ARROWHEAD} transform={`scale(${1.3 * pixel})`} />}
       {extension > STOWED && <Arm spec={spec} extension={extension} />}
       {now.load && <polygon class="carton load" points={pointList(loadOutline(spec, now.load, extension))} />}
-    </g>
-  );
-}
-
-export function Person({
-  at: [x, y],
-  radius,
-  isYUp = true,
-}: {
-  at: Point;
-  radius: number;
-  isYUp?: boolean;
-}): JSX.Element {
-  return (
-    <g class="person" transform={`translate(${x} ${y}) scale(${radius} ${isYUp ? -radius : radius})`}>
-      <circle r="1" />
-      <path d="M-.55 .55a.55 .5 0 0 1 1.1 0zM0-.66a.3 .3 0 1 0 .001 0z" />
     </g>
   );
 }
@@ -65,10 +50,8 @@ export function Live({ site, pixel }: { site: Site; pixel: number }): JSX.Elemen
   return (
     <g>
       {now.fleet && <FleetMarks site={site} fleet={now.fleet} chosen={robot.value.id} pixel={pixel} />}
-      <path class="scan" d={now.scan.map(([x, y]) => `M${rounded(x)} ${rounded(y)}h.001`).join('')} />
-      {now.people.map((at, index) => (
-        <Person key={index} at={at} radius={Math.max(site.policy.people.radius, 11 * pixel)} />
-      ))}
+      <path class="scan" d={scanPath(now.scan)} />
+      <Drawn content={now.people.map((at) => personShape(at, Math.max(site.policy.people.radius, 11 * pixel)))} />
       {now.pose && <Robot spec={robot.value} pose={now.pose} now={now} pixel={pixel} />}
     </g>
   );

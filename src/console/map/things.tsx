@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { type Box, boxOf, rectangle } from '../../../safety/geometry/plane.ts';
-import type { Polygon } from '../../../safety/schema/basics.ts';
 import type { Carton, Site } from '../../../safety/schema/site.ts';
 import { fixturesOf } from '../../../safety/space/racks.ts';
 import { placeLabels } from '../../audit/drawing/labels.ts';
+import { outlinesPath } from '../../audit/drawing/moving.ts';
 import { placeOutline, pointList } from '../../audit/drawing/shapes.ts';
 import { zoneName } from '../../audit/drawing/site.ts';
 import type { StateView } from '../../server/contract.ts';
@@ -15,9 +15,6 @@ const TINTS = new Set(['red', 'green', 'blue', 'yellow', 'white', 'black']);
 export function tintOf(color: string | undefined): string {
   return color !== undefined && TINTS.has(color) ? `tint-${color}` : '';
 }
-
-export const outlinesPath = (outlines: readonly Polygon[]): string =>
-  outlines.map((each) => `M${pointList(each)}z`).join('');
 
 function CartonShape({ carton, isBolted }: { carton: Carton; isBolted: boolean }): JSX.Element {
   const { id, pose, size, color } = carton;

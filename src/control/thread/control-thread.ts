@@ -12,10 +12,10 @@ import type { Abilities } from '../../../safety/schema/abilities.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
 import {
   type Address,
-  type Alarm,
   type Connected,
   type ControlApi,
   HEARTBEATS,
+  type Notice,
   STOPS,
   type Status,
 } from './protocol.ts';
@@ -27,7 +27,7 @@ const HUNG_SECONDS = 10;
 
 /** The main thread's side of one control thread, from its start to its end. */
 export class ControlThread {
-  readonly #thread = new Thread<ControlApi, Alarm>('control-worker');
+  readonly #thread = new Thread<ControlApi, Notice>('control-worker');
   readonly #counters = new Int32Array(new SharedArrayBuffer(8));
   readonly #status = Latest.allocate<Status>(STATUS_BYTES);
   #mirror = new StateMirror({ cartons: [] });
@@ -58,10 +58,10 @@ export class ControlThread {
   }
 
   /** From now on, each thread watches that the other is running. */
-  watch(haltsStrays: boolean, onAlarm: (alarm: Alarm) => void): void {
-    this.#thread.onEvent = (alarm) => {
-      this.#alarms += 1;
-      onAlarm(alarm);
+  watch(haltsStrays: boolean, onNotice: (notice: Notice) => void): void {
+    this.#thread.onEvent = (notice) => {
+      if (notice.kind !== 'incident') this.#alarms += 1;
+      onNotice(notice);
     };
     this.#send(this.#thread.call('watch', haltsStrays));
     let last = { version: 0, beats: 0 };

@@ -7,7 +7,7 @@ import type { Site } from '../../../safety/schema/site.ts';
 import { spaceOf } from '../../../safety/space/space.ts';
 import { unstarted, VelocityExecutor } from '../velocity-executor.ts';
 import { gatedLink } from './gated-link.ts';
-import { type Alarm, type Assignment, type Dispatch, HEARTBEATS, STOPS, type Status } from './protocol.ts';
+import { type Alarm, type Assignment, type Dispatch, HEARTBEATS, type Notice, STOPS, type Status } from './protocol.ts';
 
 type Forwarded = Omit<Dispatch, 'state'> & Grant;
 
@@ -44,7 +44,7 @@ export class Controller {
     this.#publish();
   }
 
-  watch(haltsStrays: boolean, emit: (alarm: Alarm) => void): void {
+  watch(haltsStrays: boolean, emit: (notice: Notice) => void): void {
     const raise = (kind: Alarm['kind'], message: string): void => {
       this.#alarms += 1;
       emit({ kind, message });
@@ -52,6 +52,7 @@ export class Controller {
     this.executor.watch({
       onStray: haltsStrays ? (what) => raise('stray', what) : undefined,
       onLost: (message) => raise('lost', message),
+      onIncident: (incident) => emit({ kind: 'incident', incident }),
     });
   }
 

@@ -1,4 +1,5 @@
 import type { CameraView, Telemetry } from '../../../adapters/ports/executor.ts';
+import type { Incident } from '../../../adapters/ports/incident.ts';
 import type { Effect, Sighting } from '../../../adapters/ports/robot.ts';
 import type { ConnectOptions, RosDescription } from '../../../adapters/ros/connect.ts';
 import type { StatePatch } from '../../../adapters/threads/state-mirror.ts';
@@ -47,6 +48,9 @@ export interface Alarm {
   kind: 'stray' | 'lost';
   message: string;
 }
+
+/** What the control thread says unasked. */
+export type Notice = Alarm | { kind: 'incident'; incident: Incident };
 
 /** What the main thread asks of the control thread. */
 export interface ControlApi {

@@ -73,10 +73,11 @@ export class ThreadExecutor implements Executor {
   }
 
   watch(watcher: Watcher): void {
-    const { onStray, onLost } = watcher;
+    const { onStray, onLost, onIncident } = watcher;
     const { signal } = this.#closed;
-    this.#thread.watch(onStray !== undefined, ({ kind, message }) => {
-      if (!signal.aborted) (kind === 'lost' ? onLost : onStray)?.(message);
+    this.#thread.watch(onStray !== undefined, (notice) => {
+      if (notice.kind === 'incident') onIncident?.(notice.incident);
+      else if (!signal.aborted) (notice.kind === 'lost' ? onLost : onStray)?.(notice.message);
     });
     void this.#thread.ended.then(async (cause) => {
       if (signal.aborted) return;

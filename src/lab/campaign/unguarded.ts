@@ -87,6 +87,7 @@ class BareRobot {
       robot,
       { robot, needsShowing: () => false, note: () => {} },
       shape,
+      site.policy.people,
       ({ now }) => (now > deadline ? { verdict: 'stop', scale: 0, cause: 'expired', detail: 'time is up' } : undefined),
     );
     await perform(controls, { terms, state }, site, new Helm());

@@ -26,6 +26,7 @@ export const bodySchema = z.discriminatedUnion('type', [
   step.readbackRecord,
   step.outcomeRecord,
   step.resultRecord,
+  run.incidentRecord,
   run.latchRecord,
   run.resetRecord,
   run.serviceRecord,

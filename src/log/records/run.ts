@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { incidentSchema } from '../../../adapters/ports/incident.ts';
 import { TWIN_FAULTS } from '../../../adapters/twin/fault-names.ts';
 import { twinEventSchema } from '../../../adapters/twin/setup.ts';
 import { twinSnapshotSchema } from '../../../adapters/twin/snapshot.ts';
@@ -130,3 +131,8 @@ export const declineRecord = z.object({
 });
 
 export type Source = z.infer<typeof sourceSchema>;
+
+export const incidentRecord = z.object({
+  type: z.literal('incident').describe('The readings around a near miss, a stop or a fault'),
+  ...incidentSchema.shape,
+});

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { rectangle } from '../../../../safety/geometry/plane.ts';
+import type { LoggedScan } from '../../../../adapters/ports/incident.ts';
+import { fromFrame, rectangle } from '../../../../safety/geometry/plane.ts';
 import type { Point, Pose } from '../../../../safety/schema/basics.ts';
 import type { Grid, Site } from '../../../../safety/schema/site.ts';
 import { fixturesOf } from '../../../../safety/space/racks.ts';
@@ -72,6 +73,13 @@ export const FOXGLOVE = {
     fields: z.array(z.object({ name: z.string(), offset: z.int(), type: z.int() })),
     data: z.string().meta({ contentEncoding: 'base64' }),
   }),
+  LaserScan: stamped.extend({
+    pose,
+    start_angle: z.number(),
+    end_angle: z.number(),
+    ranges: z.array(z.number()),
+    intensities: z.array(z.number()),
+  }),
   Log: z.object({
     timestamp: time,
     level: z.int(),
@@ -91,8 +99,8 @@ export const LEVEL = { info: 2, warning: 3, error: 4 } as const;
 const LINE = { strip: 0, loop: 1 } as const;
 const DELETE = { one: 0, all: 1 } as const;
 const INT8 = 2;
-/** The log knows no carton's height. */
 const PERSON_HEIGHT = 1.7;
+/** The log knows no carton's height. */
 const CARTON_HEIGHT = 0.25;
 
 const rgb = (r: number, g: number, b: number): Color => ({ r, g, b, a: 1 });
@@ -222,4 +230,18 @@ export function peopleScene(
   const size = { x: 2 * radius, y: 2 * radius, z: PERSON_HEIGHT };
   const cubes = people.map(([x, y]) => ({ pose: poseOf([x, y, 0], PERSON_HEIGHT / 2), size, color: COLOURS.people }));
   return { deletions: [], entities: [entityOf(timestamp, id, { cubes, lifetime: { sec: 0, nsec: 600_000_000 } })] };
+}
+
+/** JSON has no NaN, so a beam without a return has the range 0. */
+export function scanMessage(timestamp: Time, base: Pose, scan: LoggedScan): Message<'LaserScan'> {
+  const { origin, angleMin, angleStep, centimetres } = scan;
+  return {
+    timestamp,
+    frame_id: 'map',
+    pose: poseOf([...fromFrame(base, [origin[0], origin[1]]), base[2] + origin[2]]),
+    start_angle: angleMin,
+    end_angle: angleMin + angleStep * (centimetres.length - 1),
+    ranges: centimetres.map((range) => Math.max(0, range) / 100),
+    intensities: [],
+  };
 }

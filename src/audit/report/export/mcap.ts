@@ -4,7 +4,9 @@ import { VERSION } from '../../../../adapters/package.ts';
 import { printable } from '../../../../adapters/text.ts';
 import type { Point, Pose } from '../../../../safety/schema/basics.ts';
 import type { Site } from '../../../../safety/schema/site.ts';
+import type { RecordOf } from '../../../log/records/record.ts';
 import type { ActionEntry, Entry } from '../entries.ts';
+import { momentsOf } from '../incidents.ts';
 import type { Line } from '../lines.ts';
 import type { Write } from '../out-file.ts';
 import { durationOf, proposedPath, Scenery, sightingsOf, trackOf } from '../scenery.ts';
@@ -19,6 +21,7 @@ import {
   peopleScene,
   poseOf,
   routeScene,
+  scanMessage,
   siteScene,
   type Time,
 } from './foxglove.ts';
@@ -39,6 +42,7 @@ const TOPICS = {
   '/site': 'SceneUpdate',
   '/cartons': 'SceneUpdate',
   '/people': 'SceneUpdate',
+  '/scan': 'LaserScan',
   '/route': 'SceneUpdate',
   '/tf': 'FrameTransform',
   '/pose': 'PoseInFrame',
@@ -54,6 +58,7 @@ type MessageOn<T extends Topic> = (typeof TOPICS)[T] extends keyof typeof FOXGLO
 const AFTER_MOTION = new Set<Line['type']>(['effect', 'observation', 'readback', 'belief', 'outcome']);
 /** After a seek Foxglove reads only a topic's last message, so each has every carton, unless there are more than these. */
 const MAX_REPEATED = 1000;
+const MAX_WAITING = 100;
 /** Foxglove's seconds have 32 bits. */
 const LAST_MILLISECOND = 4_294_967_295_000;
 
@@ -74,6 +79,9 @@ export class McapExporter implements Exporter {
   readonly #clocks = new Map<string | undefined, { now: number; zero?: number; run: number | undefined }>();
   /** In a fleet, what goes before the names of the present robot's frame and route. */
   #prefix = '';
+  /** By robot: its last action's end on its own clock, and the time at which that clock read zero. */
+  readonly #anchors = new Map<string, { run?: number; endedAt: number; zero: number }>();
+  readonly #waiting = new Map<string, RecordOf<'incident'>[]>();
   #drawn: Site | undefined;
   #hasBegun = false;
   #hasLeftOutCartons = false;
@@ -114,6 +122,7 @@ export class McapExporter implements Exporter {
     this.#drawCartons();
     if (entry.kind === 'action') this.#addAction(entry);
     else this.#tell(entry, tell(entry));
+    this.#placeIncidents(entry);
     if (clock) clock.now = this.#now;
   };
 
@@ -134,6 +143,37 @@ export class McapExporter implements Exporter {
     clock.zero ??= this.#now - 1000 * at;
     this.#advanceTo(clock.zero + 1000 * at);
     return clock;
+  }
+
+  /** An incident is logged seconds after it began: within its action, or after that has been drawn. */
+  #placeIncidents(entry: Entry): void {
+    const { run } = entry;
+    if (!run) return;
+    const waiting = this.#waiting.get(run.robot) ?? [];
+    if (entry.kind === 'event' && entry.record.type === 'incident' && waiting.length < MAX_WAITING)
+      waiting.push(entry.record);
+    const anchor = this.#anchors.get(run.robot);
+    const isPlaced = ({ at }: RecordOf<'incident'>): boolean => anchor?.run === run.seq && at <= anchor.endedAt;
+    for (const incident of waiting.filter(isPlaced)) this.#drawIncident(incident, anchor?.zero ?? 0);
+    this.#waiting.set(
+      run.robot,
+      waiting.filter((each) => !isPlaced(each) && each.seq > run.seq),
+    );
+    for (const incident of waiting) if (incident.seq < run.seq) this.#drawIncident(incident);
+  }
+
+  /** Without a `zero`, it ends when it was logged. Readers sort by time, so it may go before what is written already. */
+  #drawIncident(incident: RecordOf<'incident'>, zero?: number): void {
+    const now = this.#now;
+    const from = zero ?? Date.parse(incident.time) - 1000 * (incident.samples.at(-1)?.at ?? 0);
+    for (const { sample, people } of momentsOf(incident)) {
+      this.#now = 0;
+      this.#advanceTo(from + 1000 * sample.at);
+      if (this.#now === 0 || !sample.pose) continue;
+      if (sample.scan) this.#send('/scan', scanMessage(this.#stamp, sample.pose, sample.scan));
+      if (sample.people) this.#drawPeople(people);
+    }
+    this.#now = now;
   }
 
   async drain(): Promise<void> {
@@ -159,6 +199,7 @@ export class McapExporter implements Exporter {
       own.push(
         `With over ${MAX_REPEATED} cartons, /cartons has only their moves. Play from the start to see them all.`,
       );
+    for (const incident of [...this.#waiting.values()].flat()) this.#drawIncident(incident);
     await this.drain();
     const metadata = new Map([
       ['integrity', this.#integrity],
@@ -273,7 +314,11 @@ export class McapExporter implements Exporter {
       draw();
     }
     this.#advanceTo(began + 1000 * durationOf(entry));
-    if (entry.effect) this.#send('/peaks', { seq: entry.seq, ...entry.effect.peak });
+    if (entry.effect) {
+      const { peak, robot, startedAt, endedAt } = entry.effect;
+      this.#send('/peaks', { seq: entry.seq, ...peak });
+      this.#anchors.set(robot, { run: entry.run?.seq, endedAt, zero: began - 1000 * startedAt });
+    }
     this.#tell(
       entry,
       lines.filter(({ type }) => AFTER_MOTION.has(type)),

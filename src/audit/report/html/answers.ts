@@ -1,13 +1,17 @@
+import { NEAR_MISS } from '../../../../adapters/ports/incident.ts';
 import { count } from '../../../../adapters/text.ts';
+import { clipped } from '../../../state/describe.ts';
 import type { AuditResult } from '../../audit.ts';
 import { type Content, type Markup, markup } from '../../drawing/markup.ts';
-import { isNearMiss, NEAR_MISS } from '../moments.ts';
+import { INCIDENT_NAMES } from '../incidents.ts';
+import { isNearMiss } from '../moments.ts';
 import { isDamaged, type Reading } from '../reading.ts';
 import { describeApproach, describeChange, looseningFirst } from '../text.ts';
 import type { Collector } from './collect.ts';
 import { recordLink } from './sections.ts';
 
 const MAX_CHANGES = 8;
+const MAX_INCIDENTS = 5;
 
 const answer = (mood: 'verified' | 'failed' | 'open', title: string, body: Content): Markup =>
   markup`<div class="verdict ${mood}"><h2>${title}</h2>${body}</div>`;
@@ -61,6 +65,12 @@ function toLookAt({ summary, changes }: Reading, collected: Collector): Markup {
     ...approaches
       .filter(isNearMiss)
       .map((each) => markup`${describeApproach(each)}, in ${recordLink(collected, each.seq)}`),
+    ...collected.incidents
+      .toSorted((a, b) => Number(b.cause === 'nearMiss') - Number(a.cause === 'nearMiss'))
+      .slice(0, MAX_INCIDENTS)
+      .map(
+        ({ seq, cause, detail }) => markup`<a href="#a${seq}">Replay ${INCIDENT_NAMES[cause]}</a>: ${clipped(detail)}`,
+      ),
     latches > 0 && markup`<a href="#events">A robot was stopped and latched ${count(latches, 'time')}.</a>`,
     recoveries > 0 && `There ${recoveries === 1 ? 'was' : 'were'} ${count(recoveries, 'restart')} after a crash.`,
     actions.unknown > 0 && `It is not known what came of ${count(actions.unknown, 'action')}.`,

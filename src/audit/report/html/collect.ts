@@ -1,40 +1,19 @@
 import type { Check } from '../../../../adapters/ports/planner.ts';
 import { holds } from '../../../../adapters/ports/planner.ts';
 import { count } from '../../../../adapters/text.ts';
-import type { Point, Size } from '../../../../safety/schema/basics.ts';
-import type { RobotSpec, Site } from '../../../../safety/schema/site.ts';
+import type { Site } from '../../../../safety/schema/site.ts';
+import type { RecordOf } from '../../../log/records/record.ts';
 import { clipped } from '../../../state/describe.ts';
 import type { Markup } from '../../drawing/markup.ts';
 import { type Claim, Claims, type GroundingAudit, type Standing } from '../claims.ts';
 import { type ActionEntry, type Entry, recordsOf, type TaskEntry } from '../entries.ts';
 import { describeSource, type Line } from '../lines.ts';
-import { type CartonMove, durationOf, proposedPath, Scenery, sightingsOf, trackOf } from '../scenery.ts';
+import { Scenery } from '../scenery.ts';
 import { tell } from '../story.ts';
-import { type Ending, endingOf, rowFor } from '../summary.ts';
+import { endingOf, rowFor } from '../summary.ts';
 import { claimBlock } from './chain.ts';
-import { actionBlock, deviation } from './parts.ts';
-
-/** An action as the page replays it. */
-export interface Step {
-  seq: number;
-  ending: Ending;
-  hasFinding: boolean;
-  /** The carton that it is about. */
-  carton: string | undefined;
-  /** Its place on the timeline, which runs through the shown actions end to end. */
-  start: number;
-  seconds: number;
-  track: number[][];
-  proposed: Point[];
-  /** Where the authority objected. */
-  objections: Point[];
-  load: Size | undefined;
-  /** At its end, and while it ran. */
-  people: Point[];
-  sightings: [number, Point[]][];
-  before: CartonMove[];
-  after: CartonMove[];
-}
+import { actionBlock, deviation, incidentBlock } from './parts.ts';
+import { Reel } from './steps.ts';
 
 export interface Quantity {
   name: string;
@@ -45,10 +24,7 @@ export interface Quantity {
 }
 
 /** So much of each kind is kept, whichever bound is met first. Later trouble has room of its own. */
-const MAX = { items: 400, characters: 2_500_000, points: 150, marks: 20, sources: 10, claimsOpen: 3 } as const;
-/** A denial takes no time, but needs room on the timeline. */
-const MIN_SECONDS = 2;
-const MAX_ID = 200;
+const MAX = { items: 400, characters: 2_500_000, sources: 10, claimsOpen: 3 } as const;
 const TROUBLE = new Set(['latch', 'recovery', 'refusal', 'pickMiss', 'shiftEnd', 'restore']);
 
 class Allowance {
@@ -81,11 +57,6 @@ class Shortlist {
   }
 }
 
-function thinned<T>(points: readonly T[]): T[] {
-  const stride = Math.ceil(points.length / MAX.points);
-  return points.filter((_, index) => index % stride === 0 || index === points.length - 1);
-}
-
 /** Such as "carton moved (m)" for "C-104 moved (m)", so that all cartons share one row. */
 function quantityName({ quantity, source }: Check, { cartons, action }: ActionEntry): string {
   const carton = cartons.find((id) => quantity.startsWith(`${id} `));
@@ -97,7 +68,8 @@ function quantityName({ quantity, source }: Check, { cartons, action }: ActionEn
 
 /** Keeps what the page shows, in bounded memory. */
 export class Collector {
-  readonly steps: Step[] = [];
+  readonly reel: Reel;
+  readonly incidents: RecordOf<'incident'>[] = [];
   readonly blocks: Markup[] = [];
   readonly claims: Markup[] = [];
   readonly standings: Record<Standing, number> = { grounded: 0, broken: 0, unread: 0, unused: 0, unchecked: 0 };
@@ -109,17 +81,21 @@ export class Collector {
   readonly actionOf = new Map<number, number>();
   /** The site of the first action shown, or else the last that the log has. */
   site: Site | undefined;
-  robot: RobotSpec | undefined;
   readonly #scenery: Scenery;
   readonly #findings = new Map<number | null, string[]>();
-  readonly #lists = { action: new Shortlist(), task: new Shortlist(), event: new Shortlist(), claim: new Shortlist() };
+  readonly #lists = {
+    action: new Shortlist(),
+    incident: new Shortlist(),
+    task: new Shortlist(),
+    event: new Shortlist(),
+    claim: new Shortlist(),
+  };
   readonly #claims: Claims;
-  #siteName: string | undefined;
-  #hasOtherSites = false;
 
   constructor(dir: string, audit: GroundingAudit) {
     this.#claims = new Claims(audit, (claim, standing) => this.#addClaim(claim, standing));
     this.#scenery = new Scenery(dir);
+    this.reel = new Reel(this.#scenery);
     for (const { seq, code, message } of audit.findings)
       this.#findings.set(seq, [...(this.#findings.get(seq) ?? []), `${code}: ${message}`]);
   }
@@ -131,10 +107,11 @@ export class Collector {
     const { run } = entry;
     if (run && this.sources.size < MAX.sources && isSelected && run.source.kind !== 'desk')
       this.sources.add(clipped(`${run.robot} on ${describeSource(run.source)}`));
-    if (this.steps.length === 0) this.#takeSite(entry);
+    this.site = this.reel.sites[0]?.site ?? this.#scenery.site;
     if (!isSelected || entry.kind === 'action') return;
+    if (entry.kind === 'event' && entry.record.type === 'incident') this.#addIncident(entry, entry.record);
     // Each has a table of its own.
-    if (entry.kind === 'event' && (entry.record.type === 'intent' || entry.record.type === 'telemetry')) return;
+    if (entry.kind === 'event' && ['intent', 'telemetry', 'incident'].includes(entry.record.type)) return;
 
     const lines = tell(entry);
     if (entry.kind === 'task') {
@@ -162,7 +139,6 @@ export class Collector {
       left.length > 0 &&
         `To stay small, this page leaves out ${left.join(', ')}. It lists the first of each kind, and after those what was not verified or has a finding, as far as there is room. The figures count everything. Filters such as --since show the rest.`,
       fault !== undefined && `A site of this log cannot be drawn: ${fault}`,
-      this.#hasOtherSites && 'The site or its policy changed between runs. The map is that of the first action shown.',
     ].filter((text) => text !== false);
   }
 
@@ -176,56 +152,30 @@ export class Collector {
     });
   }
 
-  #takeSite({ run }: Entry): void {
-    this.site = this.#scenery.site;
-    this.#siteName = run?.site;
-    this.robot = this.site?.robots.find(({ id }) => id === run?.robot);
-  }
-
   #addAction(entry: ActionEntry): void {
     for (const check of entry.readback?.checks ?? []) this.#addCheck(check, entry);
     const records = recordsOf(entry);
     const findings = records.flatMap(({ seq }) => this.#findings.get(seq) ?? []);
-    const kept = this.steps.length;
+    const kept = this.blocks.length;
     this.#lists.action.offer(endingOf(entry) !== 'verified', findings.length > 0, () => {
-      if (kept === 0) this.#takeSite(entry);
-      this.#hasOtherSites ||= entry.run?.site !== this.#siteName;
-      const [step, block] = [this.#stepOf(entry, findings.length > 0), actionBlock(entry, findings)];
-      this.steps.push(step);
+      const [step, block] = [this.reel.addAction(entry, findings.length > 0), actionBlock(entry, findings)];
       this.blocks.push(block);
       for (const { seq } of records) this.actionOf.set(seq, entry.seq);
       if (entry.task && !this.actionOf.has(entry.task.seq)) this.actionOf.set(entry.task.seq, entry.seq);
       return block.text.length + JSON.stringify([step.track, step.sightings]).length;
     });
-    if (this.steps.length === kept) this.#scenery.note(entry);
+    if (this.blocks.length === kept) this.#scenery.note(entry);
   }
 
-  #stepOf(entry: ActionEntry, hasFinding: boolean): Step {
-    const last = this.steps.at(-1);
-    const before = this.#scenery.takeMoves();
-    this.#scenery.note(entry);
-    const { observation, decisions, permit, carrying } = entry;
-    return {
-      seq: entry.seq,
-      ending: endingOf(entry),
-      hasFinding,
-      carton: entry.cartons[0]?.slice(0, MAX_ID),
-      start: last ? last.start + last.seconds : 0,
-      seconds: Math.max(MIN_SECONDS, Math.ceil(durationOf(entry))),
-      track: thinned(trackOf(entry)),
-      proposed: thinned(proposedPath(entry)),
-      objections: (decisions.at(-1)?.violations ?? []).flatMap(({ at }) => (at ? [at] : [])).slice(0, MAX.marks),
-      load:
-        carrying === undefined
-          ? undefined
-          : (observation?.load?.size ??
-            (permit?.terms.stroke?.load ?? permit?.terms.sweep?.carton)?.size ??
-            last?.load),
-      people: observation?.people.slice(0, MAX.marks) ?? [],
-      sightings: sightingsOf(entry),
-      before,
-      after: this.#scenery.takeMoves(),
-    };
+  #addIncident(entry: Entry, incident: RecordOf<'incident'>): void {
+    const hasFinding = this.#findings.has(entry.seq);
+    this.#lists.incident.offer(incident.cause === 'nearMiss', hasFinding, () => {
+      const [step, block] = [this.reel.addIncident(entry, incident, hasFinding), incidentBlock(incident)];
+      this.blocks.push(block);
+      this.incidents.push({ ...incident, samples: [] });
+      this.actionOf.set(entry.seq, entry.seq);
+      return block.text.length + JSON.stringify(step).length;
+    });
   }
 
   #addCheck(check: Check, entry: ActionEntry): void {

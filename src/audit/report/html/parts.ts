@@ -1,8 +1,10 @@
 import type { Check } from '../../../../adapters/ports/planner.ts';
 import { holds } from '../../../../adapters/ports/planner.ts';
-import { clipped, describeAction, describeTask } from '../../../state/describe.ts';
+import type { RecordOf } from '../../../log/records/record.ts';
+import { clipped, describeAction, describeTask, figure } from '../../../state/describe.ts';
 import { type Content, type Markup, markup } from '../../drawing/markup.ts';
 import type { ActionEntry } from '../entries.ts';
+import { INCIDENT_NAMES, momentsOf } from '../incidents.ts';
 import { describeAgreement, describeReading, type Line } from '../lines.ts';
 import { tell } from '../story.ts';
 import { type Ending, endingOf } from '../summary.ts';
@@ -84,4 +86,27 @@ export function actionBlock(entry: ActionEntry, findings: readonly string[]): Ma
     task && markup`<dt>task <span class="quiet">#${task.seq}</span></dt><dd>${clipped(describeTask(task))}</dd>`;
   const flag = findings.length > 0 && markup` <span class="badge finding">! finding</span>`;
   return markup`<details class="action" id="a${seq}"><summary><span class="seq">#${seq}</span> <time>${clipped(shortTime(time))}</time> <span class="what">${clipped(describeAction(proposal.action))}</span> <span class="how">${flag} ${badge(endingOf(entry))}</span></summary><div class="body">${findings.map((text) => markup`<p class="alert">${text}</p>`)}<dl>${purpose}${steps}</dl>${readback && checkTable(readback.checks)}</div></details>\n`;
+}
+
+/** The samples that have a scan are enough for a table. The log has the rest. */
+export function incidentBlock(incident: RecordOf<'incident'>): Markup {
+  const { seq, time, robot, cause, detail, at } = incident;
+  const rows = momentsOf(incident)
+    .filter(({ sample }, index) => sample.scan ?? index === 0)
+    .map(({ sample: { at: then, speed, people = [], force, monitor } }) => [
+      figure(then - at, 1),
+      speed !== undefined && figure(speed, 2),
+      people.length > 0 &&
+        figure(
+          people.reduce((least, [x, y]) => Math.min(least, Math.hypot(x, y)), Infinity),
+          2,
+        ),
+      force && figure(force[0], 0),
+      monitor && clipped(monitor),
+    ]);
+  const readings = table(
+    ['>Seconds from it', '>Speed (m/s)', '>Person, centre to centre (m)', '>Push (N)', 'Monitor'],
+    rows,
+  );
+  return markup`<details class="action" id="a${seq}"><summary><span class="seq">#${seq}</span> <time>${clipped(shortTime(time))}</time> <span class="what">${clipped(`the seconds around ${INCIDENT_NAMES[cause]} of ${robot}`)}</span> <span class="how"><span class="badge">incident</span></span></summary><div class="body"><p>${clipped(detail)}</p>${readings}</div></details>\n`;
 }

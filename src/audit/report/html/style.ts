@@ -72,15 +72,17 @@ td { border-top: 1px solid var(--rule); max-width: 60vw; }
 #now { contain: size; overflow-y: auto; font-size: 14px; }
 #now .gauge { display: none; }
 .map .site { display: block; width: 100%; max-height: 62vh; }
-.map polyline, .map .objection, .map circle, #cartons rect { vector-effect: non-scaling-stroke; }
+.map polyline, .map .objection, .person circle, #scan { vector-effect: non-scaling-stroke; }
 .driven, .proposed { fill: none; stroke: var(--link); stroke-width: 2; stroke-linejoin: round; }
 .proposed { stroke: var(--bad); stroke-dasharray: 6 4; }
 .route { opacity: 0.5; }
 .route.current { opacity: 1; }
 .route.current * { stroke-width: 3.5; }
 .objection { stroke: var(--bad); stroke-width: 3; }
-.cross { color: var(--bad); }
-.person { fill: var(--card); stroke: var(--ink); stroke-width: 2; }
+.cross, .dots { color: var(--bad); }
+.person circle { fill: var(--card); stroke: var(--ink); stroke-width: 2; }
+.person path { fill: var(--ink); }
+#scan { stroke: var(--bad); stroke-width: 2.5; stroke-linecap: round; }
 .key { display: flex; flex-wrap: wrap; gap: 2px 16px; margin: 6px 0 0; color: var(--quiet); font-size: 13px; }
 .key svg { width: 28px; height: 10px; }
 #strip { display: block; width: calc(100% - 16px); margin: 8px 8px 0; overflow: visible; cursor: pointer; }
