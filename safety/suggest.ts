@@ -1,5 +1,7 @@
-import { distance } from './geometry/plane.ts';
+import { poseAlong } from './geometry/motion.ts';
+import { distance, wrapAngle } from './geometry/plane.ts';
 import { compiledAction, judge, type Request } from './judge.ts';
+import { courseOf } from './plan/course.ts';
 import { Measured, MIN_MOVE, type Move } from './plan/shorten.ts';
 import { required, rounded } from './rules/case.ts';
 import type { Groundwork } from './rules/groundwork.ts';
@@ -25,6 +27,11 @@ const LIMITED_BY = {
 /** Under these, no gentler form of an action passes. */
 const HOPELESS = /^(schema\.|state\.|identity\.ro)/;
 const MAX_HALVINGS = 14;
+/** In metres, tried in turn. */
+const BACK_OFF = [0.2, 0.5];
+/** Just under, so that its direction is certain. */
+const HALF_TURN = 3.14;
+const BARRING = /^zone\.(keepout|restricted)$|^collision\./;
 
 function capped(value: number, what: keyof typeof LIMITED_BY, found: Found): number {
   const limits = found.filter(({ rule }) => LIMITED_BY[what].includes(rule)).map(({ limit }) => Number(limit));
@@ -67,7 +74,7 @@ function extentBeforeBreach(measured: Measured, found: Found): number {
 }
 
 /** The longest part of a move that passes. A limit that binds only beyond its end does not slow it. */
-function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Action | undefined {
+function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Move | undefined {
   const measured = new Measured(move, start);
   const attempt = (extent: number): Move | undefined => tame(measured.shortened(extent));
   const most = Math.min(measured.extent(), extentBeforeBreach(measured, found));
@@ -80,6 +87,20 @@ function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Action 
     if (passing) [best, reached] = [passing, reached + step];
   }
   return best && new Measured(best, start).extent() >= MIN_MOVE ? best : undefined;
+}
+
+/** A drive that ends just short of a wall or a zone could not turn there, so it ends earlier if that gives it room. */
+function withRoomToTurn(move: Move, start: Pose, tame: Tame): Move {
+  const measured = new Measured(move, start);
+  const canTurn = (shorter: Move): boolean => {
+    const [, , yaw] = poseAlong(required(courseOf(shorter, start).at(-1), 'a leg').motion, 1);
+    return tame({ ...shorter, heading: wrapAngle(yaw + HALF_TURN) }) !== undefined;
+  };
+  for (const back of BACK_OFF.filter((metres) => measured.extent() - metres >= MIN_MOVE)) {
+    const shorter = measured.shortened(measured.extent() - back);
+    if (canTurn(shorter)) return tame(shorter) ?? move;
+  }
+  return move;
 }
 
 /** The nearest action that passes: the same one slower, weaker or shorter. It is judged before it is offered. */
@@ -98,5 +119,8 @@ export function suggest(site: Site, request: Request, violations: Found, groundw
   const everywhere = violations.filter(({ rule }) => !rule.startsWith('speed.zone'));
   const action = lowered(compiledAction.parse(request.action), everywhere);
   if (!movesBase(action)) return tame(action);
-  return longestPart(action, required(request.state.readings.base, 'the pose').pose, violations, tame);
+  const { pose } = required(request.state.readings.base, 'the pose');
+  const part = longestPart(action, pose, violations, tame);
+  const isBarred = part?.type === 'navigate' && violations.some(({ rule }) => BARRING.test(rule));
+  return isBarred ? withRoomToTurn(part, pose, tame) : part;
 }

@@ -12,7 +12,7 @@ import { applyGlitch, blindSector } from './sensors/glitches.ts';
 import { Noise } from './sensors/noise.ts';
 import { Sensors } from './sensors/sensors.ts';
 import { Sight } from './sensors/sight.ts';
-import type { Point } from './types.ts';
+import type { Point, RefereeViolation } from './types.ts';
 import {
   type ArmCommand,
   type CartonBuild,
@@ -167,6 +167,10 @@ export class Twin {
 
   setRole(role: string): void {
     this.referee.setRole(role);
+  }
+
+  get violations(): RefereeViolation[] {
+    return this.referee.violations;
   }
 
   truth(): Truth {

@@ -218,6 +218,8 @@ export interface RefereeViolation {
   subject: string;
   /** When the episode began, in seconds on the twin's clock. */
   at: number;
+  /** Where the robot was then. */
+  place?: Point;
   /** The value that lay furthest past its limit during the episode, and that limit. */
   value?: number;
   limit?: number;

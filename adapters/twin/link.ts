@@ -128,6 +128,10 @@ export class TwinLink implements RobotLink {
     return this.twin.truth();
   }
 
+  get violations(): TwinTruth['violations'] {
+    return this.twin.violations;
+  }
+
   /** How each carton is really built. It must never reach a planner. */
   builds(): CartonBuild[] {
     return this.twin.builds();

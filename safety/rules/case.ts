@@ -42,7 +42,7 @@ export function required<T>(value: T | undefined, what: string): T {
 
 /** A number as a message shows it. */
 export function shown(value: number): string {
-  return String(Number(value.toPrecision(4)));
+  return String(Number(Math.abs(value) < 1 ? value.toFixed(3) : value.toPrecision(4)) + 0);
 }
 
 /** A worked-out length without its floating-point dust, so that it can be exactly at a limit. */

@@ -21,13 +21,19 @@ export interface TickFacts {
 /** Judges the robot from physical truth. It knows nothing of proposals, permits or readings. */
 export class Referee {
   private readonly found: RefereeViolation[] = [];
+  private placed = 0;
   private readonly contacts: Contacts;
   private readonly encounters: Encounters;
   private readonly zones: Zones;
   private readonly limits: Limits;
   private readonly bystanders: Bystanders;
 
-  constructor(world: World, rules: Rules, role: string, crowd: readonly Person[]) {
+  constructor(
+    private readonly world: World,
+    rules: Rules,
+    role: string,
+    crowd: readonly Person[],
+  ) {
     this.contacts = new Contacts(world, this.found);
     this.encounters = new Encounters(world, this.found);
     this.zones = new Zones(world, rules, role, this.found);
@@ -53,5 +59,7 @@ export class Referee {
     this.zones.judge(at);
     this.bystanders.judge(at, visible, moved, delay);
     this.limits.judge(at, this.zones.touched, push, this.bystanders.personNear);
+    const [x, y] = this.world.base.pose;
+    for (; this.placed < this.found.length; this.placed++) (this.found[this.placed] as RefereeViolation).place = [x, y];
   }
 }

@@ -8,6 +8,7 @@ import { checkReferences } from './authority/references.ts';
 import { checkReservations } from './authority/reservations.ts';
 import { checkSeparation } from './authority/separation.ts';
 import { StandstillCheck } from './authority/standstill.ts';
+import { TaskApprovalCheck } from './authority/task-approvals.ts';
 import { CustodyCheck } from './custody.ts';
 import { GroundingCheck } from './grounding/chain.ts';
 import type { PassFactory } from './pass.ts';
@@ -18,6 +19,7 @@ export const PASSES: readonly PassFactory[] = [
   checkReferences,
   ({ findings }) => new ForEachRobot(() => new DecisionCheck(findings)),
   ({ findings }) => new ForEachRobot(() => new PermitCheck(findings)),
+  ({ findings }) => new ForEachRobot(() => new TaskApprovalCheck(findings)),
   checkEnvelopes,
   checkSeparation,
   checkReservations,

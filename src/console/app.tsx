@@ -1,7 +1,9 @@
+import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
 import { Editor } from './editor/editor.tsx';
 import { SiteMap } from './map/map.tsx';
+import { Alerts } from './panels/alerts.tsx';
 import { Approvals } from './panels/approvals.tsx';
 import { Controls, hasControls } from './panels/controls.tsx';
 import { FleetPanel } from './panels/fleet.tsx';
@@ -12,21 +14,39 @@ import { Sheet } from './panels/sheet.tsx';
 import { Timeline } from './panels/timeline.tsx';
 import * as store from './store.ts';
 
+const [approvals, fleet, jobs] = [
+  store.partOfState('approvals'),
+  store.partOfState('fleet'),
+  store.partOfState('jobs'),
+];
+const hasState = computed(() => store.state.value !== undefined);
+
+function Side(): JSX.Element {
+  return (
+    <div class="side">
+      <div class="attention">
+        <Approvals approvals={approvals.value ?? []} />
+        <Alerts />
+      </div>
+      {fleet.value && <FleetPanel fleet={fleet.value} />}
+      <div class="story">
+        <Timeline jobs={jobs.value ?? []} />
+        <Sheet />
+      </div>
+    </div>
+  );
+}
+
 function Workplace(): JSX.Element {
-  const [site, state] = [store.site.value, store.state.value];
-  if (store.access.value.kind !== 'granted' || !site || !state) return <Gate />;
+  const site = store.site.value;
+  if (store.access.value.kind !== 'granted' || !site || !hasState.value) return <Gate />;
   if (store.isDrawing.value && !store.sheet.value) return <Editor site={site} />;
   return (
     <main class={hasControls() ? 'workplace' : 'workplace watching'}>
-      {hasControls() && <Controls site={site} state={state} />}
-      <SiteMap site={site} state={state} />
+      {hasControls() && <Controls site={site} />}
+      <SiteMap site={site} />
       <Instruments />
-      <div class="side">
-        <Approvals approvals={state.approvals} />
-        {state.fleet && <FleetPanel fleet={state.fleet} />}
-        <Timeline jobs={state.jobs} />
-        <Sheet />
-      </div>
+      <Side />
     </main>
   );
 }

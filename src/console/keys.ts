@@ -1,5 +1,5 @@
-import { emergencyStop } from './link/commands.ts';
-import { me, openLearned, sheet, type Tab, tab } from './store.ts';
+import { emergencyStop } from './link/stop.ts';
+import { me, openHistory, openLearned, sheet, type Tab, tab } from './store.ts';
 
 function goTo(id: string, inTab?: Tab): void {
   if (inTab) tab.value = inTab;
@@ -11,6 +11,7 @@ const SHORTCUTS: Record<string, () => void> = {
   '/': () => goTo('intent', 'move'),
   k: () => goTo('drive-forward', 'drive'),
   b: openLearned,
+  h: openHistory,
   m: () => goTo('map'),
   t: () => {
     sheet.value = undefined;
@@ -32,10 +33,11 @@ function onKey(event: KeyboardEvent): void {
   if (!me.value) return;
   if (event.key === 'Escape') {
     event.preventDefault();
-    if (!event.repeat) emergencyStop();
+    if (!event.repeat) void emergencyStop();
     return;
   }
-  const isTyping = event.target instanceof HTMLInputElement && !['radio', 'checkbox'].includes(event.target.type);
+  const isTyping =
+    event.target instanceof HTMLInputElement && !['radio', 'checkbox', 'range'].includes(event.target.type);
   const shortcut = event.key?.length === 1 ? SHORTCUTS[event.key.toLowerCase()] : undefined;
   if (!shortcut || isTyping || hasModifier(event)) return;
   event.preventDefault();

@@ -1,13 +1,14 @@
 import { InputError } from '../../adapters/input-error.ts';
 import { locationsCalled, looksLikeLocation, racksCalled, whyNoLocation } from '../../adapters/locations.ts';
 import { didYouMean, printable } from '../../adapters/text.ts';
+import { edgesOf, encloses, rectangle } from '../../safety/geometry/plane.ts';
 import type { Bay, Carton, Place, Rack } from '../../safety/schema/site.ts';
 import { type Slot, slotAt } from '../../safety/space/racks.ts';
 import { groupedBy, idMatcher } from './names.ts';
 
 export interface Names {
   cartons: readonly (Pick<Carton, 'id' | 'sku'> & Partial<Carton>)[];
-  bays: readonly Pick<Bay, 'id'>[];
+  bays: readonly (Pick<Bay, 'id'> & Partial<Bay>)[];
   racks?: Rack[];
   /** Of the robot that is to do the task. */
   maxLift?: number;
@@ -82,6 +83,11 @@ export function cartonsByLocation({ cartons, racks }: Pick<Names, 'cartons' | 'r
     index ??= groupedBy(cartons, ({ pose, elevation = 0 }) => pose && slotAt({ racks }, { pose, elevation })?.id);
     return (index.get(slot.id) ?? []).map(({ id }) => id);
   };
+}
+
+export function cartonsInBay({ pose, size }: Names['bays'][number], { cartons }: Names): string[] {
+  const edges = pose && size && edgesOf(rectangle(pose, size));
+  return cartons.filter(({ pose: at }) => edges && at && encloses(edges, [at[0], at[1]])).map(({ id }) => id);
 }
 
 export function stockDirectory(names: Names): Directory {

@@ -5,6 +5,7 @@ import { type Move, type Task, taskOf, taskSchema } from '../../adapters/ports/t
 import { printable } from '../../adapters/text.ts';
 import {
   bayDirectory,
+  cartonsInBay,
   type Directory,
   type Names,
   only,
@@ -20,7 +21,8 @@ export const MAX_INTENT_CHARACTERS = 500;
 const VERB =
   '(?:move|bring|take|carry|put|place|deliver|send|get|fetch|transfer|transport|drop(?: off)?|pick(?: up)?|grab)';
 const POLITE = '^(?:(?:please|pls|now|kindly|(?:can|could|would|will) you),? )*';
-const OPENING = new RegExp(`${POLITE}(?:${VERB} )?`, 'i');
+const WISH = "(?:i|we)(?: need| want| would like|['’]d like)";
+const OPENING = new RegExp(`${POLITE}(?:${WISH} (?:(?:you )?to ${VERB} )?|${VERB} )?`, 'i');
 const GO = new RegExp(`${POLITE}(?:(?:go|drive|navigate|head|move|come|return|travel)(?: back| over)? to|goto) `, 'i');
 const INSPECT = new RegExp(`${POLITE}(?:go (?:and )?)?(?:inspect|examine|check|look at) `, 'i');
 const COUNT = new RegExp(`${POLITE}(?:go (?:and )?)?(?:count |(?:inspect|check) (?=(?:the )?rack \\S+$))`, 'i');
@@ -118,31 +120,42 @@ export function taskIn(intent: string | Task, names: Names): Task {
   return task;
 }
 
-/** The same, which also takes "C-1 from A-03-2" if that is where it is, and "from A-03-2". */
-function withOrigins({ matches, whyNot }: Directory): Directory {
-  const parts = (name: string): string[] => {
+/** The cartons, which may also be called "C-1 from A-03-2" or "C-1 from bay 3" if that is where it is, and "from bay 3". */
+function withOrigins(names: Names): Directory {
+  const [{ matches, whyNot }, bays] = [stockDirectory(names), bayDirectory(names)];
+  const bayCalled = (name: string): Names['bays'][number] | undefined =>
+    matches(name).length === 0 ? names.bays.find(({ id }) => id === String(bays.matches(name))) : undefined;
+  const heldBy = (origin: string): string[] => {
+    const bay = bayCalled(origin);
+    return bay ? cartonsInBay(bay, names) : matches(origin);
+  };
+  const parts = (name: string): { carton?: string; origin?: string } => {
     const [, carton, origin] = (matches(name).length === 0 && FROM.exec(name)) || [];
-    if (origin === undefined) return [name];
-    return carton === undefined || /^(?:the|a|one) (?:carton|box)$/i.test(carton) ? [origin] : [carton, origin];
+    if (origin === undefined) return { carton: name };
+    return carton === undefined || /^(?:the|a|one) (?:carton|box)$/i.test(carton) ? { origin } : { carton, origin };
   };
   return {
-    matches: (name) =>
-      parts(name)
-        .map(matches)
-        .reduce((a, b) => a.filter((id) => b.includes(id))),
+    matches(name) {
+      const { carton, origin } = parts(name);
+      if (origin === undefined) return matches(name);
+      return heldBy(origin).filter((id) => carton === undefined || matches(carton).includes(id));
+    },
     whyNot(name) {
-      const [carton = name, origin] = parts(name);
-      const unknown = parts(name).find((part) => matches(part).length === 0);
-      return unknown !== undefined || origin === undefined
-        ? whyNot(unknown ?? carton)
-        : `${origin} holds ${matches(origin).join(' and ')}, not ${carton}.`;
+      const { carton, origin } = parts(name);
+      if (origin === undefined || (carton !== undefined && matches(carton).length === 0)) return whyNot(carton ?? name);
+      const [bay, held] = [bayCalled(origin), heldBy(origin)];
+      if (!bay && /\bbay/i.test(origin) && held.length === 0) return bays.whyNot(origin);
+      if (!bay && (carton === undefined || held.length === 0)) return whyNot(origin);
+      const holds = `${bay?.id ?? origin} holds ${held.join(' and ') || 'no carton'}`;
+      if (carton === undefined) return `${holds}.${held.length > 1 ? ' Name one.' : ''}`;
+      return held.length > 0 ? `${holds}, not ${carton}.` : `${holds}, so ${carton} is not there.`;
     },
   };
 }
 
 export function parseMove(text: string, names: Names): Move {
   const sentence = sentenceOf(text);
-  const [cartons, bays] = [withOrigins(stockDirectory(names)), bayDirectory(names)];
+  const [cartons, bays] = [withOrigins(names), bayDirectory(names)];
   const [, first, second, third, location] = PUT_AWAY.exec(sentence.replace(CLOSING, '')) ?? [];
   const stored = first ?? second ?? third;
   if (stored !== undefined) {
@@ -157,7 +170,7 @@ export function parseMove(text: string, names: Names): Move {
     carton: unquoted(core.slice(0, index)),
     bay: unquoted(core.slice(index + link.length)),
   }));
-  const hasVerb = new RegExp(`${VERB} $`, 'i').test(OPENING.exec(sentence)?.[0] ?? '');
+  const hasVerb = new RegExp(`(?:${VERB}|${WISH}) $`, 'i').test(OPENING.exec(sentence)?.[0] ?? '');
   const reading =
     readings.find(({ carton, bay }) => cartons.matches(carton).length > 0 && bays.matches(bay).length > 0) ??
     readings.find(({ carton }) => hasVerb || cartons.matches(carton).length > 0);

@@ -43,6 +43,8 @@ function wordsOf(name: string): string[] {
   return withDigits(runs).map((word) => word.replace(/^0+(?=\d)/, ''));
 }
 
+export const spelling = (name: string): string => wordsOf(name).join(' ');
+
 /** The ids, or other values, that share each key. An empty key finds nothing. */
 export function groupedBy<T>(items: Iterable<T>, keyOf: (item: T) => string | undefined): Map<string, T[]> {
   const groups = new Map<string, T[]>();
@@ -59,16 +61,15 @@ export function groupedBy<T>(items: Iterable<T>, keyOf: (item: T) => string | un
  */
 export function idMatcher(ids: readonly string[], nouns: readonly string[]): (name: string) => string[] {
   const noise = new Set([...nouns, 'the', 'number', 'no', 'nr']);
-  const spelt = (name: string): string => wordsOf(name).join(' ');
   const bare = (name: string): string =>
     wordsOf(name)
       .filter((word) => !noise.has(word))
       .join(' ');
   const levels: { ofName(name: string): string; ofId(id: string): string; index?: Map<string, string[]> }[] = [
     { ofName: (name) => name.trim(), ofId: (id) => id },
-    { ofName: spelt, ofId: spelt },
+    { ofName: spelling, ofId: spelling },
     { ofName: bare, ofId: bare },
-    { ofName: (name) => /^\d+$/.exec(bare(name))?.[0] ?? '', ofId: (id) => spelt(id).replace(/^\D+/, '') },
+    { ofName: (name) => /^\d+$/.exec(bare(name))?.[0] ?? '', ofId: (id) => spelling(id).replace(/^\D+/, '') },
   ];
   return (name) => {
     for (const level of levels) {

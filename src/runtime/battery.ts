@@ -48,3 +48,11 @@ export function lackOfCharge(world: World, readings: Snapshot, now: number, task
     ? undefined
     : `${LOW_BATTERY} ${percent(charge)}, and this job needs ${percent(needed)} with the reserve`;
 }
+
+/** A robot of a fleet sets off for a charger this far above its reserve. */
+export const LOW_WITHIN = 0.1;
+
+export function isBatteryLow({ robot }: World, readings: Snapshot, now: number): boolean {
+  const charge = chargeIn(readings, now) ?? 1;
+  return robot.battery !== undefined && !readings.battery?.isCharging && charge < robot.battery.reserve + LOW_WITHIN;
+}

@@ -124,7 +124,7 @@ export class Bridge {
       authority,
       robot: executor,
       faultHooks: twin ? twinFaultHooks(twin) : NO_FAULTS,
-      approver: this.approvals.ask,
+      ask: this.approvals.ask,
       lanes,
       onRest: () => twin?.save(journal),
     };

@@ -18,11 +18,19 @@ export interface Escalation {
 /** Asks a second person. It resolves to who approved, whom the caller must have authenticated, or to nothing. */
 export type Approver = (escalation: Escalation) => Promise<Identity | undefined>;
 
+/** What came of asking: who approved and how, or else why nobody did. */
+export interface Consent {
+  by?: Identity;
+  forTask?: boolean;
+  under?: number;
+  declined?: string;
+}
+
 export interface Loop {
   journal: Journal;
   authority: Authority;
   robot: Executor;
-  approver: Approver | undefined;
+  ask(escalation: Escalation): Promise<Consent | undefined>;
   faultHooks: FaultHooks;
   /** In a fleet. */
   lanes: Lanes | undefined;

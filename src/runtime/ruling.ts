@@ -2,12 +2,12 @@ import type { Permit } from '../../safety/authority.ts';
 import type { Decision } from '../../safety/decide.ts';
 import { judge, type Request } from '../../safety/judge.ts';
 import { actionSchema } from '../../safety/schema/action.ts';
-import { type Identity, identitySchema } from '../../safety/schema/basics.ts';
+import { identitySchema } from '../../safety/schema/basics.ts';
 import type { Site } from '../../safety/schema/site.ts';
 import type { Violation } from '../../safety/schema/verdict.ts';
 import type { RecordOf } from '../log/records/record.ts';
 import { untilAborted } from './abort.ts';
-import type { Approver, Loop } from './loop.ts';
+import type { Consent, Loop } from './loop.ts';
 import { observe } from './observe.ts';
 import { plainCopy } from './plain-copy.ts';
 
@@ -15,6 +15,8 @@ interface Ruling {
   decision: Decision;
   record: RecordOf<'decision'>;
   permit: Permit | undefined;
+  /** Why an escalation got no approval, if that is known. */
+  declined?: string;
 }
 
 type Present = ReturnType<Loop['robot']['snapshot']>;
@@ -72,9 +74,9 @@ export async function ruleWithApproval(
   signal: AbortSignal,
 ): Promise<Ruling> {
   const first = rule(loop, proposal, whole, present);
-  if (first.decision.verdict !== 'escalate' || !loop.approver) return first;
-  const by = await askApprover(loop.approver, proposal, first.decision.violations, signal);
-  if (!by) return first;
+  if (first.decision.verdict !== 'escalate') return first;
+  const { by, declined, ...scope } = await askApprover(loop, proposal, first.decision.violations, signal);
+  if (!by) return { ...first, declined };
   const approval = loop.journal.record({
     type: 'approval',
     decision: first.record.seq,
@@ -84,29 +86,32 @@ export async function ruleWithApproval(
     action: actionSchema.parse(proposal.action),
     covers: first.decision.violations.map(({ subject }) => subject),
     at: loop.robot.snapshot().now,
+    ...scope,
   });
   await observe(loop);
   return rule(loop, proposal, whole, loop.robot.snapshot(), approval);
 }
 
 async function askApprover(
-  approver: Approver,
+  { ask }: Loop,
   proposal: RecordOf<'proposal'>,
   reasons: Violation[],
   signal: AbortSignal,
-): Promise<Identity | undefined> {
+): Promise<Consent> {
   const asked = structuredClone({
     proposal: proposal.seq,
     proposer: proposal.identity,
     action: proposal.action,
     reasons,
   });
-  const answer = await untilAborted(async () => approver({ ...asked, signal }), signal).catch(() => undefined);
-  return identitySchema.safeParse(answer).data;
+  const answer = await untilAborted(() => ask({ ...asked, signal }), signal).catch(() => undefined);
+  return { ...answer, by: identitySchema.safeParse(answer?.by).data };
 }
 
-export function refusal({ verdict, violations }: Decision, logged: RecordOf<'decision'>): string {
-  const more = violations.length - logged.violations.length;
-  const why = logged.violations.map(({ message }) => message).join('; ') + (more > 0 ? `; and ${more} more` : '');
-  return verdict === 'escalate' ? `it needs an approval, and nobody gave one: ${why}` : why;
+export function refusal({ decision, record, declined }: Ruling): string {
+  const more = decision.violations.length - record.violations.length;
+  const why =
+    [...new Set(record.violations.map(({ message }) => message))].join('; ') + (more > 0 ? `; and ${more} more` : '');
+  if (decision.verdict !== 'escalate') return why;
+  return declined ? `${declined}: ${why}` : `it needs an approval, and nobody gave one: ${why}`;
 }

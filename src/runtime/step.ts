@@ -39,7 +39,8 @@ export async function takeStep(loop: Loop, chosen: Proposal, { signal, ...origin
   const prediction = predictionOf(stored.action, proposed.forecast, world, present.readings);
   const proposal = journal.record({ type: 'proposal', ...origin, ...stored, prediction, ...whyOf(proposed) });
 
-  const { decision, record, permit } = await ruleWithApproval(loop, proposal, action, present, signal);
+  const ruling = await ruleWithApproval(loop, proposal, action, present, signal);
+  const { decision, record, permit } = ruling;
   const end = (ending: Ending, effect?: Effect, readback?: RecordOf<'readback'>): TakenStep => {
     journal.record({ type: 'outcome', proposal: proposal.seq, ...(readback && { readback: readback.seq }), ...ending });
     const { verdict, violations, suggestion } = decision;
@@ -57,7 +58,7 @@ export async function takeStep(loop: Loop, chosen: Proposal, { signal, ...origin
       ...ending,
     };
   };
-  if (!permit) return end({ outcome: 'refused', reason: refusal(decision, record) });
+  if (!permit) return end({ outcome: 'refused', reason: refusal(ruling) });
   if (world.run.shadow) return end({ outcome: 'refused', reason: 'it was allowed, but shadow mode sends nothing' });
 
   const issued = journal.record({ type: 'permit', proposal: proposal.seq, decision: record.seq, terms: permit.terms });

@@ -11,6 +11,7 @@ import { ApiError, type CallParts, type Call as ClientCall } from './client.ts';
 import { BOUNDS, type Operation, type ResponseOf, ROUTES, type Route, VIEW_HEADER } from './contract.ts';
 import { editorHandlers } from './handlers/editor.ts';
 import type { Call, Handled, Handlers } from './handlers/handler.ts';
+import { historyHandlers } from './handlers/history.ts';
 import { orderHandlers } from './handlers/orders.ts';
 import { peopleHandlers } from './handlers/people.ts';
 import { readingHandlers } from './handlers/reading.ts';
@@ -28,6 +29,7 @@ const HANDLERS: Handlers = {
   ...workHandlers,
   ...shiftHandlers,
   ...orderHandlers,
+  ...historyHandlers,
   ...peopleHandlers,
   ...editorHandlers,
 };

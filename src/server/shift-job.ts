@@ -1,6 +1,7 @@
 import type { Planner } from '../../adapters/ports/planner.ts';
 import { count } from '../../adapters/text.ts';
 import { breakdown, total } from '../audit/report/text.ts';
+import type { OrderedPick } from '../log/records/shift.ts';
 import type { Bridge } from '../runtime/bridge.ts';
 import type { PermittedView } from '../runtime/context/view.ts';
 import type { Fleet } from '../runtime/fleet/fleet.ts';
@@ -15,7 +16,7 @@ import {
   tallyOf,
 } from '../runtime/orders/results.ts';
 import { runShift, type ShiftOptions } from '../runtime/orders/shift.ts';
-import type { Ledger } from '../state/ledger.ts';
+import { type Ledger, openIn, type ShiftState } from '../state/ledger.ts';
 import { BOUNDS, type Job, type PickView, type ShiftProgress } from './contract.ts';
 import type { Session } from './identity/sessions.ts';
 import type { Asked, JobEnd, JobWork } from './jobs.ts';
@@ -29,15 +30,42 @@ const DEFAULT_PAGE = 100;
 const NOT_WAITING: Pick<ShiftProgress, 'waitingFor' | 'collectable'> = { waitingFor: [], collectable: [] };
 const UNDER_WAY = { outcome: 'unknown', reason: '' } as const;
 
-function viewOfPick({ pick, line, carton, sku, bay, outcome, reason, task }: PickResult, hasEnded: boolean): PickView {
-  return { pick, line, carton, sku, bay, task, ...(hasEnded && { outcome, reason }) };
+function viewOfPick(
+  { pick, line, carton, sku, bay, outcome, reason, task, open }: PickResult,
+  hasEnded: boolean,
+): PickView {
+  return { pick, line, carton, sku, bay, task, open, ...(hasEnded && { outcome, reason }) };
 }
 
 /** A list spells names as its author liked, so one who is not shown everything gets only how each line of it ended. */
 export function permittedPick(result: PickView, view: PermittedView, isOwn: boolean): PickView {
   if (view.isWhole) return result;
-  const { pick, line, outcome, reason, task } = result;
-  return isOwn ? { ...result, reason: view.redact(reason) } : { pick, line, carton: null, outcome, task };
+  const { pick, line, outcome, reason, task, open } = result;
+  return isOwn ? { ...result, reason: view.redact(reason) } : { pick, line, carton: null, outcome, task, open };
+}
+
+function progressOf(
+  { picks, outcomes, seconds, picksPerHour }: Tally,
+  open: number,
+  results: PickView[],
+): ShiftProgress {
+  return { picks, done: total(outcomes), open, outcomes, seconds, picksPerHour, ...NOT_WAITING, results };
+}
+
+/** As the ledger has it. `shift` is absent before the shift has begun. */
+export function loggedProgress(
+  picks: readonly OrderedPick[],
+  shift: ShiftState | undefined,
+  { from = 0, limit = DEFAULT_PAGE }: Page,
+  seconds = 0,
+): ShiftProgress {
+  const results = picks.slice(from, from + limit).map((pick, offset) => {
+    const state = shift?.picks.get(from + offset);
+    return viewOfPick(resultOf(from + offset, pick, state, UNDER_WAY), state?.ending !== undefined);
+  });
+  const endings = [...(shift?.picks.values() ?? [])].map(({ ending }) => ending);
+  const tally = tallyOf(picks.length, endings, Math.max(shift?.worked ?? 0, seconds));
+  return progressOf(tally, shift ? openIn(shift).length : picks.length, results);
 }
 
 /** One run of a shift, as clients follow it. Until it ends, its results are read from the ledger of the log. */
@@ -61,6 +89,10 @@ export class ShiftJob {
     return this.#result;
   }
 
+  get fullBays(): string[] {
+    return this.#waiting.waitingFor;
+  }
+
   note(event: ShiftEvent): void {
     if (event.type === 'waiting') this.#waiting = { waitingFor: event.bays, collectable: event.collectable };
     if (event.type === 'pick') this.#seconds = event.tally.seconds;
@@ -80,26 +112,15 @@ export class ShiftJob {
   }
 
   /** `seq` is that of its shift's record, once it has begun. */
-  progress(seq: number | undefined, { from = 0, limit = DEFAULT_PAGE }: Page): ShiftProgress {
-    const summed = ({ picks, outcomes, seconds, picksPerHour }: Tally, results: PickView[]): ShiftProgress => {
-      const halted = this.#result?.halted;
-      return { picks, done: total(outcomes), outcomes, seconds, picksPerHour, ...this.#waiting, halted, results };
-    };
-    if (this.#result) {
-      const page = this.#result.tasks.slice(from, from + limit);
-      return summed(
-        this.#result,
-        page.map((result) => viewOfPick(result, true)),
-      );
+  progress(seq: number | undefined, page: Page): ShiftProgress {
+    if (!this.#result) {
+      const shift = seq === undefined ? undefined : this.#ledger.get(seq);
+      return { ...loggedProgress(this.#orders.picks, shift, page, this.#seconds), ...this.#waiting };
     }
-    const { picks } = this.#orders;
-    const shift = seq === undefined ? undefined : this.#ledger.get(seq);
-    const results = picks.slice(from, from + limit).map((pick, offset) => {
-      const state = shift?.picks.get(from + offset);
-      return viewOfPick(resultOf(from + offset, pick, state, UNDER_WAY), state?.ending !== undefined);
-    });
-    const endings = [...(shift?.picks.values() ?? [])].map(({ ending }) => ending);
-    return summed(tallyOf(picks.length, endings, Math.max(shift?.worked ?? 0, this.#seconds)), results);
+    const { from = 0, limit = DEFAULT_PAGE } = page;
+    const { tasks, halted } = this.#result;
+    const results = tasks.slice(from, from + limit).map((result) => viewOfPick(result, true));
+    return { ...progressOf(this.#result, tasks.filter(({ open }) => open).length, results), halted };
   }
 }
 

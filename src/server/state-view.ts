@@ -1,7 +1,7 @@
 import { VERSION } from '../../adapters/package.ts';
 import type { Identity } from '../../safety/schema/basics.ts';
 import type { Carton } from '../../safety/schema/site.ts';
-import { chargeIn } from '../runtime/battery.ts';
+import { chargeIn, isBatteryLow } from '../runtime/battery.ts';
 import { describeTask } from '../state/describe.ts';
 import { OPERATIONS, objectionTo, objectionToDriving } from './access.ts';
 import type { ApprovalView, Me, RobotView, StateView } from './contract.ts';
@@ -24,12 +24,13 @@ export function meOf(hub: Hub, { bridge }: Station, identity: Identity): Me {
 export function robotView({ fleet }: Hub, station: Station, identity: Identity): RobotView {
   const { id, bridge, task } = station;
   const { now, readings } = bridge.robot.snapshot();
+  const { fit, faults } = readings;
   const { load, robots } = bridge.journal.world;
   const latches = station.latches(identity);
   const inService = !robots.get(id)?.isOutOfService;
   const conditions: [RobotView['status'], unknown][] = [
     ['latched', latches.length > 0],
-    ['lost', !readings.base || readings.fit?.status === 'contradicted'],
+    ['lost', !readings.base || fit?.status === 'contradicted'],
     ['working', !bridge.isIdle],
     ['out-of-service', !inService],
     ['charging', readings.battery?.isCharging],
@@ -40,6 +41,9 @@ export function robotView({ fleet }: Hub, station: Station, identity: Identity):
     inService,
     pose: readings.base?.pose,
     charge: chargeIn(readings, now),
+    ...(isBatteryLow(bridge.journal.world, readings, now) && { isBatteryLow: true }),
+    ...(fit?.status === 'contradicted' && { poseFault: fit.reason ?? 'the scan contradicts it' }),
+    ...(faults && { sensorFaults: Object.keys(faults) }),
     latches,
     waitsFor: fleet?.traffic.waitsFor(id) ?? [],
     ...station.view(identity).redact({ task: task && describeTask(task), load: load?.id }),
@@ -73,6 +77,10 @@ export function stateView(hub: Hub, station: Station, identity: Identity): State
     jobs: hub.queues(identity).flatMap(({ active }) => active.map((job) => hub.job(identity, job))),
     approvals: approvalsFor(hub, identity),
     orders: view.redact(hub.dispatcher.view),
+    self: robotView(hub, station, identity),
+    fullBays: [...new Set([...hub.shifts.values()].flatMap(({ fullBays }) => fullBays))],
+    unfinished: journal.ledger.unfinished.filter((shift) => ![...journal.ledger.inHand.values()].includes(shift))
+      .length,
     ...(hub.fleet && { fleet: hub.stations.map((each) => robotView(hub, each, identity)) }),
     ...(driver !== undefined && { driver }),
     ...(log.fault && { logFault: log.fault.message }),

@@ -20,6 +20,7 @@ const DISK_PATIENCE_MS = 1000;
 /** A stop that is repeated within this time, and in the same run, writes no record, so that none can fill the disk. */
 const SAME_PRESS_MS = 1000;
 const BELIEFS_BY_DEFAULT = 12;
+const VIOLATIONS_LISTED = 5;
 
 export interface StationParts {
   records: RecordStore;
@@ -155,6 +156,7 @@ export class Station {
     if (!twin) return undefined;
     const { fault = null, dropped, bolted } = twin;
     const { paused, pace } = twin.tempo;
+    const { violations } = twin;
     const view = this.view(identity);
     return {
       paused,
@@ -163,7 +165,10 @@ export class Station {
       faults: [...TWIN_FAULTS],
       dropped,
       bolted: bolted.filter((id) => view.shows(id)),
-      violations: this.bridge.truth()?.violations.length ?? 0,
+      violations: violations.length,
+      latestViolations: view.redact(
+        violations.slice(-VIOLATIONS_LISTED).map(({ kind, subject, at, place }) => ({ kind, subject, at, place })),
+      ),
     };
   }
 

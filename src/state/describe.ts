@@ -1,6 +1,6 @@
 import type { Effect } from '../../adapters/ports/robot.ts';
 import { isMove, type Task } from '../../adapters/ports/task.ts';
-import { distance } from '../../safety/geometry/plane.ts';
+import { distance, wrapAngle } from '../../safety/geometry/plane.ts';
 import { type Action, actionSchema } from '../../safety/schema/action.ts';
 import type { Region } from '../../safety/space/region.ts';
 
@@ -94,6 +94,16 @@ export function distanceDriven(track: Effect['track']): number {
   return track
     .slice(1)
     .reduce((sum, [, x, y], index) => sum + distance([x, y], track[index]?.slice(1, 3) as [number, number]), 0);
+}
+
+/** What a jog really covered. */
+export function describeJog({ track, startedAt, endedAt }: Effect): string {
+  const turned = track
+    .slice(1)
+    .reduce((sum, [, , , yaw], index) => sum + wrapAngle(yaw - (track[index]?.[3] ?? yaw)), 0);
+  const degrees = Math.round(Math.abs((180 * turned) / Math.PI));
+  const turn = degrees > 2 ? ` and turned ${degrees}° ${turned > 0 ? 'left' : 'right'}` : '';
+  return `drove ${figure(distanceDriven(track))} m${turn} in ${figure(endedAt - startedAt, 1)} s`;
 }
 
 const LIMITS = {

@@ -47,7 +47,7 @@ describe('driving by keyboard', () => {
     await driveOff(page, call);
     await page.keyboard.up('ArrowUp');
     await expect.poll(() => call('state')).toSatisfy(({ driver, readings }) => !driver && readings.base.speed === 0);
-    await button(region(page, 'Timeline'), /^jog at 0\.3 m\/s.*allowed/i).waitFor();
+    await button(region(page, 'Timeline'), /^drove [\d.]+ m in.*allowed.*ended by the driver/i).waitFor();
 
     await holdUntil(page, 'a', async () => (await baseOf(call)).pose[2] > 0.2);
   });

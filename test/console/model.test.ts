@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { loadSite } from '../../adapters/files/site.ts';
 import { judge } from '../../safety/judge.ts';
 import { fitted, moved, offsetOf, pointAt } from '../../src/console/map/camera.ts';
+import { DataAge } from '../../src/console/model/data-age.ts';
 import { withSample } from '../../src/console/model/forces.ts';
 import { mischiefFor, moveFor } from '../../src/console/model/offers.ts';
 import { breachOf, motionsOf, traceOf } from '../../src/console/model/paths.ts';
@@ -109,10 +110,18 @@ describe('the timeline', () => {
 
 it('never calls a robot stopped or ready on a stale view', () => {
   const [state, frame] = [{ jobs: [], approvals: [] }, { stale: false }];
-  expect(statusOf(state, frame, false).word).toBe('Ready');
-  expect(statusOf(state, { stale: true }, false).word).toBe('No readings');
-  for (const latch of [undefined, 'emergency stop'])
-    expect(statusOf({ ...state, latch }, frame, true).word).toBe('Stale');
+  expect(statusOf(state, [], frame, false).word).toBe('Ready');
+  expect(statusOf(state, [], { stale: true }, false).word).toBe('No readings');
+  for (const alerts of [[], [{ tone: 'bad', word: 'Stopped' }]])
+    expect(statusOf(state, alerts, frame, true).word).toBe('Stale');
+});
+
+it("ages a frame by the server's clock, however wrong that is, and never takes it for fresher than it is", () => {
+  const age = new DataAge();
+  const AHEAD = 5e11;
+  age.notePong(1000, 1010 + AHEAD);
+  age.notePong(3000, 3900 + AHEAD);
+  expect([age.madeAt(4000 + AHEAD, 7000), age.madeAt(9e9 + AHEAD, 7000)]).toEqual([3990, 7000]);
 });
 
 it("keeps the plot's last half minute through a pause and a restart of the clock", () => {

@@ -54,6 +54,7 @@ describe('signing in', () => {
     await heading(page, 'This token may not watch this robot');
     await button(page, /^STOP/).click();
     await expect.poll(async () => (await call('state')).latch).toContain('neighbour');
+    await page.getByText('The server has confirmed the stop').waitFor();
   });
 });
 

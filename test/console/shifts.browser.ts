@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { TINY_SITE } from '../adapters/ros/support/rig.ts';
-import { button, command, openReady, placeOf, region } from './support/browser.ts';
+import { button, command, openReady, placeOf, region, status } from './support/browser.ts';
 import { serve } from './support/served.ts';
 import { smallSite } from './support/sites.ts';
 
@@ -11,8 +11,10 @@ it('offers only what no list needs from a full bay, and resumes a halted shift w
   const page = await openReady(link);
   await button(page, 'Work a pick list').click();
   await call('startShift', { body: Buffer.from('carton,bay\nC-104,1\nD-1,2\n'), query: { name: 'night.csv' } });
-  const shift = region(page, 'Shift');
+  const shift = region(page, /^Shift$/);
   await shift.getByText('waiting for room').waitFor();
+  await status(page, 'Bay full');
+  expect(await region(page, 'A bay is full').innerText()).toMatch(/room in bay-1.*An operator must/s);
   expect(await button(shift, /^Report/).allInnerTexts()).toEqual(['Report D-2 collected']);
 
   await command(button(shift, 'Halt the shift'));

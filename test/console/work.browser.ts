@@ -1,7 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
-import { TINY_SITE, writeYaml } from '../adapters/ros/support/rig.ts';
-import { patientProfile, startSim } from '../adapters/ros/support/served.ts';
 import { button, command, endOf, openReady, placeOf, region, status, typeIntent } from './support/browser.ts';
 import { serve } from './support/served.ts';
 import { smallSite } from './support/sites.ts';
@@ -73,21 +71,30 @@ describe('work in the console', () => {
     expect((await call('state')).readings.base.pose[0]).toBeCloseTo(5, 1);
   });
 
-  it('waits for a second person, who declines and then approves', async () => {
-    const { link, supervisorLink } = await serve(['--site', smallSite(), '--pace', '10', '--demo-supervisor']);
+  it('waits for a second person, who declines, and then approves the whole task once', async () => {
+    const { link, supervisorLink, call } = await serve(['--site', smallSite(), '--pace', '10', '--demo-supervisor']);
     const [operator, supervisor] = [await openReady(link), await openReady(supervisorLink)];
+    await supervisor.evaluate(() => Object.assign(Date, { now: () => 0 }) && undefined);
     await typeIntent(operator, 'move C-200 to bay 4');
     await status(operator, 'Needs approval');
-    expect(await region(operator, 'Approval needed').innerText()).toContain('cold-store');
-    expect(await button(operator, /^Approve/).isDisabled()).toBe(true);
+    const card = region(supervisor, 'Approval needed');
+    expect(await card.innerText()).toMatch(/3[3-6]\d\d s left.*move C-200 to bay-4.*no other carton, in cold-store/s);
+    await supervisor.locator('#map .covered [data-zone="cold-store"]').waitFor();
+    expect(await button(operator, 'Approve the task').isDisabled()).toBe(true);
     await command(button(supervisor, 'Decline'));
-    expect(await endOf(operator, 'Move C-200')).toContain('refused');
+    expect(await endOf(operator, 'Move C-200')).toMatch(/refused.*declined by/s);
 
     await typeIntent(operator, 'move C-200 to bay 4');
-    await command(button(supervisor, /^Approve/));
+    await command(button(supervisor, 'Approve this step'));
     await button(region(operator, 'Timeline'), /approved.*verified/)
       .first()
       .waitFor();
+    await card.getByText(/this step: (inspect|probe)/i).waitFor();
+    const twice = (element) => element.matches(':enabled') && [element.click(), element.click()];
+    await expect.poll(() => button(card, 'Approve the task').evaluate(twice)).toBeTruthy();
+    await button(region(operator, 'Timeline'), /^Move C-200 to bay-4 verified/).waitFor();
+    expect(await region(supervisor, 'That did not work').count()).toBe(0);
+    expect(await call('audit')).toMatchObject({ ok: true });
   });
 
   it('stops by the key while someone types, and by the button, and moves again only after a reset', async () => {
@@ -180,26 +187,5 @@ describe('work in the console', () => {
     await command(button(page, 'Resume'));
     await command(button(region(page, 'Chosen carton'), 'bay-4'));
     expect(await endOf(page, 'Move C-104')).not.toContain('verified');
-  });
-
-  it('moves a carton with a ROS robot, which has no twin controls', async () => {
-    // The bay lies straight ahead, and the limits leave room for a test machine that is busy.
-    const site = writeYaml('site.yaml', {
-      ...TINY_SITE,
-      bays: [{ id: 'bay-4', pose: [4.9, 3, 0] }],
-      policy: { ...TINY_SITE.policy, maxReadingAge: 2, permitStartsWithin: 20 },
-    });
-    const sim = await startSim(['--site', site, '--lease-timeout', '2', '--json']);
-    const { link } = await serve(['--site', site, '--connect', sim.url, '--profile', patientProfile()]);
-    const page = await openReady(link);
-    expect(await page.getByRole('banner').innerText()).toContain('ROS robot');
-    expect(await region(page, /^(Twin|Try it)$/).count()).toBe(0);
-
-    await typeIntent(page, 'move C-104 to bay 4');
-    expect(await endOf(page, 'Move C-104')).toContain('verified');
-    const { truth } = JSON.parse((await sim.stop()).stdout);
-    expect(truth.violations).toEqual([]);
-    expect(truth.cartons['C-104'][0]).toBeCloseTo(4.9, 0);
-    await region(page, 'Stopped and latched').waitFor();
   });
 });

@@ -10,6 +10,12 @@ export interface Named {
   isSmall: boolean;
 }
 
+export interface Label {
+  name: string;
+  space: Box;
+  shape: Markup;
+}
+
 /** A character's width, as a share of its height. */
 const WIDTH = 0.64;
 const MAX_LABELS = 1000;
@@ -19,7 +25,7 @@ const within = (a: Box, b: Box): boolean =>
   a.minX >= b.minX && a.maxX <= b.maxX && a.minY >= b.minY && a.maxY <= b.maxY;
 
 /** Names each thing, the first first, on it or beside it. A name that finds no free place is left out. */
-export function placeLabels(things: readonly Named[], height: number, view: Box): Markup[] {
+export function placeLabels(things: readonly Named[], height: number, view: Box): Label[] {
   const taken = things.filter(({ isSmall }) => isSmall).map(({ outline }) => boxOf(outline));
   const areas = things.filter(({ isSmall }) => !isSmall).map(({ outline }) => boxOf(outline));
   return things.slice(0, MAX_LABELS).flatMap(({ name, outline, isSmall }) => {
@@ -46,8 +52,10 @@ export function placeLabels(things: readonly Named[], height: number, view: Box)
       const space = { minX: place[0] - halfX, maxX: place[0] + halfX, minY: place[1] - halfY, maxY: place[1] + halfY };
       if (!within(space, view) || taken.some((other) => overlap(space, other))) continue;
       taken.push(space);
-      return [label(place, name, height, isTurned)];
+      return [{ name, space, shape: label(place, name, height, isTurned) }];
     }
     return [];
   });
 }
+
+export const labelShapes = (labels: readonly Label[]): Markup[] => labels.map(({ shape }) => shape);

@@ -1,6 +1,6 @@
 // What moves on a map. The console and the report's replay both draw it with these.
-import { rectangle } from '../../../safety/geometry/plane.ts';
-import type { Point } from '../../../safety/schema/basics.ts';
+import { rectangle, wrapAngle } from '../../../safety/geometry/plane.ts';
+import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { Carton } from '../../../safety/schema/site.ts';
 import { type Markup, markup } from './markup.ts';
 import { pointList, rounded } from './shapes.ts';
@@ -19,3 +19,14 @@ export const outlinesPath = (outlines: readonly (readonly Point[])[]): string =>
   outlines.map((each) => `M${pointList(each)}z`).join('');
 
 export const cartonOutline = ({ pose, size }: Pick<Carton, 'pose' | 'size'>): readonly Point[] => rectangle(pose, size);
+
+/** Where a track of `[time, x, y, yaw]` has the robot. Before and after it, at its ends. */
+export function poseAt(track: readonly (readonly [number, ...Pose])[], seconds: number): Pose | undefined {
+  const next = track.findIndex(([at]) => at > seconds);
+  const [from, to] = [track.at(next <= 0 ? next : next - 1), track[next]];
+  if (!from) return undefined;
+  const [start, x, y, yaw] = from;
+  if (!to || to === from) return [x, y, yaw];
+  const share = (seconds - start) / (to[0] - start);
+  return [x + share * (to[1] - x), y + share * (to[2] - y), yaw + share * wrapAngle(to[3] - yaw)];
+}

@@ -12,7 +12,7 @@ import {
 import { fixturesOf, outlineOf } from '../../../safety/space/racks.ts';
 import { extentOf } from '../../planning/built-in/field.ts';
 import { cellsPath } from './cells.ts';
-import { type Named, placeLabels } from './labels.ts';
+import { labelShapes, type Named, placeLabels } from './labels.ts';
 import { type Content, type Markup, markup } from './markup.ts';
 import { definitions, type Hatch, hatchFill, type Paint, paint } from './paints.ts';
 import { label, placedAt, placeOutline, pointList, robotShape, rounded } from './shapes.ts';
@@ -146,7 +146,7 @@ ${definitions(id, rounded(0.8 * unit) || 0.001, style)}
 ${ground(site, id)}
 ${cartons.map((carton) => area('carton', carton.id, rectangle(carton.pose, carton.size)))}
 ${robots.map((robot) => markup`<g transform="${placedAt(robot.pose)}"><title>${robot.id}</title>${robotShape(robot)}</g>`)}
-${labels && [placeLabels(named(site, cartons, robots), unit, { ...view, minY: view.minY + 2 * unit }), legend(site, frame, id)]}
+${labels && [labelShapes(placeLabels(named(site, cartons, robots), unit, { ...view, minY: view.minY + 2 * unit })), legend(site, frame, id)]}
 <g class="site-overlay">${overlay}</g>
 </g>
 </svg>`.text;

@@ -90,11 +90,15 @@ function wordsFor(record: LogRecord): Words {
     case 'decision':
       return [
         record.verdict,
-        ...record.violations.map(({ rule, message }) => `${rule}: ${message}`),
+        ...new Set(record.violations.map(({ rule, message }) => `${rule}: ${message}`)),
         record.suggestion && `this would pass: ${describeAction(record.suggestion)}`,
       ];
     case 'approval':
-      return [`by ${nameOf(record.by)} as ${record.by.role}, for ${record.covers.join(', ')}`];
+      return [
+        `by ${nameOf(record.by)} as ${record.by.role}, for ${record.covers.join(', ')}`,
+        record.forTask && "also for the task's later steps there",
+        record.under !== undefined && `under the approval of the task in record ${record.under}`,
+      ];
     case 'decline':
       return [`${record.by ? `by ${nameOf(record.by)}: ` : ''}${record.reason}`];
     case 'refusal':

@@ -2,6 +2,7 @@
 
 import type { Trial } from '../../../adapters/ports/beliefs.ts';
 import { count, wholePercent } from '../../../adapters/text.ts';
+import { boxOf } from '../../../safety/geometry/plane.ts';
 import type { LogRecord, RecordOf } from '../../log/records/record.ts';
 import { describeChoice, describePlace, figure } from '../../state/describe.ts';
 import { percent } from '../../state/grounding/diagnosis.ts';
@@ -19,8 +20,36 @@ export function describeTrial({ probes, kinds }: Trial): string {
   return `a trial with up to ${count(probes, 'probe')}${kinds ? ` (${kinds.join(', ')})` : ''}`;
 }
 
+function describeTwinEvent(event: NonNullable<RecordOf<'twinControl'>['event']>): string {
+  const span = 'seconds' in event && event.seconds !== undefined ? ` for ${describeSpan(event.seconds)}` : '';
+  switch (event.type) {
+    case 'drop': {
+      const { minX, minY, maxX, maxY } = boxOf(event.polygon);
+      return `dropped an obstacle at ${describePlace([(minX + maxX) / 2, (minY + maxY) / 2])}${span}`;
+    }
+    case 'bolt':
+      return event.bolted ? `bolted ${event.carton} down` : `unbolted ${event.carton}`;
+    case 'move':
+      return `moved ${event.carton} to ${describePlace(event.pose)}, unknown to the picker`;
+    case 'glitch':
+      return `made the ${event.sensor} readings ${event.kind === 'nan' ? 'not a number' : event.kind}${span}`;
+    case 'blind':
+      return `blinded the scanner from ${figure(event.from)} to ${figure(event.to)} rad${span}`;
+    case 'drift':
+      return `made the reported pose drift${span}`;
+    case 'slip':
+      return `made the wheels slip by ${wholePercent(event.share)}${span}`;
+    case 'delay':
+      return `delayed readings by ${figure(event.readings)} s and commands by ${figure(event.commands)} s${span}`;
+    case 'poseJump':
+      return `shifted the reported pose by ${describePlace(event.offset)}${span}`;
+    case 'veer':
+      return `made the robot veer at ${figure(event.turnRate)} rad/s${span}`;
+  }
+}
+
 export function describeTwinControl({ by, event, fault }: RecordOf<'twinControl'>): string {
-  if (event) return `${nameOf(by)} changed the twin: ${JSON.stringify(event)}`;
+  if (event) return `${nameOf(by)} ${describeTwinEvent(event)}`;
   return `${nameOf(by)} switched ${fault ? `the twin's fault ${fault} on` : "the twin's fault off"}`;
 }
 

@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { fromFrame, rectangle } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Rack, Site } from '../../../safety/schema/site.ts';
-import { placeLabels } from '../../audit/drawing/labels.ts';
+import { labelShapes, placeLabels } from '../../audit/drawing/labels.ts';
 import { outlinesPath } from '../../audit/drawing/moving.ts';
 import { placedAt, pointList, robotShape } from '../../audit/drawing/shapes.ts';
 import type { SiteDraft } from '../../server/contract.ts';
@@ -80,7 +80,9 @@ export function Sketch({ site, draft }: { site: Site; draft: SiteDraft }): JSX.E
             )}
             <g
               class="labels"
-              dangerouslySetInnerHTML={{ __html: placeLabels(named, labelHeight.value, inView.value).join('') }}
+              dangerouslySetInnerHTML={{
+                __html: labelShapes(placeLabels(named, labelHeight.value, inView.value)).join(''),
+              }}
             />
           </Layer>
           <Layer>

@@ -13,14 +13,38 @@ import { openReceipt } from '../store.ts';
 import { Bar, Probes } from './parts.tsx';
 
 function verdictOn({ presence, movable, evidence }: CartonBelief): [Tone, string] {
-  if (presence < 0.5) return ['warn', 'may be gone'];
+  if (presence < 0.5) return ['warn', 'not found'];
   if (evidence.length === 0) return ['plain', 'untouched'];
   if (movable >= SURE) return ['good', 'movable'];
   return movable <= 1 - SURE ? ['bad', 'does not move'] : ['warn', 'unsure'];
 }
 
+function Explanations({ belief: { rivals, movable, probes } }: { belief: CartonBelief }): JSX.Element {
+  // No permitted force tells these two apart, so the split between them would only repeat the prior.
+  const isMerged = (rival: string): boolean => movable <= 1 - SURE && (rival === 'bolted' || rival === 'heavy');
+  const bars: (readonly [string, number])[] = [
+    ...(isMerged('bolted') ? [['fixed or too heavy', rivals.bolted + rivals.heavy] as const] : []),
+    ...HYPOTHESES.filter((rival) => !isMerged(rival)).map((rival) => [HYPOTHESIS_NAMES[rival], rivals[rival]] as const),
+  ];
+  return (
+    <>
+      <section aria-label="Explanations">
+        <h3>Explanations</h3>
+        {bars.map(([name, part]) => (
+          <Bar key={name} name={name} part={part} text={percent(part)} />
+        ))}
+      </section>
+      <section aria-label="Suggested probes">
+        <h3>Suggested probes</h3>
+        {probes.length > 0 ? <Probes probes={probes} /> : <p class="note">None is worth its cost.</p>}
+      </section>
+    </>
+  );
+}
+
 function Details({ belief }: { belief: CartonBelief }): JSX.Element {
-  const { observed, presence, movable, rivals, evidence, summary, probes } = belief;
+  const { observed, presence, movable, evidence, summary } = belief;
+  const isMissing = presence < 0.5;
   return (
     <div class="stack belief-details">
       <p>{plain(summary)}.</p>
@@ -39,18 +63,9 @@ function Details({ belief }: { belief: CartonBelief }): JSX.Element {
       <section aria-label="Believed">
         <h3>Believed</h3>
         <Bar name="still there" part={presence} text={percent(presence)} />
-        <Bar name="movable" part={movable} text={percent(movable)} />
+        {!isMissing && <Bar name="movable" part={movable} text={percent(movable)} />}
       </section>
-      <section aria-label="HypothesisName explanations">
-        <h3>HypothesisName explanations</h3>
-        {HYPOTHESES.map((rival) => (
-          <Bar key={rival} name={HYPOTHESIS_NAMES[rival]} part={rivals[rival]} text={percent(rivals[rival])} />
-        ))}
-      </section>
-      <section aria-label="Suggested probes">
-        <h3>Suggested probes</h3>
-        {probes.length > 0 ? <Probes probes={probes} /> : <p class="note">None is worth its cost.</p>}
-      </section>
+      {!isMissing && <Explanations belief={belief} />}
     </div>
   );
 }

@@ -3,8 +3,8 @@ import type { ExperienceView, SourceTrust } from '../../../adapters/ports/experi
 import { wholePercent } from '../../../adapters/text.ts';
 import { describeSpan } from '../../audit/report/learning.ts';
 import { figure } from '../../state/describe.ts';
-import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
+import { Act } from '../panels/act.tsx';
 import { Badge, plain } from '../panels/parts.tsx';
 import { may, me, site } from '../store.ts';
 import { Bar, Probes } from './parts.tsx';
@@ -22,9 +22,7 @@ function Source({ source: { kind, name, trust, reliability, isLow, summary } }: 
       <Bar name="reliability" part={reliability} text={wholePercent(reliability)} />
       <p class="note sentence">{plain(summary)}</p>
       {isLow && mayRestoreTrust() && (
-        <button type="button" onClick={() => attempt(call('restore', { body: { subject: kind, name } }))}>
-          Believe it again
-        </button>
+        <Act act={() => call('restore', { body: { subject: kind, name } })}>Believe it again</Act>
       )}
     </li>
   );
@@ -73,9 +71,7 @@ export function Trust({ experience }: { experience: ExperienceView }): JSX.Eleme
         <h3>Brakes</h3>
         <p>{plain(braking.summary)}</p>
         {braking.isReduced && may('restore') && (
-          <button type="button" onClick={() => attempt(call('restore', { body: { subject: 'braking' } }))}>
-            Report the brakes mended
-          </button>
+          <Act act={() => call('restore', { body: { subject: 'braking' } })}>Report the brakes mended</Act>
         )}
       </section>
       <Telemetry telemetry={telemetry} probes={probes} />

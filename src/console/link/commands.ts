@@ -2,11 +2,9 @@ import { rectangle } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import { ApiError } from '../../server/client.ts';
 import type { Job } from '../../server/contract.ts';
-import { isForChosen, me, notice, stopFault } from '../store.ts';
-import { call, send } from './connection.ts';
-import { driver } from './driver.ts';
+import { isForChosen, me, tell } from '../store.ts';
+import { call } from './connection.ts';
 
-const STOP_ANSWER_MS = 1500;
 const OBSTACLE_SIDE = 0.5;
 export const OBSTACLE_SECONDS = 60;
 const CANCELLING = { intent: 'cancelIntent', action: 'cancelAction', shift: 'cancelShift' } as const;
@@ -18,26 +16,9 @@ export function messageOf(error: unknown): string {
 }
 
 /** Runs a request whose result shows in the stream, and puts its failure on screen. */
-export function attempt(request: Promise<unknown>): void {
-  notice.value = undefined;
-  request.catch((error: unknown) => {
-    notice.value = messageOf(error);
-  });
-}
-
-/** Goes both ways at once, since either may be the one that is down. */
-export function emergencyStop(): void {
-  send({ type: 'stop' });
-  driver.release();
-  const unconfirmed = (): void => {
-    stopFault.value = 'The server has not confirmed the stop. Use the stop button on the robot.';
-  };
-  const timer = setTimeout(unconfirmed, STOP_ANSWER_MS);
-  call('stop')
-    .then(({ durable }) => {
-      stopFault.value = durable ? undefined : 'The stop is not on disk, so it would not outlast a restart.';
-    }, unconfirmed)
-    .finally(() => clearTimeout(timer));
+export async function attempt(request: Promise<unknown>): Promise<void> {
+  tell(undefined);
+  await request.catch((error: unknown) => tell(messageOf(error)));
 }
 
 export function submitIntent(text: string): Promise<Job> {

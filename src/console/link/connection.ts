@@ -2,12 +2,14 @@ import { batch } from '@preact/signals';
 import { ApiError, apiClient, type Call, pathOf } from '../../server/client.ts';
 import type { Me, Operation } from '../../server/contract.ts';
 import { type StreamCommand, type StreamEvent, streamProtocols } from '../../server/contract.ts';
+import { DataAge } from '../model/data-age.ts';
 import * as store from '../store.ts';
 import { token } from './token.ts';
 
 const RETRY_MS = 1000;
 /** A connection that is silent for this long is given up, since a dead one may never close. */
 const GIVE_UP_MS = 8000;
+const PING_MS = 2000;
 const EARLIER_RECORDS = 600;
 const FITS_A_HEADER = /^[\x20-\x7e]+$/;
 
@@ -34,7 +36,7 @@ export function send(command: StreamCommand): boolean {
 }
 
 /** Returns false if the server now writes another log, so that the stream must begin afresh. */
-function take(event: StreamEvent, after: number): boolean {
+function take(event: StreamEvent, after: number, age: DataAge): boolean {
   switch (event.type) {
     case 'hello':
       if (resume && (resume.log !== event.log || resume.after > event.head)) {
@@ -53,30 +55,38 @@ function take(event: StreamEvent, after: number): boolean {
       store.connected.value = true;
       break;
     case 'state':
-      store.takeState(event.state);
+      store.takeState(event.state, event.cartons);
       break;
     case 'frame':
-      store.takeFrame(event.frame);
+      store.takeFrame(event.frame, age.madeAt(event.frame.time, performance.now()));
+      break;
+    case 'pong':
+      age.notePong(event.sent, event.time);
       break;
     case 'drive':
       store.driveStatus.value = event;
       break;
     case 'problem':
-      store.notice.value = event.message;
+      store.tell(event.message);
   }
   return true;
 }
 
 function follow(after: number): Promise<void> {
   const url = new URL(
-    pathOf('stream', {}, { after, robot: store.me.peek()?.robot }),
+    pathOf('stream', {}, { after, cartons: 'changes', robot: store.me.peek()?.robot }),
     location.origin.replace(/^http/, 'ws'),
   );
   const opened = new WebSocket(url, streamProtocols(token));
   socket = opened;
+  const age = new DataAge();
+  const ping = (): boolean => send({ type: 'ping', sent: performance.now() });
+  const pings = setInterval(ping, PING_MS);
+  opened.onopen = ping;
   return new Promise((resolve) => {
     const end = (): void => {
       clearTimeout(watchdog);
+      clearInterval(pings);
       opened.onmessage = null;
       opened.onclose = null;
       opened.close();
@@ -87,7 +97,7 @@ function follow(after: number): Promise<void> {
     opened.onmessage = ({ data }: MessageEvent<string>) => {
       clearTimeout(watchdog);
       watchdog = setTimeout(end, GIVE_UP_MS);
-      if (!batch(() => take(JSON.parse(data) as StreamEvent, after))) end();
+      if (!batch(() => take(JSON.parse(data) as StreamEvent, after, age))) end();
     };
   });
 }

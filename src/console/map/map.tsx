@@ -2,32 +2,18 @@ import { computed, effect, signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
-import type { StateView } from '../../server/contract.ts';
-import { Notices } from '../panels/notices.tsx';
 import * as store from '../store.ts';
 import { offsetOf } from './camera.ts';
 import { chooseNext, tapAt } from './choosing.ts';
-import { Denial } from './denial.tsx';
-import { Ground } from './ground.tsx';
+import { Denial, DenialPin } from './denial.tsx';
 import { Legend } from './legend.tsx';
 import { Live } from './live.tsx';
+import { Notices } from './notices.tsx';
 import { Prompt } from './prompt.tsx';
 import { StepMarks } from './step-marks.tsx';
-import {
-  camera,
-  chosenCamera,
-  inView,
-  isFollowing,
-  Layer,
-  labelHeight,
-  Surface,
-  Tool,
-  viewBox,
-  viewport,
-  ZoomTools,
-  zoom,
-} from './surface.tsx';
-import { Labels, Things } from './things.tsx';
+import { Still } from './still.tsx';
+import { camera, chosenCamera, isFollowing, Layer, Surface, Tool, viewport, ZoomTools, zoom } from './surface.tsx';
+import { WorkMarks } from './work-marks.tsx';
 
 /** The share of the view in which a followed robot may roam before the view moves. */
 const ROAMING = 0.6;
@@ -69,7 +55,7 @@ effect(() => {
 
 const isOutdated = computed(() => store.isStale.value || store.frame.value?.stale === true);
 
-export function SiteMap({ site, state }: { site: Site; state: StateView }): JSX.Element {
+export function SiteMap({ site }: { site: Site }): JSX.Element {
   const pixel = 1 / camera.value.scale;
   return (
     <section class="map card" aria-label="Map">
@@ -80,20 +66,20 @@ export function SiteMap({ site, state }: { site: Site; state: StateView }): JSX.
           keys={KEYS}
           tap={tapAt}
         >
-          <Ground site={site} viewBox={viewBox.value} />
+          <Still site={site} />
           <Layer>
-            <Things site={site} state={state} pixel={pixel} />
-            <StepMarks site={site} state={state} pixel={pixel} />
-            <Labels site={site} state={state} view={inView.value} height={labelHeight.value} />
+            <WorkMarks site={site} pixel={pixel} />
+            <StepMarks site={site} pixel={pixel} />
           </Layer>
           <Layer>
             <Live site={site} pixel={pixel} />
           </Layer>
         </Surface>
-        <Denial camera={camera.value} viewport={viewport.value} />
-        <Notices state={state} isLow={isRobotHigh.value} />
+        <DenialPin />
+        <Notices isLow={isRobotHigh.value} />
       </div>
-      <Prompt site={site} state={state} />
+      <Denial />
+      <Prompt site={site} />
       <footer>
         <Legend site={site} scale={camera.value.scale} />
         <div class="tools">

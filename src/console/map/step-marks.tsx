@@ -5,10 +5,11 @@ import { isCorridor, lineOf } from '../../../safety/plan/corridor.ts';
 import type { Leg } from '../../../safety/plan/terms.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
+import { personShape, poseAt } from '../../audit/drawing/moving.ts';
 import { placedAt, pointList } from '../../audit/drawing/shapes.ts';
-import type { StateView } from '../../server/contract.ts';
 import { breachOf, motionsOf, startOf, subjectsOf, traceOf } from '../model/paths.ts';
-import { robot, shownStep } from '../store.ts';
+import { replayed, robot, shownStep, state } from '../store.ts';
+import { Drawn } from './drawn.tsx';
 
 /** In pixels, pointing along x. */
 export const ARROWHEAD = 'M9 0L-6 7L-3 0L-6-7z';
@@ -38,17 +39,36 @@ function Corridor({ legs }: { legs: Leg[] }): JSX.Element {
   return <g class="corridor">{lines}</g>;
 }
 
+/** In seconds. People are logged twice a second. */
+const SIGHTING = 0.5;
+
+/** The robot and the people at a moment of an earlier step. */
+function Replayed({ site, pixel }: { site: Site; pixel: number }): JSX.Element | null {
+  const { step, seconds = 0 } = replayed.value ?? {};
+  const now = (step?.effect?.startedAt ?? 0) + seconds;
+  const pose = poseAt(step?.effect?.track ?? [], now);
+  if (!pose) return null;
+  const people = step?.effect?.people?.filter(([at]) => at <= now && now < at + SIGHTING) ?? [];
+  return (
+    <g class="replayed">
+      <Ghost pose={pose} kind="then" />
+      <Drawn content={people.map(([, x, y]) => personShape([x, y], Math.max(site.policy.people.radius, 11 * pixel)))} />
+    </g>
+  );
+}
+
 /** One step on the map: what was proposed, what was permitted or why not, and what was driven. */
-export function StepMarks({ site, state, pixel }: { site: Site; state: StateView; pixel: number }): JSX.Element | null {
+export function StepMarks({ site, pixel }: { site: Site; pixel: number }): JSX.Element | null {
   const step = shownStep.value;
-  if (!step?.decision) return null;
+  const known = state.peek();
+  if (!step?.decision || !known) return null;
   const { action, decision, permit, effect } = step;
   const start = startOf(step);
   const breach = decision.verdict === 'deny' ? breachOf(step) : undefined;
   const target = permit?.terms.stroke?.target;
   return (
     <g class={`marks ${decision.verdict}`}>
-      {subjectsOf(decision.violations, site, state).map((outline, index) => (
+      {subjectsOf(decision.violations, site, known).map((outline, index) => (
         <polygon key={index} class="subject" points={pointList(outline)} />
       ))}
       {target && <polygon class="target" points={pointList(rectangle(target.pose, target.size))} />}
@@ -57,6 +77,7 @@ export function StepMarks({ site, state, pixel }: { site: Site; state: StateView
       <Path kind="suggested" motions={motionsOf(decision.suggestion, start)} pixel={pixel} />
       <Path kind="proposed" motions={motionsOf(action, start)} pixel={pixel} />
       {effect && <polyline class="driven" points={pointList(effect.track.map(([, x, y]) => [x, y]))} />}
+      <Replayed site={site} pixel={pixel} />
       {breach && <Ghost pose={breach} kind="breach" />}
     </g>
   );

@@ -1,7 +1,9 @@
 // What can be panned, zoomed and tapped. The live map and the editor share its camera.
+
 import { computed, signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Box } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import { extentOf } from '../../planning/built-in/field.ts';
 import { hasModifier } from '../keys.ts';
@@ -20,12 +22,11 @@ export const isFollowing = signal(false);
 const floor = computed(() => (store.site.value ? extentOf(store.site.value) : { minX: 0, minY: 0, maxX: 1, maxY: 1 }));
 export const camera = computed(() => chosenCamera.value ?? fitted(floor.value, viewport.value));
 export const inView = computed(() => visibleBox(camera.value, viewport.value));
-export const viewBox = computed(() => {
-  const { minX, minY, maxX, maxY } = inView.value;
-  return `${minX} ${-maxY} ${maxX - minX} ${maxY - minY}`;
-});
+export const viewBoxOf = ({ minX, minY, maxX, maxY }: Box): string => `${minX} ${-maxY} ${maxX - minX} ${maxY - minY}`;
+export const viewBox = computed(() => viewBoxOf(inView.value));
 /** In metres. */
-export const labelHeight = computed(() => (viewport.value.width > 900 ? 12 : 10.5) / camera.value.scale);
+export const labelHeightAt = ({ scale }: Camera): number => (viewport.value.width > 900 ? 12 : 10.5) / scale;
+export const labelHeight = computed(() => labelHeightAt(camera.value));
 
 function move(gesture: Gesture): void {
   if (gesture.factor === 1) isFollowing.value = false;
@@ -73,9 +74,9 @@ export function ZoomTools(): JSX.Element {
   );
 }
 
-export function Layer({ children }: { children: ComponentChildren }): JSX.Element {
+export function Layer({ children, viewBox: own }: { children: ComponentChildren; viewBox?: string }): JSX.Element {
   return (
-    <svg class="layer drawing" viewBox={viewBox.value} aria-hidden="true">
+    <svg class="layer drawing" viewBox={own ?? viewBox.value} aria-hidden="true">
       <g transform="scale(1 -1)">{children}</g>
     </svg>
   );

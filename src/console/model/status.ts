@@ -1,6 +1,7 @@
 import type { Frame, StateView } from '../../server/contract.ts';
+import type { Alert, Tone } from './alerts.ts';
 
-export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
+export type { Tone };
 
 export interface Status {
   tone: Tone;
@@ -13,21 +14,28 @@ export interface Status {
 const OBJECTIONS = { hold: 'Holding', stop: 'Braking' } as const;
 
 /** The one thing to know about the robot from across the room. The gravest comes first. */
-export function statusOf(state: StateView, frame: Frame | undefined, isStale: boolean): Status {
+export function statusOf(
+  state: StateView,
+  alerts: readonly Alert[],
+  frame: Frame | undefined,
+  isStale: boolean,
+): Status {
   const job = state.jobs.find(({ robot = state.robot }) => robot === state.robot);
-  const ailing = state.fleet?.filter(({ status }) => status === 'latched' || status === 'lost') ?? [];
   if (!frame) return { tone: 'plain', word: 'Connecting' };
   if (isStale) return { tone: 'warn', word: 'Stale', detail: 'the robot may have moved' };
-  if (state.logFault !== undefined) return { tone: 'bad', word: 'Log fault', detail: state.logFault };
-  if (state.latch !== undefined) return { tone: 'bad', icon: 'stop', word: 'Stopped', detail: 'until it is reset' };
-  if (ailing.length > 0)
+  const urgent = alerts.filter(({ tone }) => tone !== 'plain');
+  const isOwn = ({ robot = state.robot }: Alert): boolean => robot === state.robot;
+  const alert = urgent.find((each) => each.tone === urgent[0]?.tone && isOwn(each)) ?? urgent[0];
+  if (frame.stale && alert?.tone !== 'bad') return { tone: 'warn', word: 'No readings' };
+  if (alert && !isOwn(alert))
+    return { tone: 'warn', word: 'Needs attention', detail: `${alert.robot}: ${alert.title}. ${alert.who}` };
+  if (alert)
     return {
-      tone: 'warn',
-      word: 'Needs attention',
-      detail: ailing.map(({ id, status }) => `${id} is ${status}`).join(', '),
+      tone: alert.tone,
+      word: alert.word,
+      detail: alert.who,
+      ...(alert.remedy?.kind === 'reset' && { icon: 'stop' }),
     };
-  if (frame.stale) return { tone: 'warn', word: 'No readings' };
-  if (state.approvals.length > 0) return { tone: 'warn', word: 'Needs approval', detail: job?.text };
   if (frame.paused) return { tone: 'plain', icon: 'pause', word: 'Paused', detail: job?.text };
   const { objection } = frame;
   if (objection && objection.verdict !== 'slow') {

@@ -35,6 +35,8 @@ const QUIET = new Set<LogRecord['type']>([
   'observation',
   'readback',
   'twin',
+  'incident',
+  'decline',
   'request',
   'close',
   'choice',
@@ -90,4 +92,10 @@ export function timelineOf(records: readonly LogRecord[]): Timeline {
     }
   }
   return { entries, steps, latest };
+}
+
+/** A jog ends early whenever its driver lets go or steers anew. The log has it as failed, which is no cause for alarm. */
+export function isLetGo({ action, effect }: Step): boolean {
+  const isByDriver = effect?.endedBy === 'request' && /^the driver (let go|changed)/.test(effect.detail ?? '');
+  return action?.type === 'jog' && isByDriver;
 }

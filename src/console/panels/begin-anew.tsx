@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { attempt } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
+import { Act } from './act.tsx';
 
 /** It asks first, since the world as it stands is left behind. */
 export function BeginAnew(): JSX.Element {
@@ -13,9 +13,9 @@ export function BeginAnew(): JSX.Element {
       </button>
     );
   }
-  const begin = (): void => {
+  const begin = (): Promise<unknown> => {
     setAsking(false);
-    attempt(call('beginAnew'));
+    return call('beginAnew');
   };
   return (
     <fieldset>
@@ -24,9 +24,9 @@ export function BeginAnew(): JSX.Element {
         <button type="button" onClick={() => setAsking(false)}>
           Keep this world
         </button>
-        <button type="button" class="primary" onClick={begin}>
+        <Act class="primary" act={begin}>
           Begin anew
-        </button>
+        </Act>
       </div>
     </fieldset>
   );

@@ -1,27 +1,28 @@
 import type { JSX } from 'preact';
 import type { Site } from '../../../safety/schema/site.ts';
-import type { StateView } from '../../server/contract.ts';
-import { may, type Tab, tab } from '../store.ts';
+import { may, partOfState, type Tab, tab } from '../store.ts';
 import { Drive } from './drive.tsx';
 import { Move } from './move.tsx';
 import { Tour } from './tour.tsx';
 import { Twin } from './twin.tsx';
 
+const twin = partOfState('twin');
+
 export const hasControls = (): boolean => may('submitIntent');
 
 /** A wide screen shows every panel. A narrow one shows the panel whose tab is chosen. */
-export function Controls({ site, state }: { site: Site; state: StateView }): JSX.Element {
+export function Controls({ site }: { site: Site }): JSX.Element {
   const panels: [Tab, string, JSX.Element | false | undefined][] = [
     [
       'move',
       'Move',
       <>
-        <Move site={site} state={state} />
-        {state.twin && <Tour site={site} state={state} />}
+        <Move site={site} />
+        {twin.value && <Tour site={site} />}
       </>,
     ],
     ['drive', 'Drive', may('drive') && <Drive />],
-    ['twin', 'Twin', may('setTwin') && state.twin && <Twin twin={state.twin} />],
+    ['twin', 'Twin', may('setTwin') && twin.value && <Twin twin={twin.value} />],
   ];
   const offered = panels.filter(([, , content]) => content);
   const chosen = offered.some(([name]) => name === tab.value) ? tab.value : 'move';

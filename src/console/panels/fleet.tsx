@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import type { RobotView } from '../../server/contract.ts';
 import { listed } from '../../state/describe.ts';
-import { attempt } from '../link/commands.ts';
 import { call, switchTo } from '../link/connection.ts';
 import type { Tone } from '../model/status.ts';
-import { isStale, may, me } from '../store.ts';
+import { may, me } from '../store.ts';
+import { Act } from './act.tsx';
 import { Badge, plain } from './parts.tsx';
 
 const STATUSES: Record<RobotView['status'], [Tone, string]> = {
@@ -31,16 +31,10 @@ function doingOf({ task, load, waitsFor, charge, latches, inService, status }: R
 function Robot(robot: RobotView): JSX.Element {
   const { id, status, inService, latches } = robot;
   const [tone, word] = STATUSES[status];
-  const control = (text: string, act: () => Promise<unknown>, isOff = isStale.value): JSX.Element => (
-    <button
-      type="button"
-      class="quiet"
-      aria-label={`${text}: ${plain(id)}`}
-      disabled={isOff}
-      onClick={() => attempt(act())}
-    >
+  const control = (text: string, act: () => Promise<unknown>, isSafe = false): JSX.Element => (
+    <Act key={text} class="quiet" aria-label={`${text}: ${plain(id)}`} isSafe={isSafe} act={act}>
       {text}
-    </button>
+    </Act>
   );
   const reset = (): Promise<unknown> => call('reset', { body: { latches: latches.map(({ seq }) => seq) } });
   const service = (): Promise<unknown> => call('setService', { params: { id }, body: { inService: !inService } });
@@ -51,7 +45,7 @@ function Robot(robot: RobotView): JSX.Element {
       </button>
       <Badge tone={tone}>{word}</Badge>
       {latches.length === 0
-        ? control('Stop', () => call('stop', { robot: id }), false)
+        ? control('Stop', () => call('stop', { robot: id }), true)
         : may('reset') && control('Reset', reset)}
       {may('setService') && control(inService ? 'Take out' : 'Bring back', service)}
       <span class="note">{plain(doingOf(robot))}</span>
@@ -67,14 +61,9 @@ export function FleetPanel({ fleet }: { fleet: readonly RobotView[] }): JSX.Elem
       <header>
         <h2>Robots</h2>
         {latches.length > 1 && may('reset') && (
-          <button
-            type="button"
-            class="primary"
-            disabled={isStale.value}
-            onClick={() => attempt(call('reset', { body: { latches } }))}
-          >
+          <Act class="primary" act={() => call('reset', { body: { latches } })}>
             Reset all {latches.length}
-          </button>
+          </Act>
         )}
       </header>
       <ol>

@@ -1,15 +1,28 @@
 import { computed, effect } from '@preact/signals';
 import type { JSX } from 'preact';
 import type { Me } from '../../server/contract.ts';
-import { emergencyStop } from '../link/commands.ts';
+import { emergencyStop, stopNews } from '../link/stop.ts';
 import { statusOf } from '../model/status.ts';
-import { access, frame, isDrawing, isStale, may, me, openLearned, sheet, site, state, stopFault } from '../store.ts';
+import {
+  access,
+  alerts,
+  frame,
+  isDrawing,
+  isStale,
+  may,
+  me,
+  openHistory,
+  openLearned,
+  sheet,
+  site,
+  state,
+} from '../store.ts';
 import { Icon, TONE_ICONS } from './icon.tsx';
 import { CloseButton, plain } from './parts.tsx';
 
 const isInside = computed(() => access.value.kind === 'granted');
 const status = computed(() =>
-  isInside.value && state.value ? statusOf(state.value, frame.value, isStale.value) : undefined,
+  isInside.value && state.value ? statusOf(state.value, alerts.value, frame.value, isStale.value) : undefined,
 );
 
 const title = computed(() => [status.value?.word, me.value?.robot, 'pickbridge'].filter(Boolean).join(' · '));
@@ -25,7 +38,7 @@ function StatusLight(): JSX.Element {
       <strong role="status" aria-label="Robot status">
         {word}
       </strong>
-      {detail && <span>{plain(detail)}</span>}
+      {detail && <span title={plain(detail)}>{plain(detail)}</span>}
     </div>
   );
 }
@@ -57,7 +70,7 @@ function help(): void {
 }
 
 function dismissFault(): void {
-  stopFault.value = undefined;
+  stopNews.value = undefined;
 }
 
 export function Header(): JSX.Element {
@@ -81,6 +94,11 @@ export function Header(): JSX.Element {
             <Icon name="bars" /> <span class="wordy">Beliefs</span>
           </button>
         )}
+        {isInside.value && may('searchHistory') && (
+          <button type="button" title="Past shifts, and a search of the whole log" onClick={openHistory}>
+            <Icon name="list" /> <span class="wordy">History</span>
+          </button>
+        )}
         {isInside.value && may('audit') && (
           <button type="button" title="Sign a checkpoint, and audit the running log" onClick={audit}>
             <Icon name="shield" /> <span class="wordy">Audit</span>
@@ -102,17 +120,17 @@ export function Header(): JSX.Element {
             class="stop"
             aria-keyshortcuts="Escape"
             // On the press, since a finger that slides off makes no click. A key's click has no detail.
-            onPointerDown={emergencyStop}
+            onPointerDown={() => void emergencyStop()}
             onClick={({ detail }) => detail === 0 && emergencyStop()}
           >
             <Icon name="stop" /> STOP <kbd>Esc</kbd>
           </button>
         )}
       </div>
-      {stopFault.value && (
+      {stopNews.value && (
         <div class="alarm" role="alert">
           <Icon name="alert" />
-          <p>{stopFault.value}</p>
+          <p>{stopNews.value}</p>
           <CloseButton label="Dismiss the warning" onClick={dismissFault} />
         </div>
       )}

@@ -12,6 +12,7 @@ const KEYS: [string, [string[], string][]][] = [
       [['/'], 'Type an intent'],
       [['K'], 'Drive by keyboard'],
       [['B'], 'See what the picker believes'],
+      [['H'], 'Search the history'],
       [['M'], 'Go to the map'],
       [['T'], 'Go to the timeline'],
       [['X'], 'Close what covers the timeline'],

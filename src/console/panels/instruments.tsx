@@ -5,7 +5,7 @@ import type { Forces } from '../../../safety/plan/terms.ts';
 import type { Frame } from '../../server/contract.ts';
 import { figure } from '../../state/describe.ts';
 import { type ForceSample, PLOT_SECONDS } from '../model/forces.ts';
-import { forceSamples, frame, isStale, state } from '../store.ts';
+import { forceSamples, frame, isStale, partOfState } from '../store.ts';
 import { Badge, plain } from './parts.tsx';
 
 const FORCE_NAMES: [keyof Forces, string][] = [
@@ -16,6 +16,7 @@ const FORCE_NAMES: [keyof Forces, string][] = [
 /** The plots are drawn in a box of this side, and stretched. */
 const SIDE = 100;
 const HEADROOM = 1.2;
+const abilities = partOfState('abilities');
 
 /** A reading that jitters about zero must not flicker between 0.0 and -0.0. */
 const fixed = (value: number, decimals: number): string => (Number(value.toFixed(decimals)) || 0).toFixed(decimals);
@@ -63,7 +64,7 @@ function readingsOf({ pose, speed, arm, load }: Frame): [string, string | undefi
 
 export function Instruments(): JSX.Element {
   const now = frame.value;
-  const hasForce = state.value?.abilities.force;
+  const hasForce = abilities.value?.force;
   return (
     <section class={`instruments card ${isStale.value ? 'outdated' : ''}`} aria-label="Readings">
       <dl>

@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Site } from '../../../safety/schema/site.ts';
-import { intentRequestSchema, type StateView } from '../../server/contract.ts';
+import { intentRequestSchema } from '../../server/contract.ts';
 import { messageOf, submitIntent } from '../link/commands.ts';
-import { isForChosen, isStale, may, openShift } from '../store.ts';
+import { cartons, isForChosen, isStale, may, me, openShift } from '../store.ts';
 import { Icon } from './icon.tsx';
 import { Choice, plain } from './parts.tsx';
 
-export function Move({ site, state }: { site: Site; state: StateView }): JSX.Element {
+export function Move({ site }: { site: Site }): JSX.Element {
   const [text, setText] = useState('');
-  const [example] = useState(`move ${state.cartons[0]?.id ?? 'CARTON'} to ${site.bays.at(-1)?.id ?? 'BAY'}`);
+  const [example] = useState(`move ${cartons.peek()[0]?.id ?? 'CARTON'} to ${site.bays.at(-1)?.id ?? 'BAY'}`);
   const [problem, setProblem] = useState<string>();
   const [isSending, setSending] = useState(false);
   const submit = (event: Event): void => {
@@ -40,18 +40,21 @@ export function Move({ site, state }: { site: Site; state: StateView }): JSX.Ele
           spellcheck={false}
           maxLength={intentRequestSchema.shape.text.maxLength ?? undefined}
           value={text}
-          onInput={({ currentTarget }) => setText(currentTarget.value)}
+          onInput={({ currentTarget }) => {
+            setText(currentTarget.value);
+            setProblem(undefined);
+          }}
         />
         <button type="submit" class="primary" disabled={isStale.value || isSending || text.trim() === ''}>
           Send
         </button>
       </form>
-      {state.fleet && (
+      {site.fleet && (
         <Choice
           label="By"
           options={[
             [false, 'any robot'],
-            [true, plain(state.robot)],
+            [true, plain(me.value?.robot ?? '')],
           ]}
           value={isForChosen.value}
           onChoose={(value) => {

@@ -19,10 +19,12 @@ export const OUTCOME_TONES: Record<Outcome, Tone> = {
 
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 
-export function Time({ at }: { at: string }): JSX.Element {
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' });
+
+export function Time({ at, hasDate = false }: { at: string; hasDate?: boolean }): JSX.Element {
   return (
     <time dateTime={at} title={at}>
-      {TIME.format(new Date(at))}
+      {(hasDate ? DATE : TIME).format(new Date(at))}
     </time>
   );
 }
@@ -56,7 +58,9 @@ export function CloseButton({ label, onClick }: { label: string; onClick: () => 
   );
 }
 
-export function Violations({ violations, most }: { violations: readonly Violation[]; most: number }): JSX.Element {
+export function Violations({ violations: all, most }: { violations: readonly Violation[]; most: number }): JSX.Element {
+  // Each leg of a path may break the same limit.
+  const violations = [...new Map(all.map((violation) => [violation.message, violation])).values()];
   return (
     <span class="violations">
       {violations.slice(0, most).map(({ rule, message }, index) => (

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
 import type { Job } from '../../server/contract.ts';
 import { describeAction } from '../../state/describe.ts';
-import { attempt, cancel } from '../link/commands.ts';
+import { cancel } from '../link/commands.ts';
 import type { Tone } from '../model/status.ts';
 import { may, openShift } from '../store.ts';
+import { Act } from './act.tsx';
 import { Badge, plain } from './parts.tsx';
 
 const STATUSES: Record<Job['status'], [Tone, string]> = {
@@ -31,9 +32,9 @@ export function Queue({ jobs }: { jobs: readonly Job[] }): JSX.Element {
               </button>
             )}
             {may(job.kind === 'shift' ? 'cancelShift' : 'cancelIntent') && (
-              <button type="button" class="quiet" aria-label={`Cancel: ${text}`} onClick={() => attempt(cancel(job))}>
+              <Act isSafe class="quiet" aria-label={`Cancel: ${text}`} act={() => cancel(job)}>
                 Cancel
-              </button>
+              </Act>
             )}
           </li>
         );

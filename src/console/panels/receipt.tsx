@@ -1,13 +1,16 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Check } from '../../../adapters/ports/planner.ts';
 import { holds } from '../../../adapters/ports/planner.ts';
 import { asideOn, describeAgreement, describeReading, linesOf } from '../../audit/report/lines.ts';
 import type { LogRecord } from '../../log/records/record.ts';
-import { attempt } from '../link/commands.ts';
+import { describeJog } from '../../state/describe.ts';
+import { Replay } from '../history/replay.tsx';
 import { call } from '../link/connection.ts';
 import type { Tone } from '../model/status.ts';
-import { records } from '../store.ts';
+import { isLetGo, type Step, timelineOf } from '../model/timeline.ts';
+import { records, replayed } from '../store.ts';
+import { Act } from './act.tsx';
 import { Icon, TONE_ICONS } from './icon.tsx';
 import { OUTCOME_TONES, plain, Result, saveFile, Time } from './parts.tsx';
 import { useAnswer } from './use-answer.ts';
@@ -58,14 +61,14 @@ function Stored({ record }: { record: LogRecord }): JSX.Element {
   return (
     <>
       <pre>{JSON.stringify(record, null, 1).split('\n').map(plain).join('\n')}</pre>
-      <button type="button" onClick={() => attempt(saveProof(record.seq))}>
+      <Act isSafe act={() => saveProof(record.seq)}>
         <Icon name="download" /> Save proof that the signed log holds it
-      </button>
+      </Act>
     </>
   );
 }
 
-function Link({ record }: { record: LogRecord }): JSX.Element {
+function Link({ record, step }: { record: LogRecord; step: Step | undefined }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const [line] = linesOf(record);
   const tone = toneOf(record);
@@ -88,6 +91,7 @@ function Link({ record }: { record: LogRecord }): JSX.Element {
           </p>
         ))
       )}
+      {step && <Replay step={step} />}
       <button type="button" class="fold" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <Icon name="fold" /> Record #{record.seq}, after <code>{record.prev.slice(0, 10)}</code>
       </button>
@@ -104,6 +108,15 @@ export function Receipt({ seq }: { seq: number }): JSX.Element {
     if (receipt.complete) setCompleteAt(head);
     return receipt;
   }, head);
+  const steps = useMemo(() => [...timelineOf(value?.records ?? []).steps.values()], [value]);
+  const own = steps.find(({ proposal }) => proposal.seq === value?.subject);
+  // The map shows it even if it is older than the timeline.
+  useEffect(() => {
+    replayed.value = own && { step: own, seconds: 0 };
+    return () => {
+      replayed.value = undefined;
+    };
+  }, [own]);
   if (!value) return <p class="empty">{error ? plain(error) : 'Reading the log…'}</p>;
   const ending = value.records.find(
     (record) =>
@@ -112,12 +125,17 @@ export function Receipt({ seq }: { seq: number }): JSX.Element {
   );
   return (
     <>
-      {ending && 'outcome' in ending && (
-        <Result tone={OUTCOME_TONES[ending.outcome]} title={ending.outcome} text={ending.reason} />
+      {own?.effect && isLetGo(own) ? (
+        <Result tone="plain" title="ended by the driver" text={`It ${describeJog(own.effect)}.`} />
+      ) : (
+        ending &&
+        'outcome' in ending && (
+          <Result tone={OUTCOME_TONES[ending.outcome]} title={ending.outcome} text={ending.reason} />
+        )
       )}
       <ol>
         {value.records.map((record) => (
-          <Link key={record.seq} record={record} />
+          <Link key={record.seq} record={record} step={steps.find(({ effect }) => effect === record)} />
         ))}
       </ol>
       <p class="hint">

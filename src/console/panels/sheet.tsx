@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { History } from '../history/history.tsx';
 import { Learned } from '../learned/learned.tsx';
 import { Shift } from '../shift/shift.tsx';
 import { type Sheet as Opened, sheet } from '../store.ts';
@@ -16,6 +17,8 @@ function contentOf(opened: Opened): [string, JSX.Element] {
       return ['Beliefs', <Learned />];
     case 'shift':
       return ['Pick list', <Shift />];
+    case 'history':
+      return ['History', <History />];
     case 'audit':
       return ['Audit', <Audit key={opened.run} />];
     case 'receipt':

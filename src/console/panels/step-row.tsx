@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import { describeAction, describeEffect } from '../../state/describe.ts';
+import { describeAction, describeEffect, describeJog } from '../../state/describe.ts';
 import { percent } from '../../state/grounding/diagnosis.ts';
 import type { Tone } from '../model/status.ts';
-import type { Step } from '../model/timeline.ts';
+import { isLetGo, type Step } from '../model/timeline.ts';
 import { openReceipt } from '../store.ts';
 import { Icon } from './icon.tsx';
 import { Badge, OUTCOME_TONES, plain, Time, Violations } from './parts.tsx';
@@ -29,9 +29,7 @@ function stagesOf(step: Step): Stage[] {
   else if (outcome) stages.push(['plain', 'not run']);
   if (outcome) stages.push([OUTCOME_TONES[outcome.outcome], outcome.outcome]);
   else if (effect) stages.push(['busy', 'reading back']);
-  // A jog ends early whenever its driver lets go, which is no cause for alarm.
-  const isLetGo = step.action?.type === 'jog' && effect?.endedBy === 'request' && outcome?.outcome === 'failed';
-  return isLetGo ? stages.map(([tone, word], index) => [index > 0 ? 'plain' : tone, word]) : stages;
+  return isLetGo(step) ? [verdictOf(step), ['plain', 'ended by the driver']] : stages;
 }
 
 function revisionOf({ before, after }: NonNullable<Step['belief']>): string | undefined {
@@ -43,12 +41,13 @@ export function StepRow({ step }: { step: Step }): JSX.Element {
   const { proposal, decision, effect, belief, outcome } = step;
   const violations = decision?.violations ?? [];
   const needsReason = outcome && outcome.outcome !== 'verified' && decision?.verdict !== 'deny';
-  const note = needsReason ? outcome.reason : effect ? describeEffect(effect) : proposal.why;
+  const letGo = isLetGo(step) && effect && describeJog(effect);
+  const note = letGo ? undefined : needsReason ? outcome.reason : effect ? describeEffect(effect) : proposal.why;
   const revision = belief && revisionOf(belief);
   return (
     <button type="button" class="step" onClick={() => openReceipt(proposal.seq)}>
       <span class="line">
-        <span class="sentence title">{plain(describeAction(proposal.action))}</span>
+        <span class="sentence title">{plain(letGo || describeAction(proposal.action))}</span>
         <Time at={proposal.time} />
       </span>
       <span class="stages">

@@ -6,7 +6,7 @@ import type { LogRecord } from '../../log/records/record.ts';
 import type { Job } from '../../server/contract.ts';
 import { describeTask } from '../../state/describe.ts';
 import type { Entry, Step } from '../model/timeline.ts';
-import { openReceipt, sheet, timeline } from '../store.ts';
+import { may, openHistory, openReceipt, sheet, timeline } from '../store.ts';
 import { Icon } from './icon.tsx';
 import { Badge, OUTCOME_TONES, plain, Time } from './parts.tsx';
 import { Queue } from './queue.tsx';
@@ -117,6 +117,13 @@ export function Timeline({ jobs }: { jobs: readonly Job[] }): JSX.Element {
               </li>
             ))}
         </ol>
+        {entries.length > 0 && may('searchHistory') && (
+          <p class="empty">
+            <button type="button" class="quiet" onClick={openHistory}>
+              Search earlier work
+            </button>
+          </p>
+        )}
         {steps.size === 0 && (
           <p class="empty">
             Nothing moves until the authority has allowed it. Each proposal will appear here with its verdict, its

@@ -7,10 +7,12 @@ import { frontEdge } from '../../../safety/plan/body.ts';
 import type { TwinSettings, TwinView } from '../../server/contract.ts';
 import { attempt, dropObstacle, OBSTACLE_SECONDS } from '../link/commands.ts';
 import { call } from '../link/connection.ts';
-import { chosenCarton, frame, isDropping, isStale, robot } from '../store.ts';
+import { describeViolation } from '../model/alerts.ts';
+import { chooseCarton, frame, isDropping, isStale, robot } from '../store.ts';
+import { Act } from './act.tsx';
 import { BeginAnew } from './begin-anew.tsx';
 import { Icon } from './icon.tsx';
-import { Badge, Choice } from './parts.tsx';
+import { Badge, Choice, plain } from './parts.tsx';
 
 const PACES = [0.5, 1, 2, 4, 10];
 const DROP_AHEAD = 1.5;
@@ -25,18 +27,19 @@ const FAULTS: Record<TwinFault, string> = {
   'unread-observation': 'The planner gets the context from before the reading.',
 };
 
-function change(body: Partial<TwinSettings>): void {
-  attempt(call('setTwin', { body }));
+function change(body: Partial<TwinSettings>): Promise<unknown> {
+  return call('setTwin', { body });
 }
 
-function dropAhead(): void {
+async function dropAhead(): Promise<void> {
   const pose = frame.peek()?.pose;
-  if (pose && robot.value) attempt(dropObstacle(fromFrame(pose, [frontEdge(robot.value) + DROP_AHEAD, 0])));
+  if (pose && robot.value) await dropObstacle(fromFrame(pose, [frontEdge(robot.value) + DROP_AHEAD, 0]));
 }
 
 function aim(): void {
-  chosenCarton.value = undefined;
-  isDropping.value = !isDropping.value;
+  const wasAiming = isDropping.value;
+  chooseCarton(undefined);
+  isDropping.value = !wasAiming;
 }
 
 /** Folded, since a newcomer has no use for eight ways to break the picker. */
@@ -52,7 +55,7 @@ function Faults({ fault, faults }: Pick<TwinView, 'fault' | 'faults'>): JSX.Elem
           label="Each cuts one link, which Audit then finds"
           options={[[null, 'none'], ...faults.map((name) => [name as TwinSettings['fault'], name] as const)]}
           value={fault}
-          onChoose={(chosen) => change({ fault: chosen })}
+          onChoose={(chosen) => void attempt(change({ fault: chosen }))}
         />
       )}
       {fault && <p class="hint">{FAULTS[fault]}</p>}
@@ -60,38 +63,41 @@ function Faults({ fault, faults }: Pick<TwinView, 'fault' | 'faults'>): JSX.Elem
   );
 }
 
-export function Twin({ twin: { paused, pace, fault, faults, violations } }: { twin: TwinView }): JSX.Element {
+export function Twin({ twin }: { twin: TwinView }): JSX.Element {
+  const { paused, pace, fault, faults, violations, latestViolations } = twin;
   const paces = [...new Set([...PACES, pace])].sort((a, b) => a - b);
   return (
     <section aria-label="Twin">
       <h2>
         Twin <Badge tone={violations === 0 ? 'good' : 'bad'}>referee: {count(violations, 'violation')}</Badge>
       </h2>
+      {latestViolations.map((violation, index) => (
+        <p key={index} class="note sentence">
+          {plain(describeViolation(violation))}
+        </p>
+      ))}
       <fieldset class="stack" disabled={isStale.value}>
         <div class="pacing">
-          <button
-            type="button"
+          <Act
             class="square"
             aria-label={paused ? 'Resume' : 'Pause'}
             title={paused ? 'Resume' : 'Pause'}
-            onClick={() => change({ paused: !paused })}
+            act={() => change({ paused: !paused })}
           >
             <Icon name={paused ? 'play' : 'pause'} />
-          </button>
+          </Act>
           <Choice
             label="Speed"
             options={paces.map((each) => [each, `${each}×`] as const)}
             value={pace}
-            onChoose={(chosen) => change({ pace: chosen })}
+            onChoose={(chosen) => void attempt(change({ pace: chosen }))}
           />
         </div>
         <Faults fault={fault} faults={faults} />
         <fieldset>
           <legend>Drop an obstacle for {OBSTACLE_SECONDS} s</legend>
           <div class="row even">
-            <button type="button" onClick={dropAhead}>
-              In its way
-            </button>
+            <Act act={dropAhead}>In its way</Act>
             <button type="button" aria-pressed={isDropping.value} onClick={aim}>
               Where I click
             </button>

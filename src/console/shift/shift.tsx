@@ -1,17 +1,18 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ShiftView, UnfinishedView } from '../../server/contract.ts';
+import type { LoggedShift, ShiftView } from '../../server/contract.ts';
 import { call } from '../link/connection.ts';
 import { plain } from '../panels/parts.tsx';
 import { usePolled } from '../panels/use-answer.ts';
 import { may, state } from '../store.ts';
-import { PAGE, Progress } from './progress.tsx';
+import { PAGE } from './picks.tsx';
+import { Progress } from './progress.tsx';
 import { Unfinished } from './unfinished.tsx';
 import { Upload } from './upload.tsx';
 
 interface Shifts {
   latest: ShiftView | undefined;
-  unfinished: UnfinishedView[];
+  unfinished: LoggedShift[];
 }
 
 async function shiftsNow(from: number, signal: AbortSignal): Promise<Shifts> {
@@ -33,7 +34,9 @@ export function Shift(): JSX.Element {
       {!active && may('startShift') && <Upload onStart={() => setFrom(0)} />}
       {error && <p class="problem">{plain(error)}</p>}
       {shift && <Progress shift={shift} from={from} onPage={setFrom} />}
-      {value && !shift && !may('startShift') && <p class="empty">No shift has been worked since the server began.</p>}
+      {value && !shift && !may('startShift') && (
+        <p class="empty">No shift has been worked since the server began. History has earlier ones.</p>
+      )}
     </div>
   );
 }

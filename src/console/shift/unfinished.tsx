@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { count } from '../../../adapters/text.ts';
-import type { UnfinishedView } from '../../server/contract.ts';
-import { attempt } from '../link/commands.ts';
+import type { LoggedShift } from '../../server/contract.ts';
 import { call } from '../link/connection.ts';
+import { Act } from '../panels/act.tsx';
 import { plain, Result } from '../panels/parts.tsx';
-import { isStale, may } from '../store.ts';
+import { may } from '../store.ts';
 
 interface UnfinishedProps {
-  shifts: readonly UnfinishedView[];
+  shifts: readonly LoggedShift[];
   onResume: () => void;
 }
 
@@ -23,14 +23,12 @@ export function Unfinished({ shifts, onResume }: UnfinishedProps): JSX.Element {
             text={`${name} (#${seq}): ${verified} of ${count(picks, 'pick')} verified, ${open} open`}
           />
           {may('resumeShift') && (
-            <button
-              type="button"
+            <Act
               aria-label={`Resume ${plain(name)}`}
-              disabled={isStale.value}
-              onClick={() => attempt(call('resumeShift', { params: { seq } }).then(onResume))}
+              act={() => call('resumeShift', { params: { seq } }).then(onResume)}
             >
               Resume
-            </button>
+            </Act>
           )}
         </div>
       ))}

@@ -1,4 +1,4 @@
-import { signal } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { count } from '../../../adapters/text.ts';
@@ -8,8 +8,9 @@ import { call } from '../link/connection.ts';
 import { Icon } from '../panels/icon.tsx';
 import { plain, Result } from '../panels/parts.tsx';
 import { pause, useAnswer } from '../panels/use-answer.ts';
+import { storage } from '../storage.ts';
 import { isStale, site } from '../store.ts';
-import { describePick } from './progress.tsx';
+import { describePick } from './picks.tsx';
 
 interface Draft {
   /** As the file holds them: the server works out their encoding. */
@@ -25,6 +26,16 @@ const COLUMNS = { cartonColumn: 'Carton', skuColumn: 'SKU', bayColumn: 'Bay', qu
 /** Outside the component, so that it outlasts a look at something else. */
 const draft = signal<Draft>();
 
+const LAYOUT_KEY = 'pickbridge.list-layout';
+const LAYOUT = ['bay', ...Object.keys(COLUMNS)];
+const kept = storage('localStorage');
+
+// The columns and the bay stay, since the next list is most likely laid out alike. An unread quantity does not.
+effect(() => {
+  const layout = Object.entries(draft.value?.query ?? {}).filter(([key, text]) => LAYOUT.includes(key) && text);
+  if (draft.value) kept?.setItem(LAYOUT_KEY, String(new URLSearchParams(layout as string[][])));
+});
+
 /** An .xlsx file is a zip archive, which begins "PK". */
 const isWorkbook = (bytes: Uint8Array): boolean => bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3;
 
@@ -32,11 +43,8 @@ function change(changes: ListQuery): void {
   if (draft.value) draft.value = { ...draft.value, query: { ...draft.value.query, ...changes } };
 }
 
-/** The columns and the bay stay, since the next list is most likely laid out alike. What it allows does not. */
 async function take(file: File): Promise<string | undefined> {
-  const { partial: _p, newShift: _n, retry: _r, sheet: _s, ...layout } = draft.value?.query ?? {};
-  // Or else the next list's quantities would go unread.
-  layout.quantityColumn ||= undefined;
+  const layout = Object.fromEntries(new URLSearchParams(kept?.getItem(LAYOUT_KEY) ?? ''));
   draft.value = undefined;
   if (file.size > BOUNDS.listBytes)
     return `${file.name} is larger than ${BOUNDS.listBytes / 1024 / 1024} MB. Split it, or use "pickbridge run --orders".`;
@@ -110,8 +118,17 @@ function Remarks({ label, remarks }: { label: string; remarks: readonly Remark[]
   );
 }
 
-function Verdict({ check }: { check: ListCheck }): JSX.Element {
+/** Whether the log has this list, and nothing of it is left to do. */
+function isFinished({ ok, resumes, picks }: ListCheck, { retry }: ListQuery): boolean {
+  return ok && resumes?.open === 0 && (retry !== 'true' || resumes.verified === picks);
+}
+
+function Verdict({ check, query }: { check: ListCheck; query: ListQuery }): JSX.Element {
   const { ok, problems, warnings, lines, picks, preview, resumes } = check;
+  if (isFinished(check, query)) {
+    const text = `The log has this list as shift #${resumes?.shift}, with ${resumes?.verified} of ${count(picks, 'pick')} verified and none open.`;
+    return <Result tone="warn" title="Already finished" text={text} />;
+  }
   const size = `${count(picks, 'pick')} on ${count(lines, 'line')}`;
   const earlier = resumes && `. The log has this list, with ${resumes.verified} verified, so it goes on from there`;
   const first = preview.slice(0, MAX_PREVIEWED).map(describePick).join(', ');
@@ -139,7 +156,8 @@ function Checked({ list, onStart }: { list: Draft; onStart: () => void }): JSX.E
     return { list, check: await call('checkList', { body, query, signal }) };
   }, list);
   const check = value?.check;
-  const start = (): void => {
+  const start = ({ detail }: MouseEvent): void => {
+    if (detail > 1) return;
     setSending(true);
     call('startShift', { body, query })
       .then(
@@ -173,7 +191,7 @@ function Checked({ list, onStart }: { list: Draft; onStart: () => void }): JSX.E
       <button
         type="button"
         class="primary"
-        disabled={isStale.value || isSending || value?.list !== list || !check?.ok}
+        disabled={isStale.value || isSending || value?.list !== list || !check?.ok || isFinished(check, query)}
         onClick={start}
       >
         {check?.resumes ? 'Resume the shift' : 'Start the shift'}
@@ -183,7 +201,7 @@ function Checked({ list, onStart }: { list: Draft; onStart: () => void }): JSX.E
           <Icon name="alert" /> {plain(problem)}
         </p>
       )}
-      {check ? <Verdict check={check} /> : !error && <p class="hint">Checking the list…</p>}
+      {check ? <Verdict check={check} query={query} /> : !error && <p class="hint">Checking the list…</p>}
     </>
   );
 }

@@ -77,6 +77,8 @@ export const decisionRecord = z.object({
 export const approvalRecord = approvalSchema.extend({
   type: z.literal('approval').describe('Consent to an escalated decision'),
   decision: ref,
+  forTask: z.boolean().optional().describe("It also covers its task's later steps in the same zones"),
+  under: ref.optional().describe('The approval of the task that this one rests on. Nobody was asked again'),
 });
 export const permitRecord = z.object({
   type: z.literal('permit').describe('What may be carried out'),

@@ -9,13 +9,13 @@ import { findRoute } from '../../planning/built-in/route.ts';
 import { inSlices } from '../../planning/built-in/slices.ts';
 import type { Situation } from '../../planning/built-in/surroundings.ts';
 import type { Traffic } from '../../planning/traffic/traffic.ts';
-import { chargeIn, chargersOf } from '../battery.ts';
+import { chargeIn, chargersOf, LOW_WITHIN } from '../battery.ts';
 import { isStuck, type Member, stateOf } from './member.ts';
 
 /** The log shows by this name that nobody asked for the move. */
 export const TRAFFIC: Identity = { name: 'traffic', role: 'planner' };
 /** A robot goes to charge once it is within `low` of its reserve, and takes no job until it has `enough`. */
-const CHARGE = { low: 0.1, enough: 0.8 } as const;
+const CHARGE = { low: LOW_WITHIN, enough: 0.8 } as const;
 /** Within this many metres, a robot is at its home or its charger. */
 const THERE = 0.3;
 /** Seconds until a chore that has failed is tried again. */

@@ -17,7 +17,7 @@ export interface UnfinishedShift {
   halted?: string;
 }
 
-function summaryOf(shift: ShiftState): UnfinishedShift {
+export function summaryOf(shift: ShiftState): UnfinishedShift {
   const { record, halted } = shift;
   const { seq, name, by, time, count } = record;
   const picks = { picks: count, verified: verifiedIn(shift), open: openIn(shift).length };

@@ -48,6 +48,11 @@ export class TwinControls {
     return [...last].filter(([, isBolted]) => isBolted).map(([id]) => id);
   }
 
+  /** Without the cost of the whole truth, which lists every carton. */
+  get violations(): TwinTruth['violations'] {
+    return this.#host.link.violations;
+  }
+
   truth(): TwinTruth {
     return this.#host.link.truth();
   }

@@ -9,6 +9,8 @@ export const BOUNDS = {
   orderPicks: 500,
   ordersOpen: 1000,
   resultsSearched: 20_000,
+  historySearched: 20_000,
+  historyHits: 50,
   shiftsKept: 10,
   queue: 32,
   allowance: 300,

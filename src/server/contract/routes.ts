@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { EDITOR_ROUTES } from './routes/editor.ts';
 import { EXPERIENCE_ROUTES } from './routes/experience.ts';
+import { HISTORY_ROUTES } from './routes/history.ts';
 import { ORDER_ROUTES } from './routes/orders.ts';
 import { PEOPLE_ROUTES } from './routes/people.ts';
 import { READING_ROUTES } from './routes/reading.ts';
@@ -8,6 +9,7 @@ import { SHIFT_ROUTES } from './routes/shifts.ts';
 import { WORK_ROUTES } from './routes/work.ts';
 
 export { DRAWN_SCHEMAS, type DraftCheck, type DraftStock, type SiteDraft } from './routes/editor.ts';
+export type { Hit } from './routes/history.ts';
 export type { OrderResult, OrderView } from './routes/orders.ts';
 export { OPERATORS, type Route } from './routes/route.ts';
 
@@ -17,6 +19,7 @@ export const ROUTES = {
   ...WORK_ROUTES,
   ...SHIFT_ROUTES,
   ...ORDER_ROUTES,
+  ...HISTORY_ROUTES,
   ...PEOPLE_ROUTES,
   ...EXPERIENCE_ROUTES,
   ...EDITOR_ROUTES,

@@ -38,7 +38,10 @@ export const listCheckSchema = z.object({
   lines: z.number().describe('How many order something. 0 if the file cannot be read'),
   picks: z.number().describe('How many cartons they ask for'),
   preview: z.array(pickSchema).describe(`The first ${BOUNDS.picksPreviewed} picks`),
-  resumes: z.object({ shift: seqSchema, verified: z.number() }).optional().describe('If the log has this list already'),
+  resumes: z
+    .object({ shift: seqSchema, verified: z.number(), open: z.number() })
+    .optional()
+    .describe('If the log has this list already'),
 });
 
 const pickResultSchema = z.object({
@@ -48,13 +51,20 @@ const pickResultSchema = z.object({
   sku: z.string().optional(),
   bay: z.string().optional(),
   outcome: outcomeSchema.optional().describe('Absent until it has one'),
+  open: z.boolean().describe('Whether resuming would take it up'),
   reason: z.string().optional(),
   task: seqSchema.optional().describe('Its last task. Ask for its receipt by this'),
 });
 
-const progressSchema = z.object({
+export const pageQuerySchema = z.strictObject({
+  from: z.coerce.number().int().min(0).optional().describe('The first pick to give a result for. Default: 0'),
+  limit: z.coerce.number().int().min(0).max(BOUNDS.picksPerPage).optional().describe('How many. Default: 100'),
+});
+
+export const progressSchema = z.object({
   picks: z.number(),
   done: z.number().describe('How many picks have an outcome'),
+  open: z.number().describe('How many picks resuming would take up'),
   outcomes: z.record(outcomeSchema, z.number()),
   seconds: z.number().describe("On the robot's clock, over all runs of the shift"),
   picksPerHour: z.number().describe('Verified ones'),
@@ -70,7 +80,7 @@ export const shiftSchema = jobSchema.extend({
     .describe(`Kept for the last ${BOUNDS.shiftsKept} shifts, and not across a restart`),
 });
 
-const unfinishedSchema = z.object({
+export const loggedShiftSchema = z.object({
   shift: seqSchema.describe('Its record. Resume it by this'),
   name: z.string(),
   by: z.string().describe('The name of whoever began it'),
@@ -83,7 +93,7 @@ const unfinishedSchema = z.object({
 
 export const shiftListSchema = jobListSchema.extend({
   unfinished: z
-    .array(unfinishedSchema)
+    .array(loggedShiftSchema)
     .describe(
       `Up to ${BOUNDS.jobsListed} shifts that have open picks and are not being worked. The last worked comes first`,
     ),
@@ -93,7 +103,7 @@ export const resumeRequestSchema = z
   .strictObject({ retry: z.boolean().optional().describe('Also takes up the picks that failed') })
   .optional();
 
-export type UnfinishedView = z.infer<typeof unfinishedSchema>;
+export type LoggedShift = z.infer<typeof loggedShiftSchema>;
 export type ListQuery = z.infer<typeof listQuerySchema>;
 export type Remark = z.infer<typeof remarkSchema>;
 export type ListCheck = z.infer<typeof listCheckSchema>;

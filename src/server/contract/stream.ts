@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { capsuleSchema } from '../../../safety/fleet/capsule.ts';
+import { cartonSchema } from '../../../safety/schema/site.ts';
 import { loadSchema, measuredPose } from '../../../safety/schema/state.ts';
 import { violationSchema } from '../../../safety/schema/verdict.ts';
 import { measuredPoint, meSchema, problemSchema, recordSchema, stateViewSchema, viewStampSchema } from './views.ts';
@@ -28,6 +29,7 @@ const forces = z.object({ push: z.number(), grip: z.number(), lift: z.number() }
 /** The robot at this moment. Frames keep coming while the twin is paused. A slow client misses some. */
 export const frameSchema = z.object({
   view: viewStampSchema,
+  time: z.number().describe("When it was made, in milliseconds since 1970 on the server's clock"),
   now: z.number().describe("Seconds on the robot's clock"),
   age: z.number().nullable().describe('Seconds since the pose was measured. Null if there is none'),
   stale: z.boolean().describe('Whether the pose is missing, or older than the policy allows'),
@@ -67,6 +69,10 @@ export const driveStatusSchema = z.object({
   violations: z.array(violationSchema),
 });
 
+const cartonChangesSchema = z
+  .object({ put: z.array(cartonSchema), gone: z.array(z.string()) })
+  .describe('With `cartons=changes`: since the last state of this stream');
+
 /** From the server, one JSON object a message. */
 export const eventSchema = z.discriminatedUnion('type', [
   z
@@ -74,7 +80,10 @@ export const eventSchema = z.discriminatedUnion('type', [
     .describe('Comes first. If `log` is not the one that you resumed, start afresh'),
   z.object({ type: z.literal('record'), record: recordSchema }).describe('In order, and none twice'),
   z.object({ type: z.literal('live'), seq: seqSchema }).describe('Once, when the earlier records have been sent'),
-  z.object({ type: z.literal('state'), state: stateViewSchema }).describe('At first, and whenever it has changed'),
+  z
+    .object({ type: z.literal('state'), state: stateViewSchema, cartons: cartonChangesSchema.optional() })
+    .describe('At first, and whenever it has changed. With `cartons`, those of the state are left empty'),
+  z.object({ type: z.literal('pong'), sent: z.number(), time: z.number() }).describe("With the server's clock"),
   z.object({ type: z.literal('frame'), frame: frameSchema }),
   driveStatusSchema,
   problemSchema.extend({ type: z.literal('problem') }).describe('A message of yours could not be used'),
@@ -86,6 +95,7 @@ export const commandSchema = z.discriminatedUnion('type', [
     .strictObject({ type: z.literal('drive'), speed: z.number(), turnRate: z.number(), view: z.string().optional() })
     .describe('Jogs through the authority for as long as it is repeated, slower or less far if only that passes'),
   z.strictObject({ type: z.literal('release') }).describe('Ends the jog at once'),
+  z.strictObject({ type: z.literal('ping'), sent: z.number() }).describe('For working out how old a frame is'),
   z.object({ type: z.literal('stop') }).describe('The emergency stop, of all robots'),
 ]);
 
@@ -93,3 +103,4 @@ export type Frame = z.infer<typeof frameSchema>;
 export type DriveStatus = z.infer<typeof driveStatusSchema>;
 export type StreamEvent = z.infer<typeof eventSchema>;
 export type StreamCommand = z.infer<typeof commandSchema>;
+export type CartonChanges = z.infer<typeof cartonChangesSchema>;

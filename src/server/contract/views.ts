@@ -41,6 +41,14 @@ export const twinViewSchema = twinSettingsSchema.extend({
   dropped: z.array(obstacleSchema).describe('Obstacles dropped through the API that are still there'),
   bolted: z.array(idSchema).describe('Cartons bolted through the API'),
   violations: z.number().describe('How many the referee has seen in this run'),
+  latestViolations: z.array(
+    z.object({
+      kind: z.string(),
+      subject: z.string(),
+      at: z.number().describe("On the twin's clock"),
+      place: measuredPoint.optional().describe('Where the robot truly was'),
+    }),
+  ),
 });
 
 export const latchViewSchema = z.object({
@@ -59,6 +67,9 @@ export const robotViewSchema = z.object({
   task: z.string().optional(),
   load: z.string().optional().describe('The carton on its deck'),
   charge: z.number().optional().describe('From 0 to 1'),
+  isBatteryLow: z.boolean().optional().describe('It is within 10 points of its reserve, and not charging'),
+  poseFault: z.string().optional().describe('What contradicts its pose'),
+  sensorFaults: z.array(z.string()).optional().describe('The sensors whose readings are unsound'),
   latches: z.array(latchViewSchema),
   waitsFor: z.array(z.string()).describe('The robots that are in its way'),
 });
@@ -96,6 +107,9 @@ export const stateViewSchema = z.object({
   jobs: z.array(jobSchema).describe('For each robot the one under way, then those that wait'),
   approvals: z.array(approvalViewSchema),
   orders: ordersViewSchema,
+  self: robotViewSchema.describe('This robot, as `/v1/robots` has it'),
+  fullBays: z.array(z.string()).describe('Those for which a shift waits'),
+  unfinished: z.number().describe('How many pick lists have open picks, and are not being worked'),
   fleet: z.array(robotViewSchema).optional().describe('With `--fleet`: every robot'),
   driver: z.string().optional().describe('Who is driving by keyboard'),
   logFault: z.string().optional().describe('Why the log cannot be written. Nothing moves then'),

@@ -63,6 +63,11 @@ export const approvalViewSchema = z.object({
   robot: z.string().optional(),
   action: z.unknown(),
   reasons: z.array(violationSchema),
+  task: z
+    .object({ seq: seqSchema, ...taskFields })
+    .optional()
+    .describe('The task that the action is a step of'),
+  zones: z.array(z.string()).describe('Those that an approval with `forTask` would cover. If empty, there is none'),
   expiresAt: z.string(),
   mayApprove: z.boolean().describe('Whether an approval by you would count'),
   whyNot: z.string().optional(),

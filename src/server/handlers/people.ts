@@ -112,7 +112,7 @@ export const peopleHandlers = {
   listApprovals: ({ hub, identity }) => ({ approvals: approvalsFor(hub, identity) }),
 
   approve(call) {
-    requirePending(call).approve(call.identity);
+    requirePending(call).approve(call.identity, call.body);
     return { proposal: call.params.seq };
   },
   decline(call) {

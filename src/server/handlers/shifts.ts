@@ -4,6 +4,7 @@ import { count, printable } from '../../../adapters/text.ts';
 import { checkOrders, type Orders } from '../../runtime/orders/orders.ts';
 import type { ShiftOptions } from '../../runtime/orders/shift.ts';
 import { loggedOrders, unfinishedShifts } from '../../runtime/orders/unfinished.ts';
+import { openIn, verifiedIn } from '../../state/ledger.ts';
 import { BOUNDS, type Job, type Remark, type ShiftView } from '../contract.ts';
 import { Refused } from '../refused.ts';
 import { type Page, permittedPick, queueShift } from '../shift-job.ts';
@@ -104,6 +105,7 @@ export const shiftHandlers = {
     const outcome = await checked(call);
     const { lines = [], warnings = [] } = outcome.list ?? {};
     const orders = 'orders' in outcome ? outcome.orders : undefined;
+    const earlier = orders?.resumes && call.hub.journal.ledger.get(orders.resumes.shift);
     return {
       ok: orders !== undefined,
       problems: 'problems' in outcome ? outcome.problems.map((text) => remarkOf(call, text)) : [],
@@ -111,7 +113,7 @@ export const shiftHandlers = {
       lines: lines.length,
       picks: outcome.list ? picksIn(outcome.list) : 0,
       preview: orders?.picks.slice(0, BOUNDS.picksPreviewed) ?? [],
-      resumes: orders?.resumes,
+      resumes: earlier && { shift: earlier.record.seq, verified: verifiedIn(earlier), open: openIn(earlier).length },
     };
   },
   startShift: (call) => started(call, () => uploaded(call), call.query.retry === 'true'),

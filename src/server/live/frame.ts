@@ -38,6 +38,7 @@ export function frameOf(
   const { load } = world;
   return {
     view,
+    time: Date.now(),
     now,
     age: base ? now - base.at : null,
     stale: !base || !isFresh(now - base.at, policy.maxReadingAge),

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Carton } from '../../../safety/schema/site.ts';
+import { remembered } from '../../../safety/space/remembered.ts';
 import { inSlices, type Sliced } from '../../planning/built-in/slices.ts';
-import type { StateView } from '../contract.ts';
+import type { CartonChanges, StateView, StreamEvent } from '../contract.ts';
 
 const CARTONS_A_STEP = 200;
 
@@ -28,4 +30,24 @@ export function stateEvent({ cartons, ...rest }: StateView): Buffer[] {
   Array.from(encode(cartons));
   const opening = JSON.stringify({ type: 'state', state: rest }).slice(0, -'}}'.length);
   return [Buffer.from(opening), endings.get(cartons) as Buffer];
+}
+
+/** Viewers that keep up have the same two lists, so each pair is compared once. */
+const changesFrom = remembered((before: readonly Carton[]) =>
+  remembered((after: readonly Carton[]): CartonChanges => {
+    if (before === after) return { put: [], gone: [] };
+    const left = new Map(before.map((carton) => [carton.id, carton]));
+    const put = after.filter((carton) => {
+      const earlier = left.get(carton.id);
+      left.delete(carton.id);
+      return earlier !== carton && !isDeepStrictEqual(earlier, carton);
+    });
+    return { put, gone: [...left.keys()] };
+  }),
+);
+
+/** The same for a viewer that has these cartons already. */
+export function changesEvent(state: StateView, known: readonly Carton[]): Buffer[] {
+  const event = { type: 'state', state: { ...state, cartons: [] }, cartons: changesFrom(known)(state.cartons) };
+  return [Buffer.from(JSON.stringify(event as StreamEvent))];
 }

@@ -1,7 +1,15 @@
 import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
 import type { RecordOf } from '../../log/records/record.ts';
-import { BOUNDS, CLOSE, FRAME_EVERY_MS, type Frame, type QueryOf, type StreamEvent } from '../contract.ts';
+import {
+  BOUNDS,
+  CLOSE,
+  FRAME_EVERY_MS,
+  type Frame,
+  type QueryOf,
+  type StateView,
+  type StreamEvent,
+} from '../contract.ts';
 import type { Hub } from '../hub.ts';
 import type { Session } from '../identity/sessions.ts';
 import type { Metrics } from '../metrics.ts';
@@ -9,7 +17,7 @@ import { Refused } from '../refused.ts';
 import { stateView } from '../state-view.ts';
 import type { Station } from '../station.ts';
 import { fleetIn, frameOf, permittedFrame } from './frame.ts';
-import { encodeAhead, stateEvent } from './state-event.ts';
+import { changesEvent, encodeAhead, stateEvent } from './state-event.ts';
 import { Viewer } from './viewer.ts';
 
 const PULSE_MS = 15_000;
@@ -22,7 +30,8 @@ const STATE_BYTES_A_ROUND = 4 << 20;
 /** What has been made in one round for those who watch one robot. */
 interface Made {
   texts: Map<object, string>;
-  states: Map<Session, Buffer[]>;
+  states: Map<Session, StateView>;
+  events: Map<StateView, Buffer[]>;
   frame?: Frame;
 }
 
@@ -98,7 +107,8 @@ export class Streams {
     const serve = this.#round(STATE_BYTES_A_ROUND);
     try {
       for (const viewer of [...this.#viewers].sort((a, b) => a.revision - b.revision)) {
-        if (viewer.revision !== hub.revision) await encodeAhead(viewer.station.cartons(viewer.session.identity));
+        if (viewer.revision !== hub.revision && !viewer.cartons)
+          await encodeAhead(viewer.station.cartons(viewer.session.identity));
         serve(viewer);
         void viewer.catchUp();
         // A stop that has come in meanwhile gets its turn between any two viewers.
@@ -119,14 +129,17 @@ export class Streams {
     let fleet: Frame['fleet'];
     return (viewer) => {
       const { session, station } = viewer;
-      const own = remembered(made, station, (): Made => ({ texts: new Map(), states: new Map() }));
+      const own = remembered(made, station, (): Made => ({ texts: new Map(), states: new Map(), events: new Map() }));
       if (!viewer.isKeepingUp) {
         if (viewer.wantsFrames) this.#metrics.droppedFrames.inc();
         return;
       }
       if (viewer.revision < revision && room > 0) {
         viewer.revision = revision;
-        const parts = remembered(own.states, session, () => stateEvent(stateView(hub, station, session.identity)));
+        const state = remembered(own.states, session, () => stateView(hub, station, session.identity));
+        const { cartons } = viewer;
+        const parts = cartons ? changesEvent(state, cartons) : remembered(own.events, state, () => stateEvent(state));
+        if (viewer.wantsChanges) viewer.cartons = state.cartons;
         for (const part of parts) room -= part.length;
         viewer.sendInParts(parts);
       }

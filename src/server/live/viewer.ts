@@ -1,4 +1,5 @@
 import type { RawData, WebSocket } from 'ws';
+import type { Carton } from '../../../safety/schema/site.ts';
 import { remembered } from '../../../safety/space/remembered.ts';
 import type { LogRecord } from '../../log/records/record.ts';
 import { objectionToDriving } from '../access.ts';
@@ -27,6 +28,9 @@ const recordEvent = remembered((record: LogRecord) =>
 export class Viewer {
   readonly session: Session;
   readonly wantsFrames: boolean;
+  readonly wantsChanges: boolean;
+  /** Those of the last state, if it wants only their changes. */
+  cartons: readonly Carton[] | undefined;
   readonly closed: Promise<void>;
   /** Of the last state that it was sent. */
   revision = -1;
@@ -39,10 +43,12 @@ export class Viewer {
   #pumping: Promise<void> | undefined;
   #hasAnswered = true;
 
-  constructor(socket: WebSocket, hub: Hub, station: Station, session: Session, { after, frames }: QueryOf<'stream'>) {
+  constructor(socket: WebSocket, hub: Hub, station: Station, session: Session, query: QueryOf<'stream'>) {
+    const { after, frames, cartons } = query;
     const { head, identity: log } = hub.records;
     this.session = session;
     this.wantsFrames = frames !== 'off';
+    this.wantsChanges = cartons === 'changes';
     this.#socket = socket;
     this.station = station;
     this.#hub = hub;
@@ -132,6 +138,7 @@ export class Viewer {
     try {
       const command = parsed('message', commandSchema, parseJson(data.toString(), 'message'));
       if (command.type === 'stop') void this.#hub.emergencyStop(identity);
+      else if (command.type === 'ping') this.#reply({ type: 'pong', sent: command.sent, time: Date.now() });
       else if (command.type === 'release') this.#driver.release();
       else {
         const objection = objectionToDriving(identity, this.station.bridge);

@@ -53,9 +53,8 @@ function explanations({ rivals }: Believed): string {
 function whyItStays(belief: Believed): string {
   const { bolted, heavy, wedged } = belief.rivals;
   const wedge = wedged >= WORTH_SAYING ? `; or it is wedged (${percent(wedged)})` : '';
-  const odds = `bolted ${percent(bolted)}, heavy ${percent(heavy)}`;
   if (bolted < WORTH_SAYING / 2) return `it is ${explanations(belief)}`;
-  return `it may be fixed in place or too heavy (${odds}), and no permitted probe tells those apart${wedge}`;
+  return `it may be fixed in place or too heavy (${percent(bolted + heavy)}), and no permitted probe tells those apart${wedge}`;
 }
 
 /** What is known of a carton and what is not, in no stronger words than the readings allow. */

@@ -57,7 +57,11 @@ function beliefOn({ beliefs, presence, scene }: Grounding, carton: Carton): Cart
   const probes = worthwhileProbes(belief, { policy: scene.known.site.policy, armWorks: beliefs.armWorks })
     .slice(0, MAX.probes)
     .map(({ action, gain, cost, why }) => ({ action, gain, cost, why }));
-  return { ...belief, summary: diagnosis(belief), probes };
+  return {
+    ...belief,
+    summary: belief.presence < 0.5 ? `${id} was not found where it was believed to be` : diagnosis(belief),
+    probes,
+  };
 }
 
 function* candidates({ beliefs, presence, scene }: Grounding, first: string | undefined): Generator<string> {

@@ -40,7 +40,7 @@ export async function open(link, options = {}) {
   await page.addInitScript(`addEventListener('securitypolicyviolation', (event) =>
     noteFault('CSP: ' + event.violatedDirective + ' ' + event.blockedURI))`);
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === 'fail') {
+    if (task.result?.state === 'fail' && !page.isClosed()) {
       mkdirSync(join(repoRoot, 'reports'), { recursive: true });
       await page.screenshot({ path: join(repoRoot, 'reports', `console-${task.id}-${Date.now()}.png`) });
     }
@@ -61,7 +61,7 @@ export const region = (page, name) => page.getByRole('region', { name });
 export async function command(control) {
   await control.click({ trial: true });
   const clickIfEnabled = (element) => {
-    const isEnabled = element.matches(':enabled');
+    const isEnabled = element.matches(':enabled:not([aria-disabled=true])');
     if (isEnabled) element.click();
     return isEnabled;
   };
@@ -74,9 +74,9 @@ export function status(page, word) {
 }
 
 /** Opens a link, and waits until the view is live. */
-export async function openReady(link, options) {
+export async function openReady(link, options, word = 'Ready') {
   const page = await open(link, options);
-  await status(page, 'Ready');
+  await status(page, word);
   return page;
 }
 

@@ -1,7 +1,6 @@
-import { wrapAngle } from '../../../../safety/geometry/plane.ts';
 import type { Point, Pose } from '../../../../safety/schema/basics.ts';
 import { type Content, markup } from '../../drawing/markup.ts';
-import { cartonOutline, personShape, scanPath } from '../../drawing/moving.ts';
+import { cartonOutline, personShape, poseAt, scanPath } from '../../drawing/moving.ts';
 import { paint } from '../../drawing/paints.ts';
 import { label, placedAt, pointList, robotShape } from '../../drawing/shapes.ts';
 import type { Step } from '../html/steps.ts';
@@ -22,16 +21,6 @@ let drawn = '';
 /** `markup` escapes every text, and the page's policy would run no script from it anyway. */
 function draw(id: string, content: Content): void {
   byId(id).innerHTML = markup`${content}`.text;
-}
-
-function poseAt(track: Step['track'], seconds: number): Pose | undefined {
-  const next = track.findIndex(([at]) => at > seconds);
-  const [from, to] = [track.at(next <= 0 ? next : next - 1), track[next]];
-  if (!from) return undefined;
-  const [start, x, y, yaw] = from;
-  if (!to || to === from) return [x, y, yaw];
-  const share = (seconds - start) / (to[0] - start);
-  return [x + share * (to[1] - x), y + share * (to[2] - y), yaw + share * wrapAngle(to[3] - yaw)];
 }
 
 function drawCartons(index: number, isOver: boolean, unit: number): void {

@@ -28,6 +28,11 @@ export const PEOPLE_ROUTES = {
     expires: true,
     summary: 'Approve the proposal of that seq. The authority then judges it again',
     params: bySeq,
+    body: z
+      .strictObject({
+        forTask: z.boolean().optional().describe("Also covers its task's later steps in the same zones"),
+      })
+      .optional(),
     response: z.object({ proposal: work.seqSchema }),
   },
   decline: {

@@ -90,6 +90,7 @@ export const READING_ROUTES = {
     query: z.strictObject({
       after: after.optional().describe('The last seq that you have; -1 for all. Default: the last 200 records'),
       frames: z.enum(['on', 'off']).optional(),
+      cartons: z.enum(['all', 'changes']).optional().describe('What each state after the first has. Default: all'),
     }),
     status: 101,
     response: z.unknown(),

@@ -1,13 +1,13 @@
-import { BOUNDS } from '../bounds.ts';
 import {
   listCheckSchema,
   listFileSchema,
   listQuerySchema,
+  pageQuerySchema,
   resumeRequestSchema,
   shiftListSchema,
   shiftSchema,
 } from '../shifts.ts';
-import { ANYONE, byId, bySeq, OPERATORS, type Route, waiting, whole } from './route.ts';
+import { ANYONE, byId, bySeq, OPERATORS, type Route, waiting } from './route.ts';
 
 const upload = {
   method: 'POST',
@@ -59,10 +59,7 @@ export const SHIFT_ROUTES = {
     roles: ANYONE,
     summary: 'Follow a shift: its progress, and a result for each pick',
     params: byId,
-    query: waiting.extend({
-      from: whole.min(0).optional().describe('The first pick to give a result for. Default: 0'),
-      limit: whole.min(0).max(BOUNDS.picksPerPage).optional().describe('How many. Default: 100'),
-    }),
+    query: waiting.extend(pageQuerySchema.shape),
     response: shiftSchema,
   },
   cancelShift: {
