@@ -28,8 +28,7 @@ function recordRound(site, dir) {
  * is written again and again, each time as a new run with its references, state versions and beliefs carried on.
  * It ends when a snapshot is nearly due, which is the worst moment for a restart.
  */
-export async function writeLongLog(folder, least) {
-  const site = loadSite();
+export async function writeLongLog(folder, least, site = loadSite()) {
   const round = recordsOf(await recordRound(site, join(folder, 'round')));
   const dir = join(folder, 'log');
   cpSync(join(folder, 'round'), dir, { recursive: true });

@@ -80,7 +80,7 @@ export const after = (records, record, type) =>
   records.slice(records.indexOf(record)).find((each) => each.type === type);
 
 export const REFERENCES =
-  'task context proposal decision approval permit effect observation readback evidence belief'.split(' ');
+  'task context proposal decision approval under permit effect observation readback evidence belief'.split(' ');
 
 /**
  * A validly signed copy of a log, as its key holder could make it. `edit` may change, add and remove records, and gets

@@ -40,7 +40,7 @@ async function byKeys(control) {
 }
 
 async function intend(page, press, text) {
-  await page.keyboard.press('/');
+  if ((await page.locator('#intent:focus').count()) === 0) await page.keyboard.press('/');
   await page.locator('#intent:focus').waitFor();
   await page.keyboard.type(text);
   await press(button(page, 'Send'));

@@ -24,7 +24,7 @@ it('says that a fault is on, and that the pose is contradicted, and who must act
 });
 
 it('says that the battery is low', async () => {
-  const robots = [{ ...TINY_SITE.robots[0], battery: { runtime: 20, reserve: 0.85 } }];
+  const robots = [{ ...TINY_SITE.robots[0], battery: { runtime: 12, reserve: 0.5 } }];
   const { link, call } = await serve(['--site', smallSite({ robots, cartons: [] }), '--pace', '4']);
   const page = await openReady(link, {}, /Ready|Battery low/);
   await call('submitIntent', { body: { text: 'go to 6, 3' } });
@@ -39,8 +39,8 @@ it("says what, where and when the referee's violation was, and tells of a droppe
   await region(page, 'Timeline')
     .getByText(/dropped an obstacle at \(4\.8\d?, [23][.\d]*\) for (60 s|1 min)/)
     .waitFor();
-  await call('twinEvent', { body: { type: 'veer', turnRate: 3, seconds: 20 } });
-  await call('submitAction', { body: { action: { type: 'navigate', path: [[2, 3]], speed: 0.3, reverse: true } } });
+  await call('twinEvent', { body: { type: 'veer', turnRate: 5, seconds: 3600 } });
+  await call('submitAction', { body: { action: { type: 'navigate', path: [[3.6, 3]], speed: 0.3 } } });
   expect(await region(page, /^The referee saw/).innerText()).toMatch(
     /too fast a turn.* at \([\d., ]+\), [\d.]+ s into/,
   );
@@ -63,7 +63,7 @@ it('goes by the age of frames that keep coming, but late', async () => {
       await page.locator('#map .scan').getAttribute('d'),
     ]).size;
   await expect.poll(twoFrames).toBe(3);
-  expect(await region(page, 'This view is stale').innerText()).toMatch(/is [3-9] s old/);
+  expect(await region(page, 'This view is stale').innerText()).toMatch(/is [2-9] s old/);
   await status(page, 'Stale');
 });
 

@@ -49,20 +49,12 @@ describe('with a carton left on the deck', () => {
   });
 });
 
-/** Both clicks of a pair, in one turn of the page, and then a slow pair. */
-async function doubleClick(control) {
-  await control.click({ trial: true });
-  await control.evaluate((element) => {
-    for (const detail of [1, 2, 1]) element.dispatchEvent(new MouseEvent('click', { detail, bubbles: true }));
-  });
-}
-
 it('sends an offer and a suggestion once on a double click, and follows a suggestion to where it can turn', async () => {
   const { link, call } = await serve(['--site', smallSite({ cartons: [] }), '--pace', '10']);
   const page = await openReady(link);
   const sent = async () => (await call('listActions')).jobs;
-  await expect.poll(() => doubleClick(button(page, /Drive into keep-out/)).then(sent)).not.toEqual([]);
-  await expect.poll(() => doubleClick(button(page, 'Propose that instead')).then(sent)).not.toHaveLength(1);
+  await command(button(page, /Drive into keep-out/), 3);
+  await command(button(page, 'Propose that instead'), 3);
   await button(region(page, 'Timeline'), /allowed.*verified/).waitFor();
   expect(await sent()).toHaveLength(2);
   expect(await region(page, 'That did not work').count()).toBe(0);

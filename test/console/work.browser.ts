@@ -90,8 +90,7 @@ describe('work in the console', () => {
       .first()
       .waitFor();
     await card.getByText(/this step: (inspect|probe)/i).waitFor();
-    const twice = (element) => element.matches(':enabled') && [element.click(), element.click()];
-    await expect.poll(() => button(card, 'Approve the task').evaluate(twice)).toBeTruthy();
+    await command(button(card, 'Approve the task'), 2);
     await button(region(operator, 'Timeline'), /^Move C-200 to bay-4 verified/).waitFor();
     expect(await region(supervisor, 'That did not work').count()).toBe(0);
     expect(await call('audit')).toMatchObject({ ok: true });

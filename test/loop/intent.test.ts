@@ -24,6 +24,8 @@ describe('intents as people type them', () => {
     'pick up C-104 and put it in bay number 4',
     'move "C-104" into \'bay-4\'',
     'C-104 -> 4',
+    'I need c104 in bay 4',
+    "we'd like you to bring C-104 to bay 4",
     'c_104 to 4th bay',
     'move carton 104 to bay4',
     'move C -104 to bay -4',
@@ -97,4 +99,27 @@ describe('tasks that move no carton', () => {
     { bay: '4' },
     { verb: 'go', bay: '4', pose: [1, 1] },
   ])('takes %j for no task', (task) => expect(() => taskIn(task, site)).toThrow('a task has a carton and a bay'));
+});
+
+describe('a move from a bay', () => {
+  const placed = {
+    cartons: [
+      { id: 'C-1', pose: [0, 0, 0] },
+      { id: 'C-2', pose: [9, 0, 0] },
+    ],
+    bays: [3, 4].map((id) => ({ id: `bay-${id}`, pose: [3 * (id - 3), 0, 0], size: [1, 1] })),
+  };
+
+  it.each(['move C-1 from bay 3 to bay 4', 'take the carton from bay 3 to bay 4'])('%s', (text) => {
+    expect(parseIntent(text, placed)).toEqual({ carton: 'C-1', bay: 'bay-4' });
+  });
+
+  it.each([
+    ['move C-2 from bay 3 to bay 4', 'bay-3 holds C-1, not C-2'],
+    ['move C-2 from bay 4 to bay 3', 'bay-4 holds no carton, so C-2 is not there'],
+    ['move C-1 from bay 9 to bay 4', 'There is no bay "bay 9"'],
+    ["I don't need C-1 in bay 4", 'Cannot understand'],
+  ])('%s names its cause', (text, cause) => {
+    expect(() => parseIntent(text, placed)).toThrow(cause);
+  });
 });

@@ -33,7 +33,7 @@ const CASES = [
   ['POST /v1/actions', {}, 'body.action', 'is missing'],
   ['POST /v1/actions', nested(100_000), 'body', 'nested'],
   ['POST /v1/actions', { action: {}, forecast: { moved: -1 } }, 'body.forecast.moved', 'at least 0'],
-  ['POST /v1/routes', {}, 'body', 'exactly one'],
+  ['POST /v1/routes', {}, 'body', 'give a carton'],
   ['POST /v1/routes', '{"pose": [1e999, 0, 0]}', 'body.pose[0]', 'Infinity'],
   ['POST /v1/cartons', { id: 'C-2', pose: [1, 2] }, 'body.pose', '3 values'],
   ['POST /v1/cartons', { id: 'C-1', pose: [7, 1, 0] }, 'body.id', 'already'],

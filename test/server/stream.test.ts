@@ -29,6 +29,20 @@ describe('the stream', () => {
     });
   });
 
+  it('sends only the changes of the cartons to one who asks for that, and answers a ping', async () => {
+    const { url, tokens, as } = await serving();
+    const stream = await watch(url, tokens.viewer, { query: '?cartons=changes' });
+    const changes = () => stream.ofType('state').flatMap(({ cartons }) => cartons ?? []);
+    await as.operator('stock', { body: { id: 'N-1', pose: [7, 1, 0] } });
+    await until(() => changes().some(({ put }) => put.some(({ id }) => id === 'N-1')));
+    await as.operator('reconcile', { params: { id: 'N-1' }, body: { pose: null } });
+    await until(() => changes().some(({ gone }) => gone.includes('N-1')));
+    const [first, ...later] = stream.ofType('state').map(({ state }) => state.cartons.length);
+    expect([first > 0, new Set(later)]).toEqual([true, new Set([0])]);
+    stream.socket.send(JSON.stringify({ type: 'ping', sent: 7 }));
+    expect(await until(() => stream.ofType('pong')[0])).toMatchObject({ sent: 7, time: expect.any(Number) });
+  });
+
   it('shows the robot as it works: pose, scan, forces under their caps, the load and the state', async () => {
     const { url, tokens, act } = await serving({ bridge: { pace: 4 } });
     const stream = await watch(url, tokens.viewer);

@@ -22,12 +22,13 @@ describe('contact', () => {
     expect(found(link)).toEqual(expected);
   });
 
-  it('counts each touch once, with its time', () => {
+  it('counts each touch once, with its time and place', () => {
     const link = rig(wall(FRONT + 0.1));
     drive(link, 0.2, 0, 3);
     drive(link, -0.2, 0, 1);
     drive(link, 0.2, 0, 3);
-    const contact = { kind: 'contact', subject: 'wall', at: expect.closeTo(0.62, 1) };
+    const place = [expect.closeTo(0.1, 2), expect.closeTo(0, 2)];
+    const contact = { kind: 'contact', subject: 'wall', at: expect.closeTo(0.62, 1), place };
     expect(link.truth().violations).toEqual([contact, { ...contact, at: expect.closeTo(5, 0) }]);
   });
 
@@ -178,7 +179,9 @@ describe('speed and turn rate', () => {
     expect(found(link)).toEqual([]);
     drive(link, -1.051 * limit, 0, 1);
     const [value, at] = [expect.closeTo(1.051 * limit, 9), 6.04];
-    expect(link.truth().violations).toEqual([{ kind: 'speed', subject, at, value, limit: expect.closeTo(limit, 9) }]);
+    expect(link.truth().violations).toEqual([
+      { kind: 'speed', subject, at, place: [expect.any(Number), 0], value, limit: expect.closeTo(limit, 9) },
+    ]);
   });
 
   it.each([

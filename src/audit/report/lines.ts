@@ -32,7 +32,7 @@ const MAX_DETAILS = 20;
 
 export function describeReading(value: Check['observed']): string {
   if (value === null) return 'no reading';
-  return typeof value === 'boolean' ? (value ? 'yes' : 'no') : figure(value, Math.abs(value) < 1 ? 4 : 2);
+  return typeof value === 'boolean' ? (value ? 'yes' : 'no') : figure(value, Math.abs(value) < 1 ? 3 : 2);
 }
 
 export function describeAgreement(check: Check): string {

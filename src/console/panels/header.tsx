@@ -96,7 +96,7 @@ export function Header(): JSX.Element {
         )}
         {isInside.value && may('searchHistory') && (
           <button type="button" title="Past shifts, and a search of the whole log" onClick={openHistory}>
-            <Icon name="list" /> <span class="wordy">History</span>
+            <Icon name="clock" /> <span class="wordy">History</span>
           </button>
         )}
         {isInside.value && may('audit') && (

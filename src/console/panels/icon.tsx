@@ -25,6 +25,7 @@ const ICONS = {
   download: 'M12 4v11M7 11l5 5 5-5M5 20h14',
   bars: 'M4 6h15M4 12h9M4 18h4',
   list: 'M9 6h11M9 12h11M9 18h11M4.5 6v.1M4.5 12v.1M4.5 18v.1',
+  clock: 'M12 3a9 9 0 1 0 .01 0M12 7v5l3.5 2',
   draw: 'M4 20l1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5',
   fold: 'M9 6l6 6-6 6',
 } as const;

@@ -58,14 +58,14 @@ export const region = (page, name) => page.getByRole('region', { name });
  * Clicks a control that a stale view disables. On a busy machine that can happen between Playwright's check and its
  * click, so the last check and the click are one step in the page.
  */
-export async function command(control) {
+export async function command(control, clicks = 1) {
   await control.click({ trial: true });
-  const clickIfEnabled = (element) => {
+  const clickIfEnabled = (element, times) => {
     const isEnabled = element.matches(':enabled:not([aria-disabled=true])');
-    if (isEnabled) element.click();
+    for (let click = 0; isEnabled && click < times; click += 1) element.click();
     return isEnabled;
   };
-  while (!(await control.evaluate(clickIfEnabled))) await control.click({ trial: true });
+  while (!(await control.evaluate(clickIfEnabled, clicks))) await control.click({ trial: true });
 }
 
 /** Waits until the header says this of the robot. */

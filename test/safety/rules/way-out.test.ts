@@ -46,7 +46,7 @@ describe('a robot that is too near', () => {
         'wayOut',
         0.22,
         0.21693,
-        `${what} turn rate 0.22 rad/s is above the limit of 0.2169 rad/s (wayOut)`,
+        `${what} turn rate 0.22 rad/s is above the limit of 0.217 rad/s (wayOut)`,
       ],
       ['speed.wayOutLength', 'wayOut', 3.3, 1, `${what} length 3.3 m is above the limit of 1 m (wayOut)`],
       [
