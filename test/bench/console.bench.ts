@@ -1,4 +1,5 @@
 // The console on a slow device. After `npm run build`: npx tsx test/bench/console.bench.ts [ROBOTS] [CARTONS]
+import './home.ts';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,7 +7,6 @@ import { chromium } from 'playwright-core';
 import { packagedFile } from '../../adapters/package.ts';
 import { apiClient } from '../../src/server/client.ts';
 import { firstLine } from '../console/support/first-line.ts';
-import { scratchDir } from '../support/files.ts';
 import { siteWith } from './stock-site.ts';
 
 const [ROBOTS = 30, CARTONS = 20_000] = process.argv.slice(2).map(Number);
@@ -18,13 +18,18 @@ const site = siteWith(CARTONS, {
   bays: columns.map((x, index) => ({ id: `bay-${index}`, pose: [x, 1.2, 0] })),
   policy: { people: { presence: 'none' } },
 });
-const server = spawn(
-  process.execPath,
-  [packagedFile('dist', 'cli.js'), 'serve', '--fleet', '--site', site, '--port', '0', '--pace', '1', '--json'],
-  {
-    env: { ...process.env, PICKBRIDGE_HOME: scratchDir() },
-  },
-);
+const server = spawn(process.execPath, [
+  packagedFile('dist', 'cli.js'),
+  'serve',
+  '--fleet',
+  '--site',
+  site,
+  '--port',
+  '0',
+  '--pace',
+  '1',
+  '--json',
+]);
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
   args: ['--disable-gpu'],

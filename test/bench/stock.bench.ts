@@ -1,13 +1,8 @@
 // What a near pick and lint cost with a small and a large stock. After `npm run build`: npx tsx test/bench/stock.bench.ts
+import './home.ts';
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { packagedFile } from '../../adapters/package.ts';
 import { siteWith } from './stock-site.ts';
-
-process.env.PICKBRIDGE_HOME = mkdtempSync(join(tmpdir(), 'pickbridge-stock-'));
-process.on('exit', () => rmSync(process.env.PICKBRIDGE_HOME, { recursive: true }));
 
 const USAGE = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 

@@ -1,5 +1,6 @@
 // DuckDB on the tables of many logs, beside the audit's own counts. After `npm run build`:
 // PICKBRIDGE_TEST_PYTHON=PYTHON_WITH_DUCKDB npx tsx test/bench/tables.bench.ts [LOGS] [RECORDS_EACH]
+import './home.ts';
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
