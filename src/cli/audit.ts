@@ -1,8 +1,8 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { count } from '../../adapters/text.ts';
 import type { AuditResult } from '../audit/audit.ts';
 import type { PolicyAnswer } from '../audit/what-if.ts';
+import { limitHeapGrowth } from './heap.ts';
 import { jsonOption, repeated } from './options.ts';
 import { EXIT, say, sayJson } from './output.ts';
 import { addReadingOptions, type ReadingFlags, wantedReading } from './report-options.ts';
@@ -45,8 +45,7 @@ async function audit(dir: string, flags: AuditFlags): Promise<void> {
   const policy =
     flags.policy === undefined ? undefined : (await import('../../adapters/files/site.ts')).loadPolicy(flags.policy);
   const wanted = await wantedReading(dir, flags);
-  // V8 would let each thread's heap grow to four times what is in use before collecting it.
-  setFlagsFromString('--heap-growing-percent=20');
+  limitHeapGrowth(20);
   const result = await auditLog(dir, {
     keys,
     checkpoint,

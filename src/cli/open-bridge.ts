@@ -11,6 +11,7 @@ import type { Fleet } from '../runtime/fleet/fleet.ts';
 import type { Listener } from '../runtime/journal.ts';
 import { robotOf } from '../state/robots.ts';
 import { type ConnectFlags, type Connection, connectionsOf } from './connections.ts';
+import { FLEET_HEAP_GROWTH, limitHeapGrowth } from './heap.ts';
 import { type KeptLog, keptLogFor } from './logs/kept-log.ts';
 import { noteAddress } from './logs/robot-log.ts';
 import { note } from './output.ts';
@@ -80,6 +81,7 @@ export async function openBridgeFor(site: LoadedSite, flags: RobotFlags, onRecor
 }
 
 async function openFleetFor(site: LoadedSite, flags: RobotFlags, onRecord: Listener): Promise<Fleet> {
+  limitHeapGrowth(FLEET_HEAP_GROWTH);
   const connections = connectionsOf(site.site, flags);
   const [options] = await optionsOf(site, flags, onRecord);
   if (connections.length === 0) return openFleet(options);

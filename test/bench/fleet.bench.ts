@@ -2,6 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { FLEET_HEAP_GROWTH, limitHeapGrowth } from '../../src/cli/heap.ts';
 import { checkOrders, openFleet, parsePickList, runShift } from '../../src/index.ts';
 import { sharedPath } from '../support/files.ts';
 import { cartonsFor, rowsOf, siteAround } from './soak-site.ts';
@@ -13,6 +14,8 @@ const ALONE = 3;
 const [counts = '1,10,30', seed = 1, seconds = 900] = process.argv.slice(2);
 const scratch = mkdtempSync(join(tmpdir(), 'pickbridge-fleet-'));
 process.env.PICKBRIDGE_HOME = scratch;
+// As the command does for a fleet.
+limitHeapGrowth(FLEET_HEAP_GROWTH);
 const bytes = readFileSync(sharedPath('data', 'pick-list', 'df_lines.csv'));
 
 /** The list's first lines whose slots differ, as the whole stock has to stand in the racks at once. */

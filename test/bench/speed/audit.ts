@@ -11,7 +11,7 @@ import { count, figure, median, options, report, sized, skip } from './row.ts';
 
 const RECORDS = options.records ?? sized(1_000_000, 100_000);
 /** Two runs of one audit differ by up to a tenth in memory, as the collector's timing does. */
-const TARGET = { overSha256sum: 2.5, overJq: 1, megabytes: 200, growth: 1.1 };
+const TARGET = { overSha256sum: 1.5, overJq: 1, megabytes: 200, growth: 1.1 };
 /** A shorter audit ends before its heap has reached its working size. */
 const SETTLED_RECORDS = 100_000;
 const SHORT_RUNS = 3;
