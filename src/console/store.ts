@@ -14,6 +14,7 @@ import {
 } from '../server/contract.ts';
 import { alertsOf } from './model/alerts.ts';
 import { type ForceSample, withSample } from './model/forces.ts';
+import { Stock } from './model/stock.ts';
 import { type Step, timelineOf } from './model/timeline.ts';
 
 const STALE_AFTER_MS = 1500;
@@ -101,16 +102,7 @@ export const shownStep = computed((): Step | undefined => {
   return latest?.outcome ? undefined : latest;
 });
 
-function withChanges(known: Carton[], { put, gone }: CartonChanges): Carton[] {
-  if (put.length + gone.length === 0) return known;
-  const [fresh, left] = [new Map(put.map((carton) => [carton.id, carton])), new Set(gone)];
-  const kept = (left.size > 0 ? known.filter(({ id }) => !left.has(id)) : known).map((carton) => {
-    const changed = fresh.get(carton.id);
-    if (changed) fresh.delete(carton.id);
-    return changed ?? carton;
-  });
-  return kept.concat([...fresh.values()]);
-}
+const stock = new Stock();
 
 /** A part that has not changed stays the same object. */
 export function takeState({ cartons: all, ...next }: StateView, changes?: CartonChanges): void {
@@ -119,7 +111,10 @@ export function takeState({ cartons: all, ...next }: StateView, changes?: Carton
     const before = last?.[key as keyof StateView];
     return [key, JSON.stringify(before) === JSON.stringify(part) ? before : part];
   });
-  state.value = { ...Object.fromEntries(parts), cartons: changes ? withChanges(last?.cartons ?? [], changes) : all };
+  state.value = {
+    ...Object.fromEntries(parts),
+    cartons: changes ? stock.change(changes, performance.now()) : stock.replace(all),
+  };
   view.value = next.view;
 }
 
@@ -146,7 +141,6 @@ export function chooseCarton(id: string | undefined, isCorrecting = false): void
 }
 
 export function takeRecord(record: LogRecord): void {
-  if (record.type === 'grant' || (site.peek()?.fleet && record.robot !== me.peek()?.robot)) return;
   records.value = [...records.value.slice(1 - RECORDS_KEPT), record];
   if (connected.value && record.type === 'decision' && record.verdict === 'deny') freshDenial.value = record.proposal;
 }

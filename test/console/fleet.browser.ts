@@ -11,7 +11,8 @@ it('shows each robot of a fleet, and stops and resets one or all', async () => {
   const statuses = async () => (await call('listRobots')).robots.map((robot) => robot.status);
   await typeIntent(page, 'move C-2 to bay 2');
   await robots.getByText('move C-2 to bay-2').waitFor();
-  expect(await page.locator('.reserved').count()).toBe(2);
+  await page.locator('.reserved path').first().waitFor({ state: 'attached' });
+  expect(await page.locator('.robot-name').allTextContents()).toEqual(['r1', 'r2']);
   await robots.getByRole('button', { name: 'r2', exact: true }).click();
   await region(page, 'Timeline').getByText('Move C-2 to bay-2', { exact: true }).waitFor();
   await page.screenshot({ path: process.env.FLEET_SCREENSHOT });

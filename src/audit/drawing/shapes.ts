@@ -38,12 +38,17 @@ export function label([x, y]: Point, text: string, height: number, isTurned = fa
 }
 
 /** In the robot's own frame: its footprint, and an arrowhead that shows which way it faces. */
-export function robotShape({ footprint }: Pick<RobotSpec, 'footprint'>): Markup {
+export function robotOutlines({ footprint }: Pick<RobotSpec, 'footprint'>): [Point[], Point[]] {
   const front = 0.8 * Math.max(...footprint.map(([x]) => x));
   const arrow: Point[] = [
     [front, 0],
     [-0.4 * front, 0.6 * front],
     [-0.4 * front, -0.6 * front],
   ];
-  return markup`<polygon ${paint('robot')} points="${pointList(footprint)}"/><polygon ${paint('heading')} points="${pointList(arrow)}"/>`;
+  return [footprint, arrow];
+}
+
+export function robotShape(robot: Pick<RobotSpec, 'footprint'>): Markup {
+  const [body, arrow] = robotOutlines(robot);
+  return markup`<polygon ${paint('robot')} points="${pointList(body)}"/><polygon ${paint('heading')} points="${pointList(arrow)}"/>`;
 }

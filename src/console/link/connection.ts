@@ -74,7 +74,7 @@ function take(event: StreamEvent, after: number, age: DataAge): boolean {
 
 function follow(after: number): Promise<void> {
   const url = new URL(
-    pathOf('stream', {}, { after, cartons: 'changes', robot: store.me.peek()?.robot }),
+    pathOf('stream', {}, { after, cartons: 'changes', records: 'own', robot: store.me.peek()?.robot }),
     location.origin.replace(/^http/, 'ws'),
   );
   const opened = new WebSocket(url, streamProtocols(token));

@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
+import { fromFrame } from '../../../safety/geometry/plane.ts';
 import type { Site } from '../../../safety/schema/site.ts';
-import { robotShape } from '../../audit/drawing/shapes.ts';
+import { outlinesPath } from '../../audit/drawing/moving.ts';
+import { pointList, robotOutlines } from '../../audit/drawing/shapes.ts';
 import type { Frame } from '../../server/contract.ts';
 import { plain } from '../panels/parts.tsx';
 
@@ -8,12 +10,20 @@ type Member = NonNullable<Frame['fleet']>[number];
 
 /** In pixels. */
 const NAME_HEIGHT = 11;
+/** With more robots than this, names show only once there are so many pixels to a metre. */
+const NAMED = { always: 12, fromScale: 12 } as const;
 
-function Space({ space, waitsFor }: Member): JSX.Element {
+/** One path for each width, to 5 cm, since a shape for each stretch would slow a large fleet's map. */
+function Spaces({ members, kind }: { members: readonly Member[]; kind: string }): JSX.Element {
+  const paths = new Map<number, string>();
+  for (const { from, to, radius } of members.flatMap(({ space }) => space)) {
+    const width = Math.ceil(40 * radius) / 20;
+    paths.set(width, `${paths.get(width) ?? ''}M${pointList([from, to])}`);
+  }
   return (
-    <g class={waitsFor.length > 0 ? 'reserved waiting' : 'reserved'}>
-      {space.map(({ from: [x1, y1], to: [x2, y2], radius }, index) => (
-        <line key={index} x1={x1} y1={y1} x2={x2} y2={y2} stroke-width={2 * radius} />
+    <g class={kind}>
+      {[...paths].map(([width, path]) => (
+        <path key={width} d={path} stroke-width={width} />
       ))}
     </g>
   );
@@ -33,31 +43,36 @@ export function FleetMarks({ site, fleet, chosen, pixel }: FleetProps): JSX.Elem
   const waits = fleet.flatMap(({ pose, waitsFor }) =>
     waitsFor.map((other) => (pose && poses.get(other) ? `M${pose.slice(0, 2)} ${poses.get(other)?.slice(0, 2)}` : '')),
   );
+  const others = fleet.flatMap(({ id, pose, isLoaded }, index) => {
+    const spec = site.robots[index];
+    if (!pose || !spec || id === chosen) return [];
+    const [body = [], heading = []] = robotOutlines(spec).map((outline) =>
+      outline.map((point) => fromFrame(pose, point)),
+    );
+    return [{ body, heading, load: isLoaded ? `M${pose[0]} ${pose[1]}h.001` : '' }];
+  });
+  const named = fleet.length <= NAMED.always || 1 / pixel >= NAMED.fromScale ? fleet : [];
   return (
     <g>
-      {fleet.map((member) => (
-        <Space key={member.id} {...member} />
-      ))}
+      <Spaces kind="reserved" members={fleet.filter(({ waitsFor }) => waitsFor.length === 0)} />
+      <Spaces kind="reserved waiting" members={fleet.filter(({ waitsFor }) => waitsFor.length > 0)} />
       <path class="waits" d={waits.join('')} />
-      {fleet.map(({ id, pose, isLoaded }, index) => {
-        const spec = site.robots[index];
-        if (!pose || !spec) return null;
-        return (
-          <g key={id} data-robot={id} transform={`translate(${pose[0]} ${pose[1]})`}>
-            {id !== chosen && (
-              <g
-                class="other"
-                transform={`rotate(${(180 * pose[2]) / Math.PI})`}
-                dangerouslySetInnerHTML={{ __html: robotShape(spec).text }}
-              />
-            )}
-            {id !== chosen && isLoaded && <circle class="load" r="0.17" />}
-            <text class="robot-name" transform={`translate(0 0.6) scale(${pixel} ${-pixel})`} font-size={NAME_HEIGHT}>
+      <path class="other site-robot" d={outlinesPath(others.map(({ body }) => body))} />
+      <path class="site-heading" d={outlinesPath(others.map(({ heading }) => heading))} />
+      <path class="loads" d={others.map(({ load }) => load).join('')} />
+      {named.map(
+        ({ id, pose }) =>
+          pose && (
+            <text
+              key={id}
+              class="robot-name"
+              transform={`translate(${pose[0]} ${pose[1] + 0.6}) scale(${pixel} ${-pixel})`}
+              font-size={NAME_HEIGHT}
+            >
               {plain(id)}
             </text>
-          </g>
-        );
-      })}
+          ),
+      )}
     </g>
   );
 }

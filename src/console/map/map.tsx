@@ -7,13 +7,10 @@ import { offsetOf } from './camera.ts';
 import { chooseNext, tapAt } from './choosing.ts';
 import { Denial, DenialPin } from './denial.tsx';
 import { Legend } from './legend.tsx';
-import { Live } from './live.tsx';
 import { Notices } from './notices.tsx';
+import { Picture } from './picture.tsx';
 import { Prompt } from './prompt.tsx';
-import { StepMarks } from './step-marks.tsx';
-import { Still } from './still.tsx';
-import { camera, chosenCamera, isFollowing, Layer, Surface, Tool, viewport, ZoomTools, zoom } from './surface.tsx';
-import { WorkMarks } from './work-marks.tsx';
+import { camera, chosenCamera, isFollowing, Surface, Tool, viewport, ZoomTools, zoom } from './surface.tsx';
 
 /** The share of the view in which a followed robot may roam before the view moves. */
 const ROAMING = 0.6;
@@ -53,10 +50,10 @@ effect(() => {
   if (Math.abs(share) > 0.1) isRobotHigh.value = share < 0;
 });
 
+const scale = computed(() => camera.value.scale);
 const isOutdated = computed(() => store.isStale.value || store.frame.value?.stale === true);
 
 export function SiteMap({ site }: { site: Site }): JSX.Element {
-  const pixel = 1 / camera.value.scale;
   return (
     <section class="map card" aria-label="Map">
       <div class="stage">
@@ -66,14 +63,7 @@ export function SiteMap({ site }: { site: Site }): JSX.Element {
           keys={KEYS}
           tap={tapAt}
         >
-          <Still site={site} />
-          <Layer>
-            <WorkMarks site={site} pixel={pixel} />
-            <StepMarks site={site} pixel={pixel} />
-          </Layer>
-          <Layer>
-            <Live site={site} pixel={pixel} />
-          </Layer>
+          <Picture site={site} />
         </Surface>
         <DenialPin />
         <Notices isLow={isRobotHigh.value} />
@@ -81,7 +71,7 @@ export function SiteMap({ site }: { site: Site }): JSX.Element {
       <Denial />
       <Prompt site={site} />
       <footer>
-        <Legend site={site} scale={camera.value.scale} />
+        <Legend site={site} scale={scale.value} />
         <div class="tools">
           <ZoomTools />
           <Tool icon="follow" label="Follow the robot" onClick={toggleFollowing} isOn={isFollowing.value} />

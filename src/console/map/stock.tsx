@@ -4,9 +4,6 @@ import type { Carton } from '../../../safety/schema/site.ts';
 import { theme } from '../theme.ts';
 import { type Camera, offsetOf, type Viewport } from './camera.ts';
 
-/** Beyond this many, a shape for each carton makes the page too slow. */
-export const MAX_SHAPES = 1000;
-
 interface StockProps {
   cartons: readonly Carton[];
   camera: Camera;
@@ -65,7 +62,7 @@ function changed(before: readonly Carton[], after: readonly Carton[]): Carton[] 
 }
 
 /** A large stock, as a picture. It is painted whole for a new view, and otherwise only around what has changed. */
-export function Stock(props: StockProps): JSX.Element {
+export function StockPicture(props: StockProps): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const drawn = useRef<Drawn>(undefined);
   const { cartons, camera, viewport } = props;

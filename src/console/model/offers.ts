@@ -27,6 +27,9 @@ function isIn(site: Site, kinds: readonly Zone['kind'][], { pose: [x, y] }: Bay 
   return site.zones.some((zone) => kinds.includes(zone.kind) && encloses(edgesOf(zone.polygon), [x, y]));
 }
 
+const holds = (bay: Bay, carton: Carton): boolean =>
+  distance(bay.pose, carton.pose) < bay.size[0] + bay.size[1] && isInBay(bay, carton);
+
 /** The cartons that the last reading of them left more likely fixed than movable. */
 export function givenUp({ steps }: Timeline): Set<string | undefined> {
   const latest = new Map([...steps.values()].map(({ belief }) => [belief?.carton, belief?.after.movable ?? 1]));
@@ -43,11 +46,10 @@ export function moveFor(
   const isOpen = (thing: Bay | Carton): boolean => !isIn(site, ['keepout', 'restricted'], thing);
   const isGuarded = (thing: Bay | Carton): boolean => isIn(site, ['approval'], thing);
   const waiting = cartons.filter(
-    (each) =>
-      isOpen(each) && !jobs.some((job) => job.carton === each.id) && !site.bays.some((bay) => isInBay(bay, each)),
+    (each) => isOpen(each) && !jobs.some((job) => job.carton === each.id) && !site.bays.some((bay) => holds(bay, each)),
   );
   const empty = site.bays.filter(
-    (bay) => isOpen(bay) && !jobs.some((job) => job.bay === bay.id) && !cartons.some((each) => isInBay(bay, each)),
+    (bay) => isOpen(bay) && !jobs.some((job) => job.bay === bay.id) && !cartons.some((each) => holds(bay, each)),
   );
   const pair = (guardedCarton: boolean, guardedBay: boolean): OfferedMove | undefined => {
     const carton = nearest(

@@ -35,7 +35,6 @@ const QUIET = new Set<LogRecord['type']>([
   'observation',
   'readback',
   'twin',
-  'incident',
   'decline',
   'request',
   'close',

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
 import type { RobotView } from '../../server/contract.ts';
 import { listed } from '../../state/describe.ts';
 import { call, switchTo } from '../link/connection.ts';
@@ -53,6 +54,11 @@ function Robot(robot: RobotView): JSX.Element {
   );
 }
 
+/** Its pose changes with every state, and is not shown here. */
+function Row({ pose: _pose, ...robot }: RobotView): JSX.Element {
+  return useMemo(() => <Robot {...robot} />, [JSON.stringify(robot)]);
+}
+
 /** Each robot with its job. A click on its name shows its timeline and its instruments. */
 export function FleetPanel({ fleet }: { fleet: readonly RobotView[] }): JSX.Element {
   const latches = fleet.flatMap((robot) => robot.latches.map(({ seq }) => seq));
@@ -68,7 +74,7 @@ export function FleetPanel({ fleet }: { fleet: readonly RobotView[] }): JSX.Elem
       </header>
       <ol>
         {fleet.map((robot) => (
-          <Robot key={robot.id} {...robot} />
+          <Row key={robot.id} {...robot} />
         ))}
       </ol>
     </section>

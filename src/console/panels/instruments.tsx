@@ -14,7 +14,7 @@ const FORCE_NAMES: [keyof Forces, string][] = [
   ['lift', 'Lift'],
 ];
 /** The plots are drawn in a box of this side, and stretched. */
-const SIDE = 100;
+const SIDE = 1000;
 const HEADROOM = 1.2;
 const abilities = partOfState('abilities');
 
@@ -26,13 +26,14 @@ function Plot({ force, name, now }: { force: keyof Forces; name: string; now: Fr
   const [value, cap] = [now.forces?.[force], now.caps[force]];
   const peak = Math.max(0, ...samples.map(({ forces }) => forces?.[force] ?? 0));
   const top = HEADROOM * Math.max(1, peak, cap, ...samples.map(({ caps }) => caps[force]));
-  const x = ({ at }: ForceSample): string => figure(SIDE * (1 - (now.now - at) / PLOT_SECONDS));
-  const y = (newtons: number): string => figure(SIDE * (1 - clamp(newtons / top, 0, 1)));
+  const x = ({ at }: ForceSample): number => Math.round(SIDE * (1 - (now.now - at) / PLOT_SECONDS));
+  const y = (newtons: number): number => Math.round(SIDE * (1 - clamp(newtons / top, 0, 1)));
   // A missing reading leaves a gap rather than a line at zero.
   const line = samples.map((sample, index) =>
     sample.forces ? `${samples[index - 1]?.forces ? 'L' : 'M'}${x(sample)} ${y(sample.forces[force])}` : '',
   );
-  const capLine = `M0 ${y(samples[0]?.caps[force] ?? cap)}${samples.map((each) => `H${x(each)}V${y(each.caps[force])}`).join('')}H${SIDE}`;
+  const steps = samples.filter(({ caps }, index) => caps[force] !== samples[index - 1]?.caps[force]);
+  const capLine = `M0 ${y(samples[0]?.caps[force] ?? cap)}${steps.map((each) => `H${x(each)}V${y(each.caps[force])}`).join('')}H${SIDE}`;
   return (
     <figure class="plot" aria-label={`${name} force`} title={`The last ${PLOT_SECONDS} s`}>
       <figcaption>

@@ -17,6 +17,7 @@ const RECORDS_AT_FIRST = 200;
 const FRESH_BYTES = 64 * 1024;
 const CLOSING_PATIENCE_MS = 1000;
 
+const BULKY = new Set<LogRecord['type']>(['twin', 'grant', 'incident']);
 const AS_TEXT = { binary: false };
 
 /** All who may see the whole of a record get the same object, so it is encoded once. */
@@ -38,13 +39,15 @@ export class Viewer {
   readonly station: Station;
   readonly #hub: Hub;
   readonly #driver: Driver;
+  readonly #wantsOwn: boolean;
   #sent: number;
   #isLive = false;
   #pumping: Promise<void> | undefined;
   #hasAnswered = true;
 
   constructor(socket: WebSocket, hub: Hub, station: Station, session: Session, query: QueryOf<'stream'>) {
-    const { after, frames, cartons } = query;
+    const { after, frames, cartons, records } = query;
+    this.#wantsOwn = records === 'own';
     const { head, identity: log } = hub.records;
     this.session = session;
     this.wantsFrames = frames !== 'off';
@@ -118,6 +121,7 @@ export class Viewer {
     for await (const stored of this.#hub.records.after(this.#sent)) {
       if (!this.#isOpen) return;
       this.#sent = stored.seq;
+      if (this.#wantsOwn && (stored.robot !== this.station.id || BULKY.has(stored.type))) continue;
       const record = this.station.record(this.session.identity, stored);
       if (!record) continue;
       const text = recordEvent(record);

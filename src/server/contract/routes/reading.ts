@@ -90,6 +90,10 @@ export const READING_ROUTES = {
     query: z.strictObject({
       after: after.optional().describe('The last seq that you have; -1 for all. Default: the last 200 records'),
       frames: z.enum(['on', 'off']).optional(),
+      records: z
+        .enum(['all', 'own'])
+        .optional()
+        .describe("With `own`, only this robot's, without grants and bulky readings"),
       cartons: z.enum(['all', 'changes']).optional().describe('What each state after the first has. Default: all'),
     }),
     status: 101,
