@@ -28,5 +28,6 @@ it('shows each robot of a fleet, and stops and resets one or all', async () => {
   await status(page, 'Stopped');
   expect(await statuses()).toEqual(['latched', 'latched']);
   await command(button(robots, /^Reset all/));
-  await status(page, 'Ready');
+  await region(page, 'Stopped and latched').first().waitFor({ state: 'detached' });
+  expect(await statuses()).toEqual(['out-of-service', 'idle']);
 });

@@ -23,7 +23,7 @@ it('shows what the picker learned of a bolted carton', async () => {
   await button(page, 'Beliefs').click();
   await button(page, /C-104 does not move/).waitFor();
   expect(await region(page, 'Observed').innerText()).toMatch(/Seen by the camera.*did not rise/s);
-  const bolted = region(page, 'HypothesisName explanations').getByRole('progressbar', { name: /bolted/ });
+  const bolted = region(page, 'Explanations').getByRole('progressbar', { name: /fixed or too heavy/ });
   expect(await bolted.evaluate(({ value }) => value)).toBeGreaterThan(0.4);
   for (const [part, shown] of [
     ['Memory', region(page, 'Memories').getByText('C-104 does not move')],

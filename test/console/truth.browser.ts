@@ -33,16 +33,17 @@ it('says that the battery is low', async () => {
 });
 
 it("says what, where and when the referee's violation was, and tells of a dropped obstacle in a sentence", async () => {
-  const { link, call } = await serve(['--site', smallSite({ cartons: [] }), '--pace', '4']);
+  const { link, call } = await serve(['--site', smallSite(), '--pace', '4']);
   const page = await openReady(link);
   await command(button(page, 'In its way'));
   await region(page, 'Timeline')
     .getByText(/dropped an obstacle at \(4\.8\d?, [23][.\d]*\) for (60 s|1 min)/)
     .waitFor();
-  await call('twinEvent', { body: { type: 'veer', turnRate: 5, seconds: 3600 } });
-  await call('submitAction', { body: { action: { type: 'navigate', path: [[3.6, 3]], speed: 0.3 } } });
+  // Someone puts a carton against the robot, which then turns into it.
+  await call('twinEvent', { body: { type: 'move', carton: 'C-104', pose: [3.5, 3, 0] } });
+  await call('submitAction', { body: { action: { type: 'navigate', path: [[2, 3]], speed: 0.3 } } });
   expect(await region(page, /^The referee saw/).innerText()).toMatch(
-    /too fast a turn.* at \([\d., ]+\), [\d.]+ s into/,
+    /a contact with C-104 at \([\d., ]+\), [\d.]+ s into/,
   );
 });
 

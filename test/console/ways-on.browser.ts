@@ -49,6 +49,18 @@ describe('with a carton left on the deck', () => {
   });
 });
 
+it('brings in an arm that a stop has left out', async () => {
+  const { link, call } = await serve(['--site', smallSite()]);
+  const page = await openReady(link);
+  await call('submitAction', { body: { action: { type: 'pick', target: 'C-104', maxForce: 70 } } });
+  await expect.poll(async () => (await call('state')).readings.arm.extension, { interval: 20 }).toBeGreaterThan(0.05);
+  await call('stop');
+  await reset(page);
+  await status(page, /Arm out|Load on deck/);
+  await command(button(page, 'Bring the arm in'));
+  await button(region(page, 'Timeline'), /^retract.*verified/i).waitFor();
+});
+
 it('sends an offer and a suggestion once on a double click, and follows a suggestion to where it can turn', async () => {
   const { link, call } = await serve(['--site', smallSite({ cartons: [] }), '--pace', '10']);
   const page = await openReady(link);

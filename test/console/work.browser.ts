@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { button, command, endOf, openReady, placeOf, region, status, typeIntent } from './support/browser.ts';
+import { reset } from './support/jobs.ts';
 import { serve } from './support/served.ts';
 import { smallSite } from './support/sites.ts';
 
@@ -108,14 +109,12 @@ describe('work in the console', () => {
     expect(await endOf(page, 'Move C-104')).not.toContain('verified');
     expect(await page.getByLabel('Intent').inputValue()).toBe('move C-2');
 
-    await command(button(page, 'Reset'));
-    await status(page, 'Ready');
+    await reset(page);
     await button(page, 'Audit').click();
     await button(page, /^STOP/).click();
     await status(page, 'Stopped');
     await button(page, 'Back to the timeline').click();
-    await command(button(page, 'Reset'));
-    await status(page, 'Ready');
+    await reset(page);
 
     await command(page.getByRole('radio', { name: '10×' }));
     await typeIntent(page, 'move C-104 to bay 4');

@@ -63,15 +63,12 @@ export function zoneName(zone: Zone): string {
   return `${zone.id}: ${limits.filter(Boolean).join(', ')}`;
 }
 
-/** Its outline, with the uprights and the back drawn in, so that the open side shows. */
-function rackShape(rack: Rack): Content {
-  const [x, y] = [rack.size[0] / 2, rack.size[1] / 2];
-  const uprights = Array.from({ length: rack.slots + 1 }, (_, index) => rounded(((2 * index) / rack.slots - 1) * x));
-  const frame = `M${rounded(-x)} ${rounded(-y)}H${rounded(x)}${uprights.map((at) => `M${at} ${rounded(-y)}V${rounded(y)}`).join('')}`;
-  return [
-    area('unknown', `rack ${rack.id}`, outlineOf(rack)),
-    markup`<path ${paint('scale')} fill="none" transform="${placedAt(rack.pose)}" d="${frame}"/>`,
-  ];
+/** The uprights and the back, so that the open side shows. */
+function rackFrame({ pose, size, slots }: Rack): string {
+  const [x, y] = [size[0] / 2, size[1] / 2];
+  const line = (from: Point, to: Point): string => `M${pointList([fromFrame(pose, from), fromFrame(pose, to)])}`;
+  const uprights = Array.from({ length: slots + 1 }, (_, index) => ((2 * index) / slots - 1) * x);
+  return line([-x, -y], [x, -y]) + uprights.map((at) => line([at, -y], [at, y])).join('');
 }
 
 function ground(site: Site, id: string): Content {
@@ -87,7 +84,9 @@ function ground(site: Site, id: string): Content {
     map && cells(map, (cell) => cell === UNKNOWN_CELL, 'unmapped', paint('unknown')),
     map && cells(map, (cell) => cell > 0, 'occupied on the map', paint('wall')),
     site.obstacles.map((obstacle) => area('obstacle', obstacle.id, obstacle.polygon)),
-    site.racks?.map(rackShape),
+    site.racks?.map((rack) => area('unknown', `rack ${rack.id}`, outlineOf(rack))),
+    // As one path: a browser would go through a transform for each rack on every frame of the page.
+    site.racks && markup`<path ${paint('scale')} fill="none" d="${site.racks.map(rackFrame).join('')}"/>`,
     site.bays.map((bay) => area('bay', bay.id, rectangle(bay.pose, bay.size), 'none')),
     site.places?.map(({ id, pose }) => area('scale', id, placeOutline(pose), 'none')),
   ];
