@@ -1,7 +1,6 @@
-import { poseAlong } from './geometry/motion.ts';
-import { distance, wrapAngle } from './geometry/plane.ts';
+import { distance } from './geometry/plane.ts';
 import { compiledAction, judge, type Request } from './judge.ts';
-import { courseOf } from './plan/course.ts';
+import { bodyShape } from './plan/body.ts';
 import { Measured, MIN_MOVE, type Move } from './plan/shorten.ts';
 import { required, rounded } from './rules/case.ts';
 import type { Groundwork } from './rules/groundwork.ts';
@@ -27,10 +26,6 @@ const LIMITED_BY = {
 /** Under these, no gentler form of an action passes. */
 const HOPELESS = /^(schema\.|state\.|identity\.ro)/;
 const MAX_HALVINGS = 14;
-/** In metres, tried in turn. */
-const BACK_OFF = [0.2, 0.5];
-/** Just under, so that its direction is certain. */
-const HALF_TURN = 3.14;
 const BARRING = /^zone\.(keepout|restricted)$|^collision\./;
 
 function capped(value: number, what: keyof typeof LIMITED_BY, found: Found): number {
@@ -74,11 +69,12 @@ function extentBeforeBreach(measured: Measured, found: Found): number {
 }
 
 /** The longest part of a move that passes. A limit that binds only beyond its end does not slow it. */
-function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Move | undefined {
+function longestPart(move: Move, start: Pose, found: Found, tame: Tame, room: number): Move | undefined {
   const measured = new Measured(move, start);
   const attempt = (extent: number): Move | undefined => tame(measured.shortened(extent));
   const most = Math.min(measured.extent(), extentBeforeBreach(measured, found));
-  const whole = attempt(most);
+  const intoLeg = most - measured.extent(measured.legAt(most));
+  const whole = (room > 0 && intoLeg >= room + MIN_MOVE ? attempt(most - room) : undefined) ?? attempt(most);
   if (whole) return whole;
   let best: Move | undefined;
   let reached = 0;
@@ -89,18 +85,14 @@ function longestPart(move: Move, start: Pose, found: Found, tame: Tame): Move | 
   return best && new Measured(best, start).extent() >= MIN_MOVE ? best : undefined;
 }
 
-/** A drive that ends just short of a wall or a zone could not turn there, so it ends earlier if that gives it room. */
-function withRoomToTurn(move: Move, start: Pose, tame: Tame): Move {
-  const measured = new Measured(move, start);
-  const canTurn = (shorter: Move): boolean => {
-    const [, , yaw] = poseAlong(required(courseOf(shorter, start).at(-1), 'a leg').motion, 1);
-    return tame({ ...shorter, heading: wrapAngle(yaw + HALF_TURN) }) !== undefined;
-  };
-  for (const back of BACK_OFF.filter((metres) => measured.extent() - metres >= MIN_MOVE)) {
-    const shorter = measured.shortened(measured.extent() - back);
-    if (canTurn(shorter)) return tame(shorter) ?? move;
-  }
-  return move;
+/** A drive that ends just short of a wall or a zone could not turn there. Twice the corners' overhang does for a slant too. */
+function roomToTurn(site: Site, { state }: Request): number {
+  const robot = required(
+    site.robots.find(({ id }) => id === state.robot),
+    'the robot',
+  );
+  const { radius } = bodyShape(robot, state.load, 0);
+  return 2 * (radius - Math.min(...[1, -1].map((way) => Math.max(...robot.footprint.map(([x]) => way * x)))));
 }
 
 /** The nearest action that passes: the same one slower, weaker or shorter. It is judged before it is offered. */
@@ -120,7 +112,8 @@ export function suggest(site: Site, request: Request, violations: Found, groundw
   const action = lowered(compiledAction.parse(request.action), everywhere);
   if (!movesBase(action)) return tame(action);
   const { pose } = required(request.state.readings.base, 'the pose');
-  const part = longestPart(action, pose, violations, tame);
-  const isBarred = part?.type === 'navigate' && violations.some(({ rule }) => BARRING.test(rule));
-  return isBarred ? withRoomToTurn(part, pose, tame) : part;
+  const has = (rules: RegExp): boolean => violations.some(({ rule }) => rules.test(rule));
+  // One that is too near already needs all the way out that it can get.
+  const isBarred = action.type === 'navigate' && has(BARRING) && !has(/^speed\.wayOut/);
+  return longestPart(action, pose, violations, tame, isBarred ? roomToTurn(site, request) : 0);
 }

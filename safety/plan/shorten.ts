@@ -34,6 +34,16 @@ export class Measured {
     return this.#endings.reduce((sum, { motion, leg }) => sum + (leg < before ? extent(motion) : 0), 0);
   }
 
+  /** The leg that it is on after so much of its extent. At a leg's very end, that is the next. */
+  legAt(gone: number): number {
+    let left = gone;
+    for (const { motion, leg } of this.#endings) {
+      left -= extent(motion);
+      if (left < -ROUNDING) return leg;
+    }
+    return Infinity;
+  }
+
   /** The same move, ended once it has gone `most` of its extent. */
   shortened(most: number): Move {
     let left = most;

@@ -84,9 +84,9 @@ describe('a suggestion is shorter', () => {
   it('and ends before the first breach, with room to turn', () => {
     const scene = { obstacles: [wallAt(5), wallAt(3.002)] };
     const long = go(points(0, 1, 2, 1, 9, 1, 9, 9), 0.5, { speeds: [0.1, 0.2, 0.3, 0.4], heading: 1 });
-    expect(suggested(long, scene)).toEqual(go(points(0, 1, 2, 1, 2.35, 1), 0.5, { speeds: [0.1, 0.2, 0.3] }));
-    expect(between(suggested(ahead(9), scene, 6).path[0][0], 2.344, 2.347)).toBe(true);
-    expect(suggested(ahead(-9), { obstacles: [wallAt(-3.012)] })).toEqual(ahead(-2.35));
+    expect(suggested(long, scene)).toEqual(go(points(0, 1, 2, 1, 2.32, 1), 0.5, { speeds: [0.1, 0.2, 0.3] }));
+    expect(between(suggested(ahead(9), scene, 6).path[0][0], 2.322, 2.326)).toBe(true);
+    expect(suggested(ahead(-9), { obstacles: [wallAt(-3.012)] })).toEqual(ahead(-2.32));
   });
 
   it('and ends just before the breach if it is too short to make room', () => {
@@ -111,13 +111,13 @@ describe('a suggestion is shorter', () => {
 
   it('and is slowed only by the zones that it still reaches', () => {
     const zones = [limit(1, { maxSpeed: 0.9 }), limit(5, { maxSpeed: 0.2 })];
-    expect(suggested(ahead(9, 2), { zones, obstacles: [wallAt(3.002)] })).toEqual(ahead(2.35, 0.9));
+    expect(suggested(ahead(9, 2), { zones, obstacles: [wallAt(3.002)] })).toEqual(ahead(2.32, 0.9));
   });
 
   it('and keeps its turn rate for a zone beyond its end', () => {
     const scene = { zones: [limit(5, { maxTurnRate: 0.2 })], obstacles: [wallAt(3.002)] };
     expect(suggested(ahead(9, 1, { turnRate: 0.9, speeds: undefined }), scene)).toEqual(
-      ahead(2.35, 1, { turnRate: 0.9 }),
+      ahead(2.32, 1, { turnRate: 0.9 }),
     );
   });
 
