@@ -104,9 +104,6 @@ export function incidentBlock(incident: RecordOf<'incident'>): Markup {
       force && figure(force[0], 0),
       monitor && clipped(monitor),
     ]);
-  const readings = table(
-    ['>Seconds from it', '>Speed (m/s)', '>Person, centre to centre (m)', '>Push (N)', 'Monitor'],
-    rows,
-  );
-  return markup`<details class="action" id="a${seq}"><summary><span class="seq">#${seq}</span> <time>${clipped(shortTime(time))}</time> <span class="what">${clipped(`the seconds around ${INCIDENT_NAMES[cause]} of ${robot}`)}</span> <span class="how"><span class="badge">incident</span></span></summary><div class="body"><p>${clipped(detail)}</p>${readings}</div></details>\n`;
+  const readings = table(['>At (s)', '>m/s', '>Person (m)', '>Push (N)', 'Monitor'], rows);
+  return markup`<details class="action" id="a${seq}"><summary><span class="seq">#${seq}</span> <time>${clipped(shortTime(time))}</time> <span class="what">${clipped(`the seconds around ${INCIDENT_NAMES[cause]} of ${robot}`)}</span> <span class="how"><span class="badge">incident</span></span></summary><div class="body"><p>${clipped(detail)}</p>${readings}<small>A person's distance is from centre to centre here.</small></div></details>\n`;
 }
