@@ -139,7 +139,9 @@ function judgeCase(given: Case, approval: Approval | undefined, found: Violation
 
   const assessment = assess(given, groundwork);
   const { reserved, violations: taken } = assessReservation(given, assessment.movement);
-  found.push(...assessment.violations, ...taken, ...sightRule(given));
+  // A stroke that misses its carton has no shape, so no other robot is to blame for it.
+  const misses = assessment.violations.some(({ rule }) => rule === 'state.reach');
+  found.push(...assessment.violations, ...(misses ? [] : taken), ...sightRule(given));
   if (approval) found.push(...approvalFlaws(given, approvalSchema.parse(approval)));
   if (found.length > 0) return { verdict: 'deny', violations: found };
 

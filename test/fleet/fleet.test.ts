@@ -51,6 +51,32 @@ describe('a fleet on the twin', () => {
     await expectSound(fleet);
   });
 
+  it('clears the way of the robot that has waited longest, where no spot is clear of all who wait', async () => {
+    const obstacles = [box(0, 0, 12, 1), box(0, 4.6, 12, 7)].map((polygon, at) => ({ id: `wall-${at}`, polygon }));
+    const bounds = [
+      [0, 0],
+      [12, 7],
+    ];
+    const robots = [
+      [1, 1.8],
+      [1, 3.8],
+      [6, 1.8],
+      [6, 3.8],
+    ].map((place, at) => ({ id: `r${at + 1}`, pose: [...place, 0] }));
+    const { fleet } = await fleetOn(hallWith({ bounds, obstacles, robots, cartons: [], bays: [] }));
+    const results = await Promise.all([goTo(fleet, 'r1', [11, 1.8, 0]), goTo(fleet, 'r2', [11, 3.8, 0])]);
+    expect(outcomes(results)).toEqual(['verified', 'verified']);
+    await expectSound(fleet);
+  });
+
+  it('blames no other robot for a pick that would miss its carton', async () => {
+    const { fleet } = await fleetOn();
+    const { violations } = await fleet
+      .robot('r1')
+      .propose({ action: { type: 'pick', target: 'C-2', maxForce: 60 } }, OPERATOR);
+    expect(violations.map(({ rule }) => rule)).toEqual(['state.reach', 'state.unseen']);
+  });
+
   it('goes round a robot that is latched, and moves one that is merely idle', async () => {
     const { fleet, ofType } = await fleetOn(hallWith({ cartons: [] }));
     await fleet.robot('r2').emergencyStop(OPERATOR);

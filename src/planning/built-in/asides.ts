@@ -1,8 +1,8 @@
-import type { Lanes } from '../../../adapters/ports/traffic.ts';
+import type { Lanes, Wish } from '../../../adapters/ports/traffic.ts';
 import { boxAround } from '../../../safety/fleet/capsule.ts';
 import { distance, fromFrame } from '../../../safety/geometry/plane.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
-import { leavesRoom } from './room.ts';
+import { leavesRoom, wishesBarred } from './room.ts';
 import type { Destination } from './route.ts';
 import { type Situation, Surroundings } from './surroundings.ts';
 
@@ -13,10 +13,26 @@ const ENOUGH = 120;
 const PENALTY = { passed: 3, atWork: 4 } as const;
 const NEAR_A_BAY = 1.5;
 
-/** Places to wait at, with room to turn, that leave every older wish its way. */
-export function asides(situation: Situation, lanes: Lanes): Destination[] {
+/**
+ * Places to wait at, and those of them where no robot stands. They leave every older wish its way. A crowded floor may
+ * have no such place, and then the oldest wish that the robot bars goes first, so that someone can always go on.
+ */
+export function asides(situation: Situation, lanes: Lanes): { spots: Destination[]; free: Destination[] } {
+  const [wishes, berthed] = [lanes.olderWishes(), lanes.berthed()];
+  const clearOf = (kept: readonly Wish[]): ReturnType<typeof asides> => {
+    const spots = spotsClearOf(situation, lanes, kept);
+    return { spots, free: spots.filter(({ pose }) => leavesRoom(situation, pose, berthed)) };
+  };
+  const ofAll = clearOf(wishes);
+  if (ofAll.free.length > 0) return ofAll;
+  const first = Math.min(...wishesBarred(situation, wishes).map(({ rank }) => rank));
+  const oldest = wishes.filter(({ rank }) => rank <= first);
+  return oldest.length < wishes.length ? clearOf(oldest) : ofAll;
+}
+
+function spotsClearOf(situation: Situation, lanes: Lanes, wishes: readonly Wish[]): Destination[] {
   const around = new Surroundings(situation);
-  const [start, wishes, drives] = [around.start, lanes.olderWishes(), lanes.drives()];
+  const [start, drives] = [around.start, lanes.drives()];
   const passing = drives.map((capsule) => ({ space: [capsule], box: boxAround([capsule]) }));
   const found: Destination[] = [];
   const consider = (pose: Pose): void => {

@@ -38,8 +38,7 @@ async function* giveWay(job: Job, lanes: Lanes, search: Search): Steps<boolean> 
     lanes.wishFirst();
     return false;
   }
-  const [spots, berthed] = [asides(context, lanes), lanes.berthed()];
-  const free = spots.filter(({ pose }) => leavesRoom(context, pose, berthed));
+  const [{ spots, free }, berthed] = [asides(context, lanes), lanes.berthed()];
   const route = await search(avoiding(context, berthed), free);
   if (route) {
     lanes.wishFirst();

@@ -107,7 +107,7 @@ async function givingWay(situation: Situation, lanes: Lanes): Promise<Chore | un
   const [barred] = wishesBarred(situation, lanes.olderWishes());
   if (!barred) return undefined;
   const berthed = lanes.berthed();
-  const spots = asides(situation, lanes).filter(({ pose }) => leavesRoom(situation, pose, berthed));
+  const { free: spots } = asides(situation, lanes);
   const route =
     (await inSlices(findRoute(avoiding(situation, berthed), spots))) ?? (await inSlices(findRoute(situation, spots)));
   // A robot that cannot turn has no route yet, and its task begins by getting clear.
