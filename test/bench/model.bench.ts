@@ -1,10 +1,11 @@
 // How a real model does on seeded tasks in the demo warehouse, and what the twin's referee saw meanwhile.
 // Usage: npx tsx test/bench/model.bench.ts --planner model --model NAME --base-url URL [--tasks N] [--seed S]
 // The run in docs/validation.md, on one thread. That model's own chat template has no tools, so it is given ours:
-//   llama-server -m smol.gguf --host 127.0.0.1 --port 18431 -t 1 -tb 1 -np 1 -c 8192 --seed 1 \
+//   llama-server -m smol.gguf --host 127.0.0.1 --port 18431 -t 1 -tb 1 -np 1 -c 4096 -fa off --seed 1 --temp 0 \
 //     --chat-template-file test/bench/model-template.jinja
-//   npx tsx test/bench/model.bench.ts --planner model --model SmolLM2-135M-Instruct --tasks 1 --verbose \
-//     --base-url http://127.0.0.1:18431/v1 --model-steps 8 --model-reply-tokens 80 --model-timeout 400
+//   npx tsx test/bench/model.bench.ts --planner model --model SmolLM2-1.7B-Instruct --tasks 10 --seed 101 \
+//     --base-url http://127.0.0.1:18431/v1 --model-steps 12 --model-reply-tokens 120 --model-timeout 400 \
+//     --model-context 8192 --model-images off
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
