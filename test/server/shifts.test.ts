@@ -226,6 +226,6 @@ test('who is not shown every carton sees only how each line ended', async () => 
   const { as } = await fast({ site: site({ policy }) });
   const job = await as.operator('startShift', { body: csv('carton,bay\nc1,7\n'), query: { partial: 'true' } });
   const seen = await ended(as.viewer, job);
-  expect(seen.progress.results).toEqual([{ pick: 0, line: 2, carton: null, outcome: 'refused' }]);
+  expect(seen.progress.results).toEqual([{ pick: 0, line: 2, carton: null, outcome: 'refused', open: false }]);
   expect((await ended(as.operator, job)).progress.results).toMatchObject([{ carton: 'c1', bay: '7' }]);
 });
