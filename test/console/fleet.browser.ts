@@ -29,5 +29,8 @@ it('shows each robot of a fleet, and stops and resets one or all', async () => {
   expect(await statuses()).toEqual(['latched', 'latched']);
   await command(button(robots, /^Reset all/));
   await region(page, 'Stopped and latched').first().waitFor({ state: 'detached' });
-  expect(await statuses()).toEqual(['out-of-service', 'idle']);
+  // The stopped step may still be read back, but its task must not go on.
+  await expect.poll(statuses).toEqual(['out-of-service', 'idle']);
+  const { jobs } = await call('listIntents');
+  expect(jobs).toMatchObject([{ outcome: 'failed', reason: 'stopped: emergency stop' }]);
 });

@@ -73,7 +73,7 @@ it('checks a UTF-16 pick list, maps its columns, and works it to a result for ea
   await command(button(page, 'Start the shift'));
   const shift = region(page, 'Shift');
   await shift.getByText('ended with misses').waitFor();
-  expect(await shift.innerText()).toMatch(/1 verified, 1 refused\s+\d+ picks per hour/);
+  expect(await shift.innerText()).toMatch(/1 verified, 1 not verified\s+\d+ picks per hour/);
   expect(await shift.getByRole('row').allInnerTexts()).toEqual([
     expect.any(String),
     expect.stringMatching(/2\s+C-104 to bay-4\s+verified/),
