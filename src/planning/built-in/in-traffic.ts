@@ -1,10 +1,10 @@
 import type { Berthed, Lanes } from '../../../adapters/ports/traffic.ts';
-import { holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
+import { type Holding, holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
 import { listed } from '../../state/describe.ts';
 import { armRoom } from '../traffic/traffic.ts';
 import { asides } from './asides.ts';
 import { GiveUp, type Job, type Steps } from './job.ts';
-import { avoiding, centreBounds, leavesRoom, lineOfMove, spaceOfMove, wishesBarred } from './room.ts';
+import { avoiding, centreBounds, leavesRoom, lineOfMove, spaceOfMove, standingRoom, wishesBarred } from './room.ts';
 import { type Destination, findRoute, type Route } from './route.ts';
 import { inSlices } from './slices.ts';
 import type { Situation } from './surroundings.ts';
@@ -12,8 +12,8 @@ import type { Berth } from './terrain.ts';
 
 /** How a task's reason begins if other robots have kept it from its goal. */
 export const BARRED_BY = 'the way is barred by';
-/** In seconds: between two looks at the traffic, between two searches, and in all before a task is given up. */
-const WAIT = { look: 0.5, search: 4, most: 600 } as const;
+/** In seconds: between two looks at the traffic, between two searches, in another's space, and in all. */
+const WAIT = { look: 0.5, search: 4, apart: 30, most: 600 } as const;
 /** A detour is worth this many metres at once, and as many more for each second of waiting. */
 const DETOUR = { metres: 15, perSecond: 1 } as const;
 
@@ -28,6 +28,20 @@ const stuck = (lanes: Lanes): Berthed[] => lanes.berthed().filter(({ isStuck }) 
 
 function barredBy(robots: readonly { robot: string }[], how: string): GiveUp {
   return new GiveUp('refused', `${BARRED_BY} ${listed(robots.map(({ robot }) => robot))}, ${how}`);
+}
+
+/** No move is allowed from within another robot's space. Only a wrong pose leads there, and it may yet be put right. */
+async function waitToBeApart({ context }: Job, lanes: Lanes): Promise<void> {
+  const within = (): Holding[] =>
+    holdingsNear([standingRoom(context)], lanes.holdings()).filter(({ isDriving }) => !isDriving);
+  // The robot's own pose is read afresh only by a step, so it is a denial after the wait that ends the task.
+  const wasDenied = context.history.at(-1)?.violations.some(({ rule }) => rule === 'collision.reserved');
+  if (wasDenied && within().length > 0)
+    throw barredBy(within(), "whose space overlaps this robot's, so a person must move them apart");
+  for (let waited = 0; waited < WAIT.apart && within().length > 0; waited += WAIT.look) {
+    await lanes.pause(WAIT.look);
+    if (context.signal.aborted) throw new GiveUp('failed', 'it was stopped');
+  }
 }
 
 /** Gets out of the way of older wishes. Gives whether the robot has moved. */
@@ -70,6 +84,7 @@ export async function* routeInTraffic<D extends Destination>(
     (others: Parameters<typeof leavesRoom>[2]) =>
     ({ pose }: D): boolean =>
       leavesRoom(context, pose, others, [armRoom(context.robot, pose)]);
+  await waitToBeApart(job, lanes);
   const fixed = stuck(lanes);
   const alone = await search(avoiding(context, fixed), destinations.filter(roomAt(fixed)));
   if (!alone) {

@@ -19,6 +19,10 @@ export function drivingRadius({ robot, state }: Situation): number {
   return standingRadius(robot, state.load, state.readings.fit ?? ASSUMED_FIT) + SLACK.usual;
 }
 
+export function standingRoom(situation: Situation, pose = poseOf(situation)): Capsule {
+  return disc(pose, drivingRadius(situation) - SLACK.usual);
+}
+
 export function lineOfMove(situation: Situation, action: ActionOf<'navigate' | 'jog'>): CentreLine {
   return new CentreLine(poseOf(situation), courseOf(action, poseOf(situation)));
 }
@@ -57,5 +61,5 @@ export function leavesRoom(
 
 /** The wishes that the robot stands in the way of. */
 export function wishesBarred(situation: Situation, wishes: readonly Wish[], pose = poseOf(situation)): Wish[] {
-  return holdingsNear([disc(pose, drivingRadius(situation) - SLACK.usual)], wishes, BUFFER + 2 * SPARE);
+  return holdingsNear([standingRoom(situation, pose)], wishes, BUFFER + 2 * SPARE);
 }
