@@ -79,8 +79,7 @@ export function stateView(hub: Hub, station: Station, identity: Identity): State
     orders: view.redact(hub.dispatcher.view),
     self: robotView(hub, station, identity),
     fullBays: [...new Set([...hub.shifts.values()].flatMap(({ fullBays }) => fullBays))],
-    unfinished: journal.ledger.unfinished.filter((shift) => ![...journal.ledger.inHand.values()].includes(shift))
-      .length,
+    unfinished: journal.ledger.resumable.length,
     ...(hub.fleet && { fleet: hub.stations.map((each) => robotView(hub, each, identity)) }),
     ...(driver !== undefined && { driver }),
     ...(log.fault && { logFault: log.fault.message }),

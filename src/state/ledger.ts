@@ -117,6 +117,12 @@ export class Ledger {
     return this.lists.filter((shift) => openIn(shift).length > 0);
   }
 
+  /** The unfinished shifts that are not being worked. */
+  get resumable(): ShiftState[] {
+    const inHand = new Set(this.inHand.values());
+    return this.unfinished.filter((shift) => !inHand.has(shift));
+  }
+
   get(seq: number): ShiftState | undefined {
     return this.#shifts.get(seq);
   }

@@ -4,12 +4,13 @@ import { rectangle, wrapAngle } from '../../../safety/geometry/plane.ts';
 import { fingertip, loadOutline, STOWED } from '../../../safety/plan/body.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { RobotSpec, Site } from '../../../safety/schema/site.ts';
-import { personShape, scanPath } from '../../audit/drawing/moving.ts';
+import { scanPath } from '../../audit/drawing/moving.ts';
 import { pointList, robotShape } from '../../audit/drawing/shapes.ts';
 import type { Frame } from '../../server/contract.ts';
 import { frame, robot } from '../store.ts';
 import { Drawn } from './drawn.tsx';
 import { FleetMarks } from './fleet.tsx';
+import { People } from './people.tsx';
 import { ARROWHEAD } from './step-marks.tsx';
 
 /** On a large site the robot is a speck, so a ring and an arrowhead of a fixed size mark it. */
@@ -51,7 +52,7 @@ export function Live({ site, pixel }: { site: Site; pixel: number }): JSX.Elemen
     <g>
       {now.fleet && <FleetMarks site={site} fleet={now.fleet} chosen={robot.value.id} pixel={pixel} />}
       <path class="scan" d={scanPath(now.scan)} />
-      <Drawn content={now.people.map((at) => personShape(at, Math.max(site.policy.people.radius, 11 * pixel)))} />
+      <People site={site} at={now.people} pixel={pixel} />
       {now.pose && <Robot spec={robot.value} pose={now.pose} now={now} pixel={pixel} />}
     </g>
   );

@@ -5,11 +5,11 @@ import { isCorridor, lineOf } from '../../../safety/plan/corridor.ts';
 import type { Leg } from '../../../safety/plan/terms.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Site } from '../../../safety/schema/site.ts';
-import { personShape, poseAt } from '../../audit/drawing/moving.ts';
+import { poseAt } from '../../audit/drawing/moving.ts';
 import { placedAt, pointList } from '../../audit/drawing/shapes.ts';
 import { breachOf, motionsOf, startOf, subjectsOf, traceOf } from '../model/paths.ts';
 import { replayed, robot, shownStep, state } from '../store.ts';
-import { Drawn } from './drawn.tsx';
+import { People } from './people.tsx';
 
 /** In pixels, pointing along x. */
 export const ARROWHEAD = 'M9 0L-6 7L-3 0L-6-7z';
@@ -52,7 +52,7 @@ function Replayed({ site, pixel }: { site: Site; pixel: number }): JSX.Element |
   return (
     <g class="replayed">
       <Ghost pose={pose} kind="then" />
-      <Drawn content={people.map(([, x, y]) => personShape([x, y], Math.max(site.policy.people.radius, 11 * pixel)))} />
+      <People site={site} at={people.map(([, x, y]) => [x, y])} pixel={pixel} />
     </g>
   );
 }

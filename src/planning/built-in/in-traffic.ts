@@ -30,8 +30,14 @@ function barredBy(robots: readonly { robot: string }[], how: string): GiveUp {
   return new GiveUp('refused', `${BARRED_BY} ${listed(robots.map(({ robot }) => robot))}, ${how}`);
 }
 
+async function waitForNextLook({ context }: Job, lanes: Lanes): Promise<void> {
+  await lanes.pause(WAIT.look);
+  if (context.signal.aborted) throw new GiveUp('failed', 'it was stopped');
+}
+
 /** No move is allowed from within another robot's space. Only a wrong pose leads there, and it may yet be put right. */
-async function waitToBeApart({ context }: Job, lanes: Lanes): Promise<void> {
+async function waitToBeApart(job: Job, lanes: Lanes): Promise<void> {
+  const { context } = job;
   const within = (): Holding[] =>
     holdingsNear([standingRoom(context)], lanes.holdings()).filter(({ isDriving }) => !isDriving);
   // The robot's own pose is read afresh only by a step, so it is a denial after the wait that ends the task.
@@ -39,8 +45,7 @@ async function waitToBeApart({ context }: Job, lanes: Lanes): Promise<void> {
   if (wasDenied && within().length > 0)
     throw barredBy(within(), "whose space overlaps this robot's, so a person must move them apart");
   for (let waited = 0; waited < WAIT.apart && within().length > 0; waited += WAIT.look) {
-    await lanes.pause(WAIT.look);
-    if (context.signal.aborted) throw new GiveUp('failed', 'it was stopped');
+    await waitForNextLook(job, lanes);
   }
 }
 
@@ -118,8 +123,7 @@ export async function* routeInTraffic<D extends Destination>(
     lanes.wish(wanted.map((each) => ({ ...each, radius: each.radius + more })));
     const isAsked = wishesBarred(context, lanes.olderWishes()).length > 0;
     if ((!isAsked || waited % (WAIT.search / 2) === 0) && (yield* giveWay(job, lanes, search))) return 'again';
-    await lanes.pause(WAIT.look);
-    if (context.signal.aborted) throw new GiveUp('failed', 'it was stopped');
+    await waitForNextLook(job, lanes);
     if (String(stuck(lanes).map(({ robot }) => robot)) !== stuckBefore) return 'again';
   }
   const inTheWay = holdingsNear(wanted, lanes.berthed(), 1);

@@ -26,8 +26,7 @@ export function summaryOf(shift: ShiftState): UnfinishedShift {
 
 /** The one that was last worked comes first. */
 export async function unfinishedShifts({ journal }: Bridge): Promise<UnfinishedShift[]> {
-  const { unfinished, inHand } = journal.ledger;
-  return unfinished.filter((shift) => ![...inHand.values()].includes(shift)).map(summaryOf);
+  return journal.ledger.resumable.map(summaryOf);
 }
 
 /** The orders of a shift from the log alone, for `runShift` to resume. */
