@@ -21,6 +21,8 @@ it('shows each robot of a fleet, and stops and resets one or all', async () => {
   await status(page, 'Needs attention');
   expect(await statuses()).toEqual(['latched', 'working']);
   await command(button(robots, 'Reset: r1'));
+  // A command that is given on a view from before the reset would be refused.
+  await region(page, 'Stopped and latched').waitFor({ state: 'detached' });
   await command(button(robots, 'Take out: r1'));
   await robots.getByText('out of service').waitFor();
 
