@@ -35,12 +35,22 @@ export function robotsIn(scan: ScanReading, pose: Pose, error: number, all: read
     });
 }
 
-/** Whether a return, in the base frame, is of another robot. */
-export function isOnRobot({ robots }: ScanReading, point: Point): boolean {
+function isWithin({ robots }: ScanReading, point: Point, gapFor: (margin: number) => number): boolean {
   return (
     robots?.some(
       ({ pose, reach, outline, margin }) =>
-        distance(pose, point) <= reach && shapeOf(outline).gapTo(intoFrame(pose)(point)) <= margin,
+        distance(pose, point) <= reach - margin + gapFor(margin) &&
+        shapeOf(outline).gapTo(intoFrame(pose)(point)) <= gapFor(margin),
     ) === true
   );
+}
+
+/** Whether a return, in the base frame, is of another robot. */
+export function isOnRobot(scan: ScanReading, point: Point): boolean {
+  return isWithin(scan, point, (margin) => margin);
+}
+
+/** Whether another robot takes up some of a disc in the base frame, however far its word may be off. */
+export function cutsRobot(scan: ScanReading, centre: Point, radius: number): boolean {
+  return isWithin(scan, centre, (margin) => radius - margin);
 }

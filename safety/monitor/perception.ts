@@ -1,7 +1,7 @@
 import { type Neighbour, robotsIn } from '../fleet/neighbours.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { BlindBeams } from '../localization/blind-beams.ts';
-import { isRefined, REFINED_ERROR } from '../localization/doubt.ts';
+import { isRefined, moved, REFINED_ERROR } from '../localization/doubt.ts';
 import { Localizer } from '../localization/localizer.ts';
 import { RefinedTracker } from '../localization/refined-tracker.ts';
 import { bodyShape } from '../plan/body.ts';
@@ -120,8 +120,10 @@ export class Perception {
     const pose = localizer.baseAt(raw.at)?.pose;
     const fitted = localizer.fitAt(raw.at);
     readings.scan = this.#beams.vet(raw, fitted.status === 'contradicted' ? undefined : pose, localizer.walls);
-    if (pose && this.neighbours.length > 0)
-      readings.scan = { ...readings.scan, robots: robotsIn(raw, pose, this.#poseError, this.neighbours) };
+    if (pose && this.neighbours.length > 0) {
+      const robots = robotsIn(raw, moved(pose, fitted.offset), this.#poseError, this.neighbours);
+      readings.scan = { ...readings.scan, robots };
+    }
     const scan = soundReading(readings, 'scan');
     if (!scan || !pose) return undefined;
     this.floor.note(scan, pose, this.shape);

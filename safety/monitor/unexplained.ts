@@ -1,6 +1,7 @@
-import { isOnRobot } from '../fleet/neighbours.ts';
+import { cutsRobot, isOnRobot } from '../fleet/neighbours.ts';
 import { distance, fromFrame, ORIGIN } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
+import { moved } from '../localization/doubt.ts';
 import { loadOutline } from '../plan/body.ts';
 import type { Point } from '../schema/basics.ts';
 import type { ScanReading } from '../schema/readings.ts';
@@ -20,15 +21,17 @@ function isOwnLoad({ robot, terms: { stroke } }: Moment, point: Point): boolean 
 
 /** The returns within reach of a shape that map and inventory do not explain. */
 function unexplained(moment: Moment, shape: Shape, reach: number): { beam: number; at: Point }[] {
-  const { space, pose, readings } = moment;
+  const { space, pose, fit, readings } = moment;
   const { scan } = readings;
+  // A pose that is a few centimetres off would make a person of each wall.
+  const fitted = moved(pose, fit.offset);
   const farthest = Math.min(scan.rangeMax, shape.radius + reach + distance(scan.origin, ORIGIN));
   const found: { beam: number; at: Point }[] = [];
   for (let beam = 0; beam < scan.ranges.length; beam += 1) {
     const range = scan.ranges[beam] as number;
     if (!(range > 0 && range <= farthest)) continue;
     const at = alongBeam(scan, beam, range);
-    if (shape.gapTo(at) >= reach || isExplained(space, pose, at)) continue;
+    if (shape.gapTo(at) >= reach || isExplained(space, pose, at) || isExplained(space, fitted, at)) continue;
     if (!isOwnLoad(moment, at) && !isOnRobot(scan, at)) found.push({ beam, at });
   }
   return found;
@@ -85,6 +88,7 @@ export function mayHoldPerson(moment: Moment, centre: Point): boolean {
   const { radius, presence } = policy.people;
   return (
     fitsPerson(moment, centre) &&
+    !cutsRobot(moment.readings.scan, centre, radius) &&
     (presence === 'anywhere' || !space.isClear(fromFrame(pose, centre), radius, ({ kind }) => kind === 'people'))
   );
 }

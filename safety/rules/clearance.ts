@@ -22,6 +22,9 @@ export interface Pass {
 /** The gap to keep from a region; for a zone that may be entered, the gap at which it binds. */
 export type Margins = (region: Region) => number;
 
+/** How a violation says that it holds only for where else the robot may be. */
+export const WITHIN_DOUBT = 'within the doubt about its pose';
+
 export function passOf(space: Space, what: string, shape: Shape, motion: Motion, range: number): Pass {
   return { what, shape, motion, near: space.encounters(shape, motion, range) };
 }
@@ -72,7 +75,7 @@ export function breachViolation(
   const [x, y] = poseAlong(first.motion, startsInside ? 0 : freeShare(first.shape, first.motion, edges, margin));
   const place = first.leg === undefined ? {} : { leg: first.leg, at: [x, y] as Point };
   const [rule, subject] = [ruleFor(region), region.id];
-  const would = first.isDoubted ? 'could, within the doubt about its pose,' : 'would';
+  const would = first.isDoubted ? `could, ${WITHIN_DOUBT},` : 'would';
   if (region.kind === 'restricted') {
     const limit = region.roles.join(', ') || 'nobody';
     const message = `${first.what} ${would} enter ${region.id}, which is for ${limit} only`;

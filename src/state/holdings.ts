@@ -1,9 +1,9 @@
 import type { Move } from '../../adapters/ports/task.ts';
 import { isMove } from '../../adapters/ports/task.ts';
-import { boxAround, type Capsule, disc, type Holding } from '../../safety/fleet/capsule.ts';
+import { boxAround, type Capsule, disc, type Holding, holdingsNear, holdsDisc } from '../../safety/fleet/capsule.ts';
 import { spaceIn } from '../../safety/fleet/grant.ts';
-import { standingRadius } from '../../safety/fleet/reservation.ts';
-import { ASSUMED_FIT, soundPose } from '../../safety/localization/doubt.ts';
+import { placeErrorOf, standingRadius } from '../../safety/fleet/reservation.ts';
+import { ASSUMED_FIT, moved, soundPose } from '../../safety/localization/doubt.ts';
 import { isStill } from '../../safety/monitor/standstill.ts';
 import { STOWED } from '../../safety/plan/body.ts';
 import { cartonMovedBy } from '../../safety/plan/terms.ts';
@@ -13,15 +13,25 @@ import { remembered } from '../../safety/space/remembered.ts';
 import type { LogRecord, RecordOf } from '../log/records/record.ts';
 import type { RobotState } from './robot-state.ts';
 
+/** Metres that another robot needs beside its own space in order to set off. */
+const ELBOW_ROOM = 0.07;
+
 /** The space of a robot that a look has shown at rest with its arm in. Any other look changes nothing. */
 function restingSpace(
   spec: RobotSpec,
   robot: RobotState,
   { readings }: RecordOf<'observation'>,
+  others: () => RobotState[],
 ): Capsule[] | undefined {
   const [pose, { base, arm, fit = ASSUMED_FIT }] = [soundPose(readings), readings];
   const isAtRest = base && isStill(base) && !robot.unsettled && (arm?.extension ?? 0) <= STOWED;
-  return pose && isAtRest ? [disc(pose, standingRadius(spec, robot.load, fit))] : undefined;
+  if (!pose || !isAtRest) return undefined;
+  const radius = standingRadius(spec, robot.load, fit);
+  const [held, space] = [robot.space ?? [], [disc(pose, radius)]];
+  // A pose that slips takes none of another's space, as long as the scan shows the robot within its own.
+  const hasSlipped =
+    !holdsDisc(held, pose, radius) && holdsDisc(held, moved(pose, fit.offset), radius - placeErrorOf(spec, fit));
+  return hasSlipped && holdingsNear(space, others().map(holdingOf), ELBOW_ROOM).length > 0 ? undefined : space;
 }
 
 /** The robot that carries the carton of a move, or has claimed it or its location. */
@@ -70,7 +80,7 @@ export function withHoldings(robot: RobotState, record: LogRecord, site: Site, o
       return robot.drive ? { ...robot, drive: undefined } : robot;
     case 'observation': {
       const spec = specOf();
-      return { ...robot, space: (spec && restingSpace(spec, robot, record)) ?? robot.space };
+      return { ...robot, space: (spec && restingSpace(spec, robot, record, others)) ?? robot.space };
     }
     default:
       return robot;

@@ -118,7 +118,8 @@ export class World {
   /** Each robot learns for itself. */
   get grounding(): Grounding {
     const [{ groundings }, id] = [this.#common, this.run.robot];
-    const grounding = groundings.get(id) ?? new Grounding(this.of(id));
+    const peers = (): Grounding[] => this.of(id).others.map(({ run }) => this.of(run.robot).grounding);
+    const grounding = groundings.get(id) ?? new Grounding(this.of(id), peers);
     groundings.set(id, grounding);
     return grounding;
   }

@@ -69,7 +69,7 @@ describe('a fleet on the twin', () => {
     await expectSound(fleet);
   });
 
-  it("asks for a person once a jump of the pose has put two robots in each other's space", async () => {
+  it("parts two robots though a jump of the pose has put one in the other's space", async () => {
     const robots = [
       { id: 'r1', pose: [2, 3, 0] },
       { id: 'r2', pose: [2, 4.1, 0] },
@@ -79,9 +79,7 @@ describe('a fleet on the twin', () => {
     await fleet.robot('r1').propose({ action: { type: 'selfCheck', subject: 'arm' } }, OPERATOR);
     await fleet.robot('r1').look();
     const results = await Promise.all([goTo(fleet, 'r1', [6, 2, 0]), goTo(fleet, 'r2', [6, 5, 0])]);
-    expect(results.map(({ outcome, reason }) => [outcome, reason])).toEqual(
-      ['r2', 'r1'].map((other) => ['refused', expect.stringMatching(`${other}, .*a person must move them apart`)]),
-    );
+    expect(outcomes(results)).toEqual(['verified', 'verified']);
     await expectSound(fleet);
   });
 

@@ -1,13 +1,19 @@
 import { actionIn } from '../../../adapters/ports/action-in.ts';
 import type { PlannerContext } from '../../../adapters/ports/planner.ts';
-import { type Capsule, holdingsNear } from '../../../safety/fleet/capsule.ts';
+import { type Capsule, type Holding, holdingsNear } from '../../../safety/fleet/capsule.ts';
 import { judge } from '../../../safety/judge.ts';
 import { movesBase } from '../../../safety/schema/action.ts';
-import { lineOfMove } from './room.ts';
+import { lineOfMove, standingRoom } from './room.ts';
 
 /** In seconds. After that the action is proposed all the same, and its denial leads to another plan. */
 const WAIT = { look: 0.5, most: 45 } as const;
 const MARGIN = 0.01;
+
+/** The standing robots in whose space this one seems to be, after a wrong pose or a push. No move is allowed from there. */
+export function robotsAround(context: PlannerContext): Holding[] {
+  const standing = context.lanes?.holdings().filter(({ isDriving }) => !isDriving) ?? [];
+  return context.state.readings.base ? holdingsNear([standingRoom(context)], standing) : [];
+}
 
 /** In a fleet, waits until the space that an action needs is free. It is wished for ahead of all else, as the robot can do nothing else first. */
 export async function awaitRoom(context: PlannerContext, proposed: unknown): Promise<void> {

@@ -1,23 +1,30 @@
+import type { PlannerContext } from '../../../adapters/ports/planner.ts';
+import { distance, nearestOnEdge } from '../../../safety/geometry/plane.ts';
+import type { Point } from '../../../safety/schema/basics.ts';
 import type { Berthed, Lanes } from '../../../adapters/ports/traffic.ts';
-import { type Holding, holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
-import { listed } from '../../state/describe.ts';
+import { boxAround, type Capsule, disc, holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
 import { armRoom } from '../traffic/traffic.ts';
+import { BUFFER } from '../traffic/trip.ts';
 import { asides } from './asides.ts';
-import { GiveUp, type Job, type Steps } from './job.ts';
-import { avoiding, centreBounds, leavesRoom, lineOfMove, spaceOfMove, standingRoom, wishesBarred } from './room.ts';
+import { barredBy, GiveUp, type Job, type Steps } from './job.ts';
+import { avoiding, leavesRoom, lineOfMove, passingRoom, spaceOfMove, wishesBarred } from './room.ts';
 import { type Destination, findRoute, type Route } from './route.ts';
 import { inSlices } from './slices.ts';
-import type { Situation } from './surroundings.ts';
+import { poseOf, type Situation } from './surroundings.ts';
 import type { Berth } from './terrain.ts';
 
-/** How a task's reason begins if other robots have kept it from its goal. */
-export const BARRED_BY = 'the way is barred by';
-/** In seconds: between two looks at the traffic, between two searches, in another's space, and in all. */
-const WAIT = { look: 0.5, search: 4, apart: 30, most: 600 } as const;
+/** In seconds: between two looks at the traffic, between two searches, for robots at work, and in all. */
+const WAIT = { look: 0.5, search: 4, work: 30, most: 600 } as const;
 /** A detour is worth this many metres at once, and as many more for each second of waiting. */
 const DETOUR = { metres: 15, perSecond: 1 } as const;
 
 const WIDENING = { perSecond: 0.01, most: 0.5 } as const;
+
+/** In metres, between centres. The monitor lets a robot come no nearer to a person. */
+const KEEP_OFF = 1.45;
+
+/** In metres of detour. */
+const PASSED = 4;
 
 type Search = <D extends Destination>(
   situation: Situation,
@@ -26,27 +33,29 @@ type Search = <D extends Destination>(
 
 const stuck = (lanes: Lanes): Berthed[] => lanes.berthed().filter(({ isStuck }) => isStuck);
 
-function barredBy(robots: readonly { robot: string }[], how: string): GiveUp {
-  return new GiveUp('refused', `${BARRED_BY} ${listed(robots.map(({ robot }) => robot))}, ${how}`);
-}
-
 async function waitForNextLook({ context }: Job, lanes: Lanes): Promise<void> {
   await lanes.pause(WAIT.look);
   if (context.signal.aborted) throw new GiveUp('failed', 'it was stopped');
 }
 
-/** No move is allowed from within another robot's space. Only a wrong pose leads there, and it may yet be put right. */
-async function waitToBeApart(job: Job, lanes: Lanes): Promise<void> {
-  const { context } = job;
-  const within = (): Holding[] =>
-    holdingsNear([standingRoom(context)], lanes.holdings()).filter(({ isDriving }) => !isDriving);
-  // The robot's own pose is read afresh only by a step, so it is a denial after the wait that ends the task.
-  const wasDenied = context.history.at(-1)?.violations.some(({ rule }) => rule === 'collision.reserved');
-  if (wasDenied && within().length > 0)
-    throw barredBy(within(), "whose space overlaps this robot's, so a person must move them apart");
-  for (let waited = 0; waited < WAIT.apart && within().length > 0; waited += WAIT.look) {
-    await waitForNextLook(job, lanes);
-  }
+/** A robot that someone has stopped can go on at once by a route that comes no nearer, and so frees the lane. */
+function keepingOff(context: PlannerContext): Situation | undefined {
+  if (context.history.at(-1)?.effect?.cause !== 'person') return undefined;
+  const keptFrom = (person: Point): Capsule => disc(person, Math.min(KEEP_OFF, distance(person, poseOf(context)) - 0.005));
+  return { ...context, avoid: context.people.map(keptFrom) };
+}
+
+/** The parts of a capsule that these robots stand in. */
+function nextTo(capsule: Capsule, robots: readonly Berthed[]): Capsule[] {
+  return holdingsNear([capsule], robots, BUFFER).map(({ space }) =>
+    disc(nearestOnEdge((space[0] as Capsule).from, [capsule.from, capsule.to]), capsule.radius),
+  );
+}
+
+/** A robot cannot arrive where another has yet to pass. */
+function offTheWay<D extends Destination>(destination: D, drives: readonly Capsule[]): D {
+  const isPassed = spaceGap([disc(destination.pose, 0)], drives) < 0;
+  return isPassed ? { ...destination, penalty: destination.penalty + PASSED } : destination;
 }
 
 /** Gets out of the way of older wishes. Gives whether the robot has moved. */
@@ -89,9 +98,10 @@ export async function* routeInTraffic<D extends Destination>(
     (others: Parameters<typeof leavesRoom>[2]) =>
     ({ pose }: D): boolean =>
       leavesRoom(context, pose, others, [armRoom(context.robot, pose)]);
-  await waitToBeApart(job, lanes);
   const fixed = stuck(lanes);
-  const alone = await search(avoiding(context, fixed), destinations.filter(roomAt(fixed)));
+  const [wary, possible] = [keepingOff(context), destinations.filter(roomAt(fixed))];
+  const round = wary && (await search(avoiding(wary, fixed), possible));
+  const alone = round ?? (await search(avoiding(context, fixed), possible));
   if (!alone) {
     const without = fixed.length > 0 ? await search(context, destinations) : undefined;
     const inTheWay = without && holdingsNear(spaceOfMove(context, without.action), fixed, 1);
@@ -100,16 +110,19 @@ export async function* routeInTraffic<D extends Destination>(
   }
   const line = lineOfMove(context, alone.action);
   const wanted = [...spaceOfMove(context, alone.action), armRoom(context.robot, alone.destination.pose)];
+  const reach = passingRoom(context);
   const stuckBefore = String(fixed.map(({ robot }) => robot));
   for (let waited = 0; waited < WAIT.most; waited += WAIT.look) {
     const berthed = lanes.berthed();
-    const among = avoiding(context, berthed);
-    const open = destinations.filter(roomAt([...berthed, ...lanes.olderWishes()]));
+    const among = avoiding(round && waited === 0 ? wary : context, berthed);
+    const behind = lanes.drivesBehind().map((each) => ({ space: [each], box: boxAround([each]) }));
+    const open = destinations.filter(roomAt([...berthed, ...behind, ...lanes.olderWishes()]));
     const isClear = open.includes(alone.destination) && spaceGap(line.pieces, among.avoid ?? []) >= 0;
     const isDue = waited % WAIT.search === 0;
     if (isClear || (isDue && open.length > 0)) {
-      const shun = centreBounds(context, lanes.drives(line));
-      const found = isClear && shun.length === 0 ? alone : await search({ ...among, shun }, open);
+      const oncoming = lanes.drives(line.pieces[0]?.from).map((each) => ({ ...each, radius: each.radius + reach }));
+      const isAlone = isClear && spaceGap(line.pieces, oncoming) >= 0;
+      const found = isAlone ? alone : await search({ ...among, oncoming }, open.map((each) => offTheWay(each, oncoming)));
       const most = line.length + DETOUR.metres + DETOUR.perSecond * waited;
       const route = found && lineOfMove(context, found.action).length <= most ? found : isClear && alone;
       if (route) {
@@ -120,7 +133,11 @@ export async function* routeInTraffic<D extends Destination>(
     }
     // A robot may be too near for a route and yet not count as in the way, so the wish widens with the wait.
     const more = Math.min(WIDENING.most, WIDENING.perSecond * waited);
-    lanes.wish(wanted.map((each) => ({ ...each, radius: each.radius + more })));
+    // Robots at work will leave by themselves, so for a while the rest of the way is left to others.
+    const inTheWay = holdingsNear(wanted, berthed, BUFFER);
+    const isPatient = waited < WAIT.work && inTheWay.length > 0 && inTheWay.every(({ isAtWork }) => isAtWork);
+    const wished = isPatient ? wanted.flatMap((each) => nextTo(each, inTheWay)) : wanted;
+    lanes.wish(wished.map((each) => ({ ...each, radius: each.radius + more })));
     const isAsked = wishesBarred(context, lanes.olderWishes()).length > 0;
     if ((!isAsked || waited % (WAIT.search / 2) === 0) && (yield* giveWay(job, lanes, search))) return 'again';
     await waitForNextLook(job, lanes);

@@ -1,7 +1,8 @@
 import { isContainer } from '../../../adapters/files/source.ts';
 import type { Conclusion, PlannerContext, Proposal, StepReport } from '../../../adapters/ports/planner.ts';
 import type { Violation } from '../../../safety/schema/verdict.ts';
-import { awaitRoom } from './await-room.ts';
+import { listed } from '../../state/describe.ts';
+import { awaitRoom, robotsAround } from './await-room.ts';
 
 /** Part of a plan: it yields proposals, and is resumed with the context that each has led to. */
 export type Steps<T> = AsyncGenerator<Proposal, T, PlannerContext>;
@@ -14,6 +15,13 @@ export class GiveUp extends Error {
     super(reason);
     this.conclusion = { end, reason };
   }
+}
+
+/** How a task's reason begins if other robots have kept it from its goal. */
+export const BARRED_BY = 'the way is barred by';
+
+export function barredBy(robots: readonly { robot: string }[], how: string): GiveUp {
+  return new GiveUp('refused', `${BARRED_BY} ${listed(robots.map(({ robot }) => robot))}, ${how}`);
 }
 
 const MAX_SETBACKS = 16;
@@ -54,6 +62,9 @@ export class Job {
       const { verdict, violations } = report;
       const lost = violations.find(({ rule, value }) => rule === 'state.localization' && value === 'contradicted');
       if (lost) throw new GiveUp(this.hasMoved ? 'failed' : 'refused', lost.message);
+      const around = violations.some(({ rule }) => rule === 'collision.reserved') ? robotsAround(this.context) : [];
+      if (around.length > 0)
+        throw barredBy(around, "whose space overlaps this robot's, so a person must move them apart");
       if (
         verdict === 'escalate' ||
         violations.some(({ rule }) => rule === 'state.latched' || rule.startsWith('identity.'))
@@ -79,8 +90,8 @@ export class Job {
     }
   }
 
-  setback(reason: string): void {
-    this.#setbacks += 1;
+  setback(reason: string, weight = 1): void {
+    this.#setbacks += weight;
     if (this.#setbacks > MAX_SETBACKS)
       throw new GiveUp('failed', `gave up after ${MAX_SETBACKS} setbacks; the last: ${reason}`);
   }

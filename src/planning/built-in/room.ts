@@ -32,19 +32,21 @@ export function spaceOfMove(situation: Situation, action: ActionOf<'navigate' | 
   return line.part(0, line.length, drivingRadius(situation));
 }
 
+/** How far the robot's centre keeps from another's space. */
+export function passingRoom(situation: Situation): number {
+  return drivingRadius(situation) + BUFFER + SPARE;
+}
+
 /** Spaces as the robot's centre must keep out of them. From one that it is too near already, it only keeps its distance. */
-export function centreBounds(situation: Situation, spaces: readonly Capsule[]): Capsule[] {
-  const [centre, reach] = [disc(poseOf(situation), 0), drivingRadius(situation) + BUFFER + SPARE];
+function centreBounds(situation: Situation, spaces: readonly Capsule[]): Capsule[] {
+  const [centre, reach] = [disc(poseOf(situation), 0), passingRoom(situation)];
   return spaces.map((each) => ({ ...each, radius: each.radius + Math.min(reach, capsuleGap(each, centre) - 0.01) }));
 }
 
 export function avoiding(situation: Situation, others: readonly Occupant[]): Situation {
   return {
     ...situation,
-    avoid: centreBounds(
-      situation,
-      others.flatMap(({ space }) => space),
-    ),
+    avoid: [...(situation.avoid ?? []), ...centreBounds(situation, others.flatMap(({ space }) => space))],
   };
 }
 

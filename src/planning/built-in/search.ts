@@ -2,7 +2,7 @@ import FlatQueue from 'flatqueue';
 import { boxOf } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Sliced } from './slices.ts';
-import type { Terrain } from './terrain.ts';
+import { ONCOMING, type Terrain } from './terrain.ts';
 
 export interface Goal {
   entry: Point;
@@ -19,11 +19,13 @@ export interface GridPath<G> {
 
 const COLUMN_STEPS = [1, -1, 0, 0, 1, 1, -1, -1];
 const ROW_STEPS = [0, 0, 1, -1, 1, -1, 1, -1];
+/** Each step's way, in eighths of a turn from east. */
+const EIGHTHS = [0, 4, 2, 6, 1, 7, 3, 5];
 const EXPANSIONS_PER_SLICE = 1024;
 
 /** A* over the eight neighbours of each cell, to whichever goal is cheapest. */
 export function* searchGrid<G extends Goal>(
-  { field, costs, scratch }: Terrain,
+  { field, costs, against, scratch }: Terrain,
   start: Point,
   goals: readonly G[],
 ): Sliced<GridPath<G> | undefined> {
@@ -72,7 +74,8 @@ export function* searchGrid<G extends Goal>(
       const nextRow = row + (ROW_STEPS[way] as number);
       if (nextColumn < 0 || nextColumn >= columns || nextRow < 0 || nextRow >= rows) continue;
       const next = nextRow * columns + nextColumn;
-      const cost = here + (costs[next] as number) * (way < 4 ? side : Math.SQRT2 * side);
+      const oncoming = ((against[next] as number) >> (EIGHTHS[way] as number)) & 1;
+      const cost = here + ((costs[next] as number) + oncoming * ONCOMING) * (way < 4 ? side : Math.SQRT2 * side);
       if (isDone[next] || cost >= (reached[next] as number)) continue;
       reached[next] = cost;
       cameFrom[next] = cell;

@@ -18,9 +18,9 @@ export interface Situation {
   robot: RobotSpec;
   state: State;
   identity: Identity;
-  /** In a fleet, where the robot's centre must not go, and where it had better not. */
+  /** In a fleet, where the robot's centre must not go, and where it had better not go against the way that others drive. */
   avoid?: readonly Capsule[];
-  shun?: readonly Capsule[];
+  oncoming?: readonly Capsule[];
 }
 
 /** Kept beyond the clearance, so that a robot which stops a little off its mark is still clear. */

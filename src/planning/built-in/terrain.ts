@@ -23,8 +23,15 @@ export interface Berth {
 /** Room beyond what a turn needs. It is worth a small detour, since the monitor slows a robot that hugs corners. */
 const COMFORT = 0.3;
 /** The cost of a metre, where open floor costs 1. */
-const COST = { snug: 1.5, narrowest: 20, berth: 30, oncoming: 5 } as const;
+const COST = { snug: 1.5, narrowest: 20, berth: 30 } as const;
+/** What a metre costs more against another robot's drive. */
+export const ONCOMING = 3;
 const NEAR_START = 0.6;
+
+/** The nearest of the eight ways, in eighths of a turn from east. */
+function wayOf(from: Point, to: Point): number {
+  return (Math.round((4 * Math.atan2(to[1] - from[1], to[0] - from[0])) / Math.PI) + 8) % 8;
+}
 
 /** Robots of one build meet the same site, unless the others stand in it as obstacles. */
 function kindOf({ fleet }: Site, robot: RobotSpec): string {
@@ -60,12 +67,15 @@ function* sitePace(around: Surroundings, field: Field): Sliced<Float32Array> {
 export class Terrain {
   readonly field: Field;
   readonly costs: Float32Array;
+  /** For each cell, a bit for each of the eight ways in which a robot would meet another head on. */
+  readonly against: Uint8Array;
   /** Holds the field and the costs, and lends to the searches on them. */
   readonly scratch: Scratch;
 
   private constructor(field: Field, scratch: Scratch) {
     this.field = field;
     this.costs = scratch.borrow(Float32Array, field.gaps.length);
+    this.against = scratch.borrow(Uint8Array, field.gaps.length).fill(0);
     this.scratch = scratch;
   }
 
@@ -85,8 +95,8 @@ export class Terrain {
       terrain.#addBerth(berth);
       yield;
     }
-    const { avoid = [], shun = [] } = around.situation;
-    for (const capsule of shun) yield terrain.#raise(capsule, 0, COST.oncoming);
+    const { avoid = [], oncoming = [] } = around.situation;
+    for (const capsule of oncoming) yield terrain.#oppose(capsule);
     for (const capsule of avoid) {
       terrain.#raise(capsule, field.side, COST.berth);
       yield terrain.#raise(capsule, -field.side, Infinity);
@@ -96,13 +106,15 @@ export class Terrain {
 
   /** The cost of the straight line, or Infinity once it passes `most`. */
   lineCost(from: Point, to: Point, most: number): number {
-    const { field, costs } = this;
+    const { field, costs, against } = this;
     const span = distance(from, to);
     const samples = Math.max(1, Math.ceil(span / field.side));
     const [dx, dy] = [(to[0] - from[0]) / samples, (to[1] - from[1]) / samples];
+    const way = 1 << wayOf(from, to);
     let cost = 0;
     for (let sample = 0.5; sample < samples; sample += 1) {
-      cost += ((costs[field.cellAt(from[0] + sample * dx, from[1] + sample * dy)] as number) * span) / samples;
+      const cell = field.cellAt(from[0] + sample * dx, from[1] + sample * dy);
+      cost += (((costs[cell] as number) + ((against[cell] as number) & way ? ONCOMING : 0)) * span) / samples;
       if (!(cost <= most)) return Infinity;
     }
     return cost;
@@ -150,15 +162,29 @@ export class Terrain {
   }
 
   /** Gives the cells of a capsule, grown by `margin`, at least this cost. */
-  #raise({ from, to, radius }: Capsule, margin: number, cost: number): void {
-    const { field, costs } = this;
+  #raise(capsule: Capsule, margin: number, cost: number): void {
+    const { costs } = this;
+    this.#eachCellOf(capsule, margin, (cell) => {
+      costs[cell] = Math.max(costs[cell] as number, cost);
+    });
+  }
+
+  #oppose(capsule: Capsule): void {
+    if (distance(capsule.from, capsule.to) === 0) return;
+    const { against } = this;
+    const back = wayOf(capsule.to, capsule.from);
+    const ways = [7, 0, 1].reduce((bits, turn) => bits | (1 << ((back + turn) % 8)), 0);
+    this.#eachCellOf(capsule, this.field.side, (cell) => {
+      against[cell] = (against[cell] as number) | ways;
+    });
+  }
+
+  #eachCellOf({ from, to, radius }: Capsule, margin: number, visit: (cell: number) => void): void {
     const count = Math.ceil(distance(from, to) / (radius / 2));
     for (let step = 0; step <= count; step += 1) {
       const share = count === 0 ? 0 : step / count;
       const centre: Point = [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1])];
-      field.eachCellNear(centre, radius + margin, (cell) => {
-        costs[cell] = Math.max(costs[cell] as number, cost);
-      });
+      this.field.eachCellNear(centre, radius + margin, visit);
     }
   }
 

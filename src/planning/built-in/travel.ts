@@ -1,5 +1,5 @@
 import type { StepReport } from '../../../adapters/ports/planner.ts';
-import { boxOf } from '../../../safety/geometry/plane.ts';
+import { boxOf, distance } from '../../../safety/geometry/plane.ts';
 import { isGripping, isRaised, STOWED } from '../../../safety/plan/body.ts';
 import { isBeliedByScan } from '../../evidence/readback.ts';
 import { mayClear } from '../../state/occupancy.ts';
@@ -12,28 +12,32 @@ import { isInViolation, recoveryMove } from './recovery.ts';
 import { avoiding } from './room.ts';
 import { type Destination, findRoute } from './route.ts';
 import { inSlices } from './slices.ts';
-import type { Situation } from './surroundings.ts';
-import { Surroundings } from './surroundings.ts';
+import { poseOf, type Situation, Surroundings } from './surroundings.ts';
 import type { Berth } from './terrain.ts';
 
 /** From a centre, the radii at which the monitor lets the robot pass. An obstacle seen from one side may be larger. */
-const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9, busy: 1.2 } as const;
+const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9, busy: 1.2, heldUp: 1.5 } as const;
 
 /** What a metre costs more beside someone who may walk on, and for each second that a place has lately cost. */
 const [PASSER_BY, BUSY] = [6, 0.03];
+/** The same in a fleet, where one robot's wait is a queue's. */
+const HELD_UP = 0.4;
 /** Shunting out of a corner may take this many moves before it counts as trouble. */
 const FREE_MOVES = 4;
 /** Checks of a second each, for one setback. */
 const WAITS = 3;
+/** In metres. A drive that ends nearer to its start has got nowhere. */
+const HEADWAY = 0.1;
 const INTO_VIEW = [0.3, 0.2, 0.12];
 
-function berthsOf({ context: { people, state, history, grounding } }: Job): Berth[] {
+function berthsOf({ context: { people, state, history, grounding, lanes } }: Job): Berth[] {
   // People mostly walk on by themselves, so a route goes far round them only once one has been in the way.
   const wasHeldUp = history.some(({ effect }) => effect?.cause === 'person');
   const radius = state.abilities.people ? BERTH.obstacle : BERTH.unexplained;
   return [
     ...people.map((centre) => ({ centre, radius: BERTH.person, ...(!wasHeldUp && { cost: PASSER_BY }) })),
     ...grounding.experience.busy.map(({ at, seconds }) => ({ centre: at, radius: BERTH.busy, cost: seconds * BUSY })),
+    ...(lanes?.holdUps() ?? []).map(({ at, seconds }) => ({ centre: at, radius: BERTH.heldUp, cost: Math.min(PASSER_BY, seconds * HELD_UP) })),
     ...state.occupied.map(({ polygon }): Berth => {
       const { minX, minY, maxX, maxY } = boxOf(polygon);
       return { centre: [(minX + maxX) / 2, (minY + maxY) / 2], radius };
@@ -63,7 +67,7 @@ export function hasArrived({ outcome, effect, checks }: StepReport): boolean {
 async function* stepIntoView(job: Job, { effect }: StepReport): Steps<void> {
   if (effect?.cause !== 'unseen') return;
   const around = new Surroundings(job.context);
-  const ahead = INTO_VIEW.find((distance) => around.isFree({ from: around.start, distance, turn: 0 }));
+  const ahead = INTO_VIEW.find((span) => around.isFree({ from: around.start, distance: span, turn: 0 }));
   if (ahead) yield* job.act({ action: straightMove(around, around.start, ahead), why: 'leave seen floor behind' });
 }
 
@@ -147,6 +151,7 @@ export async function* drive<D extends Destination>(
     throw new GiveUp(job.hasMoved ? 'failed' : 'refused', `no permitted route leads to ${name}`);
   }
   const action = mayBlend(job) ? withBlends(new Surroundings(amongOthers(job)), route.action) : route.action;
+  const from = poseOf(job.context);
   const report = yield* job.act({ action, why: `drive to ${name}` });
   checkTrust(report);
   if (hasArrived(report)) {
@@ -155,7 +160,9 @@ export async function* drive<D extends Destination>(
   }
   // Only the traffic planner ends a drive and lets the task go on.
   if (report.effect?.cause === 'request') return undefined;
-  job.setback(`on the way to ${name}: ${report.reason}`);
+  // In a fleet, a robot that cannot leave its place gives up sooner, so that another can do its work.
+  const isShutIn = lanes && !job.context.state.load && distance(from, poseOf(job.context)) < HEADWAY;
+  job.setback(`on the way to ${name}: ${report.reason}`, isShutIn ? 2 : 1);
   yield* stepIntoView(job, report);
   yield* backOff(job, report);
   return undefined;

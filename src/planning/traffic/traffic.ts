@@ -1,34 +1,33 @@
 import type { Berthed, Lanes, Wish } from '../../../adapters/ports/traffic.ts';
-import {
-  boxAround,
-  type Capsule,
-  capsuleGap,
-  disc,
-  type Holding,
-  holdingsNear,
-} from '../../../safety/fleet/capsule.ts';
-import type { CentreLine } from '../../../safety/fleet/centre-line.ts';
-import { lineOf } from '../../../safety/fleet/grant.ts';
+import { boxAround, type Capsule, disc, type Holding, holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
+import { lineOf, type Stretch } from '../../../safety/fleet/grant.ts';
 import { poseAlong } from '../../../safety/geometry/motion.ts';
-import { distance, fromFrame, overlaps } from '../../../safety/geometry/plane.ts';
+import { distance, fromFrame, grow, nearestOnEdge, overlaps } from '../../../safety/geometry/plane.ts';
 import { frontEdge } from '../../../safety/plan/body.ts';
 import type { Leg, Terms } from '../../../safety/plan/terms.ts';
-import type { Pose } from '../../../safety/schema/basics.ts';
+import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import type { RobotSpec } from '../../../safety/schema/site.ts';
-import { BUFFER, SLACK, Trip } from './trip.ts';
+import type { Course } from './course.ts';
+import { HoldUps } from './hold-ups.ts';
+import { reorder, withFollowers } from './right-of-way.ts';
+import { BUFFER, SLACK, type Standing, Trip } from './trip.ts';
 
 /** Half the width of what an arm is expected to handle, with its margin. */
 const ARM_ROOM = 0.3;
-/** Two lines meet head on if the cosine between them is below this. */
-const HEAD_ON = -0.3;
 /** A robot that gets to a place this many metres before another is out of its way by then. */
 const HEAD_START = 8;
-/** Seconds for which a trip waits for a robot that is not under way, and for any. */
-const PATIENCE = { standing: 3, any: 90 } as const;
+/** Seconds for which a trip waits for a robot that is not under way, for one that something holds up, and for any. */
+const PATIENCE = { standing: 3, heldUp: 10, any: 90 } as const;
+
+/** With its turns and corners, a drive is expected to make this share of the top speed. */
+const MEAN_SPEED = 0.6;
+/** Seconds between two looks at who should go first. */
+const REVIEW = 1;
 
 /** What the traffic planner is told of the fleet. */
 export interface Surveyor {
   holdings(robot: string): readonly Holding[];
+  spaceOf(robot: string): readonly Capsule[];
   isStuck(robot: string): boolean;
   pause(robot: string, seconds: number): Promise<void>;
 }
@@ -37,10 +36,6 @@ export interface Surveyor {
 export function armRoom(robot: RobotSpec, pose: Pose): Capsule {
   return { ...disc(pose, ARM_ROOM), to: fromFrame(pose, [frontEdge(robot) + robot.arm.reach, 0]) };
 }
-
-const cosineOf = (a: Capsule, b: Capsule): number =>
-  ((a.to[0] - a.from[0]) * (b.to[0] - b.from[0]) + (a.to[1] - a.from[1]) * (b.to[1] - b.from[1])) /
-  (distance(a.from, a.to) * distance(b.from, b.to));
 
 /** Decides who goes first and who gives way. It only ever asks: the authority grants all space. */
 export class Traffic {
@@ -52,15 +47,16 @@ export class Traffic {
   readonly #wishes = new Map<string, Wish>();
   readonly #firstWishes = new Map<string, Wish>();
   readonly #ranks = new Map<string, number>();
-  readonly #stalled = new WeakMap<Trip, { progress: number; since: number }>();
+  /** By robot, when it last had a trip. */
+  readonly #droveAt = new Map<string, number>();
+  /** By robot, when a trip of its own was last ended for waiting in vain. */
+  readonly #cutAt = new Map<string, number>();
+  readonly #holdUps = new HoldUps();
   #lastRank = 0;
+  #reviewedAt = -Infinity;
 
   constructor(surveyor: Surveyor) {
     this.#surveyor = surveyor;
-  }
-
-  tripOf(robot: string): Trip | undefined {
-    return this.#trips.get(robot);
   }
 
   begin(robot: RobotSpec, terms: Terms): void {
@@ -69,24 +65,37 @@ export class Traffic {
     const arm = armRoom(robot, pose);
     this.end(robot.id);
     this.#armRooms.set(robot.id, arm);
-    this.#trips.set(
-      robot.id,
-      new Trip(robot.id, lineOf(terms), radius, [disc(pose, radius), arm], this.#trips.values()),
-    );
+    const speed = MEAN_SPEED * Math.max(...terms.legs.map((leg) => leg.speed));
+    const trip = new Trip(robot.id, lineOf(terms), radius, [disc(pose, radius), arm], speed);
+    const box = grow(boxAround([...trip.left, arm]), 2 * BUFFER);
+    for (const other of this.#trips.values())
+      if (overlaps(box, boxAround([...other.left, ...other.end]))) trip.course.meet(other.course);
+    this.#trips.set(robot.id, trip);
+    this.#reviewedAt = -Infinity;
+  }
+
+  /** Settles who goes first at each crossing, if that is due. */
+  review(now: number): void {
+    if (now - this.#reviewedAt < REVIEW) return;
+    this.#reviewedAt = now;
+    this.#holdUps.fade(now);
+    reorder([...this.#trips.values()].map(({ course }) => course));
   }
 
   /** With `isCutShort`, the robot is not where its trip was to end. */
   end(robot: string, isCutShort = false): void {
     const trip = this.#trips.get(robot);
     if (!trip) return;
-    trip.isOver = true;
+    trip.course.end();
     this.#trips.delete(robot);
     if (isCutShort) this.#armRooms.delete(robot);
+    else this.#holdUps.forget(robot);
   }
 
   /** The robot has no task any more. */
   forget(robot: string): void {
     for (const kept of [this.#armRooms, this.#wishes, this.#firstWishes, this.#ranks]) kept.delete(robot);
+    this.#holdUps.forget(robot);
   }
 
   /** The robots that this one is waiting for. */
@@ -97,16 +106,29 @@ export class Traffic {
     return wish ? holdingsNear(wish.space, this.#berthed(robot), BUFFER).map((other) => other.robot) : [];
   }
 
-  /** Why a trip should be ended, so that its planner can look for another way. */
-  hopeless(trip: Trip, now: number): string | undefined {
-    const last = this.#stalled.get(trip);
-    const { waitsFor, progress } = trip;
-    if (!last || waitsFor === undefined || progress > last.progress + SLACK.least) {
-      this.#stalled.set(trip, { progress, since: now });
-      return undefined;
-    }
-    const isInVain = !this.#trips.has(waitsFor) || this.#isLastOfACircle(trip);
-    return now - last.since > PATIENCE[isInVain ? 'standing' : 'any'] ? `${waitsFor} stays in the way` : undefined;
+  /** What a drive should ask the authority for, or why it should be ended so that its planner can look for another way. */
+  request(robot: string, standing: Standing): Pick<Stretch, 'to' | 'radius'> | string | undefined {
+    const trip = this.#trips.get(robot);
+    if (!trip) return undefined;
+    const { now, pose } = standing;
+    const asked = trip.request(standing);
+    const { waitsFor: other, course } = trip;
+    this.#droveAt.set(robot, now);
+    this.#holdUps.note(robot, pose, now, other !== undefined);
+    // What has held a robot up so long may well do so as long again.
+    if (other === undefined) course.due += Math.min(PATIENCE.heldUp, this.#holdUps.secondsOf(robot));
+    if (other === undefined || course.waited <= PATIENCE.standing) return asked;
+    const isStanding = now - (this.#droveAt.get(other) ?? -Infinity) > PATIENCE.standing;
+    const isHeldUp =
+      this.#trips.get(other)?.waitsFor === undefined &&
+      Math.min(course.waited, this.#holdUps.secondsOf(other)) > PATIENCE.heldUp;
+    if (!isStanding && !isHeldUp && course.waited <= PATIENCE.any && !this.#isDueToBreakCircle(trip)) return asked;
+    this.#cutAt.set(robot, now);
+    return `${other} stays in the way`;
+  }
+
+  noteGrant(robot: string, stretch: Stretch): void {
+    this.#trips.get(robot)?.noteGrant(stretch);
   }
 
   lanesOf(robot: string): Lanes {
@@ -117,7 +139,12 @@ export class Traffic {
     return {
       holdings: () => this.#surveyor.holdings(robot),
       berthed: () => this.#berthed(robot),
-      drives: (against) => this.#drives(robot, against),
+      drives: (from) => this.#drives(robot, from),
+      drivesBehind: () => {
+        const behind = this.#behind(robot);
+        return [...this.#trips.values()].flatMap(({ course, left }) => (behind.has(course) ? left : []));
+      },
+      holdUps: () => this.#holdUps.places,
       olderWishes: () =>
         [...this.#wishes.values(), ...this.#firstWishes.values()].filter(
           (wish) => wish.robot !== robot && wish.rank < (this.#ranks.get(robot) ?? Infinity),
@@ -135,39 +162,41 @@ export class Traffic {
   }
 
   #berthed(asker: string): Berthed[] {
+    const behind = this.#behind(asker);
     return this.#surveyor.holdings(asker).map(({ robot, space: held }) => {
-      const arm = this.#armRooms.get(robot);
-      const space = this.#trips.get(robot)?.end ?? (arm ? [...held, arm] : held);
-      return { robot, space, box: boxAround(space), isStuck: this.#surveyor.isStuck(robot) };
+      const [arm, trip] = [this.#armRooms.get(robot), this.#trips.get(robot)];
+      const resting = arm ? [...held, arm] : held;
+      const isStanding = trip && (behind.has(trip.course) || this.#holdUps.secondsOf(robot) > PATIENCE.heldUp);
+      const space = trip ? [...trip.end, ...(isStanding ? held : [])] : resting;
+      return { robot, space, box: boxAround(space), isStuck: this.#surveyor.isStuck(robot), isAtWork: arm !== undefined };
     });
   }
 
-  #drives(asker: string, against: CentreLine | undefined): Capsule[] {
-    const trips = [...this.#trips.values()].filter(({ robot }) => robot !== asker);
-    if (!against) return trips.flatMap(({ left }) => left);
-    const box = boxAround(against.pieces);
-    return trips.flatMap(({ line, left, progress, radius }) => {
-      if (!overlaps(box, boxAround(left))) return [];
-      const pieces = line.pieces.filter(({ end }) => end > progress);
-      const isMet = pieces.some((theirs) =>
-        against.pieces.some(
-          (ours) =>
-            theirs.end - progress + HEAD_START > ours.start &&
-            cosineOf(ours, theirs) < HEAD_ON &&
-            capsuleGap(ours, theirs) < 2 * radius + BUFFER,
-        ),
-      );
-      return isMet ? left : [];
+  /** A robot whose drive was cut short may stand on the lines of others. It must then go round them, as they cannot pass it. */
+  #behind(robot: string): Set<Course> {
+    const own = this.#trips.has(robot) ? [] : this.#surveyor.spaceOf(robot);
+    const barred = [...this.#trips.values()].filter(({ left }) => spaceGap(own, left) < BUFFER);
+    return withFollowers(barred.map(({ course }) => course));
+  }
+
+  #drives(asker: string, from: Point | undefined): Capsule[] {
+    return [...this.#trips.values()].flatMap(({ robot, left }) => {
+      if (robot === asker) return [];
+      let ahead = 0;
+      return left.filter((piece) => {
+        ahead += distance(piece.from, piece.to);
+        return !from || ahead + HEAD_START > distance(from, nearestOnEdge(from, [piece.from, piece.to]));
+      });
     });
   }
 
-  /** Only a drive that was cut short, or that another planner proposed, can close a circle of trips that wait. */
-  #isLastOfACircle(trip: Trip): boolean {
-    const order = [...this.#trips.values()];
+  /** Only a drive that was cut short, or that another planner proposed, can close a circle. Its robots take turns to plan anew. */
+  #isDueToBreakCircle(trip: Trip): boolean {
+    const cutAt = ({ robot }: Trip): number => this.#cutAt.get(robot) ?? -Infinity;
     let next = this.#trips.get(trip.waitsFor ?? '');
-    for (let hops = 0; next && hops < order.length; hops += 1) {
+    for (let hops = 0; next && hops < this.#trips.size; hops += 1) {
       if (next === trip) return true;
-      if (order.indexOf(next) > order.indexOf(trip)) return false;
+      if (cutAt(next) < cutAt(trip)) return false;
       next = this.#trips.get(next.waitsFor ?? '');
     }
     return false;

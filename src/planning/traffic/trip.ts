@@ -1,16 +1,10 @@
-import {
-  boxAround,
-  type Capsule,
-  capsuleGap,
-  disc,
-  type Holding,
-  holdingsNear,
-  spaceGap,
-} from '../../../safety/fleet/capsule.ts';
+import { boxAround, type Capsule, disc, type Holding, holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
 import type { CentreLine } from '../../../safety/fleet/centre-line.ts';
 import type { Stretch } from '../../../safety/fleet/grant.ts';
-import { distance, grow, nearestOnEdge, overlaps } from '../../../safety/geometry/plane.ts';
+import { grow, overlaps } from '../../../safety/geometry/plane.ts';
 import type { Pose } from '../../../safety/schema/basics.ts';
+import { Course, STEP } from './course.ts';
+import { leaderAt } from './right-of-way.ts';
 
 /** Metres beyond the robot's own radius, for steering and for stopping on a curve. Less will do for a slow start. */
 export const SLACK = { usual: 0.15, least: 0.04 } as const;
@@ -18,22 +12,11 @@ export const SLACK = { usual: 0.15, least: 0.04 } as const;
 export const BUFFER = 0.2;
 /** The least that is asked for between them, so that each can set off again wherever it stops. */
 const LEAST_BUFFER = 0.07;
-/** A trip waits this far from an earlier one's line, which may be taken with a wider space than it began with. */
-const WAITING_ROOM = 0.24;
-const STEP = 0.25;
-/** The longest crossing, in metres, that is taken ahead of an earlier trip. */
-const MAX_CROSSING = 15;
-/** A grant is renewed once this many metres can be given up. */
-const RELEASE = 1;
-
-/** The part of an earlier trip's line that is too near to one place on a later one. */
-interface Conflict {
-  other: Trip;
-  first: number;
-  last: number;
-}
+/** A grant is renewed once this many metres can be given up. One that waits must hold no more than where it stands. */
+const RELEASE = { driving: 1, waiting: 0.1 } as const;
 
 export interface Standing {
+  now: number;
   pose: Pose;
   held: Stretch;
   /** The radius that holds the robot, wherever it may be. */
@@ -43,35 +26,26 @@ export interface Standing {
   others: readonly Holding[];
 }
 
-/**
- * One permitted drive. A trip never stops on what is left of an earlier one: it waits before it, or is granted the
- * whole crossing at once. So the earliest trip waits only for trips that wait for nobody, and all end.
- */
+/** One permitted drive, and what it asks the authority for. */
 export class Trip {
   readonly robot: string;
   readonly line: CentreLine;
   readonly radius: number;
   /** Where it will stand, with room for its arm. */
   readonly end: readonly Capsule[];
+  readonly course: Course;
   progress = 0;
-  isOver = false;
   /** The robot that keeps it from being granted more. */
   waitsFor: string | undefined;
-  /** For each place, a STEP apart. */
-  readonly #conflicts: Conflict[][];
+  /** Where it last made headway and when, and when it last waited for nobody. */
+  #last: { progress: number; movedAt: number; freeAt: number } | undefined;
 
-  constructor(robot: string, line: CentreLine, radius: number, end: readonly Capsule[], earlier: Iterable<Trip>) {
+  constructor(robot: string, line: CentreLine, radius: number, end: readonly [body: Capsule, arm: Capsule], speed: number) {
     this.robot = robot;
     this.line = line;
     this.radius = radius;
     this.end = end;
-    const places = Array.from({ length: Math.ceil(line.length / STEP) + 1 }, (_, index) => {
-      const at = this.#at(index);
-      return line.part(at, at, radius + WAITING_ROOM).at(-1) as Capsule;
-    });
-    this.#conflicts = places.map(() => []);
-    const box = boxAround(places);
-    for (const other of earlier) if (overlaps(box, boxAround(other.left))) this.#meet(other, places);
+    this.course = new Course(robot, line, radius, end[1], speed);
   }
 
   /** The space that it has yet to pass through. */
@@ -80,14 +54,32 @@ export class Trip {
   }
 
   /** What to ask the authority for, if that is anything new. */
-  request({ pose, held, needed, lead, others }: Standing): Pick<Stretch, 'to' | 'radius'> | undefined {
+  request(standing: Standing): Pick<Stretch, 'to' | 'radius'> | undefined {
+    const { now, pose, held } = standing;
+    const { course } = this;
+    const progress = this.line.progress(pose, held.from, held.to, held.radius) ?? held.from;
+    this.progress = progress;
+    const asked = this.#request(standing);
+    this.#last ??= { progress, movedAt: now, freeAt: now };
+    const last = this.#last;
+    if (progress > last.progress + SLACK.least) [last.progress, last.movedAt] = [progress, now];
+    if (this.waitsFor === undefined) last.freeAt = now;
+    course.waited = now - Math.max(last.movedAt, last.freeAt);
+    course.due = (course.pace * Math.max(0, held.to - progress)) / STEP;
+    return asked;
+  }
+
+  noteGrant({ to }: Stretch): void {
+    this.course.granted = to < this.line.length ? Math.round(to / STEP) : this.course.last;
+  }
+
+  #request({ pose, held, needed, lead, others }: Standing): Pick<Stretch, 'to' | 'radius'> | undefined {
     const { line } = this;
-    this.progress = line.progress(pose, held.from, held.to, held.radius) ?? held.from;
     const isShort = held.to < line.length && held.to - this.progress < lead;
     const isNarrow = held.radius < needed + SLACK.usual / 2;
-    if (!isShort) this.waitsFor = undefined;
-    if (!isShort && !isNarrow && this.progress - held.from < RELEASE) return undefined;
-    const around = grow(boxAround([disc(pose, held.radius)]), 2 * lead + MAX_CROSSING + BUFFER);
+    this.waitsFor = undefined;
+    if (!isShort && !isNarrow && this.progress - held.from < RELEASE.driving) return undefined;
+    const around = grow(boxAround([disc(pose, held.radius)]), 2 * lead + RELEASE.driving + BUFFER);
     const near = others.filter(({ box }) => overlaps(around, box));
     // Beside a robot that is within the buffer already, it may go on as long as it comes no nearer.
     const blockerOf = (from: number, to: number, radius: number, buffer: number): Holding | undefined => {
@@ -102,54 +94,25 @@ export class Trip {
         .map((slack) => Math.max(held.radius, needed + slack))
         .find((each) => each === held.radius || !blockerOf(this.progress, held.to, each, 0)) ?? held.radius;
     const blockerBetween = (from: number, to: number): Holding | undefined => blockerOf(from, to, radius, LEAST_BUFFER);
-    const to = isShort ? this.#farthest(held.to, this.progress + lead + RELEASE, blockerBetween) : held.to;
-    if (radius < needed + SLACK.least / 4)
-      this.waitsFor = blockerOf(this.progress, held.to, needed + SLACK.least, 0)?.robot;
-    const isNew = to > held.to || radius > held.radius + SLACK.least / 4 || this.progress - held.from >= RELEASE;
-    return isNew ? { to, radius } : undefined;
+    const to = isShort ? this.#farthest(this.progress + lead + RELEASE.driving, blockerBetween) : held.to;
+    const squeezer = radius < needed + SLACK.least / 4 && blockerOf(this.progress, held.to, needed + SLACK.least, 0);
+    if (squeezer) this.waitsFor = squeezer.robot;
+    const isAtEnd = held.to - this.progress < RELEASE.waiting;
+    const isFreed = this.progress - held.from >= RELEASE[this.waitsFor && isAtEnd ? 'waiting' : 'driving'];
+    return to > held.to || radius > held.radius + SLACK.least / 4 || isFreed ? { to, radius } : undefined;
   }
 
-  #at(index: number): number {
-    return Math.min(this.line.length, index * STEP);
+  #at(station: number): number {
+    return Math.min(this.line.length, station * STEP);
   }
 
-  #meet(other: Trip, places: readonly Capsule[]): void {
-    const pieces = other.line.pieces.filter(({ end }) => end >= other.progress);
-    for (const [index, place] of places.entries()) {
-      let [first, last] = [Infinity, -Infinity];
-      for (const piece of pieces) {
-        const depth = other.radius - capsuleGap(place, piece);
-        if (depth <= 0) continue;
-        const reach = place.radius + other.radius + piece.radius;
-        const abreast = piece.start + distance(piece.from, nearestOnEdge(place.from, [piece.from, piece.to]));
-        const half = Math.sqrt(depth * (2 * reach - depth));
-        [first, last] = [Math.min(first, abreast - half), Math.max(last, Math.min(piece.end, abreast + half))];
-      }
-      if (first <= last) this.#conflicts[index]?.push({ other, first, last });
-    }
-  }
-
-  #openAt(index: number): Conflict[] {
-    return (this.#conflicts[index] ?? []).filter(({ other, last }) => !other.isOver && other.progress <= last);
-  }
-
-  /** The last place before the horizon, or the first after it, at which the robot may be left standing. */
-  #farthest(held: number, horizon: number, blockerBetween: (from: number, to: number) => Holding | undefined): number {
-    let to = held;
-    this.waitsFor = undefined;
-    for (let index = Math.floor(held / STEP) + 1; to < Math.min(horizon, this.line.length); index += 1) {
-      const crossing: Conflict[] = [];
-      const isInside = this.#openAt(index - 1).length > 0;
-      for (let open = this.#openAt(index); open.length > 0; open = this.#openAt(++index)) crossing.push(...open);
-      const next = this.#at(index);
-      const hasNoEnd = index >= this.#conflicts.length;
-      // An earlier trip goes first, unless this one is in its way already, or would be through before it comes.
-      const isFirst = ({ other, first }: Conflict): boolean =>
-        hasNoEnd || (!isInside && (next - to > MAX_CROSSING || first - other.progress < next - this.progress));
-      this.waitsFor = crossing.find(isFirst)?.other.robot ?? blockerBetween(to, next)?.robot;
+  #farthest(horizon: number, blockerBetween: (from: number, to: number) => Holding | undefined): number {
+    const { course } = this;
+    let station = course.granted;
+    for (; station < course.last && this.#at(station) < horizon; station += 1) {
+      this.waitsFor = (leaderAt(course, station + 1) ?? blockerBetween(this.#at(station), this.#at(station + 1)))?.robot;
       if (this.waitsFor !== undefined) break;
-      to = next;
     }
-    return to;
+    return this.#at(station);
   }
 }

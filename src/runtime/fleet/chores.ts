@@ -17,7 +17,7 @@ export const TRAFFIC: Identity = { name: 'traffic', role: 'planner' };
 /** A robot goes to charge once it is within `low` of its reserve, and takes no job until it has `enough`. */
 const CHARGE = { low: LOW_WITHIN, enough: 0.8 } as const;
 /** Within this many metres, a robot is at its home or its charger. */
-const THERE = 0.3;
+export const THERE = 0.3;
 /** Seconds until a chore that has failed is tried again. */
 const RETRY = 20;
 
@@ -66,11 +66,11 @@ export class Chores {
     const { id, bridge, executor } = member;
     const { readings } = executor.snapshot();
     const pose = soundPose(readings);
-    if (!pose || bridge.latches().length > 0 || this.hasFailed(member)) return false;
-    if (isStuck(member)) {
-      // It has found its pose again, which only a look puts on record.
+    if (bridge.latches().length > 0 || this.hasFailed(member) || (!pose && isStuck(member))) return false;
+    if (!pose || isStuck(member)) {
+      // It has lost its pose or found it again, which only a look puts on record.
       await bridge.look();
-      if (isStuck(member)) this.#failedAt.set(id, executor.now());
+      if (!pose || isStuck(member)) this.#failedAt.set(id, executor.now());
       return true;
     }
     const { world } = bridge.journal;

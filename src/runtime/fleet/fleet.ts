@@ -19,9 +19,9 @@ import { Chores, TRAFFIC } from './chores.ts';
 import { isStuck, type Member, stateOf } from './member.ts';
 import { makeRound } from './rounds.ts';
 
-/** Seconds between two rounds of grants on the twin and with real robots, and between two looks for an idle robot's chores. */
 /** In seconds. A time that is this much short of a tick falls on that tick, whatever the rounding. */
 const HALF_TICK = 0.02;
+/** Seconds between two rounds of grants on the twin and with real robots, and between two looks for an idle robot's chores. */
 const EVERY = { twin: 0.2, real: 0.1, chores: 1 } as const;
 
 export type FleetTruth = Omit<TwinTruth, 'violations'> & {
@@ -57,6 +57,7 @@ export class Fleet {
     const member = (id: string): Member => this.#byId.get(id) as Member;
     this.traffic = new Traffic({
       holdings: (id) => member(id).bridge.journal.world.others.map(holdingOf),
+      spaceOf: (id) => stateOf(member(id)).space ?? [],
       isStuck: (id) => isStuck(member(id)) || this.#ignoresWishes(member(id)),
       pause: (id, seconds) => member(id).pause(seconds),
     });
@@ -241,6 +242,8 @@ export class Fleet {
     if (record.type === 'permit' && record.terms.legs.length > 0) {
       this.traffic.begin(member.bridge.journal.world.robot, record.terms);
       this.#last.round = -Infinity;
+    } else if (record.type === 'grant') {
+      this.traffic.noteGrant(member.id, record);
     } else if (record.type === 'effect' || record.type === 'outcome') {
       this.traffic.end(member.id, record.type === 'outcome' || record.status !== 'completed');
     } else if (record.type === 'result') {
@@ -276,6 +279,7 @@ export class Fleet {
       this.#last.chores = now;
       for (const member of this.members) void this.#tend(member);
     }
+    this.traffic.review(now);
     return makeRound(this.members, this.traffic).catch((error: unknown) =>
       this.stop(`traffic failed: ${String(error)}`),
     );

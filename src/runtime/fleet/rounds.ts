@@ -2,7 +2,7 @@ import { firstStretch, judgeGrant } from '../../../safety/fleet/grant.ts';
 import type { Neighbour } from '../../../safety/fleet/neighbours.ts';
 import { placeErrorOf, standingRadius } from '../../../safety/fleet/reservation.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
-import { soundPose } from '../../../safety/localization/doubt.ts';
+import { moved, soundPose } from '../../../safety/localization/doubt.ts';
 import { bodyShape } from '../../../safety/plan/body.ts';
 import { stoppingDistance } from '../../../safety/plan/brakes.ts';
 import type { Snapshot } from '../../../safety/schema/state.ts';
@@ -27,7 +27,9 @@ function neighbourOf({ member, readings }: Present): Neighbour | undefined {
   const { base, arm, fit } = readings;
   if (!base || !fit || !soundPose(readings)) return undefined;
   const { robot, load } = member.bridge.journal.world;
-  return { ...base, outline: bodyShape(robot, load, arm?.extension ?? 0).outline, error: placeErrorOf(robot, fit) };
+  const { outline } = bodyShape(robot, load, arm?.extension ?? 0);
+  // Other scans will show it where its own scan puts it.
+  return { ...base, pose: moved(base.pose, fit.offset), outline, error: placeErrorOf(robot, fit) };
 }
 
 function introduce(presents: readonly Present[]): void {
@@ -44,22 +46,22 @@ function introduce(presents: readonly Present[]): void {
 function extend({ member, now, readings }: Present, traffic: Traffic): boolean {
   const { journal } = member.bridge;
   const { world } = journal;
-  const [{ drive, load, latches }, trip] = [stateOf(member), traffic.tripOf(member.id)];
+  const { drive, load, latches } = stateOf(member);
   const { base, fit } = readings;
-  if (!drive || !trip || !base || !fit || journal.log.fault) return false;
+  if (!drive || !base || !fit || journal.log.fault) return false;
   const { permit, stretch: before } = drive;
   const { site, robot } = world;
   const others = world.others.map(holdingOf);
-  const asked = trip.request({
+  const asked = traffic.request(member.id, {
+    now,
     pose: base.pose,
     held: before ?? firstStretch(permit.terms),
     needed: standingRadius(robot, load, fit),
     lead: LEAD + 2 * stoppingDistance(topSpeed(site, robot.id), robot),
     others,
   });
-  const why = traffic.hopeless(trip, now);
-  if (why) member.executor.stop(why);
-  if (!asked || why) return false;
+  if (typeof asked === 'string') member.executor.stop(asked);
+  if (typeof asked !== 'object') return false;
   const state = { robot: robot.id, readings: { base, fit }, load, latch: reasonOf(latches), others };
   const stretch = judgeGrant(site, { terms: permit.terms, before, state, now, ...asked });
   if (typeof stretch === 'string') return false;

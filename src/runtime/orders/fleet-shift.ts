@@ -1,9 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
+import { distance } from '../../../safety/geometry/plane.ts';
 import { mayUse } from '../../../safety/rules/identity.ts';
+import { spaceOf } from '../../../safety/space/space.ts';
+import type { LogRecord } from '../../log/records/record.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
-import { bestLine, type Line } from '../../planning/traffic/allocation.ts';
+import { bestLine, type Errand, type Line } from '../../planning/traffic/allocation.ts';
 import { rivalFor } from '../../state/holdings.ts';
 import { lackOfCharge } from '../battery.ts';
+import { THERE } from '../fleet/chores.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { isStuck, type Member, stateOf } from '../fleet/member.ts';
 import { Picker } from './picker.ts';
@@ -15,6 +19,8 @@ import type { Crew } from './shift-tasks.ts';
 const CHOICE = { least: 20, perRobot: 6 } as const;
 /** Seconds between two looks for work. */
 const IDLE = 1;
+/** A robot that has not got so many metres in a turn of so many seconds is shut in. For a while it leaves the lines to the others. */
+const SHUT_IN = { metres: 0.5, seconds: 30, rest: 120 } as const;
 
 interface Worker {
   member: Member;
@@ -24,10 +30,14 @@ interface Worker {
   /** The count of changes at which it last found nothing to do. */
   idleAt: number | undefined;
   isBusy: boolean;
+  restsUntil?: number;
 }
 
 const isReady = ({ member, picker }: Worker): boolean =>
   !picker.halted && !isStuck(member) && !stateOf(member).isOutOfService;
+
+/** Its robot is about to leave room for another. */
+const isPick = (record: LogRecord): boolean => record.type === 'effect' && record.touch?.gripped === true;
 
 /** One run of a shift by a whole fleet. Each robot takes a line whenever it is free, and one that drops out leaves its lines to the others. */
 export class FleetShift {
@@ -35,9 +45,11 @@ export class FleetShift {
   readonly #crew: Omit<Crew, 'bridge'>;
   readonly #book: ShiftBook;
   readonly #workers: Worker[];
-  readonly #inHand = new Map<number, Line | undefined>();
+  readonly #inHand = new Map<number, { member: Member; line: Line | undefined }>();
   /** The lines that had a turn and stayed open, each with the count of reliefs at that time. */
   readonly #putOff = new Map<number, number>();
+  /** By line, the robot that has tried it in vain. The second try is another's, if any will take it. */
+  readonly #triedBy = new Map<number, Member>();
   /** Counts what may let a line that was put off go on, and all that may give an idle robot work. */
   #reliefs = 0;
   #changes = 0;
@@ -60,7 +72,7 @@ export class FleetShift {
       const isBack = record.type === 'reset' || (record.type === 'service' && record.inService);
       if (worker && isBack && !this.#crew.signal.aborted) Object.assign(worker, this.#enlisted(worker.member));
       if (isBack || record.type === 'collected' || record.type === 'reconcile') this.#relieve();
-      if (record.type === 'stocked' || record.type === 'result') this.#changes += 1;
+      if (record.type === 'stocked' || record.type === 'result' || isPick(record)) this.#changes += 1;
     });
     const ends = await Promise.allSettled(this.#workers.map((worker) => this.#employ(worker)));
     stopListening();
@@ -113,7 +125,8 @@ export class FleetShift {
       if (index === undefined || this.#inHand.has(index)) await picker.clearDeck();
       else if (this.#isDue(index)) return this.#take(worker, index, undefined);
     } else if (isFit && !isOutOfService && !chores.isCharging(member) && worker.idleAt !== this.#changes) {
-      const line = this.#choose(member);
+      const isResting = member.executor.now() < (worker.restsUntil ?? -Infinity);
+      const line = isResting ? undefined : this.#choose(member);
       if (line) return this.#take(worker, line.index, line);
       const forced = !chores.isCharging(member) && this.#isQuiet(worker) ? this.#unchosen(member) : undefined;
       if (forced !== undefined) return this.#take(worker, forced, undefined);
@@ -134,18 +147,26 @@ export class FleetShift {
     const { readings, now } = member.executor.snapshot();
     const { abilities } = world.run;
     if (!readings.base || !(abilities.arm || abilities.ownArm)) return undefined;
-    const due = this.#book.open.filter((index) => this.#isDue(index) && !this.#book.picks[index]?.flaw);
+    const due = this.#book.open.filter((index) => this.#isDue(index) && !this.#book.picks[index]?.flaw && this.#triedBy.get(index) !== member);
     const { others } = world;
     const lines = [...this.#book.allotment.preview(due)]
       .map(([index, carton]) => ({ index, carton, bay: this.#book.picks[index]?.bay as string }))
       .filter(({ carton }) => abilities.ownArm || carton.elevation <= world.robot.arm.maxLift)
       .slice(0, Math.max(CHOICE.least, CHOICE.perRobot * this.#workers.length))
       .filter(({ carton, bay }) => !rivalFor(others, { carton: carton.id, bay }));
-    const inHand = [...this.#inHand.values()].filter((line) => line !== undefined);
-    const line = bestLine(world.site, readings.base.pose, lines, inHand);
+    const { pose } = readings.base;
+    const floor = { site: world.site, space: spaceOf(world.site, world.state(readings)) };
+    const line = bestLine(floor, { pose, isParked: distance(pose, world.robot.pose) < THERE }, lines, this.#errands());
     if (!line || !lackOfCharge(world, readings, now, { carton: line.carton.id, bay: line.bay })) return line;
     // Without a charger, the turn itself says that the battery is too low.
     return this.#fleet.sendToCharge(member.id) ? undefined : line;
+  }
+
+  #errands(): Errand[] {
+    return [...this.#inHand.values()].flatMap(({ member, line }) => {
+      const pose = member.executor.snapshot().readings.base?.pose;
+      return line && pose ? [{ line, pose, isLoaded: stateOf(member).load !== undefined }] : [];
+    });
   }
 
   /** Whether no other robot has work, or is about to have. */
@@ -164,10 +185,12 @@ export class FleetShift {
     });
   }
 
-  async #take({ picker }: Worker, index: number, line: Line | undefined): Promise<true> {
+  async #take(worker: Worker, index: number, line: Line | undefined): Promise<true> {
+    const { member, picker } = worker;
+    const before = member.executor.snapshot();
     const { allotment, putOffOnce } = this.#book;
-    const [putOff, reliefs] = [putOffOnce.size, this.#reliefs];
-    this.#inHand.set(index, line);
+    const [wasPutOff, reliefs] = [putOffOnce.has(index), this.#reliefs];
+    this.#inHand.set(index, { member, line });
     if (line) allotment.promised.set(index, line.carton.id);
     try {
       await picker.turn(index);
@@ -175,9 +198,21 @@ export class FleetShift {
       this.#inHand.delete(index);
       allotment.promised.delete(index);
     }
+    const { now, readings } = member.executor.snapshot();
+    const [from, to] = [before.readings.base?.pose, readings.base?.pose];
+    if (
+      this.#book.isOpen(index) &&
+      from &&
+      to &&
+      distance(from, to) < SHUT_IN.metres &&
+      now - before.now > SHUT_IN.seconds
+    )
+      worker.restsUntil = now + SHUT_IN.rest;
     this.#changes += 1;
     this.#putOff.set(index, reliefs);
-    if (!this.#book.isOpen(index) || putOffOnce.size > putOff || picker.halted) this.#relieve();
+    const isPutOff = !wasPutOff && putOffOnce.has(index);
+    if (isPutOff) this.#triedBy.set(index, member);
+    if (!this.#book.isOpen(index) || isPutOff || picker.halted) this.#relieve();
     return true;
   }
 

@@ -1,8 +1,9 @@
 import type { Ending } from '../../../adapters/ports/planner.ts';
 import type { Move } from '../../../adapters/ports/task.ts';
+import { WITHIN_DOUBT } from '../../../safety/rules/clearance.ts';
 import { bayNamed } from '../../../safety/space/racks.ts';
 import type { OrderedPick } from '../../log/records/shift.ts';
-import { BARRED_BY } from '../../planning/built-in/in-traffic.ts';
+import { BARRED_BY } from '../../planning/built-in/job.ts';
 import { rivalFor } from '../../state/holdings.ts';
 import { untilAborted } from '../abort.ts';
 import { lackOfCharge } from '../battery.ts';
@@ -139,6 +140,11 @@ export class Picker {
             reason: `${isByRobot ? 'a robot' : 'a person'} stayed in the way to ${task.carton}: ${ending.reason}`,
           }
         : await this.#setAside(task, ending);
+      isPutOff ||= !this.#book.putOffOnce.has(index);
+      this.#book.putOffOnce.add(index);
+    }
+    // In a long aisle, other robots may have hidden what fixes the pose. The next to come may see it.
+    if (world.site.fleet && tasks.load === undefined && ending.reason.includes(WITHIN_DOUBT)) {
       isPutOff ||= !this.#book.putOffOnce.has(index);
       this.#book.putOffOnce.add(index);
     }

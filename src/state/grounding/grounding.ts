@@ -25,9 +25,12 @@ export class Grounding {
   readonly scene: Scene;
   readonly beliefs: Beliefs;
   readonly presence: Presence;
+  /** What the other robots of a fleet have learned. */
+  readonly peers: () => Grounding[];
   #clock: number | undefined;
 
-  constructor(known: Known) {
+  constructor(known: Known, peers: () => Grounding[] = () => []) {
+    this.peers = peers;
     this.experience = new Experience(known);
     this.scene = { known, events: new Events(), memories: new Memories(), now: 0, task: undefined, step: undefined };
     this.beliefs = new Beliefs(this.scene, (carton) => this.experience.massTrust(carton));

@@ -45,9 +45,11 @@ export class Lessons {
     return shifted / (1 + shifted);
   }
 
-  /** Whether so many cartons of this color have come away freely that a first probe would seldom spare a pick. */
-  isRoutine(color: string | undefined): boolean {
-    const { cartons = 0, movable = 0 } = this.#colors.get(color ?? '') ?? {};
+  /** Whether so many cartons of this color have come away freely, also for a fleet's other robots, that a first probe would seldom spare a pick. */
+  isRoutine(color: string | undefined, peers: readonly Lessons[] = []): boolean {
+    const tallies = [this, ...peers].flatMap((each) => each.#colors.get(color ?? '') ?? []);
+    const sum = (part: keyof ColorTally): number => tallies.reduce((total, tally) => total + tally[part], 0);
+    const [cartons, movable] = [sum('cartons'), sum('movable')];
     return (cartons - movable + 0.5) / (cartons + 1) < ROUTINE;
   }
 

@@ -35,7 +35,7 @@ const ALL: Sight = {
   redact: (value) => value,
 };
 
-function beliefOn({ beliefs, presence, scene }: Grounding, carton: Carton): CartonBelief {
+function beliefOn({ beliefs, presence, scene, peers }: Grounding, carton: Carton): CartonBelief {
   const { id } = carton;
   const [prior, evidence] = [beliefs.priorOn(carton), [...beliefs.evidenceOn(id)]];
   const stance = posteriorOf(prior, evidence).stance(beliefs.armWorks);
@@ -44,7 +44,10 @@ function beliefOn({ beliefs, presence, scene }: Grounding, carton: Carton): Cart
     evidence.length === 0 &&
     prior.mass !== undefined &&
     prior.movable >= LIKELY &&
-    beliefs.lessons.isRoutine(carton.color);
+    beliefs.lessons.isRoutine(
+      carton.color,
+      peers().map((each) => each.beliefs.lessons),
+    );
   const belief = {
     id,
     ...presence.of(carton),

@@ -6,7 +6,7 @@ import type { Identity } from '../../../../safety/schema/basics.ts';
 import type { RobotSpec } from '../../../../safety/schema/site.ts';
 import { openFleet } from '../../../app/open-fleet.ts';
 import { auditLog } from '../../../audit/audit.ts';
-import { BARRED_BY } from '../../../planning/built-in/in-traffic.ts';
+import { BARRED_BY } from '../../../planning/built-in/job.ts';
 import type { Fleet, FleetTruth } from '../../../runtime/fleet/fleet.ts';
 import type { Listener } from '../../../runtime/journal.ts';
 import { checkOrders } from '../../../runtime/orders/orders.ts';
