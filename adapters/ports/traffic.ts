@@ -7,6 +7,8 @@ export interface Berthed extends Pick<Holding, 'robot' | 'space' | 'box'> {
   isStuck: boolean;
   /** Whether it drives or uses its arm, and so may well leave without being asked. */
   isAtWork: boolean;
+  /** For one that is under way: the metres that it has yet to go, and what it holds now. */
+  approach?: { metres: number; held: readonly Capsule[] };
 }
 
 /** The space that a waiting robot needs others to leave. Of two, the lower rank goes first. */
@@ -14,7 +16,7 @@ export interface Wish extends Pick<Holding, 'robot' | 'space' | 'box'> {
   rank: number;
 }
 
-/** A place where people or things have lately cost the fleet's drives so many seconds. */
+/** A place where people, things or a queue have lately cost the fleet's drives so many seconds. */
 export interface HoldUp {
   at: Point;
   seconds: number;

@@ -1,13 +1,13 @@
 import type { PlannerContext } from '../../../adapters/ports/planner.ts';
-import { distance, nearestOnEdge } from '../../../safety/geometry/plane.ts';
+import { distance } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
 import type { Berthed, Lanes } from '../../../adapters/ports/traffic.ts';
 import { boxAround, type Capsule, disc, holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
 import { armRoom } from '../traffic/traffic.ts';
-import { BUFFER } from '../traffic/trip.ts';
+import { beforeTheyCome, robotsOn } from './in-the-way.ts';
 import { asides } from './asides.ts';
 import { barredBy, GiveUp, type Job, type Steps } from './job.ts';
-import { avoiding, leavesRoom, lineOfMove, passingRoom, spaceOfMove, wishesBarred } from './room.ts';
+import { avoiding, drivingRadius, leavesRoom, lineOfMove, passingRoom, spaceOfMove, wishesBarred } from './room.ts';
 import { type Destination, findRoute, type Route } from './route.ts';
 import { inSlices } from './slices.ts';
 import { poseOf, type Situation } from './surroundings.ts';
@@ -43,13 +43,6 @@ function keepingOff(context: PlannerContext): Situation | undefined {
   if (context.history.at(-1)?.effect?.cause !== 'person') return undefined;
   const keptFrom = (person: Point): Capsule => disc(person, Math.min(KEEP_OFF, distance(person, poseOf(context)) - 0.005));
   return { ...context, avoid: context.people.map(keptFrom) };
-}
-
-/** The parts of a capsule that these robots stand in. */
-function nextTo(capsule: Capsule, robots: readonly Berthed[]): Capsule[] {
-  return holdingsNear([capsule], robots, BUFFER).map(({ space }) =>
-    disc(nearestOnEdge((space[0] as Capsule).from, [capsule.from, capsule.to]), capsule.radius),
-  );
 }
 
 /** A robot cannot arrive where another has yet to pass. */
@@ -112,13 +105,16 @@ export async function* routeInTraffic<D extends Destination>(
   const wanted = [...spaceOfMove(context, alone.action), armRoom(context.robot, alone.destination.pose)];
   const reach = passingRoom(context);
   const stuckBefore = String(fixed.map(({ robot }) => robot));
+  let nearest: string | undefined;
   for (let waited = 0; waited < WAIT.most; waited += WAIT.look) {
     const berthed = lanes.berthed();
-    const among = avoiding(round && waited === 0 ? wary : context, berthed);
+    const inTheWay = robotsOn(line, reach, berthed);
+    const among = avoiding(round && waited === 0 ? wary : context, beforeTheyCome(berthed, inTheWay));
     const behind = lanes.drivesBehind().map((each) => ({ space: [each], box: boxAround([each]) }));
     const open = destinations.filter(roomAt([...berthed, ...behind, ...lanes.olderWishes()]));
     const isClear = open.includes(alone.destination) && spaceGap(line.pieces, among.avoid ?? []) >= 0;
-    const isDue = waited % WAIT.search === 0;
+    const isDue = waited % WAIT.search === 0 || inTheWay[0]?.robot !== nearest;
+    nearest = inTheWay[0]?.robot;
     if (isClear || (isDue && open.length > 0)) {
       const oncoming = lanes.drives(line.pieces[0]?.from).map((each) => ({ ...each, radius: each.radius + reach }));
       const isAlone = isClear && spaceGap(line.pieces, oncoming) >= 0;
@@ -133,10 +129,9 @@ export async function* routeInTraffic<D extends Destination>(
     }
     // A robot may be too near for a route and yet not count as in the way, so the wish widens with the wait.
     const more = Math.min(WIDENING.most, WIDENING.perSecond * waited);
-    // Robots at work will leave by themselves, so for a while the rest of the way is left to others.
-    const inTheWay = holdingsNear(wanted, berthed, BUFFER);
-    const isPatient = waited < WAIT.work && inTheWay.length > 0 && inTheWay.every(({ isAtWork }) => isAtWork);
-    const wished = isPatient ? wanted.flatMap((each) => nextTo(each, inTheWay)) : wanted;
+    // A robot at work will leave by itself, so for a while the rest of the way is left to others.
+    const isPatient = waited < WAIT.work && inTheWay[0]?.isAtWork;
+    const wished = isPatient ? inTheWay.slice(0, 1).flatMap(({ at }) => line.part(at, at, drivingRadius(context))) : wanted;
     lanes.wish(wished.map((each) => ({ ...each, radius: each.radius + more })));
     const isAsked = wishesBarred(context, lanes.olderWishes()).length > 0;
     if ((!isAsked || waited % (WAIT.search / 2) === 0) && (yield* giveWay(job, lanes, search))) return 'again';

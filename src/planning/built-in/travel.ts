@@ -16,12 +16,12 @@ import { poseOf, type Situation, Surroundings } from './surroundings.ts';
 import type { Berth } from './terrain.ts';
 
 /** From a centre, the radii at which the monitor lets the robot pass. An obstacle seen from one side may be larger. */
-const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9, busy: 1.2, heldUp: 1.5 } as const;
+const BERTH = { person: 1.6, unexplained: 1.3, obstacle: 0.9, busy: 1.2, heldUp: 2.1 } as const;
 
 /** What a metre costs more beside someone who may walk on, and for each second that a place has lately cost. */
 const [PASSER_BY, BUSY] = [6, 0.03];
 /** The same in a fleet, where one robot's wait is a queue's. */
-const HELD_UP = 0.4;
+const HELD_UP = { perSecond: 0.5, most: 6 } as const;
 /** Shunting out of a corner may take this many moves before it counts as trouble. */
 const FREE_MOVES = 4;
 /** Checks of a second each, for one setback. */
@@ -37,7 +37,7 @@ function berthsOf({ context: { people, state, history, grounding, lanes } }: Job
   return [
     ...people.map((centre) => ({ centre, radius: BERTH.person, ...(!wasHeldUp && { cost: PASSER_BY }) })),
     ...grounding.experience.busy.map(({ at, seconds }) => ({ centre: at, radius: BERTH.busy, cost: seconds * BUSY })),
-    ...(lanes?.holdUps() ?? []).map(({ at, seconds }) => ({ centre: at, radius: BERTH.heldUp, cost: Math.min(PASSER_BY, seconds * HELD_UP) })),
+    ...(lanes?.holdUps() ?? []).map(({ at, seconds }) => ({ centre: at, radius: BERTH.heldUp, cost: Math.min(HELD_UP.most, seconds * HELD_UP.perSecond) })),
     ...state.occupied.map(({ polygon }): Berth => {
       const { minX, minY, maxX, maxY } = boxOf(polygon);
       return { centre: [(minX + maxX) / 2, (minY + maxY) / 2], radius };

@@ -55,8 +55,8 @@ export class Course {
   /** The station up to which it has been granted, and the seconds until it should be there. */
   granted = 0;
   due = 0;
-  /** Seconds for which it has stood, waiting for another robot. */
-  waited = 0;
+  /** Seconds for which its robot has made no headway. */
+  age = 0;
   readonly #stations: Capsule[];
   /** What it will need beside its last station. */
   readonly #arm: Capsule;

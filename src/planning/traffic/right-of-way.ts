@@ -2,7 +2,7 @@ import type { Conflict, Course } from './course.ts';
 
 /** In seconds: from one robot's leaving a place to the next one's being there, and what a drive costs that would never end. */
 const [HEADWAY, NEVER] = [1.5, 1e5];
-/** A drive's time counts once more for each so many seconds that it has waited, so none is put off for ever. */
+/** A drive's time counts once more for each so many seconds that it has made no headway, so none is put off for ever. */
 const AGEING = 10;
 /** An order is changed only if that saves so many seconds, and at no more than so many crossings at once. */
 const CHANGE = { gain: 0.5, crossings: 4 } as const;
@@ -12,6 +12,8 @@ interface Forecast {
   cost: number;
   /** For each drive, the first place at which it waits though it could go first. */
   waits: Map<Course, Conflict>;
+  /** For each drive that would never end, the one that it would wait for. */
+  stalls: Map<Course, Course>;
 }
 
 /** Whether the other drive goes first there, and has yet to. */
@@ -42,19 +44,22 @@ function forecastOf(courses: readonly Course[]): Forecast {
     for (const [course, own] of times) while (advance(course, own)) hasMoved = true;
   }
   let cost = 0;
+  const stalls = new Map<Course, Course>();
   for (const [course, own] of times) {
-    const unmet = course.conflicts[course.granted + own.length];
-    for (const conflict of unmet?.filter(isOwed) ?? []) noteWait(course, conflict);
-    cost += unmet ? NEVER : (1 + course.waited / AGEING) * (own.at(-1) as number);
+    const unmet = course.conflicts[course.granted + own.length]?.filter((each) => isOwed(each) && passedAt(each) === undefined) ?? [];
+    for (const conflict of unmet) noteWait(course, conflict);
+    if (unmet[0]) stalls.set(course, unmet[0].other);
+    cost += (unmet[0] ? NEVER : 0) + (1 + course.age / AGEING) * (own.at(-1) as number);
   }
-  return { cost, waits };
+  return { cost, waits, stalls };
 }
 
 /**
  * Lets a drive go first where that brings all to their ends sooner. The orders form a dependency graph without cycles,
  * and a change that would close one costs more than any wait. So all drives end, however late any of them is.
+ * Only a drive that was cut short, or that another planner proposed, may fit no order. What would then stall is given back.
  */
-export function reorder(courses: readonly Course[]): void {
+export function reorder(courses: readonly Course[]): Forecast['stalls'] {
   let best = forecastOf(courses);
   for (const course of courses) {
     let [latest, onTrial] = [best, [] as Conflict[]];
@@ -68,6 +73,7 @@ export function reorder(courses: readonly Course[]): void {
     }
     for (const { crossing, other } of onTrial) crossing.leader = other;
   }
+  return best.stalls;
 }
 
 /** The drive that has to pass before this one may be granted a station. */

@@ -52,6 +52,7 @@ export class Traffic {
   /** By robot, when a trip of its own was last ended for waiting in vain. */
   readonly #cutAt = new Map<string, number>();
   readonly #holdUps = new HoldUps();
+  #stalls = new Map<Course, Course>();
   #lastRank = 0;
   #reviewedAt = -Infinity;
 
@@ -79,7 +80,7 @@ export class Traffic {
     if (now - this.#reviewedAt < REVIEW) return;
     this.#reviewedAt = now;
     this.#holdUps.fade(now);
-    reorder([...this.#trips.values()].map(({ course }) => course));
+    this.#stalls = reorder([...this.#trips.values()].map(({ course }) => course));
   }
 
   /** With `isCutShort`, the robot is not where its trip was to end. */
@@ -87,6 +88,7 @@ export class Traffic {
     const trip = this.#trips.get(robot);
     if (!trip) return;
     trip.course.end();
+    this.#stalls.clear();
     this.#trips.delete(robot);
     if (isCutShort) this.#armRooms.delete(robot);
     else this.#holdUps.forget(robot);
@@ -110,20 +112,20 @@ export class Traffic {
   request(robot: string, standing: Standing): Pick<Stretch, 'to' | 'radius'> | string | undefined {
     const trip = this.#trips.get(robot);
     if (!trip) return undefined;
-    const { now, pose } = standing;
+    const { now } = standing;
     const asked = trip.request(standing);
     const { waitsFor: other, course } = trip;
     this.#droveAt.set(robot, now);
-    this.#holdUps.note(robot, pose, now, other !== undefined);
+    this.#holdUps.note(robot, standing, other !== undefined);
+    course.age = this.#holdUps.secondsOf(robot);
     // What has held a robot up so long may well do so as long again.
-    if (other === undefined) course.due += Math.min(PATIENCE.heldUp, this.#holdUps.secondsOf(robot));
-    if (other === undefined || course.waited <= PATIENCE.standing) return asked;
+    if (other === undefined) course.due += Math.min(PATIENCE.heldUp, course.age);
+    if (other === undefined || trip.waited <= PATIENCE.standing) return asked;
     const isStanding = now - (this.#droveAt.get(other) ?? -Infinity) > PATIENCE.standing;
-    const isHeldUp =
-      this.#trips.get(other)?.waitsFor === undefined &&
-      Math.min(course.waited, this.#holdUps.secondsOf(other)) > PATIENCE.heldUp;
-    if (!isStanding && !isHeldUp && course.waited <= PATIENCE.any && !this.#isDueToBreakCircle(trip)) return asked;
+    const isHeldUp = trip.waited > PATIENCE.heldUp && this.#isHeldUp(other);
+    if (!isStanding && !isHeldUp && trip.waited <= PATIENCE.any && !this.#isDueToBreakCircle(trip)) return asked;
     this.#cutAt.set(robot, now);
+    this.#stalls.clear();
     return `${other} stays in the way`;
   }
 
@@ -144,7 +146,12 @@ export class Traffic {
         const behind = this.#behind(robot);
         return [...this.#trips.values()].flatMap(({ course, left }) => (behind.has(course) ? left : []));
       },
-      holdUps: () => this.#holdUps.places,
+      holdUps: () => [
+        ...this.#holdUps.places,
+        ...[...this.#trips.values()].flatMap(({ waited, left }) =>
+          waited > PATIENCE.standing ? { at: (left[0] as Capsule).from, seconds: waited } : [],
+        ),
+      ],
       olderWishes: () =>
         [...this.#wishes.values(), ...this.#firstWishes.values()].filter(
           (wish) => wish.robot !== robot && wish.rank < (this.#ranks.get(robot) ?? Infinity),
@@ -166,9 +173,11 @@ export class Traffic {
     return this.#surveyor.holdings(asker).map(({ robot, space: held }) => {
       const [arm, trip] = [this.#armRooms.get(robot), this.#trips.get(robot)];
       const resting = arm ? [...held, arm] : held;
-      const isStanding = trip && (behind.has(trip.course) || this.#holdUps.secondsOf(robot) > PATIENCE.heldUp);
+      const isStanding = trip && (behind.has(trip.course) || this.#isHeldUp(robot));
       const space = trip ? [...trip.end, ...(isStanding ? held : [])] : resting;
-      return { robot, space, box: boxAround(space), isStuck: this.#surveyor.isStuck(robot), isAtWork: arm !== undefined };
+      const approach = trip && !isStanding ? { metres: trip.line.length - trip.progress, held } : undefined;
+      const [isStuck, isAtWork] = [this.#surveyor.isStuck(robot), arm !== undefined];
+      return { robot, space, box: boxAround(space), isStuck, isAtWork, approach };
     });
   }
 
@@ -190,15 +199,23 @@ export class Traffic {
     });
   }
 
-  /** Only a drive that was cut short, or that another planner proposed, can close a circle. Its robots take turns to plan anew. */
+  /** Whether something other than a robot has kept it from driving for a while. */
+  #isHeldUp(robot: string): boolean {
+    return this.#trips.get(robot)?.waitsFor === undefined && this.#holdUps.secondsOf(robot) > PATIENCE.heldUp;
+  }
+
+  /** Of trips that wait for each other, now or farther on, those that stand take turns to plan anew. */
   #isDueToBreakCircle(trip: Trip): boolean {
     const cutAt = ({ robot }: Trip): number => this.#cutAt.get(robot) ?? -Infinity;
-    let next = this.#trips.get(trip.waitsFor ?? '');
-    for (let hops = 0; next && hops < this.#trips.size; hops += 1) {
-      if (next === trip) return true;
-      if (cutAt(next) < cutAt(trip)) return false;
-      next = this.#trips.get(next.waitsFor ?? '');
-    }
-    return false;
+    const isDueIn = (awaitedBy: (each: Trip) => string | undefined): boolean => {
+      let next = this.#trips.get(awaitedBy(trip) ?? '');
+      for (let hops = 0; next && hops < this.#trips.size; hops += 1) {
+        if (next === trip) return true;
+        if (next.waited > PATIENCE.standing && cutAt(next) < cutAt(trip)) return false;
+        next = this.#trips.get(awaitedBy(next) ?? '');
+      }
+      return false;
+    };
+    return isDueIn(({ waitsFor }) => waitsFor) || isDueIn(({ course }) => this.#stalls.get(course)?.robot);
   }
 }

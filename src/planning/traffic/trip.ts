@@ -2,7 +2,7 @@ import { boxAround, type Capsule, disc, type Holding, holdingsNear, spaceGap } f
 import type { CentreLine } from '../../../safety/fleet/centre-line.ts';
 import type { Stretch } from '../../../safety/fleet/grant.ts';
 import { grow, overlaps } from '../../../safety/geometry/plane.ts';
-import type { Pose } from '../../../safety/schema/basics.ts';
+import type { Point, Pose } from '../../../safety/schema/basics.ts';
 import { Course, STEP } from './course.ts';
 import { leaderAt } from './right-of-way.ts';
 
@@ -18,6 +18,8 @@ const RELEASE = { driving: 1, waiting: 0.1 } as const;
 export interface Standing {
   now: number;
   pose: Pose;
+  /** In the map frame. */
+  people: readonly Point[];
   held: Stretch;
   /** The radius that holds the robot, wherever it may be. */
   needed: number;
@@ -37,6 +39,8 @@ export class Trip {
   progress = 0;
   /** The robot that keeps it from being granted more. */
   waitsFor: string | undefined;
+  /** Seconds for which it has stood, waiting for another robot. */
+  waited = 0;
   /** Where it last made headway and when, and when it last waited for nobody. */
   #last: { progress: number; movedAt: number; freeAt: number } | undefined;
 
@@ -64,7 +68,7 @@ export class Trip {
     const last = this.#last;
     if (progress > last.progress + SLACK.least) [last.progress, last.movedAt] = [progress, now];
     if (this.waitsFor === undefined) last.freeAt = now;
-    course.waited = now - Math.max(last.movedAt, last.freeAt);
+    this.waited = now - Math.max(last.movedAt, last.freeAt);
     course.due = (course.pace * Math.max(0, held.to - progress)) / STEP;
     return asked;
   }

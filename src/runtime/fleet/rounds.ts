@@ -1,7 +1,7 @@
 import { firstStretch, judgeGrant } from '../../../safety/fleet/grant.ts';
 import type { Neighbour } from '../../../safety/fleet/neighbours.ts';
 import { placeErrorOf, standingRadius } from '../../../safety/fleet/reservation.ts';
-import { distance } from '../../../safety/geometry/plane.ts';
+import { distance, fromFrame } from '../../../safety/geometry/plane.ts';
 import { moved, soundPose } from '../../../safety/localization/doubt.ts';
 import { bodyShape } from '../../../safety/plan/body.ts';
 import { stoppingDistance } from '../../../safety/plan/brakes.ts';
@@ -55,6 +55,7 @@ function extend({ member, now, readings }: Present, traffic: Traffic): boolean {
   const asked = traffic.request(member.id, {
     now,
     pose: base.pose,
+    people: (readings.people?.positions ?? []).map((person) => fromFrame(base.pose, person)),
     held: before ?? firstStretch(permit.terms),
     needed: standingRadius(robot, load, fit),
     lead: LEAD + 2 * stoppingDistance(topSpeed(site, robot.id), robot),
