@@ -21,6 +21,8 @@ const MAX_MISS = 0.15;
 
 const shapeOf = remembered((outline: readonly Polygon[]) => new Shape(outline));
 
+const gapTo = ({ outline, pose }: SeenRobot, point: Point): number => shapeOf(outline).gapTo(intoFrame(pose)(point));
+
 /** The neighbours in a scan's range, where they were when it was taken, in the base frame. */
 export function robotsIn(scan: ScanReading, pose: Pose, error: number, all: readonly Neighbour[]): SeenRobot[] {
   return all
@@ -35,22 +37,16 @@ export function robotsIn(scan: ScanReading, pose: Pose, error: number, all: read
     });
 }
 
-function isWithin({ robots }: ScanReading, point: Point, gapFor: (margin: number) => number): boolean {
-  return (
-    robots?.some(
-      ({ pose, reach, outline, margin }) =>
-        distance(pose, point) <= reach - margin + gapFor(margin) &&
-        shapeOf(outline).gapTo(intoFrame(pose)(point)) <= gapFor(margin),
-    ) === true
-  );
+/** The robot that a return, in the base frame, is of. */
+export function robotAt({ robots }: ScanReading, point: Point): SeenRobot | undefined {
+  return robots?.find((robot) => distance(robot.pose, point) <= robot.reach && gapTo(robot, point) <= robot.margin);
 }
 
-/** Whether a return, in the base frame, is of another robot. */
 export function isOnRobot(scan: ScanReading, point: Point): boolean {
-  return isWithin(scan, point, (margin) => margin);
+  return robotAt(scan, point) !== undefined;
 }
 
-/** Whether another robot takes up some of a disc in the base frame, however far its word may be off. */
-export function cutsRobot(scan: ScanReading, centre: Point, radius: number): boolean {
-  return isWithin(scan, centre, (margin) => radius - margin);
+/** Whether a robot takes up some of a disc in the base frame, wherever within its margin it is. */
+export function cutsRobot(robot: SeenRobot, centre: Point, radius: number): boolean {
+  return robot.margin < MAX_MISS && gapTo(robot, centre) < radius - robot.margin;
 }

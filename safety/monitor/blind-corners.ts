@@ -1,3 +1,4 @@
+import { cutsRobot, robotAt } from '../fleet/neighbours.ts';
 import type { ScanReading } from '../schema/readings.ts';
 import { slowTo, tipSpeed } from './braking.ts';
 import type { Check, DriveMoment, Moment } from './moment.ts';
@@ -50,13 +51,15 @@ function hidingGap(moment: Moment, shadow: Shadow, best: number): number {
   const { policy, shape, readings } = moment;
   const { radius } = policy.people;
   const nearest = Math.max(shadow.near + radius / 2, fittingRange(readings.scan, shadow, radius));
+  // Nobody stands inside a robot. Its word on where it is counts only if the scan shows it casting this shadow.
+  const robot = robotAt(readings.scan, alongBeam(readings.scan, shadow.beam, shadow.near));
   for (let range = nearest; range < shadow.far; range += radius / 2) {
     const beams = (shadow.side * Math.asin(radius / Math.max(radius, range))) / readings.scan.angleStep;
     const centre = alongBeam(readings.scan, shadow.beam + beams, range);
     const gap = shape.gapTo(centre) - radius;
     // The step just before may have missed a nearer place by its length.
     if (gap - radius / 2 >= best) break;
-    if (mayHoldPerson(moment, centre)) return gap - radius / 2;
+    if (!(robot && cutsRobot(robot, centre, radius)) && mayHoldPerson(moment, centre)) return gap - radius / 2;
   }
   return best;
 }

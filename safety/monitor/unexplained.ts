@@ -1,4 +1,4 @@
-import { cutsRobot, isOnRobot } from '../fleet/neighbours.ts';
+import { isOnRobot } from '../fleet/neighbours.ts';
 import { distance, fromFrame, ORIGIN } from '../geometry/plane.ts';
 import { Shape } from '../geometry/shape.ts';
 import { moved } from '../localization/doubt.ts';
@@ -88,7 +88,6 @@ export function mayHoldPerson(moment: Moment, centre: Point): boolean {
   const { radius, presence } = policy.people;
   return (
     fitsPerson(moment, centre) &&
-    !cutsRobot(moment.readings.scan, centre, radius) &&
     (presence === 'anywhere' || !space.isClear(fromFrame(pose, centre), radius, ({ kind }) => kind === 'people'))
   );
 }

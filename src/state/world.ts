@@ -115,7 +115,7 @@ export class World {
     return this.#common.open;
   }
 
-  /** Each robot learns for itself. */
+  /** Each robot learns for itself, and heeds only which cartons the others have found routine. */
   get grounding(): Grounding {
     const [{ groundings }, id] = [this.#common, this.run.robot];
     const peers = (): Grounding[] => this.of(id).others.map(({ run }) => this.of(run.robot).grounding);

@@ -26,7 +26,12 @@ function workFor(robots) {
   const loaded = siteAround(places, { robots, bays });
   const lines = [...rows.keys()].map((line) => ({ line, sku: 'any', quantity: 1 }));
   const bySlot = new Map();
-  for (const stocked of cartonsFor(lines.slice(0, 100 + Math.max(30, seconds / 20) * robots), rows, loaded.site, seed)) {
+  for (const stocked of cartonsFor(
+    lines.slice(0, 100 + Math.max(30, seconds / 20) * robots),
+    rows,
+    loaded.site,
+    seed,
+  )) {
     const slot = String([stocked.carton.pose, stocked.carton.elevation]);
     if (!bySlot.has(slot)) bySlot.set(slot, stocked);
   }

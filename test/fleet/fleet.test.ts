@@ -83,6 +83,37 @@ describe('a fleet on the twin', () => {
     await expectSound(fleet);
   });
 
+  it("asks for a person if a robot's first pose, which nothing belies, is in another's space", async () => {
+    const robots = [
+      { id: 'r1', pose: [40, 40, 0] },
+      { id: 'r2', pose: [40, 43, 0] },
+    ];
+    const bounds = [
+      [0, 0],
+      [80, 80],
+    ];
+    const events = [{ at: 0, type: 'poseJump', robot: 'r1', offset: [0, 2.3, 0] }];
+    const { fleet } = await fleetOn(hallWith({ bounds, robots, cartons: [], twin: { events } }));
+    expect(await goTo(fleet, 'r1', [45, 38, 0])).toMatchObject({
+      outcome: 'refused',
+      reason: expect.stringMatching('r2, .*a person must move them apart'),
+    });
+    await expectSound(fleet);
+  });
+
+  it('skips the probe once the fleet as a whole has found such cartons free', async () => {
+    const cartons = [1, 2, 3, 4].flatMap((column) =>
+      [0.5, 6.5].map((y, row) => ({ id: `C-${column}${row}`, pose: [1.2 * column + 1, y, 0], mass: 3 })),
+    );
+    const { fleet, ofType } = await fleetOn(hallWith({ cartons }));
+    const lines = cartons.map(({ id, pose }) => `${id},${pose[1] < 3 ? 1 : 2}`);
+    const { tasks } = await workList(fleet, lines);
+    expect(outcomes(tasks)).toEqual(Array(8).fill('verified'));
+    expect(tasks.filter(({ robot }) => robot === 'r1')).toHaveLength(4);
+    const probed = new Set(ofType('proposal').flatMap(({ action }) => (action.type === 'probe' ? action.target : [])));
+    expect([5, 6]).toContain(probed.size);
+  });
+
   it('blames no other robot for a pick that would miss its carton', async () => {
     const { fleet } = await fleetOn();
     const { violations } = await fleet

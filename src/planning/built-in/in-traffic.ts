@@ -1,11 +1,11 @@
 import type { PlannerContext } from '../../../adapters/ports/planner.ts';
+import type { Lanes } from '../../../adapters/ports/traffic.ts';
+import { boxAround, type Capsule, disc, holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
 import type { Point } from '../../../safety/schema/basics.ts';
-import type { Berthed, Lanes } from '../../../adapters/ports/traffic.ts';
-import { boxAround, type Capsule, disc, holdingsNear, spaceGap } from '../../../safety/fleet/capsule.ts';
 import { armRoom } from '../traffic/traffic.ts';
+import { giveWay, type Search, stuck } from './give-way.ts';
 import { beforeTheyCome, robotsOn } from './in-the-way.ts';
-import { asides } from './asides.ts';
 import { barredBy, GiveUp, type Job, type Steps } from './job.ts';
 import { avoiding, drivingRadius, leavesRoom, lineOfMove, passingRoom, spaceOfMove, wishesBarred } from './room.ts';
 import { type Destination, findRoute, type Route } from './route.ts';
@@ -23,15 +23,8 @@ const WIDENING = { perSecond: 0.01, most: 0.5 } as const;
 /** In metres, between centres. The monitor lets a robot come no nearer to a person. */
 const KEEP_OFF = 1.45;
 
-/** In metres of detour. */
+/** In metres of detour, for a destination that another drive leads through. */
 const PASSED = 4;
-
-type Search = <D extends Destination>(
-  situation: Situation,
-  destinations: readonly D[],
-) => Promise<Route<D> | undefined>;
-
-const stuck = (lanes: Lanes): Berthed[] => lanes.berthed().filter(({ isStuck }) => isStuck);
 
 async function waitForNextLook({ context }: Job, lanes: Lanes): Promise<void> {
   await lanes.pause(WAIT.look);
@@ -41,7 +34,8 @@ async function waitForNextLook({ context }: Job, lanes: Lanes): Promise<void> {
 /** A robot that someone has stopped can go on at once by a route that comes no nearer, and so frees the lane. */
 function keepingOff(context: PlannerContext): Situation | undefined {
   if (context.history.at(-1)?.effect?.cause !== 'person') return undefined;
-  const keptFrom = (person: Point): Capsule => disc(person, Math.min(KEEP_OFF, distance(person, poseOf(context)) - 0.005));
+  const keptFrom = (person: Point): Capsule =>
+    disc(person, Math.min(KEEP_OFF, distance(person, poseOf(context)) - 0.005));
   return { ...context, avoid: context.people.map(keptFrom) };
 }
 
@@ -51,33 +45,9 @@ function offTheWay<D extends Destination>(destination: D, drives: readonly Capsu
   return isPassed ? { ...destination, penalty: destination.penalty + PASSED } : destination;
 }
 
-/** Gets out of the way of older wishes. Gives whether the robot has moved. */
-async function* giveWay(job: Job, lanes: Lanes, search: Search): Steps<boolean> {
-  const { context } = job;
-  const barred = wishesBarred(context, lanes.olderWishes());
-  if (barred.length === 0) {
-    lanes.wishFirst();
-    return false;
-  }
-  const [{ spots, free }, berthed] = [asides(context, lanes), lanes.berthed()];
-  const route = await search(avoiding(context, berthed), free);
-  if (route) {
-    lanes.wishFirst();
-    yield* job.act({ action: route.action, why: `give way to ${barred[0]?.robot}` });
-    return true;
-  }
-  // It is shut in, so others have to make room first. Those that it gives way to are asked last.
-  const isOwed = ({ robot, isStuck }: Berthed): boolean => isStuck || barred.some((wish) => wish.robot === robot);
-  const wayOut =
-    (await search(avoiding(context, berthed.filter(isOwed)), spots)) ??
-    (await search(avoiding(context, stuck(lanes)), spots));
-  lanes.wishFirst(wayOut && spaceOfMove(context, wayOut.action), Math.min(...barred.map(({ rank }) => rank)));
-  return false;
-}
-
 /**
- * A route that leads round every place where another robot stands or will stop. Until there is one, the robot waits,
- * wishes for the way that it would take alone, and gives way to those that have waited longer.
+ * A route that leads round every place where another robot stands, or will have stopped by then. Until there is one, the
+ * robot waits, wishes for the way that it would take alone, and gives way to those that have waited longer.
  */
 export async function* routeInTraffic<D extends Destination>(
   job: Job,
@@ -118,7 +88,12 @@ export async function* routeInTraffic<D extends Destination>(
     if (isClear || (isDue && open.length > 0)) {
       const oncoming = lanes.drives(line.pieces[0]?.from).map((each) => ({ ...each, radius: each.radius + reach }));
       const isAlone = isClear && spaceGap(line.pieces, oncoming) >= 0;
-      const found = isAlone ? alone : await search({ ...among, oncoming }, open.map((each) => offTheWay(each, oncoming)));
+      const found = isAlone
+        ? alone
+        : await search(
+            { ...among, oncoming },
+            open.map((each) => offTheWay(each, oncoming)),
+          );
       const most = line.length + DETOUR.metres + DETOUR.perSecond * waited;
       const route = found && lineOfMove(context, found.action).length <= most ? found : isClear && alone;
       if (route) {
@@ -131,7 +106,9 @@ export async function* routeInTraffic<D extends Destination>(
     const more = Math.min(WIDENING.most, WIDENING.perSecond * waited);
     // A robot at work will leave by itself, so for a while the rest of the way is left to others.
     const isPatient = waited < WAIT.work && inTheWay[0]?.isAtWork;
-    const wished = isPatient ? inTheWay.slice(0, 1).flatMap(({ at }) => line.part(at, at, drivingRadius(context))) : wanted;
+    const wished = isPatient
+      ? inTheWay.slice(0, 1).flatMap(({ at }) => line.part(at, at, drivingRadius(context)))
+      : wanted;
     lanes.wish(wished.map((each) => ({ ...each, radius: each.radius + more })));
     const isAsked = wishesBarred(context, lanes.olderWishes()).length > 0;
     if ((!isAsked || waited % (WAIT.search / 2) === 0) && (yield* giveWay(job, lanes, search))) return 'again';

@@ -46,7 +46,13 @@ function centreBounds(situation: Situation, spaces: readonly Capsule[]): Capsule
 export function avoiding(situation: Situation, others: readonly Occupant[]): Situation {
   return {
     ...situation,
-    avoid: [...(situation.avoid ?? []), ...centreBounds(situation, others.flatMap(({ space }) => space))],
+    avoid: [
+      ...(situation.avoid ?? []),
+      ...centreBounds(
+        situation,
+        others.flatMap(({ space }) => space),
+      ),
+    ],
   };
 }
 

@@ -37,7 +37,11 @@ function berthsOf({ context: { people, state, history, grounding, lanes } }: Job
   return [
     ...people.map((centre) => ({ centre, radius: BERTH.person, ...(!wasHeldUp && { cost: PASSER_BY }) })),
     ...grounding.experience.busy.map(({ at, seconds }) => ({ centre: at, radius: BERTH.busy, cost: seconds * BUSY })),
-    ...(lanes?.holdUps() ?? []).map(({ at, seconds }) => ({ centre: at, radius: BERTH.heldUp, cost: Math.min(HELD_UP.most, seconds * HELD_UP.perSecond) })),
+    ...(lanes?.holdUps() ?? []).map(({ at, seconds }) => ({
+      centre: at,
+      radius: BERTH.heldUp,
+      cost: Math.min(HELD_UP.most, seconds * HELD_UP.perSecond),
+    })),
     ...state.occupied.map(({ polygon }): Berth => {
       const { minX, minY, maxX, maxY } = boxOf(polygon);
       return { centre: [(minX + maxX) / 2, (minY + maxY) / 2], radius };

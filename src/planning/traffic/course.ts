@@ -9,6 +9,9 @@ const WAITING_ROOM = 0.24;
 /** Where it stands already, or will end, it needs only what a route leaves it. Two that begin nearer keep their distance. */
 const STANDING_ROOM = { usual: 0.03, give: 0.05 } as const;
 
+/** In metres: more than an arm or a wider corridor adds from one station to another. */
+const FAR = 3;
+
 /** A stretch of floor that two drives both need, to cross, to follow each other, or head on. One of them goes first. */
 export interface Crossing {
   leader: Course;
@@ -115,7 +118,10 @@ export class Course {
     for (let own = this.granted; own <= this.last; own += 1) {
       for (let theirs = other.granted; theirs <= other.last; theirs += 1) {
         const room = this.#isFixedAt(own) || other.#isFixedAt(theirs) ? standingRoom : WAITING_ROOM;
-        if (this.#gap(own, other, theirs) < room) pairs.push([own, theirs]);
+        const gap = this.#gap(own, other, theirs);
+        if (gap < room) pairs.push([own, theirs]);
+        // A station that is far off has no near neighbour.
+        else if (gap > FAR) theirs += Math.floor((gap - FAR) / STEP);
       }
     }
     return pairs;

@@ -32,7 +32,10 @@ export class HoldUps {
   /** It goes on counting when a drive is cut short and begun again. */
   note(robot: string, { pose: [x, y], now, people }: Standing, isWaitingForRobot: boolean): void {
     const last = this.#robots.get(robot);
-    const next = last && distance(last.at, [x, y]) < HEADWAY ? { ...last, now } : { at: [x, y] as Point, since: now, waitedAt: now, now };
+    const next =
+      last && distance(last.at, [x, y]) < HEADWAY
+        ? { ...last, now }
+        : { at: [x, y] as Point, since: now, waitedAt: now, now };
     this.#robots.set(robot, next);
     if (isWaitingForRobot) next.waitedAt = now;
     if (!last || now - next.waitedAt < START) return;

@@ -16,15 +16,17 @@ interface Forecast {
   stalls: Map<Course, Course>;
 }
 
-/** Whether the other drive goes first there, and has yet to. */
-const isOwed = ({ crossing, other, last }: Conflict): boolean => crossing.leader === other && last >= other.granted;
+/** Whether the other drive has yet to pass there, and goes first or stands there now. */
+const isOwed = ({ crossing, other, first, last }: Conflict): boolean =>
+  last >= other.granted && (crossing.leader === other || first <= other.granted);
 
 /** Plays all drives to their ends, in the order that their crossings have now. */
 function forecastOf(courses: readonly Course[]): Forecast {
   const times = new Map(courses.map((course) => [course, [course.due]]));
   const waits = new Map<Course, Conflict>();
   const noteWait = (course: Course, conflict: Conflict): void => {
-    if (!waits.has(course) && course.mayLead(conflict.crossing, conflict.other)) waits.set(course, conflict);
+    const { crossing, other } = conflict;
+    if (!waits.has(course) && crossing.leader === other && course.mayLead(crossing, other)) waits.set(course, conflict);
   };
   const passedAt = ({ other, last }: Conflict): number | undefined => times.get(other)?.[last + 1 - other.granted];
   const advance = (course: Course, own: number[]): boolean => {
@@ -46,7 +48,9 @@ function forecastOf(courses: readonly Course[]): Forecast {
   let cost = 0;
   const stalls = new Map<Course, Course>();
   for (const [course, own] of times) {
-    const unmet = course.conflicts[course.granted + own.length]?.filter((each) => isOwed(each) && passedAt(each) === undefined) ?? [];
+    const unmet =
+      course.conflicts[course.granted + own.length]?.filter((each) => isOwed(each) && passedAt(each) === undefined) ??
+      [];
     for (const conflict of unmet) noteWait(course, conflict);
     if (unmet[0]) stalls.set(course, unmet[0].other);
     cost += (unmet[0] ? NEVER : 0) + (1 + course.age / AGEING) * (own.at(-1) as number);

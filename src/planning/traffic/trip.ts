@@ -44,7 +44,13 @@ export class Trip {
   /** Where it last made headway and when, and when it last waited for nobody. */
   #last: { progress: number; movedAt: number; freeAt: number } | undefined;
 
-  constructor(robot: string, line: CentreLine, radius: number, end: readonly [body: Capsule, arm: Capsule], speed: number) {
+  constructor(
+    robot: string,
+    line: CentreLine,
+    radius: number,
+    end: readonly [body: Capsule, arm: Capsule],
+    speed: number,
+  ) {
     this.robot = robot;
     this.line = line;
     this.radius = radius;
@@ -114,7 +120,9 @@ export class Trip {
     const { course } = this;
     let station = course.granted;
     for (; station < course.last && this.#at(station) < horizon; station += 1) {
-      this.waitsFor = (leaderAt(course, station + 1) ?? blockerBetween(this.#at(station), this.#at(station + 1)))?.robot;
+      this.waitsFor = (
+        leaderAt(course, station + 1) ?? blockerBetween(this.#at(station), this.#at(station + 1))
+      )?.robot;
       if (this.waitsFor !== undefined) break;
     }
     return this.#at(station);

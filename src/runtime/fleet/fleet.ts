@@ -243,7 +243,7 @@ export class Fleet {
       this.traffic.begin(member.bridge.journal.world.robot, record.terms);
       this.#last.round = -Infinity;
     } else if (record.type === 'grant') {
-      this.traffic.noteGrant(member.id, record);
+      this.traffic.trips.of(member.id)?.noteGrant(record);
     } else if (record.type === 'effect' || record.type === 'outcome') {
       this.traffic.end(member.id, record.type === 'outcome' || record.status !== 'completed');
     } else if (record.type === 'result') {
@@ -279,8 +279,8 @@ export class Fleet {
       this.#last.chores = now;
       for (const member of this.members) void this.#tend(member);
     }
-    this.traffic.review(now);
-    return makeRound(this.members, this.traffic).catch((error: unknown) =>
+    this.traffic.trips.review(now);
+    return makeRound(this.members, this.traffic.trips).catch((error: unknown) =>
       this.stop(`traffic failed: ${String(error)}`),
     );
   }

@@ -7,7 +7,7 @@ import { bodyShape } from '../../../safety/plan/body.ts';
 import { stoppingDistance } from '../../../safety/plan/brakes.ts';
 import type { Snapshot } from '../../../safety/schema/state.ts';
 import { topSpeed } from '../../../safety/space/site-regions.ts';
-import type { Traffic } from '../../planning/traffic/traffic.ts';
+import type { Trips } from '../../planning/traffic/trips.ts';
 import { holdingOf } from '../../state/holdings.ts';
 import { reasonOf } from '../../state/latches.ts';
 import { type Member, stateOf } from './member.ts';
@@ -43,7 +43,7 @@ function introduce(presents: readonly Present[]): void {
 }
 
 /** Judging, reserving and appending are one synchronous act, so no other grant can come between. Gives whether there was one. */
-function extend({ member, now, readings }: Present, traffic: Traffic): boolean {
+function extend({ member, now, readings }: Present, trips: Trips): boolean {
   const { journal } = member.bridge;
   const { world } = journal;
   const { drive, load, latches } = stateOf(member);
@@ -52,7 +52,7 @@ function extend({ member, now, readings }: Present, traffic: Traffic): boolean {
   const { permit, stretch: before } = drive;
   const { site, robot } = world;
   const others = world.others.map(holdingOf);
-  const asked = traffic.request(member.id, {
+  const asked = trips.request(member.id, {
     now,
     pose: base.pose,
     people: (readings.people?.positions ?? []).map((person) => fromFrame(base.pose, person)),
@@ -71,10 +71,10 @@ function extend({ member, now, readings }: Present, traffic: Traffic): boolean {
 }
 
 /** Tells each robot where the others are, and grants the drives their next stretches. None is used before it is on disk. */
-export async function makeRound(members: readonly Member[], traffic: Traffic): Promise<void> {
+export async function makeRound(members: readonly Member[], trips: Trips): Promise<void> {
   const presents = members.map((member) => ({ member, ...member.executor.snapshot() }));
   introduce(presents);
-  const isNew = presents.map((present) => extend(present, traffic)).includes(true);
+  const isNew = presents.map((present) => extend(present, trips)).includes(true);
   const granted = members.map((member) => ({ member, ...stateOf(member) })).filter(({ drive }) => drive?.stretch);
   if (members[0]?.bridge.journal.log.fault) return;
   try {

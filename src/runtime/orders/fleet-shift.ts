@@ -147,7 +147,9 @@ export class FleetShift {
     const { readings, now } = member.executor.snapshot();
     const { abilities } = world.run;
     if (!readings.base || !(abilities.arm || abilities.ownArm)) return undefined;
-    const due = this.#book.open.filter((index) => this.#isDue(index) && !this.#book.picks[index]?.flaw && this.#triedBy.get(index) !== member);
+    const due = this.#book.open.filter(
+      (index) => this.#isDue(index) && !this.#book.picks[index]?.flaw && this.#triedBy.get(index) !== member,
+    );
     const { others } = world;
     const lines = [...this.#book.allotment.preview(due)]
       .map(([index, carton]) => ({ index, carton, bay: this.#book.picks[index]?.bay as string }))

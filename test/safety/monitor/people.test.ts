@@ -49,6 +49,15 @@ describe('a person', () => {
     expect(onDrive(crowd, { obstacles: [wallAt(2.035)] })).toBe('slow person 0.5');
   });
 
+  it('is not made of a wall by a pose that the scan has found a little off', () => {
+    const scene = { obstacles: [wallAt(1.5)], state: { abilities: { people: false } } };
+    const causeAt = (range, offset) =>
+      watch(ahead(0.5, 1), scene)(driving(1), { people: null, scan: scanOf([-3, 3, range]), fit: { offset } })?.cause;
+    expect(causeAt(1.38, [0, 0, 0])).toBe('person');
+    expect(causeAt(1.38, [0.1, 0, 0])).not.toBe('person');
+    expect(causeAt(1.25, [0.1, 0, 0])).toBe('person');
+  });
+
   it('is, without a feed, any return that map and inventory do not explain', () => {
     const seen = (range, more, at = 0) => onDrive({ scan: { ...scanOf([0, range]), at } }, { state: NO_FEED, ...more });
     expect([seen(3.011), seen(2.983), seen(1.785), seen(3.5, {}, -0.2)]).toEqual([

@@ -243,6 +243,22 @@ describe('another robot in the scan', () => {
     expect(verdict(robots, [80, 100, 0.8], [40, 55, 0.8])).toBe('person');
   });
 
+  it('hides a person behind it but none inside it, if the scan shows it where it says it is', () => {
+    const beside = (pose, error = 0.025) => {
+      const { robots } = seen({ pose, error });
+      const check = watch(ahead(9, 1.2), { policy: { people: {} } });
+      return check(driving(1.2), { scan: { ...scanOf([76, 104, 1.3]), robots } }).scale;
+    };
+    // The separation distance at a speed, as a gap from the outline.
+    const gapAt = (scale) => (1.2 * scale) ** 2 / 2 + 1.7 * 1.2 * scale + 0.16;
+    const untold = beside([5, 5, 0]);
+    const told = beside([0, 1.6, 0]);
+    // Its back is 1.9 m off, and the outline reaches 0.3 m.
+    expect(gapAt(told)).toBeGreaterThan(gapAt(untold) + 0.4);
+    expect(gapAt(told)).toBeLessThan(1.6);
+    expect([beside([0, 1.85, 0]), beside([0, 1.6, 0], 0.5)]).toEqual([untold, untold]);
+  });
+
   it('is passed on with each scan, as is the battery', () => {
     const room = corners(-4, -3, 5, 3);
     const rig = new Rig({ bounds: [room[0], room[2]] }, [room, corners(1.65, -0.3, 2.35, 0.3)]);
