@@ -32,8 +32,8 @@ export function boxAround(space: readonly Capsule[]): Box {
 }
 
 /** Negative where they overlap. */
-export function capsuleGap(a: Capsule, b: Capsule): number {
-  return segmentsGap(...a.from, ...a.to, ...b.from, ...b.to) - a.radius - b.radius;
+export function capsuleGap({ from: p, to: q, radius }: Capsule, { from: a, to: b, radius: other }: Capsule): number {
+  return segmentsGap(p[0], p[1], q[0], q[1], a[0], a[1], b[0], b[1]) - radius - other;
 }
 
 export function spaceGap(first: readonly Capsule[], second: readonly Capsule[]): number {
@@ -53,6 +53,8 @@ export function holdingsNear<H extends Pick<Holding, 'space' | 'box'>>(
 }
 
 /** Whether a disc lies wholly within one of the capsules. */
-export function holdsDisc(space: readonly Capsule[], [x, y]: Point | Pose, radius: number): boolean {
-  return space.some(({ from, to, radius: room }) => segmentGap(x, y, ...from, ...to) + radius <= room);
+export function holdsDisc(space: readonly Capsule[], at: Point | Pose, radius: number): boolean {
+  for (const { from, to, radius: room } of space)
+    if (segmentGap(at[0], at[1], from[0], from[1], to[0], to[1]) + radius <= room) return true;
+  return false;
 }

@@ -1,4 +1,4 @@
-import { type Capsule, spaceGap } from '../../../safety/fleet/capsule.ts';
+import { boxAround, type Capsule, type Holding, holdingsNear } from '../../../safety/fleet/capsule.ts';
 import { CentreLine } from '../../../safety/fleet/centre-line.ts';
 import { type Motion, standing } from '../../../safety/geometry/motion.ts';
 import { distance } from '../../../safety/geometry/plane.ts';
@@ -61,6 +61,7 @@ export class Surroundings {
   readonly mayAskApproval: boolean;
   readonly room: Room;
   readonly #spare: number;
+  readonly #avoided: Pick<Holding, 'space' | 'box'>[];
   /** Where the robot stands already, it may have used up what was kept spare. */
   readonly #startMargin: number;
 
@@ -71,6 +72,7 @@ export class Surroundings {
     this.shape = bodyShape(robot, state.load, state.readings.arm?.extension ?? 0);
     this.start = poseOf(situation);
     this.room = room;
+    this.#avoided = (situation.avoid ?? []).map((each) => ({ space: [each], box: boxAround([each]) }));
     this.#spare = room === 'tight' ? MIN_SPARE : SPARE;
     this.margin = Math.max(site.policy.clearance, gapForError(situation, room === 'wary')) + this.#spare;
     this.mayAskApproval = mayAskApproval;
@@ -85,8 +87,10 @@ export class Surroundings {
     region.kind === 'approval' ? !this.mayAskApproval : isBarred(region, this.situation.identity.role);
 
   isFree(motion: Motion): boolean {
-    const { avoid } = this.situation;
-    if (avoid?.length && spaceGap(new CentreLine(motion.from, [{ motion }]).pieces, avoid) < 0) return false;
+    if (this.#avoided.length > 0) {
+      const { pieces } = new CentreLine(motion.from, [{ motion }]);
+      if (holdingsNear(pieces, this.#avoided).length > 0) return false;
+    }
     const margin = this.#marginAt(motion.from);
     const { clearance } = this.situation.site.policy;
     const near = this.space.encounters(this.shape, motion, Math.max(margin, clearance), this.isClosed);

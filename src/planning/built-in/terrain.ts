@@ -27,6 +27,8 @@ const COST = { snug: 1.5, narrowest: 20, berth: 30 } as const;
 /** What a metre costs more against another robot's drive. */
 export const ONCOMING = 3;
 const NEAR_START = 0.6;
+/** In cells. */
+const COARSE = 12;
 
 /** The nearest of the eight ways, in eighths of a turn from east. */
 function wayOf(from: Point, to: Point): number {
@@ -111,9 +113,13 @@ export class Terrain {
     const samples = Math.max(1, Math.ceil(span / field.side));
     const [dx, dy] = [(to[0] - from[0]) / samples, (to[1] - from[1]) / samples];
     const way = 1 << wayOf(from, to);
+    const [x, y] = from;
+    // Most long lines are blocked somewhere, which a coarse look finds sooner.
+    for (let sample = COARSE + 0.5; sample < samples; sample += COARSE)
+      if (costs[field.cellAt(x + sample * dx, y + sample * dy)] === Infinity) return Infinity;
     let cost = 0;
     for (let sample = 0.5; sample < samples; sample += 1) {
-      const cell = field.cellAt(from[0] + sample * dx, from[1] + sample * dy);
+      const cell = field.cellAt(x + sample * dx, y + sample * dy);
       cost += (((costs[cell] as number) + ((against[cell] as number) & way ? ONCOMING : 0)) * span) / samples;
       if (!(cost <= most)) return Infinity;
     }

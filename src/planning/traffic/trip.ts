@@ -41,6 +41,7 @@ export class Trip {
   waitsFor: string | undefined;
   /** Seconds for which it has stood, waiting for another robot. */
   waited = 0;
+  #left: Capsule[] | undefined;
   /** Where it last made headway and when, and when it last waited for nobody. */
   #last: { progress: number; movedAt: number; freeAt: number } | undefined;
 
@@ -59,8 +60,9 @@ export class Trip {
   }
 
   /** The space that it has yet to pass through. */
-  get left(): Capsule[] {
-    return this.line.part(this.progress, this.line.length, this.radius);
+  get left(): readonly Capsule[] {
+    this.#left ??= this.line.part(this.progress, this.line.length, this.radius);
+    return this.#left;
   }
 
   /** What to ask the authority for, if that is anything new. */
@@ -68,6 +70,7 @@ export class Trip {
     const { now, pose, held } = standing;
     const { course } = this;
     const progress = this.line.progress(pose, held.from, held.to, held.radius) ?? held.from;
+    if (progress !== this.progress) this.#left = undefined;
     this.progress = progress;
     const asked = this.#request(standing);
     this.#last ??= { progress, movedAt: now, freeAt: now };
