@@ -3,7 +3,7 @@ import { asides } from './asides.ts';
 import type { Job, Steps } from './job.ts';
 import { avoiding, spaceOfMove, wishesBarred } from './room.ts';
 import type { Destination, Route } from './route.ts';
-import type { Situation } from './surroundings.ts';
+import { poseOf, type Situation } from './surroundings.ts';
 
 export type Search = <D extends Destination>(
   situation: Situation,
@@ -24,7 +24,9 @@ export async function* giveWay(job: Job, lanes: Lanes, search: Search): Steps<bo
   const route = await search(avoiding(context, berthed), free);
   if (route) {
     lanes.wishFirst();
-    yield* job.act({ action: route.action, why: `give way to ${barred[0]?.robot}` });
+    const report = yield* job.act({ action: route.action, why: `give way to ${barred[0]?.robot}` });
+    if (report.effect?.status === 'stopped' && report.effect.cause !== 'request' && job.isStillAt(poseOf(context)))
+      job.heldUp(`on the way aside: ${report.reason}`, poseOf(context));
     return true;
   }
   // It is shut in, so others have to make room first. Those that it gives way to are asked last.

@@ -1,8 +1,11 @@
 import { isContainer } from '../../../adapters/files/source.ts';
 import type { Conclusion, PlannerContext, Proposal, StepReport } from '../../../adapters/ports/planner.ts';
+import { distance } from '../../../safety/geometry/plane.ts';
+import type { Pose } from '../../../safety/schema/basics.ts';
 import type { Violation } from '../../../safety/schema/verdict.ts';
 import { listed } from '../../state/describe.ts';
 import { awaitRoom, robotsAround } from './await-room.ts';
+import { poseOf } from './surroundings.ts';
 
 /** Part of a plan: it yields proposals, and is resumed with the context that each has led to. */
 export type Steps<T> = AsyncGenerator<Proposal, T, PlannerContext>;
@@ -25,6 +28,8 @@ export function barredBy(robots: readonly { robot: string }[], how: string): Giv
 }
 
 const MAX_SETBACKS = 16;
+/** In metres. A drive that ends nearer to its start has got nowhere. */
+const HEADWAY = 0.1;
 /** In seconds. A task that waited longer for its sensors would set off when nobody expects it. */
 const WAIT_TO_BEGIN = 6;
 /** Denials that waiting may cure. */
@@ -94,6 +99,16 @@ export class Job {
     this.#setbacks += weight;
     if (this.#setbacks > MAX_SETBACKS)
       throw new GiveUp('failed', `gave up after ${MAX_SETBACKS} setbacks; the last: ${reason}`);
+  }
+
+  isStillAt(pose: Pose): boolean {
+    return distance(pose, poseOf(this.context)) < HEADWAY;
+  }
+
+  /** A drive has not arrived. In a fleet, a robot that cannot leave its place gives up sooner, so that another can do its work. */
+  heldUp(reason: string, from: Pose): void {
+    const { lanes, state } = this.context;
+    this.setback(reason, lanes && !state.load && this.isStillAt(from) ? 2 : 1);
   }
 
   async *#pause(reason: string): Steps<void> {

@@ -1,5 +1,5 @@
 import type { StepReport } from '../../../adapters/ports/planner.ts';
-import { boxOf, distance } from '../../../safety/geometry/plane.ts';
+import { boxOf } from '../../../safety/geometry/plane.ts';
 import { isGripping, isRaised, STOWED } from '../../../safety/plan/body.ts';
 import { isBeliedByScan } from '../../evidence/readback.ts';
 import { mayClear } from '../../state/occupancy.ts';
@@ -26,8 +26,6 @@ const HELD_UP = { perSecond: 0.5, most: 6 } as const;
 const FREE_MOVES = 4;
 /** Checks of a second each, for one setback. */
 const WAITS = 3;
-/** In metres. A drive that ends nearer to its start has got nowhere. */
-const HEADWAY = 0.1;
 const INTO_VIEW = [0.3, 0.2, 0.12];
 
 function berthsOf({ context: { people, state, history, grounding, lanes } }: Job): Berth[] {
@@ -164,9 +162,7 @@ export async function* drive<D extends Destination>(
   }
   // Only the traffic planner ends a drive and lets the task go on.
   if (report.effect?.cause === 'request') return undefined;
-  // In a fleet, a robot that cannot leave its place gives up sooner, so that another can do its work.
-  const isShutIn = lanes && !job.context.state.load && distance(from, poseOf(job.context)) < HEADWAY;
-  job.setback(`on the way to ${name}: ${report.reason}`, isShutIn ? 2 : 1);
+  job.heldUp(`on the way to ${name}: ${report.reason}`, from);
   yield* stepIntoView(job, report);
   yield* backOff(job, report);
   return undefined;
