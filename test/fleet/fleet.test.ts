@@ -51,6 +51,27 @@ describe('a fleet on the twin', () => {
     await expectSound(fleet);
   });
 
+  it('ends both tasks if a robot that should give way cannot leave its place', async () => {
+    const obstacles = [box(4, 0, 9, 2.8), box(4, 4.2, 9, 7)].map((polygon, at) => ({ id: `wall-${at}`, polygon }));
+    const robots = [
+      { id: 'r1', pose: [7, 3.5, Math.PI] },
+      { id: 'r2', pose: [3.5, 3.5, 0] },
+    ];
+    const twin = { people: [{ id: 'idler', route: [[2.75, 3.5]] }] };
+    const { fleet } = await fleetOn(hallWith({ obstacles, robots, twin, cartons: [], bays: [] }));
+    atFirst(
+      fleet,
+      ({ at }) => at > 500,
+      () => fleet.stop('deadlock'),
+    );
+    const results = await Promise.all([goTo(fleet, 'r1', [1, 1, 0]), goTo(fleet, 'r2', [8, 3.5, 0])]);
+    expect(results.map(({ reason }) => reason)).toEqual([
+      'the way is barred by r2, which cannot move',
+      expect.stringContaining('on the way aside'),
+    ]);
+    await expectSound(fleet);
+  });
+
   it('clears the way of the robot that has waited longest, where no spot is clear of all who wait', async () => {
     const obstacles = [box(0, 0, 12, 1), box(0, 4.6, 12, 7)].map((polygon, at) => ({ id: `wall-${at}`, polygon }));
     const bounds = [
