@@ -1,6 +1,6 @@
-import { boxOf, fromFrame, length } from '../geometry/plane.ts';
+import { boxOf, clamp, fromFrame, length } from '../geometry/plane.ts';
 import { poseErrorOf } from '../localization/doubt.ts';
-import { bodyShape, carryExtension, frontEdge } from '../plan/body.ts';
+import { bodyShape, carryExtension, frontEdge, STOWED } from '../plan/body.ts';
 import { sweptShape } from '../plan/own-arm.ts';
 import type { Movement } from '../plan/terms.ts';
 import type { Pose } from '../schema/basics.ts';
@@ -17,9 +17,13 @@ export function placeErrorOf(robot: RobotSpec, fit: Fit): number {
   return poseErrorOf(robot, fit) + length(offset[0], offset[1]) + doubt.along + doubt.around + disputed;
 }
 
-/** The radius that holds the robot and its stowed load at any heading, wherever it may really be. */
-export function standingRadius(robot: RobotSpec, load: Load | undefined, fit: Fit): number {
-  return bodyShape(robot, load, load ? carryExtension(robot, load) : 0).radius + placeErrorOf(robot, fit);
+/**
+ * The radius that holds the robot and its load at any heading, wherever it may really be. The load is taken to be on the
+ * deck, unless `extension` has it farther out: an arm counts as stowed well before that.
+ */
+export function standingRadius(robot: RobotSpec, load: Load | undefined, fit: Fit, extension = -Infinity): number {
+  const stowed = load ? clamp(extension, carryExtension(robot, load), STOWED) : 0;
+  return bodyShape(robot, load, stowed).radius + placeErrorOf(robot, fit);
 }
 
 /** The space that the arm and what it handles pass through, on the way out to `reach`. */
@@ -42,7 +46,7 @@ export function firstReservation(
   { load, extension, fit }: { load: Load | undefined; extension: number; fit: Fit },
 ): Capsule[] {
   const radius = Math.max(
-    standingRadius(robot, load, fit),
+    standingRadius(robot, load, fit, stroke ? undefined : extension),
     stroke?.load ? standingRadius(robot, stroke.load, fit) : 0,
     sweep ? sweptShape(robot, sweep).radius + placeErrorOf(robot, fit) : 0,
   );

@@ -2,7 +2,7 @@ import type { Move } from '../../adapters/ports/task.ts';
 import { isMove } from '../../adapters/ports/task.ts';
 import { boxAround, type Capsule, disc, type Holding, holdingsNear, holdsDisc } from '../../safety/fleet/capsule.ts';
 import { spaceIn } from '../../safety/fleet/grant.ts';
-import { placeErrorOf, standingRadius } from '../../safety/fleet/reservation.ts';
+import { placeErrorOf, SNUG, standingRadius } from '../../safety/fleet/reservation.ts';
 import { ASSUMED_FIT, moved, soundPose } from '../../safety/localization/doubt.ts';
 import { isStill } from '../../safety/monitor/standstill.ts';
 import { STOWED } from '../../safety/plan/body.ts';
@@ -26,8 +26,10 @@ function restingSpace(
   const [pose, { base, arm, fit = ASSUMED_FIT }] = [soundPose(readings), readings];
   const isAtRest = base && isStill(base) && !robot.unsettled && (arm?.extension ?? 0) <= STOWED;
   if (!pose || !isAtRest) return undefined;
-  const radius = standingRadius(spec, robot.load, fit);
+  const radius = standingRadius(spec, robot.load, fit, arm?.extension ?? 0);
   const [held, space] = [robot.space ?? [], [disc(pose, radius)]];
+  // A load that was left halfway onto the deck lies within its stroke's space, and a disc round it might not.
+  if (radius > standingRadius(spec, robot.load, fit) + SNUG && !holdsDisc(held, pose, radius)) return undefined;
   // A pose that slips takes none of another's space, as long as the scan shows the robot within its own.
   const hasSlipped =
     !holdsDisc(held, pose, radius) && holdsDisc(held, moved(pose, fit.offset), radius - placeErrorOf(spec, fit));

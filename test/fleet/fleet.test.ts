@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { holdsDisc } from '../../safety/fleet/capsule.ts';
 import { readLog } from '../../src/audit/report/reading.ts';
 import { openFleet } from '../../src/index.ts';
 import { audit, codesOf, forge, set } from '../audit/support.ts';
@@ -69,6 +70,30 @@ describe('a fleet on the twin', () => {
       'the way is barred by r2, which cannot move',
       expect.stringContaining('on the way aside'),
     ]);
+    await expectSound(fleet);
+  });
+
+  it('holds the space of a load that a stop has left halfway onto the deck, and draws it in before it drives', async () => {
+    const { fleet, ofType } = await fleetOn();
+    const r1 = fleet.robot('r1');
+    const isHalfway = () => fleet.members[0].executor.snapshot().readings.arm?.extension < -0.02;
+    const { lockstep } = fleet.members[0].twin.link;
+    const { beforeTick } = lockstep;
+    lockstep.beforeTick = () => {
+      if (isHalfway()) {
+        lockstep.beforeTick = beforeTick;
+        r1.stop('halfway');
+      }
+      return beforeTick();
+    };
+    await r1.run('move C-1 to bay 1', OPERATOR);
+    await r1.look();
+    const [x, y] = fleet.truth().cartons['C-1'];
+    expect(x).toBeGreaterThan(r1.state().readings.base.pose[0] + 0.35);
+    expect(holdsDisc(fleet.robot('r2').state().others[0].space, [x + 0.2, y + 0.15], 0)).toBe(true);
+    const before = ofType('proposal').length;
+    expect((await r1.run('move C-1 to bay 1', OPERATOR)).outcome).toBe('verified');
+    expect(ofType('proposal')[before].action.type).toBe('retract');
     await expectSound(fleet);
   });
 

@@ -16,7 +16,8 @@ type Occupant = Pick<Holding, 'space' | 'box'>;
 
 /** The radius that the robot will be granted for a drive. */
 export function drivingRadius({ robot, state }: Situation): number {
-  return standingRadius(robot, state.load, state.readings.fit ?? ASSUMED_FIT) + SLACK.usual;
+  const { fit = ASSUMED_FIT, arm } = state.readings;
+  return standingRadius(robot, state.load, fit, arm?.extension ?? 0) + SLACK.usual;
 }
 
 export function standingRoom(situation: Situation, pose = poseOf(situation)): Capsule {

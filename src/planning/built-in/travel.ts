@@ -1,6 +1,6 @@
 import type { StepReport } from '../../../adapters/ports/planner.ts';
 import { boxOf } from '../../../safety/geometry/plane.ts';
-import { isGripping, isRaised, STOWED } from '../../../safety/plan/body.ts';
+import { carryExtension, isGripping, isRaised, STOWED } from '../../../safety/plan/body.ts';
 import { isBeliedByScan } from '../../evidence/readback.ts';
 import { mayClear } from '../../state/occupancy.ts';
 import { withBlends } from './blends.ts';
@@ -26,6 +26,8 @@ const HELD_UP = { perSecond: 0.5, most: 6 } as const;
 const FREE_MOVES = 4;
 /** Checks of a second each, for one setback. */
 const WAITS = 3;
+/** In metres, short of where the arm carries a load. */
+const ON_DECK = 0.02;
 const INTO_VIEW = [0.3, 0.2, 0.12];
 
 function berthsOf({ context: { people, state, history, grounding, lanes } }: Job): Berth[] {
@@ -88,10 +90,12 @@ async function* backOff(job: Job, { effect }: StepReport): Steps<void> {
 /** Brings the arm in if an action that was cut short has left it out. */
 export async function* stowArm(job: Job): Steps<void> {
   for (;;) {
-    const { load, readings } = job.context.state;
-    const { arm } = readings;
-    const isStowed = !arm || (arm.extension <= STOWED && isGripping(arm) === (load !== undefined));
-    if (isStowed && isOwnArmReady(job.context.state) && !(arm && load && isRaised(job.context.robot, arm))) return;
+    const { robot, lanes, state } = job.context;
+    const [{ load }, { arm }] = [state, state.readings];
+    // In a fleet, a load that is not all on the deck would take more space than the lanes have.
+    const most = lanes && load ? Math.min(STOWED, carryExtension(robot, load) + ON_DECK) : STOWED;
+    const isStowed = !arm || (arm.extension <= most && isGripping(arm) === (load !== undefined));
+    if (isStowed && isOwnArmReady(state) && !(arm && load && isRaised(robot, arm))) return;
     const report = yield* job.act({ action: { type: 'retract' }, why: 'bring the arm in' });
     if (report.outcome === 'verified' || (report.outcome === 'unknown' && report.effect?.status === 'completed'))
       return;

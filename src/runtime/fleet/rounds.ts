@@ -57,7 +57,7 @@ function extend({ member, now, readings }: Present, trips: Trips): boolean {
     pose: base.pose,
     people: (readings.people?.positions ?? []).map((person) => fromFrame(base.pose, person)),
     held: before ?? firstStretch(permit.terms),
-    needed: standingRadius(robot, load, fit),
+    needed: standingRadius(robot, load, fit, readings.arm?.extension ?? 0),
     lead: LEAD + 2 * stoppingDistance(topSpeed(site, robot.id), robot),
     others,
   });

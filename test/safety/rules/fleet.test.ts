@@ -66,6 +66,14 @@ describe('space in a fleet', () => {
     expect(decision(RETRACT, among([], { state: { load: LOAD } })).terms.reserved).toHaveLength(2);
   });
 
+  it('takes the space of a load that is not all on the deck', () => {
+    const carrying = (extension) =>
+      among([holding(0, 1.2)], { state: { load: LOAD, readings: { arm: { extension } } } });
+    expect(ruling(jog(0, 0.5), carrying(-0.41))).toBe('allow');
+    expect(ruling(jog(0, 0.5), carrying(0))).toBe('collision.reserved');
+    expect(ruling(RETRACT, carrying(0))).toBe('allow');
+  });
+
   it("takes all that the robot's own arm may sweep", () => {
     const scene = (other) => withArm(among([other], { cartons: [CARTON], state: { readings: { arm: undefined } } }));
     const radius = Math.hypot(1, 0.2);
